@@ -1,0 +1,140 @@
+# make run     set up, build, and measure the first GPU or else the CPU; ARGS='--quick' adds options
+# make test    set up, build, and run the tests
+# make dist    build/dist, a folder to copy to a GPU node; WITH_NVRTC=1 takes NVRTC along
+# make lint    clang-format, clang-tidy and shellcheck
+#
+# WERROR=1 makes warnings errors, SANITIZE=1 builds with ASan and UBSan, and HIP_PLATFORM=nvidia
+# builds the HIP back end for an NVIDIA GPU. Give each kind of build its own BUILD folder.
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+ifeq ($(MAKELEVEL)$(filter clean,$(MAKECMDGOALS)),0)
+MAKEFLAGS += --jobs=$(shell nproc)
+endif
+export PATH := $(CURDIR)/.deps/bin:$(PATH)
+
+.PHONY: all run test dist lint format constants clean FORCE
+.DELETE_ON_ERROR:
+.SECONDARY:
+all:
+
+# Installs what the goal needs. The file changes, and so everything is built again, only if where
+# the libraries are has changed, or the flags have.
+ifneq ($(MAKECMDGOALS),clean)
+include $(BUILD)/config.mk
+endif
+ifndef MAKE_RESTARTS
+$(BUILD)/config.mk: FORCE
+	@scripts/setup.sh build $(filter run test lint,$(MAKECMDGOALS))
+	@mkdir -p $(@D)
+	@{ scripts/configure.sh && echo '# $(CC) $(CFLAGS) $(SANITIZE) $(HIP_PLATFORM)'; } >$@.new
+	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+endif
+
+WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wdouble-promotion -Wformat=2 -Wundef \
+    -Wstrict-prototypes -Wmissing-prototypes -Wvla $(if $(WERROR),-Werror)
+SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
+LANGUAGE = -std=c11 -D_GNU_SOURCE -I. -fopenmp $(GLIB_CFLAGS) $(PACKAGE_CFLAGS)
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
+
+# An old-style rpath also serves the libraries' own needs, which is what lets dist move.
+RPATH = -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/$(1)'
+LIBS = $(GLIB_LIBS) $(PACKAGE_LIBS) -fopenmp -ldl -lm
+LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(call RPATH,../lib) $(LDFLAGS)
+
+FOLDERS := core formats reference device device/cpu study micro report
+LIBRARY_SOURCES := $(filter-out device/rtc.c,$(wildcard $(FOLDERS:=/*.c)))
+PROGRAM_SOURCES := $(wildcard cli/*.c)
+EMBEDDED := $(sort $(filter-out %_mpfr.h,$(wildcard formats/fpmap/*.h formats/fpmap/*/*.h)) \
+    $(wildcard $(FOLDERS:=/*.cu) $(FOLDERS:=/*.cuh)) device/cpu/block.h)
+objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
+
+$(BUILD)/objects/%.o: %.c $(BUILD)/config.mk
+	@mkdir -p $(@D)
+	@echo "CC $<"
+	@$(COMPILE) $(SANITIZERS) -c $< -o $@
+
+$(BUILD)/embedded.c: scripts/embed.sh $(EMBEDDED)
+	@scripts/embed.sh $(EMBEDDED) >$@
+
+$(BUILD)/libfpmap.a: $(call objects,$(LIBRARY_SOURCES) $(BUILD)/embedded.c)
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+$(BUILD)/fpmap: $(call objects,$(PROGRAM_SOURCES)) $(BUILD)/libfpmap.a
+	@echo "LINK $@"
+	@$(LINK) $^ $(LIBS) -o $@
+
+# Each GPU toolkit that is installed gives a plug-in for its driver and a command for its compiler.
+PLUGINS := $(BUILD)/lib/fpmap
+ifeq ($(HIP_PLATFORM),nvidia)
+HIP_CFLAGS += -D__HIP_PLATFORM_NVIDIA__ $(CUDA_CFLAGS)
+HIP_RUNTIME := $(CUDA_STUBS) $(CUDA_LIBS) -lcudart_static -lcuda -ldl -lrt -lpthread
+HIP_COMPILER := $(CUDA_LIBS) -lnvrtc
+else
+HIP_CFLAGS += -D__HIP_PLATFORM_AMD__
+HIP_RUNTIME := $(HIP_LIBS) -lamdhip64
+HIP_COMPILER := $(HIP_LIBS) $(HIPRTC_LIBRARY)
+endif
+
+$(PLUGINS)/cuda.so: TOOLKIT = -shared -fPIC $(CUDA_CFLAGS) $(CUDA_STUBS) -lcuda
+$(PLUGINS)/nvrtc: TOOLKIT = $(CUDA_CFLAGS) $(CUDA_LIBS) -lnvrtc -Wl,-rpath,/usr/local/cuda/lib64
+$(PLUGINS)/hip.so: TOOLKIT = -shared -fPIC $(HIP_CFLAGS) $(HIP_RUNTIME)
+$(PLUGINS)/hiprtc: TOOLKIT = -DRTC_HIP $(HIP_CFLAGS) $(HIP_COMPILER)
+$(PLUGINS)/cuda.so: device/cuda/backend.c
+$(PLUGINS)/hip.so: device/hip/backend.c
+$(PLUGINS)/nvrtc $(PLUGINS)/hiprtc: device/rtc.c
+$(addprefix $(PLUGINS)/,cuda.so nvrtc hip.so hiprtc): device/backend.h core/fault.h $(BUILD)/config.mk
+	@mkdir -p $(@D)
+	@echo "CC $@"
+	@$(COMPILE) -MF /dev/null $(call RPATH,..) $(LDFLAGS) $(filter %.c,$^) $(TOOLKIT) $(GLIB_LIBS) -o $@
+
+all: $(BUILD)/fpmap $(if $(HAVE_CUDA),$(PLUGINS)/cuda.so $(PLUGINS)/nvrtc) \
+    $(if $(HAVE_HIP),$(PLUGINS)/hip.so $(PLUGINS)/hiprtc)
+
+run: all
+	@$(BUILD)/fpmap run $(ARGS)
+
+dist: all
+	@scripts/dist.sh $(BUILD) $(if $(WITH_NVRTC),nvrtc)
+
+TEST_SOURCES := $(wildcard tests/*/test_*.c)
+SUPPORT_SOURCES := $(wildcard tests/support/*.c)
+TESTS := $(patsubst tests/%.c,$(BUILD)/tests/%,$(subst /test_,_,$(TEST_SOURCES)))
+
+$(BUILD)/libsupport.a: $(call objects,$(SUPPORT_SOURCES))
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+# tests/core/test_run.c becomes tests/core_run, one folder deep like bin/, to find the plug-ins.
+$(foreach source,$(TEST_SOURCES),$(eval \
+    $(patsubst tests/%.c,$(BUILD)/tests/%,$(subst /test_,_,$(source))): $(call objects,$(source))))
+$(TESTS): $(BUILD)/libsupport.a $(BUILD)/libfpmap.a
+	@mkdir -p $(@D)
+	@$(LINK) $(filter %.o,$^) $(filter %.a,$^) $(CMOCKA_LIBS) $(LIBS) -o $@
+
+test: all $(TESTS)
+	@tests/run.sh $(BUILD) $(filter $(BUILD)/tests/$(ONLY)%,$(TESTS))
+
+CONSTANTS := ff:pair/ff_constants.h dd:pair/dd_constants.h mp:mp/constants.h
+
+$(BUILD)/constants: $(call objects,formats/generate/constants.c)
+	@$(LINK) $^ $(LIBS) -o $@
+
+constants: $(BUILD)/constants
+	@set -e; for table in $(CONSTANTS); do \
+	    $< $${table%:*} | clang-format --assume-filename=constants.h >formats/fpmap/$${table#*:}; done
+
+lint: $(BUILD)/constants
+	@set -e; for table in $(CONSTANTS); do \
+	    $< $${table%:*} | clang-format --assume-filename=constants.h | diff - formats/fpmap/$${table#*:}; done
+	@scripts/lint.sh $(LANGUAGE) $(CUDA_CFLAGS) $(HIP_CFLAGS)
+
+format:
+	@git ls-files -z -co --exclude-standard '*.c' '*.h' '*.cu' '*.cuh' | xargs -0 clang-format -i
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(wildcard $(addprefix $(BUILD)/objects/,*/*.d */*/*.d))

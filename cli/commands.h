@@ -1,0 +1,13 @@
+/* The subcommands. Each gets the whole command line, and fails with the error to print. */
+#ifndef CLI_COMMANDS_H
+#define CLI_COMMANDS_H
+
+#include "core/fault.h"
+
+typedef bool Command(int argc, char **argv, GError **error);
+
+Command devices_command;
+Command report_command;
+Command run_command;
+
+#endif

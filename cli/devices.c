@@ -1,0 +1,70 @@
+#include <stdio.h>
+
+#include "cli/arguments.h"
+#include "cli/commands.h"
+#include "core/interrupt.h"
+#include "core/progress.h"
+#include "device/catalog.h"
+#include "device/toolchain.h"
+
+enum {
+    KEY_JSON = ARGUMENTS_FIRST_KEY
+};
+
+static const struct argp_option options[] = {
+    {"json", KEY_JSON, NULL, 0, "Print each device as a line of JSON", 0},
+    {0},
+};
+
+static bool take(void *json, int key, const char *value, GError **error)
+{
+    *(bool *)json |= key == KEY_JSON;
+    return key == KEY_JSON ||
+           FAIL(error, FAULT_INPUT, "devices takes no operand, and was given '%s'", value);
+}
+
+static void print_device(const DeviceInfo *info, bool json)
+{
+    g_autoptr(GError) absence = NULL;
+    g_autoptr(Toolchain) toolchain = toolchain_open(info->backend, info->architecture, &absence);
+    g_autoptr(json_t) device = catalog_to_json(info);
+    if (json) {
+        record_set_text(device, "kind", "device");
+        record_set_text(device, toolchain ? "compiler" : "reason",
+                        toolchain ? toolchain->version : absence->message);
+        g_autofree char *line = record_line(device);
+        fputs(line, stdout);
+        return;
+    }
+    const bool cpu = catalog_is_cpu(info);
+    printf("%-7s %s: %s, %d %s at %s%.0f MHz, %.0f GiB\n", record_text(device, "id"), info->name,
+           info->architecture, info->units, cpu ? "cores" : "multiprocessors", cpu ? "about " : "",
+           info->clock_hz * 1e-6, info->memory_bytes / (1 << 30));
+    printf("%-7s %s %s\n", "", toolchain ? "compiler:" : "cannot be used:",
+           toolchain ? toolchain->version : absence->message);
+}
+
+bool devices_command(int argc, char **argv, GError **error)
+{
+    const Syntax syntax = {options, NULL, "List the devices that fpmap can measure.", take};
+    bool json = false;
+    if (!arguments_parse(&syntax, argc, argv, &json, error)) {
+        return false;
+    }
+    for (const char *const *backend = catalog_backends; *backend; backend++) {
+        g_autoptr(GError) absence = NULL;
+        g_autoptr(GArray) devices = catalog_list(*backend, &absence);
+        if (!interrupt_check(error)) {
+            return false;
+        }
+        if (!devices && json) {
+            progress_say("no %s device: %s", *backend, absence->message);
+        } else if (!devices) {
+            printf("%-7s none: %s\n", *backend, absence->message);
+        }
+        for (guint i = 0; devices && i < devices->len; i++) {
+            print_device(&g_array_index(devices, DeviceInfo, i), json);
+        }
+    }
+    return true;
+}

@@ -1,0 +1,79 @@
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/commands.h"
+#include "core/interrupt.h"
+#include "core/progress.h"
+#include "core/record.h"
+#include "core/text.h"
+#include "core/version.h"
+
+static const struct {
+    const char *name;
+    const char *summary;
+    Command *run;
+} commands[] = {
+    {"devices", "list the devices, and say why any back end has none", devices_command},
+    {"run", "measure a device, and write its records and report", run_command},
+    {"report", "write the report of runs again, from their records", report_command},
+};
+
+static void print_help(void)
+{
+    puts("Usage: fpmap COMMAND [OPTION...]\n"
+         "Maps the speed of a GPU's arithmetic against its accuracy.\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        printf("  %-9s %s\n", commands[i].name, commands[i].summary);
+    }
+    puts("\n`fpmap COMMAND --help` gives a command's options.\n"
+         "Exit status: 0 fine, 1 a check did not hold, 2 bad usage or input, 3 could not run.");
+}
+
+static bool dispatch(int argc, char **argv, GError **error)
+{
+    static const char *const help[] = {"--help", "-h", "-?", "help", NULL};
+    const char *name = argc > 1 ? argv[1] : "";
+    if (g_strv_contains(help, name)) {
+        print_help();
+        return true;
+    }
+    if (strcmp(name, "--version") == 0) {
+        puts("fpmap " FPMAP_VERSION);
+        return true;
+    }
+    g_autoptr(GString) choices = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        if (strcmp(name, commands[i].name) == 0) {
+            return commands[i].run(argc, argv, error);
+        }
+        text_list_add(choices, commands[i].name);
+    }
+    if (argc < 2) {
+        return FAIL(error, FAULT_INPUT, "no command given; the commands are %s (see fpmap --help)",
+                    choices->str);
+    }
+    return FAIL(error, FAULT_INPUT, "unknown %s '%s'; the commands are %s (see fpmap --help)",
+                *name == '-' ? "option" : "command", name, choices->str);
+}
+
+static bool flush_output(GError **error)
+{
+    return (fflush(stdout) == 0 && !ferror(stdout)) || FAIL_SYSTEM(error, "write", "the output");
+}
+
+int main(int argc, char **argv)
+{
+    g_autoptr(GError) error = NULL;
+    record_setup();
+    if (interrupt_watch(&error) && dispatch(argc, argv, &error) && flush_output(&error)) {
+        return 0;
+    }
+    flush_output(NULL);
+    progress_say("%s", error->message);
+    /* A shell stops its script only if the program died of the signal. */
+    if (interrupt_signal() && signal(interrupt_signal(), SIG_DFL) != SIG_ERR) {
+        raise(interrupt_signal());
+    }
+    return (int)fault_of(error);
+}

@@ -1,0 +1,16 @@
+/* What the commands that make or read runs print. */
+#ifndef CLI_OUTPUT_H
+#define CLI_OUTPUT_H
+
+#include "core/run.h"
+
+/* One line of JSON, flushed, so that a pipe sees it at once. */
+void output_record(const json_t *record);
+
+/* The header, and the results that stand; without the failed ones if they will be tried again. */
+void output_records(const Run *run, bool with_failed);
+
+/* Writes the report of some runs, and names it: on standard error, if the output is JSON. */
+bool output_report(const GPtrArray *runs, const char *folder, bool json, GError **error);
+
+#endif

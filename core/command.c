@@ -1,0 +1,40 @@
+#include "core/command.h"
+
+#include <string.h>
+
+static const char *telling_line(char **lines)
+{
+    const char *last = "";
+    for (char **line = lines; *line; line++) {
+        if (strstr(*line, "error")) {
+            return *line;
+        }
+        last = *g_strstrip(*line) ? *line : last;
+    }
+    return last;
+}
+
+bool command_run(const char *const *arguments, const char *folder, char **output, GError **error)
+{
+    g_autofree char *log = NULL;
+    int status = 0;
+    const GSpawnFlags flags = G_SPAWN_SEARCH_PATH | (output ? 0 : G_SPAWN_STDOUT_TO_DEV_NULL);
+    if (!g_spawn_sync(folder, (char **)arguments, NULL, flags, NULL, NULL, output, &log, &status,
+                      error)) {
+        return false;
+    }
+    g_autoptr(GError) ending = NULL;
+    if (g_spawn_check_wait_status(status, &ending)) {
+        return true;
+    }
+    g_auto(GStrv) lines = g_strsplit(log, "\n", -1);
+    g_autofree char *program = g_path_get_basename(arguments[0]);
+    const char *line = telling_line(lines);
+    return FAIL(error, FAULT_RUN, "%s failed: %.400s", program, *line ? line : ending->message);
+}
+
+char *command_quote(const char *word)
+{
+    static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_./:,=+%";
+    return *word && word[strspn(word, plain)] == '\0' ? g_strdup(word) : g_shell_quote(word);
+}

@@ -1,0 +1,16 @@
+/* Other programs, run with no shell between. */
+#ifndef CORE_COMMAND_H
+#define CORE_COMMAND_H
+
+#include "core/fault.h"
+
+/*
+ * Runs a program from the PATH in a folder (NULL for this one), and gives its standard output if
+ * asked. If it ends badly, the error quotes the most telling line that it printed.
+ */
+bool command_run(const char *const *arguments, const char *folder, char **output, GError **error);
+
+/* A word as a shell needs it typed: in quotes only if it has to be. */
+char *command_quote(const char *word);
+
+#endif

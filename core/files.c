@@ -1,0 +1,50 @@
+#include "core/files.h"
+
+#include <ftw.h>
+#include <stdio.h>
+
+enum {
+    OPEN_FOLDER_LIMIT = 16
+};
+
+bool files_write(const char *folder, const char *name, const void *data, size_t size,
+                 GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autofree char *parent = g_path_get_dirname(path);
+    if (g_mkdir_with_parents(parent, 0777) != 0) {
+        return FAIL_SYSTEM(error, "make the folder", parent);
+    }
+    return g_file_set_contents_full(
+        path, data, (gssize)size,
+        G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0666, error);
+}
+
+static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
+                        int kind G_GNUC_UNUSED, struct FTW *place G_GNUC_UNUSED)
+{
+    return remove(path);
+}
+
+void files_remove_tree(const char *folder)
+{
+    nftw(folder, remove_entry, OPEN_FOLDER_LIMIT, FTW_DEPTH | FTW_PHYS);
+}
+
+char *files_find_library(const char *name, GError **error)
+{
+    static const char *const places[] = {"lib/fpmap", "../lib/fpmap"};
+    g_autofree char *program = g_file_read_link("/proc/self/exe", error);
+    if (!program) {
+        return NULL;
+    }
+    g_autofree char *folder = g_path_get_dirname(program);
+    for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
+        g_autofree char *path = g_build_filename(folder, places[i], name, NULL);
+        if (g_file_test(path, G_FILE_TEST_EXISTS)) {
+            return g_steal_pointer(&path);
+        }
+    }
+    FAULT_SET(error, FAULT_RUN, "this fpmap was built without its toolkit, so %s is missing", name);
+    return NULL;
+}

@@ -1,0 +1,32 @@
+/*
+ * A RUN as it is written. The file grows by one whole line as each measurement ends, so whatever
+ * stops the program, every finished record is there.
+ */
+#ifndef CORE_JOURNAL_H
+#define CORE_JOURNAL_H
+
+#include "core/run.h"
+
+typedef struct {
+    Run *run; /* all that the file holds */
+    int file;
+} Journal;
+
+/*
+ * Starts a run in a folder, or with `resume` continues the one that is there, if its device and
+ * options are the header's. It never overwrites one, and refuses one that is being written.
+ */
+Journal *journal_open(const char *folder, json_t *header, bool resume, GError **error);
+
+/* Whether the id has a record that need not be tried again. */
+bool journal_has_finished(const Journal *journal, const char *id);
+
+bool journal_append(Journal *journal, json_t *record, GError **error);
+
+/* Network file systems may report a full disk only here. */
+bool journal_flush(Journal *journal, GError **error);
+
+void journal_free(Journal *journal);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Journal, journal_free)
+
+#endif

@@ -1,0 +1,19 @@
+/* Progress and warnings, on standard error: a bar on a terminal, and plain lines in a log. */
+#ifndef CORE_PROGRESS_H
+#define CORE_PROGRESS_H
+
+#include <glib.h>
+
+/* Starts a stage, such as "compiling", of `total` steps. */
+void progress_begin(const char *stage, size_t total);
+
+/* Counts a step as done, and names it. Any thread may call this. */
+void progress_step(const char *subject);
+
+void progress_end(void);
+
+/* Each prints one line, whatever the text holds. */
+void progress_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
+#define progress_warn(...) progress_say("warning: " __VA_ARGS__)
+
+#endif

@@ -1,0 +1,177 @@
+#include "core/run.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "core/progress.h"
+#include "core/version.h"
+
+enum {
+    SIZE_LIMIT_MIB = 256
+};
+
+static const char byte_order_mark[] = "\xef\xbb\xbf";
+
+static bool take_header(Run *run, json_t *record, GError **error)
+{
+    const double schema = record_number(record, "schema");
+    if (!record_has(record, "kind", "run") || !(schema >= 1)) {
+        return FAIL(error, FAULT_INPUT, "not fpmap's results: the first record is not a run's");
+    }
+    if (schema > FPMAP_SCHEMA) {
+        return FAIL(error, FAULT_INPUT, "schema %g needs a newer fpmap; this one reads up to %d",
+                    schema, FPMAP_SCHEMA);
+    }
+    run->header = json_incref(record);
+    return true;
+}
+
+static bool take_record(Run *run, json_t *record, GError **error)
+{
+    static const char *const required[] = {"id", "suite", "name", "format", "variant", "status"};
+    if (!run->header) {
+        return take_header(run, record, error);
+    }
+    if (record_has(record, "kind", "run")) {
+        return FAIL(error, FAULT_INPUT, "a second run starts here; a file holds one run");
+    }
+    if (record_has(record, "kind", "")) {
+        return FAIL(error, FAULT_INPUT, "the record has no \"kind\"");
+    }
+    if (!record_has(record, "kind", "result")) {
+        return true; /* a kind from a later release */
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(required); i++) {
+        if (record_has(record, required[i], "")) {
+            return FAIL(error, FAULT_INPUT, "the result has no \"%s\"", required[i]);
+        }
+    }
+    json_object_set(run->results, record_text(record, "id"), record);
+    return true;
+}
+
+static bool is_blank(const char *line, const char *end)
+{
+    while (line < end && g_ascii_isspace(*line)) {
+        line++;
+    }
+    return line == end;
+}
+
+static bool parse(Run *run, const char *text, size_t size, GError **error)
+{
+    const size_t mark = strlen(byte_order_mark);
+    size_t start = size >= mark && memcmp(text, byte_order_mark, mark) == 0 ? mark : 0;
+    run->whole_bytes = size;
+    for (size_t number = 1, end = 0; start < size; start = end + 1, number++) {
+        const char *line = text + start;
+        const char *newline = memchr(line, '\n', size - start);
+        end = newline ? (size_t)(newline - text) : size;
+        if (is_blank(line, text + end)) {
+            continue;
+        }
+        json_error_t syntax;
+        g_autoptr(json_t) record = json_loadb(line, end - start, 0, &syntax);
+        if (!record && !newline && (run->header || *line == '{')) {
+            progress_warn("%s:%zu: dropping a torn last line", run->path, number);
+            run->whole_bytes = start;
+            break;
+        }
+        if (!record) {
+            return FAIL(error, FAULT_INPUT,
+                        "%s:%zu: not a record, which is one line of JSON in "
+                        "UTF-8: %s",
+                        run->path, number, syntax.text);
+        }
+        if (!take_record(run, record, error)) {
+            g_prefix_error(error, "%s:%zu: ", run->path, number);
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool load(Run *run, int file, GError **error)
+{
+    struct stat status;
+    if (fstat(file, &status) != 0) {
+        return FAIL_SYSTEM(error, "read", run->path);
+    }
+    if (!S_ISREG(status.st_mode)) {
+        return FAIL(error, FAULT_INPUT, "%s is not a plain file", run->path);
+    }
+    if (status.st_size > (off_t)SIZE_LIMIT_MIB << 20) {
+        return FAIL(error, FAULT_INPUT, "%s is past the limit of %d MiB for a run", run->path,
+                    SIZE_LIMIT_MIB);
+    }
+    g_autoptr(GMappedFile) mapped = g_mapped_file_new_from_fd(file, FALSE, error);
+    return mapped &&
+           parse(run, g_mapped_file_get_contents(mapped), g_mapped_file_get_length(mapped), error);
+}
+
+Run *run_read_file(int file, const char *path, GError **error)
+{
+    Run *run = g_new0(Run, 1);
+    run->path = g_strdup(path);
+    run->results = json_object();
+    if (!load(run, file, error)) {
+        run_free(run);
+        return NULL;
+    }
+    return run;
+}
+
+Run *run_read(const char *folder, GError **error)
+{
+    g_autofree char *path = g_file_test(folder, G_FILE_TEST_IS_REGULAR)
+                                ? g_build_filename(folder, NULL)
+                                : g_build_filename(folder, RUN_FILE, NULL);
+    const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0) {
+        FAULT_SET(error, FAULT_INPUT, "cannot read %s: %s", path, g_strerror(errno));
+        return NULL;
+    }
+    Run *run = run_read_file(file, path, error);
+    close(file);
+    if (run && !run->header) {
+        FAULT_SET(error, FAULT_INPUT, "%s holds no records", path);
+        run_free(run);
+        return NULL;
+    }
+    return run;
+}
+
+void run_free(Run *run)
+{
+    json_decref(run->header);
+    json_decref(run->results);
+    g_free(run->path);
+    g_free(run);
+}
+
+const json_t *run_device(const Run *run)
+{
+    return json_object_get(run->header, "device");
+}
+
+GPtrArray *run_results(const Run *run)
+{
+    GPtrArray *results = g_ptr_array_new();
+    for (void *entry = json_object_iter(run->results); entry;
+         entry = json_object_iter_next(run->results, entry)) {
+        g_ptr_array_add(results, json_object_iter_value(entry));
+    }
+    return results;
+}
+
+size_t run_count(const Run *run, const char *status)
+{
+    g_autoptr(GPtrArray) results = run_results(run);
+    size_t count = 0;
+    for (size_t i = 0; i < results->len; i++) {
+        count += record_has(results->pdata[i], "status", status);
+    }
+    return count;
+}

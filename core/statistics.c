@@ -1,0 +1,30 @@
+#include "core/statistics.h"
+
+#include <stdlib.h>
+
+#include <glib.h>
+
+static int compare_doubles(const void *left, const void *right)
+{
+    const double a = *(const double *)left;
+    const double b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+static double quantile(const double *sorted, size_t count, double fraction)
+{
+    const double position = fraction * (double)(count - 1);
+    const size_t below = (size_t)position;
+    const size_t above = MIN(below + 1, count - 1);
+    return sorted[below] + (position - (double)below) * (sorted[above] - sorted[below]);
+}
+
+Summary statistics_summarize(const double *samples, size_t count)
+{
+    double *sorted = g_memdup2(samples, count * sizeof *samples);
+    qsort(sorted, count, sizeof *sorted, compare_doubles);
+    const double median = quantile(sorted, count, 0.5);
+    const double range = quantile(sorted, count, 0.75) - quantile(sorted, count, 0.25);
+    g_free(sorted);
+    return (Summary){median, range / median};
+}

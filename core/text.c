@@ -1,0 +1,67 @@
+#include "core/text.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    SLUG_LIMIT = 80
+};
+
+char *text_one_line(const char *text)
+{
+    char *line = g_utf8_make_valid(text, -1);
+    for (char *c = line; *c; c++) {
+        if (g_ascii_iscntrl(*c)) {
+            *c = ' ';
+        }
+    }
+    return g_strstrip(line);
+}
+
+char *text_slug(const char *text)
+{
+    GString *slug = g_string_new(NULL);
+    for (const char *c = text; *c && slug->len < SLUG_LIMIT; c++) {
+        if (!g_ascii_isalnum(*c)) {
+            continue;
+        }
+        if (slug->len > 0 && !g_ascii_isalnum(c[-1])) {
+            g_string_append_c(slug, '-');
+        }
+        g_string_append_c(slug, g_ascii_tolower(*c));
+    }
+    return g_string_free(slug, FALSE);
+}
+
+void text_list_add(GString *list, const char *item)
+{
+    g_string_append_printf(list, "%s%s", list->len > 0 ? ", " : "", item);
+}
+
+Figure text_count(double value)
+{
+    char digits[24];
+    const int length = g_snprintf(digits, sizeof digits, "%.0f", fmin(fabs(value), 1e15));
+    Figure figure = {{0}};
+    char *end = figure.text;
+    for (int i = 0; i < length; i++) {
+        if (i > 0 && (length - i) % 3 == 0) {
+            *end++ = ',';
+        }
+        *end++ = digits[i];
+    }
+    return figure;
+}
+
+Figure text_figure(double value)
+{
+    Figure figure = {"-"};
+    if (value >= 99.95 && value < 1e7) {
+        figure = text_count(value);
+    } else if (value == 0) {
+        g_strlcpy(figure.text, "0", sizeof figure.text);
+    } else if (!isnan(value)) {
+        g_snprintf(figure.text, sizeof figure.text, "%#.3g", value);
+    }
+    return figure;
+}

@@ -1,0 +1,26 @@
+/* Text that came from a user, a device or a file, and figures as people read them. */
+#ifndef CORE_TEXT_H
+#define CORE_TEXT_H
+
+#include <glib.h>
+
+/* A copy that is valid UTF-8 and one line: control characters become spaces. */
+char *text_one_line(const char *text);
+
+/* A copy fit for a file name: lower-case letters and digits, with single hyphens between. */
+char *text_slug(const char *text);
+
+/* Adds an item to a list with commas. */
+void text_list_add(GString *list, const char *item);
+
+typedef struct {
+    char text[32];
+} Figure;
+
+/* Three significant digits, or a whole number with commas: 0.0312, 4.00, 32,985. "-" for NaN. */
+Figure text_figure(double value);
+
+/* A whole number with commas. */
+Figure text_count(double value);
+
+#endif

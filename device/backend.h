@@ -1,0 +1,77 @@
+/*
+ * What a back end implements. CUDA's and HIP's are plug-ins, each linked to its vendor's library in
+ * the ordinary way, so a machine without that library loses that back end and nothing else.
+ *
+ * A process opens one device, once.
+ */
+#ifndef DEVICE_BACKEND_H
+#define DEVICE_BACKEND_H
+
+#include "core/fault.h"
+
+typedef struct {
+    char backend[8]; /* cuda, hip or cpu */
+    int index;
+    char name[256];
+    char architecture[64]; /* sm_90, gfx90a, x86_64 */
+    char uuid[48];
+    char driver[48];
+    int units;            /* multiprocessors, compute units or cores */
+    int warp_size;        /* the fewest threads that run together */
+    int threads_per_unit; /* the most that are resident at once */
+    double clock_hz;      /* the rated clock; on the CPU, an estimate */
+    double timer_hz;      /* of a kernel's steady timer; 0 if there is none, or it is unknown */
+    bool cycle_counter;   /* whether a kernel can count its own cycles */
+    double memory_bytes;
+} DeviceInfo;
+
+typedef struct {
+    int x;
+    int y;
+    int z;
+} Extent;
+
+typedef struct {
+    void *kernel;
+    Extent grid;
+    Extent block;
+    void **arguments; /* a pointer to each */
+} Launch;
+
+typedef struct {
+    bool (*count)(int *count, GError **error);
+    bool (*describe)(int index, DeviceInfo *info, GError **error);
+    bool (*open)(int index, GError **error);
+    bool (*close)(GError **error);
+
+    bool (*load)(const void *image, size_t size, void **module, GError **error);
+    bool (*unload)(void *module, GError **error);
+    bool (*find_kernel)(void *module, const char *name, void **kernel, GError **error);
+
+    /* How many blocks of that many threads a unit holds at once; 0 if not even one. */
+    bool (*residency)(void *kernel, int block, int *blocks, GError **error);
+
+    bool (*allocate)(size_t size, void **memory, GError **error);
+    bool (*release)(void *memory, GError **error);
+    bool (*fill)(void *memory, unsigned char byte, size_t size, GError **error);
+    bool (*upload)(void *memory, const void *from, size_t size, GError **error);
+    bool (*download)(void *to, const void *memory, size_t size, GError **error);
+
+    /* Waits for the kernel, and gives the time that it took by the device's own events. */
+    bool (*launch)(const Launch *launch, double *seconds, GError **error);
+} Backend;
+
+/* What each plug-in exports. */
+extern const Backend fpmap_backend;
+
+static inline void backend_format_uuid(DeviceInfo *info, const void *uuid)
+{
+    const unsigned char *bytes = uuid;
+    char *end = info->uuid;
+    for (int i = 0; i < 16; i++) {
+        const bool new_group = i == 4 || i == 6 || i == 8 || i == 10;
+        end += g_snprintf(end, 4, "%s%02x", new_group ? "-" : "", bytes[i]);
+    }
+}
+
+#endif

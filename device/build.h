@@ -1,0 +1,13 @@
+/* Building programs: from the cache where it has them, and the rest in parallel. */
+#ifndef DEVICE_BUILD_H
+#define DEVICE_BUILD_H
+
+#include "device/toolchain.h"
+
+/*
+ * Leaves each Program with its image or its fault. A program that does not compile is not an error
+ * here; having nowhere to compile, or being interrupted, is.
+ */
+bool build_programs(const Toolchain *toolchain, const GPtrArray *programs, GError **error);
+
+#endif

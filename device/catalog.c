@@ -1,0 +1,162 @@
+#include "device/catalog.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+#include "core/child.h"
+#include "core/files.h"
+#include "core/interrupt.h"
+#include "core/text.h"
+#include "device/cpu/backend.h"
+
+enum {
+    PROBE_SECONDS = 120
+};
+
+const char *const catalog_backends[] = {"cuda", "hip", "cpu", NULL};
+
+const Backend *catalog_load(const char *backend, GError **error)
+{
+    if (strcmp(backend, "cpu") == 0) {
+        return &cpu_backend;
+    }
+    g_autofree char *name = g_strconcat(backend, ".so", NULL);
+    g_autofree char *path = files_find_library(name, error);
+    if (!path) {
+        return NULL;
+    }
+    void *plugin = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    const Backend *loaded = plugin ? dlsym(plugin, "fpmap_backend") : NULL;
+    if (!loaded) {
+        FAULT_SET(error, FAULT_RUN, "no driver: %s", dlerror());
+    }
+    return loaded;
+}
+
+bool catalog_is_cpu(const DeviceInfo *info)
+{
+    return strcmp(info->backend, "cpu") == 0;
+}
+
+json_t *catalog_to_json(const DeviceInfo *info)
+{
+    g_autofree char *id = g_strdup_printf("%s:%d", info->backend, info->index);
+    json_t *device = json_object();
+    record_set_text(device, "name", info->name);
+    record_set_text(device, "id", catalog_is_cpu(info) ? info->backend : id);
+    record_set_text(device, "backend", info->backend);
+    record_set_text(device, "architecture", info->architecture);
+    if (!catalog_is_cpu(info)) {
+        record_set_text(device, "uuid", info->uuid);
+        record_set_text(device, "driver", info->driver);
+    }
+    record_set_integer(device, "units", info->units);
+    record_set_integer(device, "warp_size", info->warp_size);
+    record_set_integer(device, "threads_per_unit", info->threads_per_unit);
+    record_set_number(device, "clock_mhz", info->clock_hz * 1e-6);
+    record_set_flag(device, "clock_estimated", catalog_is_cpu(info));
+    record_set_integer(device, "memory_bytes", (long long)info->memory_bytes);
+    return device;
+}
+
+static bool describe_all(const char *name, GArray *devices, GError **error)
+{
+    const Backend *backend = catalog_load(name, error);
+    int count = 0;
+    if (!backend || !backend->count(&count, error)) {
+        return false;
+    }
+    for (int index = 0; index < count; index++) {
+        DeviceInfo info = {.index = index};
+        g_strlcpy(info.backend, name, sizeof info.backend);
+        if (!backend->describe(index, &info, error)) {
+            return false;
+        }
+        g_array_append_val(devices, info);
+    }
+    return count > 0 || FAIL(error, FAULT_RUN, "the driver found no device");
+}
+
+/* The child is a fork of this program, so the structures can cross as they are. */
+static void probe(int channel, const void *name)
+{
+    g_autoptr(GArray) devices = g_array_new(FALSE, TRUE, sizeof(DeviceInfo));
+    g_autoptr(GError) error = NULL;
+    g_autoptr(json_t) message = json_object();
+    if (describe_all(name, devices, &error)) {
+        g_autofree char *bytes =
+            g_base64_encode((const guchar *)devices->data, devices->len * sizeof(DeviceInfo));
+        record_set_text(message, "devices", bytes);
+    } else {
+        record_set_text(message, "reason", error->message);
+    }
+    child_send(channel, message);
+}
+
+GArray *catalog_list(const char *backend, GError **error)
+{
+    g_auto(Child) child = {0};
+    g_autoptr(json_t) message = child_start(&child, probe, backend, error)
+                                    ? child_receive(&child, PROBE_SECONDS, error)
+                                    : NULL;
+    if (!message) {
+        return NULL;
+    }
+    if (record_has(message, "devices", "")) {
+        FAULT_SET(error, FAULT_RUN, "%s", record_text(message, "reason"));
+        return NULL;
+    }
+    gsize size = 0;
+    g_autofree guchar *bytes = g_base64_decode(record_text(message, "devices"), &size);
+    GArray *devices = g_array_new(FALSE, TRUE, sizeof(DeviceInfo));
+    return g_array_append_vals(devices, bytes, (guint)(size / sizeof(DeviceInfo)));
+}
+
+static bool choose_first(DeviceInfo *info, GError **error)
+{
+    for (const char *const *backend = catalog_backends; *backend; backend++) {
+        const bool last = backend[1] == NULL;
+        g_autoptr(GArray) devices = catalog_list(*backend, last ? error : NULL);
+        if (devices) {
+            *info = g_array_index(devices, DeviceInfo, 0);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool refuse(const char *wanted, const char *why, GError **error)
+{
+    g_autoptr(GString) choices = g_string_new(NULL);
+    for (const char *const *backend = catalog_backends; *backend; backend++) {
+        g_autoptr(GArray) devices = catalog_list(*backend, NULL);
+        for (guint i = 0; devices && i < devices->len; i++) {
+            g_autoptr(json_t) device = catalog_to_json(&g_array_index(devices, DeviceInfo, i));
+            text_list_add(choices, record_text(device, "id"));
+        }
+    }
+    return interrupt_check(error) &&
+           FAIL(error, FAULT_INPUT, "unknown device '%s' (%s); this machine has %s", wanted, why,
+                choices->str);
+}
+
+bool catalog_choose(const char *wanted, DeviceInfo *info, GError **error)
+{
+    if (!wanted) {
+        return choose_first(info, error);
+    }
+    g_autofree char *lower = g_ascii_strdown(wanted, -1);
+    g_auto(GStrv) parts = g_strsplit(lower, ":", 2);
+    guint64 index = 0;
+    if (!parts[0] || !g_strv_contains(catalog_backends, parts[0]) ||
+        (parts[1] && !g_ascii_string_to_unsigned(parts[1], 10, 0, G_MAXINT, &index, NULL))) {
+        return refuse(wanted, "a device is cuda:N, hip:N or cpu", error);
+    }
+    g_autoptr(GError) absence = NULL;
+    g_autoptr(GArray) devices = catalog_list(parts[0], &absence);
+    if (!devices || index >= devices->len) {
+        return refuse(wanted, devices ? "there are not that many" : absence->message, error);
+    }
+    *info = g_array_index(devices, DeviceInfo, index);
+    return true;
+}

@@ -1,0 +1,25 @@
+/* Which devices this machine has. Each back end is asked in a child process. */
+#ifndef DEVICE_CATALOG_H
+#define DEVICE_CATALOG_H
+
+#include "core/record.h"
+#include "device/backend.h"
+
+/* In order of preference, and ending with NULL. */
+extern const char *const catalog_backends[];
+
+/* Loads a back end into this process. */
+const Backend *catalog_load(const char *backend, GError **error);
+
+/* A back end's devices, as an array of DeviceInfo that is not empty; or why there are none. */
+GArray *catalog_list(const char *backend, GError **error);
+
+/* The device that a user named: cuda:0, hip:1 or cpu. For NULL, the first GPU, else the CPU. */
+bool catalog_choose(const char *wanted, DeviceInfo *info, GError **error);
+
+/* As the run record has it. */
+json_t *catalog_to_json(const DeviceInfo *info);
+
+bool catalog_is_cpu(const DeviceInfo *info);
+
+#endif

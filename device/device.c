@@ -1,0 +1,83 @@
+#include "device/device.h"
+
+#include "device/catalog.h"
+
+bool device_open(Device *device, const DeviceInfo *info, GError **error)
+{
+    *device = (Device){.info = *info, .backend = catalog_load(info->backend, error)};
+    if (!device->backend || !device->backend->open(info->index, error)) {
+        return false;
+    }
+    device->allocations = g_ptr_array_new();
+    return true;
+}
+
+static bool unload(Device *device, GError **error)
+{
+    void *module = g_steal_pointer(&device->module);
+    device->program = NULL;
+    return !module || device->backend->unload(module, error);
+}
+
+bool device_close(Device *device, GError **error)
+{
+    const bool closed =
+        device_release_all(device, error) && unload(device, error) && device->backend->close(error);
+    g_ptr_array_unref(device->allocations);
+    return closed;
+}
+
+void *device_kernel(Device *device, const Program *program, const char *name, GError **error)
+{
+    if (device->program != program) {
+        size_t size = 0;
+        const void *image = g_bytes_get_data(program->image, &size);
+        if (!unload(device, error) || !device->backend->load(image, size, &device->module, error)) {
+            return NULL;
+        }
+        device->program = program;
+    }
+    void *kernel = NULL;
+    return device->backend->find_kernel(device->module, name, &kernel, error) ? kernel : NULL;
+}
+
+void *device_allocate(Device *device, const void *from, size_t size, GError **error)
+{
+    void *memory = NULL;
+    if (!device->backend->allocate(size, &memory, error)) {
+        return NULL;
+    }
+    g_ptr_array_add(device->allocations, memory);
+    const bool written = from ? device->backend->upload(memory, from, size, error)
+                              : device->backend->fill(memory, 0xff, size, error);
+    return written ? memory : NULL;
+}
+
+bool device_release_all(Device *device, GError **error)
+{
+    while (device->allocations->len > 0) {
+        void *memory = g_ptr_array_remove_index(device->allocations, device->allocations->len - 1);
+        if (!device->backend->release(memory, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void *device_download(Device *device, const void *memory, size_t size, GError **error)
+{
+    void *copy = g_try_malloc(size);
+    if (!copy) {
+        FAULT_SET(error, FAULT_RUN, "cannot allocate %zu bytes on the host", size);
+    } else if (!device->backend->download(copy, memory, size, error)) {
+        g_clear_pointer(&copy, g_free);
+    }
+    return copy;
+}
+
+bool device_launch(Device *device, void *kernel, int grid, int block, void **arguments,
+                   double *seconds, GError **error)
+{
+    const Launch launch = {kernel, {grid, 1, 1}, {block, 1, 1}, arguments};
+    return device->backend->launch(&launch, seconds, error);
+}

@@ -1,0 +1,41 @@
+/*
+ * An open device, whatever its back end. It holds one program at a time, and owns the memory that
+ * is allocated through it.
+ */
+#ifndef DEVICE_DEVICE_H
+#define DEVICE_DEVICE_H
+
+#include "device/backend.h"
+#include "device/program.h"
+
+typedef struct {
+    DeviceInfo info;
+    const Backend *backend;
+    const Program *program; /* the one that is loaded */
+    void *module;
+    GPtrArray *allocations;
+} Device;
+
+bool device_open(Device *device, const DeviceInfo *info, GError **error);
+bool device_close(Device *device, GError **error);
+
+/* A kernel of a program that has been built. Kernels of any other program become invalid. */
+void *device_kernel(Device *device, const Program *program, const char *name, GError **error);
+
+/*
+ * Memory that holds a copy of `from`. For NULL it holds all ones, which is NaN in every IEEE
+ * format, so that an output that no thread wrote cannot pass for a result.
+ */
+void *device_allocate(Device *device, const void *from, size_t size, GError **error);
+
+/* Frees all the memory allocated so far. */
+bool device_release_all(Device *device, GError **error);
+
+/* A copy on the host, which the caller frees. */
+void *device_download(Device *device, const void *memory, size_t size, GError **error);
+
+/* Runs a kernel on a one-dimensional grid. */
+bool device_launch(Device *device, void *kernel, int grid, int block, void **arguments,
+                   double *seconds, GError **error);
+
+#endif

@@ -1,0 +1,14 @@
+/* What the hardware can do at most, from the vendors' own tables. */
+#ifndef DEVICE_PEAK_H
+#define DEVICE_PEAK_H
+
+#include "device/backend.h"
+#include "formats/method.h"
+
+/*
+ * Instructions a second, counted a thread, that a pipe can start on the whole device at a clock.
+ * NaN for a chip or a pipe that is not in the table: a bound is never guessed.
+ */
+double peak_rate(const DeviceInfo *info, Pipe pipe, double clock_hz);
+
+#endif

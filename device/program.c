@@ -1,0 +1,26 @@
+#include "device/program.h"
+
+Program *program_new(const char *name, CompileModes modes)
+{
+    Program *program = g_new0(Program, 1);
+    program->name = g_strdup(name);
+    program->source = g_string_new(NULL);
+    program->kernels = g_ptr_array_new_with_free_func(g_free);
+    program->modes = modes;
+    return program;
+}
+
+void program_free(Program *program)
+{
+    g_free(program->name);
+    g_string_free(program->source, TRUE);
+    g_ptr_array_unref(program->kernels);
+    g_clear_pointer(&program->image, g_bytes_unref);
+    g_clear_error(&program->fault);
+    g_free(program);
+}
+
+void program_export(Program *program, const char *kernel)
+{
+    g_ptr_array_add(program->kernels, g_strdup(kernel));
+}

@@ -1,0 +1,34 @@
+/* A program: CUDA C text with its compile modes, and once built, code for one device. */
+#ifndef DEVICE_PROGRAM_H
+#define DEVICE_PROGRAM_H
+
+#include "core/fault.h"
+
+/* All false is what the vendor's compiler does unasked. */
+typedef struct {
+    bool no_contraction; /* --fma off */
+    bool flush_to_zero;  /* --ftz on */
+    bool fast_math;      /* approximate division, roots and functions; never reassociation */
+} CompileModes;
+
+typedef struct {
+    char *name;
+    GString *source; /* may include any embedded file by its path in the source tree */
+    GPtrArray *kernels;
+    CompileModes modes;
+
+    /* It has error-free transforms. The CPU's compiler can only keep those by fusing nothing. */
+    bool exact_transforms;
+
+    GBytes *image; /* after a build, either this... */
+    GError *fault; /* ...or why there is none */
+} Program;
+
+Program *program_new(const char *name, CompileModes modes);
+void program_free(Program *program);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, program_free)
+
+/* Names a kernel of the source that the host will launch. */
+void program_export(Program *program, const char *kernel);
+
+#endif

@@ -1,0 +1,106 @@
+/*
+ * NVRTC or hipRTC as a command, built once against each:
+ *
+ *     nvrtc --version
+ *     nvrtc OPTION... SOURCE -o OUTPUT
+ *
+ * As processes, compiles run in parallel with no lock between them, and a compiler that aborts, as
+ * hipRTC does on an architecture that it does not know, takes nothing else with it.
+ */
+#include <stdio.h>
+#include <string.h>
+
+#include "core/fault.h"
+
+#if defined(RTC_HIP)
+#include <hip/hiprtc.h>
+#define RTC(name) hiprtc##name
+#define RTC_NAME "hipRTC"
+#define RTC_SUCCESS HIPRTC_SUCCESS
+#define RTC_CODE GetCode
+#define RTC_CODE_SIZE GetCodeSize
+#else
+#include <nvrtc.h>
+#define RTC(name) nvrtc##name
+#define RTC_NAME "NVRTC"
+#define RTC_SUCCESS NVRTC_SUCCESS
+#define RTC_CODE GetCUBIN
+#define RTC_CODE_SIZE GetCUBINSize
+#endif
+
+static bool check(RTC(Result) result, const char *call, GError **error)
+{
+    return result == RTC_SUCCESS ||
+           FAIL(error, FAULT_RUN, "%s: %s", call, RTC(GetErrorString)(result));
+}
+
+#define CALL(function, ...) check(RTC(function)(__VA_ARGS__), #function, error)
+
+static bool print_version(GError **error)
+{
+    int major = 0;
+    int minor = 0;
+    return CALL(Version, &major, &minor) && printf(RTC_NAME " %d.%d\n", major, minor) > 0;
+}
+
+static bool print_log(RTC(Program) program, GError **error)
+{
+    size_t size = 0;
+    if (!CALL(GetProgramLogSize, program, &size)) {
+        return false;
+    }
+    GByteArray *log = g_byte_array_new_take(g_malloc0(size + 1), size + 1);
+    const bool read = size == 0 || CALL(GetProgramLog, program, (char *)log->data);
+    fputs((const char *)log->data, stderr);
+    g_byte_array_unref(log);
+    return read;
+}
+
+static bool write_code(RTC(Program) program, const char *path, GError **error)
+{
+    size_t size = 0;
+    if (!CALL(RTC_CODE_SIZE, program, &size)) {
+        return false;
+    }
+    char *code = g_malloc0(size);
+    const bool written =
+        CALL(RTC_CODE, program, code) &&
+        g_file_set_contents_full(path, code, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0666, error);
+    g_free(code);
+    return written;
+}
+
+static bool compile(int option_count, const char **options, const char *path, const char *output,
+                    GError **error)
+{
+    g_autofree char *source = NULL;
+    RTC(Program) program = NULL;
+    if (!g_file_get_contents(path, &source, NULL, error) ||
+        !CALL(CreateProgram, &program, source, path, 0, NULL, NULL)) {
+        return false;
+    }
+    const RTC(Result) result = RTC(CompileProgram)(program, option_count, options);
+    return print_log(program, error) && check(result, "CompileProgram", error) &&
+           write_code(program, output, error) && CALL(DestroyProgram, &program);
+}
+
+static bool run(int argc, char **argv, GError **error)
+{
+    if (argc == 2 && strcmp(argv[1], "--version") == 0) {
+        return print_version(error);
+    }
+    if (argc < 4 || strcmp(argv[argc - 2], "-o") != 0) {
+        return FAIL(error, FAULT_INPUT, "usage: %s OPTION... SOURCE -o OUTPUT", argv[0]);
+    }
+    return compile(argc - 4, (const char **)argv + 1, argv[argc - 3], argv[argc - 1], error);
+}
+
+int main(int argc, char **argv)
+{
+    g_autoptr(GError) error = NULL;
+    if (run(argc, argv, &error)) {
+        return 0;
+    }
+    fprintf(stderr, "%s\n", error ? error->message : "cannot write the output");
+    return 1;
+}

@@ -1,0 +1,161 @@
+#include "device/toolchain.h"
+
+#include <string.h>
+
+#include "core/command.h"
+#include "core/files.h"
+
+/* Each is a list of options with spaces between. */
+typedef struct {
+    const char *always;
+    const char *contraction;
+    const char *no_contraction;
+    const char *flush_to_zero;
+    const char *keep_subnormals;
+    const char *fast_math;
+} Options;
+
+static const Options target_options[] = {
+    [TARGET_NVIDIA] = {"-I. -std=c++17", "--fmad=true", "--fmad=false", "--ftz=true", "--ftz=false",
+                       "--use_fast_math"},
+    [TARGET_AMD] = {"-I. -std=c++17 -O3", "-ffp-contract=fast", "-ffp-contract=off",
+                    "-fgpu-flush-denormals-to-zero", "-fno-gpu-flush-denormals-to-zero",
+                    "-ffast-math -fno-associative-math -fno-finite-math-only"},
+    /* Never -ffast-math: loading a library linked with it turns on flushing in the host. */
+    [TARGET_CPU] = {"-I. -std=c++17 -O3 -fopenmp-simd -fno-math-errno -fno-trapping-math "
+                    "-fno-exceptions -fvisibility=hidden -fPIC -shared -pipe -x c++",
+                    "-ffp-contract=fast", "-ffp-contract=off -DFPMAP_STRICT_COMPILER",
+                    "-DFPMAP_FLUSH_TO_ZERO", "", "-freciprocal-math -fno-signed-zeros"},
+};
+
+#if defined(__aarch64__)
+#define NATIVE_OPTIONS "-mcpu=native"
+#else
+#define NATIVE_OPTIONS "-march=native -mprefer-vector-width=512"
+#endif
+
+static void add_options(GStrvBuilder *command, const char *options)
+{
+    g_auto(GStrv) words = g_strsplit(options, " ", -1);
+    g_strv_builder_addv(command, (const char **)words);
+}
+
+static char *ask(const char *const *compiler, const char *options, GError **error)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_addv(builder, (const char **)compiler);
+    add_options(builder, options);
+    g_auto(GStrv) command = g_strv_builder_end(builder);
+    g_autofree char *output = NULL;
+    return command_run((const char *const *)command, NULL, &output, error)
+               ? g_steal_pointer(&output)
+               : NULL;
+}
+
+/* Compiles run in another folder, so a path has to be absolute. */
+static GStrv find_cpu_compiler(GError **error)
+{
+    const char *named = g_getenv("CXX");
+    GStrv words = NULL;
+    if (!g_shell_parse_argv(named && *named ? named : "c++", NULL, &words, error)) {
+        return NULL;
+    }
+    if (strchr(words[0], '/')) {
+        g_autofree char *given = words[0];
+        words[0] = g_canonicalize_filename(given, NULL);
+    }
+    return words;
+}
+
+static GStrv find_rtc(const char *backend, GError **error)
+{
+    char *path = files_find_library(strcmp(backend, "cuda") == 0 ? "nvrtc" : "hiprtc", error);
+    char *words[] = {path, NULL};
+    return path ? g_memdup2(words, sizeof words) : NULL;
+}
+
+static char *architecture_option(const char *backend, const char *architecture, Target target)
+{
+    if (target == TARGET_CPU) {
+        return g_strdup(NATIVE_OPTIONS);
+    }
+    /* On its NVIDIA platform hipRTC gives PTX, and the driver finishes the job. */
+    if (target == TARGET_NVIDIA && strcmp(backend, "hip") == 0) {
+        return g_strconcat("--gpu-architecture=compute_", architecture + strlen("sm_"), NULL);
+    }
+    return g_strconcat("--gpu-architecture=", architecture, NULL);
+}
+
+static bool identify(Toolchain *toolchain, const char *const *compiler, GError **error)
+{
+    toolchain->version = ask(compiler, "--version", error);
+    if (!toolchain->version) {
+        return false;
+    }
+    toolchain->version[strcspn(toolchain->version, "\n")] = '\0';
+    /* Its macros say what "native" means here, which matters when nodes share a cache. */
+    toolchain->identity = toolchain->target == TARGET_CPU
+                              ? ask(compiler, NATIVE_OPTIONS " -E -dM -x c++ /dev/null", error)
+                              : g_strdup(toolchain->version);
+    return toolchain->identity != NULL;
+}
+
+Toolchain *toolchain_open(const char *backend, const char *architecture, GError **error)
+{
+    const bool cpu = strcmp(backend, "cpu") == 0;
+    const Target gpu = g_str_has_prefix(architecture, "sm_") ? TARGET_NVIDIA : TARGET_AMD;
+    Toolchain *toolchain = g_new0(Toolchain, 1);
+    toolchain->target = cpu ? TARGET_CPU : gpu;
+    g_auto(GStrv) compiler = cpu ? find_cpu_compiler(error) : find_rtc(backend, error);
+    if (!compiler || !identify(toolchain, (const char *const *)compiler, error)) {
+        g_prefix_error(error, cpu ? "the CPU's kernels need a C++ compiler, c++ or $CXX: "
+                                  : "the GPU's run-time compiler does not start: ");
+        toolchain_free(toolchain);
+        return NULL;
+    }
+    g_autofree char *option = architecture_option(backend, architecture, toolchain->target);
+    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+    g_strv_builder_addv(command, (const char **)compiler);
+    add_options(command, option);
+    add_options(command, target_options[toolchain->target].always);
+    toolchain->command = g_strv_builder_end(command);
+    return toolchain;
+}
+
+void toolchain_free(Toolchain *toolchain)
+{
+    g_strfreev(toolchain->command);
+    g_free(toolchain->version);
+    g_free(toolchain->identity);
+    g_free(toolchain);
+}
+
+char *toolchain_source(const Toolchain *toolchain, const Program *program)
+{
+    GString *source = g_string_new(program->source->str);
+    if (toolchain->target == TARGET_CPU) {
+        g_string_prepend(source, "#include \"device/cpu/runtime.cuh\"\n");
+        for (guint i = 0; i < program->kernels->len; i++) {
+            g_string_append_printf(source, "FPMAP_CPU_ENTRY(%s)\n",
+                                   (const char *)program->kernels->pdata[i]);
+        }
+    }
+    return g_string_free(source, FALSE);
+}
+
+GStrv toolchain_command(const Toolchain *toolchain, const Program *program, const char *source,
+                        const char *output)
+{
+    const Options *options = &target_options[toolchain->target];
+    const CompileModes *modes = &program->modes;
+    const bool strict = toolchain->target == TARGET_CPU && program->exact_transforms;
+
+    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+    g_strv_builder_addv(command, (const char **)toolchain->command);
+    add_options(command, modes->fast_math && !strict ? options->fast_math : "");
+    add_options(command,
+                modes->no_contraction || strict ? options->no_contraction : options->contraction);
+    add_options(command, modes->flush_to_zero ? options->flush_to_zero : options->keep_subnormals);
+    g_strv_builder_add_many(command, source, "-o", output, NULL);
+    return g_strv_builder_end(command);
+}

@@ -1,0 +1,28 @@
+/* Numbers between MPFR and a format's bytes, never by way of a double. */
+#ifndef FORMATS_ENCODING_H
+#define FORMATS_ENCODING_H
+
+#include <mpfr.h>
+
+#include "formats/format.h"
+
+/* Room for one number of any format, an mpN of twice the largest width included. */
+typedef struct {
+    _Alignas(16) unsigned char bytes[FORMAT_MP_MAX_BITS / 4 + 16];
+} Encoded;
+
+/*
+ * A precision to compute with. It holds any number of the format exactly, except a pair whose
+ * words are more than 128 bits apart.
+ */
+mpfr_prec_t encoding_precision(const Format *format);
+
+/* Rounds to nearest even, with the format's overflow and underflow. */
+void encoding_store(const Format *format, void *bytes, mpfr_srcptr value);
+
+void encoding_load(const Format *format, mpfr_ptr value, const void *bytes);
+
+/* Replaces a value with the nearest that the format holds. */
+void encoding_round(const Format *format, mpfr_ptr value);
+
+#endif

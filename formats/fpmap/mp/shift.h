@@ -1,0 +1,83 @@
+/*
+ * Shifts of n limbs in place. A shift by a run-time number of limbs goes in power-of-two steps,
+ * each of which moves limbs between fixed places.
+ */
+
+/* By fewer than 32 bits. */
+MP_INLINE void MP(limbs_shift_left)(fpmap_u32 *a, int count, int n)
+{
+    MP_UNROLL
+    for (int i = n - 1; i > 0; i--) {
+        a[i] = limb_funnel_left(a[i], a[i - 1], count);
+    }
+    a[0] <<= count;
+}
+
+/* By fewer than 32 bits. Returns the bits that fell off. */
+MP_INLINE fpmap_u32 MP(limbs_shift_right)(fpmap_u32 *a, int count, int n)
+{
+    const fpmap_u32 lost = limb_funnel_right(a[0], 0, count);
+    MP_UNROLL
+    for (int i = 0; i < n - 1; i++) {
+        a[i] = limb_funnel_right(a[i + 1], a[i], count);
+    }
+    a[n - 1] >>= count;
+    return lost;
+}
+
+/* Left by a constant number of limbs, if `when` holds. */
+MP_INLINE void MP(limbs_raise)(fpmap_u32 *a, bool when, int places, int n)
+{
+    MP_UNROLL
+    for (int i = n - 1; i >= 0; i--) {
+        const fpmap_u32 below = i >= places ? a[i - places] : 0;
+        a[i] = when ? below : a[i];
+    }
+}
+
+/* Right by a constant number of limbs, if `when` holds. Nonzero if any bit fell off. */
+MP_INLINE fpmap_u32 MP(limbs_lower)(fpmap_u32 *a, bool when, int places, int n)
+{
+    const fpmap_u32 lost = when ? MP(limbs_or)(a, places) : 0;
+    MP_UNROLL
+    for (int i = 0; i < n; i++) {
+        const fpmap_u32 above = i + places < n ? a[i + places] : 0;
+        a[i] = when ? above : a[i];
+    }
+    return lost;
+}
+
+/* Right by any number of bits. The lowest bit is set if any that fell off was. */
+MP_INLINE void MP(limbs_shift_right_sticky)(fpmap_u32 *a, fpmap_u32 count, int n)
+{
+    fpmap_u32 lost = 0;
+    fpmap_u32 places = count / 32;
+    if (places > 1) {
+        places = places < (fpmap_u32)n ? places : (fpmap_u32)n;
+        MP_UNROLL
+        for (int level = 1; level < MP_SHIFT_LEVELS; level++) {
+            if (1 << level <= n) {
+                lost |= MP(limbs_lower)(a, (places >> level) & 1, 1 << level, n);
+            }
+        }
+    }
+    lost |= MP(limbs_lower)(a, places & 1, 1, n);
+    lost |= MP(limbs_shift_right)(a, (int)(count % 32), n);
+    a[0] |= lost != 0;
+}
+
+/* Left until the top limb is not zero, if any is not. Returns the number of bits. */
+MP_INLINE int MP(limbs_drop_leading_limbs)(fpmap_u32 *a, int n)
+{
+    int count = 0;
+    MP_UNROLL
+    for (int level = MP_SHIFT_LEVELS - 1; level >= 0; level--) {
+        const int places = 1 << level;
+        if (places < n) {
+            const bool empty = MP(limbs_or)(a + n - places, places) == 0;
+            MP(limbs_raise)(a, empty, places, n);
+            count += empty ? 32 * places : 0;
+        }
+    }
+    return count;
+}

@@ -1,0 +1,73 @@
+/*
+ * FPMAP_DEFINE_REAL(name, format) wraps a format's C functions in a type with operators, so that
+ * one kernel text serves every format.
+ *
+ * The native formats are wrapped too. A typedef would let a bare 0.1 drag f32 code through f64
+ * unnoticed; here it does not compile. The default constructor stays trivial, since HIP accepts no
+ * other in shared memory.
+ *
+ * add_leading(x, y) is the cheapest sum there is: one instruction on the leading word. It is exact
+ * if y has at most 20 bits after the point, and x and the sum both lie in [1, 2).
+ */
+#ifndef FPMAP_REAL_CUH
+#define FPMAP_REAL_CUH
+
+#include "formats/fpmap/target.h"
+
+#if FPMAP_NVIDIA
+#define FPMAP_MEMBER __device__ __forceinline__
+#else
+#define FPMAP_MEMBER __device__ inline __attribute__((always_inline))
+#endif
+
+#define FPMAP_REAL_OPERATOR(name, symbol, assignment, function)                                    \
+    friend FPMAP_MEMBER name operator symbol(name x, name y)                                       \
+    {                                                                                              \
+        return wrap(function(x.value, y.value));                                                   \
+    }                                                                                              \
+    FPMAP_MEMBER name &operator assignment(name y)                                                 \
+    {                                                                                              \
+        return *this = *this symbol y;                                                             \
+    }
+
+#define FPMAP_REAL_UNARY(name, spelling, function)                                                 \
+    friend FPMAP_MEMBER name spelling(name x)                                                      \
+    {                                                                                              \
+        return wrap(function(x.value));                                                            \
+    }
+
+#define FPMAP_DEFINE_REAL(name, format)                                                            \
+    struct name {                                                                                  \
+        format##_t value;                                                                          \
+                                                                                                   \
+        name() = default;                                                                          \
+        name(float) = delete;                                                                      \
+        name(double) = delete;                                                                     \
+        FPMAP_MEMBER name(int n) : value(format##_from_int(n))                                     \
+        {                                                                                          \
+        }                                                                                          \
+        static FPMAP_MEMBER name wrap(format##_t value)                                            \
+        {                                                                                          \
+            name x;                                                                                \
+            x.value = value;                                                                       \
+            return x;                                                                              \
+        }                                                                                          \
+                                                                                                   \
+        FPMAP_REAL_OPERATOR(name, +, +=, format##_add)                                             \
+        FPMAP_REAL_OPERATOR(name, -, -=, format##_sub)                                             \
+        FPMAP_REAL_OPERATOR(name, *, *=, format##_mul)                                             \
+        FPMAP_REAL_OPERATOR(name, /, /=, format##_div)                                             \
+        FPMAP_REAL_UNARY(name, operator-, format##_neg)                                            \
+        FPMAP_REAL_UNARY(name, sqrt, format##_sqrt)                                                \
+        FPMAP_REAL_UNARY(name, exp, format##_exp)                                                  \
+        friend FPMAP_MEMBER name fma(name x, name y, name z)                                       \
+        {                                                                                          \
+            return wrap(format##_fma(x.value, y.value, z.value));                                  \
+        }                                                                                          \
+        friend FPMAP_MEMBER name add_leading(name x, name y)                                       \
+        {                                                                                          \
+            return wrap(format##_add_leading(x.value, y.value));                                   \
+        }                                                                                          \
+    }
+
+#endif

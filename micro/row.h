@@ -1,0 +1,22 @@
+/* A row of the ops suite: one method of one operation in one format. */
+#ifndef MICRO_ROW_H
+#define MICRO_ROW_H
+
+#include "formats/operation.h"
+#include "study/settings.h"
+
+typedef struct {
+    Format format;
+    const Operation *operation;
+    const Method *method;
+    const Settings *settings;
+    int threads; /* for a point of the sweep */
+} Row;
+
+/* Numbers in one `real`. */
+static inline size_t row_lanes(const Row *row)
+{
+    return row->method->packed ? 2 : 1;
+}
+
+#endif

@@ -1,0 +1,107 @@
+#include "reference/judge.h"
+
+#include <math.h>
+
+void judge_init(Judge *judge, const Format *format, bool flush_to_zero)
+{
+    mpfr_set_emin(mpfr_get_emin_min());
+    mpfr_set_emax(mpfr_get_emax_max());
+    judge->format = format;
+    judge->least_full_exponent = format_least_full_exponent(format, flush_to_zero);
+    mpfr_inits2(encoding_precision(format) + 64, judge->truth, judge->scratch, NULL);
+}
+
+void judge_clear(Judge *judge)
+{
+    mpfr_clears(judge->truth, judge->scratch, NULL);
+}
+
+/*
+ * The truth, rounded to odd: truncated, with the last bit set if that lost anything. Rounding it
+ * again to the format is then the same as rounding the exact value, and it equals a result only if
+ * the exact value does.
+ */
+static void compute_truth(mpfr_ptr truth, const Operation *operation, const mpfr_srcptr *operands)
+{
+    const int ternary = operation->exact(truth, operands, MPFR_RNDZ);
+    if (ternary != 0 && mpfr_regular_p(truth) && mpfr_min_prec(truth) < mpfr_get_prec(truth)) {
+        (mpfr_sgn(truth) > 0 ? mpfr_nextabove : mpfr_nextbelow)(truth);
+    }
+}
+
+static bool is_same(mpfr_srcptr a, mpfr_srcptr b)
+{
+    if (mpfr_nan_p(a) || mpfr_nan_p(b)) {
+        return mpfr_nan_p(a) && mpfr_nan_p(b);
+    }
+    return mpfr_equal_p(a, b) && !mpfr_signbit(a) == !mpfr_signbit(b);
+}
+
+static void measure_error(Judge *judge, mpfr_srcptr result, Verdict *verdict)
+{
+    mpfr_ptr error = judge->scratch;
+    mpfr_sub(error, result, judge->truth, MPFR_RNDN);
+    mpfr_abs(error, error, MPFR_RNDN);
+    if (mpfr_zero_p(error)) {
+        return;
+    }
+    const Format *format = judge->format;
+    long last_place = format_least_exponent(format);
+    verdict->bits = 0;
+    if (!mpfr_zero_p(judge->truth)) {
+        long error_exponent = 0;
+        long truth_exponent = 0;
+        const double ratio = mpfr_get_d_2exp(&error_exponent, error, MPFR_RNDN) /
+                             mpfr_get_d_2exp(&truth_exponent, judge->truth, MPFR_RNDN);
+        verdict->bits = fmax((double)(truth_exponent - error_exponent) - log2(fabs(ratio)), 0);
+        /* mpN has no subnormals: below its range the spacing is its smallest number. */
+        const bool graded = format->encoding != ENCODING_LIMBS || truth_exponent <= last_place;
+        last_place =
+            graded ? MAX(last_place, truth_exponent - format->bits) : truth_exponent - format->bits;
+    }
+    mpfr_div_2si(error, error, last_place, MPFR_RNDN);
+    verdict->ulps = mpfr_get_d(error, MPFR_RNDZ);
+}
+
+Verdict judge_result(Judge *judge, const Operation *operation, const mpfr_srcptr *operands,
+                     mpfr_srcptr result)
+{
+    compute_truth(judge->truth, operation, operands);
+    mpfr_ptr nearest = judge->scratch;
+    mpfr_set(nearest, judge->truth, MPFR_RNDN);
+    encoding_round(judge->format, nearest);
+
+    const bool same = is_same(result, nearest);
+    const bool finite = mpfr_number_p(result) && mpfr_number_p(nearest);
+    Verdict verdict = {
+        .wrong = !same && (!finite || (mpfr_zero_p(result) && mpfr_zero_p(nearest))),
+        .misrounded = !same && judge->format->encoding != ENCODING_PAIR,
+        .in_range =
+            mpfr_number_p(nearest) &&
+            (mpfr_zero_p(judge->truth) || mpfr_get_exp(judge->truth) > judge->least_full_exponent),
+        .bits = finite || same ? HUGE_VAL : 0,
+    };
+    if (finite) {
+        measure_error(judge, result, &verdict);
+    }
+    return verdict;
+}
+
+Tally tally_empty(void)
+{
+    return (Tally){.bits = HUGE_VAL};
+}
+
+void tally_add(Tally *tally, const Verdict *verdict, size_t index)
+{
+    if (tally->count == 0 || verdict->ulps > tally->max_ulp) {
+        tally->max_ulp = verdict->ulps;
+        tally->worst = index;
+    }
+    tally->count++;
+    tally->wrong += verdict->wrong;
+    tally->misrounded += verdict->misrounded;
+    if (verdict->in_range) {
+        tally->bits = fmin(tally->bits, verdict->bits);
+    }
+}

@@ -1,0 +1,9 @@
+/* A run's results as CSV (RFC 4180): a line for each, and a column for each field that any has. */
+#ifndef REPORT_CSV_H
+#define REPORT_CSV_H
+
+#include "core/run.h"
+
+GString *csv_of(const Run *run);
+
+#endif

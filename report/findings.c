@@ -1,0 +1,267 @@
+#include "report/findings.h"
+
+#include <math.h>
+
+#include "core/text.h"
+#include "report/pareto.h"
+
+/* Each writes one sentence or two, or nothing. `name` is the operation that stands for the rest. */
+typedef void Finding(GString *text, const Rows *rows, const char *name);
+
+/* Rates within this of each other are called the same. */
+#define SAME_WITHIN 1.05
+
+static double gops_of(const json_t *row)
+{
+    return record_number(row, "gops");
+}
+
+static double bits_of(const json_t *row)
+{
+    return record_number(row, "bits");
+}
+
+static void append_label(GString *text, const json_t *row)
+{
+    const bool plain = record_has(row, "variant", "default");
+    g_string_append_printf(text, "%s%s%s", plain ? "" : record_text(row, "variant"),
+                           plain ? "" : " ", record_text(row, "format"));
+}
+
+/* "2.00 times faster than", to be followed by the other row's name. */
+static void append_comparison(GString *text, const json_t *row, const json_t *other)
+{
+    const double ratio = gops_of(row) / gops_of(other);
+    if (ratio < SAME_WITHIN && 1 / ratio < SAME_WITHIN) {
+        g_string_append(text, "as fast as");
+    } else {
+        g_string_append_printf(text, "%s times %s than", text_figure(fmax(ratio, 1 / ratio)).text,
+                               ratio > 1 ? "faster" : "slower");
+    }
+}
+
+static bool are_timed(const json_t *row, const json_t *other)
+{
+    return gops_of(row) > 0 && gops_of(other) > 0;
+}
+
+static void find_failures(GString *text, const Rows *rows, const char *name G_GNUC_UNUSED)
+{
+    const size_t failed = run_count(rows->run, "failed");
+    const double missing =
+        record_number(rows->run->header, "planned") - (double)json_object_size(rows->run->results);
+    if (failed > 0) {
+        g_string_append_printf(text, "%zu measurement%s failed; the tables say why. ", failed,
+                               failed == 1 ? "" : "s");
+    }
+    if (missing > 0) {
+        g_string_append_printf(text, "The run is unfinished: %s measurements are still to make.",
+                               text_count(missing).text);
+    }
+}
+
+static void find_front(GString *text, const Rows *rows, const char *name)
+{
+    g_autoptr(GPtrArray) front = pareto_front(rows, name);
+    for (guint i = 0; i < front->len; i++) {
+        const json_t *row = front->pdata[i];
+        if (i == 0) {
+            g_string_append_printf(text, "The fastest %s is ", name);
+            append_label(text, row);
+            g_string_append_printf(text, ", at %s Gop/s with %.0f correct bits.",
+                                   text_figure(gops_of(row)).text, bits_of(row));
+            continue;
+        }
+        g_string_append(text, i == 1 ? " For more bits the best choices are " : ", ");
+        append_label(text, row);
+        g_string_append_printf(text, " (%.0f bits, %s Gop/s)%s", bits_of(row),
+                               text_figure(gops_of(row)).text, i + 1 == front->len ? "." : "");
+    }
+}
+
+/* "dd is 20 times slower than f64 at add and 7 times slower at mul", and the bits of each. */
+static bool compare_formats(GString *text, const Rows *rows, const char *format, const char *base)
+{
+    static const char *const compared[] = {"add", "mul", "div"};
+    double bits[2] = {HUGE_VAL, HUGE_VAL};
+    const gsize start = text->len;
+    for (size_t i = 0; i < G_N_ELEMENTS(compared); i++) {
+        const json_t *row = rows_find(rows, compared[i], format, "default");
+        const json_t *other = rows_find(rows, compared[i], base, "default");
+        if (are_timed(row, other)) {
+            const bool first = text->len == start;
+            g_string_append_printf(text, "%s%s", first ? format : "", first ? " is " : ", ");
+            append_comparison(text, row, other);
+            g_string_append_printf(text, " %s at %s", base, compared[i]);
+            bits[0] = fmin(bits[0], bits_of(row));
+            bits[1] = fmin(bits[1], bits_of(other));
+        }
+    }
+    if (text->len > start) {
+        g_string_append_printf(text, ", for %.0f bits against %.0f.", bits[0], bits[1]);
+    }
+    return text->len > start;
+}
+
+static void find_double(GString *text, const Rows *rows, const char *name G_GNUC_UNUSED)
+{
+    compare_formats(text, rows, "f64", "f32");
+}
+
+static void find_float_float(GString *text, const Rows *rows, const char *name G_GNUC_UNUSED)
+{
+    if (compare_formats(text, rows, "ff", "f64")) {
+        g_string_append(text, " It has only f32's range.");
+    }
+}
+
+static void find_double_double(GString *text, const Rows *rows, const char *name G_GNUC_UNUSED)
+{
+    compare_formats(text, rows, "dd", "f64");
+}
+
+static void find_packing(GString *text, const Rows *rows, const char *name)
+{
+    const json_t *single = rows_find(rows, name, "f32", "default");
+    const json_t *scalar = rows_find(rows, name, "f16", "default");
+    const json_t *packed = rows_find(rows, name, "f16", "packed");
+    if (are_timed(scalar, single) && are_timed(packed, single)) {
+        g_string_append_printf(text, "One number at a time, f16 %s is ", name);
+        append_comparison(text, scalar, single);
+        g_string_append(text, " f32; packed in pairs it is ");
+        append_comparison(text, packed, single);
+        g_string_append(text, " f32.");
+    }
+}
+
+/* The fast variant that gains the most speed, and the one that loses the most bits. */
+static void find_shortcuts(GString *text, const Rows *rows, const char *name G_GNUC_UNUSED)
+{
+    const json_t *chosen[2][2] = {{NULL}};
+    double best[2] = {SAME_WITHIN, 4};
+    for (guint i = 0; i < rows->rows->len; i++) {
+        const json_t *row = rows->rows->pdata[i];
+        const json_t *plain =
+            rows_find(rows, record_text(row, "name"), record_text(row, "format"), "default");
+        const double scores[2] = {gops_of(row) / gops_of(plain), bits_of(plain) - bits_of(row)};
+        for (int k = 0; k < 2 && record_has(row, "variant", "fast") && are_timed(row, plain); k++) {
+            if (scores[k] > best[k]) {
+                best[k] = scores[k];
+                chosen[k][0] = row;
+                chosen[k][1] = plain;
+            }
+        }
+    }
+    for (int k = 0; k < 2; k++) {
+        const json_t *row = chosen[k][0];
+        if (row && (k == 0 || row != chosen[0][0])) {
+            g_string_append_printf(text, "The fast %s %s is ", record_text(row, "format"),
+                                   record_text(row, "name"));
+            append_comparison(text, row, chosen[k][1]);
+            g_string_append_printf(text, " the default, and keeps %.1f bits of %.1f at worst. ",
+                                   bits_of(row), bits_of(chosen[k][1]));
+        }
+    }
+}
+
+static void find_host(GString *text, const Rows *rows, const char *name)
+{
+    for (guint i = 0; i < rows->formats->len; i++) {
+        const char *format = rows->formats->pdata[i];
+        const json_t *device = rows_find(rows, name, format, "default");
+        const json_t *host = rows_find(rows, name, format, "host-mpfr");
+        if (!are_timed(device, host)) {
+            continue;
+        }
+        if (text->len == 0) {
+            g_string_append_printf(text, "Beside MPFR on the host's %s cores, ",
+                                   text_count(record_number(host, "host_cores")).text);
+        } else {
+            g_string_append(text, ", ");
+        }
+        g_string_append_printf(text, "%s %s is ", format, name);
+        append_comparison(text, device, host);
+        g_string_append(text, " MPFR's");
+    }
+    g_string_append(text, text->len > 0 ? "." : "");
+}
+
+static void find_threads(GString *text, const Rows *rows, const char *name)
+{
+    const char *format = rows_find(rows, name, "f32", "default") ? "f32" : rows->formats->pdata[0];
+    g_autoptr(GPtrArray) sweep = rows_sweep(rows, name, format, "default");
+    if (sweep->len < 2) {
+        return;
+    }
+    const double full = gops_of(sweep->pdata[sweep->len - 1]);
+    guint enough = 0;
+    while (gops_of(sweep->pdata[enough]) < full / 2) {
+        enough++;
+    }
+    g_string_append_printf(text,
+                           "With one chain a thread, %s %s first passes half of the full device's "
+                           "rate at %s threads; with %s it has %s%% of it.",
+                           format, name, text_count(rows_threads(sweep->pdata[enough])).text,
+                           text_count(rows_threads(sweep->pdata[0])).text,
+                           text_figure(100 * gops_of(sweep->pdata[0]) / full).text);
+}
+
+static void find_peak(GString *text, const Rows *rows, const char *name G_GNUC_UNUSED)
+{
+    double least = HUGE_VAL;
+    double greatest = 0;
+    size_t throttled = 0;
+    for (guint i = 0; i < rows->rows->len; i++) {
+        least = fmin(least, record_number(rows->rows->pdata[i], "peak_fraction"));
+        greatest = fmax(greatest, record_number(rows->rows->pdata[i], "peak_fraction"));
+        throttled += record_flag(rows->rows->pdata[i], "throttled");
+    }
+    if (greatest > 0) {
+        g_string_append_printf(text,
+                               "Rows with a known hardware bound reach %.1f%% to %.1f%% of it, at "
+                               "the clock measured as they ran.",
+                               100 * least, 100 * greatest);
+    } else {
+        g_string_append(text, "Peak unknown: fpmap has no hardware bound for these rows.");
+    }
+    if (throttled > 0) {
+        g_string_append_printf(text, " The clock was below the rated one in %zu of %u rows.",
+                               throttled, rows->rows->len);
+    }
+}
+
+static void find_emulation(GString *text, const Rows *rows, const char *name)
+{
+    for (guint i = 0; i < rows->formats->len; i++) {
+        if (record_flag(rows_find(rows, name, rows->formats->pdata[i], "default"), "emulated")) {
+            text_list_add(text, rows->formats->pdata[i]);
+        }
+    }
+    if (text->len > 0) {
+        g_string_prepend(text, "Emulated on this device, in a wider format: ");
+        g_string_append_c(text, '.');
+    }
+}
+
+GPtrArray *findings_of(const Rows *rows)
+{
+    static Finding *const findings[] = {
+        find_failures,      find_front,   find_double,    find_float_float,
+        find_double_double, find_packing, find_shortcuts, find_host,
+        find_threads,       find_peak,    find_emulation,
+    };
+    GPtrArray *sentences = g_ptr_array_new_with_free_func(g_free);
+    if (rows->names->len == 0) {
+        g_ptr_array_add(sentences, g_strdup("Nothing has been measured yet."));
+        return sentences;
+    }
+    const bool has_mul = rows_index(rows->names, "mul") < rows->names->len;
+    for (size_t i = 0; i < G_N_ELEMENTS(findings); i++) {
+        g_autoptr(GString) text = g_string_new(NULL);
+        findings[i](text, rows, has_mul ? "mul" : rows->names->pdata[0]);
+        if (text->len > 0) {
+            g_ptr_array_add(sentences, text_one_line(text->str));
+        }
+    }
+    return sentences;
+}

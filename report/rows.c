@@ -1,0 +1,137 @@
+#include "report/rows.h"
+
+#include "formats/format.h"
+
+enum {
+    UNKNOWN_COLOUR = 0x777777
+};
+
+guint rows_index(const GPtrArray *list, const char *text)
+{
+    guint index = 0;
+    return g_ptr_array_find_with_equal_func((GPtrArray *)list, text, g_str_equal, &index)
+               ? index
+               : list->len;
+}
+
+static void add_distinct(GPtrArray *list, const json_t *row, const char *field)
+{
+    const char *text = record_text(row, field);
+    if (rows_index(list, text) == list->len) {
+        g_ptr_array_add(list, (char *)text);
+    }
+}
+
+static int width_of(const char *name)
+{
+    Format format;
+    return format_find(name, &format, NULL) ? format.bits : G_MAXINT;
+}
+
+static int compare_formats(const void *left, const void *right)
+{
+    return width_of(*(char *const *)left) - width_of(*(char *const *)right);
+}
+
+static int compare_places(const GPtrArray *list, const json_t *a, const json_t *b,
+                          const char *field)
+{
+    return (int)rows_index(list, record_text(a, field)) -
+           (int)rows_index(list, record_text(b, field));
+}
+
+static int compare_rows(const void *left, const void *right, void *data)
+{
+    const Rows *rows = data;
+    const json_t *a = *(json_t *const *)left;
+    const json_t *b = *(json_t *const *)right;
+    const int by_name = compare_places(rows->names, a, b, "name");
+    return by_name != 0 ? by_name : compare_places(rows->formats, a, b, "format");
+}
+
+void rows_init(Rows *rows, const Run *run)
+{
+    *rows = (Rows){run,
+                   g_ptr_array_new(),
+                   g_ptr_array_new(),
+                   g_ptr_array_new(),
+                   g_ptr_array_new(),
+                   g_ptr_array_new()};
+    g_autoptr(GPtrArray) results = run_results(run);
+    for (guint i = 0; i < results->len; i++) {
+        json_t *record = results->pdata[i];
+        if (record_has(record, "sweep", "")) {
+            g_ptr_array_add(rows->rows, record);
+            add_distinct(rows->names, record, "name");
+            add_distinct(rows->formats, record, "format");
+            add_distinct(rows->variants, record, "variant");
+        } else if (record_has(record, "status", "ok")) {
+            g_ptr_array_add(rows->points, record);
+        }
+    }
+    g_ptr_array_sort(rows->formats, compare_formats);
+    g_ptr_array_sort_with_data(rows->rows, compare_rows, rows);
+}
+
+void rows_clear(Rows *rows)
+{
+    g_ptr_array_unref(rows->rows);
+    g_ptr_array_unref(rows->points);
+    g_ptr_array_unref(rows->names);
+    g_ptr_array_unref(rows->formats);
+    g_ptr_array_unref(rows->variants);
+}
+
+bool rows_match(const json_t *record, const char *name, const char *format, const char *variant)
+{
+    return record_has(record, "name", name) && record_has(record, "format", format) &&
+           record_has(record, "variant", variant);
+}
+
+const json_t *rows_find(const Rows *rows, const char *name, const char *format, const char *variant)
+{
+    for (guint i = 0; i < rows->rows->len; i++) {
+        const json_t *row = rows->rows->pdata[i];
+        if (rows_match(row, name, format, variant) && record_has(row, "status", "ok")) {
+            return row;
+        }
+    }
+    return NULL;
+}
+
+double rows_threads(const json_t *point)
+{
+    return record_number(json_object_get(point, "params"), "threads");
+}
+
+static int compare_threads(const void *left, const void *right)
+{
+    const double a = rows_threads(*(json_t *const *)left);
+    const double b = rows_threads(*(json_t *const *)right);
+    return (a > b) - (a < b);
+}
+
+GPtrArray *rows_sweep(const Rows *rows, const char *name, const char *format, const char *variant)
+{
+    GPtrArray *sweep = g_ptr_array_new();
+    for (guint i = 0; i < rows->points->len; i++) {
+        json_t *point = rows->points->pdata[i];
+        if (rows_match(point, name, format, variant) && record_has(point, "sweep", "threads") &&
+            rows_threads(point) > 0 && record_number(point, "gops") > 0) {
+            g_ptr_array_add(sweep, point);
+        }
+    }
+    g_ptr_array_sort(sweep, compare_threads);
+    return sweep;
+}
+
+bool rows_is_host(const json_t *row)
+{
+    return g_str_has_prefix(record_text(row, "variant"), "host-");
+}
+
+unsigned rows_colour(const char *format)
+{
+    Format found;
+    return format_find(format, &found, NULL) ? found.colour : UNKNOWN_COLOUR;
+}

@@ -1,0 +1,42 @@
+/* A run's records, as the report looks at them. */
+#ifndef REPORT_ROWS_H
+#define REPORT_ROWS_H
+
+#include "core/run.h"
+
+typedef struct {
+    const Run *run;
+    GPtrArray *rows;   /* every result but the points of sweeps, by name and then by width */
+    GPtrArray *points; /* the points that were measured */
+
+    /* The distinct values among the rows, in order. */
+    GPtrArray *names;
+    GPtrArray *formats;
+    GPtrArray *variants;
+} Rows;
+
+void rows_init(Rows *rows, const Run *run);
+void rows_clear(Rows *rows);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rows, rows_clear)
+
+bool rows_match(const json_t *record, const char *name, const char *format, const char *variant);
+
+/* A row that was measured, or NULL. Every figure of NULL reads as NaN. */
+const json_t *rows_find(const Rows *rows, const char *name, const char *format,
+                        const char *variant);
+
+/* The measured points of a row's sweep over threads, from the fewest to the most. */
+GPtrArray *rows_sweep(const Rows *rows, const char *name, const char *format, const char *variant);
+
+double rows_threads(const json_t *point);
+
+/* Whether a row is a baseline that ran on the host, whatever the device. */
+bool rows_is_host(const json_t *row);
+
+/* The place of a text in one of the lists, or its length. */
+guint rows_index(const GPtrArray *list, const char *text);
+
+/* A format's colour, 0xRRGGBB; grey for a format from a later release. */
+unsigned rows_colour(const char *format);
+
+#endif

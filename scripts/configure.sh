@@ -1,0 +1,60 @@
+#!/usr/bin/env bash
+# Prints the make variables that say where this machine keeps the libraries and the GPU toolkits.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+# shellcheck source=scripts/find.sh
+source scripts/find.sh
+
+# Other people's headers are exempt from our warnings.
+includes_of() {
+    pkg-config --cflags "$@" | sed -E 's/(^| )-I/\1-isystem /g'
+}
+
+# A library outside the loader's usual places is found again at run time by its path.
+libraries_of() {
+    pkg-config --libs "$@" | sed -E 's/(^| )-L((\\ |[^ ])+)/\1-L\2 -Wl,-rpath,\2/g'
+}
+
+toolkit_includes() {
+    if [ "$1" != /usr ]; then
+        printf -- '-isystem %q' "$1/include"
+    fi
+}
+
+toolkit_library_folder() {
+    realpath "$(first_existing "$1/lib64" "$1/lib")"
+}
+
+toolkit_libraries() {
+    if [ "$1" != /usr ]; then
+        printf -- '-L%q -Wl,-rpath,%q' "$(toolkit_library_folder "$1")" "$(toolkit_library_folder "$1")"
+    fi
+}
+
+echo "GLIB_CFLAGS := $(includes_of glib-2.0)"
+echo "GLIB_LIBS := $(libraries_of glib-2.0)"
+echo "PACKAGE_CFLAGS := $(includes_of jansson mpfr gmp)"
+echo "PACKAGE_LIBS := $(libraries_of jansson mpfr gmp)"
+if pkg-config --exists cmocka; then
+    echo "CMOCKA_LIBS := $(libraries_of cmocka)"
+fi
+
+if cuda=$(find_cuda); then
+    echo "HAVE_CUDA := yes"
+    echo "CUDA_CFLAGS := $(toolkit_includes "$cuda")"
+    echo "CUDA_LIBS := $(toolkit_libraries "$cuda")"
+    # The driver is linked through a stub, which must not be found at run time.
+    printf 'CUDA_STUBS := -L%q\n' "$(toolkit_library_folder "$cuda")/stubs"
+fi
+
+if hip=$(find_hip); then
+    echo "HAVE_HIP := yes"
+    echo "HIP_CFLAGS := $(toolkit_includes "$hip")"
+    echo "HIP_LIBS := $(toolkit_libraries "$hip")"
+    # Before ROCm 6, hipRTC is part of the runtime library.
+    if first_existing "$hip"/lib*/libhiprtc.so "$hip"/lib/*-linux-gnu/libhiprtc.so >/dev/null; then
+        echo "HIPRTC_LIBRARY := -lhiprtc"
+    else
+        echo "HIPRTC_LIBRARY := -lamdhip64"
+    fi
+fi

@@ -1,0 +1,55 @@
+# shellcheck shell=bash
+# Where the dependencies are. setup.sh and configure.sh source this, from the project's root.
+
+# What setup.sh installs without root comes before the system's.
+DEPS=$PWD/.deps
+export PATH="$DEPS/bin:$PATH"
+if [ -d "$DEPS" ]; then
+    export PKG_CONFIG_PATH="$DEPS/lib/pkgconfig:$DEPS/share/pkgconfig${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}"
+fi
+
+have() {
+    command -v "$1" >/dev/null
+}
+
+# Prints the first of the paths that exists.
+first_existing() {
+    local path
+    for path in "$@"; do
+        if [ -e "$path" ]; then
+            echo "$path"
+            return 0
+        fi
+    done
+    return 1
+}
+
+# Prints the root of a toolkit, given a header that it has and the places to look. A variable such
+# as CUDA_HOME, once set, is the only place: CUDA_HOME=none builds without CUDA.
+find_toolkit() {
+    local header=$1 chosen=$2 root
+    shift 2
+    if [ -n "$chosen" ]; then
+        set -- "$chosen"
+    fi
+    for root in "$@"; do
+        for root in "$root" "$root"/targets/*-linux; do
+            if [ -e "$root/include/$header" ]; then
+                echo "$root"
+                return 0
+            fi
+        done
+    done
+    return 1
+}
+
+find_cuda() {
+    local nvcc
+    nvcc=$(command -v nvcc || echo /usr/bin/nvcc)
+    find_toolkit nvrtc.h "${CUDA_HOME:-}" "${CUDA_PATH:-none}" "${nvcc%/bin/nvcc}" /usr/local/cuda \
+        /opt/cuda .deps/cuda /usr
+}
+
+find_hip() {
+    find_toolkit hip/hiprtc.h "${ROCM_PATH:-}" /opt/rocm /usr
+}

@@ -1,0 +1,188 @@
+#!/usr/bin/env bash
+# Installs what is missing for some purposes, and says what before it does.
+#
+#   scripts/setup.sh [--dry-run] [build] [run] [test] [lint] [cuda] [hip]
+#
+# With root, or sudo, it uses the system's packages; without, conda-forge into ./.deps. If it can do
+# neither, it names the packages and fails. `run` also brings NVRTC if there is an NVIDIA driver.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+# shellcheck source=scripts/find.sh
+source scripts/find.sh
+
+# What is needed, and its package for apt, dnf and conda-forge.
+PACKAGES='
+cc           gcc,libc6-dev        gcc                 c-compiler
+c++          g++                  gcc-c++             cxx-compiler
+pkg-config   pkg-config           pkgconf-pkg-config  pkg-config
+glib-2.0     libglib2.0-dev       glib2-devel         glib
+jansson      libjansson-dev       jansson-devel       jansson
+gmp          libgmp-dev           gmp-devel           gmp
+mpfr         libmpfr-dev          mpfr-devel          mpfr
+cmocka       libcmocka-dev        libcmocka-devel     cmocka
+gnuplot      gnuplot-nox          gnuplot             gnuplot
+clang-format clang-format         clang-tools-extra   clang-format=14
+clang-tidy   clang-tidy,libomp-dev clang-tools-extra,libomp-devel clang-tools=14,llvm-openmp
+shellcheck   shellcheck           ShellCheck          shellcheck
+hip          libamdhip64-dev      rocm-hip-devel      -
+'
+
+say() {
+    echo "setup: $*" >&2
+}
+
+is_present() {
+    case $1 in
+    cc) have "${CC:-cc}" || [[ ${CC:-} == *\ * ]] ;;
+    c++) have "${CXX:-c++}" || [[ ${CXX:-} == *\ * ]] ;;
+    glib-2.0) have pkg-config && pkg-config --exists 'glib-2.0 >= 2.68' ;;
+    jansson | gmp | mpfr | cmocka) have pkg-config && pkg-config --exists "$1" ;;
+    cuda) find_cuda >/dev/null ;;
+    hip) find_hip >/dev/null ;;
+    *) have "$1" ;;
+    esac
+}
+
+missing_of() {
+    local need
+    for need in "$@"; do
+        is_present "$need" || echo "$need"
+    done
+}
+
+# Prints the packages of some needs, from one column of the table.
+packages_of() {
+    local column=$1 need
+    shift
+    for need in "$@"; do
+        awk -v need="$need" -v column="$column" \
+            '$1 == need && $column != "-" { gsub(",", "\n", $column); print $column }' <<<"$PACKAGES"
+    done
+}
+
+perform() {
+    say "running: $*"
+    $dry_run || "$@" >&2
+}
+
+can_be_root() {
+    [ "$(id -u)" = 0 ] || { have sudo && { sudo -n true 2>/dev/null || { [ -t 0 ] && sudo -v; }; }; }
+}
+
+as_root() {
+    if [ "$(id -u)" = 0 ]; then
+        perform "$@"
+    else
+        perform sudo "$@"
+    fi
+}
+
+install_from_system() {
+    local -a packages
+    if have apt-get && can_be_root; then
+        mapfile -t packages < <(packages_of 2 "$@")
+        as_root apt-get update -qq &&
+            as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq \
+                --no-install-recommends "${packages[@]}"
+    elif have dnf && can_be_root; then
+        mapfile -t packages < <(packages_of 3 "$@")
+        as_root dnf install -y "${packages[@]}"
+    else
+        return 1
+    fi
+}
+
+install_from_conda() {
+    local folder=$1 tool verb=create
+    shift
+    if [ -d "$folder/conda-meta" ]; then
+        verb=install
+    fi
+    for tool in micromamba mamba conda; do
+        if have $tool && [ $# -gt 0 ]; then
+            perform $tool $verb -y -q -p "$folder" --override-channels -c conda-forge "$@"
+            return
+        fi
+    done
+    return 1
+}
+
+install_packages() {
+    local -a missing packages
+    mapfile -t missing < <(missing_of "$@")
+    [ ${#missing[@]} -gt 0 ] || return 0
+    say "missing: ${missing[*]}"
+    if install_from_system "${missing[@]}" && $dry_run; then
+        return 0
+    fi
+
+    # What is left was out of the system's reach, or is too old there.
+    mapfile -t missing < <(missing_of "$@")
+    [ ${#missing[@]} -gt 0 ] || return 0
+    mapfile -t packages < <(packages_of 4 "${missing[@]}")
+    if install_from_conda "$DEPS" "${packages[@]}" && $dry_run; then
+        return 0
+    fi
+
+    hash -r
+    # shellcheck source=scripts/find.sh
+    source scripts/find.sh
+    mapfile -t missing < <(missing_of "$@")
+    [ ${#missing[@]} -gt 0 ] || return 0
+    say "cannot install ${missing[*]} here. Ask for these packages, or put micromamba on the PATH:"
+    say "  Debian, Ubuntu: $(packages_of 2 "${missing[@]}" | xargs)"
+    say "  Fedora, RHEL:   $(packages_of 3 "${missing[@]}" | xargs)"
+    say "  conda-forge:    $(packages_of 4 "${missing[@]}" | xargs)"
+    return 1
+}
+
+# Code from an NVRTC of a later major version than the driver would not load.
+install_cuda() {
+    local version=13.0
+    is_present cuda && return 0
+    if have nvidia-smi; then
+        version=$(nvidia-smi | sed -n 's/.*CUDA Version: *\([0-9.]*\).*/\1/p')
+    fi
+    say "missing: NVRTC and the CUDA headers"
+    [ -n "${CUDA_HOME:-}" ] || ! install_from_conda "$DEPS/cuda" "cuda-version<=${version:-13.0}" \
+        cuda-nvrtc-dev cuda-cudart-dev cuda-driver-dev || return 0
+    say "cannot install them here. Install the CUDA Toolkit and set CUDA_HOME to it, or unset"
+    say "CUDA_HOME and put micromamba on the PATH."
+    return 1
+}
+
+dry_run=false
+needs=(cc pkg-config glib-2.0 jansson gmp mpfr)
+wanted=()
+cuda=no
+for purpose in "$@"; do
+    case $purpose in
+    --dry-run) dry_run=true ;;
+    build) ;;
+    run)
+        needs+=(c++)
+        wanted+=(gnuplot)
+        if [ -e /dev/nvidiactl ] && [ $cuda = no ]; then
+            cuda=wanted
+        fi
+        if [ -e /dev/kfd ]; then
+            wanted+=(hip)
+        fi
+        ;;
+    test) needs+=(c++ cmocka gnuplot) ;;
+    lint) needs+=(clang-format clang-tidy shellcheck cmocka) ;;
+    cuda) cuda=needed ;;
+    hip) needs+=(hip) ;;
+    *)
+        say "unknown purpose '$purpose'; the purposes are build, run, test, lint, cuda and hip"
+        exit 2
+        ;;
+    esac
+done
+
+install_packages "${needs[@]}"
+install_packages "${wanted[@]}" || say "going on without"
+case $cuda in
+needed) install_cuda ;;
+wanted) install_cuda || say "going on without, so the GPU will not be used" ;;
+esac

@@ -1,0 +1,30 @@
+/*
+ * Carries out a plan: builds what it needs, measures in a child process, and journals each record.
+ *
+ * A task that does not build, goes wrong, crashes or hangs gets a `failed` record, and the rest go
+ * on in a fresh process. Only what stops them all is an error here: a device that does not open, a
+ * full disk, an interrupt.
+ */
+#ifndef STUDY_EXECUTE_H
+#define STUDY_EXECUTE_H
+
+#include "core/journal.h"
+#include "device/toolchain.h"
+#include "study/plan.h"
+
+enum {
+    EXECUTE_TIMEOUT_SECONDS = 600
+};
+
+typedef struct {
+    const DeviceInfo *device;
+    const Toolchain *toolchain;
+    Journal *journal;
+    int timeout_seconds;                /* for one task */
+    void (*echo)(const json_t *record); /* sees each record once it is stored; may be NULL */
+} Execution;
+
+/* Skips the tasks that the journal has finished. */
+bool execute_plan(const Plan *plan, const Execution *execution, GError **error);
+
+#endif

@@ -1,0 +1,33 @@
+/* A plan: the records that a run will make, and how to measure each. */
+#ifndef STUDY_PLAN_H
+#define STUDY_PLAN_H
+
+#include "core/record.h"
+#include "device/device.h"
+
+typedef struct Task Task;
+
+/* Adds figures to the record. Device memory that it allocates is freed for it. */
+typedef bool Measure(Device *device, const Task *task, json_t *record, GError **error);
+
+struct Task {
+    json_t *record;   /* what identifies it; with a status already, there is nothing to measure */
+    Program *program; /* or NULL, for work on the host */
+    Measure *measure;
+    void *data;
+};
+
+typedef struct {
+    GPtrArray *tasks;
+    GPtrArray *programs;
+} Plan;
+
+void plan_init(Plan *plan);
+void plan_clear(Plan *plan);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Plan, plan_clear)
+
+/* Takes the record and the program, which later tasks may share, and copies the data. */
+void plan_add(Plan *plan, json_t *record, Program *program, Measure *measure, const void *data,
+              size_t size);
+
+#endif

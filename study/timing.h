@@ -1,0 +1,35 @@
+/* How long to run something, and how often. It sees only a stopwatch, so it needs no device. */
+#ifndef STUDY_TIMING_H
+#define STUDY_TIMING_H
+
+#include "core/statistics.h"
+#include "study/settings.h"
+
+/* Work whose time grows with `trips`. */
+typedef struct {
+    bool (*run)(void *data, int trips, double *seconds, GError **error);
+    void *data;
+} Timed;
+
+/*
+ * Finds how many trips take about `target` seconds, and how long they did take; this also warms
+ * the device up. It fails if the time does not grow, which means that the work was optimised away.
+ */
+bool timing_calibrate(Timed timed, double target, int *trips, double *seconds, GError **error);
+
+/*
+ * Repeats until the latest samples agree within 0.3%, so that a clock that is still rising is
+ * waited for. If they never do, it summarises them all.
+ */
+bool timing_sample(Timed timed, int trips, const Effort *effort, Summary *summary, GError **error);
+
+/*
+ * The time of one trip, as the slope between `trips` and twice as many, which cancels whatever a
+ * launch costs besides. Interference only adds time, so each end is the least of its samples.
+ */
+bool timing_slope(Timed timed, int trips, const Effort *effort, double *slope, GError **error);
+
+/* Sets a record's gops, and its peak_fraction unless `bound` is NaN. Fails if 1% above it. */
+bool timing_record_rate(json_t *record, double rate, double bound, GError **error);
+
+#endif
