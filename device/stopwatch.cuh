@@ -18,9 +18,11 @@ static __device__ inline Stopwatch stopwatch_read()
 #if FPMAP_NVIDIA
     asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now.ticks) : : "memory");
     asm volatile("mov.u64 %0, %%clock64;" : "=l"(now.cycles) : : "memory");
-#elif FPMAP_AMD && (defined(__GFX9__) || defined(__GFX10__) || defined(__gfx90a__))
+#elif FPMAP_AMD
+#if __has_builtin(__builtin_amdgcn_s_memrealtime)
     now.ticks = __builtin_amdgcn_s_memrealtime();
     now.cycles = __builtin_readcyclecounter();
+#endif
 #endif
     return now;
 }

@@ -29,6 +29,9 @@ static const Tier cpu_tiers[] = {
 
 static const Shape one_pair[] = {{1, 2}, {0, 0}};
 
+/* Given two chains of a 16-bit scalar, a GPU's compiler packs them, and the row is scalar no more. */
+static const Shape scalar_shapes[] = {{1, 1024}, {1, 256}, {0, 0}};
+
 enum {
     EMULATION_COST = 16
 };
@@ -44,6 +47,10 @@ static int cost_of(const Row *row, const DeviceInfo *device)
 
 const Shape *kernels_shapes(const Row *row, const DeviceInfo *device)
 {
+    if (!catalog_is_cpu(device) && row->format.size == 2 && !row->method->packed &&
+        cost_of(row, device) == 1) {
+        return scalar_shapes;
+    }
     const Tier *tier = catalog_is_cpu(device) ? cpu_tiers : gpu_tiers;
     while (cost_of(row, device) > tier->cost_limit) {
         tier++;

@@ -22,7 +22,7 @@ FPMAP_INLINE bf16_t bf16_from_f32(float x)
 {
     bf16_t narrow;
 #if FPMAP_NVIDIA >= 800
-    __asm__("cvt.rn.bf16.f32 %0, %1;" : "=h"(narrow.bits) : "f"(x));
+    asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(narrow.bits) : "f"(x));
 #else
     const fpmap_u32 bits = f32_to_bits(x);
     const fpmap_u32 rounded = (bits + 0x7fff + ((bits >> 16) & 1)) >> 16;

@@ -17,7 +17,7 @@ FPMAP_INLINE float f16_to_f32(f16_t x)
 {
 #if FPMAP_NVIDIA
     float wide;
-    __asm__("cvt.f32.f16 %0, %1;" : "=f"(wide) : "h"(x.bits));
+    asm("cvt.f32.f16 %0, %1;" : "=f"(wide) : "h"(x.bits));
     return wide;
 #elif FPMAP_AMD
     return (float)__builtin_bit_cast(_Float16, x);
@@ -35,7 +35,7 @@ FPMAP_INLINE f16_t f16_from_f32(float x)
 {
     f16_t narrow;
 #if FPMAP_NVIDIA
-    __asm__("cvt.rn.f16.f32 %0, %1;" : "=h"(narrow.bits) : "f"(x));
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(narrow.bits) : "f"(x));
 #elif FPMAP_AMD
     narrow = __builtin_bit_cast(f16_t, (_Float16)x);
 #else

@@ -30,7 +30,7 @@ typedef float f32_t;
 FPMAP_INLINE float f32_reciprocal(float x)
 {
 #if FPMAP_NVIDIA
-    __asm__("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
+    asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
     return x;
 #elif FPMAP_AMD
     return __builtin_amdgcn_rcpf(x);
@@ -59,7 +59,7 @@ FPMAP_INLINE float f32_div_fast(float x, float y)
 FPMAP_INLINE float f32_sqrt_fast(float x)
 {
 #if FPMAP_NVIDIA
-    __asm__("sqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
+    asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
     return x;
 #elif FPMAP_AMD
     return __builtin_amdgcn_sqrtf(x);

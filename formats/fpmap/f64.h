@@ -25,7 +25,7 @@ FPMAP_INLINE double f64_reciprocal(double x)
 #if FPMAP_GPU
     double estimate;
 #if FPMAP_NVIDIA
-    __asm__("rcp.approx.ftz.f64 %0, %1;" : "=d"(estimate) : "d"(x));
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(estimate) : "d"(x));
 #else
     estimate = __builtin_amdgcn_rcp(x);
 #endif

@@ -23,8 +23,9 @@
 #define MP_T MP(t)
 #define MP_LIMBS (MP_BITS / 32)
 #define MP_CARRY_FLAG (FPMAP_NVIDIA && MP_BITS <= 1024)
+#define MP_UNROLLED (MP_CARRY_FLAG || (FPMAP_AMD && MP_BITS <= 256))
 
-#if MP_CARRY_FLAG || (FPMAP_AMD && MP_BITS <= 256)
+#if MP_UNROLLED
 #define MP_INLINE FPMAP_INLINE
 #define MP_UNROLL FPMAP_UNROLL
 #elif FPMAP_GPU
@@ -60,6 +61,7 @@ typedef struct {
 #undef MP_T
 #undef MP_LIMBS
 #undef MP_CARRY_FLAG
+#undef MP_UNROLLED
 #undef MP_INLINE
 #undef MP_UNROLL
 #undef MP_BITS

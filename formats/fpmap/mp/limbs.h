@@ -10,12 +10,12 @@ MP_INLINE fpmap_u32 MP(limbs_add)(fpmap_u32 *sum, const fpmap_u32 *a, const fpma
                                   fpmap_u32 carry, int n)
 {
 #if MP_CARRY_FLAG
-    __asm__ volatile("add.cc.u32 %0, %0, 0xffffffff;" : "+r"(carry));
+    asm volatile("add.cc.u32 %0, %0, 0xffffffff;" : "+r"(carry));
     MP_UNROLL
     for (int i = 0; i < n; i++) {
-        __asm__ volatile("addc.cc.u32 %0, %1, %2;" : "=r"(sum[i]) : "r"(a[i]), "r"(b[i]));
+        asm volatile("addc.cc.u32 %0, %1, %2;" : "=r"(sum[i]) : "r"(a[i]), "r"(b[i]));
     }
-    __asm__ volatile("addc.u32 %0, 0, 0;" : "=r"(carry));
+    asm volatile("addc.u32 %0, 0, 0;" : "=r"(carry));
 #else
     MP_UNROLL
     for (int i = 0; i < n; i++) {
@@ -32,12 +32,12 @@ MP_INLINE bool MP(limbs_sub)(fpmap_u32 *difference, const fpmap_u32 *a, const fp
 {
     fpmap_u32 borrow = 0;
 #if MP_CARRY_FLAG
-    __asm__ volatile("sub.cc.u32 %0, %1, %2;" : "=r"(difference[0]) : "r"(a[0]), "r"(b[0]));
+    asm volatile("sub.cc.u32 %0, %1, %2;" : "=r"(difference[0]) : "r"(a[0]), "r"(b[0]));
     MP_UNROLL
     for (int i = 1; i < n; i++) {
-        __asm__ volatile("subc.cc.u32 %0, %1, %2;" : "=r"(difference[i]) : "r"(a[i]), "r"(b[i]));
+        asm volatile("subc.cc.u32 %0, %1, %2;" : "=r"(difference[i]) : "r"(a[i]), "r"(b[i]));
     }
-    __asm__ volatile("subc.u32 %0, 0, 0;" : "=r"(borrow));
+    asm volatile("subc.u32 %0, 0, 0;" : "=r"(borrow));
 #else
     MP_UNROLL
     for (int i = 0; i < n; i++) {
@@ -109,11 +109,21 @@ MP_INLINE void MP(limbs_multiply)(fpmap_u32 *product, const fpmap_u32 *a, const 
     limb_column_t column = {0, 0, 0};
     MP_UNROLL
     for (int k = first; k < 2 * n; k++) {
+#if MP_UNROLLED
+        /* NVIDIA's compiler unrolls a nest only if the inner loop's length is fixed. */
+        FPMAP_UNROLL
+        for (int i = 0; i < n; i++) {
+            if (i <= k && k - i < n) {
+                limb_column_add(&column, a[i], b[k - i]);
+            }
+        }
+#else
         const int start = k < n ? 0 : k - n + 1;
         MP_UNROLL
         for (int i = start; i <= k - start; i++) {
             limb_column_add(&column, a[i], b[k - i]);
         }
+#endif
         product[k - first] = limb_column_next(&column);
     }
 }

@@ -38,13 +38,14 @@ MP_INLINE void MP(limbs_raise)(fpmap_u32 *a, bool when, int places, int n)
 /* Right by a constant number of limbs, if `when` holds. Nonzero if any bit fell off. */
 MP_INLINE fpmap_u32 MP(limbs_lower)(fpmap_u32 *a, bool when, int places, int n)
 {
-    const fpmap_u32 lost = when ? MP(limbs_or)(a, places) : 0;
+    fpmap_u32 lost = 0;
     MP_UNROLL
     for (int i = 0; i < n; i++) {
+        lost |= i < places ? a[i] : 0;
         const fpmap_u32 above = i + places < n ? a[i + places] : 0;
         a[i] = when ? above : a[i];
     }
-    return lost;
+    return when ? lost : 0;
 }
 
 /* Right by any number of bits. The lowest bit is set if any that fell off was. */
@@ -74,7 +75,11 @@ MP_INLINE int MP(limbs_drop_leading_limbs)(fpmap_u32 *a, int n)
     for (int level = MP_SHIFT_LEVELS - 1; level >= 0; level--) {
         const int places = 1 << level;
         if (places < n) {
-            const bool empty = MP(limbs_or)(a + n - places, places) == 0;
+            bool empty = true;
+            MP_UNROLL
+            for (int i = 0; i < n; i++) {
+                empty = empty && (i < n - places || a[i] == 0);
+            }
             MP(limbs_raise)(a, empty, places, n);
             count += empty ? 32 * places : 0;
         }

@@ -23,7 +23,7 @@ FPMAP_INLINE NARROW_T PACKED(lane)(PACKED_T x, int lane)
 FPMAP_INLINE NARROW_T NARROW(neg)(NARROW_T x)
 {
 #if defined(NARROW_PTX_TYPE)
-    __asm__("neg." NARROW_PTX_TYPE " %0, %0;" : "+h"(x.bits));
+    asm("neg." NARROW_PTX_TYPE " %0, %0;" : "+h"(x.bits));
 #else
     x.bits ^= 0x8000;
 #endif
@@ -33,7 +33,7 @@ FPMAP_INLINE NARROW_T NARROW(neg)(NARROW_T x)
 FPMAP_INLINE PACKED_T PACKED(neg)(PACKED_T x)
 {
 #if defined(NARROW_PTX_TYPE)
-    __asm__("neg." NARROW_PTX_TYPE "x2 %0, %0;" : "+r"(x.bits));
+    asm("neg." NARROW_PTX_TYPE "x2 %0, %0;" : "+r"(x.bits));
 #else
     x.bits ^= 0x80008000U;
 #endif

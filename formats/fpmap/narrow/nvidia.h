@@ -7,7 +7,7 @@
     FPMAP_INLINE FORMAT(t) FORMAT(fma)(FORMAT(t) x, FORMAT(t) y, FORMAT(t) z)                      \
     {                                                                                              \
         FORMAT(t) result;                                                                          \
-        __asm__("fma.rn." type " %0, %1, %2, %3;"                                                  \
+        asm("fma.rn." type " %0, %1, %2, %3;"                                                  \
                 : "=" constraint(result.bits)                                                      \
                 : constraint(x.bits), constraint(y.bits), constraint(z.bits));                     \
         return result;                                                                             \
@@ -17,7 +17,7 @@
     FPMAP_INLINE FORMAT(t) FORMAT(name)(FORMAT(t) x, FORMAT(t) y)                                  \
     {                                                                                              \
         FORMAT(t) result;                                                                          \
-        __asm__(#name "." type " %0, %1, %2;"                                                      \
+        asm(#name "." type " %0, %1, %2;"                                                      \
                 : "=" constraint(result.bits)                                                      \
                 : constraint(x.bits), constraint(y.bits));                                         \
         return result;                                                                             \
