@@ -154,3 +154,26 @@ void encoding_round(const Format *format, mpfr_ptr value)
     encoding_store(format, encoded.bytes, value);
     encoding_load(format, value, encoded.bytes);
 }
+
+char *encoding_hex(mpfr_srcptr value)
+{
+    const char *sign = mpfr_signbit(value) ? "-" : "";
+    if (!mpfr_regular_p(value)) {
+        return mpfr_nan_p(value) ? g_strdup("nan")
+                                 : g_strconcat(sign, mpfr_zero_p(value) ? "0x0p+0" : "inf", NULL);
+    }
+    /* MPFR's own %a lets the first digit be anything from 1 to f, which hides the binade. */
+    const long exponent = mpfr_get_exp(value) - 1;
+    const size_t count = (size_t)(mpfr_min_prec(value) + 2) / 4;
+    mpfr_t significand;
+    mpfr_init2(significand, mpfr_get_prec(value));
+    mpfr_div_2si(significand, value, exponent, MPFR_RNDN);
+    mpfr_abs(significand, significand, MPFR_RNDN);
+    mpfr_exp_t point = 0;
+    char *digits = mpfr_get_str(NULL, &point, 16, count + 2, significand, MPFR_RNDN);
+    char *text = g_strdup_printf("%s0x1%s%.*sp%+ld", sign, count > 0 ? "." : "", (int)count,
+                                 digits + 1, exponent);
+    mpfr_free_str(digits);
+    mpfr_clear(significand);
+    return text;
+}

@@ -9,6 +9,7 @@
 #define ONE_INSTRUCTION .cost = 1, .pipe_uses = 1, .max_ulp = CORRECTLY_ROUNDED
 #define ONE_SPECIAL .cost = 5, .pipe_uses = 1, .special_unit = true
 
+static const char scalar[] = "one number an instruction";
 static const char through_f32[] = "computed in f32";
 static const char approximate[] = "approximate";
 static const char approximate_f32[] = "approximate, computed in f32";
@@ -18,11 +19,11 @@ static const char sloppy[] = "no error bound when the operands cancel";
 static const char unfused[] = "mul then add: no error bound when they cancel";
 
 const Method narrow_methods[] = {
-    {"add", "default", ONE_INSTRUCTION},
+    {"add", "default", ONE_INSTRUCTION, .note = scalar},
     {"add", "packed", ONE_INSTRUCTION, .packed = true},
-    {"mul", "default", ONE_INSTRUCTION},
+    {"mul", "default", ONE_INSTRUCTION, .note = scalar},
     {"mul", "packed", ONE_INSTRUCTION, .packed = true},
-    {"fma", "default", ONE_INSTRUCTION},
+    {"fma", "default", ONE_INSTRUCTION, .note = scalar},
     {"fma", "packed", ONE_INSTRUCTION, .packed = true},
     {"div", "default", .cost = 12, .note = through_f32},
     {"div", "packed", .cost = 24, .packed = true, .note = through_f32},

@@ -115,8 +115,7 @@ static json_t *worst_input(const Row *row, OperandClass kind, size_t index)
     operands_draw(&operands, &row->format, row->operation, kind, row->settings->seed, index);
     json_t *input = json_array();
     for (int k = 0; k < row->operation->arity; k++) {
-        char text[FORMAT_MP_MAX_BITS / 4 + 64];
-        mpfr_snprintf(text, sizeof text, "%Ra", operands.view[k]);
+        g_autofree char *text = encoding_hex(operands.view[k]);
         json_array_append_new(input, json_string(text));
     }
     operands_clear(&operands);

@@ -29,7 +29,8 @@ static const Tier cpu_tiers[] = {
 
 static const Shape one_pair[] = {{1, 2}, {0, 0}};
 
-/* Given two chains of a 16-bit scalar, a GPU's compiler packs them, and the row is scalar no more. */
+/* Given two chains of a 16-bit scalar, a GPU's compiler packs them, and the row is scalar no more.
+ */
 static const Shape scalar_shapes[] = {{1, 1024}, {1, 256}, {0, 0}};
 
 enum {

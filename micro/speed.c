@@ -128,7 +128,8 @@ bool speed_measure_point(Device *device, const Task *task, json_t *record, GErro
         block *= 2;
     }
     const Configuration configuration = {kernels_shapes(row, info)[0], block, row->threads / block};
+    const double target = 2 * row->settings->effort->trial_seconds;
     Bench bench;
     return bench_init(&bench, device, task, 1, error) &&
-           measure_rate(&bench, configuration, row->settings->effort->trial_seconds, record, error);
+           measure_rate(&bench, configuration, target, record, error);
 }

@@ -9,6 +9,7 @@ enum {
     NARROW = 560,
     HEIGHT = 400,
     KEY_GREY = 0x444444,
+    ASTERISK = 3,
     FILLED_CIRCLE = 7,
 };
 
@@ -20,20 +21,23 @@ typedef struct {
     char text[112];
 } Style;
 
-/* gnuplot's point types. Only the default is filled, so a variant on top of it hides nothing. */
+/*
+ * gnuplot's point types. Only the default is filled, so a variant on top of it hides nothing. The
+ * type after an open one is the same shape, filled.
+ */
 static int symbol_of(const char *variant)
 {
     static const struct {
         const char *variant;
         int symbol;
-    } symbols[] = {{"default", FILLED_CIRCLE}, {"packed", 8},  {"fast", 12}, {"ieee", 4},
-                   {"host-mpfr", 2},           {"host-gmp", 1}};
+    } symbols[] = {{"default", FILLED_CIRCLE}, {"packed", 8},   {"fast", 12}, {"ieee", 4},
+                   {"host-mpfr", 10},          {"host-gmp", 14}};
     for (size_t i = 0; i < G_N_ELEMENTS(symbols); i++) {
         if (strcmp(variant, symbols[i].variant) == 0) {
             return symbols[i].symbol;
         }
     }
-    return 14;
+    return ASTERISK;
 }
 
 static Style style_of(const char *kind, unsigned colour)
@@ -67,6 +71,22 @@ static void add_bar_points(Plot *plot, const Rows *rows, guint place, const char
     }
 }
 
+/* White inside, to show on a dark bar; or the format's colour, if there is no bar to tell it. */
+static bool draw_variant(Plot *plot, const Rows *rows, guint place, const char *variant,
+                         const char *field)
+{
+    const char *format = rows->formats->pdata[place];
+    const bool has_bars = rows_index(rows->variants, "default") < rows->variants->len;
+    g_autofree char *description = g_strconcat(format, " ", variant, NULL);
+    g_autofree char *filled =
+        g_strdup_printf("points pointtype %d pointsize 0.8", symbol_of(variant) + 1);
+    add_bar_points(plot, rows, place, variant, field);
+    plot_series(plot, description,
+                style_of(filled, has_bars ? 0xffffff : rows_colour(format)).text);
+    add_bar_points(plot, rows, place, variant, field);
+    return plot_series(plot, description, marker_style(variant, KEY_GREY, 0.8).text);
+}
+
 /* A group for each operation, a bar for each format, and a symbol over it for each variant. */
 static void draw_bars(Plot *plot, const Rows *rows, const char *field, const char *label)
 {
@@ -81,17 +101,10 @@ static void draw_bars(Plot *plot, const Rows *rows, const char *field, const cha
         bool drawn = false;
         for (guint place = 0; strcmp(variant, "default") != 0 && place < rows->formats->len;
              place++) {
-            const char *format = rows->formats->pdata[place];
-            g_autofree char *description = g_strconcat(format, " ", variant, NULL);
-            /* A symbol needs its format's colour if there is no bar to say whose it is. */
-            const bool has_bars = rows_index(rows->variants, "default") < rows->variants->len;
-            add_bar_points(plot, rows, place, variant, field);
-            drawn |=
-                plot_series(plot, description,
-                            marker_style(variant, has_bars ? 0 : rows_colour(format), 0.7).text);
+            drawn |= draw_variant(plot, rows, place, variant, field);
         }
         if (drawn) {
-            plot_key(plot, variant, marker_style(variant, 0, 0.7).text);
+            plot_key(plot, variant, marker_style(variant, KEY_GREY, 0.8).text);
         }
     }
     plot_set(plot, "set boxwidth %g", 0.92 * GROUP_WIDTH / MAX(rows->formats->len, 1));
@@ -201,7 +214,7 @@ const FigureKind figure_kinds[] = {
     {"tradeoff", "Speed against accuracy",
      "Up and to the right is better. Find the bits that you need, and the grey line, the Pareto "
      "front, gives the best speed that the device offers for them. Bits are the worst seen over "
-     "ordinary and cancelling operands.",
+     "ordinary and cancelling operands; a row with none stands at 1.",
      true, draw_tradeoff},
     {"throughput", "Throughput",
      "Results a second on the whole device, on a logarithmic scale; an fma is one result and a "

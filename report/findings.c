@@ -28,15 +28,20 @@ static void append_label(GString *text, const json_t *row)
                            plain ? "" : " ", record_text(row, "format"));
 }
 
-/* "2.00 times faster than", to be followed by the other row's name. */
-static void append_comparison(GString *text, const json_t *row, const json_t *other)
+/* "2.00 times faster than f32", or without the other's name, "2.00 times faster". */
+static void append_comparison(GString *text, const json_t *row, const json_t *other,
+                              const char *name)
 {
     const double ratio = gops_of(row) / gops_of(other);
-    if (ratio < SAME_WITHIN && 1 / ratio < SAME_WITHIN) {
-        g_string_append(text, "as fast as");
+    const bool same = ratio < SAME_WITHIN && 1 / ratio < SAME_WITHIN;
+    if (same) {
+        g_string_append(text, "as fast");
     } else {
-        g_string_append_printf(text, "%s times %s than", text_figure(fmax(ratio, 1 / ratio)).text,
+        g_string_append_printf(text, "%s times %s", text_figure(fmax(ratio, 1 / ratio)).text,
                                ratio > 1 ? "faster" : "slower");
+    }
+    if (name) {
+        g_string_append_printf(text, " %s %s", same ? "as" : "than", name);
     }
 }
 
@@ -91,8 +96,8 @@ static bool compare_formats(GString *text, const Rows *rows, const char *format,
         if (are_timed(row, other)) {
             const bool first = text->len == start;
             g_string_append_printf(text, "%s%s", first ? format : "", first ? " is " : ", ");
-            append_comparison(text, row, other);
-            g_string_append_printf(text, " %s at %s", base, compared[i]);
+            append_comparison(text, row, other, first ? base : NULL);
+            g_string_append_printf(text, " at %s", compared[i]);
             bits[0] = fmin(bits[0], bits_of(row));
             bits[1] = fmin(bits[1], bits_of(other));
         }
@@ -127,10 +132,10 @@ static void find_packing(GString *text, const Rows *rows, const char *name)
     const json_t *packed = rows_find(rows, name, "f16", "packed");
     if (are_timed(scalar, single) && are_timed(packed, single)) {
         g_string_append_printf(text, "One number at a time, f16 %s is ", name);
-        append_comparison(text, scalar, single);
-        g_string_append(text, " f32; packed in pairs it is ");
-        append_comparison(text, packed, single);
-        g_string_append(text, " f32.");
+        append_comparison(text, scalar, single, "f32");
+        g_string_append(text, "; packed in pairs it is ");
+        append_comparison(text, packed, single, NULL);
+        g_string_append_c(text, '.');
     }
 }
 
@@ -157,9 +162,9 @@ static void find_shortcuts(GString *text, const Rows *rows, const char *name G_G
         if (row && (k == 0 || row != chosen[0][0])) {
             g_string_append_printf(text, "The fast %s %s is ", record_text(row, "format"),
                                    record_text(row, "name"));
-            append_comparison(text, row, chosen[k][1]);
-            g_string_append_printf(text, " the default, and keeps %.1f bits of %.1f at worst. ",
-                                   bits_of(row), bits_of(chosen[k][1]));
+            append_comparison(text, row, chosen[k][1], "the default");
+            g_string_append_printf(text, ", and keeps %.1f bits of %.1f at worst. ", bits_of(row),
+                                   bits_of(chosen[k][1]));
         }
     }
 }
@@ -180,8 +185,7 @@ static void find_host(GString *text, const Rows *rows, const char *name)
             g_string_append(text, ", ");
         }
         g_string_append_printf(text, "%s %s is ", format, name);
-        append_comparison(text, device, host);
-        g_string_append(text, " MPFR's");
+        append_comparison(text, device, host, NULL);
     }
     g_string_append(text, text->len > 0 ? "." : "");
 }
@@ -206,23 +210,25 @@ static void find_threads(GString *text, const Rows *rows, const char *name)
                            text_figure(100 * gops_of(sweep->pdata[0]) / full).text);
 }
 
-static void find_peak(GString *text, const Rows *rows, const char *name G_GNUC_UNUSED)
+static void find_peak(GString *text, const Rows *rows, const char *name)
 {
-    double least = HUGE_VAL;
-    double greatest = 0;
     size_t throttled = 0;
+    g_autoptr(GString) shares = g_string_new(NULL);
     for (guint i = 0; i < rows->rows->len; i++) {
-        least = fmin(least, record_number(rows->rows->pdata[i], "peak_fraction"));
-        greatest = fmax(greatest, record_number(rows->rows->pdata[i], "peak_fraction"));
-        throttled += record_flag(rows->rows->pdata[i], "throttled");
+        const json_t *row = rows->rows->pdata[i];
+        throttled += record_flag(row, "throttled");
+        if (record_has(row, "name", name) && record_number(row, "peak_fraction") > 0) {
+            g_string_append_printf(shares, "%s%.1f%% in ", shares->len > 0 ? ", " : "",
+                                   100 * record_number(row, "peak_fraction"));
+            append_label(shares, row);
+        }
     }
-    if (greatest > 0) {
-        g_string_append_printf(text,
-                               "Rows with a known hardware bound reach %.1f%% to %.1f%% of it, at "
-                               "the clock measured as they ran.",
-                               100 * least, 100 * greatest);
+    if (shares->len > 0) {
+        g_string_printf(text, "Of the hardware's bound at the measured clock, %s reaches %s.", name,
+                        shares->str);
     } else {
-        g_string_append(text, "Peak unknown: fpmap has no hardware bound for these rows.");
+        g_string_printf(text, "The peak is unknown: fpmap has no hardware bound for %s here.",
+                        name);
     }
     if (throttled > 0) {
         g_string_append_printf(text, " The clock was below the rated one in %zu of %u rows.",

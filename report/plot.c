@@ -47,6 +47,7 @@ Plot *plot_new(const char *name, const char *title, int width, int height)
     };
     g_autofree char *quoted = quote(title);
     plot_set(plot, "set title %s", quoted);
+    plot_set(plot, "set lmargin 10");
     plot_set(plot, "set border 3 linecolor rgb '#555555'");
     plot_set(plot, "set tics nomirror out scale 0.6, 0");
     plot_set(plot, "set grid ytics linetype 1 linecolor rgb '#e4e4e4'");
@@ -77,7 +78,8 @@ void plot_set(Plot *plot, const char *format, ...)
 void plot_label(Plot *plot, Axis axis, const char *text)
 {
     g_autofree char *quoted = quote(text);
-    plot_set(plot, "set %clabel %s", axis_letters[axis], quoted);
+    plot_set(plot, "set %clabel %s offset %s", axis_letters[axis], quoted,
+             axis == AXIS_X ? "0, 0.4" : "1, 0");
 }
 
 void plot_tic(Plot *plot, double x, const char *text)
@@ -96,11 +98,12 @@ void plot_logarithmic(Plot *plot, Axis axis, int base)
     }
     /* A margin keeps the outermost points off the border, and at least two tics in range. */
     const double scale = log(base);
-    const double low = log(plot->least[axis]) / scale - 0.25;
-    const double high = log(plot->greatest[axis]) / scale + 0.25;
-    const bool whole_powers = axis == AXIS_Y || high - low < 2;
-    const double first = whole_powers ? floor(low) : low;
-    const double last = whole_powers ? ceil(high) : high;
+    double first = log(plot->least[axis]) / scale - 0.35;
+    double last = log(plot->greatest[axis]) / scale + 0.35;
+    if (last - first < 2) {
+        first = floor(first);
+        last = ceil(last);
+    }
     const char letter = axis_letters[axis];
     plot_set(plot, "set logscale %c %d", letter, base);
     plot_set(plot, "set %crange [%.6g:%.6g]", letter, pow(base, first), pow(base, last));

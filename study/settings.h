@@ -10,7 +10,7 @@
 
 typedef struct {
     const char *name;
-    double trial_seconds;  /* of a launch that only has to rank shapes, or place a sweep's point */
+    double trial_seconds;  /* of a launch that only has to rank shapes */
     double sample_seconds; /* of a launch that gives a headline figure */
     int min_samples;
     int max_samples;

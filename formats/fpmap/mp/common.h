@@ -77,10 +77,10 @@ FPMAP_INLINE void limb_column_add(limb_column_t *column, fpmap_u32 a, fpmap_u32 
 #if FPMAP_NVIDIA
     /* ptxas fuses the first two into one IMAD.WIDE, and the third runs on another pipe. */
     asm volatile("mad.lo.cc.u32 %0, %3, %4, %0;"
-                     "madc.hi.cc.u32 %1, %3, %4, %1;"
-                     "addc.u32 %2, %2, 0;"
-                     : "+r"(column->low), "+r"(column->high), "+r"(column->carries)
-                     : "r"(a), "r"(b));
+                 "madc.hi.cc.u32 %1, %3, %4, %1;"
+                 "addc.u32 %2, %2, 0;"
+                 : "+r"(column->low), "+r"(column->high), "+r"(column->carries)
+                 : "r"(a), "r"(b));
 #else
     const fpmap_u64 product = (fpmap_u64)a * b;
     const fpmap_u64 sum = limb_join(column->high, column->low) + product;

@@ -28,8 +28,6 @@ FPMAP_INLINE NARROW_T NARROW(fma)(NARROW_T x, NARROW_T y, NARROW_T z)
 FPMAP_INLINE PACKED_T PACKED(fma)(PACKED_T x, PACKED_T y, PACKED_T z)
 {
     PACKED_T result;
-    asm("v_pk_fma_f16 %0, %1, %2, %3"
-            : "=v"(result.bits)
-            : "v"(x.bits), "v"(y.bits), "v"(z.bits));
+    asm("v_pk_fma_f16 %0, %1, %2, %3" : "=v"(result.bits) : "v"(x.bits), "v"(y.bits), "v"(z.bits));
     return result;
 }

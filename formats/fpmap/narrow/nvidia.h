@@ -7,9 +7,9 @@
     FPMAP_INLINE FORMAT(t) FORMAT(fma)(FORMAT(t) x, FORMAT(t) y, FORMAT(t) z)                      \
     {                                                                                              \
         FORMAT(t) result;                                                                          \
-        asm("fma.rn." type " %0, %1, %2, %3;"                                                  \
-                : "=" constraint(result.bits)                                                      \
-                : constraint(x.bits), constraint(y.bits), constraint(z.bits));                     \
+        asm("fma.rn." type " %0, %1, %2, %3;"                                                      \
+            : "=" constraint(result.bits)                                                          \
+            : constraint(x.bits), constraint(y.bits), constraint(z.bits));                         \
         return result;                                                                             \
     }
 
@@ -17,9 +17,9 @@
     FPMAP_INLINE FORMAT(t) FORMAT(name)(FORMAT(t) x, FORMAT(t) y)                                  \
     {                                                                                              \
         FORMAT(t) result;                                                                          \
-        asm(#name "." type " %0, %1, %2;"                                                      \
-                : "=" constraint(result.bits)                                                      \
-                : constraint(x.bits), constraint(y.bits));                                         \
+        asm(#name "." type " %0, %1, %2;"                                                          \
+            : "=" constraint(result.bits)                                                          \
+            : constraint(x.bits), constraint(y.bits));                                             \
         return result;                                                                             \
     }
 

@@ -2,13 +2,17 @@
  * Fused multiply-add of pairs, within 4 u^2 of x * y + z whatever cancels.
  *
  * The terms of order 1 and u are summed exactly, and those of order u^2 plainly, which leaves an
- * error of order u^3. If the result is too small to bear that, all ten words of the exact value are
- * summed instead.
+ * error of order u^3. If the result is too small to bear that, or is special, all ten words of the
+ * exact value are summed instead.
  */
 
 /* Passes of two_sum sort the words of a sum by weight, and leave its value as it is. */
 FPMAP_OUTLINE PAIR_T PAIR(fma_exactly)(PAIR_T x, PAIR_T y, PAIR_T z)
 {
+    /* The product may overflow where the sum does not. */
+    const bool huge = WORD(exponent)(z.hi) > WORD_MAX_EXPONENT - WORD_BITS;
+    x = PAIR(scale)(x, WORD(power_of_two)(huge ? -2 : 0));
+    z = PAIR(scale)(z, WORD(power_of_two)(huge ? -2 : 0));
     const PAIR_T high = PAIR(two_product)(x.hi, y.hi);
     const PAIR_T left = PAIR(two_product)(x.hi, y.lo);
     const PAIR_T right = PAIR(two_product)(x.lo, y.hi);
@@ -29,7 +33,8 @@ FPMAP_OUTLINE PAIR_T PAIR(fma_exactly)(PAIR_T x, PAIR_T y, PAIR_T z)
             break;
         }
     }
-    return PAIR(fast_two_sum)(words[9], words[8]);
+    const PAIR_T sum = PAIR(fast_two_sum)(words[9], words[8]);
+    return PAIR(scale)(sum, WORD(power_of_two)(huge ? 2 : 0));
 }
 
 FPMAP_INLINE PAIR_T PAIR(fma)(PAIR_T x, PAIR_T y, PAIR_T z)
@@ -49,12 +54,12 @@ FPMAP_INLINE PAIR_T PAIR(fma)(PAIR_T x, PAIR_T y, PAIR_T z)
     third = WORD(add_rn)(third, WORD(add_rn)(partial.lo, second.lo));
 
     const PAIR_T top = PAIR(two_sum)(first.hi, second.hi);
-    PAIR_T result = PAIR(fast_two_sum)(top.hi, WORD(add_rn)(top.lo, third));
-    if (WORD(exponent)(result.hi) < WORD(exponent)(high.hi) - (WORD_BITS - 8) &&
-        WORD(is_finite)(high.hi)) {
-        result = PAIR(fma_exactly)(x, y, z);
+    const PAIR_T result = PAIR(fast_two_sum)(top.hi, WORD(add_rn)(top.lo, third));
+    if (WORD(is_normal)(result.hi) &&
+        WORD(exponent)(result.hi) >= WORD(exponent)(high.hi) - (WORD_BITS - 8)) {
+        return result;
     }
-    return PAIR(settle)(result, WORD(fma_rn)(x.hi, y.hi, z.hi));
+    return PAIR(settle)(PAIR(fma_exactly)(x, y, z), WORD(fma_rn)(x.hi, y.hi, z.hi));
 }
 
 /* What x * y + z means in a kernel: 27 operations, and an error of 5 u^2 of the product. */

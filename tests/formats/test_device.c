@@ -1,0 +1,74 @@
+/*
+ * The format headers as device code, against MPFR. On a GPU this is the code that users run: the
+ * carry chains, the approximate reciprocals, and the compiler's own liberties in each mode.
+ */
+#include "device/build.h"
+#include "tests/support/check.h"
+#include "tests/support/property.h"
+#include "tests/support/rig.h"
+
+enum {
+    BLOCK = 64
+};
+
+static void evaluate(const void *data, void *results, const void *operands, size_t count)
+{
+    const Trial *trial = data;
+    Device *device = &rig_get()->device;
+    const size_t size = count * trial->format.size;
+    void *kernel = rig_kernel((Program *)trial->data, "apply");
+    void *inputs = NULL;
+    void *outputs = NULL;
+    int threads = (int)count;
+    void *arguments[] = {&outputs, &inputs, &threads};
+    double seconds = 0;
+    require_ok(inputs = device_allocate(device, operands, OPERATION_MAX_ARITY * size, &error));
+    require_ok(outputs = device_allocate(device, NULL, size, &error));
+    require_ok(device_launch(device, kernel, (threads - 1) / BLOCK + 1, BLOCK, arguments, &seconds,
+                             &error));
+    require_ok(device->backend->download(results, outputs, size, &error));
+    require_ok(device_release_all(device, &error));
+}
+
+static void add_tests(GArray *tests, GPtrArray *programs, const char *name, CompileModes modes,
+                      const char *label)
+{
+    static GPtrArray *subjects;
+    subjects = subjects ? subjects : g_ptr_array_new();
+    const Format format = format_named(name);
+    for (const Property *property = properties; property->name; property++) {
+        g_autoptr(Program) program = rig_program("tests/formats/apply.cu", &format, modes);
+        g_string_append_printf(program->source, "APPLY(apply, %s_%s(ARGUMENTS_%d))\n", name,
+                               property->name, property->arity);
+        program_export(program, "apply");
+
+        Trial trial = {
+            property, format, modes.flush_to_zero, (size_t)(1000000 / MAX(format.bits, 128)),
+            evaluate, program};
+        g_ptr_array_add(subjects, g_memdup2(&trial, sizeof trial));
+        trial.data = subjects->pdata[subjects->len - 1];
+        const guint before = tests->len;
+        property_add_test(tests, &trial, label);
+        if (tests->len > before) {
+            g_ptr_array_add(programs, g_steal_pointer(&program));
+        }
+    }
+}
+
+int main(void)
+{
+    static const char *const formats[] = {"f16",   "bf16",  "ff",     "dd",    "mp96",
+                                          "mp128", "mp256", "mp1024", "mp4096"};
+    const CompileModes fast = {.flush_to_zero = true, .fast_math = true};
+    record_setup();
+    GArray *tests = g_array_new(FALSE, FALSE, sizeof(struct CMUnitTest));
+    g_autoptr(GPtrArray) programs = g_ptr_array_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+        add_tests(tests, programs, formats[i], (CompileModes){0}, "");
+    }
+    add_tests(tests, programs, "ff", fast, " under fast math");
+    add_tests(tests, programs, "dd", fast, " under fast math");
+    add_tests(tests, programs, "mp128", fast, " under fast math");
+    require_ok(build_programs(rig_get()->toolchain, programs, &error));
+    return property_run_tests(tests);
+}

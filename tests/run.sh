@@ -1,0 +1,39 @@
+#!/usr/bin/env bash
+# Runs test programs and scripts from the project's root, and sums up.
+#
+#   tests/run.sh BUILD TEST...
+set -uo pipefail
+build=$(realpath "$1")
+shift
+
+export FPMAP_BUILD=$build
+export FPMAP_CACHE=${FPMAP_CACHE:-$build/test-cache}
+export CMOCKA_MESSAGE_OUTPUT=TAP
+TMPDIR=$(mktemp -d) || exit 1
+export TMPDIR
+trap 'rm -rf "$TMPDIR"' EXIT
+
+passed=0
+failed=0
+skipped=0
+for test in "$@"; do
+    start=$SECONDS
+    log=$("$test" 2>&1)
+    status=$?
+    skips=$(grep -cE '^(not )?ok .*# SKIP' <<<"$log")
+    passes=$(grep -v '# SKIP' <<<"$log" | grep -c '^ok ')
+    failures=$(grep -v '# SKIP' <<<"$log" | grep -c '^not ok ')
+    if [ "$failures" = 0 ] && { [ $status != 0 ] || [ $((passes + skips)) = 0 ]; }; then
+        failures=1
+    fi
+    if [ "$failures" != 0 ]; then
+        grep -v -e '^ok ' -e '^# .* operands, worst error' -e '^fpmap: compiling' <<<"$log"
+    fi
+    printf '%-24s %4d passed %3d failed %3d skipped %4d s\n' "${test##*/}" "$passes" "$failures" \
+        "$skips" $((SECONDS - start))
+    passed=$((passed + passes))
+    failed=$((failed + failures))
+    skipped=$((skipped + skips))
+done
+echo "$passed passed, $failed failed, $skipped skipped"
+[ $failed = 0 ] && [ $passed != 0 ]

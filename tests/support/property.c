@@ -1,0 +1,289 @@
+#include "tests/support/property.h"
+
+#include "tests/support/check.h"
+
+#define MPFR(function) ((void (*)(void))mpfr_##function)
+#define EXACT CORRECTLY_ROUNDED
+
+enum {
+    BATCH = 1 << 16
+};
+
+const Property properties[] = {
+    {"add", 2, MPFR(add), hard_add, {EXACT, 2, EXACT}, true},
+    {"sub", 2, MPFR(sub), hard_sub, {EXACT, 2, EXACT}, true},
+    {"mul", 2, MPFR(mul), hard_mul, {EXACT, 5, EXACT}, true},
+    {"add_ieee", 2, MPFR(add), hard_add, {0, 2, 0}, false},
+    {"sub_ieee", 2, MPFR(sub), hard_sub, {0, 2, 0}, false},
+    {"mul_ieee", 2, MPFR(mul), hard_mul, {0, 5, 0}, false},
+    {"fma", 3, MPFR(fma), hard_fma, {EXACT, 4, EXACT}, false},
+    {"div", 2, MPFR(div), hard_div, {EXACT, 10, EXACT}, false},
+    {"sqrt", 1, MPFR(sqrt), hard_sqrt, {EXACT, 7, EXACT}, false},
+    {"exp", 1, MPFR(exp), hard_exp, {2.5, 4, 0.51}, false},
+    {0},
+};
+
+static int apply(const Property *property, mpfr_ptr result, const mpfr_srcptr *x,
+                 mpfr_rnd_t rounding)
+{
+    typedef int Unary(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t);
+    typedef int Binary(mpfr_ptr, mpfr_srcptr, mpfr_srcptr, mpfr_rnd_t);
+    typedef int Ternary(mpfr_ptr, mpfr_srcptr, mpfr_srcptr, mpfr_srcptr, mpfr_rnd_t);
+    switch (property->arity) {
+    case 1:
+        return ((Unary *)property->mpfr)(result, x[0], rounding);
+    case 2:
+        return ((Binary *)property->mpfr)(result, x[0], x[1], rounding);
+    default:
+        return ((Ternary *)property->mpfr)(result, x[0], x[1], x[2], rounding);
+    }
+}
+
+static size_t special_count(const Trial *trial)
+{
+    const Operation operation = {.arity = trial->property->arity};
+    return operands_count(&operation, OPERANDS_SPECIAL, 0);
+}
+
+static void draw(Operands *operands, const Trial *trial, size_t index)
+{
+    const Operation operation = {.arity = trial->property->arity};
+    Random random = random_stream(g_str_hash(trial->property->name), index);
+    if (index < special_count(trial)) {
+        operands_draw(operands, &trial->format, &operation, OPERANDS_SPECIAL, 0, index);
+    } else {
+        trial->property->draw(operands->value, &trial->format, &random);
+    }
+}
+
+/* MPFR's own answer at the format's precision and range, with no help from the product's code. */
+static void round_correctly(mpfr_ptr expected, const Trial *trial, const mpfr_srcptr *operands)
+{
+    const Format *format = &trial->format;
+    int ternary = apply(trial->property, expected, operands, MPFR_RNDN);
+    if (format->encoding == ENCODING_IEEE) {
+        mpfr_set_emin(3 - format->exponent - format->bits);
+        mpfr_set_emax(format->exponent + 1);
+        ternary = mpfr_check_range(expected, ternary, MPFR_RNDN);
+        mpfr_subnormalize(expected, ternary, MPFR_RNDN);
+        mpfr_set_emin(MPFR_EMIN_DEFAULT);
+        mpfr_set_emax(MPFR_EMAX_DEFAULT);
+    }
+}
+
+static bool is_same(mpfr_srcptr a, mpfr_srcptr b)
+{
+    return mpfr_nan_p(a) ? mpfr_nan_p(b)
+                         : mpfr_equal_p(a, b) && !mpfr_signbit(a) == !mpfr_signbit(b);
+}
+
+/* Whether a number is too near an end of the range for an error bound to be promised. */
+static bool is_marginal(const Trial *trial, mpfr_srcptr x, bool is_result)
+{
+    if (!mpfr_regular_p(x)) {
+        return false;
+    }
+    const Format *format = &trial->format;
+    const long exponent = mpfr_get_exp(x) - 1;
+    const long margin = format->encoding == ENCODING_PAIR ? 4 : 1;
+    const bool small = exponent < format_least_full_exponent(format, trial->flush_to_zero) + margin;
+    if (small || exponent != format->exponent + (is_result && exponent > format->exponent)) {
+        return small;
+    }
+    /* Within a word's last place of the overflow threshold. */
+    long unused = 0;
+    const double fraction = fabs(mpfr_get_d_2exp(&unused, x, MPFR_RNDZ));
+    return exponent > format->exponent ? fraction < 0.5 + 0x1p-23 : fraction > 1 - 0x1p-22;
+}
+
+/* A subnormal result may be off by a few of the smallest number; a pair's, of the smallest normal.
+ */
+static bool is_near_underflow(const Trial *trial, mpfr_srcptr truth, mpfr_ptr error)
+{
+    const long least =
+        trial->flush_to_zero ? 1 - trial->format.exponent : format_least_exponent(&trial->format);
+    return mpfr_get_exp(truth) < 0 && is_marginal(trial, truth, true) &&
+           (mpfr_zero_p(error) || (mpfr_regular_p(error) && mpfr_get_exp(error) <= least + 8));
+}
+
+/* The error in units of the bound's; infinite if a special value is wrong. */
+static double bounded_error(const Trial *trial, const mpfr_srcptr *operands, mpfr_srcptr result,
+                            mpfr_ptr truth)
+{
+    const Format *format = &trial->format;
+    const bool pair = format->encoding == ENCODING_PAIR;
+    const bool lenient = pair && trial->property->pair_lacks_specials;
+    for (int k = 0; pair && k < trial->property->arity; k++) {
+        if (is_marginal(trial, operands[k], false)) {
+            return 0;
+        }
+    }
+    apply(trial->property, truth, operands, MPFR_RNDN);
+    if (mpfr_regular_p(truth) && mpfr_get_exp(truth) > 0 && is_marginal(trial, truth, true)) {
+        return 0;
+    }
+    if (mpfr_regular_p(truth) && mpfr_get_exp(truth) > format->exponent + 1) {
+        mpfr_set_inf(truth, mpfr_sgn(truth));
+    }
+    if (!mpfr_regular_p(truth)) {
+        const bool like = mpfr_zero_p(truth) ? mpfr_zero_p(result) : !mpfr_number_p(result);
+        return is_same(result, truth) || (lenient && like) ? 0 : HUGE_VAL;
+    }
+    MPFR_DECL_INIT(error, 64);
+    mpfr_sub(error, result, truth, MPFR_RNDN);
+    if (is_near_underflow(trial, truth, error)) {
+        return 0;
+    }
+    if (pair) {
+        mpfr_div(error, error, truth, MPFR_RNDN);
+    }
+    mpfr_mul_2si(error, error, format->bits - (pair ? 0 : mpfr_get_exp(truth)), MPFR_RNDN);
+    return mpfr_number_p(error) ? fabs(mpfr_get_d(error, MPFR_RNDN)) : HUGE_VAL;
+}
+
+/* A pair's low word must be at most half a unit in the last place of its high word. */
+static bool is_normalised(const Format *format, const guint8 *bytes)
+{
+    if (format->encoding != ENCODING_PAIR) {
+        return true;
+    }
+    const Format word = format_word(format);
+    MPFR_DECL_INIT(high, 53);
+    MPFR_DECL_INIT(low, 53);
+    encoding_load(&word, high, bytes);
+    encoding_load(&word, low, bytes + word.size);
+    if (!mpfr_regular_p(high) || mpfr_zero_p(low)) {
+        return mpfr_zero_p(low) || !mpfr_number_p(high);
+    }
+    mpfr_abs(low, low, MPFR_RNDN);
+    return mpfr_cmp_si_2exp(low, 1, mpfr_get_exp(high) - word.bits - 1) <= 0;
+}
+
+typedef struct {
+    const Trial *trial;
+    size_t first;
+    size_t count;
+    guint8 *operands;
+    guint8 *results;
+    double worst;
+    char *complaint;
+} Batch;
+
+static void complain(Batch *batch, size_t index, const mpfr_srcptr *operands, mpfr_srcptr result,
+                     double error)
+{
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "operands %zu are off by %g:", batch->first + index, error);
+    for (int k = 0; k <= batch->trial->property->arity; k++) {
+        const bool operand = k < batch->trial->property->arity;
+        g_autofree char *hex = encoding_hex(operand ? operands[k] : result);
+        g_string_append_printf(text, " %s%s", operand ? "" : "gave ", hex);
+    }
+    g_free(batch->complaint);
+    batch->complaint = g_string_free(text, FALSE);
+    batch->worst = error;
+}
+
+static void judge_batch(Batch *batch)
+{
+    const Trial *trial = batch->trial;
+    const Format *format = &trial->format;
+    const bool exact = trial->property->bound[format->encoding] == EXACT;
+    Operands operands;
+    mpfr_t result, truth;
+    operands_init(&operands, format);
+    mpfr_init2(result, encoding_precision(format));
+    mpfr_init2(truth, exact ? format->bits : format->bits + 64);
+#pragma omp for schedule(static)
+    for (size_t i = 0; i < batch->count; i++) {
+        for (int k = 0; k < trial->property->arity; k++) {
+            encoding_load(format, operands.value[k],
+                          batch->operands + ((size_t)k * batch->count + i) * format->size);
+        }
+        const guint8 *bytes = batch->results + i * format->size;
+        encoding_load(format, result, bytes);
+        double error = 0;
+        if (exact) {
+            round_correctly(truth, trial, operands.view);
+            error = is_same(result, truth) ? 0 : HUGE_VAL;
+        } else {
+            error = is_normalised(format, bytes)
+                        ? bounded_error(trial, operands.view, result, truth)
+                        : HUGE_VAL;
+        }
+        if (error > 0) {
+#pragma omp critical
+            if (error > batch->worst) {
+                complain(batch, i, operands.view, result, error);
+            }
+        }
+    }
+    mpfr_clears(result, truth, NULL);
+    operands_clear(&operands);
+}
+
+static void draw_batch(const Batch *batch)
+{
+    const Format *format = &batch->trial->format;
+    Operands operands;
+    operands_init(&operands, format);
+#pragma omp for schedule(static)
+    for (size_t i = 0; i < batch->count; i++) {
+        draw(&operands, batch->trial, batch->first + i);
+        for (int k = 0; k < batch->trial->property->arity; k++) {
+            encoding_store(format, batch->operands + ((size_t)k * batch->count + i) * format->size,
+                           operands.view[k]);
+        }
+    }
+    operands_clear(&operands);
+}
+
+static void run_trial(void **state)
+{
+    const Trial *trial = *state;
+    const char *asked = g_getenv("FPMAP_TEST_OPERANDS");
+    const size_t total = special_count(trial) + (asked ? strtoul(asked, NULL, 10) : trial->count);
+    Batch batch = {.trial = trial};
+    batch.operands = g_malloc0_n(OPERATION_MAX_ARITY * MIN(total, BATCH), trial->format.size);
+    batch.results = g_malloc0_n(MIN(total, BATCH), trial->format.size);
+    for (; batch.first < total; batch.first += batch.count) {
+        batch.count = MIN(total - batch.first, BATCH);
+#pragma omp parallel
+        draw_batch(&batch);
+        trial->evaluate(trial->data, batch.results, batch.operands, batch.count);
+#pragma omp parallel
+        judge_batch(&batch);
+    }
+    /* The bounds are to first order in u. */
+    const double bound = trial->property->bound[trial->format.encoding] * 1.0001;
+    require(batch.worst <= bound, "%s", batch.complaint);
+    print_message("# %s %s: %zu operands, worst error %.4g\n", trial->format.name,
+                  trial->property->name, total, batch.worst);
+    g_free(batch.operands);
+    g_free(batch.results);
+    g_free(batch.complaint);
+}
+
+void property_add_test(GArray *tests, const Trial *trial, const char *label)
+{
+    g_autofree char *name =
+        g_strdup_printf("%s %s%s", trial->format.name, trial->property->name, label);
+    const char *filter = g_getenv("FPMAP_TEST_FILTER");
+    if (trial->property->bound[trial->format.encoding] > 0 &&
+        g_pattern_match_simple(filter ? filter : "*", name)) {
+        const struct CMUnitTest test = {g_intern_string(name), run_trial, NULL, NULL,
+                                        g_memdup2(trial, sizeof *trial)};
+        g_array_append_val(tests, test);
+    }
+}
+
+int property_run_tests(GArray *tests)
+{
+    const struct CMUnitTest *list = &g_array_index(tests, struct CMUnitTest, 0);
+    const int failures = _cmocka_run_group_tests("properties", list, tests->len, NULL, NULL);
+    for (guint i = 0; i < tests->len; i++) {
+        g_free(list[i].initial_state);
+    }
+    g_array_unref(tests);
+    return failures != 0;
+}
