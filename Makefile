@@ -115,7 +115,8 @@ $(TESTS): $(BUILD)/libsupport.a $(BUILD)/libfpmap.a
 	@$(LINK) $(filter %.o,$^) $(filter %.a,$^) $(CMOCKA_LIBS) $(LIBS) -o $@
 
 test: all $(TESTS)
-	@tests/run.sh $(BUILD) $(filter $(BUILD)/tests/$(ONLY)%,$(TESTS))
+	@tests/run.sh $(BUILD) $(filter $(BUILD)/tests/$(ONLY)%,$(TESTS)) \
+	    $(filter tests/$(ONLY)%,$(wildcard tests/*/test_*.sh))
 
 CONSTANTS := ff:pair/ff_constants.h dd:pair/dd_constants.h mp:mp/constants.h
 

@@ -27,13 +27,13 @@ first_existing() {
 # Prints the root of a toolkit, given a header that it has and the places to look. A variable such
 # as CUDA_HOME, once set, is the only place: CUDA_HOME=none builds without CUDA.
 find_toolkit() {
-    local header=$1 chosen=$2 root
+    local header=$1 chosen=$2 place root
     shift 2
     if [ -n "$chosen" ]; then
         set -- "$chosen"
     fi
-    for root in "$@"; do
-        for root in "$root" "$root"/targets/*-linux; do
+    for place in "$@"; do
+        for root in "$place" "$place"/targets/*-linux; do
             if [ -e "$root/include/$header" ]; then
                 echo "$root"
                 return 0

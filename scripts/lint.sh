@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# clang-format, shellcheck and clang-tidy on all the code. The arguments are the compiler's.
+set -euo pipefail
+
+files() {
+    git ls-files -z --cached --others --exclude-standard -- "$@"
+}
+
+files '*.c' '*.h' '*.cu' '*.cuh' | xargs -0 clang-format --dry-run --Werror
+files '*.sh' .ci/run | xargs -0 shellcheck --external-sources
+
+# A back end can be analysed only where its toolkit's headers are.
+# shellcheck source=scripts/find.sh
+source scripts/find.sh
+absent=()
+find_cuda >/dev/null || absent+=(':!device/cuda' ':!device/rtc.c')
+find_hip >/dev/null || absent+=(':!device/hip')
+files '*.c' "${absent[@]}" | xargs -0 -P "$(nproc)" -I{} clang-tidy --quiet {} -- "$@" 2>&1 |
+    { grep -v ' warnings\? generated\.$' || true; }
+
+# Kernels are analysed as the CPU back end compiles them.
+clang-tidy --quiet tests/micro/kernels.cu -- -x c++ -std=c++17 -fopenmp-simd -I. 2>&1 |
+    { grep -v ' warnings\? generated\.$' || true; }

@@ -1,0 +1,21 @@
+/* Every kernel in one program, put together as the host would, for clang-tidy to read. */
+#include "device/cpu/runtime.cuh"
+
+#include "formats/fpmap/dd.h"
+#include "formats/real.cuh"
+FPMAP_DEFINE_REAL(real, dd);
+
+#define OPERATION(x, y, z) fma(x, y, z)
+#define STEP(x, a) ((x) * (a))
+#define ALTERNATES 1
+#define OPERAND_SETS 1024
+#include "micro/chain.cu"
+CHAIN_KERNEL(chain, 2, 4)
+FPMAP_CPU_ENTRY(chain)
+
+#include "tests/device/barriers.cu"
+#include "tests/device/formulas.cu"
+#include "tests/study/faults.cu"
+
+#include "tests/formats/apply.cu"
+APPLY(apply, dd_fma(ARGUMENTS_3))

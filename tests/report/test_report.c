@@ -1,0 +1,169 @@
+/* The report, from made-up records whose right reading is plain to see. */
+#include "core/journal.h"
+#include "report/csv.h"
+#include "report/pareto.h"
+#include "tests/support/check.h"
+#include "tests/support/invoke.h"
+
+static Journal *begin(const char *folder, const char *device)
+{
+    g_autoptr(json_t) header =
+        json_pack("{sssis{ss}}", "kind", "run", "schema", 1, "device", "name", device);
+    Journal *journal = NULL;
+    require_ok(journal = journal_open(folder, header, false, &error));
+    return journal;
+}
+
+static void add_row(Journal *journal, const char *name, const char *format, const char *variant,
+                    double gops, double bits)
+{
+    for (int threads = 0; threads <= 64; threads += 32) {
+        g_autoptr(json_t) params = threads ? json_pack("{si}", "threads", threads) : json_object();
+        g_autoptr(json_t) record = record_new("ops", name, format, variant, params);
+        record_set_text(record, "status", "ok");
+        record_set_number(record, "gops", threads == 32 ? gops / 4 : gops);
+        if (threads) {
+            record_set_text(record, "sweep", "threads");
+        } else {
+            record_set_number(record, "bits", bits);
+            record_set_number(record, "latency_ns", 1000 / gops);
+        }
+        require_ok(journal_append(journal, record, &error));
+    }
+}
+
+/* A card whose f64 runs at 1/64 of its f32. */
+static Journal *weak_card(const char *folder)
+{
+    Journal *journal = begin(folder, "Weak card");
+    add_row(journal, "mul", "dd", "default", 10, 104);
+    add_row(journal, "mul", "f16", "default", 3200, 11);
+    add_row(journal, "mul", "f32", "default", 6400, 24);
+    add_row(journal, "mul", "ff", "default", 800, 46);
+    add_row(journal, "mul", "f64", "default", 100, 53);
+    add_row(journal, "mul", "mp128", "default", 20, 128);
+    add_row(journal, "mul", "mp128", "host-mpfr", 40, 128);
+    return journal;
+}
+
+TEST(the_front_holds_what_nothing_on_the_device_beats)
+{
+    g_autofree char *folder = scratch_folder();
+    g_autoptr(Journal) journal = weak_card(folder);
+    g_auto(Rows) rows;
+    rows_init(&rows, journal->run);
+    g_autoptr(GPtrArray) front = pareto_front(&rows, "mul");
+    static const char *const expected[] = {"ops/mul/f32/default", "ops/mul/ff/default",
+                                           "ops/mul/f64/default", "ops/mul/mp128/default"};
+    assert_int_equal(front->len, G_N_ELEMENTS(expected));
+    for (guint i = 0; i < front->len; i++) {
+        assert_string_equal(record_text(front->pdata[i], "id"), expected[i]);
+    }
+}
+
+TEST(the_page_opens_with_what_the_records_say)
+{
+    g_autofree char *folder = scratch_folder();
+    g_autoptr(Journal) journal = weak_card(folder);
+    g_auto(Outcome) outcome = invoke((Invocation){.arguments = WORDS("report", folder)}, 0);
+    assert_string_equal(outcome.errors, "");
+    g_autofree char *page = scratch_read(folder, "report.html");
+    require_contains(page, "The fastest mul is f32, at 6,400 Gop/s with 24 correct bits.");
+    require_contains(page, "f64 is 64.0 times slower than f32 at mul, for 53 bits against 24.");
+    require_contains(page, "ff is 8.00 times faster than f64 at mul, for 46 bits against 53.");
+    require_contains(page, "mp128 mul is 2.00 times slower.");
+    require_contains(page, "The peak is unknown");
+    assert_true(strstr(page, "The fastest") < strstr(page, "<img") &&
+                strstr(page, "<img") < strstr(page, "<table"));
+    assert_int_equal(count_occurrences(page, "src=\"data:image/svg+xml"), 4);
+    assert_int_equal(count_occurrences(page, "src=") + count_occurrences(page, "href="), 4);
+
+    static const char *const figures[] = {"throughput", "latency", "tradeoff-mul", "threads-mul"};
+    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
+        g_autofree char *svg_name = g_strdup_printf("figures/%s.svg", figures[i]);
+        g_autofree char *pdf_name = g_strdup_printf("figures/%s.pdf", figures[i]);
+        g_autofree char *script_name = g_strdup_printf("figures/%s.gp", figures[i]);
+        g_autofree char *svg = scratch_read(folder, svg_name);
+        g_autofree char *pdf = scratch_read(folder, pdf_name);
+        g_autofree char *script = scratch_read(folder, script_name);
+        require_contains(svg, i == 1 ? "(ns)" : "(Gop/s)");
+        assert_true(g_str_has_prefix(pdf, "%PDF"));
+        require_contains(script, "'#cc6677' title 'dd'");
+    }
+    g_autofree char *data = scratch_read(folder, "figures/tradeoff-mul.dat");
+    require_contains(data, "# Pareto front\n24\t6400\n46\t800\n53\t100\n128\t20\n");
+}
+
+TEST(names_stay_text_everywhere)
+{
+    static const char *const names[] = {
+        "'; system('touch owned'); '",       "`touch owned` @x \"q\" \\",
+        "<script>alert(1)</script> & %s %n", "=cmd|' /C calc'!A0",
+        "../../up\nsystem 'touch owned'",    "a_b^{c} \u00e9\u4e2d",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_autofree char *folder = scratch_folder();
+        g_autoptr(Journal) journal = begin(folder, names[i]);
+        add_row(journal, names[i], names[i], "default", 5, 20);
+        add_row(journal, names[i], "f32", names[i], 7, 10);
+        g_auto(Outcome) outcome = invoke((Invocation){.arguments = WORDS("report", folder)}, 0);
+        assert_string_equal(outcome.errors, "");
+        assert_false(scratch_has(folder, "figures/owned"));
+
+        g_autofree char *page = scratch_read(folder, "report.html");
+        g_autofree char *svg = scratch_read(folder, "figures/throughput.svg");
+        require_lacks(page, "<script");
+        require_lacks(svg, "<script>alert");
+        assert_int_equal(count_occurrences(page, "<img"), 4);
+        assert_true(i != 5 || count_occurrences(svg, "a_b^{c}") >= 3);
+        assert_true(i != 2 || count_occurrences(svg, "%s %n") >= 3);
+    }
+}
+
+TEST(csv_cells_are_quoted_and_never_formulas)
+{
+    g_autofree char *folder = scratch_folder();
+    g_autoptr(Journal) journal = begin(folder, "=1+1");
+    add_row(journal, "a,\"b\"", "f32", "-x", 2.5, 24);
+    g_autoptr(GString) csv = csv_of(journal->run);
+    g_auto(GStrv) lines = g_strsplit(csv->str, "\r\n", -1);
+    assert_int_equal(g_strv_length(lines), 5);
+    assert_string_equal(
+        lines[0],
+        "id,suite,name,format,variant,status,gops,bits,latency_ns,device,params.threads,sweep");
+    assert_string_equal(
+        lines[1],
+        "\"ops/a,\"\"b\"\"/f32/-x\",ops,\"a,\"\"b\"\"\",f32,'-x,ok,2.5,24.0,400.0,'=1+1,,");
+}
+
+TEST(several_runs_share_one_page)
+{
+    g_autofree char *first = scratch_folder();
+    g_autofree char *second = scratch_folder();
+    g_autofree char *both = scratch_folder();
+    g_autoptr(Journal) weak = weak_card(first);
+    g_autoptr(Journal) other = begin(second, "Other card");
+    add_row(other, "mul", "f32", "default", 1, 24);
+    g_auto(Outcome) outcome =
+        invoke((Invocation){.arguments = WORDS("report", first, second, "--out", both)}, 0);
+    g_autofree char *page = scratch_read(both, "report.html");
+    require_contains(page, "Weak card</h1>");
+    require_contains(page, "Other card</h1>");
+    assert_true(scratch_has(both, "figures/run2-throughput.svg") &&
+                !scratch_has(first, "report.html"));
+}
+
+TEST(a_run_that_measured_nothing_is_not_a_success)
+{
+    g_autofree char *folder = scratch_folder();
+    g_autoptr(Journal) journal = begin(folder, "Card");
+    g_auto(Outcome) outcome = invoke((Invocation){.arguments = WORDS("report", folder)}, 1);
+    require_contains(outcome.errors, "holds no measurement");
+}
+
+RUN_TESTS(cmocka_unit_test(the_front_holds_what_nothing_on_the_device_beats),
+          cmocka_unit_test(the_page_opens_with_what_the_records_say),
+          cmocka_unit_test(names_stay_text_everywhere),
+          cmocka_unit_test(csv_cells_are_quoted_and_never_formulas),
+          cmocka_unit_test(several_runs_share_one_page),
+          cmocka_unit_test(a_run_that_measured_nothing_is_not_a_success))

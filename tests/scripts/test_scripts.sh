@@ -1,0 +1,55 @@
+#!/usr/bin/env bash
+# The set-up and packaging scripts.
+# shellcheck source=tests/support/tap.sh
+source tests/support/tap.sh
+
+dist_runs_from_anywhere_on_its_own_libraries() {
+    local moved
+    moved="$(mktemp -d)/it's moved"
+    cp -R "$FPMAP_BUILD/fpmap" "$(dirname "$moved")"
+    scripts/dist.sh "$(dirname "$moved")"
+    mv "$(dirname "$moved")/dist" "$moved"
+    ldd "$moved/bin/fpmap" | grep -E 'mpfr|gmp|jansson|glib|gomp' >"$moved/libraries"
+    [ "$(grep -cF "$moved" "$moved/libraries")" = 5 ]
+    cd "$moved"
+    bin/fpmap run --device cpu --quick --formats dd --only sqrt --out run
+    grep -q '"id":"ops/sqrt/dd/default".*"status":"ok"' run/results.jsonl
+}
+
+# Runs setup.sh on a made-up machine, which has the named tools, as stubs, and no library.
+setup_with() {
+    local user=$1 machine tool
+    shift
+    machine=$(mktemp -d)
+    mkdir "$machine/bin"
+    cp -R scripts "$machine"
+    for tool in bash dirname awk xargs echo env; do
+        ln -s "$(type -P $tool)" "$machine/bin/$tool"
+    done
+    printf '#!/bin/sh\necho %s\n' "$user" >"$machine/bin/id"
+    for tool in "$@"; do
+        printf '#!/bin/sh\nexit 1\n' >"$machine/bin/$tool"
+    done
+    chmod +x "$machine/bin/id" "${@/#/$machine/bin/}"
+    env -u CC -u CXX PATH="$machine/bin" "$machine/scripts/setup.sh" --dry-run test 2>&1
+}
+
+setup_uses_the_system_with_root() {
+    setup_with 0 cc apt-get micromamba | grep 'apt-get install .*libmpfr-dev.*gnuplot-nox'
+    setup_with 0 cc dnf | grep 'dnf install .*mpfr-devel'
+}
+
+setup_uses_conda_forge_without_root() {
+    setup_with 1000 cc apt-get micromamba | grep 'micromamba create .*\.deps .*conda-forge .*mpfr'
+}
+
+setup_otherwise_names_the_packages_and_fails() {
+    local said status=0
+    said=$(setup_with 1000 cc apt-get) || status=$?
+    [ $status = 1 ]
+    grep 'Debian, Ubuntu: .*libmpfr-dev' <<<"$said"
+    [[ $said != *libc6-dev* ]]
+}
+
+run_tests dist_runs_from_anywhere_on_its_own_libraries setup_uses_the_system_with_root \
+    setup_uses_conda_forge_without_root setup_otherwise_names_the_packages_and_fails

@@ -1,0 +1,4 @@
+extern "C" __global__ void store(real *target)
+{
+    *target = 7;
+}

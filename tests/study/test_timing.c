@@ -1,0 +1,87 @@
+/* The timing logic, against made-up devices. */
+#include "study/timing.h"
+#include "tests/support/check.h"
+
+typedef struct {
+    double overhead;
+    double per_trip;
+    int slow_runs; /* at first, as while a clock rises */
+    int spike_at;  /* the run that something else interrupts */
+    int runs;
+} Model;
+
+static bool run_model(void *data, int trips, double *seconds, GError **error G_GNUC_UNUSED)
+{
+    Model *model = data;
+    model->runs++;
+    const double slowdown = 1 + 0.1 * MAX(model->slow_runs - model->runs + 1, 0);
+    *seconds = model->overhead + slowdown * model->per_trip * trips +
+               (model->runs == model->spike_at ? 1 : 0);
+    return true;
+}
+
+TEST(calibration_is_not_fooled_by_one_slow_run)
+{
+    Model model = {1e-5, 1e-7, .spike_at = 1};
+    int trips = 0;
+    double seconds = 0;
+    require_ok(timing_calibrate((Timed){run_model, &model}, 0.01, &trips, &seconds, &error));
+    assert_in_range(trips, 69000, 101000);
+    require_near(seconds, 1e-5 + 1e-7 * trips, 1e-12);
+}
+
+TEST(a_loop_that_was_optimised_away_is_noticed)
+{
+    Model model = {.overhead = 1e-5};
+    int trips = 0;
+    double seconds = 0;
+    require_fault(timing_calibrate((Timed){run_model, &model}, 0.01, &trips, &seconds, &error),
+                  FAULT_CHECK, "does not grow");
+    require_fault(timing_slope((Timed){run_model, &model}, 100, &effort_quick, &seconds, &error),
+                  FAULT_CHECK, "no longer");
+}
+
+TEST(sampling_waits_for_the_clock_and_no_longer)
+{
+    Model rising = {0, 1e-5, .slow_runs = 6};
+    Model steady = {.per_trip = 1e-5};
+    Summary summary;
+    require_ok(timing_sample((Timed){run_model, &rising}, 100, &effort_standard, &summary, &error));
+    require_near(summary.median, 1e-3, 1e-12);
+    require_ok(timing_sample((Timed){run_model, &steady}, 100, &effort_standard, &summary, &error));
+    assert_int_equal(steady.runs, effort_standard.min_samples);
+}
+
+TEST(a_slope_cancels_the_launch_and_ignores_a_spike)
+{
+    Model model = {1e-5, 4e-9, .spike_at = 2};
+    double slope = 0;
+    require_ok(timing_slope((Timed){run_model, &model}, 100000, &effort_standard, &slope, &error));
+    require_near(slope, 4e-9, 1e-18);
+}
+
+TEST(a_summary_is_the_median_and_the_quartiles)
+{
+    const double samples[] = {100, 3, 2, 4, 1};
+    const Summary summary = statistics_summarize(samples, G_N_ELEMENTS(samples));
+    require_near(summary.median, 3, 0);
+    require_near(summary.spread, 2.0 / 3, 1e-15);
+}
+
+TEST(a_rate_above_the_bound_fails)
+{
+    g_autoptr(json_t) record = json_object();
+    require_fault(timing_record_rate(record, 102e9, 100e9, &error), FAULT_CHECK,
+                  "above the hardware");
+    require_ok(timing_record_rate(record, 102e9, (double)NAN, &error));
+    assert_null(json_object_get(record, "peak_fraction"));
+    require_ok(timing_record_rate(record, 100.5e9, 100e9, &error));
+    require_near(record_number(record, "peak_fraction"), 1.005, 1e-12);
+}
+
+RUN_TESTS(cmocka_unit_test(calibration_is_not_fooled_by_one_slow_run),
+          cmocka_unit_test(a_loop_that_was_optimised_away_is_noticed),
+          cmocka_unit_test(sampling_waits_for_the_clock_and_no_longer),
+          cmocka_unit_test(a_slope_cancels_the_launch_and_ignores_a_spike),
+          cmocka_unit_test(a_summary_is_the_median_and_the_quartiles),
+          cmocka_unit_test(a_rate_above_the_bound_fails))

@@ -1,0 +1,28 @@
+# shellcheck shell=bash
+# Runs each function named on the command line as a test, which fails at its first failing command.
+
+run_tests() {
+    local name status failures=0
+    for name in "$@"; do
+        (
+            set -eo pipefail
+            trap 'echo "# failed: $BASH_COMMAND"' ERR
+            set -E
+            "$name"
+        )
+        status=$?
+        case $status in
+        0) echo "ok - $name" ;;
+        77) echo "ok - $name # SKIP" ;;
+        *)
+            echo "not ok - $name"
+            failures=$((failures + 1))
+            ;;
+        esac
+    done
+    [ $failures = 0 ]
+}
+
+skip() {
+    exit 77
+}
