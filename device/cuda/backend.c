@@ -105,7 +105,7 @@ static bool cuda_allocate(size_t size, void **memory, GError **error)
 {
     CUdeviceptr address = 0;
     const bool allocated = CALL(cuMemAlloc, &address, size);
-    *memory = (void *)(uintptr_t)address;
+    *memory = (void *)(uintptr_t)address; /* NOLINT(performance-no-int-to-ptr): only a handle */
     return allocated;
 }
 
