@@ -9,6 +9,8 @@ shift
 export FPMAP_BUILD=$build
 export FPMAP_CACHE=${FPMAP_CACHE:-$build/test-cache}
 export CMOCKA_MESSAGE_OUTPUT=TAP
+# LeakSanitizer guesses where a loaded library's thread-local data ends, and crashes on a wrong guess.
+export ASAN_OPTIONS=intercept_tls_get_addr=0${ASAN_OPTIONS:+:$ASAN_OPTIONS}
 TMPDIR=$(mktemp -d) || exit 1
 export TMPDIR
 trap 'rm -rf "$TMPDIR"' EXIT
