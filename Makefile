@@ -107,7 +107,9 @@ $(BUILD)/libsupport.a: $(call objects,$(SUPPORT_SOURCES))
 	@rm -f $@
 	@$(AR) qcs $@ $^
 
-# tests/core/test_run.c becomes tests/core_run, one folder deep like bin/, to find the plug-ins.
+$(call objects,tests/formats/test_fast_math.c): private override CFLAGS += -O3 -ffast-math -march=native
+
+# tests/cli/test_run.c becomes tests/cli_run, one folder deep like bin/, to find the plug-ins.
 $(foreach source,$(TEST_SOURCES),$(eval \
     $(patsubst tests/%.c,$(BUILD)/tests/%,$(subst /test_,_,$(source))): $(call objects,$(source))))
 $(TESTS): $(BUILD)/libsupport.a $(BUILD)/libfpmap.a
@@ -118,7 +120,8 @@ test: all $(TESTS)
 	@tests/run.sh $(BUILD) $(filter $(BUILD)/tests/$(ONLY)%,$(TESTS)) \
 	    $(filter tests/$(ONLY)%,$(wildcard tests/*/test_*.sh))
 
-CONSTANTS := ff:pair/ff_constants.h dd:pair/dd_constants.h mp:mp/constants.h
+CONSTANTS := ff:pair/ff_constants.h dd:pair/dd_constants.h mp:mp/constants.h \
+    quadrant:quadrant_constants.h
 
 $(BUILD)/constants: $(call objects,formats/generate/constants.c)
 	@$(LINK) $^ $(LIBS) -o $@

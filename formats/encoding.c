@@ -95,7 +95,13 @@ static void store_pair(const Format *format, unsigned char *bytes, mpfr_srcptr v
     if (isfinite(high)) {
         mpfr_sub_d(rest, value, high, MPFR_RNDN);
     }
-    store_word(&word, bytes + word.size, rest);
+    const double low = store_word(&word, bytes + word.size, rest);
+    /* Rounding the low word up to a power of two may have made a tie, which has to go to even. */
+    if (low != 0 && fabs(low) == ldexp(1, ilogb(low)) && mpfr_cmp_d(rest, low) != 0) {
+        mpfr_set_d(rest, high, MPFR_RNDN);
+        mpfr_add_d(rest, rest, low, MPFR_RNDN);
+        store_pair(format, bytes, rest);
+    }
     mpfr_clear(rest);
 }
 

@@ -136,10 +136,12 @@ void format_declare(GString *source, const char *type, const Format *format, con
                            format->encoding == ENCODING_LIMBS ? "mp" : format->name);
     g_string_append(source, "#include \"formats/real.cuh\"\n");
 
-    g_autofree char *prefix = g_strconcat(format->name, method && method->packed ? "x2" : "", NULL);
+    const bool packed = method && method->packed;
+    g_autofree char *prefix = g_strconcat(format->name, packed ? "x2" : "", NULL);
     if (method && method->suffix) {
         g_string_append_printf(source, "#define %s_%s %s_%s_%s\n", prefix, method->operation,
                                prefix, method->operation, method->suffix);
     }
-    g_string_append_printf(source, "FPMAP_DEFINE_REAL(%s, %s);\n", type, prefix);
+    g_string_append_printf(source, "FPMAP_DEFINE_%sREAL(%s, %s);\n", packed ? "PACKED_" : "", type,
+                           prefix);
 }

@@ -4,7 +4,7 @@
  *
  * The native formats are wrapped too. A typedef would let a bare 0.1 drag f32 code through f64
  * unnoticed; here it does not compile. The default constructor stays trivial, since HIP accepts no
- * other in shared memory.
+ * other in shared memory. name::from(x) converts from any other such type.
  *
  * add_leading(x, y) is the cheapest sum there is: one instruction on the leading word. It is exact
  * if y has at most 20 bits after the point, and x and the sum both lie in [1, 2).
@@ -36,37 +36,81 @@
         return wrap(function(x.value));                                                            \
     }
 
+#define FPMAP_REAL_BINARY(name, spelling, function)                                                \
+    friend FPMAP_MEMBER name spelling(name x, name y)                                              \
+    {                                                                                              \
+        return wrap(function(x.value, y.value));                                                   \
+    }
+
+#define FPMAP_REAL_COMPARISON(name, symbol, function)                                              \
+    friend FPMAP_MEMBER bool operator symbol(name x, name y)                                       \
+    {                                                                                              \
+        return function(x.value, y.value);                                                         \
+    }
+
+#define FPMAP_REAL_ARITHMETIC(name, format)                                                        \
+    format##_t value;                                                                              \
+                                                                                                   \
+    name() = default;                                                                              \
+    name(float) = delete;                                                                          \
+    name(double) = delete;                                                                         \
+    FPMAP_MEMBER name(int n) : value(format##_from_int(n))                                         \
+    {                                                                                              \
+    }                                                                                              \
+    static FPMAP_MEMBER name wrap(format##_t value)                                                \
+    {                                                                                              \
+        name x;                                                                                    \
+        x.value = value;                                                                           \
+        return x;                                                                                  \
+    }                                                                                              \
+    friend FPMAP_MEMBER name fma(name x, name y, name z)                                           \
+    {                                                                                              \
+        return wrap(format##_fma(x.value, y.value, z.value));                                      \
+    }                                                                                              \
+                                                                                                   \
+    FPMAP_REAL_OPERATOR(name, +, +=, format##_add)                                                 \
+    FPMAP_REAL_OPERATOR(name, -, -=, format##_sub)                                                 \
+    FPMAP_REAL_OPERATOR(name, *, *=, format##_mul)                                                 \
+    FPMAP_REAL_OPERATOR(name, /, /=, format##_div)                                                 \
+    FPMAP_REAL_UNARY(name, operator-, format##_neg)                                                \
+    FPMAP_REAL_UNARY(name, abs, format##_abs)                                                      \
+    FPMAP_REAL_UNARY(name, floor, format##_floor)                                                  \
+    FPMAP_REAL_UNARY(name, sqrt, format##_sqrt)                                                    \
+    FPMAP_REAL_UNARY(name, rsqrt, format##_rsqrt)                                                  \
+    FPMAP_REAL_UNARY(name, exp, format##_exp)                                                      \
+    FPMAP_REAL_UNARY(name, log, format##_log)                                                      \
+    FPMAP_REAL_UNARY(name, sin, format##_sin)                                                      \
+    FPMAP_REAL_UNARY(name, cos, format##_cos)                                                      \
+    FPMAP_REAL_UNARY(name, tan, format##_tan)                                                      \
+    FPMAP_REAL_UNARY(name, atan, format##_atan)                                                    \
+    FPMAP_REAL_BINARY(name, min, format##_min)                                                     \
+    FPMAP_REAL_BINARY(name, max, format##_max)                                                     \
+    FPMAP_REAL_BINARY(name, pow, format##_pow)                                                     \
+    FPMAP_REAL_BINARY(name, add_leading, format##_add_leading)
+
+/* A packed pair has no order, and converts a lane at a time. */
+#define FPMAP_DEFINE_PACKED_REAL(name, format)                                                     \
+    struct name {                                                                                  \
+        FPMAP_REAL_ARITHMETIC(name, format)                                                        \
+    }
+
 #define FPMAP_DEFINE_REAL(name, format)                                                            \
     struct name {                                                                                  \
-        format##_t value;                                                                          \
+        FPMAP_REAL_ARITHMETIC(name, format)                                                        \
+        FPMAP_REAL_COMPARISON(name, <, format##_lt)                                                \
+        FPMAP_REAL_COMPARISON(name, <=, format##_le)                                               \
+        FPMAP_REAL_COMPARISON(name, >, format##_gt)                                                \
+        FPMAP_REAL_COMPARISON(name, >=, format##_ge)                                               \
+        FPMAP_REAL_COMPARISON(name, ==, format##_eq)                                               \
+        FPMAP_REAL_COMPARISON(name, !=, format##_ne)                                               \
                                                                                                    \
-        name() = default;                                                                          \
-        name(float) = delete;                                                                      \
-        name(double) = delete;                                                                     \
-        FPMAP_MEMBER name(int n) : value(format##_from_int(n))                                     \
+        FPMAP_MEMBER fpmap_any_t any() const                                                       \
         {                                                                                          \
+            return format##_to_any(&value);                                                        \
         }                                                                                          \
-        static FPMAP_MEMBER name wrap(format##_t value)                                            \
+        template <typename Other> static FPMAP_MEMBER name from(const Other &other)                \
         {                                                                                          \
-            name x;                                                                                \
-            x.value = value;                                                                       \
-            return x;                                                                              \
-        }                                                                                          \
-                                                                                                   \
-        FPMAP_REAL_OPERATOR(name, +, +=, format##_add)                                             \
-        FPMAP_REAL_OPERATOR(name, -, -=, format##_sub)                                             \
-        FPMAP_REAL_OPERATOR(name, *, *=, format##_mul)                                             \
-        FPMAP_REAL_OPERATOR(name, /, /=, format##_div)                                             \
-        FPMAP_REAL_UNARY(name, operator-, format##_neg)                                            \
-        FPMAP_REAL_UNARY(name, sqrt, format##_sqrt)                                                \
-        FPMAP_REAL_UNARY(name, exp, format##_exp)                                                  \
-        friend FPMAP_MEMBER name fma(name x, name y, name z)                                       \
-        {                                                                                          \
-            return wrap(format##_fma(x.value, y.value, z.value));                                  \
-        }                                                                                          \
-        friend FPMAP_MEMBER name add_leading(name x, name y)                                       \
-        {                                                                                          \
-            return wrap(format##_add_leading(x.value, y.value));                                   \
+            return wrap(format##_from_any(other.any()));                                           \
         }                                                                                          \
     }
 

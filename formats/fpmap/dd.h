@@ -6,6 +6,7 @@
 #define FPMAP_DD_H
 
 #include "f64.h"
+#include "quadrant.h"
 
 typedef struct __attribute__((aligned(16))) {
     double hi;

@@ -7,7 +7,7 @@
 #ifndef FPMAP_F32_H
 #define FPMAP_F32_H
 
-#include "target.h"
+#include "any.h"
 
 typedef float f32_t;
 

@@ -2,7 +2,7 @@
 #ifndef FPMAP_F64_H
 #define FPMAP_F64_H
 
-#include "target.h"
+#include "any.h"
 
 typedef double f64_t;
 

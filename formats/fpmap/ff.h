@@ -6,6 +6,8 @@
 #define FPMAP_FF_H
 
 #include "f32.h"
+#include "f64.h"
+#include "quadrant.h"
 
 typedef struct __attribute__((aligned(8))) {
     float hi;

@@ -57,6 +57,21 @@ FPMAP_INLINE bool IEEE(is_normal)(IEEE_T x)
     return (unsigned)(IEEE(exponent)(x) + IEEE_BIAS - 1) < 2 * IEEE_BIAS;
 }
 
+FPMAP_INLINE bool IEEE(is_nan)(IEEE_T x)
+{
+    return IEEE(to_bits)(x) << 1 > IEEE(to_bits)(IEEE(power_of_two)(IEEE_BIAS + 1)) << 1;
+}
+
+FPMAP_INLINE bool IEEE(is_negative)(IEEE_T x)
+{
+    return IEEE(to_bits)(x) >> (8 * sizeof x - 1);
+}
+
+FPMAP_INLINE IEEE_T IEEE(nan)(void)
+{
+    return IEEE(from_bits)(~(IEEE_BITS_T)0 >> 1);
+}
+
 FPMAP_INLINE IEEE_T IEEE(neg)(IEEE_T x)
 {
     return -x;
@@ -87,14 +102,60 @@ FPMAP_INLINE IEEE_T IEEE(fma)(IEEE_T x, IEEE_T y, IEEE_T z)
     return IEEE_LIBM(fma)(x, y, z);
 }
 
-FPMAP_INLINE IEEE_T IEEE(sqrt)(IEEE_T x)
+#define IEEE_UNARY(name, function)                                                                 \
+    FPMAP_INLINE IEEE_T IEEE(name)(IEEE_T x)                                                       \
+    {                                                                                              \
+        return IEEE_LIBM(function)(x);                                                             \
+    }
+
+#define IEEE_BINARY(name, function)                                                                \
+    FPMAP_INLINE IEEE_T IEEE(name)(IEEE_T x, IEEE_T y)                                             \
+    {                                                                                              \
+        return IEEE_LIBM(function)(x, y);                                                          \
+    }
+
+#define IEEE_COMPARISON(name, operator)                                                            \
+    FPMAP_INLINE bool IEEE(name)(IEEE_T x, IEEE_T y)                                               \
+    {                                                                                              \
+        return x operator y;                                                                       \
+    }
+
+IEEE_UNARY(abs, fabs)
+IEEE_UNARY(floor, floor)
+IEEE_UNARY(sqrt, sqrt)
+IEEE_UNARY(exp, exp)
+IEEE_UNARY(log, log)
+IEEE_UNARY(sin, sin)
+IEEE_UNARY(cos, cos)
+IEEE_UNARY(tan, tan)
+IEEE_UNARY(atan, atan)
+IEEE_BINARY(min, fmin)
+IEEE_BINARY(max, fmax)
+IEEE_BINARY(pow, pow)
+IEEE_COMPARISON(lt, <)
+IEEE_COMPARISON(le, <=)
+IEEE_COMPARISON(gt, >)
+IEEE_COMPARISON(ge, >=)
+IEEE_COMPARISON(eq, ==)
+IEEE_COMPARISON(ne, !=)
+
+FPMAP_INLINE IEEE_T IEEE(rsqrt)(IEEE_T x)
 {
-    return IEEE_LIBM(sqrt)(x);
+#if FPMAP_GPU
+    return IEEE_LIBM(rsqrt)(x);
+#else
+    return 1 / IEEE(sqrt)(x);
+#endif
 }
 
-FPMAP_INLINE IEEE_T IEEE(exp)(IEEE_T x)
+FPMAP_INLINE fpmap_any_t IEEE(to_any)(const IEEE_T *x)
 {
-    return IEEE_LIBM(exp)(x);
+    return fpmap_any(IEEE_FRACTION_BITS + 1, (double)*x, 0);
+}
+
+FPMAP_INLINE IEEE_T IEEE(from_any)(fpmap_any_t x)
+{
+    return (IEEE_T)(IEEE_FRACTION_BITS == 52 ? x.hi : fpmap_any_to_odd(x));
 }
 
 FPMAP_INLINE IEEE_T IEEE(add_leading)(IEEE_T x, IEEE_T y)

@@ -6,8 +6,8 @@
  *     #include <fpmap/mp.h>      gives mp256_t, mp256_add, mp256_mul, ...
  *
  * add, sub, mul, fma, div and sqrt return what MPFR does at precision N, rounding to nearest, with
- * its default exponent range: signed zeros, infinities, NaN and underflow included. mp_mpfr.h
- * converts to and from MPFR and GMP.
+ * its default exponent range: signed zeros, infinities, NaN and underflow included. The other
+ * functions are within 0.51 ulp. mp_mpfr.h converts to and from MPFR and GMP.
  *
  * No limb is ever indexed by a run-time value in a loop that is unrolled, so numbers stay in
  * registers: up to 1024 bits on NVIDIA and 256 on AMD. Past that, unrolling would cost minutes of
@@ -19,9 +19,6 @@
 #error "define MP_BITS as a multiple of 32 from 64 to 4096 before including mp.h"
 #endif
 
-#define MP(name) FPMAP_PASTE(FPMAP_PASTE(mp, MP_BITS), _##name)
-#define MP_T MP(t)
-#define MP_LIMBS (MP_BITS / 32)
 #define MP_CARRY_FLAG (FPMAP_NVIDIA && MP_BITS <= 1024)
 #define MP_UNROLLED (MP_CARRY_FLAG || (FPMAP_AMD && MP_BITS <= 256))
 
@@ -36,30 +33,41 @@
 #define MP_UNROLL
 #endif
 
-/* The value is (-1)^sign * 0.limb[n-1]...limb[0] * 2^exponent, with the top bit of limb[n-1] set.
- */
-typedef struct {
-    fpmap_u32 limb[MP_LIMBS];
-    int exponent; /* or MP_EXPONENT_ZERO, _INFINITY or _NAN, and then every limb is 0 */
-    fpmap_u32 sign;
-} MP_T;
+#define MP_T MP(t)
+#define WIDE(name) FPMAP_PASTE(FPMAP_PASTE(mp, MP_BITS), _wide_##name)
+#define WIDE_T WIDE(t)
 
-#include "mp/limbs.h"
-#include "mp/shift.h"
+/* log, pow and the others call the wide operations many times, so those are not inlined. */
+#define MP(name) WIDE(name)
+#define MP_LIMBS (MP_BITS / 32 + 2)
+#define MP_OPERATION FPMAP_OUTLINE
+#include "mp/core.h"
+#undef MP
+#undef MP_LIMBS
+#undef MP_OPERATION
 
-#include "mp/round.h"
+#define MP(name) FPMAP_PASTE(FPMAP_PASTE(mp, MP_BITS), _##name)
+#define MP_LIMBS (MP_BITS / 32)
+#define MP_OPERATION MP_INLINE
+#include "mp/core.h"
 
-#include "mp/add.h"
-#include "mp/mul.h"
-
-#include "mp/div.h"
-#include "mp/exp.h"
 #include "mp/fma.h"
-#include "mp/sqrt.h"
+#include "mp/order.h"
+#include "mp/series.h"
+
+#include "mp/log.h"
+#include "mp/trig.h"
+
+#define FORMAT(name) MP(name)
+#define FORMAT_INLINE MP_INLINE
+#include "derived.h"
 
 #undef MP
 #undef MP_T
+#undef WIDE
+#undef WIDE_T
 #undef MP_LIMBS
+#undef MP_OPERATION
 #undef MP_CARRY_FLAG
 #undef MP_UNROLLED
 #undef MP_INLINE

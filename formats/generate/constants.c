@@ -1,6 +1,6 @@
 /*
  * Writes the formats' tables and coefficients, computed with MPFR, as a header on standard output.
- * `make constants` runs it for ff, dd and mp.
+ * `make constants` runs it for each header.
  */
 #include <stdio.h>
 #include <string.h>
@@ -8,9 +8,28 @@
 #include <mpfr.h>
 
 enum {
-    WORKING_BITS = 4608,
-    EXP_TABLE_SIZE = 64,
-    LN2_LIMBS = 4096 / 32 + 3,
+    WORKING_BITS = 12288,
+    TABLE_STEPS = 64,
+    FIRST_LOG_STEP = 46, /* the logarithm's table runs from sqrt(1/2) to twice that */
+
+    /* For the widest mpN: its limbs, the wide type's two more, and the guard limbs of exp. */
+    MP_CONSTANT_LIMBS = 4096 / 32 + 2 + 3,
+    /* To reduce an angle below 2^1024 to 2N + 6 limbs. */
+    TWO_OVER_PI_LIMBS = 1024 / 32 + 2 * 4096 / 32 + 6,
+};
+
+/* The first term left out is below u^2 / 4, and those that are not wide are below u / 4. */
+typedef struct {
+    const char *name;
+    int terms;
+    int wide_terms;
+} Series;
+
+enum {
+    EXP,
+    TRIG,
+    ARC,
+    SERIES_COUNT
 };
 
 typedef struct {
@@ -18,13 +37,12 @@ typedef struct {
     const char *macro;
     const char *suffix;
     mpfr_prec_t word_bits;
-    int exp_terms;      /* the first term left out is below u^2 / 4 */
-    int exp_wide_terms; /* the terms that are not below u / 4 */
+    Series series[SERIES_COUNT];
 } Pair;
 
 static const Pair pairs[] = {
-    {"ff", "FF", "f", 24, 5, 3},
-    {"dd", "DD", "", 53, 11, 6},
+    {"ff", "FF", "f", 24, {{"EXP", 5, 3}, {"TRIG", 8, 5}, {"ARC", 3, 1}}},
+    {"dd", "DD", "", 53, {{"EXP", 11, 6}, {"TRIG", 14, 9}, {"ARC", 7, 3}}},
 };
 
 /* Prints the leading word of a value, and takes it off. */
@@ -38,17 +56,22 @@ static void print_word(const Pair *pair, mpfr_ptr value)
     mpfr_clear(word);
 }
 
-static void print_macro(const Pair *pair, const char *name, mpfr_ptr value)
+static void print_three_words(const Pair *pair, const char *name, mpfr_ptr value)
 {
-    printf("#define %s_%s (", pair->macro, name);
-    print_word(pair, value);
-    printf(")\n");
+    for (int word = 1; word <= 3; word++) {
+        printf("#define %s_%s_%d (", pair->macro, name, word);
+        print_word(pair, value);
+        printf(")\n");
+    }
 }
 
-static void print_table(const Pair *pair, const char *name, int count, void (*entry)(mpfr_ptr, int))
+/* A table is static inside a function, which gives the host and the device a copy each. */
+static void print_table(const Pair *pair, const char *name, const char *meaning, int count,
+                        void (*entry)(mpfr_ptr, int))
 {
     MPFR_DECL_INIT(value, WORKING_BITS);
-    printf("FPMAP_INLINE %s_t %s_%s(int n)\n{\n", pair->name, pair->name, name);
+    printf("\n/* %s */\nFPMAP_INLINE const %s_t *%s_%s(void)\n{\n", meaning, pair->name, pair->name,
+           name);
     printf("static const %s_t table[%d] = {\n", pair->name, count);
     for (int n = 0; n < count; n++) {
         entry(value, n);
@@ -58,7 +81,7 @@ static void print_table(const Pair *pair, const char *name, int count, void (*en
         print_word(pair, value);
         printf("},\n");
     }
-    printf("};\nreturn table[n];\n}\n");
+    printf("};\nreturn table;\n}\n");
 }
 
 static void inverse_factorial(mpfr_ptr value, int n)
@@ -67,32 +90,59 @@ static void inverse_factorial(mpfr_ptr value, int n)
     mpfr_ui_div(value, 1, value, MPFR_RNDN);
 }
 
-static void exp2_fraction(mpfr_ptr value, int n)
+static void inverse_odd(mpfr_ptr value, int n)
+{
+    mpfr_set_si(value, 2L * n + 1, MPFR_RNDN);
+    mpfr_ui_div(value, 1, value, MPFR_RNDN);
+}
+
+static void set_fraction(mpfr_ptr value, int n)
 {
     mpfr_set_si(value, n, MPFR_RNDN);
-    mpfr_div_si(value, value, EXP_TABLE_SIZE, MPFR_RNDN);
+    mpfr_div_si(value, value, TABLE_STEPS, MPFR_RNDN);
+}
+
+static void exp2_fraction(mpfr_ptr value, int n)
+{
+    set_fraction(value, n);
     mpfr_exp2(value, value, MPFR_RNDN);
+}
+
+static void log_fraction(mpfr_ptr value, int n)
+{
+    set_fraction(value, FIRST_LOG_STEP + n);
+    mpfr_log(value, value, MPFR_RNDN);
+}
+
+static void atan_fraction(mpfr_ptr value, int n)
+{
+    set_fraction(value, n);
+    mpfr_atan(value, value, MPFR_RNDN);
 }
 
 static void print_pair_constants(const Pair *pair)
 {
-    MPFR_DECL_INIT(step, WORKING_BITS);
-    MPFR_DECL_INIT(inverse, WORKING_BITS);
-    mpfr_const_log2(step, MPFR_RNDN);
-    mpfr_div_si(step, step, EXP_TABLE_SIZE, MPFR_RNDN);
-    mpfr_ui_div(inverse, 1, step, MPFR_RNDN);
+    MPFR_DECL_INIT(value, WORKING_BITS);
+    printf("\n/* ln2 / 64 and pi / 2, in three words each. */\n");
+    mpfr_const_log2(value, MPFR_RNDN);
+    mpfr_div_si(value, value, TABLE_STEPS, MPFR_RNDN);
+    print_three_words(pair, "EXP_STEP", value);
+    mpfr_const_pi(value, MPFR_RNDN);
+    mpfr_div_si(value, value, 2, MPFR_RNDN);
+    print_three_words(pair, "HALF_PI", value);
 
-    printf("\n/* ln2 / %d in three words, and its inverse. */\n", EXP_TABLE_SIZE);
-    print_macro(pair, "EXP_STEP_1", step);
-    print_macro(pair, "EXP_STEP_2", step);
-    print_macro(pair, "EXP_STEP_3", step);
-    print_macro(pair, "EXP_INVERSE_STEP", inverse);
-    printf("\n#define %s_EXP_TERMS %d\n", pair->macro, pair->exp_terms);
-    printf("#define %s_EXP_WIDE_TERMS %d\n", pair->macro, pair->exp_wide_terms);
-    printf("\n/* 1 / n! */\n");
-    print_table(pair, "inverse_factorial", pair->exp_terms + 1, inverse_factorial);
-    printf("\n/* 2^(n / %d) */\n", EXP_TABLE_SIZE);
-    print_table(pair, "exp2_fraction", EXP_TABLE_SIZE, exp2_fraction);
+    printf("\n#define %s_FIRST_LOG_STEP %d\n", pair->macro, FIRST_LOG_STEP);
+    for (const Series *series = pair->series; series < pair->series + SERIES_COUNT; series++) {
+        printf("#define %s_%s_TERMS %d\n", pair->macro, series->name, series->terms);
+        printf("#define %s_%s_WIDE_TERMS %d\n", pair->macro, series->name, series->wide_terms);
+    }
+    print_table(pair, "inverse_factorial", "1 / n!", 2 * pair->series[TRIG].terms,
+                inverse_factorial);
+    print_table(pair, "inverse_odd", "1 / (2n + 1)", pair->series[ARC].terms + 1, inverse_odd);
+    print_table(pair, "exp2_fraction", "2^(n / 64)", TABLE_STEPS, exp2_fraction);
+    print_table(pair, "log_fraction", "log((FIRST_LOG_STEP + n) / 64)", FIRST_LOG_STEP + 1,
+                log_fraction);
+    print_table(pair, "atan_fraction", "atan(n / 64)", TABLE_STEPS + 1, atan_fraction);
 }
 
 /* Takes the next 32 bits off a fraction. */
@@ -104,41 +154,53 @@ static unsigned long next_limb(mpfr_ptr fraction)
     return limb;
 }
 
+static void print_limbs(const char *name, const char *meaning, mpfr_ptr fraction, int count)
+{
+    printf("\n/* The limbs after the point of %s, the most significant first. */\n", meaning);
+    printf("FPMAP_INLINE const fpmap_u32 *%s(void)\n{\n", name);
+    printf("static const fpmap_u32 table[%d] = {\n", count);
+    for (int n = 0; n < count; n++) {
+        printf("0x%08lx, ", next_limb(fraction));
+    }
+    printf("\n};\nreturn table;\n}\n");
+}
+
 static void print_mp_constants(void)
 {
-    MPFR_DECL_INIT(ln2, WORKING_BITS);
-    MPFR_DECL_INIT(half_inverse, WORKING_BITS);
-    mpfr_const_log2(ln2, MPFR_RNDN);
-    mpfr_d_div(half_inverse, 0.5, ln2, MPFR_RNDN);
+    MPFR_DECL_INIT(value, WORKING_BITS);
+    mpfr_const_log2(value, MPFR_RNDN);
+    mpfr_d_div(value, 0.5, value, MPFR_RNDN);
+    printf("\n/* 2^63 / ln2, rounded down. */\n#define MP_LOG2_E_63 0x%08lx", next_limb(value));
+    printf("%08lxULL\n", next_limb(value));
 
-    printf("\n/* 2^63 / ln2, rounded down. */\n#define MP_LOG2_E_63 0x%08lx",
-           next_limb(half_inverse));
-    printf("%08lxULL\n", next_limb(half_inverse));
-    printf("\n/* Limb n after the point of ln2. */\n");
-    printf("FPMAP_INLINE fpmap_u32 mp_ln2_limb(int n)\n{\n");
-    printf("static const fpmap_u32 table[%d] = {\n", LN2_LIMBS);
-    for (int n = 0; n < LN2_LIMBS; n++) {
-        printf("0x%08lx, ", next_limb(ln2));
-    }
-    printf("\n};\nreturn table[n];\n}\n");
+    mpfr_const_log2(value, MPFR_RNDN);
+    print_limbs("mp_ln2", "ln2", value, MP_CONSTANT_LIMBS);
+    mpfr_const_pi(value, MPFR_RNDN);
+    mpfr_div_si(value, value, 4, MPFR_RNDN);
+    print_limbs("mp_quarter_pi", "pi / 4", value, MP_CONSTANT_LIMBS);
+}
+
+static void print_quadrant_constants(void)
+{
+    MPFR_DECL_INIT(value, WORKING_BITS);
+    mpfr_const_pi(value, MPFR_RNDN);
+    mpfr_ui_div(value, 2, value, MPFR_RNDN);
+    print_limbs("fpmap_two_over_pi", "2 / pi", value, TWO_OVER_PI_LIMBS);
 }
 
 int main(int argc, char **argv)
 {
     const char *name = argc == 2 ? argv[1] : "";
-    const Pair *pair = NULL;
-    for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++) {
-        pair = strcmp(name, pairs[i].name) == 0 ? &pairs[i] : pair;
-    }
-    if (!pair && strcmp(name, "mp") != 0) {
-        fputs("usage: constants ff|dd|mp\n", stderr);
-        return 2;
-    }
     printf("/* Written by formats/generate/constants.c. To change it, run `make constants`. */\n");
-    if (pair) {
-        print_pair_constants(pair);
-    } else {
+    if (strcmp(name, "ff") == 0 || strcmp(name, "dd") == 0) {
+        print_pair_constants(&pairs[strcmp(name, pairs[0].name) != 0]);
+    } else if (strcmp(name, "mp") == 0) {
         print_mp_constants();
+    } else if (strcmp(name, "quadrant") == 0) {
+        print_quadrant_constants();
+    } else {
+        fputs("usage: constants ff|dd|mp|quadrant\n", stderr);
+        return 2;
     }
     mpfr_free_cache();
     return fflush(stdout) != 0 || ferror(stdout);

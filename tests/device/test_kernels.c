@@ -63,6 +63,25 @@ TEST(barriers_order_shared_memory)
     }
 }
 
+TEST(every_format_has_every_function)
+{
+    static const char *const all[] = {"bf16", "f16", "f32", "ff", "f64", "dd", "mp128"};
+    const double x = 0.75;
+    const double y = 2.5;
+    const double expected[] = {x,      -3,     x,       y,         1 / sqrt(x), log(x), sin(y),
+                               cos(y), tan(x), atan(y), pow(x, y), 43,          x / 7,  y / 7};
+    for (size_t k = 0; k < G_N_ELEMENTS(all); k++) {
+        double *values =
+            run_on_grid("tests/device/functions.cu", "functions", all[k], G_N_ELEMENTS(expected));
+        const int bits = MIN(format_named(all[k]).bits, 53);
+        for (size_t i = 0; i < G_N_ELEMENTS(expected); i++) {
+            require_near(values[i], expected[i],
+                         ldexp(fabs(expected[i]), (bits > 11 ? 3 : 0) - bits));
+        }
+        free(values);
+    }
+}
+
 static double difference_of_squares(float x, float y, CompileModes modes)
 {
     const Format format = format_named("f32");
@@ -122,6 +141,7 @@ TEST(a_bound_comes_from_the_table_or_is_unknown)
 
 RUN_TESTS(cmocka_unit_test(every_thread_knows_its_place),
           cmocka_unit_test(barriers_order_shared_memory),
+          cmocka_unit_test(every_format_has_every_function),
           cmocka_unit_test(compile_modes_reach_the_kernel_and_not_the_host),
           cmocka_unit_test(a_bare_literal_does_not_compile_and_spoils_no_other_program),
           cmocka_unit_test(a_bound_comes_from_the_table_or_is_unknown))

@@ -36,15 +36,15 @@ static void add_tests(GArray *tests, GPtrArray *programs, const char *name, Comp
     static GPtrArray *subjects;
     subjects = subjects ? subjects : g_ptr_array_new();
     const Format format = format_named(name);
+    g_autofree char *compare = scratch_read("tests/formats", "compare.h");
     for (const Property *property = properties; property->name; property++) {
         g_autoptr(Program) program = rig_program("tests/formats/apply.cu", &format, modes);
+        g_string_append_printf(program->source, "%sDEFINE_COMPARE(%s)\n", compare, name);
         g_string_append_printf(program->source, "APPLY(apply, %s_%s(ARGUMENTS_%d))\n", name,
                                property->name, property->arity);
         program_export(program, "apply");
 
-        Trial trial = {
-            property, format, modes.flush_to_zero, (size_t)(1000000 / MAX(format.bits, 128)),
-            evaluate, program};
+        Trial trial = {property, format, modes.flush_to_zero, false, 1, evaluate, program};
         g_ptr_array_add(subjects, g_memdup2(&trial, sizeof trial));
         trial.data = subjects->pdata[subjects->len - 1];
         const guint before = tests->len;

@@ -15,6 +15,7 @@ FPMAP_CPU_ENTRY(chain)
 
 #include "tests/device/barriers.cu"
 #include "tests/device/formulas.cu"
+#include "tests/device/functions.cu"
 #include "tests/study/faults.cu"
 
 #include "tests/formats/apply.cu"

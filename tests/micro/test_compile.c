@@ -42,8 +42,17 @@ static void require_compiled(const char *backend, const char *architecture, cons
     add_all(settings.formats, formats);
     add_all(settings.only, only);
     require_ok(ops_suite.plan(&plan, &settings, &device, &error));
-    const Format shared = format_named("dd");
-    g_ptr_array_add(plan.programs, rig_program("tests/device/barriers.cu", &shared, modes));
+    static const char *const sources[][2] = {
+        {"tests/device/barriers.cu", "dd"},    {"tests/device/functions.cu", "bf16"},
+        {"tests/device/functions.cu", "f16"},  {"tests/device/functions.cu", "f64"},
+        {"tests/device/functions.cu", "ff"},   {"tests/device/functions.cu", "dd"},
+        {"tests/device/functions.cu", "mp128"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(sources); i++) {
+        const Format format = format_named(sources[i][1]);
+        if (settings_select(settings.formats, format.name)) {
+            g_ptr_array_add(plan.programs, rig_program(sources[i][0], &format, modes));
+        }
+    }
 
     require_ok(build_programs(toolchain, plan.programs, &error));
     assert_true(plan.programs->len > 1);

@@ -229,3 +229,79 @@ void hard_exp(const mpfr_ptr *operands, const Format *format, Random *random)
         hard_disturb(operands[0], format, random);
     }
 }
+
+void hard_compare(const mpfr_ptr *operands, const Format *format, Random *random)
+{
+    (random_coin(random) ? hard_add : hard_sub)(operands, format, random);
+}
+
+void hard_floor(const mpfr_ptr *operands, const Format *format, Random *random)
+{
+    hard_number(operands[0], format, random, -2, MIN(format->bits + 34, format->exponent - 1));
+    if (random_coin(random)) {
+        mpfr_rint(operands[0], operands[0], MPFR_RNDN);
+        hard_disturb(operands[0], format, random);
+    }
+}
+
+void hard_log(const mpfr_ptr *operands, const Format *format, Random *random)
+{
+    const long exponent = draw_exponent(format, random);
+    const long kind = random_between(random, 0, 3);
+    if (kind == 0) {
+        hard_number(operands[0], format, random, -format->bits, -2);
+        mpfr_add_ui(operands[0], operands[0], 1, MPFR_RNDN);
+        encoding_round(format, operands[0]);
+    } else if (kind == 1) {
+        /* Where a table's entry changes. */
+        mpfr_set_si_2exp(operands[0], random_between(random, 64, 256), -7, MPFR_RNDN);
+        hard_disturb(operands[0], format, random);
+    } else {
+        hard_number(operands[0], format, random, exponent, exponent);
+        mpfr_abs(operands[0], operands[0], MPFR_RNDN);
+    }
+}
+
+void hard_angle(const mpfr_ptr *operands, const Format *format, Random *random)
+{
+    const long kind = random_between(random, 0, 3);
+    const long highest[] = {3, 60, MIN(format->exponent, 1023), 40};
+    hard_number(operands[0], format, random, kind == 1 ? -format->bits - 4 : -3, highest[kind]);
+    if (kind == 3) {
+        /* As near to a multiple of pi/4 as the format gets. */
+        const long multiple = mpfr_get_si(operands[0], MPFR_RNDA);
+        mpfr_const_pi(operands[0], MPFR_RNDN);
+        mpfr_mul_si(operands[0], operands[0], multiple, MPFR_RNDN);
+        mpfr_div_2si(operands[0], operands[0], 2, MPFR_RNDN);
+        hard_disturb(operands[0], format, random);
+    }
+}
+
+void hard_atan(const mpfr_ptr *operands, const Format *format, Random *random)
+{
+    const long reach = one_in(random, 4) ? format->bits + 70 : 8;
+    hard_number(operands[0], format, random, -reach, reach);
+    if (one_in(random, 4)) {
+        mpfr_set_si_2exp(operands[0], random_between(random, 1, 130), -7, MPFR_RNDN);
+        if (random_coin(random)) {
+            mpfr_ui_div(operands[0], 1, operands[0], MPFR_RNDN);
+        }
+        hard_disturb(operands[0], format, random);
+    }
+}
+
+/* y is chosen so that y ln x is anywhere up to overflow, however near 1 x is. */
+void hard_pow(const mpfr_ptr *operands, const Format *format, Random *random)
+{
+    MPFR_DECL_INIT(logarithm, 32);
+    hard_log(operands, format, random);
+    mpfr_log(logarithm, operands[0], MPFR_RNDN);
+    const long offset = mpfr_regular_p(logarithm) ? mpfr_get_exp(logarithm) : 0;
+    hard_number(operands[1], format, random, -8 - offset,
+                (long)g_bit_storage((gulong)format->exponent) - offset);
+    if (one_in(random, 3)) {
+        mpfr_rint(operands[1], operands[1], MPFR_RNDN);
+        encoding_round(format, operands[1]);
+    }
+    mpfr_setsign(operands[0], operands[0], one_in(random, 4), MPFR_RNDN);
+}

@@ -20,5 +20,11 @@ HardDraw hard_fma;
 HardDraw hard_div;
 HardDraw hard_sqrt;
 HardDraw hard_exp;
+HardDraw hard_compare;
+HardDraw hard_floor;
+HardDraw hard_log;
+HardDraw hard_angle;
+HardDraw hard_atan;
+HardDraw hard_pow;
 
 #endif

@@ -3,11 +3,30 @@
 #include "tests/support/check.h"
 
 #define MPFR(function) ((void (*)(void))mpfr_##function)
+#define OWN(function) ((void (*)(void))function)
 #define EXACT CORRECTLY_ROUNDED
 
 enum {
     BATCH = 1 << 16
 };
+
+static int compare(mpfr_ptr result, mpfr_srcptr x, mpfr_srcptr y, mpfr_rnd_t rounding)
+{
+    const bool answers[] = {mpfr_less_p(x, y),         mpfr_lessequal_p(x, y), mpfr_greater_p(x, y),
+                            mpfr_greaterequal_p(x, y), mpfr_equal_p(x, y),     !mpfr_equal_p(x, y)};
+    long bits = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(answers); i++) {
+        bits |= (long)answers[i] << i;
+    }
+    return mpfr_set_si(result, bits, rounding);
+}
+
+/* IEEE 754 keeps the sign of a zero here, and MPFR does not. */
+static int reciprocal_root(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t rounding)
+{
+    return mpfr_zero_p(x) ? mpfr_ui_div(result, 1, x, rounding)
+                          : mpfr_rec_sqrt(result, x, rounding);
+}
 
 const Property properties[] = {
     {"add", 2, MPFR(add), hard_add, {EXACT, 2, EXACT}, true},
@@ -20,6 +39,18 @@ const Property properties[] = {
     {"div", 2, MPFR(div), hard_div, {EXACT, 10, EXACT}, false},
     {"sqrt", 1, MPFR(sqrt), hard_sqrt, {EXACT, 7, EXACT}, false},
     {"exp", 1, MPFR(exp), hard_exp, {2.5, 4, 0.51}, false},
+    {"compare", 2, OWN(compare), hard_compare, {EXACT, EXACT, EXACT}, false},
+    {"abs", 1, MPFR(abs), hard_atan, {EXACT, EXACT, EXACT}, false},
+    {"floor", 1, MPFR(rint_floor), hard_floor, {EXACT, EXACT, EXACT}, false},
+    {"min", 2, MPFR(min), hard_compare, {0, EXACT, EXACT}, false},
+    {"max", 2, MPFR(max), hard_compare, {0, EXACT, EXACT}, false},
+    {"rsqrt", 1, OWN(reciprocal_root), hard_sqrt, {0, 12, 0.51}, false},
+    {"log", 1, MPFR(log), hard_log, {0, 16, 0.51}, false},
+    {"sin", 1, MPFR(sin), hard_angle, {0, 20, 0.51}, false},
+    {"cos", 1, MPFR(cos), hard_angle, {0, 20, 0.51}, false},
+    {"tan", 1, MPFR(tan), hard_angle, {0, 40, 0.51}, false},
+    {"atan", 1, MPFR(atan), hard_atan, {0, 24, 0.51}, false},
+    {"pow", 2, MPFR(pow), hard_pow, {0, 1, 0.51}, false}, /* a pair's, in (4 + 21 |y ln x|) u^2 */
     {0},
 };
 
@@ -29,6 +60,10 @@ static int apply(const Property *property, mpfr_ptr result, const mpfr_srcptr *x
     typedef int Unary(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t);
     typedef int Binary(mpfr_ptr, mpfr_srcptr, mpfr_srcptr, mpfr_rnd_t);
     typedef int Ternary(mpfr_ptr, mpfr_srcptr, mpfr_srcptr, mpfr_srcptr, mpfr_rnd_t);
+    if (property->draw == hard_angle && mpfr_regular_p(x[0]) && mpfr_get_exp(x[0]) > 1024) {
+        mpfr_set_nan(result); /* past the documented limit */
+        return 0;
+    }
     switch (property->arity) {
     case 1:
         return ((Unary *)property->mpfr)(result, x[0], rounding);
@@ -113,11 +148,6 @@ static double bounded_error(const Trial *trial, const mpfr_srcptr *operands, mpf
     const Format *format = &trial->format;
     const bool pair = format->encoding == ENCODING_PAIR;
     const bool lenient = pair && trial->property->pair_lacks_specials;
-    for (int k = 0; pair && k < trial->property->arity; k++) {
-        if (is_marginal(trial, operands[k], false)) {
-            return 0;
-        }
-    }
     apply(trial->property, truth, operands, MPFR_RNDN);
     if (mpfr_regular_p(truth) && mpfr_get_exp(truth) > 0 && is_marginal(trial, truth, true)) {
         return 0;
@@ -136,6 +166,10 @@ static double bounded_error(const Trial *trial, const mpfr_srcptr *operands, mpf
     }
     if (pair) {
         mpfr_div(error, error, truth, MPFR_RNDN);
+    }
+    if (pair && trial->property->draw == hard_pow) {
+        const double logarithm = log(fabs(mpfr_get_d(truth, MPFR_RNDN)));
+        mpfr_div_d(error, error, 4 + 21 * fabs(logarithm), MPFR_RNDN);
     }
     mpfr_mul_2si(error, error, format->bits - (pair ? 0 : mpfr_get_exp(truth)), MPFR_RNDN);
     return mpfr_number_p(error) ? fabs(mpfr_get_d(error, MPFR_RNDN)) : HUGE_VAL;
@@ -184,33 +218,57 @@ static void complain(Batch *batch, size_t index, const mpfr_srcptr *operands, mp
     batch->worst = error;
 }
 
+static bool is_exempt(const Trial *trial, const mpfr_srcptr *operands)
+{
+    for (int k = 0; k < trial->property->arity; k++) {
+        if ((trial->format.encoding == ENCODING_PAIR && is_marginal(trial, operands[k], false)) ||
+            (trial->finite_only && !mpfr_regular_p(operands[k]))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static double error_of(const Trial *trial, const mpfr_srcptr *operands, const guint8 *bytes,
+                       mpfr_ptr result, mpfr_ptr truth)
+{
+    double error = HUGE_VAL;
+    encoding_load(&trial->format, result, bytes);
+    if (is_exempt(trial, operands)) {
+        return 0;
+    }
+    if (trial->property->bound[trial->format.encoding] == EXACT) {
+        round_correctly(truth, trial, operands);
+        error = is_same(result, truth) ? 0 : HUGE_VAL;
+    } else {
+        error = bounded_error(trial, operands, result, truth);
+    }
+    if (trial->finite_only && !mpfr_regular_p(truth) &&
+        (!mpfr_zero_p(truth) || mpfr_zero_p(result))) {
+        return 0;
+    }
+    return is_normalised(&trial->format, bytes) ? error : HUGE_VAL;
+}
+
 static void judge_batch(Batch *batch)
 {
     const Trial *trial = batch->trial;
     const Format *format = &trial->format;
-    const bool exact = trial->property->bound[format->encoding] == EXACT;
+    const bool rounded =
+        trial->property->bound[format->encoding] == EXACT && format->encoding != ENCODING_PAIR;
     Operands operands;
     mpfr_t result, truth;
     operands_init(&operands, format);
     mpfr_init2(result, encoding_precision(format));
-    mpfr_init2(truth, exact ? format->bits : format->bits + 64);
+    mpfr_init2(truth, rounded ? format->bits : encoding_precision(format));
 #pragma omp for schedule(static)
     for (size_t i = 0; i < batch->count; i++) {
         for (int k = 0; k < trial->property->arity; k++) {
             encoding_load(format, operands.value[k],
                           batch->operands + ((size_t)k * batch->count + i) * format->size);
         }
-        const guint8 *bytes = batch->results + i * format->size;
-        encoding_load(format, result, bytes);
-        double error = 0;
-        if (exact) {
-            round_correctly(truth, trial, operands.view);
-            error = is_same(result, truth) ? 0 : HUGE_VAL;
-        } else {
-            error = is_normalised(format, bytes)
-                        ? bounded_error(trial, operands.view, result, truth)
-                        : HUGE_VAL;
-        }
+        const double error =
+            error_of(trial, operands.view, batch->results + i * format->size, result, truth);
         if (error > 0) {
 #pragma omp critical
             if (error > batch->worst) {
@@ -238,11 +296,21 @@ static void draw_batch(const Batch *batch)
     operands_clear(&operands);
 }
 
+/* Fewer for wide formats, and fewer still for the functions that sum a series. */
+static size_t usual_count(const Trial *trial)
+{
+    const int bits = MAX(trial->format.bits, 128);
+    const bool series =
+        trial->format.encoding == ENCODING_LIMBS && trial->property->bound[ENCODING_LIMBS] != EXACT;
+    return (size_t)(trial->effort * (series ? 20 + 8000000 / (bits * bits) : 500000 / bits));
+}
+
 static void run_trial(void **state)
 {
     const Trial *trial = *state;
     const char *asked = g_getenv("FPMAP_TEST_OPERANDS");
-    const size_t total = special_count(trial) + (asked ? strtoul(asked, NULL, 10) : trial->count);
+    const size_t total =
+        special_count(trial) + (asked ? strtoul(asked, NULL, 10) : usual_count(trial));
     Batch batch = {.trial = trial};
     batch.operands = g_malloc0_n(OPERATION_MAX_ARITY * MIN(total, BATCH), trial->format.size);
     batch.results = g_malloc0_n(MIN(total, BATCH), trial->format.size);

@@ -7,21 +7,6 @@
 
 #include "tests/support/hard.h"
 
-/* The functions that every format has, each with the operands that it takes. */
-#define EACH_COMMON_FUNCTION(EACH, format)                                                         \
-    EACH(format, add, (x, y))                                                                      \
-    EACH(format, sub, (x, y))                                                                      \
-    EACH(format, mul, (x, y))                                                                      \
-    EACH(format, fma, (x, y, z))                                                                   \
-    EACH(format, div, (x, y))                                                                      \
-    EACH(format, sqrt, (x))                                                                        \
-    EACH(format, exp, (x))
-
-#define EACH_PAIR_FUNCTION(EACH, format)                                                           \
-    EACH(format, add_ieee, (x, y))                                                                 \
-    EACH(format, sub_ieee, (x, y))                                                                 \
-    EACH(format, mul_ieee, (x, y))
-
 typedef struct {
     const char *name;
     int arity;
@@ -42,7 +27,8 @@ typedef struct {
     const Property *property;
     Format format;
     bool flush_to_zero;
-    size_t count; /* $FPMAP_TEST_OPERANDS overrides it */
+    bool finite_only; /* special values, and the signs of zeros, are not judged */
+    int effort;       /* scales the number of operands, unless $FPMAP_TEST_OPERANDS gives it */
     Evaluate *evaluate;
     const void *data;
 } Trial;

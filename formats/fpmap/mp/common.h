@@ -3,6 +3,7 @@
 #define FPMAP_MP_COMMON_H
 
 #include "../f64.h"
+#include "../quadrant.h"
 #include "constants.h"
 
 /* The special values sort by exponent as they do by magnitude. */

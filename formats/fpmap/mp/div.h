@@ -26,7 +26,7 @@ MP_INLINE fpmap_u32 MP(take_digit)(fpmap_u32 *rest, const fpmap_u32 *divisor, fp
     return digit;
 }
 
-MP_INLINE MP_T MP(div)(MP_T x, MP_T y)
+MP_OPERATION MP_T MP(div)(MP_T x, MP_T y)
 {
     const fpmap_u32 sign = x.sign ^ y.sign;
     if (!mp_exponent_is_regular(x.exponent) || !mp_exponent_is_regular(y.exponent)) {

@@ -17,21 +17,6 @@ MP_INLINE void MP(fixed_mul)(fpmap_u32 *a, const fpmap_u32 *b)
     MP(limbs_copy)(a, product + 1, MP_FIXED);
 }
 
-/* a = a / divisor, rounded down. */
-MP_INLINE void MP(fixed_div)(fpmap_u32 *a, fpmap_u32 divisor)
-{
-    const fpmap_u64 inverse = ~0ULL / divisor;
-    fpmap_u32 rest = 0;
-    MP_UNROLL
-    for (int i = MP_FIXED - 1; i >= 0; i--) {
-        const fpmap_u32 digit = (fpmap_u32)limb_pair_multiply_high(limb_join(rest, a[i]), inverse);
-        rest = a[i] - digit * divisor;
-        const bool one_short = rest >= divisor;
-        rest -= one_short ? divisor : 0;
-        a[i] = digit + one_short;
-    }
-}
-
 /* For |x| < 2^30: returns k, and leaves x - k ln2 in r, from 0 to a little over ln2. */
 MP_INLINE int MP(exp_reduce)(fpmap_u32 *r, MP_T x)
 {
@@ -49,7 +34,7 @@ MP_INLINE int MP(exp_reduce)(fpmap_u32 *r, MP_T x)
     fpmap_u32 ln2[MP_FIXED];
     MP_UNROLL
     for (int i = 0; i < MP_FIXED; i++) {
-        ln2[i] = mp_ln2_limb(MP_FIXED - 1 - i);
+        ln2[i] = mp_ln2()[MP_FIXED - 1 - i];
     }
     fpmap_u32 multiple[MP_FIXED + 1];
     MP(limbs_times_digit)(multiple, ln2, count, MP_FIXED);
@@ -63,7 +48,7 @@ MP_INLINE int MP(exp_reduce)(fpmap_u32 *r, MP_T x)
 MP_INLINE int MP(exp_terms)(void)
 {
     int terms = 0;
-    for (int bits = MP_SQUARINGS; bits < MP_BITS + MP_SQUARINGS + 8;) {
+    for (int bits = MP_SQUARINGS; bits < 32 * MP_LIMBS + MP_SQUARINGS + 8;) {
         terms++;
         bits += MP_SQUARINGS + 31 - limb_leading_zeros((fpmap_u32)terms + 1);
     }
@@ -86,11 +71,11 @@ MP_INLINE void MP(exp_series)(fpmap_u32 *sum, const fpmap_u32 *r)
             MP(fixed_mul)(sum, r);
             sum[MP_POINT] += denominator;
         } while (term > 0 && (fpmap_u64)denominator * term < MP_TOP_BIT);
-        MP(fixed_div)(sum, denominator);
+        MP(limbs_over_digit)(sum, denominator, MP_FIXED);
     }
 }
 
-MP_INLINE MP_T MP(exp)(MP_T x)
+MP_OPERATION MP_T MP(exp)(MP_T x)
 {
     if (x.exponent > 30) {
         const int limit = x.sign ? MP_EXPONENT_ZERO : MP_EXPONENT_INFINITY;

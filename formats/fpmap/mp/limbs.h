@@ -99,6 +99,21 @@ MP_INLINE void MP(limbs_times_digit)(fpmap_u32 *product, const fpmap_u32 *a, fpm
     product[n] = (fpmap_u32)(wide >> 32);
 }
 
+/* a = a / digit, rounded down, for a digit below 2^31. */
+MP_INLINE void MP(limbs_over_digit)(fpmap_u32 *a, fpmap_u32 digit, int n)
+{
+    const fpmap_u64 inverse = ~0ULL / digit;
+    fpmap_u32 rest = 0;
+    MP_UNROLL
+    for (int i = n - 1; i >= 0; i--) {
+        const fpmap_u32 part = (fpmap_u32)limb_pair_multiply_high(limb_join(rest, a[i]), inverse);
+        rest = a[i] - part * digit;
+        const bool one_short = rest >= digit;
+        rest -= one_short ? digit : 0;
+        a[i] = part + one_short;
+    }
+}
+
 /*
  * Limbs `first` to 2n - 1 of a * b, column by column. The columns below `first` are left out, so
  * product[1] may fall short by up to `first`.

@@ -36,7 +36,7 @@ MP_INLINE void MP(product_exactly)(fpmap_u32 *top, MP_T x, MP_T y)
     top[0] |= lost != 0;
 }
 
-MP_INLINE MP_T MP(mul)(MP_T x, MP_T y)
+MP_OPERATION MP_T MP(mul)(MP_T x, MP_T y)
 {
     const fpmap_u32 sign = x.sign ^ y.sign;
     if (!mp_exponent_is_regular(x.exponent) || !mp_exponent_is_regular(y.exponent)) {

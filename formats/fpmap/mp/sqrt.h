@@ -43,7 +43,7 @@ MP_INLINE void MP(take_root_digit)(fpmap_u32 *rest, fpmap_u32 *twice, fpmap_u64 
     }
 }
 
-MP_INLINE MP_T MP(sqrt)(MP_T x)
+MP_OPERATION MP_T MP(sqrt)(MP_T x)
 {
     if (x.sign || !mp_exponent_is_regular(x.exponent)) {
         const bool invalid = x.sign && x.exponent != MP_EXPONENT_ZERO;

@@ -67,6 +67,30 @@ NARROW_UNARY_THROUGH_F32(sqrt)
 NARROW_UNARY_THROUGH_F32(sqrt_fast)
 NARROW_UNARY_THROUGH_F32(exp)
 NARROW_UNARY_THROUGH_F32(exp_fast)
+NARROW_UNARY_THROUGH_F32(abs)
+NARROW_UNARY_THROUGH_F32(floor)
+NARROW_UNARY_THROUGH_F32(rsqrt)
+NARROW_UNARY_THROUGH_F32(log)
+NARROW_UNARY_THROUGH_F32(sin)
+NARROW_UNARY_THROUGH_F32(cos)
+NARROW_UNARY_THROUGH_F32(tan)
+NARROW_UNARY_THROUGH_F32(atan)
+NARROW_BINARY_THROUGH_F32(min)
+NARROW_BINARY_THROUGH_F32(max)
+NARROW_BINARY_THROUGH_F32(pow)
+
+#define NARROW_COMPARISON(name)                                                                    \
+    FPMAP_INLINE bool NARROW(name)(NARROW_T x, NARROW_T y)                                         \
+    {                                                                                              \
+        return f32_##name(NARROW(to_f32)(x), NARROW(to_f32)(y));                                   \
+    }
+
+NARROW_COMPARISON(lt)
+NARROW_COMPARISON(le)
+NARROW_COMPARISON(gt)
+NARROW_COMPARISON(ge)
+NARROW_COMPARISON(eq)
+NARROW_COMPARISON(ne)
 
 /* Rounds to f32 such that rounding on to 16 bits is as good as rounding `value + rest` once. */
 FPMAP_INLINE NARROW_T NARROW(from_sum)(double value, double rest)
@@ -76,6 +100,17 @@ FPMAP_INLINE NARROW_T NARROW(from_sum)(double value, double rest)
     const bool inexact = f32_is_finite(nearest) && error != 0;
     const bool beyond = inexact && (error < 0) != (value < 0);
     return NARROW(from_f32)(f32_from_bits((f32_to_bits(nearest) - beyond) | inexact));
+}
+
+FPMAP_INLINE fpmap_any_t NARROW(to_any)(const NARROW_T *x)
+{
+    const float wide = NARROW(to_f32)(*x);
+    return f32_to_any(&wide);
+}
+
+FPMAP_INLINE NARROW_T NARROW(from_any)(fpmap_any_t x)
+{
+    return x.bits <= 24 ? NARROW(from_f32)((float)x.hi) : NARROW(from_sum)(x.hi, x.lo);
 }
 
 FPMAP_INLINE NARROW_T NARROW(from_int)(int n)

@@ -15,11 +15,22 @@
 
 #include "add.h"
 #include "mul.h"
+#include "order.h"
+#include "reduce.h"
+#include "series.h"
 
 #include "div.h"
 #include "exp.h"
 #include "fma.h"
 #include "sqrt.h"
+
+#include "atan.h"
+#include "log.h"
+#include "trig.h"
+
+#define FORMAT(name) PAIR(name)
+#define FORMAT_INLINE FPMAP_INLINE
+#include "../derived.h"
 
 #undef PAIR
 #undef PAIR_T

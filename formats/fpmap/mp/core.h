@@ -1,0 +1,26 @@
+/*
+ * The type and the arithmetic at one width. mp.h includes this twice: for mpN itself, and for the
+ * wider type that its functions are computed in. It defines MP(name), MP_LIMBS, and MP_OPERATION,
+ * which is how add, mul, div, sqrt and exp are declared.
+ */
+
+/* The value is (-1)^sign * 0.limb[n-1]...limb[0] * 2^exponent, with the top bit of limb[n-1] set.
+ */
+typedef struct {
+    fpmap_u32 limb[MP_LIMBS];
+    int exponent; /* or MP_EXPONENT_ZERO, _INFINITY or _NAN, and then every limb is 0 */
+    fpmap_u32 sign;
+} MP_T;
+
+#include "limbs.h"
+#include "shift.h"
+
+#include "round.h"
+
+#include "add.h"
+#include "mul.h"
+
+#include "convert.h"
+#include "div.h"
+#include "exp.h"
+#include "sqrt.h"
