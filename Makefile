@@ -1,27 +1,29 @@
 # make run     set up, build, and measure the first GPU or else the CPU; ARGS='--quick' adds options
 # make test    set up, build, and run the tests
 # make dist    build/dist, a folder to copy to a GPU node; WITH_NVRTC=1 takes NVRTC along
+# make install-headers    the formats alone, into $(DESTDIR)$(PREFIX)/include/fpmap
 # make lint    clang-format, clang-tidy and shellcheck
 #
 # WERROR=1 makes warnings errors, SANITIZE=1 builds with ASan and UBSan, and HIP_PLATFORM=nvidia
 # builds the HIP back end for an NVIDIA GPU. Give each kind of build its own BUILD folder.
 
 BUILD ?= build
+PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 ifeq ($(MAKELEVEL)$(filter clean,$(MAKECMDGOALS)),0)
 MAKEFLAGS += --jobs=$(shell nproc)
 endif
-export PATH := $(CURDIR)/.deps/bin:$(PATH)
+export PATH := $(CURDIR)/.deps/bin:$(PATH):$(CURDIR)/.deps/cuda/bin
 
-.PHONY: all run test dist lint format constants clean FORCE
+.PHONY: all run test dist install-headers lint format constants clean FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 all:
 
 # Installs what the goal needs. The file changes, and so everything is built again, only if where
 # the libraries are has changed, or the flags have.
-ifneq ($(MAKECMDGOALS),clean)
+ifneq ($(filter-out clean install-headers,$(or $(MAKECMDGOALS),all)),)
 include $(BUILD)/config.mk
 endif
 ifndef MAKE_RESTARTS
@@ -98,6 +100,9 @@ run: all
 
 dist: all
 	@scripts/dist.sh $(BUILD) $(if $(WITH_NVRTC),nvrtc)
+
+install-headers:
+	@cd formats && find fpmap -name '*.h' -exec install -D -m 644 {} "$(DESTDIR)$(PREFIX)/include/{}" \;
 
 TEST_SOURCES := $(wildcard tests/*/test_*.c)
 SUPPORT_SOURCES := $(wildcard tests/support/*.c)

@@ -7,6 +7,7 @@
 #include "micro/host.h"
 #include "micro/kernels.h"
 #include "micro/speed.h"
+#include "study/transforms.h"
 
 #define OPS_FORMATS FORMAT_DEFAULTS ",mp1024"
 
@@ -75,7 +76,8 @@ static void plan_device_row(Plan *plan, Row row, const DeviceInfo *device)
     Program *program = kernels_program(&row, device);
     json_t *record = describe(new_record(&row, params), &row);
     record_set_flag(record, "emulated", emulated);
-    plan_add(plan, record, program, measure_row, &row, sizeof row);
+    const Task *check = transforms_check(plan, &row.format, row.settings->modes);
+    plan_add(plan, record, program, measure_row, &row, sizeof row)->check = check;
 
     const int full = device->units * device->threads_per_unit;
     for (int threads = device->warp_size; row.threads < full; threads *= SWEEP_FACTOR) {
@@ -84,7 +86,7 @@ static void plan_device_row(Plan *plan, Row row, const DeviceInfo *device)
         json_t *point = new_record(&row, params);
         record_set_text(point, "sweep", "threads");
         record_set_flag(point, "emulated", emulated);
-        plan_add(plan, point, program, speed_measure_point, &row, sizeof row);
+        plan_add(plan, point, program, speed_measure_point, &row, sizeof row)->check = check;
     }
 }
 

@@ -3,7 +3,7 @@
 
 # What setup.sh installs without root comes before the system's.
 DEPS=$PWD/.deps
-export PATH="$DEPS/bin:$PATH"
+export PATH="$DEPS/bin:$PATH:$DEPS/cuda/bin"
 if [ -d "$DEPS" ]; then
     export PKG_CONFIG_PATH="$DEPS/lib/pkgconfig:$DEPS/share/pkgconfig${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}"
 fi

@@ -4,7 +4,8 @@
 #   scripts/setup.sh [--dry-run] [build] [run] [test] [lint] [cuda] [hip]
 #
 # With root, or sudo, it uses the system's packages; without, conda-forge into ./.deps. If it can do
-# neither, it names the packages and fails. `run` also brings NVRTC if there is an NVIDIA driver.
+# neither, it names the packages and fails. `run` also brings NVRTC if there is an NVIDIA driver;
+# `cuda` and `hip` bring the compilers that the tests can use with no GPU.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 # shellcheck source=scripts/find.sh
@@ -12,7 +13,7 @@ source scripts/find.sh
 
 # What is needed, and its package for apt, dnf and conda-forge.
 PACKAGES='
-cc           gcc,libc6-dev        gcc                 c-compiler
+cc           gcc,libc6-dev        gcc                 c-compiler,binutils
 c++          g++                  gcc-c++             cxx-compiler
 pkg-config   pkg-config           pkgconf-pkg-config  pkg-config
 glib-2.0     libglib2.0-dev       glib2-devel         glib
@@ -25,6 +26,7 @@ clang-format clang-format         clang-tools-extra   clang-format=14
 clang-tidy   clang-tidy,libomp-dev clang-tools-extra,libomp-devel clang-tools=14,llvm-openmp
 shellcheck   shellcheck           ShellCheck          shellcheck
 hip          libamdhip64-dev      rocm-hip-devel      -
+hipcc        hipcc                hipcc               -
 '
 
 say() {
@@ -138,14 +140,21 @@ install_packages() {
 
 # Code from an NVRTC of a later major version than the driver would not load.
 install_cuda() {
-    local version=13.0
-    is_present cuda && return 0
+    local version=13.0 packages=(cuda-nvrtc-dev cuda-cudart-dev cuda-driver-dev)
+    if is_present cuda && { [ "$cuda" = wanted ] || have nvcc; }; then
+        return 0
+    fi
+    if [ "$cuda" = needed ]; then
+        packages+=(cuda-nvcc)
+    fi
     if have nvidia-smi; then
         version=$(nvidia-smi | sed -n 's/.*CUDA Version: *\([0-9.]*\).*/\1/p')
     fi
-    say "missing: NVRTC and the CUDA headers"
-    [ -n "${CUDA_HOME:-}" ] || ! install_from_conda "$DEPS/cuda" "cuda-version<=${version:-13.0}" \
-        cuda-nvrtc-dev cuda-cudart-dev cuda-driver-dev || return 0
+    say "missing: the CUDA compilers and headers"
+    if [ -z "${CUDA_HOME:-}" ] &&
+        install_from_conda "$DEPS/cuda" "cuda-version<=${version:-13.0}" "${packages[@]}"; then
+        return 0
+    fi
     say "cannot install them here. Install the CUDA Toolkit and set CUDA_HOME to it, or unset"
     say "CUDA_HOME and put micromamba on the PATH."
     return 1
@@ -172,7 +181,7 @@ for purpose in "$@"; do
     test) needs+=(c++ cmocka gnuplot) ;;
     lint) needs+=(clang-format clang-tidy shellcheck cmocka) ;;
     cuda) cuda=needed ;;
-    hip) needs+=(hip) ;;
+    hip) needs+=(hip hipcc) ;;
     *)
         say "unknown purpose '$purpose'; the purposes are build, run, test, lint, cuda and hip"
         exit 2

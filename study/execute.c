@@ -26,6 +26,9 @@ static json_t *settled_record(const Task *task)
     if (!record_has(task->record, "status", "")) {
         return json_incref(task->record);
     }
+    if (task->check && record_has(task->check->record, "status", "failed")) {
+        return failed_record(task, record_text(task->check->record, "reason"));
+    }
     if (task->program && task->program->fault) {
         return failed_record(task, task->program->fault->message);
     }
@@ -101,47 +104,71 @@ static json_t *next_record(Child *worker, const Queue *queue, GError **error)
     return record;
 }
 
-static bool measure_all(Queue *queue, GError **error)
+/* What becomes of a task's record. */
+typedef bool Keep(const Execution *execution, Task *task, json_t *record, GError **error);
+
+static bool keep_in_task(const Execution *execution G_GNUC_UNUSED, Task *task, json_t *record,
+                         GError **error G_GNUC_UNUSED)
 {
-    const Execution *execution = queue->execution;
+    json_object_update(task->record, record);
+    return true;
+}
+
+static bool keep_in_journal(const Execution *execution, Task *task G_GNUC_UNUSED, json_t *record,
+                            GError **error)
+{
+    if (!journal_append(execution->journal, record, error)) {
+        return false;
+    }
+    if (execution->echo) {
+        execution->echo(record);
+    }
+    if (record_has(record, "status", "failed") && record_has(record, "sweep", "")) {
+        progress_warn("%s failed: %s", record_text(record, "id"), record_text(record, "reason"));
+    }
+    progress_step(record_text(record, "id"));
+    return true;
+}
+
+static bool run_tasks(const Execution *execution, GPtrArray *tasks, Keep *keep, GError **error)
+{
     g_auto(Child) worker = {0};
-    for (; queue->next < queue->tasks->len; queue->next++) {
-        g_autoptr(json_t) record = next_record(&worker, queue, error);
-        if (!record || !journal_append(execution->journal, record, error)) {
+    for (Queue queue = {execution, tasks, 0}; queue.next < tasks->len; queue.next++) {
+        g_autoptr(json_t) record = next_record(&worker, &queue, error);
+        if (!record || !keep(execution, tasks->pdata[queue.next], record, error)) {
             return false;
         }
-        if (execution->echo) {
-            execution->echo(record);
-        }
-        if (record_has(record, "status", "failed") && record_has(record, "sweep", "")) {
-            progress_warn("%s failed: %s", record_text(record, "id"),
-                          record_text(record, "reason"));
-        }
-        progress_step(record_text(record, "id"));
     }
     return !worker.process || child_finish(&worker, error);
+}
+
+static void add_once(GPtrArray *list, const void *item)
+{
+    if (item && !g_ptr_array_find(list, item, NULL)) {
+        g_ptr_array_add(list, (void *)item);
+    }
 }
 
 bool execute_plan(const Plan *plan, const Execution *execution, GError **error)
 {
     g_autoptr(GPtrArray) tasks = g_ptr_array_new();
+    g_autoptr(GPtrArray) checks = g_ptr_array_new();
     g_autoptr(GPtrArray) programs = g_ptr_array_new();
     for (guint i = 0; i < plan->tasks->len; i++) {
         Task *task = plan->tasks->pdata[i];
-        if (journal_has_finished(execution->journal, record_text(task->record, "id"))) {
-            continue;
-        }
-        g_ptr_array_add(tasks, task);
-        if (task->program && !g_ptr_array_find(programs, task->program, NULL)) {
-            g_ptr_array_add(programs, task->program);
+        if (!journal_has_finished(execution->journal, record_text(task->record, "id"))) {
+            g_ptr_array_add(tasks, task);
+            add_once(checks, task->check);
+            add_once(programs, task->check ? task->check->program : NULL);
+            add_once(programs, task->program);
         }
     }
-    if (!build_programs(execution->toolchain, programs, error)) {
+    if (!build_programs(execution->toolchain, programs, error) ||
+        !run_tasks(execution, checks, keep_in_task, error)) {
         return false;
     }
-    Queue queue = {execution, tasks, 0};
     progress_begin("measuring", tasks->len);
-    const bool measured = measure_all(&queue, error);
+    const bool measured = run_tasks(execution, tasks, keep_in_journal, error);
     progress_end();
     return measured && journal_flush(execution->journal, error);
 }

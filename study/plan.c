@@ -11,22 +11,33 @@ static void free_task(void *pointer)
 void plan_init(Plan *plan)
 {
     plan->tasks = g_ptr_array_new_with_free_func(free_task);
+    plan->checks = g_ptr_array_new_with_free_func(free_task);
     plan->programs = g_ptr_array_new_with_free_func((GDestroyNotify)program_free);
 }
 
 void plan_clear(Plan *plan)
 {
     g_ptr_array_unref(plan->tasks);
+    g_ptr_array_unref(plan->checks);
     g_ptr_array_unref(plan->programs);
 }
 
-void plan_add(Plan *plan, json_t *record, Program *program, Measure *measure, const void *data,
-              size_t size)
+Task *plan_add(Plan *plan, json_t *record, Program *program, Measure *measure, const void *data,
+               size_t size)
 {
     Task *task = g_new(Task, 1);
-    *task = (Task){record, program, measure, g_memdup2(data, size)};
+    *task = (Task){record, program, measure, g_memdup2(data, size), NULL};
     g_ptr_array_add(plan->tasks, task);
     if (program && !g_ptr_array_find(plan->programs, program, NULL)) {
         g_ptr_array_add(plan->programs, program);
     }
+    return task;
+}
+
+Task *plan_add_check(Plan *plan, json_t *record, Program *program, Measure *measure,
+                     const void *data, size_t size)
+{
+    Task *task = plan_add(plan, record, program, measure, data, size);
+    g_ptr_array_add(plan->checks, g_ptr_array_steal_index(plan->tasks, plan->tasks->len - 1));
+    return task;
 }

@@ -15,10 +15,12 @@ struct Task {
     Program *program; /* or NULL, for work on the host */
     Measure *measure;
     void *data;
+    const Task *check; /* if that fails, so does this; or NULL */
 };
 
 typedef struct {
     GPtrArray *tasks;
+    GPtrArray *checks; /* tasks that run before the others, and leave no record */
     GPtrArray *programs;
 } Plan;
 
@@ -27,7 +29,10 @@ void plan_clear(Plan *plan);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Plan, plan_clear)
 
 /* Takes the record and the program, which later tasks may share, and copies the data. */
-void plan_add(Plan *plan, json_t *record, Program *program, Measure *measure, const void *data,
-              size_t size);
+Task *plan_add(Plan *plan, json_t *record, Program *program, Measure *measure, const void *data,
+               size_t size);
+
+Task *plan_add_check(Plan *plan, json_t *record, Program *program, Measure *measure,
+                     const void *data, size_t size);
 
 #endif

@@ -41,9 +41,9 @@ FPMAP_OUTLINE bool fpmap_quadrants_split(fpmap_u32 *quadrants, int n)
     quadrants[n - 1] += below;
     FPMAP_ROLLED
     for (int i = 0; i < n - 1; i++) {
- quadrants[i] ^= below ? ~0U : 0;
-}
-return below;
+        quadrants[i] ^= below ? ~0U : 0;
+    }
+    return below;
 }
 
 #endif

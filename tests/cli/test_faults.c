@@ -99,6 +99,24 @@ TEST(a_kernel_that_does_not_build)
     assert_int_equal(run_count(after, "ok"), json_object_size(run->results));
 }
 
+TEST(a_compiler_that_breaks_pairs_is_caught_first)
+{
+    g_autofree char *folder = scratch_folder();
+    g_auto(Outcome) outcome = invoke(
+        (Invocation){WORDS("run", "--device", "cpu", "--quick", "--formats", "f32,ff,dd", "--only",
+                           "sqrt", "--out", folder),
+                     .environment = WORDS("CXX", "c++ -fassociative-math -fno-signed-zeros")},
+        1);
+    g_autoptr(Run) run = run_read(folder, NULL);
+    g_autoptr(GPtrArray) results = run_results(run);
+    for (guint i = 0; i < results->len; i++) {
+        const json_t *row = results->pdata[i];
+        const bool caught = strstr(record_text(row, "reason"), "the compiler has broken") != NULL;
+        assert_int_equal(caught, !record_has(row, "format", "f32"));
+    }
+    assert_true(run_count(run, "ok") > 0 && run_count(run, "failed") > 0);
+}
+
 TEST(no_compiler_at_all)
 {
     g_autofree char *folder = scratch_folder();
@@ -167,7 +185,9 @@ TEST(without_gnuplot_the_run_succeeds_and_is_drawn_elsewhere)
 }
 
 RUN_TESTS(cmocka_unit_test(ctrl_c), cmocka_unit_test(kill_9), cmocka_unit_test(a_full_disk),
-          cmocka_unit_test(a_kernel_that_does_not_build), cmocka_unit_test(no_compiler_at_all),
+          cmocka_unit_test(a_kernel_that_does_not_build),
+          cmocka_unit_test(a_compiler_that_breaks_pairs_is_caught_first),
+          cmocka_unit_test(no_compiler_at_all),
           cmocka_unit_test(two_runs_share_a_cache_and_damage_to_it_is_rebuilt),
           cmocka_unit_test(a_cache_that_cannot_be_written_only_costs_time),
           cmocka_unit_test(without_gnuplot_the_run_succeeds_and_is_drawn_elsewhere))

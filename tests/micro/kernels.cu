@@ -13,6 +13,9 @@ FPMAP_DEFINE_REAL(real, dd);
 CHAIN_KERNEL(chain, 2, 4)
 FPMAP_CPU_ENTRY(chain)
 
+#define PAIR_NAME(name) dd_##name
+#include "study/transforms.cu"
+
 #include "tests/device/barriers.cu"
 #include "tests/device/formulas.cu"
 #include "tests/device/functions.cu"

@@ -20,7 +20,9 @@ static bool measure_altered(const char *format, const char *name, const char *te
 
     Task *task = plan.tasks->pdata[0];
     assert_true(g_string_replace(task->program->source, text, replacement, 1) == 1);
-    g_ptr_array_steal_index(plan.programs, 0);
+    guint index = 0;
+    assert_true(g_ptr_array_find(plan.programs, task->program, &index));
+    g_ptr_array_steal_index(plan.programs, index);
     rig_kernel(task->program, "evaluate");
     return task->measure(device, task, task->record, failure);
 }

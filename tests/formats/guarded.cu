@@ -1,0 +1,24 @@
+/* Code whose instructions tests/formats/test_headers.sh counts. */
+#if defined(__HIP__)
+#include <hip/hip_runtime.h>
+#endif
+#include "formats/fpmap/dd.h"
+
+#if defined(PLAIN_PRODUCT)
+extern "C" __global__ void kernel(dd_t *x)
+{
+    x[threadIdx.x] = dd_two_sum(x[threadIdx.x].hi * x[threadIdx.x].lo, x[threadIdx.x + 1].hi);
+}
+#elif defined(MP_BITS)
+#include "formats/fpmap/mp.h"
+
+extern "C" __global__ void kernel(mp1024_t *x)
+{
+    x[threadIdx.x] = mp1024_add(mp1024_mul(x[threadIdx.x], x[threadIdx.x + 1]), x[threadIdx.x + 2]);
+}
+#else
+extern "C" __global__ void kernel(dd_t *x)
+{
+    x[threadIdx.x] = dd_add(dd_mul(x[threadIdx.x], x[threadIdx.x + 1]), x[threadIdx.x + 2]);
+}
+#endif
