@@ -22,14 +22,17 @@
 #define MP_CARRY_FLAG (FPMAP_NVIDIA && MP_BITS <= 1024)
 #define MP_UNROLLED (MP_CARRY_FLAG || (FPMAP_AMD && MP_BITS <= 256))
 
-#if MP_UNROLLED
+#if FPMAP_GPU
 #define MP_INLINE FPMAP_INLINE
-#define MP_UNROLL FPMAP_UNROLL
-#elif FPMAP_GPU
-#define MP_INLINE FPMAP_OUTLINE
-#define MP_UNROLL FPMAP_ROLLED
 #else
 #define MP_INLINE FPMAP_OUTLINE
+#endif
+
+#if MP_UNROLLED
+#define MP_UNROLL FPMAP_UNROLL
+#elif FPMAP_GPU
+#define MP_UNROLL FPMAP_ROLLED
+#else
 #define MP_UNROLL
 #endif
 
@@ -48,7 +51,11 @@
 
 #define MP(name) FPMAP_PASTE(FPMAP_PASTE(mp, MP_BITS), _##name)
 #define MP_LIMBS (MP_BITS / 32)
-#define MP_OPERATION MP_INLINE
+#if MP_UNROLLED
+#define MP_OPERATION FPMAP_INLINE
+#else
+#define MP_OPERATION FPMAP_OUTLINE
+#endif
 #include "mp/core.h"
 
 #include "mp/fma.h"

@@ -9,6 +9,14 @@ extern "C" __global__ void kernel(dd_t *x)
 {
     x[threadIdx.x] = dd_two_sum(x[threadIdx.x].hi * x[threadIdx.x].lo, x[threadIdx.x + 1].hi);
 }
+#elif defined(FUNCTIONS)
+#define MP_BITS 2048
+#include "formats/fpmap/mp.h"
+
+extern "C" __global__ void kernel(mp2048_t *x)
+{
+    x[0] = mp2048_fma(mp2048_pow(x[0], x[1]), mp2048_atan(x[2]), mp2048_rsqrt(mp2048_tan(x[3])));
+}
 #elif defined(MP_BITS)
 #include "formats/fpmap/mp.h"
 

@@ -17,13 +17,15 @@
 #define EACH_TO(EACH, from)                                                                        \
     EACH(f16, from)                                                                                \
     EACH(bf16, from)                                                                               \
-    EACH(f32, from) EACH(f64, from) EACH(ff, from) EACH(dd, from) EACH(mp64, from)                 \
-        EACH(mp96, from) EACH(mp256, from)
+    EACH(f32, from)                                                                                \
+    EACH(f64, from)                                                                                \
+    EACH(ff, from) EACH(dd, from) EACH(mp64, from) EACH(mp96, from) EACH(mp256, from)
 #define EACH_CONVERSION(EACH)                                                                      \
     EACH_TO(EACH, f16)                                                                             \
     EACH_TO(EACH, bf16)                                                                            \
-    EACH_TO(EACH, f32) EACH_TO(EACH, f64) EACH_TO(EACH, ff) EACH_TO(EACH, dd) EACH_TO(EACH, mp64)  \
-        EACH_TO(EACH, mp96) EACH_TO(EACH, mp256)
+    EACH_TO(EACH, f32)                                                                             \
+    EACH_TO(EACH, f64)                                                                             \
+    EACH_TO(EACH, ff) EACH_TO(EACH, dd) EACH_TO(EACH, mp64) EACH_TO(EACH, mp96) EACH_TO(EACH, mp256)
 
 #define DEFINE_CONVERSION(to, from)                                                                \
     static void convert_##from##_##to(void *result, const void *source)                            \

@@ -80,6 +80,14 @@ mp1024_add_and_mul_use_no_local_memory() {
         grep ' 0 bytes stack frame, 0 bytes spill stores'
 }
 
+# formats/fpmap/mp/core.h says why.
+no_call_takes_limbs_by_value() {
+    need nvcc
+    nvcc -arch=sm_90 -I. -DFUNCTIONS -ptx tests/formats/guarded.cu -o "$program"
+    [ "$(count '\.param .b64 .*_param_[0-9]' <"$program")" -gt 0 ]
+    [ "$(count '_param_[0-9]+\[[0-9]{3,}\]' <"$program")" = 0 ]
+}
+
 run_tests the_example_builds_as_c the_example_builds_with_nvcc the_example_builds_with_hipcc \
     fast_math_leaves_the_transforms_whole_on_nvidia fast_math_leaves_the_transforms_whole_on_amd \
-    mp1024_add_and_mul_use_no_local_memory
+    mp1024_add_and_mul_use_no_local_memory no_call_takes_limbs_by_value

@@ -36,7 +36,8 @@ const Property properties[] = {
     {"sub_ieee", 2, MPFR(sub), hard_sub, {0, 2, 0}, false},
     {"mul_ieee", 2, MPFR(mul), hard_mul, {0, 5, 0}, false},
     {"fma", 3, MPFR(fma), hard_fma, {EXACT, 4, EXACT}, false},
-    {"div", 2, MPFR(div), hard_div, {EXACT, 10, EXACT}, false},
+    {"div", 2, MPFR(div), hard_div, {EXACT, 10, EXACT}, true},
+    {"div_ieee", 2, MPFR(div), hard_div, {0, 10, 0}, false},
     {"sqrt", 1, MPFR(sqrt), hard_sqrt, {EXACT, 7, EXACT}, false},
     {"exp", 1, MPFR(exp), hard_exp, {2.5, 4, 0.51}, false},
     {"compare", 2, OWN(compare), hard_compare, {EXACT, EXACT, EXACT}, false},
@@ -141,6 +142,16 @@ static bool is_near_underflow(const Trial *trial, mpfr_srcptr truth, mpfr_ptr er
            (mpfr_zero_p(error) || (mpfr_regular_p(error) && mpfr_get_exp(error) <= least + 8));
 }
 
+/* Whether the high word of a pair is infinite, or in the top two binades. */
+static bool is_huge(const Format *format, mpfr_srcptr x)
+{
+    const Format word = format_word(format);
+    MPFR_DECL_INIT(high, 256);
+    mpfr_set(high, x, MPFR_RNDN);
+    encoding_round(&word, high);
+    return mpfr_inf_p(high) || (mpfr_regular_p(high) && mpfr_get_exp(high) >= format->exponent);
+}
+
 /* The error in units of the bound's; infinite if a special value is wrong. */
 static double bounded_error(const Trial *trial, const mpfr_srcptr *operands, mpfr_srcptr result,
                             mpfr_ptr truth)
@@ -148,6 +159,9 @@ static double bounded_error(const Trial *trial, const mpfr_srcptr *operands, mpf
     const Format *format = &trial->format;
     const bool pair = format->encoding == ENCODING_PAIR;
     const bool lenient = pair && trial->property->pair_lacks_specials;
+    if (lenient && trial->property->draw == hard_div && is_huge(format, operands[1])) {
+        return mpfr_nan_p(result) ? 0 : HUGE_VAL;
+    }
     apply(trial->property, truth, operands, MPFR_RNDN);
     if (mpfr_regular_p(truth) && mpfr_get_exp(truth) > 0 && is_marginal(trial, truth, true)) {
         return 0;

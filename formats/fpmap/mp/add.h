@@ -71,14 +71,19 @@ MP_INLINE MP_T MP(sum_not_finite)(MP(term_t) x, MP(term_t) y)
     return MP(special)(first ? x.exponent : y.exponent, first ? x.sign : y.sign);
 }
 
-MP_OPERATION MP_T MP(add)(MP_T x, MP_T y)
+MP_OPERATION MP_T MP(add_at)(const MP_T *x, const MP_T *y)
 {
-    const MP(term_t) x_term = {x.limb, x.exponent, x.sign};
-    const MP(term_t) y_term = {y.limb, y.exponent, y.sign};
-    if (x.exponent > MP_EXPONENT_MAX || y.exponent > MP_EXPONENT_MAX) {
+    const MP(term_t) x_term = {x->limb, x->exponent, x->sign};
+    const MP(term_t) y_term = {y->limb, y->exponent, y->sign};
+    if (x->exponent > MP_EXPONENT_MAX || y->exponent > MP_EXPONENT_MAX) {
         return MP(sum_not_finite)(x_term, y_term);
     }
     return MP(round_sum)(x_term, y_term, MP_LIMBS);
+}
+
+FPMAP_INLINE MP_T MP(add)(MP_T x, MP_T y)
+{
+    return MP(add_at)(&x, &y);
 }
 
 MP_INLINE MP_T MP(sub)(MP_T x, MP_T y)

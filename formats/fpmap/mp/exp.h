@@ -18,18 +18,18 @@ MP_INLINE void MP(fixed_mul)(fpmap_u32 *a, const fpmap_u32 *b)
 }
 
 /* For |x| < 2^30: returns k, and leaves x - k ln2 in r, from 0 to a little over ln2. */
-MP_INLINE int MP(exp_reduce)(fpmap_u32 *r, MP_T x)
+MP_INLINE int MP(exp_reduce)(fpmap_u32 *r, const MP_T *x)
 {
     MP_UNROLL
     for (int i = 0; i < MP_FIXED; i++) {
-        r[i] = i < MP_FIXED - MP_LIMBS ? 0 : x.limb[i - (MP_FIXED - MP_LIMBS)];
+        r[i] = i < MP_FIXED - MP_LIMBS ? 0 : x->limb[i - (MP_FIXED - MP_LIMBS)];
     }
-    MP(limbs_shift_right_sticky)(r, 32 - (fpmap_u32)x.exponent, MP_FIXED);
+    MP(limbs_shift_right_sticky)(r, 32 - (fpmap_u32)x->exponent, MP_FIXED);
 
     /* |x| / ln2 with 31 bits after the point, a little short. A negative x needs it long. */
     const fpmap_u64 ratio =
         limb_pair_multiply_high(limb_join(r[MP_POINT], r[MP_POINT - 1]), MP_LOG2_E_63);
-    const fpmap_u32 count = (fpmap_u32)((ratio + (x.sign ? MP_TOP_BIT + 4ULL : 0)) >> 31);
+    const fpmap_u32 count = (fpmap_u32)((ratio + (x->sign ? MP_TOP_BIT + 4ULL : 0)) >> 31);
 
     fpmap_u32 ln2[MP_FIXED];
     MP_UNROLL
@@ -41,7 +41,7 @@ MP_INLINE int MP(exp_reduce)(fpmap_u32 *r, MP_T x)
     if (MP(limbs_sub)(r, r, multiple + 1, MP_FIXED)) {
         MP(limbs_increment)(r, ~0U, MP_FIXED);
     }
-    return x.sign ? -(int)count : (int)count;
+    return x->sign ? -(int)count : (int)count;
 }
 
 /* Enough terms that the first one left out, grown by the squarings, is below 2^-8 ulp. */
@@ -75,11 +75,11 @@ MP_INLINE void MP(exp_series)(fpmap_u32 *sum, const fpmap_u32 *r)
     }
 }
 
-MP_OPERATION MP_T MP(exp)(MP_T x)
+MP_OPERATION MP_T MP(exp_at)(const MP_T *x)
 {
-    if (x.exponent > 30) {
-        const int limit = x.sign ? MP_EXPONENT_ZERO : MP_EXPONENT_INFINITY;
-        return MP(special)(x.exponent == MP_EXPONENT_NAN ? MP_EXPONENT_NAN : limit, 0);
+    if (x->exponent > 30) {
+        const int limit = x->sign ? MP_EXPONENT_ZERO : MP_EXPONENT_INFINITY;
+        return MP(special)(x->exponent == MP_EXPONENT_NAN ? MP_EXPONENT_NAN : limit, 0);
     }
     fpmap_u32 r[MP_FIXED];
     const int k = MP(exp_reduce)(r, x);
@@ -96,6 +96,11 @@ MP_OPERATION MP_T MP(exp)(MP_T x)
     MP(limbs_shift_left)(power, zeros, MP_FIXED);
     const int guard = MP_POINT - MP_LIMBS;
     return MP(round)(power + guard + 1, power[guard], k + 32 - zeros, 0);
+}
+
+FPMAP_INLINE MP_T MP(exp)(MP_T x)
+{
+    return MP(exp_at)(&x);
 }
 
 #undef MP_POINT

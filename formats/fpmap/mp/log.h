@@ -16,7 +16,7 @@ MP_INLINE WIDE_T WIDE(ln2)(void)
     return ln2;
 }
 
-FPMAP_OUTLINE WIDE_T WIDE(log)(WIDE_T x)
+MP_INLINE WIDE_T WIDE(log)(WIDE_T x)
 {
     if (x.exponent == MP_EXPONENT_ZERO) {
         return WIDE(special)(MP_EXPONENT_INFINITY, 1);

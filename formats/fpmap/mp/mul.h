@@ -18,8 +18,10 @@ MP_INLINE int MP(special_product)(int x_exponent, int y_exponent)
  * The top N + 1 limbs of the full product, with a sticky bit. It goes a row at a time, and moves
  * the limbs past fixed places, so that this rare path is short and needs no memory.
  */
-MP_INLINE void MP(product_exactly)(fpmap_u32 *top, MP_T x, MP_T y)
+MP_INLINE void MP(product_exactly)(fpmap_u32 *top, const fpmap_u32 *x, const fpmap_u32 *y)
 {
+    fpmap_u32 digits[MP_LIMBS];
+    MP(limbs_copy)(digits, x, MP_LIMBS);
     fpmap_u32 lost = 0;
     MP_UNROLL
     for (int i = 0; i <= MP_LIMBS; i++) {
@@ -28,31 +30,36 @@ MP_INLINE void MP(product_exactly)(fpmap_u32 *top, MP_T x, MP_T y)
     FPMAP_ROLLED
     for (int i = 0; i < MP_LIMBS; i++) {
         fpmap_u32 row[MP_LIMBS + 1];
-        MP(limbs_times_digit)(row, y.limb, x.limb[0], MP_LIMBS);
-        MP(limbs_lower)(x.limb, true, 1, MP_LIMBS);
+        MP(limbs_times_digit)(row, y, digits[0], MP_LIMBS);
+        MP(limbs_lower)(digits, true, 1, MP_LIMBS);
         lost |= MP(limbs_lower)(top, true, 1, MP_LIMBS + 1);
         MP(limbs_add)(top, top, row, 0, MP_LIMBS + 1);
     }
     top[0] |= lost != 0;
 }
 
-MP_OPERATION MP_T MP(mul)(MP_T x, MP_T y)
+MP_OPERATION MP_T MP(mul_at)(const MP_T *x, const MP_T *y)
 {
-    const fpmap_u32 sign = x.sign ^ y.sign;
-    if (!mp_exponent_is_regular(x.exponent) || !mp_exponent_is_regular(y.exponent)) {
-        return MP(special)(MP(special_product)(x.exponent, y.exponent), sign);
+    const fpmap_u32 sign = x->sign ^ y->sign;
+    if (!mp_exponent_is_regular(x->exponent) || !mp_exponent_is_regular(y->exponent)) {
+        return MP(special)(MP(special_product)(x->exponent, y->exponent), sign);
     }
-    const int exponent = x.exponent + y.exponent;
+    const int exponent = x->exponent + y->exponent;
     fpmap_u32 product[MP_LIMBS + 2];
     fpmap_u32 *top = product + 1;
-    MP(limbs_multiply)(product, x.limb, y.limb, MP_LIMBS - 2, MP_LIMBS);
+    MP(limbs_multiply)(product, x->limb, y->limb, MP_LIMBS - 2, MP_LIMBS);
 
     /* At the edge of underflow, rounding also has to know whether the product is exact. */
     const fpmap_u32 guard = top[0] << (top[MP_LIMBS] < MP_TOP_BIT);
     if (MP_TOP_BIT - guard <= 2 * MP_LIMBS || exponent <= -MP_EXPONENT_MAX) {
-        MP(product_exactly)(top, x, y);
+        MP(product_exactly)(top, x->limb, y->limb);
     }
     const int zeros = top[MP_LIMBS] < MP_TOP_BIT;
     MP(limbs_shift_left)(top, zeros, MP_LIMBS + 1);
     return MP(round)(top + 1, top[0], exponent - zeros, sign);
+}
+
+FPMAP_INLINE MP_T MP(mul)(MP_T x, MP_T y)
+{
+    return MP(mul_at)(&x, &y);
 }

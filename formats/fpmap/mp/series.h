@@ -22,7 +22,7 @@ FPMAP_INLINE WIDE_T WIDE(scale)(WIDE_T x, int power)
 }
 
 /* x / n for a regular x and n below 2^31, to within an ulp. It costs as little as an addition. */
-FPMAP_OUTLINE WIDE_T WIDE(div_small)(WIDE_T x, fpmap_u32 n)
+MP_INLINE WIDE_T WIDE(div_small)(WIDE_T x, fpmap_u32 n)
 {
     fpmap_u32 quotient[MP_LIMBS + 3] = {0};
     WIDE(limbs_copy)(quotient + 1, x.limb, MP_LIMBS + 2);
@@ -34,7 +34,7 @@ FPMAP_OUTLINE WIDE_T WIDE(div_small)(WIDE_T x, fpmap_u32 n)
 }
 
 /* For a tiny t: atanh(t), or if `alternate`, atan(t). Each term gains twice t's leading zeros. */
-FPMAP_OUTLINE WIDE_T WIDE(arc_series)(WIDE_T t, bool alternate)
+MP_INLINE WIDE_T WIDE(arc_series)(WIDE_T t, bool alternate)
 {
     if (t.exponent < -MP(wide_bits)) {
         return t;

@@ -43,15 +43,15 @@ MP_INLINE void MP(take_root_digit)(fpmap_u32 *rest, fpmap_u32 *twice, fpmap_u64 
     }
 }
 
-MP_OPERATION MP_T MP(sqrt)(MP_T x)
+MP_OPERATION MP_T MP(sqrt_at)(const MP_T *x)
 {
-    if (x.sign || !mp_exponent_is_regular(x.exponent)) {
-        const bool invalid = x.sign && x.exponent != MP_EXPONENT_ZERO;
-        return MP(special)(invalid ? MP_EXPONENT_NAN : x.exponent, x.sign);
+    if (x->sign || !mp_exponent_is_regular(x->exponent)) {
+        const bool invalid = x->sign && x->exponent != MP_EXPONENT_ZERO;
+        return MP(special)(invalid ? MP_EXPONENT_NAN : x->exponent, x->sign);
     }
     fpmap_u32 rest[2 * MP_LIMBS] = {0};
-    MP(limbs_copy)(rest + MP_LIMBS, x.limb, MP_LIMBS);
-    MP(limbs_shift_right)(rest + MP_LIMBS - 1, x.exponent & 1, MP_LIMBS + 1);
+    MP(limbs_copy)(rest + MP_LIMBS, x->limb, MP_LIMBS);
+    MP(limbs_shift_right)(rest + MP_LIMBS - 1, x->exponent & 1, MP_LIMBS + 1);
 
     fpmap_u32 twice[MP_LIMBS + 1] = {0};
     fpmap_u64 top = limb_join(rest[2 * MP_LIMBS - 1], rest[2 * MP_LIMBS - 2]);
@@ -74,5 +74,10 @@ MP_OPERATION MP_T MP(sqrt)(MP_T x)
     fpmap_u32 *root = twice;
     MP(limbs_shift_right)(root, 1, MP_LIMBS + 1);
     const bool up = rest[MP_LIMBS] != 0 || MP(limbs_less)(root, rest);
-    return MP(round)(root, up ? ~0U : 0, (x.exponent + 1) >> 1, 0);
+    return MP(round)(root, up ? ~0U : 0, (x->exponent + 1) >> 1, 0);
+}
+
+FPMAP_INLINE MP_T MP(sqrt)(MP_T x)
+{
+    return MP(sqrt_at)(&x);
 }

@@ -16,7 +16,7 @@ typedef struct {
 } MP(sine_cosine_t);
 
 /* For 1 <= |x| < 2^1024: gives r, and k in `quadrant`. */
-FPMAP_OUTLINE WIDE_T MP(reduce_angle)(MP_T x, fpmap_u32 *quadrant)
+MP_INLINE WIDE_T MP(reduce_angle)(MP_T x, fpmap_u32 *quadrant)
 {
     fpmap_u32 quadrants[MP_QUADRANT_LIMBS] = {0};
     FPMAP_ROLLED
@@ -45,7 +45,7 @@ FPMAP_OUTLINE WIDE_T MP(reduce_angle)(MP_T x, fpmap_u32 *quadrant)
 }
 
 /* For |r| < 1. */
-FPMAP_OUTLINE MP(sine_cosine_t) MP(sine_cosine_reduced)(WIDE_T r)
+MP_INLINE MP(sine_cosine_t) MP(sine_cosine_reduced)(WIDE_T r)
 {
     MP(sine_cosine_t) result = {r, WIDE(from_int)(1)};
     if (r.exponent < -MP(wide_bits)) {
@@ -70,7 +70,7 @@ FPMAP_OUTLINE MP(sine_cosine_t) MP(sine_cosine_reduced)(WIDE_T r)
     return result;
 }
 
-FPMAP_OUTLINE MP(sine_cosine_t) MP(sine_cosine)(MP_T x)
+MP_INLINE MP(sine_cosine_t) MP(sine_cosine)(MP_T x)
 {
     if (x.exponent > 1024) {
         const MP(sine_cosine_t)
@@ -107,7 +107,7 @@ MP_INLINE MP_T MP(tan)(MP_T x)
 }
 
 /* With a double's estimate g, atan x = g + atan((x cos g - sin g) / (cos g + x sin g)). */
-FPMAP_OUTLINE MP_T MP(atan)(MP_T x)
+MP_INLINE MP_T MP(atan)(MP_T x)
 {
     if (x.exponent == MP_EXPONENT_NAN || x.exponent < -MP_BITS) {
         return x;

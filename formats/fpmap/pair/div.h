@@ -1,23 +1,36 @@
 /*
  * Division of pairs, within 10 u^2, from one reciprocal of a word.
  *
- * The first quotient is corrected once before the low word is computed. That leaves a remainder
- * below u, which the reciprocal's own error can no longer spoil.
+ * The first quotient is corrected to x / y.hi before the low word is computed. With y.hi scaled
+ * into [1, 2), that leaves a remainder below (1 + 1/y.hi) u, which its own roundings, the
+ * reciprocal's 1 ulp and the neglect of y.lo spoil by at most 9 u^2.
  */
 
-FPMAP_INLINE WORD_T PAIR(remainder)(PAIR_T x, PAIR_T y, WORD_T quotient)
+/* x - quotient * y_hi */
+FPMAP_INLINE WORD_T PAIR(remainder)(PAIR_T x, WORD_T y_hi, WORD_T quotient)
 {
-    const WORD_T high = WORD(fma_rn)(-quotient, y.hi, x.hi);
-    return WORD(fma_rn)(-quotient, y.lo, WORD(add_rn)(high, x.lo));
+    return WORD(add_rn)(WORD(fma_rn)(-quotient, y_hi, x.hi), x.lo);
+}
+
+FPMAP_INLINE PAIR_T PAIR(div_by_inverse)(PAIR_T x, PAIR_T y, WORD_T inverse)
+{
+    const WORD_T estimate = WORD(mul_rn)(x.hi, inverse);
+    const WORD_T quotient = WORD(fma_rn)(PAIR(remainder)(x, y.hi, estimate), inverse, estimate);
+    const WORD_T rest = WORD(fma_rn)(-quotient, y.lo, PAIR(remainder)(x, y.hi, quotient));
+    return PAIR(fast_two_sum)(quotient, WORD(mul_rn)(rest, inverse));
 }
 
 /* Right if y.hi, its reciprocal and the quotient are all normal; else zero, infinite or NaN. */
 FPMAP_INLINE PAIR_T PAIR(div_ordinary)(PAIR_T x, PAIR_T y)
 {
-    const WORD_T inverse = WORD(reciprocal)(y.hi);
-    const WORD_T estimate = WORD(mul_rn)(x.hi, inverse);
-    const WORD_T quotient = WORD(fma_rn)(PAIR(remainder)(x, y, estimate), inverse, estimate);
-    return PAIR(fast_two_sum)(quotient, WORD(mul_rn)(PAIR(remainder)(x, y, quotient), inverse));
+    return PAIR(div_by_inverse)(x, y, WORD(reciprocal)(y.hi));
+}
+
+/* A divisor in the top two binades has no normal reciprocal. Infinity times 0 makes that a NaN. */
+FPMAP_INLINE PAIR_T PAIR(div)(PAIR_T x, PAIR_T y)
+{
+    const WORD_T infinite_if_huge = WORD(mul_rn)(y.hi, 4);
+    return PAIR(div_by_inverse)(x, y, WORD(fma_rn)(infinite_if_huge, 0, WORD(reciprocal)(y.hi)));
 }
 
 FPMAP_OUTLINE PAIR_T PAIR(div_any)(PAIR_T x, PAIR_T y)
@@ -31,11 +44,12 @@ FPMAP_OUTLINE PAIR_T PAIR(div_any)(PAIR_T x, PAIR_T y)
 }
 
 /* A GPU gains from branching round the rare case; the host gains more from vectorising. */
-FPMAP_INLINE PAIR_T PAIR(div)(PAIR_T x, PAIR_T y)
+FPMAP_INLINE PAIR_T PAIR(div_ieee)(PAIR_T x, PAIR_T y)
 {
 #if FPMAP_GPU
     const PAIR_T quotient = PAIR(div_ordinary)(x, y);
-    if (WORD(is_normal)(quotient.hi)) {
+    /* One comparison, which zero, infinity and NaN all fail. */
+    if (WORD(abs)(quotient.hi) > WORD(abs)(quotient.lo)) {
         return quotient;
     }
 #endif

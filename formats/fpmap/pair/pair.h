@@ -5,8 +5,9 @@
  * Error bounds are relative, in units of u^2, where u = 2^-WORD_BITS. They hold while the operands
  * and the result are large enough for their low words to be normal.
  *
- * add, sub and mul spend nothing on special values: an infinite operand or an overflow gives NaN,
- * and a zero may lose its sign. Their _ieee forms, and all other operations, follow IEEE 754.
+ * add, sub, mul and div spend nothing on special values: an infinite operand, an overflow or a zero
+ * divisor gives NaN, and a zero may lose its sign. Their _ieee forms, and all other operations,
+ * follow IEEE 754.
  */
 #define PAIR_T PAIR(t)
 #define WORD_T WORD(t)

@@ -9,10 +9,10 @@ FPMAP_INLINE PAIR_T PAIR(make)(WORD_T hi, WORD_T lo)
 /* a + b exactly (Knuth): 6 operations. */
 FPMAP_INLINE PAIR_T PAIR(two_sum)(WORD_T a, WORD_T b)
 {
-    const WORD_T sum = WORD(add_rn)(a, b);
-    const WORD_T b_part = WORD(sub_rn)(sum, a);
-    const WORD_T a_part = WORD(sub_rn)(sum, b_part);
-    return PAIR(make)(sum, WORD(add_rn)(WORD(sub_rn)(a, a_part), WORD(sub_rn)(b, b_part)));
+    const WORD_T sum = WORD(add_rn)(b, a);
+    const WORD_T a_part = WORD(sub_rn)(sum, b);
+    const WORD_T b_part = WORD(sub_rn)(sum, a_part);
+    return PAIR(make)(sum, WORD(add_rn)(WORD(sub_rn)(b, b_part), WORD(sub_rn)(a, a_part)));
 }
 
 /* a + b exactly, if a is zero or b's exponent is no larger than a's (Dekker): 3 operations. */
