@@ -232,10 +232,18 @@ static void complain(Batch *batch, size_t index, const mpfr_srcptr *operands, mp
     batch->worst = error;
 }
 
+/* Flushing takes a subnormal low word even from an operation that is otherwise exact. */
+static bool loses_low_word(const Trial *trial, mpfr_srcptr x)
+{
+    return trial->flush_to_zero && trial->property->bound[ENCODING_PAIR] == EXACT &&
+           mpfr_regular_p(x) && mpfr_get_exp(x) - mpfr_min_prec(x) < 1 - trial->format.exponent;
+}
+
 static bool is_exempt(const Trial *trial, const mpfr_srcptr *operands)
 {
     for (int k = 0; k < trial->property->arity; k++) {
-        if ((trial->format.encoding == ENCODING_PAIR && is_marginal(trial, operands[k], false)) ||
+        if ((trial->format.encoding == ENCODING_PAIR &&
+             (is_marginal(trial, operands[k], false) || loses_low_word(trial, operands[k]))) ||
             (trial->finite_only && !mpfr_regular_p(operands[k]))) {
             return true;
         }
