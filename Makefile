@@ -138,7 +138,7 @@ constants: $(BUILD)/constants
 lint: $(BUILD)/constants
 	@set -e; for table in $(CONSTANTS); do \
 	    $< $${table%:*} | clang-format --assume-filename=constants.h | diff - formats/fpmap/$${table#*:}; done
-	@scripts/lint.sh $(LANGUAGE) $(CUDA_CFLAGS) $(HIP_CFLAGS)
+	@scripts/lint.sh $(LANGUAGE) -Iformats $(CUDA_CFLAGS) $(HIP_CFLAGS)
 
 format:
 	@git ls-files -z -co --exclude-standard '*.c' '*.h' '*.cu' '*.cuh' | xargs -0 clang-format -i

@@ -99,10 +99,9 @@ static bool finish(Run *run, const char *folder, bool json, GError **error)
 
 static bool check_outcome(const Run *run, GError **error)
 {
-    const size_t failed = run_count(run, "failed");
-    if (failed > 0) {
-        return FAIL(error, FAULT_CHECK, "%zu of %zu measurements failed; --resume tries them again",
-                    failed, json_object_size(run->results));
+    g_autofree char *failures = run_describe_failures(run);
+    if (failures) {
+        return FAIL(error, FAULT_CHECK, "%s (--resume tries them again)", failures);
     }
     return run_count(run, "ok") > 0 ||
            FAIL(error, FAULT_RUN, "nothing was measured: all that was asked for is unsupported");

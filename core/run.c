@@ -41,7 +41,9 @@ static bool take_record(Run *run, json_t *record, GError **error)
         return FAIL(error, FAULT_INPUT, "the record has no \"kind\"");
     }
     if (!record_has(record, "kind", "result")) {
-        return true; /* a kind from a later release */
+        progress_warn("%s: passing over a record of kind \"%s\", which this release does not know",
+                      run->path, record_text(record, "kind"));
+        return true;
     }
     for (size_t i = 0; i < G_N_ELEMENTS(required); i++) {
         if (record_has(record, required[i], "")) {
@@ -74,7 +76,10 @@ static bool parse(Run *run, const char *text, size_t size, GError **error)
         }
         json_error_t syntax;
         g_autoptr(json_t) record = json_loadb(line, end - start, 0, &syntax);
-        if (!record && !newline && (run->header || *line == '{')) {
+        /* A whole record with more after it is damage of another kind, and must not be cut off. */
+        const bool cut_short =
+            !record && !newline && json_error_code(&syntax) != json_error_end_of_input_expected;
+        if (cut_short && (run->header || *line == '{')) {
             progress_warn("%s:%zu: dropping a torn last line", run->path, number);
             run->whole_bytes = start;
             break;
@@ -174,4 +179,18 @@ size_t run_count(const Run *run, const char *status)
         count += record_has(results->pdata[i], "status", status);
     }
     return count;
+}
+
+char *run_describe_failures(const Run *run)
+{
+    g_autoptr(GPtrArray) results = run_results(run);
+    for (size_t i = 0; i < results->len; i++) {
+        const json_t *record = results->pdata[i];
+        if (record_has(record, "status", "failed")) {
+            return g_strdup_printf("%zu of %u measurements failed; the first is %s: %s",
+                                   run_count(run, "failed"), results->len,
+                                   record_text(record, "id"), record_text(record, "reason"));
+        }
+    }
+    return NULL;
 }

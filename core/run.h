@@ -31,4 +31,7 @@ GPtrArray *run_results(const Run *run);
 
 size_t run_count(const Run *run, const char *status);
 
+/* "3 of 792 measurements failed; the first is ID: REASON", or NULL if none did. */
+char *run_describe_failures(const Run *run);
+
 #endif

@@ -39,17 +39,22 @@ static bool measure_latency(Bench *bench, Shape shape, json_t *record, GError **
 
 static bool find_best(Bench *bench, const Shape *shapes, Configuration *best, GError **error)
 {
-    static const int blocks[] = {64, 256, KERNELS_LARGEST_BLOCK};
+    /* Several waves of blocks help a kernel with few warps, whose last ones would end alone. */
+    static const struct {
+        int block;
+        int waves;
+    } grids[] = {{64, 1}, {128, 4}, {256, 1}, {KERNELS_LARGEST_BLOCK, 1}};
     const double target = bench->row->settings->effort->trial_seconds;
     double best_rate = 0;
     for (const Shape *shape = shapes; shape->chains; shape++) {
-        for (size_t i = 0; i < G_N_ELEMENTS(blocks); i++) {
-            Configuration candidate = {*shape, blocks[i], 0};
+        for (size_t i = 0; i < G_N_ELEMENTS(grids); i++) {
+            Configuration candidate = {*shape, grids[i].block, 0};
             int trips = 0;
             double seconds = 0;
             if (!bench_fill_device(bench, &candidate, error)) {
                 return false;
             }
+            candidate.grid *= grids[i].waves;
             if (candidate.grid == 0) {
                 continue;
             }

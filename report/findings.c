@@ -52,12 +52,11 @@ static bool are_timed(const json_t *row, const json_t *other)
 
 static void find_failures(GString *text, const Rows *rows, const char *name G_GNUC_UNUSED)
 {
-    const size_t failed = run_count(rows->run, "failed");
+    g_autofree char *failures = run_describe_failures(rows->run);
     const double missing =
         record_number(rows->run->header, "planned") - (double)json_object_size(rows->run->results);
-    if (failed > 0) {
-        g_string_append_printf(text, "%zu measurement%s failed; the tables say why. ", failed,
-                               failed == 1 ? "" : "s");
+    if (failures) {
+        g_string_append_printf(text, "%s. ", failures);
     }
     if (missing > 0) {
         g_string_append_printf(text, "The run is unfinished: %s measurements are still to make.",

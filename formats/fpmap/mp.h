@@ -43,7 +43,7 @@
 /* log, pow and the others call the wide operations many times, so those are not inlined. */
 #define MP(name) WIDE(name)
 #define MP_LIMBS (MP_BITS / 32 + 2)
-#define MP_OPERATION FPMAP_OUTLINE
+#define MP_OPERATION FPMAP_NEVER_INLINE
 #include "mp/core.h"
 #undef MP
 #undef MP_LIMBS

@@ -32,6 +32,15 @@
 #define FPMAP_OUTLINE static inline
 #endif
 
+/* FPMAP_OUTLINE leaves the choice to a host compiler. This is for code too large for that. */
+#if defined(__CUDACC__)
+#define FPMAP_NEVER_INLINE FPMAP_OUTLINE
+#elif defined(__HIP__)
+#define FPMAP_NEVER_INLINE static __attribute__((host, device, noinline, unused))
+#else
+#define FPMAP_NEVER_INLINE static __attribute__((noinline, unused))
+#endif
+
 #if FPMAP_GPU || defined(__clang__)
 #define FPMAP_UNROLL _Pragma("unroll")
 #define FPMAP_ROLLED _Pragma("unroll 1")

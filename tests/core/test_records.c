@@ -75,6 +75,7 @@ TEST(damage_is_named_with_its_line)
         {HEADER "\n{\"kind\":\"res\n" RESULT("a", "ok") "\n", "results.jsonl:2: not a record"},
         {HEADER "\n\n" RESULT("", "ok") "\n", "results.jsonl:3: the result has no \"id\""},
         {HEADER "\n" HEADER "\n", "results.jsonl:2: a second run"},
+        {HEADER "\r" RESULT("a", "ok") "\r", "results.jsonl:1: not a record"},
         {HEADER "\n[1]\n", "results.jsonl:2: the record has no \"kind\""},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {

@@ -263,7 +263,10 @@ static double error_of(const Trial *trial, const mpfr_srcptr *operands, const gu
         round_correctly(truth, trial, operands);
         error = is_same(result, truth) ? 0 : HUGE_VAL;
     } else {
+        /* So that the truth does not itself underflow where an mpN does. */
+        mpfr_set_emin(mpfr_get_emin_min());
         error = bounded_error(trial, operands, result, truth);
+        mpfr_set_emin(MPFR_EMIN_DEFAULT);
     }
     if (trial->finite_only && !mpfr_regular_p(truth) &&
         (!mpfr_zero_p(truth) || mpfr_zero_p(result))) {
@@ -324,7 +327,8 @@ static size_t usual_count(const Trial *trial)
     const int bits = MAX(trial->format.bits, 128);
     const bool series =
         trial->format.encoding == ENCODING_LIMBS && trial->property->bound[ENCODING_LIMBS] != EXACT;
-    return (size_t)(trial->effort * (series ? 20 + 8000000 / (bits * bits) : 500000 / bits));
+    const int count = trial->effort * (series ? 20 + 8000000 / (bits * bits) : 500000 / bits);
+    return (size_t)count;
 }
 
 static void run_trial(void **state)
