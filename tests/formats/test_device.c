@@ -4,8 +4,8 @@
  */
 #include "device/build.h"
 #include "tests/support/check.h"
-#include "tests/support/property.h"
 #include "tests/support/rig.h"
+#include "tests/support/trial.h"
 
 enum {
     BLOCK = 64
@@ -48,7 +48,7 @@ static void add_tests(GArray *tests, GPtrArray *programs, const char *name, Comp
         g_ptr_array_add(subjects, g_memdup2(&trial, sizeof trial));
         trial.data = subjects->pdata[subjects->len - 1];
         const guint before = tests->len;
-        property_add_test(tests, &trial, label);
+        trial_add_test(tests, &trial, label);
         if (tests->len > before) {
             g_ptr_array_add(programs, g_steal_pointer(&program));
         }
@@ -70,5 +70,5 @@ int main(void)
     add_tests(tests, programs, "dd", fast, " under fast math");
     add_tests(tests, programs, "mp128", fast, " under fast math");
     require_ok(build_programs(rig_get()->toolchain, programs, &error));
-    return property_run_tests(tests);
+    return trial_run_tests(tests);
 }

@@ -2,6 +2,7 @@
 
 #include "tests/support/check.h"
 #include "tests/support/rig.h"
+#include "tests/support/trial.h"
 
 int host_functions_run(const HostFunction *functions, size_t count, bool fast_math)
 {
@@ -12,7 +13,7 @@ int host_functions_run(const HostFunction *functions, size_t count, bool fast_ma
         while (strcmp(trial.property->name, function->name) != 0) {
             trial.property++;
         }
-        property_add_test(tests, &trial, "");
+        trial_add_test(tests, &trial, "");
     }
-    return property_run_tests(tests);
+    return trial_run_tests(tests);
 }

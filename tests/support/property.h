@@ -1,7 +1,4 @@
-/*
- * What each function of a format promises, and the trial that holds it to that: every combination
- * of special values, and then seeded hard operands, against MPFR.
- */
+/* What each function of a format promises, and how far a result is from that, by MPFR. */
 #ifndef TESTS_SUPPORT_PROPERTY_H
 #define TESTS_SUPPORT_PROPERTY_H
 
@@ -33,10 +30,12 @@ typedef struct {
     const void *data;
 } Trial;
 
-/* Adds a cmocka test, named after the format, the function and `label`, to an array of them. */
-void property_add_test(GArray *tests, const Trial *trial, const char *label);
-
-/* Runs the tests whose names match $FPMAP_TEST_FILTER, a glob, and returns an exit status. */
-int property_run_tests(GArray *tests);
+/*
+ * The error of a stored result, in the units of its bound: infinite if it is plain wrong, and 0
+ * where nothing is promised. `result` gets its value. `truth` is scratch, of the format's own
+ * precision if the function rounds correctly.
+ */
+double property_error(const Trial *trial, const mpfr_srcptr *operands, const guint8 *bytes,
+                      mpfr_ptr result, mpfr_ptr truth);
 
 #endif
