@@ -62,7 +62,8 @@ bool arguments_parse(const Syntax *syntax, int argc, char **argv, void *request,
         .doc = syntax->about,
     };
     if (asks_for_help(argc, argv)) {
-        g_autofree char *name = g_strconcat("fpmap ", argv[1], NULL);
+        char name[32];
+        g_snprintf(name, sizeof name, "fpmap %s", argv[1]);
         argp_help(&argp, stdout, ARGP_HELP_SHORT_USAGE | ARGP_HELP_LONG | ARGP_HELP_DOC, name);
         exit(fflush(stdout) == 0 ? EXIT_SUCCESS : FAULT_RUN);
     }

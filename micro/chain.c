@@ -28,11 +28,11 @@ static void draw_mul(const mpfr_ptr *values, const Format *format, long reach, R
     encoding_round(format, values[B]);
 }
 
-/* With |a| < 1/2, x goes to a / (1 - a). */
+/* With both below 1/2, x goes to a / (1 - a), and x + 1 never cancels on the way. */
 static void draw_fma(const mpfr_ptr *values, const Format *format, long reach, Random *random)
 {
     operands_draw_signed(values[A], format, random, -2 - reach, -2);
-    operands_draw_signed(values[X], format, random, -reach, reach);
+    operands_draw_signed(values[X], format, random, -2 - reach, -2);
 }
 
 /* Roots alone would go to exactly 1. A short a in [1/4, 1/2] keeps x irrational, and in [1, 2). */

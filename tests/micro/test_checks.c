@@ -58,7 +58,8 @@ TEST(a_method_that_breaks_its_bound_fails)
                   FAULT_CHECK, "are not MPFR's");
 }
 
-/* In 8 or 11 bits, a product that drifted by one ulp a step would overflow within a launch. */
+/* A launch may stop after any trip, and in 8 or 11 bits a chain soon cancels or drifts if it can.
+ */
 TEST(narrow_chains_stay_in_range_for_any_seed)
 {
     static const char *const names[] = {"f16", "bf16"};
@@ -79,9 +80,11 @@ TEST(narrow_chains_stay_in_range_for_any_seed)
             for (int step = 0; step < 100000 && !mpfr_equal_p(x, before); step++) {
                 mpfr_set(before, x, MPFR_RNDN);
                 chain_find(&row)->advance(x, start.view[1]);
+                require_ok(chain_find(&row)->alternates ||
+                           chain_check(&row, set, 0, 0, x, false, &error));
                 chain_find(&row)->advance(x, start.view[2]);
+                require_ok(chain_check(&row, set, 0, 0, x, false, &error));
             }
-            require_ok(chain_check(&row, set, 0, 0, x, false, &error));
         }
         mpfr_clears(x, before, NULL);
         operands_clear(&start);

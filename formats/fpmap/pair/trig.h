@@ -54,7 +54,7 @@ FPMAP_INLINE PAIR(angle_t) PAIR(reduce_angle)(PAIR_T x)
         WORD(abs)(rest.hi) < WORD(abs)(k.word) * WORD(power_of_two)(4 - WORD_BITS)) {
         return PAIR(reduce_angle_exactly)(x);
     }
-    const PAIR(angle_t) angle = {PAIR(fast_two_sum)(rest.hi, rest.lo), k.value};
+    const PAIR(angle_t) angle = {PAIR(fast_two_sum)(rest.hi, rest.lo), k.value & 3};
     return angle;
 }
 
