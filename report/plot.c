@@ -47,7 +47,7 @@ Plot *plot_new(const char *name, const char *title, int width, int height)
     };
     g_autofree char *quoted = quote(title);
     plot_set(plot, "set title %s", quoted);
-    plot_set(plot, "set lmargin 10");
+    plot_set(plot, "set lmargin 11");
     plot_set(plot, "set border 3 linecolor rgb '#555555'");
     plot_set(plot, "set tics nomirror out scale 0.6, 0");
     plot_set(plot, "set grid ytics linetype 1 linecolor rgb '#e4e4e4'");

@@ -83,8 +83,8 @@ FPMAP_INLINE float f32_exp_fast(float x)
     float power = x * F32_LOG2_E;
     power = power < -127 ? -127 : power;
     power = power > 128 ? 128 : power;
-    const float whole = f32_sub_rn(f32_add_rn(power, shifter), shifter);
-    const float rest = (power - whole) / F32_LOG2_E;
+    const float whole = f32_floor(power + 0.5f);
+    const float rest = (power - whole) * (1 / F32_LOG2_E);
     float series = 1;
     FPMAP_UNROLL
     for (int term = 6; term > 0; term--) {

@@ -39,7 +39,11 @@ FPMAP_INLINE double f64_reciprocal(double x)
 /* Division without the last correction, and without the path for extreme operands. */
 FPMAP_INLINE double f64_div_fast(double x, double y)
 {
+#if FPMAP_GPU
     return x * f64_reciprocal(y);
+#else
+    return x * (1 / y);
+#endif
 }
 
 #endif
