@@ -3,6 +3,7 @@
 #include <omp.h>
 #include <string.h>
 
+#include "device/cpu/processor.h"
 #include "micro/accuracy.h"
 #include "micro/chain.h"
 #include "study/timing.h"
@@ -187,7 +188,6 @@ static double run_core(HostBench *bench)
 #pragma omp barrier
     const double start = omp_get_wtime();
     advance_chains(bench, chains);
-#pragma omp barrier
     const double seconds = omp_get_wtime() - start;
 #pragma omp master
     if (uses_gmp(bench->row->method)) {
@@ -219,7 +219,7 @@ static bool measure_speed(HostBench *bench, json_t *record, GError **error)
     int trips = 0;
     double seconds = 0;
     Summary summary;
-    bench->cores = omp_get_max_threads();
+    bench->cores = processor_cores();
     bench->chains = CHAIN_SETS;
     if (!timing_calibrate(timed, effort->sample_seconds / 2, &trips, &seconds, error) ||
         !timing_sample(timed, trips, effort, &summary, error) ||

@@ -23,7 +23,8 @@ mpfr         libmpfr-dev          mpfr-devel          mpfr
 cmocka       libcmocka-dev        libcmocka-devel     cmocka
 gnuplot      gnuplot-nox          gnuplot             gnuplot
 clang-format clang-format         clang-tools-extra   clang-format=14
-clang-tidy   clang-tidy,libomp-dev clang-tools-extra,libomp-devel clang-tools=14,llvm-openmp
+clang-tidy   clang-tidy           clang-tools-extra   clang-tools=14
+clang-omp    libomp-dev           libomp-devel        llvm-openmp
 shellcheck   shellcheck           ShellCheck          shellcheck
 hip          libamdhip64-dev      rocm-hip-devel      -
 hipcc        hipcc                hipcc               -
@@ -39,6 +40,7 @@ is_present() {
     c++) have "${CXX:-c++}" || [[ ${CXX:-} == *\ * ]] ;;
     glib-2.0) have pkg-config && pkg-config --exists 'glib-2.0 >= 2.68' ;;
     jansson | gmp | mpfr | cmocka) have pkg-config && pkg-config --exists "$1" ;;
+    clang-omp) clang-tidy /dev/null -- -x c -include omp.h >/dev/null 2>&1 ;;
     cuda) find_cuda >/dev/null ;;
     hip) find_hip >/dev/null ;;
     *) have "$1" ;;
@@ -179,7 +181,7 @@ for purpose in "$@"; do
         fi
         ;;
     test) needs+=(c++ cmocka gnuplot) ;;
-    lint) needs+=(clang-format clang-tidy shellcheck cmocka) ;;
+    lint) needs+=(clang-format clang-tidy clang-omp shellcheck cmocka) ;;
     cuda) cuda=needed ;;
     hip) needs+=(hip hipcc) ;;
     *)

@@ -176,14 +176,23 @@ static int run_share(const Launch *launch, long blocks)
     return fault;
 }
 
+/*
+ * The time is the slowest core's own. Waking the others is left out: on a busy machine that takes a
+ * whole time slice, which would pass for the kernel's time however short the kernel was.
+ */
 static bool cpu_launch(const Launch *launch, double *seconds, GError **error)
 {
     const long blocks = (long)launch->grid.x * launch->grid.y * launch->grid.z;
     int fault = 0;
-    const double start = omp_get_wtime();
-#pragma omp parallel if (blocks > 1) reduction(max : fault)
-    fault = run_share(launch, blocks);
-    *seconds = omp_get_wtime() - start;
+    double longest = 0;
+#pragma omp parallel if (blocks > 1) num_threads(processor_cores()) reduction(max : fault, longest)
+    {
+#pragma omp barrier
+        const double start = omp_get_wtime();
+        fault = run_share(launch, blocks);
+        longest = omp_get_wtime() - start;
+    }
+    *seconds = longest;
     return fault == 0 ||
            FAIL(error, FAULT_RUN, "cannot run a block's threads: %s", g_strerror(fault));
 }

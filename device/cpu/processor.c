@@ -53,6 +53,11 @@ static void read_name(DeviceInfo *info)
     }
 }
 
+int processor_cores(void)
+{
+    return MIN(omp_get_max_threads(), omp_get_num_procs());
+}
+
 bool processor_describe(int index G_GNUC_UNUSED, DeviceInfo *info, GError **error)
 {
     struct utsname system;
@@ -61,7 +66,7 @@ bool processor_describe(int index G_GNUC_UNUSED, DeviceInfo *info, GError **erro
     }
     g_strlcpy(info->architecture, system.machine, sizeof info->architecture);
     read_name(info);
-    info->units = omp_get_max_threads();
+    info->units = processor_cores();
     info->warp_size = 1;
     info->threads_per_unit = PROCESSOR_THREADS_PER_CORE;
     info->clock_hz = estimate_clock();

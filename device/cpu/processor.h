@@ -9,6 +9,9 @@ enum {
     PROCESSOR_THREADS_PER_CORE = 64
 };
 
+/* The cores that this process may use, or fewer if OMP_NUM_THREADS says so. */
+int processor_cores(void);
+
 bool processor_describe(int index, DeviceInfo *info, GError **error);
 
 /* Sets whether this thread flushes subnormal numbers to zero. */

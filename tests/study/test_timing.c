@@ -26,7 +26,7 @@ TEST(calibration_is_not_fooled_by_one_slow_run)
     int trips = 0;
     double seconds = 0;
     require_ok(timing_calibrate((Timed){run_model, &model}, 0.01, &trips, &seconds, &error));
-    assert_in_range(trips, 69000, 101000);
+    assert_true(trips > 69000 && trips < 101000);
     require_near(seconds, 1e-5 + 1e-7 * trips, 1e-12);
 }
 
