@@ -18,6 +18,7 @@ find_hip >/dev/null || absent+=(':!device/hip')
 files '*.c' "${absent[@]}" | xargs -0 -P "$(nproc)" -I{} clang-tidy --quiet {} -- "$@" 2>&1 |
     { grep -v ' warnings\? generated\.$' || true; }
 
-# Kernels are analysed as the CPU back end compiles them.
-clang-tidy --quiet tests/micro/kernels.cu -- -x c++ -std=c++17 -fopenmp-simd -I. 2>&1 |
+# Kernels are analysed as the CPU back end compiles them. They index in 32 bits on purpose.
+clang-tidy --quiet --checks=-bugprone-implicit-widening-of-multiplication-result \
+    tests/micro/kernels.cu -- -x c++ -std=c++17 -fopenmp-simd -I. 2>&1 |
     { grep -v ' warnings\? generated\.$' || true; }

@@ -47,12 +47,16 @@ template <auto kernel> struct Unpack<kernel> {
     }
 };
 
+/* The host holds a device pointer as a void *, whatever the kernel calls it. */
+template <typename Type> struct __attribute__((may_alias)) Argument {
+    Type value;
+};
+
 template <auto kernel, typename Next, typename... Pending> struct Unpack<kernel, Next, Pending...> {
     template <typename... Taken>
     static void run(int first, int count, void **arguments, Taken... taken)
     {
-        Next next;
-        __builtin_memcpy(&next, *arguments, sizeof next);
+        const Next next = static_cast<const Argument<Next> *>(*arguments)->value;
         Unpack<kernel, Pending...>::run(first, count, arguments + 1, taken..., next);
     }
 };
