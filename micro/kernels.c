@@ -29,8 +29,7 @@ static const Tier cpu_tiers[] = {
 
 static const Shape one_pair[] = {{1, 2}, {0, 0}};
 
-/* Given two chains of a 16-bit scalar, a GPU's compiler packs them, and the row is scalar no more.
- */
+/* A GPU's compiler packs two chains of a 16-bit scalar, and the row would be scalar no more. */
 static const Shape scalar_shapes[] = {{1, 1024}, {1, 256}, {0, 0}};
 
 enum {

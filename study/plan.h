@@ -32,6 +32,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Plan, plan_clear)
 Task *plan_add(Plan *plan, json_t *record, Program *program, Measure *measure, const void *data,
                size_t size);
 
+/* The same, for a task that others name as their `check`. */
 Task *plan_add_check(Plan *plan, json_t *record, Program *program, Measure *measure,
                      const void *data, size_t size);
 

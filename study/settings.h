@@ -10,7 +10,7 @@
 
 typedef struct {
     const char *name;
-    double trial_seconds;  /* of a launch that only has to rank shapes */
+    double trial_seconds;  /* of a launch that ranks shapes; a sweep's point takes twice that */
     double sample_seconds; /* of a launch that gives a headline figure */
     int min_samples;
     int max_samples;

@@ -35,8 +35,7 @@ FPMAP_INLINE fpmap_any_t fpmap_any(int bits, double hi, double lo)
     return any;
 }
 
-/* hi + lo rounded to odd: rounding that to a narrower format is as good as rounding the sum once.
- */
+/* hi + lo rounded to odd, so that rounding it on to fewer bits is as good as rounding once. */
 FPMAP_INLINE double fpmap_any_to_odd(fpmap_any_t x)
 {
     union {

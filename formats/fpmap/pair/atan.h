@@ -1,8 +1,11 @@
 /*
  * Arc tangent of a pair, within 24 u^2.
  *
- * For a/b <= 1 and f the multiple of 1/64 nearest it, atan(a/b) = atan f + atan((a - f b)/(b + f
- * a)). Above 1, a and b change places, and the angle is taken from pi/2.
+ * For a/b <= 1 and f the multiple of 1/64 nearest it,
+ *
+ *     atan(a/b) = atan f + atan((a - f b) / (b + f a)).
+ *
+ * Above 1, a and b change places, and the angle is taken from pi/2.
  */
 
 FPMAP_INLINE PAIR_T PAIR(atan)(PAIR_T x)

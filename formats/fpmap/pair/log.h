@@ -1,8 +1,11 @@
 /*
  * Logarithm of a pair, within 16 u^2, and powers.
  *
- * With x = 2^e m and f the multiple of 1/64 nearest m, log x = e ln2 + log f + 2
- * atanh((m-f)/(m+f)). m lies round 1 and m - f is exact, so nothing is lost near x = 1.
+ * With x = 2^e m and f the multiple of 1/64 nearest m,
+ *
+ *     log x = e ln2 + log f + 2 atanh((m - f) / (m + f)).
+ *
+ * m lies round 1 and m - f is exact, so nothing is lost near x = 1.
  */
 
 FPMAP_INLINE PAIR_T PAIR(log)(PAIR_T x)

@@ -1,4 +1,4 @@
-/* Classifying and comparing pairs, rounding them to integers, and converting them. All exact. */
+/* Classifying and comparing pairs, and rounding them to integers, all exact; and conversions. */
 
 FPMAP_INLINE PAIR_T PAIR(nan)(void)
 {

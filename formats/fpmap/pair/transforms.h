@@ -6,7 +6,7 @@ FPMAP_INLINE PAIR_T PAIR(make)(WORD_T hi, WORD_T lo)
     return pair;
 }
 
-/* a + b exactly (Knuth): 6 operations. */
+/* a + b exactly (Knuth): 6 operations. The mirror image made ff's add 4% slower on an H100. */
 FPMAP_INLINE PAIR_T PAIR(two_sum)(WORD_T a, WORD_T b)
 {
     const WORD_T sum = WORD(add_rn)(b, a);

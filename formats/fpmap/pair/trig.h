@@ -58,8 +58,7 @@ FPMAP_INLINE PAIR(angle_t) PAIR(reduce_angle)(PAIR_T x)
     return angle;
 }
 
-/* sin(quadrant pi/2 + r). Only the coefficients differ with the quadrant, so a warp stays together.
- */
+/* sin(quadrant pi/2 + r). Quadrants differ only in coefficients, so a warp stays together. */
 FPMAP_INLINE PAIR_T PAIR(sine_in_quadrant)(PAIR_T r, int quadrant)
 {
     const bool cosine = quadrant & 1;
