@@ -2,6 +2,7 @@
 # make test    set up, build, and run the tests
 # make dist    build/dist, a folder to copy to a GPU node; WITH_NVRTC=1 takes NVRTC along
 # make install-headers    the formats alone, into $(DESTDIR)$(PREFIX)/include/fpmap
+# make disassemblers      what `fpmap inspect` needs; `make run` and `make test` try for them too
 # make lint    clang-format, clang-tidy and shellcheck
 #
 # WERROR=1 makes warnings errors, SANITIZE=1 builds with ASan and UBSan, and HIP_PLATFORM=nvidia
@@ -16,7 +17,7 @@ MAKEFLAGS += --jobs=$(shell nproc)
 endif
 export PATH := $(CURDIR)/.deps/bin:$(PATH):$(CURDIR)/.deps/cuda/bin
 
-.PHONY: all run test dist install-headers lint format constants clean FORCE
+.PHONY: all disassemblers run test dist install-headers lint format constants clean FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 all:
@@ -28,7 +29,7 @@ include $(BUILD)/config.mk
 endif
 ifndef MAKE_RESTARTS
 $(BUILD)/config.mk: FORCE
-	@scripts/setup.sh build $(filter run test lint,$(MAKECMDGOALS))
+	@scripts/setup.sh build $(filter run test lint disassemblers,$(MAKECMDGOALS))
 	@mkdir -p $(@D)
 	@{ scripts/configure.sh && echo '# $(CC) $(CFLAGS) $(SANITIZE) $(HIP_PLATFORM)'; } >$@.new
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
@@ -45,11 +46,13 @@ RPATH = -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/$(1)'
 LIBS = $(GLIB_LIBS) $(PACKAGE_LIBS) -fopenmp -ldl -lm
 LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(call RPATH,../lib) $(LDFLAGS)
 
-FOLDERS := core formats reference device device/cpu study micro report
+FOLDERS := core formats reference device device/cpu study micro micro/ops micro/instructions \
+    report report/ops report/instructions report/fleet
 LIBRARY_SOURCES := $(filter-out device/rtc.c,$(wildcard $(FOLDERS:=/*.c)))
 PROGRAM_SOURCES := $(wildcard cli/*.c)
 EMBEDDED := $(sort $(filter-out %_mpfr.h,$(wildcard formats/fpmap/*.h formats/fpmap/*/*.h)) \
-    $(wildcard $(FOLDERS:=/*.cu) $(FOLDERS:=/*.cuh)) device/cpu/block.h)
+    $(wildcard $(FOLDERS:=/*.cu) $(FOLDERS:=/*.cuh)) device/cpu/block.h micro/shape.h \
+    micro/instructions/set.h)
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 
 $(BUILD)/objects/%.o: %.c $(BUILD)/config.mk
@@ -92,8 +95,15 @@ $(addprefix $(PLUGINS)/,cuda.so nvrtc hip.so hiprtc): device/backend.h core/faul
 	@echo "CC $@"
 	@$(COMPILE) -MF /dev/null $(call RPATH,..) $(LDFLAGS) $(filter %.c,$^) $(TOOLKIT) $(GLIB_LIBS) -o $@
 
-all: $(BUILD)/fpmap $(if $(HAVE_CUDA),$(PLUGINS)/cuda.so $(PLUGINS)/nvrtc) \
+# Links to the disassemblers, which need not be on the user's PATH.
+$(addprefix $(PLUGINS)/,$(TOOLS)): $(BUILD)/config.mk
+	@mkdir -p $(@D)
+	@ln -sf $(PATH_OF_$(@F)) $@
+
+all: $(BUILD)/fpmap $(addprefix $(PLUGINS)/,$(TOOLS)) $(if $(HAVE_CUDA),$(PLUGINS)/cuda.so $(PLUGINS)/nvrtc) \
     $(if $(HAVE_HIP),$(PLUGINS)/hip.so $(PLUGINS)/hiprtc)
+
+disassemblers: all
 
 run: all
 	@$(BUILD)/fpmap run $(ARGS)
@@ -121,7 +131,12 @@ $(TESTS): $(BUILD)/libsupport.a $(BUILD)/libfpmap.a
 	@mkdir -p $(@D)
 	@$(LINK) $(filter %.o,$^) $(filter %.a,$^) $(CMOCKA_LIBS) $(LIBS) -o $@
 
-test: all $(TESTS)
+$(BUILD)/mocks/nvml.so: private MOCK = -Wl,-soname,libnvidia-ml.so.1
+$(BUILD)/mocks/%.so: tests/mocks/%.c device/backend.h $(BUILD)/config.mk
+	@mkdir -p $(@D)
+	@$(COMPILE) -MF /dev/null -shared -fPIC $(MOCK) $(LDFLAGS) $< $(GLIB_LIBS) -o $@
+
+test: all $(TESTS) $(BUILD)/mocks/nvml.so $(BUILD)/mocks/cuda.so
 	@tests/run.sh $(BUILD) $(filter $(BUILD)/tests/$(ONLY)%,$(TESTS)) \
 	    $(filter tests/$(ONLY)%,$(wildcard tests/*/test_*.sh))
 

@@ -1,10 +1,13 @@
+#include <math.h>
 #include <stdio.h>
 
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "core/interrupt.h"
 #include "core/progress.h"
+#include "core/text.h"
 #include "device/catalog.h"
+#include "device/peak.h"
 #include "device/toolchain.h"
 
 enum {
@@ -28,8 +31,12 @@ static void print_device(const DeviceInfo *info, bool json)
     g_autoptr(GError) absence = NULL;
     g_autoptr(Toolchain) toolchain = toolchain_open(info->backend, info->architecture, &absence);
     g_autoptr(json_t) device = catalog_to_json(info);
+    const double single = peak_gflops(info, PIPE_F32);
+    const double wide = peak_gflops(info, PIPE_F64);
     if (json) {
         record_set_text(device, "kind", "device");
+        record_set_number(device, "peak_f32_gflops", single);
+        record_set_number(device, "peak_f64_gflops", wide);
         record_set_text(device, toolchain ? "compiler" : "reason",
                         toolchain ? toolchain->version : absence->message);
         g_autofree char *line = record_line(device);
@@ -40,6 +47,12 @@ static void print_device(const DeviceInfo *info, bool json)
     printf("%-7s %s: %s, %d %s at %s%.0f MHz, %.0f GiB\n", record_text(device, "id"), info->name,
            info->architecture, info->units, cpu ? "cores" : "multiprocessors", cpu ? "about " : "",
            info->clock_hz * 1e-6, info->memory_bytes / (1 << 30));
+    if (isnan(single)) {
+        printf("%-7s peak unknown\n", "");
+    } else {
+        printf("%-7s peak at that clock: %s GFLOP/s in f32, %s in f64\n", "",
+               text_count(single).text, text_count(wide).text);
+    }
     printf("%-7s %s %s\n", "", toolchain ? "compiler:" : "cannot be used:",
            toolchain ? toolchain->version : absence->message);
 }

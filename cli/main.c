@@ -17,6 +17,8 @@ static const struct {
     {"devices", "list the devices, and say why any back end has none", devices_command},
     {"run", "measure a device, and write its records and report", run_command},
     {"report", "write the report of runs again, from their records", report_command},
+    {"compare", "check runs against a baseline, row by row", compare_command},
+    {"inspect", "show what an operation compiles to; needs no GPU", inspect_command},
 };
 
 static void print_help(void)

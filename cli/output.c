@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "report/fleet/survey.h"
 #include "report/report.h"
 
 /* An error stays on the stream, and main reports it. */
@@ -23,13 +24,29 @@ void output_records(const Run *run, bool with_failed)
     }
 }
 
-bool output_report(const GPtrArray *runs, const char *folder, bool json, GError **error)
+void output_report_path(const char *folder, bool json)
 {
-    fflush(stdout);
-    if (!report_write(runs, folder, error)) {
-        return false;
-    }
     g_autofree char *path = g_build_filename(folder, REPORT_FILE, NULL);
     fprintf(json ? stderr : stdout, "%sReport: %s\n", json ? "" : "\n", path);
+}
+
+bool output_fleet(const GPtrArray *members, const char *folder, bool json, GError **error)
+{
+    g_autoptr(GPtrArray) comparisons = survey_among(members);
+    g_autoptr(GPtrArray) findings = survey_findings(comparisons);
+    g_autoptr(Table) table =
+        survey_table(comparisons, "Each run against the median of its model", "");
+    if (!json) {
+        table_print(stdout, table, true);
+        fputc('\n', stdout);
+    }
+    for (guint i = 0; i < findings->len; i++) {
+        fprintf(json ? stderr : stdout, "%s\n", (const char *)findings->pdata[i]);
+    }
+    fflush(stdout);
+    if (!report_write_fleet(members, comparisons, folder, error)) {
+        return false;
+    }
+    output_report_path(folder, json);
     return true;
 }

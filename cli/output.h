@@ -10,7 +10,10 @@ void output_record(const json_t *record);
 /* The header, and the results that stand; without the failed ones if they will be tried again. */
 void output_records(const Run *run, bool with_failed);
 
-/* Writes the report of some runs, and names it: on standard error, if the output is JSON. */
-bool output_report(const GPtrArray *runs, const char *folder, bool json, GError **error);
+/* Names a report: on standard error, if the output is JSON. */
+void output_report_path(const char *folder, bool json);
+
+/* Prints how an array of Members stand beside each other, and writes their report. */
+bool output_fleet(const GPtrArray *members, const char *folder, bool json, GError **error);
 
 #endif

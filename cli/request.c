@@ -1,35 +1,27 @@
 #include "cli/request.h"
 
-#include "cli/arguments.h"
-#include "micro/ops.h"
+#include "cli/suites.h"
+#include "core/command.h"
 
-const Suite *const request_suites[] = {&ops_suite, NULL};
+typedef struct {
+    Request *request;
+    const Syntax *own;
+} Parse;
 
-enum {
-    KEY_DEVICE = ARGUMENTS_FIRST_KEY,
-    KEY_FORMATS,
-    KEY_VARIANTS,
-    KEY_ONLY,
-    KEY_QUICK,
-    KEY_FULL,
-    KEY_SEED,
-    KEY_OUT,
-    KEY_RESUME,
-    KEY_JSON,
-    KEY_FMA,
-    KEY_FTZ,
-    KEY_FAST_MATH,
-};
-
+/* In the order of their keys. */
 static const struct argp_option options[] = {
-    {"device", KEY_DEVICE, "DEVICE", 0, "cuda:N, hip:N or cpu (default: the first GPU, else cpu)",
-     1},
+    {"device", KEY_DEVICE, "DEVICE", 0,
+     "cuda:N, hip:N, cpu, or all of the GPUs in turn (default: the first GPU, else cpu)", 1},
     {"formats", KEY_FORMATS, "LIST", 0,
-     "Such as f32,dd,mp512 (default: " FORMAT_DEFAULTS ", and for ops mp1024)", 1},
+     "Such as f32,dd,mp512 (default: " FORMAT_DEFAULTS
+     ", and for ops mp1024). Instructions also have tf32, fp8, u32 and u64",
+     1},
     {"variants", KEY_VARIANTS, "LIST", 0, "Only these variants", 1},
-    {"only", KEY_ONLY, "LIST", 0, "Only these operations", 1},
+    {"only", KEY_ONLY, "LIST", 0,
+     "Only these operations, or instructions that start so: div.approx", 1},
     {"quick", KEY_QUICK, NULL, 0, "Shorter timings and fewer operands", 2},
-    {"full", KEY_FULL, NULL, 0, "Longer timings and more operands", 2},
+    {"full", KEY_FULL, NULL, 0,
+     "Longer timings, more operands, and with the instructions their energy", 2},
     {"seed", KEY_SEED, "N", 0, "Of the operands (default: 1)", 2},
     {"out", KEY_OUT, "DIR", 0, "Write the run here (default: runs/DATE-DEVICE)", 3},
     {"resume", KEY_RESUME, NULL, 0, "Finish the run in --out, given the same options", 3},
@@ -38,53 +30,7 @@ static const struct argp_option options[] = {
     {"ftz", KEY_FTZ, "on|off", 0, "Flush subnormals to zero (default: off, or on with --fast-math)",
      4},
     {"fast-math", KEY_FAST_MATH, NULL, 0, "Let the compiler approximate division and functions", 4},
-    {0},
 };
-
-static GPtrArray *choices_of(int key)
-{
-    GPtrArray *choices = g_ptr_array_new();
-    for (const Suite *const *suite = request_suites; *suite; suite++) {
-        if (key == KEY_ONLY) {
-            (*suite)->list_names(choices);
-        } else if (key == KEY_VARIANTS) {
-            (*suite)->list_variants(choices);
-        } else {
-            g_ptr_array_add(choices, (char *)(*suite)->name);
-        }
-    }
-    return choices;
-}
-
-static bool take_name(GPtrArray *list, const char *kind, int key, const char *word, GError **error)
-{
-    Format format;
-    const char *name = NULL;
-    if (key == KEY_FORMATS) {
-        name = format_find(word, &format, error) ? format.name : NULL;
-    } else {
-        g_autoptr(GPtrArray) choices = choices_of(key);
-        name = arguments_choose(kind, word, choices, error);
-    }
-    if (name) {
-        settings_add(list, name);
-    }
-    return name != NULL;
-}
-
-/* Spaces and a stray comma are forgiven; a list with nothing in it is not. */
-static bool take_list(GPtrArray *list, const char *kind, int key, const char *value, GError **error)
-{
-    g_auto(GStrv) words = g_strsplit_set(value, ", ", -1);
-    bool empty = true;
-    for (char **word = words; *word; word++) {
-        if (**word && !take_name(list, kind, key, *word, error)) {
-            return false;
-        }
-        empty = empty && !**word;
-    }
-    return !empty || take_name(list, kind, key, "", error);
-}
 
 static bool take_switch(bool *on, const char *option, const char *value, GError **error)
 {
@@ -111,7 +57,8 @@ static bool take_seed(Settings *settings, const char *value, GError **error)
 
 static bool take(void *data, int key, const char *value, GError **error)
 {
-    RunRequest *request = data;
+    const Parse *parse = data;
+    Request *request = parse->request;
     Settings *settings = &request->settings;
     bool on = false;
     switch (key) {
@@ -119,11 +66,11 @@ static bool take(void *data, int key, const char *value, GError **error)
         request->device = value;
         return true;
     case KEY_FORMATS:
-        return take_list(settings->formats, "format", key, value, error);
+        return suites_take_list(settings->formats, WORD_FORMAT, value, error);
     case KEY_VARIANTS:
-        return take_list(settings->variants, "variant", key, value, error);
+        return suites_take_list(settings->variants, WORD_VARIANT, value, error);
     case KEY_ONLY:
-        return take_list(settings->only, "operation", key, value, error);
+        return suites_take_list(settings->only, WORD_OPERATION, value, error);
     case KEY_QUICK:
         return take_effort(settings, &effort_quick, error);
     case KEY_FULL:
@@ -152,36 +99,47 @@ static bool take(void *data, int key, const char *value, GError **error)
         settings->modes.flush_to_zero |= !request->flushing_chosen;
         return true;
     default:
-        return take_list(settings->suites, "suite", key, value, error);
+        return parse->own->take(request, key, value, error);
     }
 }
 
-static void append_choices(GString *about, const char *heading, int key)
+void request_init(Request *request, void *own)
 {
-    g_autoptr(GPtrArray) choices = choices_of(key);
-    g_autofree char *listed = arguments_list(choices);
-    g_string_append_printf(about, "\n%s: %s", heading, listed);
+    *request = (Request){.own = own};
+    settings_init(&request->settings);
 }
 
-bool request_parse(RunRequest *request, int argc, char **argv, GError **error)
+void request_clear(Request *request)
 {
-    g_autoptr(GString) about = g_string_new("Measure a device with some suites, or with all, and "
-                                            "write the records and their report.\vSuites:\n");
-    for (const Suite *const *suite = request_suites; *suite; suite++) {
-        g_string_append_printf(about, "  %-8s %s\n", (*suite)->name, (*suite)->summary);
-    }
-    append_choices(about, "Operations", KEY_ONLY);
-    append_choices(about, "Variants", KEY_VARIANTS);
+    settings_clear(&request->settings);
+    g_free(request->command);
+}
 
-    const Syntax syntax = {options, "[SUITE...]", about->str, take};
-    if (!arguments_parse(&syntax, argc, argv, request, error)) {
-        return false;
+static char *command_line(int argc, char **argv)
+{
+    GString *line = g_string_new("fpmap");
+    for (int i = 1; i < argc; i++) {
+        g_autofree char *word = command_quote(argv[i]);
+        g_string_append_printf(line, " %s", word);
     }
-    /* "All" is spelt out, so that a run keeps its meaning when a later release has more suites. */
-    const bool all = request->settings.suites->len == 0;
-    for (const Suite *const *suite = request_suites; all && *suite; suite++) {
-        settings_add(request->settings.suites, (*suite)->name);
+    return g_string_free(line, FALSE);
+}
+
+bool request_parse(Request *request, const Key *keys, const Syntax *own, int argc, char **argv,
+                   GError **error)
+{
+    g_autoptr(GArray) all = g_array_new(TRUE, TRUE, sizeof(struct argp_option));
+    for (const struct argp_option *option = own->options; option && option->name; option++) {
+        g_array_append_val(all, *option);
     }
-    return !request->resume || request->folder ||
-           FAIL(error, FAULT_INPUT, "--resume needs --out with the folder of the run to finish");
+    for (const Key *key = keys; *key; key++) {
+        g_array_append_val(all, options[*key - KEY_DEVICE]);
+    }
+    const Syntax syntax = {&g_array_index(all, struct argp_option, 0), own->operands, own->about,
+                           take};
+    Parse parse = {request, own};
+    request->command = command_line(argc, argv);
+    return arguments_parse(&syntax, argc, argv, &parse, error) &&
+           (!request->resume || request->folder ||
+            FAIL(error, FAULT_INPUT, "--resume needs --out with the folder of the run to finish"));
 }

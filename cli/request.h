@@ -1,11 +1,26 @@
-/* What `fpmap run` was asked for. */
+/* The options that the commands which build kernels have in common. */
 #ifndef CLI_REQUEST_H
 #define CLI_REQUEST_H
 
-#include "study/suite.h"
+#include "cli/arguments.h"
+#include "study/settings.h"
 
-/* Ends with NULL. */
-extern const Suite *const request_suites[];
+typedef enum {
+    KEY_DEVICE = ARGUMENTS_FIRST_KEY,
+    KEY_FORMATS,
+    KEY_VARIANTS,
+    KEY_ONLY,
+    KEY_QUICK,
+    KEY_FULL,
+    KEY_SEED,
+    KEY_OUT,
+    KEY_RESUME,
+    KEY_JSON,
+    KEY_FMA,
+    KEY_FTZ,
+    KEY_FAST_MATH,
+    KEY_OWN, /* a command's own options start here */
+} Key;
 
 typedef struct {
     Settings settings;
@@ -14,9 +29,20 @@ typedef struct {
     bool resume;
     bool json;
     bool flushing_chosen;
-} RunRequest;
+    bool every_suite; /* none was named */
+    char *command;    /* as it was typed */
+    void *own;        /* for the command's own `take` */
+} Request;
 
-/* The settings must have been initialised. */
-bool request_parse(RunRequest *request, int argc, char **argv, GError **error);
+void request_init(Request *request, void *own);
+void request_clear(Request *request);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
+
+/*
+ * Reads the common options in `keys`, which ends with 0. The syntax has the command's own options,
+ * and its `take` gets the Request.
+ */
+bool request_parse(Request *request, const Key *keys, const Syntax *own, int argc, char **argv,
+                   GError **error);
 
 #endif

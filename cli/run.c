@@ -1,158 +1,168 @@
-#include <glib/gstdio.h>
-#include <mpfr.h>
-
 #include "cli/commands.h"
+#include "cli/measure.h"
 #include "cli/output.h"
-#include "cli/request.h"
-#include "core/command.h"
+#include "cli/ranks.h"
+#include "cli/suites.h"
+#include "core/interrupt.h"
 #include "core/progress.h"
 #include "core/text.h"
-#include "core/version.h"
 #include "device/catalog.h"
-#include "report/table.h"
-#include "study/execute.h"
+#include "report/fleet/fleet.h"
 
-static char *command_line(int argc, char **argv)
+static bool take_suite(void *data, int key G_GNUC_UNUSED, const char *value, GError **error)
 {
-    GString *line = g_string_new("fpmap");
-    for (int i = 1; i < argc; i++) {
-        g_autofree char *word = command_quote(argv[i]);
-        g_string_append_printf(line, " %s", word);
+    Request *request = data;
+    return suites_take_list(request->settings.suites, WORD_SUITE, value, error);
+}
+
+static bool parse(Request *request, int argc, char **argv, GError **error)
+{
+    static const Key keys[] = {KEY_DEVICE, KEY_FORMATS, KEY_VARIANTS,  KEY_ONLY,   KEY_QUICK,
+                               KEY_FULL,   KEY_SEED,    KEY_OUT,       KEY_RESUME, KEY_JSON,
+                               KEY_FMA,    KEY_FTZ,     KEY_FAST_MATH, 0};
+    g_autofree char *described = suites_describe();
+    g_autofree char *about = g_strconcat(
+        "Measure a device with some suites, or with all, and write the records and their report. "
+        "Under mpirun or srun, each rank takes a GPU and writes a run below --out.\v",
+        described, NULL);
+    const Syntax syntax = {NULL, "[SUITE...]", about, take_suite};
+    if (!request_parse(request, keys, &syntax, argc, argv, error)) {
+        return false;
     }
-    return g_string_free(line, FALSE);
+    request->every_suite = request->settings.suites->len == 0;
+    suites_complete(&request->settings);
+    return true;
 }
 
-static json_t *make_header(const Settings *settings, const DeviceInfo *device,
-                           const Toolchain *toolchain, const char *command)
+static bool wants_all(const Request *request)
 {
-    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
-    g_autofree char *date = g_date_time_format(now, "%Y-%m-%dT%H:%M:%SZ");
-    json_t *versions = json_object();
-    record_set_text(versions, "fpmap", FPMAP_VERSION);
-    record_set_text(versions, "compiler", toolchain->version);
-    record_set_text(versions, "mpfr", mpfr_get_version());
-    record_set_text(versions, "gmp", gmp_version);
-
-    json_t *header = json_object();
-    record_set_text(header, "kind", "run");
-    record_set_integer(header, "schema", FPMAP_SCHEMA);
-    json_object_set_new(header, "device", catalog_to_json(device));
-    json_object_set_new(header, "versions", versions);
-    record_set_text(header, "host", g_get_host_name());
-    record_set_text(header, "date", date);
-    record_set_text(header, "command", command);
-    record_set_integer(header, "seed", (long long)settings->seed);
-    json_object_set_new(header, "options", settings_to_json(settings));
-    return header;
+    return request->device && g_ascii_strcasecmp(request->device, CATALOG_ALL) == 0;
 }
 
-static char *new_folder_name(const DeviceInfo *device)
+static bool report_on_folder(const Request *request, const char *folder, GError **error)
 {
-    g_autoptr(GDateTime) now = g_date_time_new_now_local();
-    g_autofree char *date = g_date_time_format(now, "%Y-%m-%d-%H%M%S");
-    g_autofree char *slug = text_slug(device->name);
-    char *folder = g_strdup_printf("runs/%s-%s", date, slug);
-    /* Making it claims it, against another run that starts in the same second. */
-    for (int copy = 2;
-         g_mkdir_with_parents("runs", 0777) == 0 && g_mkdir(folder, 0777) != 0 && errno == EEXIST;
-         copy++) {
-        g_free(folder);
-        folder = g_strdup_printf("runs/%s-%s-%d", date, slug, copy);
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    g_ptr_array_add(paths, (char *)folder);
+    g_autoptr(GPtrArray) members = fleet_read(paths, error);
+    return members && output_fleet(members, folder, request->json, error);
+}
+
+static bool measure_in_turn(Request *request, const Measurement *measurement, GError **error)
+{
+    Turn turn;
+    if (!measurement->rank || !measurement->whole) {
+        return measure_device(request, measurement, error);
     }
-    return folder;
+    if (!ranks_take_turn(&turn, request->folder, measurement->device, error)) {
+        return false;
+    }
+    const bool measured = measure_device(request, measurement, error);
+    ranks_end_turn(&turn);
+    return measured;
 }
 
-static bool make_plan(Plan *plan, const Settings *settings, const DeviceInfo *device,
-                      GError **error)
+/* One after another, so that none disturbs the next. The first fault is the error. */
+static bool measure_each(Request *request, const GArray *devices, Measurement measurement,
+                         GError **error)
 {
-    for (const Suite *const *suite = request_suites; *suite; suite++) {
-        if (settings_select(settings->suites, (*suite)->name) &&
-            !(*suite)->plan(plan, settings, device, error)) {
-            return false;
+    const char *parent = measurement.folder;
+    g_autoptr(GError) first = NULL;
+    for (guint i = 0; i < devices->len && !interrupt_signal(); i++) {
+        g_autoptr(GError) fault = NULL;
+        measurement.device = &g_array_index(devices, DeviceInfo, i);
+        g_autoptr(json_t) described = catalog_to_json(measurement.device);
+        g_autofree char *name = text_slug(record_text(described, "id"));
+        g_autofree char *folder = g_build_filename(parent, name, NULL);
+        measurement.folder = folder;
+        if (measure_in_turn(request, &measurement, &fault)) {
+            continue;
+        }
+        g_prefix_error(&fault, "%s: ", record_text(described, "id"));
+        if (first) {
+            progress_say("%s", fault->message);
+        } else {
+            first = g_steal_pointer(&fault);
         }
     }
-    return plan->tasks->len > 0 ||
-           FAIL(error, FAULT_INPUT,
-                "nothing to measure: none of those formats has those variants of those operations");
-}
-
-static void add_how_to_resume(const RunRequest *request, const char *folder, const char *command,
-                              GError **error)
-{
-    g_autoptr(GError) cause = g_steal_pointer(error);
-    g_autofree char *quoted = command_quote(folder);
-    FAULT_SET(error, (gint)fault_of(cause),
-              "%s; the finished records are kept, and this goes on: %s%s%s%s", cause->message,
-              command, request->folder ? "" : " --out ", request->folder ? "" : quoted,
-              request->resume ? "" : " --resume");
-}
-
-static bool finish(Run *run, const char *folder, bool json, GError **error)
-{
-    g_autoptr(GPtrArray) runs = g_ptr_array_new();
-    g_ptr_array_add(runs, run);
-    if (!json) {
-        table_print(stdout, run);
-    }
-    return output_report(runs, folder, json, error);
-}
-
-static bool check_outcome(const Run *run, GError **error)
-{
-    g_autofree char *failures = run_describe_failures(run);
-    if (failures) {
-        return FAIL(error, FAULT_CHECK, "%s (--resume tries them again)", failures);
-    }
-    return run_count(run, "ok") > 0 ||
-           FAIL(error, FAULT_RUN, "nothing was measured: all that was asked for is unsupported");
-}
-
-static bool run_on(const RunRequest *request, const DeviceInfo *device, const char *command,
-                   GError **error)
-{
-    g_auto(Plan) plan;
-    plan_init(&plan);
-    g_autoptr(Toolchain) toolchain =
-        make_plan(&plan, &request->settings, device, error)
-            ? toolchain_open(device->backend, device->architecture, error)
-            : NULL;
-    if (!toolchain) {
+    if (first) {
+        g_propagate_error(error, g_steal_pointer(&first));
         return false;
     }
-    g_autofree char *folder = request->folder ? g_strdup(request->folder) : new_folder_name(device);
-    g_autoptr(json_t) header = make_header(&request->settings, device, toolchain, command);
-    record_set_integer(header, "planned", plan.tasks->len);
-    g_autoptr(Journal) journal = journal_open(folder, header, request->resume, error);
-    if (!journal) {
+    return interrupt_check(error);
+}
+
+static bool run_all(Request *request, GError **error)
+{
+    g_autoptr(GArray) devices = catalog_all(error);
+    if (!devices) {
         return false;
     }
-    progress_say("%smeasuring %s (%s) into %s",
-                 !request->device && catalog_is_cpu(device)
-                     ? "no GPU was found (`fpmap devices` says why), so on the CPU: "
-                     : "",
-                 device->name, record_text(run_device(journal->run), "id"), folder);
-    if (request->json) {
-        output_records(journal->run, false);
+    g_autofree char *folder = request->folder
+                                  ? g_strdup(request->folder)
+                                  : measure_new_folder(&g_array_index(devices, DeviceInfo, 0));
+    const bool measured =
+        measure_each(request, devices, (Measurement){.folder = folder, .whole = folder}, error);
+    const bool refused = !measured && (fault_of(*error) == FAULT_INPUT || interrupt_signal());
+    return !refused && report_on_folder(request, folder, measured ? error : NULL) && measured;
+}
+
+static bool measure_share(Request *request, const Rank *rank, GError **error)
+{
+    g_autofree char *folder = request->folder ? rank_folder(request->folder, rank->index) : NULL;
+    DeviceInfo device;
+    const Measurement measurement = {&device, folder, request->folder, rank};
+    if (!wants_all(request)) {
+        return catalog_choose(request->device, rank->local, &device, error) &&
+               measure_in_turn(request, &measurement, error);
     }
-    const Execution execution = {device, toolchain, journal, EXECUTE_TIMEOUT_SECONDS,
-                                 request->json ? output_record : NULL};
-    if (!execute_plan(&plan, &execution, error) ||
-        !finish(journal->run, folder, request->json, error)) {
-        add_how_to_resume(request, folder, command, error);
-        return false;
+    g_autoptr(GArray) devices = catalog_all(error);
+    return devices && measure_each(request, devices, measurement, error);
+}
+
+static bool run_rank(Request *request, const Rank *rank, GError **error)
+{
+    const char *folder = request->folder;
+    if (!folder) {
+        return wants_all(request) ? run_all(request, error) : measure_share(request, rank, error);
     }
-    return check_outcome(journal->run, error);
+    g_autofree char *own = rank_folder(folder, rank->index);
+    if (ranks_have_records(own) && !request->resume) {
+        return FAIL(error, FAULT_INPUT,
+                    "%s already holds a run: finish it with --resume, or choose another --out",
+                    own);
+    }
+    ranks_release_report(folder);
+    const bool measured =
+        rank_write_note(rank, folder, false, NULL, error) && measure_share(request, rank, error);
+    bool ran = rank_write_note(rank, folder, true, *error, measured ? error : NULL) && measured;
+    if (!interrupt_signal() && ranks_claim_report(rank, folder)) {
+        ran = report_on_folder(request, folder, ran ? error : NULL) && ran;
+        ranks_release_report(folder);
+    } else if (!ran && rank->all_or_none && !interrupt_signal()) {
+        progress_warn("rank %d has failed, and waits so that its launcher lets the others finish",
+                      rank->index);
+        ranks_outlive_others(rank, folder);
+    }
+    g_prefix_error(error, "rank %d: ", rank->index);
+    return ran;
 }
 
 bool run_command(int argc, char **argv, GError **error)
 {
-    RunRequest request = {0};
-    settings_init(&request.settings);
+    g_auto(Request) request;
+    request_init(&request, NULL);
+    if (!parse(&request, argc, argv, error)) {
+        return false;
+    }
+    const Rank rank = rank_find();
+    if (rank.count > 1) {
+        return run_rank(&request, &rank, error);
+    }
+    if (wants_all(&request)) {
+        return run_all(&request, error);
+    }
     DeviceInfo device;
-    g_autofree char *command = command_line(argc, argv);
-    const bool ran = request_parse(&request, argc, argv, error) &&
-                     catalog_choose(request.device, &device, error) &&
-                     run_on(&request, &device, command, error);
-    settings_clear(&request.settings);
-    return ran;
+    const Measurement measurement = {&device, request.folder, NULL, NULL};
+    return catalog_choose(request.device, 0, &device, error) &&
+           measure_device(&request, &measurement, error);
 }

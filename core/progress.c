@@ -10,6 +10,7 @@ enum {
     BAR_WIDTH = 20,
     SUBJECT_WIDTH = 34, /* so that the line fits 80 columns */
     LOG_LINES_PER_STAGE = 10,
+    LOG_QUIET_MICROSECONDS = 1000000,
 };
 
 static struct {
@@ -18,6 +19,7 @@ static struct {
     size_t total;
     size_t done;
     bool bar_shown;
+    gint64 logged; /* when the stage began, or last had a line */
 } progress;
 
 static void erase_bar(void)
@@ -44,6 +46,7 @@ void progress_begin(const char *stage, size_t total)
     progress.stage = stage;
     progress.total = total;
     progress.done = 0;
+    progress.logged = g_get_monotonic_time();
 }
 
 void progress_step(const char *subject)
@@ -52,7 +55,9 @@ void progress_step(const char *subject)
     const size_t before = LOG_LINES_PER_STAGE * progress.done++ / progress.total;
     if (isatty(STDERR_FILENO)) {
         draw_bar(subject);
-    } else if (LOG_LINES_PER_STAGE * progress.done / progress.total > before) {
+    } else if (LOG_LINES_PER_STAGE * progress.done / progress.total > before &&
+               g_get_monotonic_time() > progress.logged + LOG_QUIET_MICROSECONDS) {
+        progress.logged = g_get_monotonic_time();
         fprintf(stderr, "fpmap: %s %zu/%zu: %s\n", progress.stage, progress.done, progress.total,
                 subject);
     }

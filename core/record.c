@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/text.h"
+
 #define DUMP_FLAGS (JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(8))
 
 void record_setup(void)
@@ -92,6 +94,17 @@ bool record_flag(const json_t *record, const char *field)
 {
     const json_t *value = json_object_get(record, field);
     return json_is_true(value);
+}
+
+char *record_join(const json_t *record, const char *field)
+{
+    const json_t *array = json_object_get(record, field);
+    GString *list = g_string_new(NULL);
+    for (size_t i = 0; i < json_array_size(array); i++) {
+        const char *item = json_string_value(json_array_get(array, i));
+        text_list_add(list, item ? item : "");
+    }
+    return g_string_free(list, FALSE);
 }
 
 bool record_has(const json_t *record, const char *field, const char *text)

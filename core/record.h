@@ -33,6 +33,9 @@ const char *record_text(const json_t *record, const char *field);
 double record_number(const json_t *record, const char *field);
 bool record_flag(const json_t *record, const char *field);
 
+/* The strings of an array, with commas between. */
+char *record_join(const json_t *record, const char *field);
+
 bool record_has(const json_t *record, const char *field, const char *text);
 
 /* The record on one line, with its newline. */

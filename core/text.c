@@ -38,6 +38,37 @@ void text_list_add(GString *list, const char *item)
     g_string_append_printf(list, "%s%s", list->len > 0 ? ", " : "", item);
 }
 
+static void expand(GPtrArray *words, const char *pattern)
+{
+    const char *open = strchr(pattern, '{');
+    if (!open) {
+        g_ptr_array_add(words, g_strdup(pattern));
+        return;
+    }
+    g_autoptr(GPtrArray) starts = g_ptr_array_new();
+    const char *end = open;
+    for (int depth = 0; end == open || depth > 0; end++) {
+        depth += (*end == '{') - (*end == '}');
+        if (end == open || depth == 0 || (depth == 1 && *end == ',')) {
+            g_ptr_array_add(starts, (char *)end + 1);
+        }
+    }
+    for (guint i = 0; i + 1 < starts->len; i++) {
+        const char *choice = starts->pdata[i];
+        const int length = (int)((const char *)starts->pdata[i + 1] - choice) - 1;
+        g_autofree char *chosen =
+            g_strdup_printf("%.*s%.*s%s", (int)(open - pattern), pattern, length, choice, end);
+        expand(words, chosen);
+    }
+}
+
+GPtrArray *text_expand_braces(const char *pattern)
+{
+    GPtrArray *words = g_ptr_array_new_with_free_func(g_free);
+    expand(words, pattern);
+    return words;
+}
+
 Figure text_count(double value)
 {
     char digits[24];

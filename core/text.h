@@ -13,6 +13,9 @@ char *text_slug(const char *text);
 /* Adds an item to a list with commas. */
 void text_list_add(GString *list, const char *item);
 
+/* The words that a shell would make of "a{b,c{d,}}": ab, acd and ac. The braces must pair up. */
+GPtrArray *text_expand_braces(const char *pattern);
+
 typedef struct {
     char text[32];
 } Figure;

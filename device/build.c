@@ -1,27 +1,22 @@
 #include "device/build.h"
 
-#include <omp.h>
 #include <stdatomic.h>
 #include <string.h>
 
 #include "core/command.h"
 #include "core/files.h"
 #include "core/interrupt.h"
+#include "core/parallel.h"
 #include "core/progress.h"
 #include "device/cache.h"
+#include "device/disassembler.h"
 #include "device/embedded.h"
-
-/* A compiler can take a few hundred MiB. */
-enum {
-    JOB_LIMIT = 16
-};
 
 typedef struct {
     const Toolchain *toolchain;
     GPtrArray *programs; /* those that the cache lacks */
     GPtrArray *keys;
     char *folder;
-    atomic_uint next;
     atomic_flag warned;
 } Build;
 
@@ -73,23 +68,54 @@ static GBytes *compile(const Build *build, guint index, GError **error)
     return g_bytes_new_take(image, size);
 }
 
+static char *listing_key(const char *key)
+{
+    return g_strconcat(key, "-listing" LISTING_VERSION, NULL);
+}
+
+static json_t *list(const Build *build, guint index, GError **error)
+{
+    const Program *program = build->programs->pdata[index];
+    g_autofree char *name = g_strdup_printf("program%u.listed", index);
+    g_autofree char *path = g_build_filename(build->folder, name, NULL);
+    size_t size = 0;
+    const void *image = g_bytes_get_data(program->image, &size);
+    return files_write(build->folder, name, image, size, error)
+               ? disassembler_list(build->toolchain->target, path, error)
+               : NULL;
+}
+
+static void keep(Build *build, const char *key, GBytes *bytes)
+{
+    g_autoptr(GError) error = NULL;
+    if (bytes && !cache_put(key, bytes, &error) && !atomic_flag_test_and_set(&build->warned)) {
+        progress_warn("kernels are not being cached: %s", error->message);
+    }
+}
+
+static bool lacks_listing(const Program *program)
+{
+    return program->inspected && !program->listing && !program->unlisted;
+}
+
 /* Suites list their programs cheapest first, and the long ones should not be left for last. */
-static void *work(void *data)
+static void complete(void *data, guint job)
 {
     Build *build = data;
-    for (guint taken = build->next++; taken < build->programs->len && !interrupt_signal();
-         taken = build->next++) {
-        const guint index = build->programs->len - 1 - taken;
-        Program *program = build->programs->pdata[index];
+    const guint index = build->programs->len - 1 - job;
+    Program *program = build->programs->pdata[index];
+    if (!program->image) {
         program->image = compile(build, index, &program->fault);
-        g_autoptr(GError) error = NULL;
-        if (program->image && !cache_put(build->keys->pdata[index], program->image, &error) &&
-            !atomic_flag_test_and_set(&build->warned)) {
-            progress_warn("kernels are not being cached: %s", error->message);
-        }
-        progress_step(program->name);
+        keep(build, build->keys->pdata[index], program->image);
     }
-    return NULL;
+    if (program->image && lacks_listing(program)) {
+        program->listing = list(build, index, &program->unlisted);
+        char *text = program->listing ? record_line(program->listing) : NULL;
+        g_autoptr(GBytes) bytes = text ? g_bytes_new_take(text, strlen(text)) : NULL;
+        g_autofree char *key = listing_key(build->keys->pdata[index]);
+        keep(build, key, bytes);
+    }
+    progress_step(program->name);
 }
 
 static bool compile_all(Build *build, GError **error)
@@ -99,20 +125,21 @@ static bool compile_all(Build *build, GError **error)
             return false;
         }
     }
-    /* Plain threads that end, since this process goes on to fork. This one works too. */
-    GThread *helpers[JOB_LIMIT] = {NULL};
     progress_begin("compiling", build->programs->len);
-    for (int i = 1; i < MIN(omp_get_num_procs(), JOB_LIMIT); i++) {
-        helpers[i] = g_thread_try_new("compile", work, build, NULL);
-    }
-    work(build);
-    for (int i = 1; i < JOB_LIMIT; i++) {
-        if (helpers[i]) {
-            g_thread_join(helpers[i]);
-        }
-    }
+    parallel_for(build->programs->len, complete, build);
     progress_end();
     return interrupt_check(error);
+}
+
+static void take_from_cache(const Toolchain *toolchain, Program *program, const char *key)
+{
+    program->image = cache_get(key);
+    if (program->inspected && disassembler_is_installed(toolchain->target, &program->unlisted)) {
+        g_autofree char *name = listing_key(key);
+        g_autoptr(GBytes) text = cache_get(name);
+        program->listing =
+            text ? json_loadb(g_bytes_get_data(text, NULL), g_bytes_get_size(text), 0, NULL) : NULL;
+    }
 }
 
 bool build_programs(const Toolchain *toolchain, const GPtrArray *programs, GError **error)
@@ -123,8 +150,8 @@ bool build_programs(const Toolchain *toolchain, const GPtrArray *programs, GErro
     for (guint i = 0; i < programs->len; i++) {
         Program *program = programs->pdata[i];
         g_autofree char *key = key_of(common, toolchain, program);
-        program->image = cache_get(key);
-        if (!program->image) {
+        take_from_cache(toolchain, program, key);
+        if (!program->image || lacks_listing(program)) {
             g_ptr_array_add(missing, program);
             g_ptr_array_add(keys, g_steal_pointer(&key));
         }
@@ -136,7 +163,7 @@ bool build_programs(const Toolchain *toolchain, const GPtrArray *programs, GErro
     if (!folder) {
         return false;
     }
-    Build build = {toolchain, missing, keys, folder, 0, ATOMIC_FLAG_INIT};
+    Build build = {toolchain, missing, keys, folder, ATOMIC_FLAG_INIT};
     const bool built = compile_all(&build, error);
     files_remove_tree(folder);
     return built;

@@ -5,8 +5,8 @@
 #include "device/toolchain.h"
 
 /*
- * Leaves each Program with its image or its fault. A program that does not compile is not an error
- * here; having nowhere to compile, or being interrupted, is.
+ * Leaves each Program with its image or its fault, and its listing if it asks for one. A program
+ * that does not compile is not an error here; having nowhere to compile, or being interrupted, is.
  */
 bool build_programs(const Toolchain *toolchain, const GPtrArray *programs, GError **error);
 

@@ -112,17 +112,41 @@ GArray *catalog_list(const char *backend, GError **error)
     return g_array_append_vals(devices, bytes, (guint)(size / sizeof(DeviceInfo)));
 }
 
-static bool choose_first(DeviceInfo *info, GError **error)
+/* The devices of the first back end that has any. */
+static GArray *list_first(GError **error)
 {
-    for (const char *const *backend = catalog_backends; *backend; backend++) {
-        const bool last = backend[1] == NULL;
-        g_autoptr(GArray) devices = catalog_list(*backend, last ? error : NULL);
-        if (devices) {
-            *info = g_array_index(devices, DeviceInfo, 0);
-            return true;
+    GArray *devices = NULL;
+    for (const char *const *backend = catalog_backends; *backend && !devices; backend++) {
+        devices = catalog_list(*backend, backend[1] ? NULL : error);
+    }
+    return devices;
+}
+
+/* HIP on its NVIDIA platform shows the cards that CUDA does. */
+static void add_new_gpus(GArray *all, const GArray *devices)
+{
+    for (guint i = 0; devices && i < devices->len; i++) {
+        const DeviceInfo *device = &g_array_index(devices, DeviceInfo, i);
+        bool seen = false;
+        for (guint k = 0; k < all->len; k++) {
+            const DeviceInfo *other = &g_array_index(all, DeviceInfo, k);
+            seen = seen || (strcmp(other->backend, device->backend) != 0 &&
+                            strcmp(other->uuid, device->uuid) == 0);
+        }
+        if (!seen) {
+            g_array_append_val(all, *device);
         }
     }
-    return false;
+}
+
+GArray *catalog_all(GError **error)
+{
+    g_autoptr(GArray) all = g_array_new(FALSE, TRUE, sizeof(DeviceInfo));
+    for (const char *const *backend = catalog_backends; backend[1]; backend++) {
+        g_autoptr(GArray) devices = catalog_list(*backend, NULL);
+        add_new_gpus(all, devices);
+    }
+    return all->len > 0 ? g_steal_pointer(&all) : catalog_list("cpu", error);
 }
 
 static bool refuse(const char *wanted, const char *why, GError **error)
@@ -140,23 +164,27 @@ static bool refuse(const char *wanted, const char *why, GError **error)
                 choices->str);
 }
 
-bool catalog_choose(const char *wanted, DeviceInfo *info, GError **error)
+bool catalog_choose(const char *wanted, int turn, DeviceInfo *info, GError **error)
 {
     if (!wanted) {
-        return choose_first(info, error);
+        g_autoptr(GArray) first = list_first(error);
+        if (first) {
+            *info = g_array_index(first, DeviceInfo, (guint)turn % first->len);
+        }
+        return first != NULL;
     }
     g_autofree char *lower = g_ascii_strdown(wanted, -1);
     g_auto(GStrv) parts = g_strsplit(lower, ":", 2);
     guint64 index = 0;
     if (!parts[0] || !g_strv_contains(catalog_backends, parts[0]) ||
         (parts[1] && !g_ascii_string_to_unsigned(parts[1], 10, 0, G_MAXINT, &index, NULL))) {
-        return refuse(wanted, "a device is cuda:N, hip:N or cpu", error);
+        return refuse(wanted, "a device is cuda:N, hip:N, cpu or all", error);
     }
     g_autoptr(GError) absence = NULL;
     g_autoptr(GArray) devices = catalog_list(parts[0], &absence);
     if (!devices || index >= devices->len) {
         return refuse(wanted, devices ? "there are not that many" : absence->message, error);
     }
-    *info = g_array_index(devices, DeviceInfo, index);
+    *info = g_array_index(devices, DeviceInfo, parts[1] ? index : (guint)turn % devices->len);
     return true;
 }

@@ -14,8 +14,16 @@ const Backend *catalog_load(const char *backend, GError **error);
 /* A back end's devices, as an array of DeviceInfo that is not empty; or why there are none. */
 GArray *catalog_list(const char *backend, GError **error);
 
-/* The device that a user named: cuda:0, hip:1 or cpu. For NULL, the first GPU, else the CPU. */
-bool catalog_choose(const char *wanted, DeviceInfo *info, GError **error);
+#define CATALOG_ALL "all"
+
+/* Every GPU, as such an array; or with none, the CPU. */
+GArray *catalog_all(GError **error);
+
+/*
+ * The device that a user named: cuda:0, hip:1 or cpu. For NULL, a GPU, else the CPU. Where the name
+ * has no number, `turn` picks one, going round if there are not that many.
+ */
+bool catalog_choose(const char *wanted, int turn, DeviceInfo *info, GError **error);
 
 /* As the run record has it. */
 json_t *catalog_to_json(const DeviceInfo *info);

@@ -2,6 +2,10 @@
 
 #include "device/catalog.h"
 
+enum {
+    MAP_BLOCK = 64
+};
+
 bool device_open(Device *device, const DeviceInfo *info, GError **error)
 {
     *device = (Device){.info = *info, .backend = catalog_load(info->backend, error)};
@@ -53,15 +57,20 @@ void *device_allocate(Device *device, const void *from, size_t size, GError **er
     return written ? memory : NULL;
 }
 
-bool device_release_all(Device *device, GError **error)
+static bool release_down_to(Device *device, guint kept, GError **error)
 {
-    while (device->allocations->len > 0) {
+    while (device->allocations->len > kept) {
         void *memory = g_ptr_array_remove_index(device->allocations, device->allocations->len - 1);
         if (!device->backend->release(memory, error)) {
             return false;
         }
     }
     return true;
+}
+
+bool device_release_all(Device *device, GError **error)
+{
+    return release_down_to(device, 0, error);
 }
 
 void *device_download(Device *device, const void *memory, size_t size, GError **error)
@@ -80,4 +89,22 @@ bool device_launch(Device *device, void *kernel, int grid, int block, void **arg
 {
     const Launch launch = {kernel, {grid, 1, 1}, {block, 1, 1}, arguments};
     return device->backend->launch(&launch, seconds, error);
+}
+
+void *device_map(Device *device, Mapping mapping, GError **error)
+{
+    const guint kept = device->allocations->len;
+    const int block = MIN(mapping.threads, MAP_BLOCK);
+    void *kernel = device_kernel(device, mapping.program, mapping.kernel, error);
+    void *inputs =
+        kernel ? device_allocate(device, mapping.inputs, mapping.input_size, error) : NULL;
+    void *outputs = inputs ? device_allocate(device, NULL, mapping.output_size, error) : NULL;
+    void *arguments[] = {&outputs, &inputs, &mapping.threads, &mapping.option};
+    double seconds = 0;
+    if (!outputs || !device_launch(device, kernel, (mapping.threads - 1) / block + 1, block,
+                                   arguments, &seconds, error)) {
+        return NULL;
+    }
+    g_autofree void *results = device_download(device, outputs, mapping.output_size, error);
+    return results && release_down_to(device, kept, error) ? g_steal_pointer(&results) : NULL;
 }

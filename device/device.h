@@ -38,4 +38,20 @@ void *device_download(Device *device, const void *memory, size_t size, GError **
 bool device_launch(Device *device, void *kernel, int grid, int block, void **arguments,
                    double *seconds, GError **error);
 
+/*
+ * Runs a kernel(outputs, inputs, threads, option) once, on a copy of the inputs, with at least that
+ * many threads. Returns its outputs, which the caller frees, and leaves no memory on the device.
+ */
+typedef struct {
+    const Program *program;
+    const char *kernel;
+    const void *inputs;
+    size_t input_size;
+    size_t output_size;
+    int threads;
+    int option; /* for a kernel that takes a fourth argument */
+} Mapping;
+
+void *device_map(Device *device, Mapping mapping, GError **error);
+
 #endif

@@ -3,6 +3,7 @@
 #define DEVICE_PROGRAM_H
 
 #include "core/fault.h"
+#include "core/record.h"
 
 /* All false is what the vendor's compiler does unasked. */
 typedef struct {
@@ -22,6 +23,10 @@ typedef struct {
 
     GBytes *image; /* after a build, either this... */
     GError *fault; /* ...or why there is none */
+
+    bool inspected;   /* if set, a build also leaves with the image either... */
+    json_t *listing;  /* ...its device/listing.h... */
+    GError *unlisted; /* ...or why there is none */
 } Program;
 
 Program *program_new(const char *name, CompileModes modes);

@@ -103,9 +103,8 @@ static bool identify(Toolchain *toolchain, const char *const *compiler, GError *
 Toolchain *toolchain_open(const char *backend, const char *architecture, GError **error)
 {
     const bool cpu = strcmp(backend, "cpu") == 0;
-    const Target gpu = g_str_has_prefix(architecture, "sm_") ? TARGET_NVIDIA : TARGET_AMD;
     Toolchain *toolchain = g_new0(Toolchain, 1);
-    toolchain->target = cpu ? TARGET_CPU : gpu;
+    toolchain->target = target_of(architecture);
     g_auto(GStrv) compiler = cpu ? find_cpu_compiler(error) : find_rtc(backend, error);
     if (!compiler || !identify(toolchain, (const char *const *)compiler, error)) {
         g_prefix_error(error, cpu ? "the CPU's kernels need a C++ compiler, c++ or $CXX: "

@@ -3,12 +3,7 @@
 #define DEVICE_TOOLCHAIN_H
 
 #include "device/program.h"
-
-typedef enum {
-    TARGET_NVIDIA,
-    TARGET_AMD,
-    TARGET_CPU,
-} Target;
+#include "device/target.h"
 
 typedef struct {
     Target target;

@@ -18,16 +18,17 @@ mpfr_prec_t encoding_precision(const Format *format)
 }
 
 /* Rounds into `rounded`, which has the format's precision, as if MPFR had the format's range. */
-static void round_into_range(const Format *format, mpfr_ptr rounded, mpfr_srcptr value)
+static void round_into_range(const Format *format, mpfr_ptr rounded, mpfr_srcptr value,
+                             mpfr_rnd_t rounding)
 {
     const mpfr_exp_t least = mpfr_get_emin();
     const mpfr_exp_t greatest = mpfr_get_emax();
-    int ternary = mpfr_set(rounded, value, MPFR_RNDN);
+    int ternary = mpfr_set(rounded, value, rounding);
     mpfr_set_emin(format_least_exponent(format) + 1);
     mpfr_set_emax(format->exponent + 1);
-    ternary = mpfr_check_range(rounded, ternary, MPFR_RNDN);
+    ternary = mpfr_check_range(rounded, ternary, rounding);
     if (format->encoding == ENCODING_IEEE) {
-        mpfr_subnormalize(rounded, ternary, MPFR_RNDN);
+        mpfr_subnormalize(rounded, ternary, rounding);
     }
     mpfr_set_emin(least);
     mpfr_set_emax(greatest);
@@ -61,7 +62,7 @@ static double store_word(const Format *format, void *bytes, mpfr_srcptr value)
 {
     mpfr_t rounded;
     mpfr_init2(rounded, format->bits);
-    round_into_range(format, rounded, value);
+    round_into_range(format, rounded, value, MPFR_RNDN);
     const double word = mpfr_get_d(rounded, MPFR_RNDN);
     mpfr_clear(rounded);
 
@@ -119,7 +120,7 @@ static void store_limbs(const Format *format, void *bytes, mpfr_srcptr value)
 {
     mpfr_t rounded;
     mpfr_init2(rounded, format->bits);
-    round_into_range(format, rounded, value);
+    round_into_range(format, rounded, value, MPFR_RNDN);
     mp_words_from_mpfr(bytes, (size_t)format->bits / 32, rounded);
     mpfr_clear(rounded);
 }
@@ -159,6 +160,23 @@ void encoding_round(const Format *format, mpfr_ptr value)
     Encoded encoded;
     encoding_store(format, encoded.bytes, value);
     encoding_load(format, value, encoded.bytes);
+}
+
+double encoding_round_word(const Format *format, mpfr_srcptr value, mpfr_rnd_t rounding)
+{
+    mpfr_t nudged;
+    mpfr_t rounded;
+    mpfr_init2(nudged, mpfr_get_prec(value) + format->bits + 2);
+    mpfr_init2(rounded, format->bits);
+    mpfr_set(nudged, value, MPFR_RNDN);
+    /* MPFR's functions do not take its own name for this mode. A nudge breaks a tie outward. */
+    if (rounding == MPFR_RNDNA && mpfr_regular_p(nudged)) {
+        (mpfr_sgn(nudged) > 0 ? mpfr_nextabove : mpfr_nextbelow)(nudged);
+    }
+    round_into_range(format, rounded, nudged, rounding == MPFR_RNDNA ? MPFR_RNDN : rounding);
+    const double word = mpfr_get_d(rounded, MPFR_RNDN);
+    mpfr_clears(nudged, rounded, NULL);
+    return word;
 }
 
 char *encoding_hex(mpfr_srcptr value)

@@ -12,6 +12,10 @@ typedef enum {
     PIPE_F32,
     PIPE_F64,
     PIPE_SPECIAL,
+    PIPE_MATRIX_16, /* the tensor cores, on f16 or bf16 */
+    PIPE_MATRIX_TF32,
+    PIPE_MATRIX_8,
+    PIPE_MATRIX_64,
     PIPE_COUNT,
 } Pipe;
 

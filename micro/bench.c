@@ -3,60 +3,29 @@
 #include <math.h>
 #include <string.h>
 
-#include "micro/chain.h"
-
-/* MPFR follows the chains of this many operand sets to their ends. */
+/* Several times the stretch of addresses that one slice of a cache serves. */
 enum {
-    FOLLOWED_SETS = 4
+    MOVE_BYTES = 36 << 10
 };
 
-static size_t real_size(const Row *row)
+bool bench_init(Bench *bench, Device *device, const Loop *loop, int chains, GError **error)
 {
-    return row->format.size * row_lanes(row);
-}
-
-/* Rows of a, of b and of each chain's x, with a number for every lane of the largest block. */
-static GByteArray *make_table(const Row *row, int chains)
-{
-    const size_t size = row->format.size;
-    const size_t length = KERNELS_LARGEST_BLOCK * real_size(row);
-    GByteArray *table =
-        g_byte_array_set_size(g_byte_array_new(), (guint)(length * (2 + (size_t)chains)));
-    Operands start;
-    operands_init(&start, &row->format);
-    for (int chain = 0; chain < chains; chain++) {
-        for (size_t set = 0; set < CHAIN_SETS; set++) {
-            guint8 *column = table->data + set * size;
-            chain_draw(&start, row, set, chain);
-            encoding_store(&row->format, column + (2 + (size_t)chain) * length, start.view[0]);
-            encoding_store(&row->format, column, start.view[1]);
-            encoding_store(&row->format, column + length, start.view[2]);
-        }
-    }
-    operands_clear(&start);
-
-    const size_t period = CHAIN_SETS * size;
-    for (size_t offset = 0; offset < table->len; offset += period) {
-        if (offset % length != 0) {
-            memcpy(table->data + offset, table->data + offset - period, period);
-        }
-    }
-    return table;
-}
-
-bool bench_init(Bench *bench, Device *device, const Task *task, int chains, GError **error)
-{
-    *bench = (Bench){.device = device, .row = task->data, .program = task->program};
-    g_autoptr(GByteArray) table = make_table(bench->row, chains);
-    bench->table = device_allocate(device, table->data, table->len, error);
+    *bench = (Bench){.device = device, .loop = loop, .operands = loop->make_table(loop, chains)};
+    bench->table = device_allocate(device, bench->operands->data, bench->operands->len, error);
     bench->stopwatch =
         bench->table ? device_allocate(device, &bench->elapsed, sizeof(Stopwatch), error) : NULL;
     return bench->stopwatch != NULL;
 }
 
+void bench_clear(Bench *bench)
+{
+    g_clear_pointer(&bench->operands, g_byte_array_unref);
+}
+
 static void *find_kernel(Bench *bench, Shape shape, GError **error)
 {
-    return device_kernel(bench->device, bench->program, kernels_name(shape).text, error);
+    const Loop *loop = bench->loop;
+    return device_kernel(bench->device, loop->program, loop_kernel(loop->name, shape).text, error);
 }
 
 bool bench_fill_device(Bench *bench, Configuration *configuration, GError **error)
@@ -77,12 +46,27 @@ static size_t chain_count(const Configuration *configuration)
            (size_t)configuration->shape.chains;
 }
 
+/* The ends start out as NaN, so that no earlier launch's can pass for this one's. */
 bool bench_configure(Bench *bench, Configuration configuration, GError **error)
 {
-    const size_t size = chain_count(&configuration) * real_size(bench->row);
+    const size_t size = chain_count(&configuration) * bench->loop->end_size;
     bench->configuration = configuration;
     bench->kernel = find_kernel(bench, configuration.shape, error);
-    bench->ends = bench->kernel ? device_allocate(bench->device, NULL, size, error) : NULL;
+    if (!bench->kernel) {
+        return false;
+    }
+    if (size <= bench->room) {
+        return bench->device->backend->fill(bench->ends, 0xff, size, error);
+    }
+    bench->room = size;
+    bench->ends = device_allocate(bench->device, NULL, size, error);
+    return bench->ends != NULL;
+}
+
+bool bench_move(Bench *bench, GError **error)
+{
+    bench->room = MOVE_BYTES;
+    bench->ends = device_allocate(bench->device, NULL, bench->room, error);
     return bench->ends != NULL;
 }
 
@@ -119,8 +103,7 @@ Timed bench_cycles(Bench *bench)
 double bench_results_per_trip(const Bench *bench)
 {
     const Configuration *configuration = &bench->configuration;
-    return (double)(chain_count(configuration) * row_lanes(bench->row)) *
-           configuration->shape.unroll;
+    return (double)chain_count(configuration) * configuration->shape.unroll * bench->loop->results;
 }
 
 double bench_clock_hz(const Bench *bench)
@@ -132,42 +115,49 @@ double bench_clock_hz(const Bench *bench)
     return info->timer_hz * (double)bench->elapsed.cycles / (double)bench->elapsed.ticks;
 }
 
-/* `ends` holds one chain of every thread. */
-static bool check_chain(const Bench *bench, const guint8 *ends, int chain, GError **error)
+/* `size` is that of one chain of every thread. */
+static bool check_chain(const Bench *bench, const guint8 *all, size_t size, int chain,
+                        GError **error)
 {
-    const Row *row = bench->row;
+    const guint8 *ends = all + size * (size_t)chain;
+    const Loop *loop = bench->loop;
     const Configuration *configuration = &bench->configuration;
-    const size_t size = row->format.size;
-    const size_t sets = MIN((size_t)configuration->block * row_lanes(row), CHAIN_SETS);
-    const size_t count =
-        (size_t)configuration->grid * (size_t)configuration->block * row_lanes(row);
-    for (size_t first = sets; first < count; first += sets) {
-        if (memcmp(ends + first * size, ends, sets * size) != 0) {
+    for (size_t first = loop->period; first < size; first += loop->period) {
+        if (memcmp(ends + first, ends, MIN(loop->period, size - first)) != 0) {
             return FAIL(error, FAULT_CHECK,
                         "threads with the same operands ended differently, in blocks 0 and %zu",
-                        first / row_lanes(row) / (size_t)configuration->block);
+                        first / loop->end_size / (size_t)configuration->block);
         }
     }
-    const long steps = (long)bench->trips * configuration->shape.unroll;
-    mpfr_t end;
-    mpfr_init2(end, encoding_precision(&row->format));
-    bool right = true;
-    for (size_t set = 0; right && set < sets; set++) {
-        encoding_load(&row->format, end, ends + set * size);
-        right = chain_check(row, set, chain, steps, end, set < FOLLOWED_SETS, error);
-    }
-    mpfr_clear(end);
-    return right;
+    const Ending ending = {configuration->shape,
+                           (long)bench->trips * configuration->shape.unroll,
+                           chain,
+                           ends,
+                           MIN(size, loop->period),
+                           all};
+    return loop->check(loop, bench->device, bench->operands, &ending, error);
 }
 
-bool bench_check(Bench *bench, GError **error)
+static bool check_code(const Bench *bench, json_t *record, GError **error)
+{
+    const char *obstacle = loop_unverifiable(bench->loop);
+    if (obstacle) {
+        record_set_text(record, "unverified", obstacle);
+        return true;
+    }
+    record_set_flag(record, "verified", true);
+    return loop_verify(bench->loop, bench->configuration.shape, error) != NULL;
+}
+
+bool bench_check(Bench *bench, json_t *record, GError **error)
 {
     const int chains = bench->configuration.shape.chains;
-    const size_t size = chain_count(&bench->configuration) * real_size(bench->row);
+    const size_t size = chain_count(&bench->configuration) * bench->loop->end_size;
+    const size_t each = size / (size_t)chains;
     g_autofree guint8 *ends = device_download(bench->device, bench->ends, size, error);
     bool right = ends != NULL;
     for (int chain = 0; right && chain < chains; chain++) {
-        right = check_chain(bench, ends + size / (size_t)chains * (size_t)chain, chain, error);
+        right = check_chain(bench, ends, each, chain, error);
     }
-    return right;
+    return right && check_code(bench, record, error);
 }

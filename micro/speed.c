@@ -2,21 +2,20 @@
 
 #include <math.h>
 
-#include "device/peak.h"
-#include "micro/bench.h"
-#include "micro/chain.h"
-
 /* A clock below this share of the rated one is recorded as throttling. */
 #define THROTTLED_BELOW 0.97
 
 enum {
-    SWEEP_BLOCK_LIMIT = 128
+    SWEEP_BLOCK_LIMIT = 128,
+    PLACEMENTS = 24,
 };
 
-static bool measure_latency(Bench *bench, Shape shape, json_t *record, GError **error)
+/* The cycles of one step of one warp, and the clock that they were counted or estimated at. */
+static bool time_step(Bench *bench, Shape shape, json_t *record, double *cycles, double *clock_hz,
+                      GError **error)
 {
     const DeviceInfo *info = &bench->device->info;
-    const Effort *effort = bench->row->settings->effort;
+    const Effort *effort = &bench->loop->effort;
     int trips = 0;
     double seconds = 0;
     double slope = 0;
@@ -29,22 +28,55 @@ static bool measure_latency(Bench *bench, Shape shape, json_t *record, GError **
                       error)) {
         return false;
     }
-    const double clock_hz = counted ? bench_clock_hz(bench) : info->clock_hz;
-    const double cycles = slope / shape.unroll * (counted ? 1 : clock_hz);
-    record_set_number(record, "latency_cycles", cycles);
-    record_set_number(record, "latency_ns", cycles / clock_hz * 1e9);
+    *clock_hz = counted ? bench_clock_hz(bench) : info->clock_hz;
+    *cycles = slope / shape.unroll * (counted ? 1 : *clock_hz);
     record_set_flag(record, "cycles_estimated", !counted);
-    return bench_check(bench, error);
+    return bench_check(bench, record, error);
 }
 
-static bool find_best(Bench *bench, const Shape *shapes, Configuration *best, GError **error)
+/* A large GPU's cache has a near half and a far one, so this is the mean over many addresses. */
+static bool time_placed_step(Bench *bench, json_t *record, double *cycles, double *clock_hz,
+                             GError **error)
+{
+    double each[PLACEMENTS];
+    for (int i = 0; i < PLACEMENTS; i++) {
+        if (!bench_move(bench, error) ||
+            !time_step(bench, bench->loop->shapes[0], record, &each[i], clock_hz, error)) {
+            return false;
+        }
+        *cycles += each[i] / PLACEMENTS;
+    }
+    record_set_number(record, "latency_spread", statistics_summarize(each, PLACEMENTS).spread);
+    return true;
+}
+
+static bool measure_latency(Bench *bench, json_t *record, GError **error)
+{
+    const Loop *loop = bench->loop;
+    double link = 0;
+    double step = 0;
+    double clock_hz = 0;
+    if ((loop->link_claim && !time_step(bench, LOOP_LINK_ALONE, record, &link, &clock_hz, error)) ||
+        !(loop->placed ? time_placed_step(bench, record, &step, &clock_hz, error)
+                       : time_step(bench, loop->shapes[0], record, &step, &clock_hz, error))) {
+        return false;
+    }
+    /* On a busy CPU a quick instruction can be lost in its link's noise, and has no figure. */
+    const double cycles = step > link ? (step - link) / loop->depth : (double)NAN;
+    record_set_number(record, "latency_cycles", cycles);
+    record_set_number(record, "latency_ns", cycles / clock_hz * 1e9);
+    record_set_number(record, "link_cycles", loop->link_claim ? link : (double)NAN);
+    return true;
+}
+
+bool speed_find_best(Bench *bench, const Shape *shapes, Configuration *best, GError **error)
 {
     /* Several waves of blocks help a kernel with few warps, whose last ones would end alone. */
     static const struct {
         int block;
         int waves;
-    } grids[] = {{64, 1}, {128, 4}, {256, 1}, {KERNELS_LARGEST_BLOCK, 1}};
-    const double target = bench->row->settings->effort->trial_seconds;
+    } grids[] = {{64, 1}, {128, 4}, {256, 1}, {LOOP_SETS, 1}};
+    const double target = bench->loop->effort.trial_seconds;
     double best_rate = 0;
     for (const Shape *shape = shapes; shape->chains; shape++) {
         for (size_t i = 0; i < G_N_ELEMENTS(grids); i++) {
@@ -70,17 +102,6 @@ static bool find_best(Bench *bench, const Shape *shapes, Configuration *best, GE
     return best_rate > 0 || FAIL(error, FAULT_RUN, "no block of this kernel fits the device");
 }
 
-/* Results a second that the row's instructions allow at a clock, or NaN. */
-static double bound_of(const Row *row, const DeviceInfo *info, double clock_hz)
-{
-    const Method *method = row->method;
-    if (method->pipe_uses == 0 || format_is_emulated(&row->format, info->architecture)) {
-        return (double)NAN;
-    }
-    const Pipe pipe = method->special_unit ? PIPE_SPECIAL : row->format.pipe;
-    return peak_rate(info, pipe, clock_hz) * (double)row_lanes(row) / method->pipe_uses;
-}
-
 static bool measure_rate(Bench *bench, Configuration configuration, double target, json_t *record,
                          GError **error)
 {
@@ -90,16 +111,17 @@ static bool measure_rate(Bench *bench, Configuration configuration, double targe
     Summary summary;
     if (!bench_configure(bench, configuration, error) ||
         !timing_calibrate(bench_seconds(bench), target, &trips, &seconds, error) ||
-        !timing_sample(bench_seconds(bench), trips, bench->row->settings->effort, &summary,
-                       error) ||
-        !bench_check(bench, error)) {
+        !timing_sample(bench_seconds(bench), trips, &bench->loop->effort, &summary, error) ||
+        !bench_check(bench, record, error)) {
         return false;
     }
     const double rate = bench_results_per_trip(bench) * trips / summary.median;
     const double clock_hz = bench_clock_hz(bench);
-    if (!timing_record_rate(record, rate, bound_of(bench->row, info, clock_hz), error)) {
+    if (!timing_record_rate(record, rate, bench->loop->bound * clock_hz, error)) {
         return false;
     }
+    record_set_number(record, "per_clock",
+                      rate / info->units / (isnan(clock_hz) ? info->clock_hz : clock_hz));
     record_set_number(record, "spread", summary.spread);
     record_set_number(record, "clock_mhz", clock_hz * 1e-6);
     record_set_flag(record, "throttled", clock_hz < THROTTLED_BELOW * info->clock_hz);
@@ -110,31 +132,32 @@ static bool measure_rate(Bench *bench, Configuration configuration, double targe
     return true;
 }
 
-bool speed_measure(Device *device, const Task *task, json_t *record, GError **error)
+bool speed_measure(Device *device, const Loop *loop, json_t *record, GError **error)
 {
-    const Row *row = task->data;
-    const Shape *shapes = kernels_shapes(row, &device->info);
-    Bench bench;
-    Configuration best = {{0, 0}, 0, 0};
-    return bench_init(&bench, device, task, CHAIN_MAX_PER_THREAD, error) &&
-           find_best(&bench, shapes, &best, error) &&
-           measure_rate(&bench, best, row->settings->effort->sample_seconds, record, error) &&
-           measure_latency(&bench, shapes[0], record, error);
+    int chains = 1;
+    for (const Shape *shape = loop->shapes; shape->chains; shape++) {
+        chains = MAX(chains, shape->chains);
+    }
+    g_auto(Bench) bench = {0};
+    Configuration best = {{0}, 0, 0};
+    return bench_init(&bench, device, loop, chains, error) &&
+           speed_find_best(&bench, loop->shapes, &best, error) &&
+           measure_rate(&bench, best, loop->effort.sample_seconds, record, error) &&
+           (loop->depth == 0 || measure_latency(&bench, record, error));
 }
 
-bool speed_measure_point(Device *device, const Task *task, json_t *record, GError **error)
+bool speed_measure_point(Device *device, const Loop *loop, int threads, json_t *record,
+                         GError **error)
 {
-    const Row *row = task->data;
     const DeviceInfo *info = &device->info;
     /* Blocks grow only once every unit has one, as in a program that is launched with care. */
     int block = info->warp_size;
-    while (block < SWEEP_BLOCK_LIMIT && row->threads % (2 * block) == 0 &&
-           row->threads / (2 * block) >= info->units) {
+    while (block < SWEEP_BLOCK_LIMIT && threads % (2 * block) == 0 &&
+           threads / (2 * block) >= info->units) {
         block *= 2;
     }
-    const Configuration configuration = {kernels_shapes(row, info)[0], block, row->threads / block};
-    const double target = 2 * row->settings->effort->trial_seconds;
-    Bench bench;
-    return bench_init(&bench, device, task, 1, error) &&
-           measure_rate(&bench, configuration, target, record, error);
+    const Configuration configuration = {loop->shapes[0], block, threads / block};
+    g_auto(Bench) bench = {0};
+    return bench_init(&bench, device, loop, 1, error) &&
+           measure_rate(&bench, configuration, 2 * loop->effort.trial_seconds, record, error);
 }

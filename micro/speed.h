@@ -1,13 +1,17 @@
-/* The latency and throughput of a row on a device. Each task's data is its Row. */
+/* The latency and throughput of a timed loop on a device. */
 #ifndef MICRO_SPEED_H
 #define MICRO_SPEED_H
 
-#include "study/plan.h"
+#include "micro/bench.h"
 
 /* Of one warp with one chain, and of the whole device in its best configuration. */
-Measure speed_measure;
+bool speed_measure(Device *device, const Loop *loop, json_t *record, GError **error);
 
-/* Of the row's number of threads, each with one chain. */
-Measure speed_measure_point;
+/* Of that many threads, each with one chain. */
+bool speed_measure_point(Device *device, const Loop *loop, int threads, json_t *record,
+                         GError **error);
+
+/* The fastest of some shapes, over the grids that fill the device. */
+bool speed_find_best(Bench *bench, const Shape *shapes, Configuration *best, GError **error);
 
 #endif

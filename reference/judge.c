@@ -21,9 +21,8 @@ void judge_clear(Judge *judge)
  * again to the format is then the same as rounding the exact value, and it equals a result only if
  * the exact value does.
  */
-static void compute_truth(mpfr_ptr truth, const Operation *operation, const mpfr_srcptr *operands)
+static void round_to_odd(mpfr_ptr truth, int ternary)
 {
-    const int ternary = operation->exact(truth, operands, MPFR_RNDZ);
     if (ternary != 0 && mpfr_regular_p(truth) && mpfr_min_prec(truth) < mpfr_get_prec(truth)) {
         (mpfr_sgn(truth) > 0 ? mpfr_nextabove : mpfr_nextbelow)(truth);
     }
@@ -66,7 +65,12 @@ static void measure_error(Judge *judge, mpfr_srcptr result, Verdict *verdict)
 Verdict judge_result(Judge *judge, const Operation *operation, const mpfr_srcptr *operands,
                      mpfr_srcptr result)
 {
-    compute_truth(judge->truth, operation, operands);
+    return judge_against(judge, operation->exact(judge->truth, operands, MPFR_RNDZ), result);
+}
+
+Verdict judge_against(Judge *judge, int ternary, mpfr_srcptr result)
+{
+    round_to_odd(judge->truth, ternary);
     mpfr_ptr nearest = judge->scratch;
     mpfr_set(nearest, judge->truth, MPFR_RNDN);
     encoding_round(judge->format, nearest);
@@ -104,4 +108,12 @@ void tally_add(Tally *tally, const Verdict *verdict, size_t index)
     if (verdict->in_range) {
         tally->bits = fmin(tally->bits, verdict->bits);
     }
+}
+
+void tally_record(const Tally *tally, int width, json_t *record)
+{
+    const bool error_free = isinf(tally->bits);
+    record_set_number(record, "bits", error_free ? width : tally->bits);
+    record_set_flag(record, "error_free", error_free && tally->max_ulp == 0 && tally->wrong == 0);
+    record_set_number(record, "max_ulp", tally->max_ulp);
 }

@@ -2,6 +2,7 @@
 #ifndef REFERENCE_JUDGE_H
 #define REFERENCE_JUDGE_H
 
+#include "core/record.h"
 #include "formats/encoding.h"
 #include "formats/operation.h"
 
@@ -38,7 +39,13 @@ void judge_clear(Judge *judge);
 Verdict judge_result(Judge *judge, const Operation *operation, const mpfr_srcptr *operands,
                      mpfr_srcptr result);
 
+/* For a caller that has put the truth in `judge->truth`, toward zero, with that ternary value. */
+Verdict judge_against(Judge *judge, int ternary, mpfr_srcptr result);
+
 Tally tally_empty(void);
 void tally_add(Tally *tally, const Verdict *verdict, size_t index);
+
+/* Sets a record's `bits`, `max_ulp` and `error_free`, for a format of that width. */
+void tally_record(const Tally *tally, int width, json_t *record);
 
 #endif

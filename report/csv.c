@@ -2,14 +2,17 @@
 
 #include <string.h>
 
-/* Nested fields get dotted names, such as params.threads and classes.wide.max_ulp. */
+/*
+ * Nested fields get dotted names, such as params.threads and classes.wide.max_ulp. `code` stays
+ * whole, or every mnemonic would be a column.
+ */
 static void flatten(json_t *flat, const char *prefix, json_t *object)
 {
     for (void *entry = json_object_iter(object); entry;
          entry = json_object_iter_next(object, entry)) {
         g_autofree char *name = g_strconcat(prefix, json_object_iter_key(entry), NULL);
         json_t *value = json_object_iter_value(entry);
-        if (json_is_object(value)) {
+        if (json_is_object(value) && strcmp(name, "code") != 0) {
             g_autofree char *inner = g_strconcat(name, ".", NULL);
             flatten(flat, inner, value);
         } else {
@@ -37,7 +40,7 @@ static void append_value(GString *csv, const json_t *value)
     }
     g_autofree char *dumped = record_line(value);
     g_strchomp(dumped);
-    if (json_is_array(value)) {
+    if (json_is_array(value) || json_is_object(value)) {
         append_text(csv, dumped);
     } else {
         g_string_append(csv, dumped);
@@ -61,16 +64,17 @@ static void append_line(GString *csv, json_t *columns, const json_t *flat)
     g_string_append(csv, "\r\n");
 }
 
-GString *csv_of(const Run *run)
+static GString *tabulate(const GPtrArray *records, const char *device)
 {
-    g_autoptr(GPtrArray) results = run_results(run);
     g_autoptr(json_t) lines = json_array();
     g_autoptr(json_t) columns = json_object();
-    for (guint i = 0; i < results->len; i++) {
+    for (guint i = 0; i < records->len; i++) {
         json_t *flat = json_object();
-        flatten(flat, "", results->pdata[i]);
+        flatten(flat, "", records->pdata[i]);
         json_object_del(flat, "kind");
-        record_set_text(flat, "device", record_text(run_device(run), "name"));
+        if (device) {
+            record_set_text(flat, "device", device);
+        }
         json_object_update_missing(columns, flat);
         json_array_append_new(lines, flat);
     }
@@ -80,4 +84,15 @@ GString *csv_of(const Run *run)
         append_line(csv, columns, json_array_get(lines, i));
     }
     return csv;
+}
+
+GString *csv_of(const Run *run)
+{
+    g_autoptr(GPtrArray) results = run_results(run);
+    return tabulate(results, record_text(run_device(run), "name"));
+}
+
+GString *csv_of_records(const GPtrArray *records)
+{
+    return tabulate(records, NULL);
 }

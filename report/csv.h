@@ -6,4 +6,7 @@
 
 GString *csv_of(const Run *run);
 
+/* The same, of any array of records. */
+GString *csv_of_records(const GPtrArray *records);
+
 #endif

@@ -2,10 +2,6 @@
 
 #include <string.h>
 
-#include "core/text.h"
-#include "report/findings.h"
-#include "report/table.h"
-
 static const char style_sheet[] =
     "body { font: 16px/1.5 system-ui, sans-serif; color: #1c1c1c; background: #fff;\n"
     "       max-width: 72rem; margin: 0 auto; padding: 1rem; }\n"
@@ -55,115 +51,110 @@ void page_end(GString *page)
     add(page, "</body>\n</html>\n");
 }
 
-void page_findings(GString *page, const Rows *rows)
+void page_findings(GString *page, const char *title, const char *subtitle,
+                   const GPtrArray *findings)
 {
-    add(page, "<h1>Speed and accuracy on %s</h1>\n", record_text(run_device(rows->run), "name"));
-    add(page, "<p class=\"quiet\">Measured by fpmap on %.10s. Errors are judged by MPFR.</p>\n",
-        record_text(rows->run->header, "date"));
-    add(page, "<h2>What was found</h2>\n<ul>\n");
-    g_autoptr(GPtrArray) findings = findings_of(rows);
+    add(page, "<h1>%s</h1>\n<p class=\"quiet\">%s</p>\n<h2>What was found</h2>\n<ul>\n", title,
+        subtitle);
     for (guint i = 0; i < findings->len; i++) {
         add(page, "<li>%s</li>\n", (const char *)findings->pdata[i]);
     }
     add(page, "</ul>\n");
 }
 
-void page_figures_begin(GString *page, const FigureKind *kind)
-{
-    add(page, "<h2>%s</h2>\n<p class=\"quiet\">%s</p>\n<div class=\"%s\">\n", kind->heading,
-        kind->how_to_read, kind->per_name ? "figures" : "scroll");
-}
-
 /* As an image, an SVG can run no script, and its ids cannot clash with another's. */
-void page_figure(GString *page, const Plot *plot, GBytes *svg)
+static void add_figure(GString *page, const Plot *plot)
 {
-    if (!svg) {
+    if (!plot->svg) {
         add(page,
             "<p>%s is not drawn. Copy this folder to a machine with gnuplot, and run "
             "<code>fpmap report</code> on it, or <code>gnuplot %s.gp</code> in figures/.</p>\n",
             plot->title, plot->name);
         return;
     }
-    g_autofree char *encoded = g_base64_encode(g_bytes_get_data(svg, NULL), g_bytes_get_size(svg));
+    g_autofree char *encoded =
+        g_base64_encode(g_bytes_get_data(plot->svg, NULL), g_bytes_get_size(plot->svg));
     add(page, "<img alt=\"%s\" src=\"data:image/svg+xml;base64,%s\">\n", plot->title, encoded);
 }
 
-void page_figures_end(GString *page)
+void page_gallery(GString *page, const Gallery *gallery)
 {
+    if (gallery->plots->len == 0) {
+        return;
+    }
+    add(page, "<h2>%s</h2>\n<p class=\"quiet\">%s</p>\n<div class=\"%s\">\n", gallery->heading,
+        gallery->how_to_read, gallery->side_by_side ? "figures" : "scroll");
+    for (guint i = 0; i < gallery->plots->len; i++) {
+        add_figure(page, gallery->plots->pdata[i]);
+    }
     add(page, "</div>\n");
 }
 
-static const char *class_of(int column)
+static const char *class_of(CellKind kind)
 {
-    return table_columns[column].numeric ? "number" : "text";
+    return kind == CELL_NUMBER ? "number" : kind == CELL_LONG ? "long" : "text";
 }
 
-static void add_table(GString *page, const Rows *rows, const Table *table, const char *name)
+static void add_line(GString *page, const Table *table, const Line *line)
 {
-    add(page, "<h3>%s</h3>\n<div class=\"scroll\"><table>\n<tr>", name);
-    for (int column = TABLE_FORMAT_COLUMN; column < TABLE_COLUMNS; column++) {
-        add(page, "<th class=\"%s\">%s</th>", class_of(column), table_columns[column].heading);
+    add(page, "<tr class=\"%s\">", line->failed ? "failed" : "measured");
+    for (guint i = 0; i < line->cells->len; i++) {
+        const CellKind kind = table->columns[i].kind;
+        const char *cell = line->cells->pdata[i];
+        if (kind == CELL_FORMAT) {
+            add(page, "<td><span class=\"swatch\" style=\"background: #%06x\"></span>%s</td>",
+                rows_colour(cell), cell);
+        } else if (kind != CELL_GROUP) {
+            add(page, "<td class=\"%s\">%s</td>", class_of(kind), cell);
+        }
     }
     add(page, "</tr>\n");
-    for (guint i = 0; i < rows->rows->len; i++) {
-        const json_t *row = rows->rows->pdata[i];
-        const char *const *cells = table->lines->pdata[i];
-        if (!record_has(row, "name", name)) {
-            continue;
+}
+
+/* Adds the lines from `first` on that are in its group, and returns where the next group starts. */
+static guint add_group(GString *page, const Table *table, guint first)
+{
+    const char *group = ((const Line *)table->lines->pdata[first])->group;
+    add(page, "<div class=\"scroll\"><table>\n<tr>");
+    for (const Column *column = table->columns; column->heading; column++) {
+        if (column->kind != CELL_GROUP) {
+            add(page, "<th class=\"%s\">%s</th>", class_of(column->kind), column->heading);
         }
-        add(page,
-            "<tr class=\"%s\"><td><span class=\"swatch\" style=\"background: "
-            "#%06x\"></span>%s</td>",
-            record_has(row, "status", "failed") ? "failed" : "measured",
-            rows_colour(record_text(row, "format")), cells[TABLE_FORMAT_COLUMN]);
-        for (int column = TABLE_FORMAT_COLUMN + 1; column < TABLE_COLUMNS; column++) {
-            add(page, "<td class=\"%s\">%s</td>", class_of(column), cells[column]);
-        }
-        add(page, "</tr>\n");
+    }
+    add(page, "</tr>\n");
+    guint next = first;
+    while (next < table->lines->len &&
+           strcmp(((const Line *)table->lines->pdata[next])->group, group) == 0) {
+        add_line(page, table, table->lines->pdata[next++]);
     }
     add(page, "</table></div>\n");
+    return next;
 }
 
-static const char *const classes[] = {"random", "cancelling", "wide", "special"};
-
-static void add_class_row(GString *page, const json_t *row)
+void page_table(GString *page, const Table *table, const Part *part, const Rows *rows)
 {
-    add(page, "<tr><td>%s</td><td>%s</td>", record_text(row, "format"),
-        record_text(row, "variant"));
-    for (size_t i = 0; i < G_N_ELEMENTS(classes); i++) {
-        const json_t *errors = json_object_get(json_object_get(row, "classes"), classes[i]);
-        const double wrong = record_number(errors, "wrong");
-        add(page, "<td class=\"number\">%s", text_figure(record_number(errors, "max_ulp")).text);
-        if (wrong > 0) {
-            add(page, " (%s wrong)", text_count(wrong).text);
+    if (table->lines->len == 0) {
+        return;
+    }
+    add(page, "<h2>%s</h2>\n<p class=\"quiet\">%s</p>\n", table->title, table->about);
+    for (guint next = 0; next < table->lines->len;) {
+        const char *group = ((const Line *)table->lines->pdata[next])->group;
+        if (*group) {
+            add(page, "<h3>%s</h3>\n", group);
         }
-        add(page, "</td>");
-    }
-    add(page, "<td class=\"long\"><code>");
-    const json_t *input = json_object_get(row, "worst_input");
-    for (size_t i = 0; i < json_array_size(input); i++) {
-        const char *operand = json_string_value(json_array_get(input, i));
-        add(page, "%s%s", i > 0 ? ", " : "", operand ? operand : "");
-    }
-    add(page, "</code></td></tr>\n");
-}
-
-static void add_class_table(GString *page, const Rows *rows, const char *name)
-{
-    add(page,
-        "<details><summary>Largest error in ulps for each class of operand, and the worst "
-        "input</summary>\n<div class=\"scroll\"><table>\n<tr><th>format</th><th>variant</th>");
-    for (size_t i = 0; i < G_N_ELEMENTS(classes); i++) {
-        add(page, "<th class=\"number\">%s</th>", classes[i]);
-    }
-    add(page, "<th>worst ordinary input</th></tr>\n");
-    for (guint i = 0; i < rows->rows->len; i++) {
-        const json_t *row = rows->rows->pdata[i];
-        if (record_has(row, "name", name) && json_object_get(row, "classes")) {
-            add_class_row(page, row);
+        next = add_group(page, table, next);
+        g_autoptr(Table) details = part && part->details ? part->details(rows, group) : NULL;
+        if (details && details->lines->len > 0) {
+            add(page, "<details><summary>%s</summary>\n", details->title);
+            add_group(page, details, 0);
+            add(page, "</details>\n");
         }
     }
-    add(page, "</table></div></details>\n");
+    add(page, "<p>");
+    for (guint i = 0; i < table->notes->len; i++) {
+        add(page, "[%u] %s<br>\n", i + 1, (const char *)table->notes->pdata[i]);
+    }
+    add(page, "</p>\n");
 }
 
 static void add_facts(GString *page, const json_t *facts)
@@ -181,25 +172,11 @@ static void add_facts(GString *page, const json_t *facts)
     }
 }
 
-void page_details(GString *page, const Rows *rows)
+void page_facts(GString *page, const Run *run)
 {
-    g_auto(Table) table;
-    table_init(&table, rows);
-    add(page,
-        "<h2>Tables</h2>\n<p class=\"quiet\">Cycles and ns are latency. Bits are -log2 of the "
-        "largest relative error; correct rounding is at most 0.5 ulp. A wrong result is a NaN, an "
-        "infinity or a sign of zero that MPFR does not give.</p>\n");
-    for (guint i = 0; i < rows->names->len; i++) {
-        add_table(page, rows, &table, rows->names->pdata[i]);
-        add_class_table(page, rows, rows->names->pdata[i]);
-    }
-    add(page, "<p>");
-    for (guint i = 0; i < table.notes->len; i++) {
-        add(page, "[%u] %s<br>\n", i + 1, (const char *)table.notes->pdata[i]);
-    }
-    add(page, "</p>\n<h2>The run</h2>\n<div class=\"scroll\"><table>\n");
-    add_facts(page, run_device(rows->run));
-    add_facts(page, rows->run->header);
-    add_facts(page, json_object_get(rows->run->header, "versions"));
+    add(page, "<h2>The run</h2>\n<div class=\"scroll\"><table>\n");
+    add_facts(page, run_device(run));
+    add_facts(page, run->header);
+    add_facts(page, json_object_get(run->header, "versions"));
     add(page, "</table></div>\n");
 }

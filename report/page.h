@@ -2,22 +2,22 @@
 #ifndef REPORT_PAGE_H
 #define REPORT_PAGE_H
 
-#include "report/figures.h"
+#include "report/gallery.h"
 
 GString *page_begin(const char *title);
 void page_end(GString *page);
 
-/* The device, and what was found on it. */
-void page_findings(GString *page, const Rows *rows);
+/* A top heading, a line under it, and a list of sentences. */
+void page_findings(GString *page, const char *title, const char *subtitle,
+                   const GPtrArray *findings);
 
-void page_figures_begin(GString *page, const FigureKind *kind);
+/* A plot that has not been rendered is a line on how to draw it. */
+void page_gallery(GString *page, const Gallery *gallery);
 
-/* Without its SVG, a figure is a line on how to draw it. */
-void page_figure(GString *page, const Plot *plot, GBytes *svg);
+/* Given a part and its rows, that part's details go under each group. */
+void page_table(GString *page, const Table *table, const Part *part, const Rows *rows);
 
-void page_figures_end(GString *page);
-
-/* The tables, and how the run was made. */
-void page_details(GString *page, const Rows *rows);
+/* How a run was made. */
+void page_facts(GString *page, const Run *run);
 
 #endif

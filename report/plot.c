@@ -40,7 +40,7 @@ Plot *plot_new(const char *name, const char *title, int width, int height)
         .width = width,
         .height = height,
         .settings = g_string_new(NULL),
-        .items = g_string_new(NULL),
+        .items = g_ptr_array_new_with_free_func(g_free),
         .data = g_string_new(NULL),
         .pending = g_string_new(NULL),
         .least = {HUGE_VAL, HUGE_VAL},
@@ -60,7 +60,9 @@ void plot_free(Plot *plot)
     g_free(plot->name);
     g_free(plot->title);
     g_string_free(plot->settings, TRUE);
-    g_string_free(plot->items, TRUE);
+    g_ptr_array_unref(plot->items);
+    g_clear_pointer(&plot->svg, g_bytes_unref);
+    g_clear_error(&plot->fault);
     g_string_free(plot->data, TRUE);
     g_string_free(plot->pending, TRUE);
     g_free(plot);
@@ -82,13 +84,13 @@ void plot_label(Plot *plot, Axis axis, const char *text)
              axis == AXIS_X ? "0, 0.4" : "1, 0");
 }
 
-void plot_tic(Plot *plot, double x, const char *text)
+void plot_tic(Plot *plot, Axis axis, double place, const char *text)
 {
     /* A tic's text is a format string. */
     g_autofree char *quoted = quote(text);
     g_autoptr(GString) literal = g_string_new(quoted);
     g_string_replace(literal, "%", "%%", 0);
-    plot_set(plot, "set xtics add (%s %g)", literal->str, x);
+    plot_set(plot, "set %ctics add (%s %g)", axis_letters[axis], literal->str, place);
 }
 
 void plot_logarithmic(Plot *plot, Axis axis, int base)
@@ -138,11 +140,6 @@ void plot_point(Plot *plot, double x, double y)
     }
 }
 
-static void start_item(Plot *plot)
-{
-    g_string_append(plot->items, plot->items->len > 0 ? ", \\\n     " : "plot ");
-}
-
 bool plot_series(Plot *plot, const char *description, const char *style)
 {
     if (plot->pending->len == 0) {
@@ -151,18 +148,29 @@ bool plot_series(Plot *plot, const char *description, const char *style)
     g_autofree char *comment = text_one_line(description);
     g_string_append_printf(plot->data, "# %s\n%s\n\n", comment, plot->pending->str);
     g_string_truncate(plot->pending, 0);
-    start_item(plot);
-    g_string_append_printf(plot->items, "'%s.dat' index %d using 1:2 with %s notitle", plot->name,
-                           plot->blocks++, style);
+    g_ptr_array_add(plot->items,
+                    g_strdup_printf("index %d using 1:2 with %s notitle", plot->blocks++, style));
     return true;
 }
 
 void plot_key(Plot *plot, const char *text, const char *style)
 {
     g_autofree char *quoted = quote(text);
-    start_item(plot);
-    g_string_append_printf(plot->items, "NaN with %s title %s", style, quoted);
+    g_ptr_array_add(plot->items, g_strdup_printf("NaN with %s title %s", style, quoted));
     plot->key_entries++;
+}
+
+static void append_command(GString *script, const Plot *plot)
+{
+    for (guint i = 0; i < plot->items->len; i++) {
+        const char *item = plot->items->pdata[i];
+        g_string_append(script, i > 0 ? ", \\\n     " : "plot ");
+        if (g_str_has_prefix(item, "index")) {
+            g_string_append_printf(script, "'%s.dat' ", plot->name);
+        }
+        g_string_append(script, item);
+    }
+    g_string_append(script, "\n\n");
 }
 
 bool plot_write(const Plot *plot, const char *folder, GError **error)
@@ -175,8 +183,9 @@ bool plot_write(const Plot *plot, const char *folder, GError **error)
         script,
         "set encoding utf8\n"
         "set terminal svg size %d,%d noenhanced font 'Helvetica,12' background 'white'\n"
-        "set output '%s.svg'\n%s%s\n\n",
-        plot->width, height, plot->name, plot->settings->str, plot->items->str);
+        "set output '%s.svg'\n%s",
+        plot->width, height, plot->name, plot->settings->str);
+    append_command(script, plot);
     g_string_append_printf(
         script,
         "set terminal pdfcairo size %.2fin,%.2fin noenhanced font 'Helvetica,13'\n"
@@ -189,16 +198,15 @@ bool plot_write(const Plot *plot, const char *folder, GError **error)
            files_write(folder, script_name, script->str, script->len, error);
 }
 
-GBytes *plot_render(const Plot *plot, const char *folder, GError **error)
+void plot_render(Plot *plot, const char *folder)
 {
     g_autofree char *script = g_strconcat(plot->name, ".gp", NULL);
     g_autofree char *path = g_strconcat(folder, "/", plot->name, ".svg", NULL);
     const char *const command[] = {"gnuplot", "--default-settings", script, NULL};
     char *svg = NULL;
     size_t size = 0;
-    if (!command_run(command, folder, NULL, error) ||
-        !g_file_get_contents(path, &svg, &size, error)) {
-        return NULL;
+    if (command_run(command, folder, NULL, &plot->fault) &&
+        g_file_get_contents(path, &svg, &size, &plot->fault)) {
+        plot->svg = g_bytes_new_take(svg, size);
     }
-    return g_bytes_new_take(svg, size);
 }

@@ -8,6 +8,10 @@
 
 #include "core/fault.h"
 
+enum {
+    PLOT_WIDE = 960
+};
+
 typedef struct {
     char *name; /* of its files */
     char *title;
@@ -16,11 +20,14 @@ typedef struct {
     int key_entries;
     int blocks; /* of data */
     GString *settings;
-    GString *items; /* of the plot command */
+    GPtrArray *items; /* of the plot command; a series starts with what follows its file's name */
     GString *data;
     GString *pending; /* the points of the next series */
     double least[2];
     double greatest[2];
+
+    GBytes *svg;   /* once rendered, either this... */
+    GError *fault; /* ...or why there is none */
 } Plot;
 
 typedef enum {
@@ -36,7 +43,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plot, plot_free)
 void plot_set(Plot *plot, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 void plot_label(Plot *plot, Axis axis, const char *text);
-void plot_tic(Plot *plot, double x, const char *text);
+void plot_tic(Plot *plot, Axis axis, double place, const char *text);
 
 /* Makes an axis logarithmic, round the points so far, with a plain number at each power. */
 void plot_logarithmic(Plot *plot, Axis axis, int base);
@@ -53,7 +60,7 @@ void plot_key(Plot *plot, const char *text, const char *style);
 /* Writes the script and the data. */
 bool plot_write(const Plot *plot, const char *folder, GError **error);
 
-/* Runs gnuplot on a written plot, and returns the SVG. */
-GBytes *plot_render(const Plot *plot, const char *folder, GError **error);
+/* Runs gnuplot on a written plot. */
+void plot_render(Plot *plot, const char *folder);
 
 #endif

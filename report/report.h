@@ -7,9 +7,16 @@
 #define REPORT_FILE "report.html"
 
 /*
- * Each Run gets its own part of the page. Without a working gnuplot all but the pictures are still
- * written, and a warning says how to draw them elsewhere.
+ * Without a working gnuplot all but the pictures are still written, and a warning says how to draw
+ * them elsewhere.
  */
-bool report_write(const GPtrArray *runs, const char *folder, GError **error);
+bool report_write(const Run *run, const char *folder, GError **error);
+
+/*
+ * The same for an array of Members and one of their Comparisons. The page opens with the outliers
+ * and the overlaid figures, and then has each run that is shown whole.
+ */
+bool report_write_fleet(const GPtrArray *members, const GPtrArray *comparisons, const char *folder,
+                        GError **error);
 
 #endif

@@ -14,12 +14,17 @@ guint rows_index(const GPtrArray *list, const char *text)
                : list->len;
 }
 
-static void add_distinct(GPtrArray *list, const json_t *row, const char *field)
+GPtrArray *rows_distinct(const GPtrArray *records, const char *field)
 {
-    const char *text = record_text(row, field);
-    if (rows_index(list, text) == list->len) {
-        g_ptr_array_add(list, (char *)text);
+    GPtrArray *list = g_ptr_array_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < records->len; i++) {
+        char *text = (char *)record_text(records->pdata[i], field);
+        if (g_hash_table_add(seen, text)) {
+            g_ptr_array_add(list, text);
+        }
     }
+    return list;
 }
 
 static int width_of(const char *name)
@@ -49,26 +54,21 @@ static int compare_rows(const void *left, const void *right, void *data)
     return by_name != 0 ? by_name : compare_places(rows->formats, a, b, "format");
 }
 
-void rows_init(Rows *rows, const Run *run)
+void rows_init(Rows *rows, const Run *run, const char *suite)
 {
-    *rows = (Rows){run,
-                   g_ptr_array_new(),
-                   g_ptr_array_new(),
-                   g_ptr_array_new(),
-                   g_ptr_array_new(),
-                   g_ptr_array_new()};
+    *rows = (Rows){run, g_ptr_array_new(), .points = g_ptr_array_new()};
     g_autoptr(GPtrArray) results = run_results(run);
     for (guint i = 0; i < results->len; i++) {
         json_t *record = results->pdata[i];
-        if (record_has(record, "sweep", "")) {
+        if (record_has(record, "suite", suite) && record_has(record, "sweep", "")) {
             g_ptr_array_add(rows->rows, record);
-            add_distinct(rows->names, record, "name");
-            add_distinct(rows->formats, record, "format");
-            add_distinct(rows->variants, record, "variant");
-        } else if (record_has(record, "status", "ok")) {
+        } else if (record_has(record, "suite", suite) && record_has(record, "status", "ok")) {
             g_ptr_array_add(rows->points, record);
         }
     }
+    rows->names = rows_distinct(rows->rows, "name");
+    rows->formats = rows_distinct(rows->rows, "format");
+    rows->variants = rows_distinct(rows->rows, "variant");
     g_ptr_array_sort(rows->formats, compare_formats);
     g_ptr_array_sort_with_data(rows->rows, compare_rows, rows);
 }

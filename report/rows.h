@@ -1,4 +1,4 @@
-/* A run's records, as the report looks at them. */
+/* A run's records of one suite, as the report looks at them. */
 #ifndef REPORT_ROWS_H
 #define REPORT_ROWS_H
 
@@ -15,7 +15,7 @@ typedef struct {
     GPtrArray *variants;
 } Rows;
 
-void rows_init(Rows *rows, const Run *run);
+void rows_init(Rows *rows, const Run *run, const char *suite);
 void rows_clear(Rows *rows);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rows, rows_clear)
 
@@ -32,6 +32,9 @@ double rows_threads(const json_t *point);
 
 /* Whether a row is a baseline that ran on the host, whatever the device. */
 bool rows_is_host(const json_t *row);
+
+/* The values that a field has in some records, borrowed, in order of first appearance. */
+GPtrArray *rows_distinct(const GPtrArray *records, const char *field);
 
 /* The place of a text in one of the lists, or its length. */
 guint rows_index(const GPtrArray *list, const char *text);

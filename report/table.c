@@ -4,11 +4,69 @@
 #include <string.h>
 
 #include "core/text.h"
+#include "report/rows.h"
 
-const Column table_columns[TABLE_COLUMNS] = {
-    {"op", false},    {"format", false}, {"variant", false}, {"Gop/s", true},   {"of peak", true},
-    {"cycles", true}, {"ns", true},      {"bits", true},     {"max ulp", true}, {"notes", false},
-};
+static void free_line(void *pointer)
+{
+    Line *line = pointer;
+    g_free(line->group);
+    g_ptr_array_unref(line->cells);
+    g_free(line);
+}
+
+Table *table_new(const char *title, const char *about, const Column *columns)
+{
+    const Table table = {title, about, columns, g_ptr_array_new_with_free_func(free_line),
+                         g_ptr_array_new_with_free_func(g_free)};
+    return g_memdup2(&table, sizeof table);
+}
+
+void table_free(Table *table)
+{
+    g_ptr_array_unref(table->lines);
+    g_ptr_array_unref(table->notes);
+    g_free(table);
+}
+
+GPtrArray *table_new_list(void)
+{
+    return g_ptr_array_new_with_free_func((GDestroyNotify)table_free);
+}
+
+void table_begin_line(Table *table, const char *group, bool failed)
+{
+    const Line line = {g_strdup(group), g_ptr_array_new_with_free_func(g_free), failed};
+    g_ptr_array_add(table->lines, g_memdup2(&line, sizeof line));
+}
+
+void table_cell(Table *table, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    const Line *line = table->lines->pdata[table->lines->len - 1];
+    g_ptr_array_add(line->cells, text_one_line(text));
+}
+
+void table_text(Table *table, const char *text)
+{
+    table_cell(table, "%s", *text ? text : "-");
+}
+
+void table_figure(Table *table, double value)
+{
+    table_text(table, text_figure(value).text);
+}
+
+void table_tenths(Table *table, double value, const char *unit)
+{
+    if (isnan(value)) {
+        table_text(table, "");
+    } else {
+        table_cell(table, "%.1f%s", value, unit);
+    }
+}
 
 static void refer_to_note(GString *cell, Table *table, const char *text)
 {
@@ -20,102 +78,67 @@ static void refer_to_note(GString *cell, Table *table, const char *text)
     g_string_append_printf(cell, "%s[%u]", cell->len > 0 ? " " : "", index + 1);
 }
 
-static char *notes_cell(Table *table, const json_t *row)
+void table_remarks(Table *table, const json_t *record)
 {
-    g_autofree char *status = text_one_line(record_text(row, "status"));
-    const bool ok = strcmp(status, "ok") == 0;
-    GString *cell = g_string_new(ok ? "" : status);
-    const char *note = record_text(row, ok ? "note" : "reason");
+    static const char *const flags[][2] = {
+        {"emulated", "emulated: done in a wider format and rounded"},
+        {"throttled", "throttled: the clock was below the rated one"},
+        {"rate_at_least", "the rate is at least this: the chain's link took the issue slots left"},
+    };
+    const bool ok = record_has(record, "status", "ok");
+    g_autoptr(GString) cell = g_string_new(ok ? "" : record_text(record, "status"));
+    const char *note = record_text(record, ok ? "note" : "reason");
     if (*note) {
         refer_to_note(cell, table, note);
     }
-    if (ok && record_flag(row, "emulated")) {
-        refer_to_note(cell, table, "emulated: done in a wider format and rounded");
-    }
-    if (record_flag(row, "throttled")) {
-        refer_to_note(cell, table, "throttled: the clock was below the rated one");
-    }
-    return g_string_free(cell, FALSE);
-}
-
-static char *figure_cell(const json_t *row, const char *field)
-{
-    return g_strdup(text_figure(record_number(row, field)).text);
-}
-
-static char *tenths_cell(double value, const char *unit)
-{
-    return isnan(value) ? g_strdup("-") : g_strdup_printf("%.1f%s", value, unit);
-}
-
-void table_init(Table *table, const Rows *rows)
-{
-    table->lines = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
-    table->notes = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < rows->rows->len; i++) {
-        const json_t *row = rows->rows->pdata[i];
-        char *cells[TABLE_COLUMNS + 1] = {
-            text_one_line(record_text(row, "name")),
-            text_one_line(record_text(row, "format")),
-            text_one_line(record_text(row, "variant")),
-            figure_cell(row, "gops"),
-            tenths_cell(100 * record_number(row, "peak_fraction"), "%"),
-            figure_cell(row, "latency_cycles"),
-            figure_cell(row, "latency_ns"),
-            tenths_cell(record_number(row, "bits"), ""),
-            figure_cell(row, "max_ulp"),
-            notes_cell(table, row),
-        };
-        g_ptr_array_add(table->lines, g_memdup2(cells, sizeof cells));
-    }
-}
-
-void table_clear(Table *table)
-{
-    g_ptr_array_unref(table->lines);
-    g_ptr_array_unref(table->notes);
-}
-
-static void print_line(FILE *output, const char *const *cells, const int *widths)
-{
-    g_autoptr(GString) line = g_string_new(NULL);
-    for (int column = 0; column < TABLE_COLUMNS; column++) {
-        const int width = table_columns[column].numeric ? widths[column] : -widths[column];
-        g_string_append_printf(line, "%*s  ", width, cells[column]);
-    }
-    fprintf(output, "%s\n", g_strchomp(line->str));
-}
-
-void table_print(FILE *output, const Run *run)
-{
-    g_auto(Rows) rows;
-    g_auto(Table) table;
-    rows_init(&rows, run);
-    table_init(&table, &rows);
-
-    const char *headings[TABLE_COLUMNS];
-    int widths[TABLE_COLUMNS];
-    for (int column = 0; column < TABLE_COLUMNS; column++) {
-        headings[column] = table_columns[column].heading;
-        widths[column] = (int)strlen(headings[column]);
-        for (guint i = 0; i < table.lines->len; i++) {
-            const char *const *cells = table.lines->pdata[i];
-            widths[column] = MAX(widths[column], (int)strlen(cells[column]));
+    for (size_t i = 0; ok && i < G_N_ELEMENTS(flags); i++) {
+        if (record_flag(record, flags[i][0])) {
+            refer_to_note(cell, table, flags[i][1]);
         }
     }
-    g_autofree char *device = text_one_line(record_text(run_device(run), "name"));
-    fprintf(output, "%s\n", device);
-    const char *name = "";
-    for (guint i = 0; i < table.lines->len; i++) {
-        const char *const *cells = table.lines->pdata[i];
-        if (strcmp(cells[0], name) != 0) {
-            name = cells[0];
+    table_cell(table, "%s", cell->str);
+}
+
+static void print_cells(FILE *output, const Table *table, const GPtrArray *cells,
+                        const GArray *widths)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint column = 0; column < cells->len; column++) {
+        const char *cell = cells->pdata[column];
+        const int padding = g_array_index(widths, int, column) - (int)g_utf8_strlen(cell, -1);
+        const int before = table->columns[column].kind == CELL_NUMBER ? padding : 0;
+        g_string_append_printf(text, "%*s%s%*s  ", before, "", cell, padding - before, "");
+    }
+    fprintf(output, "%s\n", g_strchomp(text->str));
+}
+
+void table_print(FILE *output, const Table *table, bool titled)
+{
+    g_autoptr(GPtrArray) headings = g_ptr_array_new();
+    g_autoptr(GArray) widths = g_array_new(FALSE, FALSE, sizeof(int));
+    for (guint column = 0; table->columns[column].heading; column++) {
+        int width = (int)g_utf8_strlen(table->columns[column].heading, -1);
+        for (guint i = 0; i < table->lines->len; i++) {
+            const Line *line = table->lines->pdata[i];
+            width = MAX(width, (int)g_utf8_strlen(line->cells->pdata[column], -1));
+        }
+        g_ptr_array_add(headings, (char *)table->columns[column].heading);
+        g_array_append_val(widths, width);
+    }
+    if (titled && table->lines->len > 0) {
+        fprintf(output, "\n%s\n", table->title);
+    }
+    const char *group = NULL;
+    for (guint i = 0; i < table->lines->len; i++) {
+        const Line *line = table->lines->pdata[i];
+        if (g_strcmp0(line->group, group) != 0) {
+            group = line->group;
             fputc('\n', output);
-            print_line(output, headings, widths);
+            print_cells(output, table, headings, widths);
         }
-        print_line(output, cells, widths);
+        print_cells(output, table, line->cells, widths);
     }
-    for (guint i = 0; i < table.notes->len; i++) {
-        fprintf(output, "%s[%u] %s\n", i == 0 ? "\n" : "", i + 1, (char *)table.notes->pdata[i]);
+    for (guint i = 0; i < table->notes->len; i++) {
+        fprintf(output, "%s[%u] %s\n", i == 0 ? "\n" : "", i + 1, (char *)table->notes->pdata[i]);
     }
 }

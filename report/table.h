@@ -1,33 +1,63 @@
-/* The table of a run's rows, for a terminal or a page. */
+/* A table of text, for a terminal or a page. */
 #ifndef REPORT_TABLE_H
 #define REPORT_TABLE_H
 
 #include <stdio.h>
 
-#include "report/rows.h"
+#include "core/record.h"
 
-enum {
-    TABLE_COLUMNS = 10,
-    TABLE_FORMAT_COLUMN = 1,
-};
+typedef enum {
+    CELL_TEXT,
+    CELL_NUMBER,
+    CELL_FORMAT, /* which a page shows with its colour */
+    CELL_GROUP,  /* which a page shows as a heading */
+    CELL_LONG,   /* which a page may wrap */
+} CellKind;
 
 typedef struct {
-    const char *heading;
-    bool numeric;
+    const char *heading; /* NULL ends a list */
+    CellKind kind;
 } Column;
 
-extern const Column table_columns[TABLE_COLUMNS];
+typedef struct {
+    char *group; /* the headings are repeated where this changes */
+    GPtrArray *cells;
+    bool failed;
+} Line;
 
 typedef struct {
-    GPtrArray *lines; /* a GStrv of cells for each of the rows, in their order */
-    GPtrArray *notes; /* which the last cell refers to by number, from 1 */
+    const char *title;
+    const char *about; /* how to read it, on a page */
+    const Column *columns;
+    GPtrArray *lines;
+    GPtrArray *notes; /* which cells refer to by number, from 1 */
 } Table;
 
-void table_init(Table *table, const Rows *rows);
-void table_clear(Table *table);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Table, table_clear)
+Table *table_new(const char *title, const char *about, const Column *columns);
+void table_free(Table *table);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
 
-/* Under the device's name, with the columns lined up. */
-void table_print(FILE *output, const Run *run);
+/* An array of Tables, which it owns. */
+GPtrArray *table_new_list(void);
+
+/* Starts a line. Each call below then adds a cell to it. */
+void table_begin_line(Table *table, const char *group, bool failed);
+
+void table_cell(Table *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* The text, or a dash for none. */
+void table_text(Table *table, const char *text);
+
+/* As text_figure writes it. */
+void table_figure(Table *table, double value);
+
+/* To one decimal place, or a dash for NaN. */
+void table_tenths(Table *table, double value, const char *unit);
+
+/* A record's status if that is not ok, and the numbers of the notes that go with its figures. */
+void table_remarks(Table *table, const json_t *record);
+
+/* With the columns lined up, under its title if `titled`. An empty table prints nothing. */
+void table_print(FILE *output, const Table *table, bool titled);
 
 #endif

@@ -58,3 +58,10 @@ if hip=$(find_hip); then
         echo "HIPRTC_LIBRARY := -lamdhip64"
     fi
 fi
+
+for tool in nvdisasm llvm-objdump llvm-readelf; do
+    if path=$(find_tool $tool); then
+        echo "TOOLS += $tool"
+        printf 'PATH_OF_%s := %q\n' $tool "$path"
+    fi
+done

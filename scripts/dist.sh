@@ -19,9 +19,12 @@ mkdir -p "$dist/bin" "$dist/lib/fpmap"
 cp "$build/fpmap" "$dist/bin/"
 cp LICENSE README.md "$dist/"
 cp -R docs "$dist/"
+cp scripts/fleet.sbatch "$dist/"
 if [ -d "$build/lib/fpmap" ]; then
     cp -R "$build/lib/fpmap" "$dist/lib/"
 fi
+# The links to this machine's disassemblers mean nothing there. The node's own are used, if any.
+find "$dist/lib" -type l -delete
 find "$dist/bin" "$dist/lib" -type f -exec strip --strip-debug {} +
 
 libraries_of "$build/fpmap" | while read -r library; do
@@ -34,5 +37,8 @@ done
 if [ -n "$with_nvrtc" ]; then
     nvrtc=$(libraries_of "$build/lib/fpmap/nvrtc" | grep libnvrtc)
     cp -L "$nvrtc" "$(dirname "$nvrtc")"/libnvrtc-builtins.so.* "$dist/lib/"
+    if [ -e "$build/lib/fpmap/nvdisasm" ]; then
+        cp -L "$build/lib/fpmap/nvdisasm" "$dist/lib/fpmap/"
+    fi
 fi
 echo "$dist is ready: copy the folder, and run bin/fpmap"

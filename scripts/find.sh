@@ -53,3 +53,12 @@ find_cuda() {
 find_hip() {
     find_toolkit hip/hiprtc.h "${ROCM_PATH:-}" /opt/rocm /usr
 }
+
+# Prints the path of one of the tools that disassemble: nvdisasm, llvm-objdump or llvm-readelf.
+# Debian gives LLVM's a version, and the newest knows the most chips.
+find_tool() {
+    local -a versioned
+    mapfile -t versioned < <(printf '%s\n' /usr/lib/llvm-*/bin/"$1" | sort -rV)
+    first_existing "$(find_cuda || echo none)/bin/$1" "${ROCM_PATH:-/opt/rocm}/llvm/bin/$1" \
+        "${versioned[@]}" "$(type -P "$1")" "$DEPS/disassembler/bin/$1"
+}

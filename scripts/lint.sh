@@ -7,7 +7,7 @@ files() {
 }
 
 files '*.c' '*.h' '*.cu' '*.cuh' | xargs -0 clang-format --dry-run --Werror
-files '*.sh' .ci/run | xargs -0 shellcheck --external-sources
+files '*.sh' '*.sbatch' .ci/run | xargs -0 shellcheck --external-sources
 
 # A back end can be analysed only where its toolkit's headers are.
 # shellcheck source=scripts/find.sh

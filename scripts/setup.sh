@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
 # Installs what is missing for some purposes, and says what before it does.
 #
-#   scripts/setup.sh [--dry-run] [build] [run] [test] [lint] [cuda] [hip]
+#   scripts/setup.sh [--dry-run] [build] [run] [test] [lint] [cuda] [hip] [mpi] [disassemblers]
 #
 # With root, or sudo, it uses the system's packages; without, conda-forge into ./.deps. If it can do
 # neither, it names the packages and fails. `run` also brings NVRTC if there is an NVIDIA driver;
-# `cuda` and `hip` bring the compilers that the tests can use with no GPU.
+# `cuda` and `hip` bring the compilers that the tests can use with no GPU. `disassemblers`, which
+# `run` and `test` try for too, brings one for each GPU toolkit that is there.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 # shellcheck source=scripts/find.sh
@@ -28,6 +29,8 @@ clang-omp    libomp-dev           libomp-devel        llvm-openmp
 shellcheck   shellcheck           ShellCheck          shellcheck
 hip          libamdhip64-dev      rocm-hip-devel      -
 hipcc        hipcc                hipcc               -
+llvm-objdump llvm                 llvm                llvm-tools
+mpirun       openmpi-bin          openmpi             openmpi
 '
 
 say() {
@@ -43,6 +46,7 @@ is_present() {
     clang-omp) clang-tidy /dev/null -- -x c -include omp.h >/dev/null 2>&1 ;;
     cuda) find_cuda >/dev/null ;;
     hip) find_hip >/dev/null ;;
+    llvm-objdump | nvdisasm) find_tool "$1" >/dev/null ;;
     *) have "$1" ;;
     esac
 }
@@ -162,7 +166,22 @@ install_cuda() {
     return 1
 }
 
+# nvdisasm reads the code of every earlier toolkit, so it takes the newest, in a folder of its own.
+install_disassemblers() {
+    if is_present hip; then
+        install_packages llvm-objdump || return 1
+    fi
+    if is_present cuda && ! is_present nvdisasm; then
+        say "missing: nvdisasm"
+        install_from_conda "$DEPS/disassembler" cuda-nvdisasm || {
+            say "cannot install it here. It comes with the CUDA Toolkit, or put micromamba on the PATH."
+            return 1
+        }
+    fi
+}
+
 dry_run=false
+disassemblers=no
 needs=(cc pkg-config glib-2.0 jansson gmp mpfr)
 wanted=()
 cuda=no
@@ -173,6 +192,7 @@ for purpose in "$@"; do
     run)
         needs+=(c++)
         wanted+=(gnuplot)
+        disassemblers=${disassemblers/no/wanted}
         if [ -e /dev/nvidiactl ] && [ $cuda = no ]; then
             cuda=wanted
         fi
@@ -180,12 +200,18 @@ for purpose in "$@"; do
             wanted+=(hip)
         fi
         ;;
-    test) needs+=(c++ cmocka gnuplot) ;;
+    test)
+        needs+=(c++ cmocka gnuplot)
+        disassemblers=${disassemblers/no/wanted}
+        ;;
+    mpi) needs+=(mpirun) ;;
+    disassemblers) disassemblers=needed ;;
     lint) needs+=(clang-format clang-tidy clang-omp shellcheck cmocka) ;;
     cuda) cuda=needed ;;
     hip) needs+=(hip hipcc) ;;
     *)
-        say "unknown purpose '$purpose'; the purposes are build, run, test, lint, cuda and hip"
+        say "unknown purpose '$purpose'; the purposes are build, run, test, lint, cuda, hip, mpi"
+        say "and disassemblers"
         exit 2
         ;;
     esac
@@ -196,4 +222,8 @@ install_packages "${wanted[@]}" || say "going on without"
 case $cuda in
 needed) install_cuda ;;
 wanted) install_cuda || say "going on without, so the GPU will not be used" ;;
+esac
+case $disassemblers in
+needed) install_disassemblers ;;
+wanted) install_disassemblers || say "going on without, so timed loops will not be verified" ;;
 esac

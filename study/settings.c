@@ -48,23 +48,22 @@ static int compare_widths(const void *left, const void *right)
     return ((const Format *)left)->bits - ((const Format *)right)->bits;
 }
 
-GArray *settings_formats(const Settings *settings, const char *defaults, GError **error)
+GArray *settings_formats(const Settings *settings, const char *defaults)
 {
     g_auto(GStrv) usual = g_strsplit(defaults, ",", -1);
     const bool chosen = settings->formats->len > 0;
     char *const *names = chosen ? (char **)settings->formats->pdata : usual;
     const guint count = chosen ? settings->formats->len : g_strv_length(usual);
 
-    g_autoptr(GArray) formats = g_array_new(FALSE, TRUE, sizeof(Format));
+    GArray *formats = g_array_new(FALSE, TRUE, sizeof(Format));
     for (guint i = 0; i < count; i++) {
         Format format;
-        if (!format_find(names[i], &format, error)) {
-            return NULL;
+        if (format_find(names[i], &format, NULL)) {
+            g_array_append_val(formats, format);
         }
-        g_array_append_val(formats, format);
     }
     g_array_sort(formats, compare_widths);
-    return g_steal_pointer(&formats);
+    return formats;
 }
 
 json_t *settings_params(const Settings *settings)

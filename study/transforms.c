@@ -36,21 +36,6 @@ static bool are_exact(const Format *format, const Operands *set, const guint8 *r
     return exact;
 }
 
-static guint8 *run_kernel(Device *device, const Task *task, const GByteArray *operands,
-                          GError **error)
-{
-    const Format *format = task->data;
-    const size_t size = format->size * 2 * SETS;
-    void *kernel = device_kernel(device, task->program, "transforms", error);
-    void *inputs = kernel ? device_allocate(device, operands->data, operands->len, error) : NULL;
-    void *outputs = inputs ? device_allocate(device, NULL, size, error) : NULL;
-    void *arguments[] = {&outputs, &inputs};
-    double seconds = 0;
-    return outputs && device_launch(device, kernel, 1, SETS, arguments, &seconds, error)
-               ? device_download(device, outputs, size, error)
-               : NULL;
-}
-
 static bool check(Device *device, const Task *task, json_t *record G_GNUC_UNUSED, GError **error)
 {
     const Format *format = task->data;
@@ -65,7 +50,9 @@ static bool check(Device *device, const Task *task, json_t *record G_GNUC_UNUSED
             g_byte_array_append(operands, encoded.bytes, (guint)format->size);
         }
     }
-    g_autofree guint8 *results = run_kernel(device, task, operands, error);
+    const Mapping mapping = {task->program,           "transforms",   operands->data, operands->len,
+                             format->size * 2 * SETS, .threads = SETS};
+    g_autofree guint8 *results = device_map(device, mapping, error);
     bool exact = results != NULL;
     for (size_t i = 0; exact && i < SETS; i++) {
         draw_set(&set, format, i);

@@ -5,7 +5,7 @@
  */
 extern "C" __global__ void transforms(real *results, const real *operands)
 {
-    const int thread = threadIdx.x;
+    const int thread = blockIdx.x * blockDim.x + threadIdx.x;
     const auto a = operands[3 * thread].value.hi;
     const auto b = operands[3 * thread + 1].value.hi;
     const auto c = operands[3 * thread + 2].value.hi;

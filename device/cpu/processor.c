@@ -39,18 +39,29 @@ static double estimate_clock(void)
     return (double)TRIPS * ADDS / best;
 }
 
-static void read_name(DeviceInfo *info)
+/* The first core's line in /proc/cpuinfo, or NULL. */
+static char *read_fact(const char *fact)
 {
     g_autofree char *text = NULL;
-    g_autoptr(GRegex) pattern = g_regex_new("^model name\\s*: *(.+)$", G_REGEX_MULTILINE, 0, NULL);
+    g_autofree char *line = g_strdup_printf("^%s\\s*: *(.+?) *$", fact);
+    g_autoptr(GRegex) pattern = g_regex_new(line, G_REGEX_MULTILINE, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
-    if (g_file_get_contents("/proc/cpuinfo", &text, NULL, NULL) &&
-        g_regex_match(pattern, text, 0, &match)) {
-        g_autofree char *name = g_match_info_fetch(match, 1);
-        g_strlcpy(info->name, g_strstrip(name), sizeof info->name);
-    } else {
-        g_snprintf(info->name, sizeof info->name, "%s CPU", info->architecture);
-    }
+    const bool found = g_file_get_contents("/proc/cpuinfo", &text, NULL, NULL) &&
+                       g_regex_match(pattern, text, 0, &match);
+    return found ? g_match_info_fetch(match, 1) : NULL;
+}
+
+static void read_name(DeviceInfo *info)
+{
+    g_autofree char *name = read_fact("model name");
+    g_snprintf(info->name, sizeof info->name, "%s%s", name ? name : info->architecture,
+               name ? "" : " CPU");
+}
+
+GStrv processor_features(void)
+{
+    g_autofree char *flags = read_fact("flags");
+    return g_strsplit(flags ? flags : "", " ", -1);
 }
 
 int processor_cores(void)

@@ -12,6 +12,9 @@ enum {
 /* The cores that this process may use, or fewer if OMP_NUM_THREADS says so. */
 int processor_cores(void);
 
+/* What an x86 processor has beyond the basics, as Linux names it: avx2, fma, f16c. */
+GStrv processor_features(void);
+
 bool processor_describe(int index, DeviceInfo *info, GError **error);
 
 /* Sets whether this thread flushes subnormal numbers to zero. */

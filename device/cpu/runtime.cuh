@@ -73,7 +73,8 @@ static void fpmap_enter(CpuBlock *block, void (*)(Parameters...))
 }
 
 #define FPMAP_CPU_ENTRY(name)                                                                      \
-    extern "C" __attribute__((visibility("default"))) void fpmap_entry_##name(CpuBlock *block)     \
+    extern "C"                                                                                     \
+        __attribute__((flatten, visibility("default"))) void fpmap_entry_##name(CpuBlock *block)   \
     {                                                                                              \
         fpmap_enter<name>(block, static_cast<decltype(&name)>(nullptr));                           \
     }

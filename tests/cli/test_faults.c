@@ -4,8 +4,9 @@
 #include "tests/support/check.h"
 #include "tests/support/invoke.h"
 
-#define SMALL_RUN "run", "--device", "cpu", "--quick", "--formats", "f32,f64", "--only", "add,div"
-#define LONG_RUN "run", "--device", "cpu", "--full", "--formats", "f64", "--only", "add,mul"
+#define SMALL_OPTIONS "--device", "cpu", "--quick", "--formats", "f32,f64", "--only", "add,div"
+#define SMALL_RUN "run", "ops", SMALL_OPTIONS
+#define LONG_RUN "run", "ops", "--device", "cpu", "--full", "--formats", "f64", "--only", "add,mul"
 #define HOST_RUN "run", "--device", "cpu", "--quick", "--formats", "mp64", "--variants", "host-gmp"
 #define COMPILER "CXX", "tests/cli/compiler.sh"
 
@@ -76,6 +77,19 @@ TEST(a_full_disk)
     resume_and_check(folder, WORDS(HOST_RUN, "--out", folder, "--resume"));
 }
 
+/* The first release had one suite, and spelt that out in a run that named none. */
+TEST(a_run_that_named_no_suite_keeps_the_suites_that_it_began_with)
+{
+    g_autofree char *folder = scratch_folder();
+    g_auto(Outcome) begun = invoke((Invocation){.arguments = WORDS(SMALL_RUN, "--out", folder)}, 0);
+    g_autofree char *text = scratch_read(folder, RUN_FILE);
+    *strchr(strchr(text, '\n') + 1, '\n') = '\0';
+    scratch_write(folder, RUN_FILE, text);
+    g_auto(Outcome) resumed = invoke(
+        (Invocation){.arguments = WORDS("run", SMALL_OPTIONS, "--out", folder, "--resume")}, 0);
+    require_complete_run(folder);
+}
+
 TEST(a_kernel_that_does_not_build)
 {
     g_autofree char *folder = scratch_folder();
@@ -103,8 +117,8 @@ TEST(a_compiler_that_breaks_pairs_is_caught_first)
 {
     g_autofree char *folder = scratch_folder();
     g_auto(Outcome) outcome = invoke(
-        (Invocation){WORDS("run", "--device", "cpu", "--quick", "--formats", "f32,ff,dd", "--only",
-                           "sqrt", "--out", folder),
+        (Invocation){WORDS("run", "ops", "--device", "cpu", "--quick", "--formats", "f32,ff,dd",
+                           "--only", "sqrt", "--out", folder),
                      .environment = WORDS("CXX", "c++ -fassociative-math -fno-signed-zeros")},
         1);
     g_autoptr(Run) run = run_read(folder, NULL);
@@ -185,6 +199,7 @@ TEST(without_gnuplot_the_run_succeeds_and_is_drawn_elsewhere)
 }
 
 RUN_TESTS(cmocka_unit_test(ctrl_c), cmocka_unit_test(kill_9), cmocka_unit_test(a_full_disk),
+          cmocka_unit_test(a_run_that_named_no_suite_keeps_the_suites_that_it_began_with),
           cmocka_unit_test(a_kernel_that_does_not_build),
           cmocka_unit_test(a_compiler_that_breaks_pairs_is_caught_first),
           cmocka_unit_test(no_compiler_at_all),

@@ -31,7 +31,7 @@ TEST(the_whole_suite_runs_and_its_errors_are_the_known_ones)
 {
     g_autofree char *folder = scratch_folder();
     g_auto(Outcome) outcome =
-        invoke((Invocation){WORDS("run", "--quick", "--out", "."), .folder = folder}, 0);
+        invoke((Invocation){WORDS("run", "ops", "--quick", "--out", "."), .folder = folder}, 0);
     require_complete_run(folder);
     require_contains(outcome.output, "Report: ./report.html");
     require_contains(outcome.output, "mp1024");
@@ -57,6 +57,41 @@ TEST(the_whole_suite_runs_and_its_errors_are_the_known_ones)
     assert_true(json_equal(json_object_get(row_of(run, "ops/sqrt/mp128/host-mpfr"), "classes"),
                            json_object_get(row_of(run, "ops/sqrt/mp128/default"), "classes")));
     assert_int_equal(run_count(run, "unsupported"), 2 * 3);
+}
+
+TEST(the_instructions_run_and_are_reported)
+{
+    g_autofree char *folder = scratch_folder();
+    g_auto(Outcome) outcome = invoke((Invocation){WORDS("run", "instructions", "energy", "--device",
+                                                        "cpu", "--quick", "--out", "."),
+                                                  .folder = folder},
+                                     0);
+    require_complete_run(folder);
+    g_autoptr(Run) run = run_read(folder, NULL);
+    assert_true(record_flag(row_of(run, "instructions/source.fma.f16/f16/default"), "fused"));
+    assert_true(
+        record_flag(row_of(run, "instructions/source.exp.bf16/bf16/default"), "through_f32"));
+    assert_true(record_has(json_object_get(run->results, "energy/fma/f32/default"), "status",
+                           "unsupported"));
+    g_autofree char *page = scratch_read(folder, "report.html");
+    require_contains(page, "In f16, these go through f32: add, mul, fma, div, sqrt, exp.");
+    require_contains(page, "Energy was not measured");
+    if (!json_object_get(run->results, "instructions/vrcpss/f32/default")) {
+        return;
+    }
+    /* Intel's manual: within 1.5 * 2^-12, and subnormals are zeros to it. */
+    const json_t *reciprocal = row_of(run, "instructions/vrcpss/f32/default");
+    assert_true(record_number(reciprocal, "bits") >= 11.41 &&
+                record_number(reciprocal, "bits") < 13);
+    assert_true(record_has(reciprocal, "subnormal_operands", "flushed"));
+    assert_true(record_flag(reciprocal, "verified"));
+    assert_true(record_number(json_object_get(reciprocal, "code"), "vrcpss") == 1);
+    assert_true(record_number(row_of(run, "instructions/vdivsd/f64/default/operands=subnormal"),
+                              "gops") > 0);
+    require_contains(outcome.output, "vfmadd213ps.ymm");
+    require_contains(page, "though their names do not say so: vrcpss");
+    assert_true(scratch_has(folder, "figures/instruction-rates.pdf") &&
+                scratch_has(folder, "figures/slow-paths.svg"));
 }
 
 TEST(json_output_is_the_records_alone)
@@ -103,8 +138,8 @@ TEST(a_mistake_gets_one_line_with_the_choices_and_leaves_nothing)
         const char *cause;
         const char *choices;
     } cases[] = {
-        {WORDS("frob"), "'frob'", "devices, run, report"},
-        {WORDS("--frob"), "'--frob'", "devices, run, report"},
+        {WORDS("frob"), "'frob'", "devices, run, report, compare, inspect"},
+        {WORDS("--frob"), "'--frob'", "devices, run, report, compare, inspect"},
         {WORDS("run", "--quick", "--frob=1"), "'--frob'", "--formats"},
         {WORDS("run", "ops", "-xy"), "'-xy'", "--formats"},
         {WORDS("run", "--formats"), "--formats needs a value", "LIST"},
@@ -119,7 +154,7 @@ TEST(a_mistake_gets_one_line_with_the_choices_and_leaves_nothing)
         {WORDS("run", "opps"), "suite 'opps'", "ops"},
         {WORDS("run", "--only", "sine"), "'sine'", "sqrt, exp"},
         {WORDS("run", "--variants", "quick"), "'quick'", "default, packed, fast"},
-        {WORDS("run", "--formats", "f64", "--variants", "packed"), "nothing to measure", ""},
+        {WORDS("run", "ops", "--formats", "f64", "--variants", "packed"), "nothing to measure", ""},
         {WORDS("run", "--seed", "-1"), "'-1'", "whole number"},
         {WORDS("run", "--fma", "maybe"), "'maybe'", "on or off"},
         {WORDS("run", "--quick", "--full"), "exclude each other", ""},
@@ -127,6 +162,14 @@ TEST(a_mistake_gets_one_line_with_the_choices_and_leaves_nothing)
         {WORDS("run", "--out", "/dev/null"), "is a file", ""},
         {WORDS("report"), "needs a RUN", ""},
         {WORDS("report", "nowhere"), "nowhere/results.jsonl", "No such file"},
+        {WORDS("run", "--only", "add.r"), "'add.r'", "mma"},
+        {WORDS("compare", "base"), "a BASE and at least one RUN", ""},
+        {WORDS("compare", "a", "b"), "a/results.jsonl", "No such file"},
+        {WORDS("compare", "a", "b", "--band", "2,5%"), "'2,5%'", "2.5%"},
+        {WORDS("compare", "a", "b", "--band", "0.5"), "0.5% or 50%", "percent sign"},
+        {WORDS("inspect", "--arch", "sm_90"), "needs an operation", ""},
+        {WORDS("inspect", "add", "--arch", "hopper"), "'hopper'", "sm_86"},
+        {WORDS("inspect", "sine", "--arch", "sm_90"), "'sine'", "sqrt, exp"},
         {WORDS("devices", "all"), "'all'", ""},
     };
     g_autofree char *folder = scratch_folder();
@@ -151,6 +194,7 @@ TEST(help_and_devices_say_what_there_is)
 }
 
 RUN_TESTS(cmocka_unit_test(the_whole_suite_runs_and_its_errors_are_the_known_ones),
+          cmocka_unit_test(the_instructions_run_and_are_reported),
           cmocka_unit_test(json_output_is_the_records_alone),
           cmocka_unit_test(a_seed_decides_the_operands),
           cmocka_unit_test(a_mistake_gets_one_line_with_the_choices_and_leaves_nothing),

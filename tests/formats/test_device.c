@@ -7,27 +7,16 @@
 #include "tests/support/rig.h"
 #include "tests/support/trial.h"
 
-enum {
-    BLOCK = 64
-};
-
 static void evaluate(const void *data, void *results, const void *operands, size_t count)
 {
     const Trial *trial = data;
-    Device *device = &rig_get()->device;
     const size_t size = count * trial->format.size;
-    void *kernel = rig_kernel((Program *)trial->data, "apply");
-    void *inputs = NULL;
-    void *outputs = NULL;
-    int threads = (int)count;
-    void *arguments[] = {&outputs, &inputs, &threads};
-    double seconds = 0;
-    require_ok(inputs = device_allocate(device, operands, OPERATION_MAX_ARITY * size, &error));
-    require_ok(outputs = device_allocate(device, NULL, size, &error));
-    require_ok(device_launch(device, kernel, (threads - 1) / BLOCK + 1, BLOCK, arguments, &seconds,
-                             &error));
-    require_ok(device->backend->download(results, outputs, size, &error));
-    require_ok(device_release_all(device, &error));
+    const Mapping mapping = {
+        trial->data, "apply", operands, OPERATION_MAX_ARITY * size, size, .threads = (int)count};
+    g_autofree void *outputs = NULL;
+    rig_kernel((Program *)trial->data, mapping.kernel);
+    require_ok(outputs = device_map(&rig_get()->device, mapping, &error));
+    memcpy(results, outputs, size);
 }
 
 static void add_tests(GArray *tests, GPtrArray *programs, const char *name, CompileModes modes,

@@ -8,8 +8,7 @@ FPMAP_DEFINE_REAL(real, dd);
 #define OPERATION(x, y, z) fma(x, y, z)
 #define STEP(x, a) ((x) * (a))
 #define ALTERNATES 1
-#define OPERAND_SETS 1024
-#include "micro/chain.cu"
+#include "micro/ops/chain.cu"
 CHAIN_KERNEL(chain, 2, 4)
 FPMAP_CPU_ENTRY(chain)
 
@@ -23,3 +22,19 @@ FPMAP_CPU_ENTRY(chain)
 
 #include "tests/formats/apply.cu"
 APPLY(apply, dd_fma(ARGUMENTS_3))
+
+#include "micro/instructions/instruction.cu"
+struct Sum {
+    typedef Bits16 Result, X, Y, Z;
+    static constexpr Feed feed = FEED_LINKED;
+    static constexpr bool linked = false;
+    static FPMAP_MEMBER Result apply(X x, Y y, Z z, void *)
+    {
+        return native(x) + y + z;
+    }
+};
+FOLLOW_KERNEL(follow_sum, Sum)
+TIMED_KERNEL(time_sum, Sum, 2, 4, LINK_USUAL)
+
+#define ARITY 3
+#include "micro/inspect.cu"

@@ -1,6 +1,6 @@
 /* The ops suite catches a kernel that does not do what its row says. */
-#include "micro/chain.h"
-#include "micro/ops.h"
+#include "micro/ops/chain.h"
+#include "micro/ops/ops.h"
 #include "tests/support/check.h"
 #include "tests/support/rig.h"
 
@@ -66,8 +66,8 @@ TEST(narrow_chains_stay_in_range_for_any_seed)
     g_auto(Settings) settings;
     settings_init(&settings);
     for (size_t i = 0; i < 2 * operation_count; i++) {
-        const Row row = {format_named(names[i % 2]), &operations[i / 2], narrow_methods, &settings,
-                         0};
+        const Row row = {format_named(names[i % 2]), &operations[i / 2], narrow_methods,
+                         .settings = &settings};
         Operands start;
         mpfr_t x;
         mpfr_t before;

@@ -1,23 +1,24 @@
 /*
- * Every kernel compiles for NVIDIA and AMD, wherever that compiler is installed. With
- * $FPMAP_TEST_TOOLKITS set, a missing compiler is a failure.
+ * Every kernel compiles for NVIDIA and AMD, and every timed loop holds what it claims, wherever
+ * those tools are installed. With $FPMAP_TEST_TOOLKITS set, a missing one is a failure.
  */
 #include "device/build.h"
-#include "micro/ops.h"
+#include "micro/instructions/instructions.h"
+#include "micro/instructions/timed.h"
+#include "micro/ops/ops.h"
+#include "micro/ops/timed.h"
 #include "tests/support/check.h"
 #include "tests/support/rig.h"
 
-static Toolchain *open_or_skip(const char *backend, const char *architecture)
-{
-    g_autoptr(GError) absence = NULL;
-    Toolchain *toolchain = toolchain_open(backend, architecture, &absence);
-    require(toolchain || !g_getenv("FPMAP_TEST_TOOLKITS"), "%s", absence->message);
-    if (!toolchain) {
-        g_clear_error(&absence);
-        skip();
-    }
-    return toolchain;
-}
+typedef struct {
+    const Suite *suite;
+    const char *architecture;
+    const char *formats;
+    const char *only;
+    CompileModes modes;
+    const char *text; /* of each program, and what replaces it; or NULL */
+    const char *replacement;
+} Selection;
 
 static void add_all(GPtrArray *list, const char *names)
 {
@@ -27,21 +28,8 @@ static void add_all(GPtrArray *list, const char *names)
     }
 }
 
-static void require_compiled(const char *backend, const char *architecture, const char *formats,
-                             const char *only, CompileModes modes)
+static void add_test_kernels(Plan *plan, const Settings *settings)
 {
-    g_autoptr(Toolchain) toolchain = open_or_skip(backend, architecture);
-    DeviceInfo device = {.units = 1, .warp_size = 32, .threads_per_unit = 32};
-    g_strlcpy(device.backend, backend, sizeof device.backend);
-    g_strlcpy(device.architecture, architecture, sizeof device.architecture);
-    g_auto(Settings) settings;
-    g_auto(Plan) plan;
-    settings_init(&settings);
-    plan_init(&plan);
-    settings.modes = modes;
-    add_all(settings.formats, formats);
-    add_all(settings.only, only);
-    require_ok(ops_suite.plan(&plan, &settings, &device, &error));
     static const char *const sources[][2] = {
         {"tests/device/barriers.cu", "dd"},    {"tests/device/functions.cu", "bf16"},
         {"tests/device/functions.cu", "f16"},  {"tests/device/functions.cu", "f64"},
@@ -49,53 +37,129 @@ static void require_compiled(const char *backend, const char *architecture, cons
         {"tests/device/functions.cu", "mp128"}};
     for (size_t i = 0; i < G_N_ELEMENTS(sources); i++) {
         const Format format = format_named(sources[i][1]);
-        if (settings_select(settings.formats, format.name)) {
-            g_ptr_array_add(plan.programs, rig_program(sources[i][0], &format, modes));
+        if (settings_select(settings->formats, format.name)) {
+            g_ptr_array_add(plan->programs, rig_program(sources[i][0], &format, settings->modes));
         }
+    }
+}
+
+static bool verify_task(const Suite *suite, const Task *task, const DeviceInfo *device,
+                        GError **error)
+{
+    const Loop loop =
+        suite == &ops_suite ? timed_loop(task, device) : timed_instruction_loop(task, device);
+    require(!loop_unverifiable(&loop), "%s", loop_unverifiable(&loop));
+    bool verified = !loop.link_claim || loop_verify(&loop, LOOP_LINK_ALONE, error);
+    for (const Shape *shape = loop.shapes; verified && shape->chains; shape++) {
+        verified = loop_verify(&loop, *shape, error) != NULL;
+    }
+    g_prefix_error(error, "%s: ", record_text(task->record, "id"));
+    return verified;
+}
+
+static bool is_timed(const Suite *suite, const Task *task)
+{
+    return task->program && record_has(task->record, "sweep", "") &&
+           (suite == &ops_suite ||
+            !((const InstructionRow *)task->data)->instruction.entry->untimed);
+}
+
+/* Returns how many rows it verified, or 0. */
+static int compile_and_verify(Selection selection, GError **failure)
+{
+    g_autoptr(Toolchain) toolchain = rig_cross_toolchain(selection.architecture);
+    DeviceInfo device = {"gpu", .units = 1, .warp_size = 32, .threads_per_unit = 32};
+    g_strlcpy(device.architecture, selection.architecture, sizeof device.architecture);
+    g_auto(Settings) settings;
+    g_auto(Plan) plan;
+    settings_init(&settings);
+    plan_init(&plan);
+    settings.modes = selection.modes;
+    add_all(settings.formats, selection.formats);
+    add_all(settings.only, selection.only);
+    require_ok(selection.suite->plan(&plan, &settings, &device, &error));
+    for (guint i = 0; selection.text && i < plan.programs->len; i++) {
+        g_string_replace(((Program *)plan.programs->pdata[i])->source, selection.text,
+                         selection.replacement, 0);
+    }
+    if (selection.suite == &ops_suite && !selection.text) {
+        add_test_kernels(&plan, &settings);
     }
 
     require_ok(build_programs(toolchain, plan.programs, &error));
-    assert_true(plan.programs->len > 1);
     for (guint i = 0; i < plan.programs->len; i++) {
         const Program *program = plan.programs->pdata[i];
         require(program->image, "%s: %s", program->name, program->fault->message);
         assert_memory_equal(g_bytes_get_data(program->image, NULL), "\177ELF", 4);
     }
+    int verified = 0;
+    for (guint i = 0; i < plan.tasks->len; i++) {
+        if (is_timed(selection.suite, plan.tasks->pdata[i])) {
+            if (!verify_task(selection.suite, plan.tasks->pdata[i], &device, failure)) {
+                return 0;
+            }
+            verified++;
+        }
+    }
+    return verified;
 }
+
+#define require_verified(least, ...)                                                               \
+    require_ok(compile_and_verify((Selection){__VA_ARGS__}, &error) >= (least))
 
 static const CompileModes usual = {0};
 static const CompileModes unusual = {true, true, true};
 
-TEST(everything_compiles_for_sm_90)
+TEST(every_loop_for_sm_90_holds_what_it_claims)
 {
-    require_compiled("cuda", "sm_90", "", "", usual);
+    require_verified(90, &ops_suite, "sm_90", "", "", .modes = usual);
+    require_verified(350, &instructions_suite, "sm_90", "", "", .modes = usual);
 }
 
-TEST(everything_compiles_for_gfx90a)
+TEST(every_loop_for_gfx90a_holds_what_it_claims)
 {
-    require_compiled("hip", "gfx90a", "", "", usual);
+    require_verified(90, &ops_suite, "gfx90a", "", "", .modes = usual);
+    require_verified(90, &instructions_suite, "gfx90a", "", "", .modes = usual);
 }
 
-TEST(a_sample_compiles_for_older_and_newer_chips)
+TEST(so_does_a_sample_for_older_and_newer_chips)
 {
-    require_compiled("cuda", "sm_75", "f16,bf16,dd,mp256", "fma,exp", usual);
-    require_compiled("cuda", "sm_80", "bf16", "add,mul", usual);
-    require_compiled("cuda", "sm_120", "f16,bf16,ff,mp256", "mul,div", usual);
+    require_verified(10, &ops_suite, "sm_75", "f16,bf16,dd,mp256", "fma,exp", .modes = usual);
+    require_verified(4, &ops_suite, "sm_80", "bf16", "add,mul", .modes = usual);
+    require_verified(10, &ops_suite, "sm_120", "f16,bf16,ff,mp256", "mul,div", .modes = usual);
+    require_verified(4, &instructions_suite, "sm_75", "", "mma,tanh", .modes = usual);
+    require_verified(10, &instructions_suite, "sm_120", "", "mma,min.xorsign", .modes = usual);
 }
 
-TEST(odd_widths_and_other_modes_compile_for_nvidia)
+TEST(so_do_odd_widths_and_other_modes_for_nvidia)
 {
-    require_compiled("cuda", "sm_90", "ff,mp96,mp4096", "", unusual);
+    require_verified(20, &ops_suite, "sm_90", "ff,mp96,mp4096", "", .modes = unusual);
 }
 
-TEST(odd_widths_and_other_modes_compile_for_amd)
+TEST(so_do_odd_widths_and_other_modes_for_amd)
 {
-    require_compiled("hip", "gfx1030", "f16,ff,mp96,mp4096", "fma,div", unusual);
+    require_verified(10, &ops_suite, "gfx1030", "f16,ff,mp96,mp4096", "fma,div", .modes = unusual);
+}
+
+#define require_caught(words, ...)                                                                 \
+    require_fault(compile_and_verify((Selection){__VA_ARGS__}, &error), FAULT_CHECK, words)
+
+TEST(a_loop_that_is_not_what_it_claims_is_caught)
+{
+    require_caught("0 of MUFU\\.RCP,", &ops_suite, "sm_90", "f32", "div", usual, "(a / x)",
+                   "real::wrap((float)__drcp_rn(x.value + 0.1) + a.value)");
+    require_caught("should have none", &ops_suite, "sm_90", "f32", "mul", usual, "(x * a)",
+                   "real::wrap(x.value * 0.1) * a");
+    require_caught("v_(rsq|sqrt)_f32", &ops_suite, "gfx90a", "f32", "sqrt", usual, "sqrt(x), a",
+                   "exp(x), a");
+    /* ptxas takes the reciprocal of a reciprocal for the number itself. */
+    require_caught("0 of MUFU\\.RCP,", &instructions_suite, "sm_90", "f32", "rcp.approx.ftz", usual,
+                   "(Feed)2", "FEED_FIRST");
 }
 
 TEST(an_unknown_architecture_is_a_fault_of_the_program)
 {
-    g_autoptr(Toolchain) toolchain = open_or_skip("hip", "gfx9999");
+    g_autoptr(Toolchain) toolchain = rig_cross_toolchain("gfx9999");
     const Format format = format_named("f32");
     g_autoptr(Program) program = rig_program("tests/device/barriers.cu", &format, usual);
     g_autoptr(GPtrArray) programs = g_ptr_array_new();
@@ -104,9 +168,10 @@ TEST(an_unknown_architecture_is_a_fault_of_the_program)
     assert_true(!program->image && program->fault);
 }
 
-RUN_TESTS(cmocka_unit_test(everything_compiles_for_sm_90),
-          cmocka_unit_test(everything_compiles_for_gfx90a),
-          cmocka_unit_test(a_sample_compiles_for_older_and_newer_chips),
-          cmocka_unit_test(odd_widths_and_other_modes_compile_for_nvidia),
-          cmocka_unit_test(odd_widths_and_other_modes_compile_for_amd),
+RUN_TESTS(cmocka_unit_test(every_loop_for_sm_90_holds_what_it_claims),
+          cmocka_unit_test(every_loop_for_gfx90a_holds_what_it_claims),
+          cmocka_unit_test(so_does_a_sample_for_older_and_newer_chips),
+          cmocka_unit_test(so_do_odd_widths_and_other_modes_for_nvidia),
+          cmocka_unit_test(so_do_odd_widths_and_other_modes_for_amd),
+          cmocka_unit_test(a_loop_that_is_not_what_it_claims_is_caught),
           cmocka_unit_test(an_unknown_architecture_is_a_fault_of_the_program))

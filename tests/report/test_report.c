@@ -1,7 +1,7 @@
 /* The report, from made-up records whose right reading is plain to see. */
 #include "core/journal.h"
 #include "report/csv.h"
-#include "report/pareto.h"
+#include "report/ops/pareto.h"
 #include "tests/support/check.h"
 #include "tests/support/invoke.h"
 
@@ -51,7 +51,7 @@ TEST(the_front_holds_what_nothing_on_the_device_beats)
     g_autofree char *folder = scratch_folder();
     g_autoptr(Journal) journal = weak_card(folder);
     g_auto(Rows) rows;
-    rows_init(&rows, journal->run);
+    rows_init(&rows, journal->run, "ops");
     g_autoptr(GPtrArray) front = pareto_front(&rows, "mul");
     static const char *const expected[] = {"ops/mul/f32/default", "ops/mul/ff/default",
                                            "ops/mul/f64/default", "ops/mul/mp128/default"};

@@ -2,12 +2,13 @@
 
 #include "device/build.h"
 #include "device/catalog.h"
+#include "device/disassembler.h"
 #include "tests/support/check.h"
 
 DeviceInfo rig_device_info(void)
 {
     DeviceInfo info;
-    require_ok(catalog_choose(g_getenv("FPMAP_TEST_DEVICE"), &info, &error));
+    require_ok(catalog_choose(g_getenv("FPMAP_TEST_DEVICE"), 0, &info, &error));
     return info;
 }
 
@@ -49,6 +50,22 @@ void *rig_kernel(Program *program, const char *name)
     void *kernel = NULL;
     require_ok(kernel = device_kernel(&rig->device, program, name, &error));
     return kernel;
+}
+
+Toolchain *rig_cross_toolchain(const char *architecture)
+{
+    const Target target = target_of(architecture);
+    GError *absence = NULL;
+    Toolchain *toolchain =
+        disassembler_is_installed(target, &absence)
+            ? toolchain_open(target == TARGET_NVIDIA ? "cuda" : "hip", architecture, &absence)
+            : NULL;
+    require(toolchain || !g_getenv("FPMAP_TEST_TOOLKITS"), "%s", absence->message);
+    if (!toolchain) {
+        g_clear_error(&absence);
+        skip();
+    }
+    return toolchain;
 }
 
 Format format_named(const char *name)

@@ -22,6 +22,12 @@ Program *rig_program(const char *path, const Format *format, CompileModes modes)
 /* Builds and loads a program, and keeps it. Returns one of its kernels. */
 void *rig_kernel(Program *program, const char *name);
 
+/*
+ * The compiler for a GPU that need not be here. Without it or its disassembler the test is skipped,
+ * or with $FPMAP_TEST_TOOLKITS set, fails.
+ */
+Toolchain *rig_cross_toolchain(const char *architecture);
+
 Format format_named(const char *name);
 
 #endif

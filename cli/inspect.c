@@ -1,0 +1,149 @@
+#include <string.h>
+
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "cli/request.h"
+#include "cli/suites.h"
+#include "device/catalog.h"
+#include "micro/inspect.h"
+#include "report/mix.h"
+#include "report/table.h"
+
+enum {
+    KEY_ARCH = KEY_OWN
+};
+
+static const struct argp_option options[] = {
+    {"arch", KEY_ARCH, "LIST", 0, "Such as sm_86,gfx90a (default: that of the first GPU)", 1},
+    {0},
+};
+
+static bool take_architectures(GPtrArray *list, const char *value, GError **error)
+{
+    g_autofree char *lower = g_ascii_strdown(value, -1);
+    g_auto(GStrv) words = g_strsplit_set(lower, ", ", -1);
+    const guint before = list->len;
+    for (char **word = words; *word; word++) {
+        if (g_regex_match_simple("^(sm_\\d{2,3}[af]?|gfx[0-9a-f]{3,4}(:[a-z]{1,9}[+-]){0,2})$",
+                                 *word, G_REGEX_DOLLAR_ENDONLY, 0)) {
+            g_ptr_array_add(list, g_strdup(*word));
+        } else if (**word) {
+            return FAIL(error, FAULT_INPUT,
+                        "unknown architecture '%s'; NVIDIA's are like sm_86, and AMD's like gfx90a",
+                        *word);
+        }
+    }
+    return list->len > before ||
+           FAIL(error, FAULT_INPUT, "--arch needs an architecture, such as sm_86 or gfx90a");
+}
+
+static bool take(void *data, int key, const char *value, GError **error)
+{
+    Request *request = data;
+    return key == KEY_ARCH ? take_architectures(request->own, value, error)
+                           : suites_take_list(request->settings.only, WORD_OPERATION, value, error);
+}
+
+static bool take_first_gpu(GPtrArray *list, GError **error)
+{
+    DeviceInfo device;
+    if (!catalog_choose(NULL, 0, &device, error)) {
+        return false;
+    }
+    g_ptr_array_add(list, g_strdup(device.architecture));
+    return !catalog_is_cpu(&device) ||
+           FAIL(error, FAULT_INPUT, "there is no GPU here, so name one with --arch, such as sm_86");
+}
+
+static void add_count(Table *table, const json_t *record, const char *field)
+{
+    if (json_object_get(record, field)) {
+        table_cell(table, "%g", record_number(record, field));
+    } else {
+        table_text(table, "");
+    }
+}
+
+static void print_table(const GPtrArray *records, const char *architecture)
+{
+    static const Column columns[] = {
+        {"op", CELL_TEXT},
+        {"format", CELL_FORMAT},
+        {"variant", CELL_TEXT},
+        {"instructions", CELL_NUMBER},
+        {"called", CELL_NUMBER},
+        {"registers", CELL_NUMBER},
+        {"spills", CELL_NUMBER},
+        {"stack bytes", CELL_NUMBER},
+        {"notes", CELL_TEXT},
+        {"mix", CELL_LONG},
+        {0},
+    };
+    static const char *const counts[] = {"instructions", "called_instructions", "registers",
+                                         "spills", "stack_bytes"};
+    g_autoptr(Table) table = table_new(architecture, "", columns);
+    for (guint i = 0; i < records->len; i++) {
+        const json_t *record = records->pdata[i];
+        g_autofree char *mix = mix_describe(json_object_get(record, "code"), G_MAXUINT);
+        table_begin_line(table, "", false);
+        table_text(table, record_text(record, "name"));
+        table_text(table, record_text(record, "format"));
+        table_text(table, record_text(record, "variant"));
+        for (size_t k = 0; k < G_N_ELEMENTS(counts); k++) {
+            add_count(table, record, counts[k]);
+        }
+        table_remarks(table, record);
+        table_text(table, mix);
+    }
+    table_print(stdout, table, true);
+}
+
+static bool inspect(const Request *request, const char *architecture, GError **error)
+{
+    g_autoptr(GPtrArray) records = g_ptr_array_new_with_free_func((GDestroyNotify)json_decref);
+    if (!inspect_architecture(records, &request->settings, architecture, error)) {
+        return false;
+    }
+    bool any = false;
+    for (guint i = 0; i < records->len; i++) {
+        any = any || record_has(records->pdata[i], "status", "ok");
+        if (request->json) {
+            output_record(records->pdata[i]);
+        }
+    }
+    if (!request->json) {
+        print_table(records, architecture);
+    }
+    return any || FAIL(error, FAULT_INPUT,
+                       "nothing to inspect: %s has none of those in those formats and variants",
+                       architecture);
+}
+
+bool inspect_command(int argc, char **argv, GError **error)
+{
+    static const Key keys[] = {KEY_FORMATS, KEY_VARIANTS,  KEY_JSON, KEY_FMA,
+                               KEY_FTZ,     KEY_FAST_MATH, 0};
+    const Syntax syntax = {options, "OP...",
+                           "Show the instructions, registers and spills that an operation compiles "
+                           "to. It needs that GPU's compiler and disassembler, and no GPU.\v"
+                           "OP is add, mul, fma, div, sqrt or exp, or an instruction's name or the "
+                           "start of one: sin, div.approx, v_rcp_f32.\n"
+                           "Counts are of the code, not of what runs: `called` is in functions "
+                           "such as a division's slow path. Spills are the instructions that move "
+                           "registers to or from local memory.",
+                           take};
+    g_autoptr(GPtrArray) architectures = g_ptr_array_new_with_free_func(g_free);
+    g_auto(Request) request;
+    request_init(&request, architectures);
+    if (!request_parse(&request, keys, &syntax, argc, argv, error)) {
+        return false;
+    }
+    if (request.settings.only->len == 0) {
+        return FAIL(error, FAULT_INPUT, "inspect needs an operation, such as add or div.approx");
+    }
+    bool inspected = architectures->len > 0 || take_first_gpu(architectures, error);
+    for (guint i = 0; inspected && i < architectures->len; i++) {
+        inspected = inspect(&request, architectures->pdata[i], error);
+    }
+    return inspected;
+}

@@ -1,0 +1,178 @@
+#include "cli/measure.h"
+
+#include <glib/gstdio.h>
+#include <mpfr.h>
+
+#include "cli/output.h"
+#include "cli/suites.h"
+#include "core/command.h"
+#include "core/progress.h"
+#include "core/text.h"
+#include "core/version.h"
+#include "device/catalog.h"
+#include "report/part.h"
+#include "report/report.h"
+#include "study/execute.h"
+
+static json_t *make_header(const Settings *settings, const DeviceInfo *device,
+                           const Toolchain *toolchain, const char *command)
+{
+    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
+    g_autofree char *date = g_date_time_format(now, "%Y-%m-%dT%H:%M:%SZ");
+    json_t *versions = json_object();
+    record_set_text(versions, "fpmap", FPMAP_VERSION);
+    record_set_text(versions, "compiler", toolchain->version);
+    record_set_text(versions, "mpfr", mpfr_get_version());
+    record_set_text(versions, "gmp", gmp_version);
+
+    json_t *header = json_object();
+    record_set_text(header, "kind", "run");
+    record_set_integer(header, "schema", FPMAP_SCHEMA);
+    json_object_set_new(header, "device", catalog_to_json(device));
+    json_object_set_new(header, "versions", versions);
+    record_set_text(header, "host", g_get_host_name());
+    record_set_text(header, "date", date);
+    record_set_text(header, "command", command);
+    record_set_integer(header, "seed", (long long)settings->seed);
+    json_object_set_new(header, "options", settings_to_json(settings));
+    return header;
+}
+
+char *measure_new_folder(const DeviceInfo *device)
+{
+    g_autoptr(GDateTime) now = g_date_time_new_now_local();
+    g_autofree char *date = g_date_time_format(now, "%Y-%m-%d-%H%M%S");
+    g_autofree char *slug = text_slug(device->name);
+    char *folder = g_strdup_printf("runs/%s-%s", date, slug);
+    /* Making it claims it, against another run that starts in the same second. */
+    for (int copy = 2;
+         g_mkdir_with_parents("runs", 0777) == 0 && g_mkdir(folder, 0777) != 0 && errno == EEXIST;
+         copy++) {
+        g_free(folder);
+        folder = g_strdup_printf("runs/%s-%s-%d", date, slug, copy);
+    }
+    return folder;
+}
+
+static bool make_plan(Plan *plan, const Settings *settings, const DeviceInfo *device,
+                      GError **error)
+{
+    for (const Suite *const *suite = suites; *suite; suite++) {
+        if (settings_select(settings->suites, (*suite)->name) &&
+            !(*suite)->plan(plan, settings, device, error)) {
+            return false;
+        }
+    }
+    return plan->tasks->len > 0 ||
+           FAIL(error, FAULT_INPUT,
+                "nothing to measure: none of those formats has those variants of those operations");
+}
+
+static void add_how_to_resume(const Request *request, const char *folder, GError **error)
+{
+    g_autoptr(GError) cause = g_steal_pointer(error);
+    g_autofree char *quoted = command_quote(folder);
+    FAULT_SET(error, (gint)fault_of(cause),
+              "%s; the finished records are kept, and this goes on: %s%s%s%s", cause->message,
+              request->command, request->folder ? "" : " --out ", request->folder ? "" : quoted,
+              request->resume ? "" : " --resume");
+}
+
+static bool finish(const Request *request, const Measurement *measurement, const Run *run,
+                   const char *folder, GError **error)
+{
+    if (!request->json && !measurement->whole) {
+        parts_print(stdout, run);
+    }
+    fflush(stdout);
+    if (!report_write(run, folder, error)) {
+        return false;
+    }
+    if (!measurement->whole) {
+        output_report_path(folder, request->json);
+    }
+    return true;
+}
+
+static bool check_outcome(const Run *run, GError **error)
+{
+    g_autofree char *failures = run_describe_failures(run);
+    if (failures) {
+        return FAIL(error, FAULT_CHECK, "%s (--resume tries them again)", failures);
+    }
+    return run_count(run, "ok") > 0 ||
+           FAIL(error, FAULT_RUN, "nothing was measured: all that was asked for is unsupported");
+}
+
+/* A run that named no suite has those of the release that began it, which may have had fewer. */
+static void take_suites_of_run(Settings *settings, const char *folder)
+{
+    g_autofree char *path = g_build_filename(folder, RUN_FILE, NULL);
+    g_autoptr(json_t) header = g_file_test(path, G_FILE_TEST_IS_REGULAR)
+                                   ? json_load_file(path, JSON_DISABLE_EOF_CHECK, NULL)
+                                   : NULL;
+    g_autofree char *begun = record_join(json_object_get(header, "options"), "suites");
+    g_autoptr(GPtrArray) known = g_ptr_array_new_with_free_func(g_free);
+    if (suites_take_list(known, WORD_SUITE, begun, NULL)) {
+        g_ptr_array_unref(settings->suites);
+        settings->suites = g_steal_pointer(&known);
+    }
+}
+
+static Journal *begin(const Request *request, const Measurement *measurement,
+                      const Toolchain *toolchain, const Plan *plan, const char *folder,
+                      GError **error)
+{
+    const DeviceInfo *device = measurement->device;
+    g_autoptr(json_t) header = make_header(&request->settings, device, toolchain, request->command);
+    record_set_integer(header, "planned", plan->tasks->len);
+    if (measurement->rank) {
+        record_set_integer(header, "rank", measurement->rank->index);
+        record_set_integer(header, "ranks", measurement->rank->count);
+    }
+    Journal *journal = journal_open(folder, header, request->resume, error);
+    if (!journal) {
+        return NULL;
+    }
+    const bool chosen = request->device && g_ascii_strcasecmp(request->device, CATALOG_ALL) != 0;
+    progress_say("%smeasuring %s (%s) into %s",
+                 !chosen && catalog_is_cpu(device)
+                     ? "no GPU was found (`fpmap devices` says why), so on the CPU: "
+                     : "",
+                 device->name, record_text(run_device(journal->run), "id"), folder);
+    if (request->json) {
+        output_records(journal->run, false);
+    }
+    return journal;
+}
+
+bool measure_device(Request *request, const Measurement *measurement, GError **error)
+{
+    const DeviceInfo *device = measurement->device;
+    if (request->resume && request->every_suite) {
+        take_suites_of_run(&request->settings, measurement->folder);
+    }
+    g_auto(Plan) plan;
+    plan_init(&plan);
+    g_autoptr(Toolchain) toolchain =
+        make_plan(&plan, &request->settings, device, error)
+            ? toolchain_open(device->backend, device->architecture, error)
+            : NULL;
+    if (!toolchain) {
+        return false;
+    }
+    g_autofree char *folder =
+        measurement->folder ? g_strdup(measurement->folder) : measure_new_folder(device);
+    g_autoptr(Journal) journal = begin(request, measurement, toolchain, &plan, folder, error);
+    if (!journal) {
+        return false;
+    }
+    const Execution execution = {device, toolchain, journal, EXECUTE_TIMEOUT_SECONDS,
+                                 request->json ? output_record : NULL};
+    if (!execute_plan(&plan, &execution, error) ||
+        !finish(request, measurement, journal->run, folder, error)) {
+        add_how_to_resume(request, measurement->whole ? measurement->whole : folder, error);
+        return false;
+    }
+    return check_outcome(journal->run, error);
+}

@@ -1,0 +1,208 @@
+/*
+ * NVML comes with the driver, and its header does not come with every toolkit. The few calls that
+ * are needed are declared here, so that any build can use them. They have been stable since R384.
+ */
+#include "device/meter.h"
+
+#include <dlfcn.h>
+#include <stdatomic.h>
+#include <string.h>
+
+#include "core/child.h"
+#include "device/target.h"
+
+enum {
+    NVML_CLOCK_SM = 1,
+    POLL_MICROSECONDS = 2000,
+    PROBE_SECONDS = 60,
+};
+
+/* Each returns 0 for success. */
+typedef struct {
+    int (*nvmlInit_v2)(void);
+    int (*nvmlShutdown)(void);
+    const char *(*nvmlErrorString)(int result);
+    int (*nvmlDeviceGetHandleByUUID)(const char *uuid, void **device);
+    int (*nvmlDeviceGetTotalEnergyConsumption)(void *device, unsigned long long *millijoules);
+    int (*nvmlDeviceGetEnforcedPowerLimit)(void *device, unsigned *milliwatts);
+    int (*nvmlDeviceGetClockInfo)(void *device, int which, unsigned *megahertz);
+    int (*nvmlDeviceGetCurrentClocksThrottleReasons)(void *device, unsigned long long *reasons);
+} Nvml;
+
+struct Meter {
+    Nvml nvml;
+    bool initialised;
+    void *device;
+    unsigned milliwatts;
+
+    GThread *thread;
+    atomic_bool stopping;
+    GArray *readings;
+    GError *fault;
+};
+
+static bool check(const Meter *meter, int result, const char *call, GError **error)
+{
+    return result == 0 ||
+           FAIL(error, FAULT_RUN, "%s: %s", call, meter->nvml.nvmlErrorString(result));
+}
+
+#define CALL(function, arguments) check(meter, meter->nvml.function arguments, #function, error)
+
+static bool find(void *library, const char *name, void *function, GError **error)
+{
+    void *address = library ? dlsym(library, name) : NULL;
+    memcpy(function, &address, sizeof address);
+    return address || FAIL(error, FAULT_RUN, "no NVML: %s", dlerror());
+}
+
+#define FIND(function) find(library, #function, &nvml->function, error)
+
+static bool load(Nvml *nvml, GError **error)
+{
+    void *library = dlopen("libnvidia-ml.so.1", RTLD_NOW | RTLD_LOCAL);
+    return FIND(nvmlInit_v2) && FIND(nvmlShutdown) && FIND(nvmlErrorString) &&
+           FIND(nvmlDeviceGetHandleByUUID) && FIND(nvmlDeviceGetTotalEnergyConsumption) &&
+           FIND(nvmlDeviceGetEnforcedPowerLimit) && FIND(nvmlDeviceGetClockInfo) &&
+           FIND(nvmlDeviceGetCurrentClocksThrottleReasons);
+}
+
+/* By UUID, since NVML numbers the cards in its own order and ignores CUDA_VISIBLE_DEVICES. */
+static bool attach(Meter *meter, const DeviceInfo *device, GError **error)
+{
+    if (target_of(device->architecture) != TARGET_NVIDIA) {
+        return FAIL(error, FAULT_RUN, "energy is read through NVML, which only NVIDIA's GPUs have");
+    }
+    g_autofree char *uuid = g_strconcat("GPU-", device->uuid, NULL);
+    unsigned long long millijoules = 0;
+    meter->initialised = load(&meter->nvml, error) && CALL(nvmlInit_v2, ());
+    return meter->initialised && CALL(nvmlDeviceGetHandleByUUID, (uuid, &meter->device)) &&
+           CALL(nvmlDeviceGetTotalEnergyConsumption, (meter->device, &millijoules)) &&
+           CALL(nvmlDeviceGetEnforcedPowerLimit, (meter->device, &meter->milliwatts));
+}
+
+Meter *meter_open(const DeviceInfo *device, GError **error)
+{
+    g_autoptr(Meter) meter = g_new0(Meter, 1);
+    return attach(meter, device, error) ? g_steal_pointer(&meter) : NULL;
+}
+
+void meter_free(Meter *meter)
+{
+    if (meter->thread) {
+        g_autoptr(GArray) unwanted G_GNUC_UNUSED = meter_stop(meter, NULL);
+    }
+    if (meter->initialised) {
+        check(meter, meter->nvml.nvmlShutdown(), "nvmlShutdown", NULL);
+    }
+    g_free(meter);
+}
+
+static void probe(int channel, const void *device)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Meter) meter = meter_open(device, &error);
+    g_autoptr(json_t) message = json_object();
+    record_set_text(message, "lack", meter ? "" : error->message);
+    child_send(channel, message);
+}
+
+char *meter_lack(const DeviceInfo *device)
+{
+    g_auto(Child) child = {0};
+    g_autoptr(GError) error = NULL;
+    g_autoptr(json_t) message = child_start(&child, probe, device, &error)
+                                    ? child_receive(&child, PROBE_SECONDS, &error)
+                                    : NULL;
+    const char *lack = message ? record_text(message, "lack") : error->message;
+    return *lack ? g_strdup(lack) : NULL;
+}
+
+double meter_power_limit(const Meter *meter)
+{
+    return meter->milliwatts * 1e-3;
+}
+
+double meter_now(void)
+{
+    return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
+}
+
+static bool watch(Meter *meter, GError **error)
+{
+    unsigned long long last = 0;
+    for (bool first = true; !meter->stopping; first = false, g_usleep(POLL_MICROSECONDS)) {
+        unsigned long long millijoules = 0;
+        if (!CALL(nvmlDeviceGetTotalEnergyConsumption, (meter->device, &millijoules))) {
+            return false;
+        }
+        /* Only a value that has just appeared is known to be of this moment. */
+        const double now = meter_now();
+        const bool moved = !first && millijoules != last;
+        last = millijoules;
+        if (!moved) {
+            continue;
+        }
+        unsigned megahertz = 0;
+        unsigned long long reasons = 0;
+        if (!CALL(nvmlDeviceGetClockInfo, (meter->device, NVML_CLOCK_SM, &megahertz)) ||
+            !CALL(nvmlDeviceGetCurrentClocksThrottleReasons, (meter->device, &reasons))) {
+            return false;
+        }
+        const Reading reading = {now, (double)millijoules * 1e-3, megahertz * 1e6, reasons};
+        g_array_append_val(meter->readings, reading);
+    }
+    return true;
+}
+
+static void *run_watch(void *data)
+{
+    Meter *meter = data;
+    watch(meter, &meter->fault);
+    return NULL;
+}
+
+bool meter_start(Meter *meter, GError **error)
+{
+    meter->stopping = false;
+    meter->readings = g_array_new(FALSE, FALSE, sizeof(Reading));
+    meter->thread = g_thread_try_new("meter", run_watch, meter, error);
+    if (!meter->thread) {
+        g_clear_pointer(&meter->readings, g_array_unref);
+    }
+    return meter->thread != NULL;
+}
+
+GArray *meter_stop(Meter *meter, GError **error)
+{
+    meter->stopping = true;
+    g_thread_join(g_steal_pointer(&meter->thread));
+    if (meter->fault) {
+        g_propagate_error(error, g_steal_pointer(&meter->fault));
+        g_clear_pointer(&meter->readings, g_array_unref);
+    }
+    return g_steal_pointer(&meter->readings);
+}
+
+json_t *meter_reasons(uint64_t reasons)
+{
+    /* By bit. The first is that the GPU is idle. */
+    static const char *const names[] = {
+        NULL,
+        "application clocks",
+        "power cap",
+        "hardware slowdown",
+        "sync boost",
+        "thermal limit",
+        "hardware thermal slowdown",
+        "power brake",
+        "display clocks",
+    };
+    json_t *list = json_array();
+    for (size_t bit = 1; bit < G_N_ELEMENTS(names); bit++) {
+        if (reasons >> bit & 1) {
+            json_array_append_new(list, json_string(names[bit]));
+        }
+    }
+    return list;
+}

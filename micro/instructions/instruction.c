@@ -1,0 +1,185 @@
+#include "micro/instructions/instruction.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/text.h"
+
+enum {
+    NVIDIA_WARP = 32,
+    AMD_WAVE = 64,
+    XMM_BYTES = 16,
+};
+
+static const struct {
+    const char *word;
+    mpfr_rnd_t rounding;
+} roundings[] = {
+    {"rn", MPFR_RNDN}, {"rna", MPFR_RNDNA}, {"rz", MPFR_RNDZ}, {"rm", MPFR_RNDD}, {"rp", MPFR_RNDU},
+};
+
+static void read_mode(Instruction *instruction, const char *word)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(roundings); i++) {
+        const char *rest =
+            g_str_has_prefix(word, roundings[i].word) ? word + strlen(roundings[i].word) : "?";
+        if (strcmp(rest, "") == 0 || strcmp(rest, "i") == 0) {
+            instruction->rounding = roundings[i].rounding;
+            instruction->integral = *rest == 'i';
+        }
+    }
+    instruction->approximate |= strcmp(word, "approx") == 0 || strcmp(word, "full") == 0;
+    if (strcmp(word, "sat") == 0 || strcmp(word, "relu") == 0) {
+        instruction->least = 0;
+        instruction->greatest = *word == 's' ? 1 : HUGE_VAL;
+    }
+    if (word[0] == 'm' && g_ascii_isdigit(word[1])) {
+        char *rest = NULL;
+        instruction->matrix.m = (int)strtol(word + 1, &rest, 10);
+        instruction->matrix.n = (int)strtol(rest + 1, &rest, 10);
+        instruction->matrix.k = (int)strtol(rest + 1, NULL, 10);
+    }
+}
+
+/* The first type is the result's, and the second, if there is one, the operands'. */
+static void read_spelling(Instruction *instruction, const char *spelling)
+{
+    g_auto(GStrv) words = g_strsplit(spelling, ".", -1);
+    int found = 0;
+    for (char **word = words; *word; word++) {
+        Register parsed;
+        if (!type_parse(*word, &parsed)) {
+            read_mode(instruction, *word);
+        } else if (found++ < 2) {
+            instruction->result = found == 1 ? parsed : instruction->result;
+            instruction->x = instruction->y = instruction->z = parsed;
+        }
+    }
+    g_assert(found > 0);
+}
+
+static Register part_of(const Type *type, int rows, int columns, int threads)
+{
+    const int lanes = rows * columns / threads;
+    return (Register){type, lanes, type->size * (size_t)lanes};
+}
+
+static void share_out_matrix(Instruction *instruction)
+{
+    Matrix *matrix = &instruction->matrix;
+    const Type *factor = instruction->y.type;
+    matrix->threads = instruction->target == TARGET_AMD ? AMD_WAVE : NVIDIA_WARP;
+    instruction->result = part_of(instruction->result.type, matrix->m, matrix->n, matrix->threads);
+    instruction->x = instruction->result;
+    instruction->y = part_of(factor, matrix->k, matrix->n, matrix->threads);
+    instruction->z = part_of(factor, matrix->m, matrix->k, matrix->threads);
+}
+
+/* A conversion has as many lanes as its wider type fills the register with. */
+static void fit_vector_registers(Instruction *instruction)
+{
+    const char *width = strchr(instruction->name, '.');
+    const size_t size = !width ? XMM_BYTES : (size_t)XMM_BYTES << (width[1] - 'x');
+    const size_t widest = MAX(instruction->result.type->size, instruction->x.type->size);
+    Register *const all[] = {&instruction->result, &instruction->x, &instruction->y,
+                             &instruction->z};
+    for (size_t i = 0; i < G_N_ELEMENTS(all); i++) {
+        all[i]->size = size;
+        all[i]->lanes = width ? (int)(size / widest) : 1;
+    }
+}
+
+static Instruction instruction_new(const Entry *entry, const char *name, Target target)
+{
+    g_autofree char *first_word = g_strndup(name, strcspn(name, "."));
+    Instruction instruction = {
+        .entry = entry,
+        .meaning = meaning_find(entry->meaning ? entry->meaning : first_word),
+        .target = target,
+        .rounding = MPFR_RNDN,
+        .least = -HUGE_VAL,
+        .greatest = HUGE_VAL,
+    };
+    g_strlcpy(instruction.name, name, sizeof instruction.name);
+    read_spelling(&instruction, entry->spelling ? entry->spelling : name);
+    if (instruction.meaning->feed == FEED_MATRIX) {
+        share_out_matrix(&instruction);
+    } else if (target == TARGET_CPU && !entry->builtin && !instruction.meaning->integer) {
+        fit_vector_registers(&instruction);
+    }
+    return instruction;
+}
+
+GArray *instruction_list(const Entry *table, Target target)
+{
+    GArray *instructions = g_array_new(FALSE, FALSE, sizeof(Instruction));
+    for (const Entry *entry = table; entry->names; entry++) {
+        g_autoptr(GPtrArray) names = text_expand_braces(entry->names);
+        for (guint i = 0; i < names->len; i++) {
+            Instruction instruction = instruction_new(entry, names->pdata[i], target);
+            instruction.first = i == 0;
+            g_array_append_val(instructions, instruction);
+        }
+    }
+    return instructions;
+}
+
+const Entry *instruction_table(const char *architecture)
+{
+    static const Entry none[] = {{0}};
+    const Target target = target_of(architecture);
+    if (target == TARGET_CPU) {
+        return strcmp(architecture, "x86_64") == 0 ? table_x86 : none;
+    }
+    return target == TARGET_NVIDIA ? table_ptx : table_amd;
+}
+
+static long sm_number(const char *architecture)
+{
+    return strtol(architecture + strlen("sm_"), NULL, 10);
+}
+
+char *instruction_lack(const Instruction *instruction, const DeviceInfo *device, GStrv features)
+{
+    const char *needs = instruction->entry->needs;
+    if (!needs) {
+        return NULL;
+    }
+    if (instruction->target == TARGET_NVIDIA) {
+        const bool has = sm_number(device->architecture) >= sm_number(needs);
+        return has ? NULL : g_strdup_printf("needs %s or later", needs);
+    }
+    const bool has = instruction->target == TARGET_AMD
+                         ? g_regex_match_simple(needs, device->architecture, G_REGEX_ANCHORED, 0)
+                         : g_strv_contains((const char *const *)features, needs);
+    return has ? NULL : g_strdup_printf("needs %s", needs);
+}
+
+char *instruction_opcode(const Instruction *instruction)
+{
+    const char *name = instruction->name;
+    if (instruction->target == TARGET_CPU) {
+        return g_strndup(name, strcspn(name, "."));
+    }
+    return g_strdup(strchr(name, '+') ? strchr(name, '+') + 1 : name);
+}
+
+const char *instruction_family(const Instruction *instruction)
+{
+    return instruction->meaning->family ? instruction->meaning->family : instruction->meaning->name;
+}
+
+bool instruction_is_called(const Instruction *instruction, const char *word)
+{
+    const size_t length = strlen(word);
+    return g_ascii_strcasecmp(word, instruction_family(instruction)) == 0 ||
+           (g_ascii_strncasecmp(instruction->name, word, length) == 0 &&
+            (instruction->name[length] == '.' || instruction->name[length] == '\0'));
+}
+
+const Type *instruction_type(const Instruction *instruction)
+{
+    return instruction->meaning->feed == FEED_MATRIX ? instruction->y.type
+                                                     : instruction->result.type;
+}

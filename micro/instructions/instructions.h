@@ -1,0 +1,19 @@
+/* The instructions suite: the speed and the behaviour of each instruction that the device has. */
+#ifndef MICRO_INSTRUCTIONS_INSTRUCTIONS_H
+#define MICRO_INSTRUCTIONS_INSTRUCTIONS_H
+
+#include "micro/instructions/row.h"
+#include "study/suite.h"
+
+extern const Suite instructions_suite;
+
+/* Adds a task for the instruction in a row, with a program of its own, to another suite's plan. */
+void instructions_add_task(Plan *plan, json_t *record, InstructionRow row, Measure *measure);
+
+/* Whether the settings ask for it, by its names, its types and its variant. */
+bool instructions_select(const Settings *settings, const Instruction *instruction);
+
+/* A record for it, with no figures yet. */
+json_t *instructions_record(const char *suite, const Instruction *instruction, json_t *params);
+
+#endif

@@ -1,0 +1,191 @@
+#include "micro/ops/accuracy.h"
+
+#include <math.h>
+
+#include "reference/judge.h"
+#include "reference/operands.h"
+
+/* Operands go through in batches, so memory does not grow with the effort. */
+enum {
+    BATCH = 1 << 15
+};
+
+typedef struct {
+    const Row *row;
+    const Subject *subject;
+    OperandClass kind;
+    size_t first;
+    size_t count; /* even, so it may run one past the class */
+    guint8 *operands;
+} Batch;
+
+static guint8 *operand_at(const Batch *batch, int operand, size_t index)
+{
+    return batch->operands + ((size_t)operand * batch->count + index) * batch->row->format.size;
+}
+
+static void draw_batch(const Batch *batch)
+{
+    const Row *row = batch->row;
+#pragma omp parallel
+    {
+        Operands operands;
+        operands_init(&operands, &row->format);
+#pragma omp for schedule(static)
+        for (size_t i = 0; i < batch->count; i++) {
+            operands_draw(&operands, &row->format, row->operation, batch->kind, row->settings->seed,
+                          batch->first + i);
+            for (int k = 0; k < row->operation->arity; k++) {
+                encoding_store(&row->format, operand_at(batch, k, i), operands.view[k]);
+            }
+        }
+        operands_clear(&operands);
+    }
+}
+
+static void judge_batch(const Batch *batch, const guint8 *results, Verdict *verdicts)
+{
+    const Row *row = batch->row;
+    const Format *result_format = &batch->subject->result_format;
+#pragma omp parallel
+    {
+        Judge judge;
+        Operands operands;
+        mpfr_t result;
+        judge_init(&judge, &row->format, row->settings->modes.flush_to_zero);
+        operands_init(&operands, &row->format);
+        mpfr_init2(result, encoding_precision(&row->format));
+#pragma omp for schedule(static)
+        for (size_t i = 0; i < batch->count; i++) {
+            for (int k = 0; k < row->operation->arity; k++) {
+                encoding_load(&row->format, operands.value[k], operand_at(batch, k, i));
+            }
+            encoding_load(result_format, result, results + i * result_format->size);
+            verdicts[i] = judge_result(&judge, row->operation, operands.view, result);
+        }
+        mpfr_clear(result);
+        operands_clear(&operands);
+        judge_clear(&judge);
+    }
+}
+
+static bool is_ordinary(OperandClass kind)
+{
+    return kind == OPERANDS_RANDOM || kind == OPERANDS_CANCELLING;
+}
+
+static bool tally_class(const Row *row, const Subject *subject, OperandClass kind, Tally *tally,
+                        GError **error)
+{
+    /* MPFR's time grows with the width, so the widest formats get fewer operands. */
+    const size_t wanted =
+        row->settings->effort->operands * 256 / (size_t)MAX(row->format.bits, 256);
+    const size_t total = operands_count(row->operation, kind, wanted);
+    g_autoptr(GArray) verdicts =
+        g_array_set_size(g_array_new(FALSE, FALSE, sizeof(Verdict)), BATCH);
+    *tally = tally_empty();
+    for (size_t first = 0; first < total; first += BATCH) {
+        const size_t count = MIN(total - first, BATCH);
+        Batch batch = {row, subject, kind, first, count + count % 2, NULL};
+        batch.operands = g_malloc0_n(OPERATION_MAX_ARITY * batch.count, row->format.size);
+        draw_batch(&batch);
+        g_autofree void *results =
+            subject->evaluate(subject->data, batch.operands, batch.count, error);
+        if (results) {
+            judge_batch(&batch, results, &g_array_index(verdicts, Verdict, 0));
+        }
+        g_free(batch.operands);
+        if (!results) {
+            return false;
+        }
+        for (size_t i = 0; i < count; i++) {
+            const Verdict *verdict = &g_array_index(verdicts, Verdict, i);
+            if (verdict->in_range || !is_ordinary(kind)) {
+                tally_add(tally, verdict, first + i);
+            }
+        }
+    }
+    return true;
+}
+
+static json_t *worst_input(const Row *row, OperandClass kind, size_t index)
+{
+    Operands operands;
+    operands_init(&operands, &row->format);
+    operands_draw(&operands, &row->format, row->operation, kind, row->settings->seed, index);
+    json_t *input = json_array();
+    for (int k = 0; k < row->operation->arity; k++) {
+        g_autofree char *text = encoding_hex(operands.view[k]);
+        json_array_append_new(input, json_string(text));
+    }
+    operands_clear(&operands);
+    return input;
+}
+
+static void record_error(json_t *record, const Row *row, OperandClass kind, const Tally *tally)
+{
+    tally_record(tally, row->format.bits, record);
+    json_object_set_new(record, "worst_input", worst_input(row, kind, tally->worst));
+}
+
+static json_t *class_record(const Row *row, OperandClass kind, const Tally *tally)
+{
+    json_t *record = json_object();
+    record_set_integer(record, "count", (long long)tally->count);
+    record_set_integer(record, "wrong", (long long)tally->wrong);
+    if (row->format.encoding != ENCODING_PAIR) {
+        record_set_integer(record, "misrounded", (long long)tally->misrounded);
+    }
+    record_error(record, row, kind, tally);
+    return record;
+}
+
+/* Correct rounding is promised everywhere, unless subnormals are flushed; a bound, in range. */
+static bool check_promise(const Row *row, OperandClass kind, const Tally *tally, GError **error)
+{
+    const double bound = row->method->max_ulp;
+    const CompileModes *modes = &row->settings->modes;
+    const bool everywhere =
+        bound == CORRECTLY_ROUNDED && !modes->flush_to_zero && !modes->fast_math;
+    if (everywhere && tally->misrounded > 0) {
+        return FAIL(error, FAULT_CHECK, "%zu of %zu results on %s operands are not MPFR's",
+                    tally->misrounded, tally->count, operand_class_names[kind]);
+    }
+    if (bound > 0 && is_ordinary(kind) && (tally->max_ulp > bound || tally->bits == 0)) {
+        return FAIL(error, FAULT_CHECK,
+                    "%s operands gave %.3g ulp and %.1f correct bits, and the bound is %g ulp",
+                    operand_class_names[kind], tally->max_ulp, tally->bits, bound);
+    }
+    return true;
+}
+
+bool accuracy_measure(const Row *row, const Subject *subject, json_t *record, GError **error)
+{
+    g_autoptr(json_t) classes = json_object();
+    Tally tallies[OPERANDS_CLASS_COUNT];
+    for (OperandClass kind = 0; kind < OPERANDS_CLASS_COUNT; kind++) {
+        if (subject->ordinary_only && !is_ordinary(kind)) {
+            continue;
+        }
+        if (!tally_class(row, subject, kind, &tallies[kind], error) ||
+            !check_promise(row, kind, &tallies[kind], error)) {
+            return false;
+        }
+        json_object_set_new(classes, operand_class_names[kind],
+                            class_record(row, kind, &tallies[kind]));
+    }
+    const Tally *random = &tallies[OPERANDS_RANDOM];
+    const Tally *cancelling = &tallies[OPERANDS_CANCELLING];
+    const OperandClass worse =
+        cancelling->max_ulp > random->max_ulp ? OPERANDS_CANCELLING : OPERANDS_RANDOM;
+    Tally headline = tallies[worse];
+    headline.bits = fmin(random->bits, cancelling->bits);
+    record_error(record, row, worse, &headline);
+
+    const double relative = exp2(-headline.bits);
+    if (isnormal(relative) || isinf(headline.bits)) {
+        record_set_number(record, "rel_error", relative);
+    }
+    json_object_set(record, "classes", classes);
+    return true;
+}

@@ -1,0 +1,167 @@
+#include "report/energy.h"
+
+#include "core/text.h"
+#include "report/instructions/kinds.h"
+#include "report/strip.h"
+#include "report/style.h"
+
+/* A sustained rate within this of the burst is called the same. */
+#define HELD_ABOVE 0.99
+
+static double held_share(const json_t *row)
+{
+    return record_number(row, "gops") / record_number(row, "burst_gops");
+}
+
+/* "packed f16", "bf16 tensor cores". */
+static char *label_of(const json_t *row)
+{
+    return g_strconcat(record_has(row, "variant", "packed") ? "packed " : "",
+                       record_text(row, "format"),
+                       kinds_of(row) == KIND_MATRIX ? " tensor cores" : "", NULL);
+}
+
+static const char *operation_of(const json_t *row)
+{
+    return kinds_of(row) == KIND_MATRIX ? "fma" : record_text(row, "name");
+}
+
+static void find_costs(GString *text, const Rows *rows)
+{
+    const char *name = rows_index(rows->names, "fma") < rows->names->len
+                           ? "fma"
+                           : operation_of(rows->rows->pdata[0]);
+    g_autoptr(GString) list = g_string_new(NULL);
+    double idle = 0;
+    for (guint i = 0; i < rows->rows->len; i++) {
+        const json_t *row = rows->rows->pdata[i];
+        if (g_str_equal(operation_of(row), name) && record_number(row, "picojoules") > 0) {
+            g_autofree char *label = label_of(row);
+            g_autofree char *item = g_strdup_printf(
+                "%s in %s", text_figure(record_number(row, "picojoules")).text, label);
+            text_list_add(list, item);
+            idle = record_number(row, "idle_watts");
+        }
+    }
+    if (list->len > 0) {
+        g_string_printf(text, "In picojoules above an idle %.0f W, one %s costs %s.", idle, name,
+                        list->str);
+    } else if (record_has(rows->rows->pdata[0], "status", "unsupported")) {
+        g_string_printf(text, "Energy was not measured: %s.",
+                        record_text(rows->rows->pdata[0], "reason"));
+    }
+}
+
+static void find_endurance(GString *text, const Rows *rows)
+{
+    const json_t *worst = NULL;
+    for (guint i = 0; i < rows->rows->len; i++) {
+        const json_t *row = rows->rows->pdata[i];
+        worst = held_share(row) > 0 && !(held_share(row) >= held_share(worst)) ? row : worst;
+    }
+    if (worst && held_share(worst) >= HELD_ABOVE) {
+        g_string_assign(text, "Every rate held under sustained load.");
+    } else if (worst) {
+        g_autofree char *label = label_of(worst);
+        g_autofree char *reasons = record_join(worst, "throttle_reasons");
+        g_string_printf(
+            text,
+            "Under sustained load %s in %s loses the most, %.1f%% of its burst rate, at "
+            "%.0f W and %s MHz (%s).",
+            operation_of(worst), label, 100 * (1 - held_share(worst)),
+            record_number(worst, "watts"), text_count(record_number(worst, "clock_mhz")).text,
+            *reasons ? reasons : "no reason given");
+    }
+}
+
+static void draw(Plot *plot, const Rows *rows, double (*value_of)(const json_t *row))
+{
+    static const char *const operations[] = {"add", "mul", "fma"};
+    g_auto(Strip) strip;
+    strip_init(&strip, plot);
+    for (guint k = 0; k < G_N_ELEMENTS(operations); k++) {
+        for (guint i = 0; i < rows->rows->len; i++) {
+            const json_t *row = rows->rows->pdata[i];
+            g_autofree char *label = label_of(row);
+            if (g_str_equal(operation_of(row), operations[k])) {
+                strip_point(&strip, label, 0, value_of(row));
+            }
+        }
+        if (plot_series(plot, operations[k], style_nth("points", k).text)) {
+            plot_key(plot, operations[k], style_nth("points", k).text);
+        }
+    }
+}
+
+static double picojoules_of(const json_t *row)
+{
+    return record_number(row, "picojoules");
+}
+
+static double held_percent(const json_t *row)
+{
+    return 100 * held_share(row);
+}
+
+static void draw_costs(Plot *plot, const Rows *rows, const char *name G_GNUC_UNUSED)
+{
+    draw(plot, rows, picojoules_of);
+    plot_label(plot, AXIS_X, "energy of one result, above idle (pJ)");
+    plot_logarithmic(plot, AXIS_X, 10);
+}
+
+static void draw_endurance(Plot *plot, const Rows *rows, const char *name G_GNUC_UNUSED)
+{
+    draw(plot, rows, held_percent);
+    plot_label(plot, AXIS_X, "sustained rate (% of burst)");
+    plot_set(plot, "set xrange [%g:%g]", MIN(plot->least[AXIS_X] - 1, 90),
+             MAX(plot->greatest[AXIS_X] + 1, 102));
+}
+
+static GPtrArray *tabulate(const Rows *rows)
+{
+    static const Column columns[] = {
+        {"op", CELL_TEXT},      {"format", CELL_FORMAT},    {"variant", CELL_TEXT},
+        {"pJ", CELL_NUMBER},    {"W", CELL_NUMBER},         {"idle W", CELL_NUMBER},
+        {"burst", CELL_NUMBER}, {"sustained", CELL_NUMBER}, {"MHz", CELL_NUMBER},
+        {"held by", CELL_TEXT}, {"notes", CELL_TEXT},       {0},
+    };
+    static const char *const figures[] = {"picojoules", "watts", "idle_watts",
+                                          "burst_gops", "gops",  "clock_mhz"};
+    Table *table = table_new("Energy",
+                             "Power is the whole card's. Burst and sustained are rates in Gop/s, "
+                             "and the clock is that under sustained load.",
+                             columns);
+    for (guint i = 0; i < rows->rows->len; i++) {
+        const json_t *row = rows->rows->pdata[i];
+        g_autofree char *name = kinds_short_name(row);
+        g_autofree char *reasons = record_join(row, "throttle_reasons");
+        table_begin_line(table, "", record_has(row, "status", "failed"));
+        table_text(table, name);
+        table_text(table, record_text(row, "format"));
+        table_text(table, record_text(row, "variant"));
+        for (size_t k = 0; k < G_N_ELEMENTS(figures); k++) {
+            table_figure(table, record_number(row, figures[k]));
+        }
+        table_text(table, reasons);
+        table_remarks(table, row);
+    }
+    GPtrArray *tables = table_new_list();
+    g_ptr_array_add(tables, table);
+    return tables;
+}
+
+static Finding *const findings[] = {find_costs, find_endurance, NULL};
+
+static const FigureKind figures[] = {
+    {"energy", "Energy of an operation",
+     "What the card draws above idle with all of it at work, shared out among the results. To the "
+     "left is cheaper. A tensor core's result is one multiply-add.",
+     false, draw_costs},
+    {"sustained", "Burst against sustained rate",
+     "A symbol left of 100 is a rate that the card's power or thermal limit does not let it keep.",
+     false, draw_endurance},
+    {0},
+};
+
+const Part energy_part = {"energy", findings, figures, tabulate, NULL};

@@ -1,0 +1,32 @@
+/* Any number of runs, as users name them: each a RUN, or a folder that has RUNs below it. */
+#ifndef REPORT_FLEET_FLEET_H
+#define REPORT_FLEET_FLEET_H
+
+#include "report/fleet/marks.h"
+
+/* Up to this many runs are each shown whole. Of more, one of each model is. */
+enum {
+    FLEET_SHOWN_WHOLE = 8
+};
+
+typedef struct {
+    char *path;     /* as it was named or found */
+    json_t *header; /* NULL for a rank that left no run */
+    char *loss;     /* why a rank's run is missing or cut short; or NULL */
+    GArray *marks;
+    size_t measured;
+    Run *run; /* all its records, if it is shown whole */
+} Member;
+
+/* An array of Members, which is not empty. A damaged file is an error, naming its line. */
+GPtrArray *fleet_read(const GPtrArray *paths, GError **error);
+
+const char *fleet_device(const Member *member, const char *field);
+
+/* Whether two measured the same things on the same model, so that their figures should agree. */
+bool fleet_are_alike(const Member *a, const Member *b);
+
+/* Whether errors were judged on the same operands. */
+bool fleet_share_operands(const Member *a, const Member *b);
+
+#endif

@@ -1,0 +1,228 @@
+#include "report/fleet/overlay.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "report/fleet/comparison.h"
+#include "report/instructions/kinds.h"
+#include "report/ops/pareto.h"
+#include "report/strip.h"
+#include "report/style.h"
+
+enum {
+    WIDTH = 760,
+    HEIGHT = 400,
+};
+
+/* Runs that agree still show apart, each at its own height within a line. */
+#define LINE_HEIGHT 0.5
+
+typedef struct {
+    Rows rows;
+    char *label;
+} Layer;
+
+typedef void AddPoints(Strip *strip, const Rows *rows, const char *name, double shift);
+
+Gallery *overlay_fleet(const GPtrArray *comparisons)
+{
+    static const char *const series[] = {"typical row", "worst row", "an outlier's worst"};
+    const Style styles[] = {style_marker("default", rows_colour("f32"), 0.5),
+                            style_marker("host-mpfr", 0x999999, 0.6),
+                            style_marker("ieee", STYLE_ALARM_RED, 0.9)};
+    Gallery *gallery = gallery_new(
+        "Each run against the median of its model",
+        "Runs are in the order of the table. A slow card is low in its typical row; one with a "
+        "single weak unit, only in its worst.",
+        false);
+    Plot *plot = plot_new("fleet", gallery->heading, PLOT_WIDE, HEIGHT);
+    for (size_t k = 0; k < G_N_ELEMENTS(series); k++) {
+        for (guint i = 0; i < comparisons->len; i++) {
+            const Comparison *comparison = comparisons->pdata[i];
+            if (k == 0 || comparison_passes(comparison) == (k == 1)) {
+                plot_point(plot, i + 1, 100 * (k == 0 ? comparison->typical : comparison->worst));
+            }
+        }
+        if (plot_series(plot, series[k], styles[k].text)) {
+            plot_key(plot, series[k], styles[k].text);
+        }
+    }
+    plot_set(plot, "set xrange [0.5:%u.5]", comparisons->len);
+    plot_set(plot, "set xtics %g", pow(10, floor(log10(MAX(comparisons->len / 2, 1)))));
+    plot_set(plot, "set yrange [%g:%g]", fmin(plot->least[AXIS_Y] - 2, 90),
+             fmax(plot->greatest[AXIS_Y] + 2, 105));
+    plot_label(plot, AXIS_X, "run");
+    plot_label(plot, AXIS_Y, "speed (% of the median)");
+    gallery_add(gallery, plot);
+    return gallery;
+}
+
+static void clear_layer(void *pointer)
+{
+    Layer *layer = pointer;
+    rows_clear(&layer->rows);
+    g_free(layer->label);
+}
+
+/* By its device, or by its folder where another has that device too. */
+static char *label_of(const GPtrArray *members, const Member *member)
+{
+    for (guint i = 0; i < members->len; i++) {
+        const Member *other = members->pdata[i];
+        if (other != member && other->run &&
+            strcmp(fleet_device(other, "name"), fleet_device(member, "name")) == 0) {
+            g_autofree char *folder = g_path_get_dirname(member->run->path);
+            return g_path_get_basename(folder);
+        }
+    }
+    return g_strdup(fleet_device(member, "name"));
+}
+
+static GArray *layers_of(const GPtrArray *members, const char *suite)
+{
+    GArray *layers = g_array_new(FALSE, FALSE, sizeof(Layer));
+    g_array_set_clear_func(layers, clear_layer);
+    for (guint i = 0; i < members->len; i++) {
+        const Member *member = members->pdata[i];
+        if (member->run) {
+            Layer layer = {.label = label_of(members, member)};
+            rows_init(&layer.rows, member->run, suite);
+            g_array_append_val(layers, layer);
+        }
+    }
+    return layers;
+}
+
+static void add_operation(Strip *strip, const Rows *rows, const char *name, const char *field,
+                          double shift)
+{
+    for (guint i = 0; i < rows->rows->len; i++) {
+        const json_t *row = rows->rows->pdata[i];
+        const bool plain = record_has(row, "variant", "default");
+        if (record_has(row, "name", name) && (plain || record_has(row, "variant", "packed"))) {
+            g_autofree char *line =
+                g_strconcat(plain ? "" : "packed ", record_text(row, "format"), NULL);
+            strip_point(strip, line, shift, record_number(row, field));
+        }
+    }
+}
+
+static void add_throughput(Strip *strip, const Rows *rows, const char *name, double shift)
+{
+    add_operation(strip, rows, name, "gops", shift);
+}
+
+static void add_latency(Strip *strip, const Rows *rows, const char *name, double shift)
+{
+    add_operation(strip, rows, name, "latency_ns", shift);
+}
+
+/* The first instruction of each operation in f32, f64 and on the tensor cores, whoever's it is. */
+static void add_instructions(Strip *strip, const Rows *rows, const char *name G_GNUC_UNUSED,
+                             double shift)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < rows->rows->len; i++) {
+        const json_t *row = rows->rows->pdata[i];
+        const bool wide = record_has(row, "format", "f32") || record_has(row, "format", "f64");
+        g_autofree char *line =
+            g_strconcat(record_text(row, "operation"), " ", record_text(row, "format"), NULL);
+        if ((kinds_of(row) == KIND_MATRIX || (wide && kinds_of(row) == KIND_INSTRUCTION)) &&
+            g_hash_table_add(seen, g_strdup(line))) {
+            strip_point(strip, line, shift, record_number(row, "gops"));
+        }
+    }
+}
+
+static void finish_layer(Plot *plot, const Layer *layer, Style style)
+{
+    if (plot_series(plot, layer->label, style.text)) {
+        plot_key(plot, layer->label, style.text);
+    }
+}
+
+static void draw_strip(Plot *plot, const GArray *layers, const char *name, AddPoints *add_points,
+                       const char *label)
+{
+    g_auto(Strip) strip;
+    strip_init(&strip, plot);
+    for (guint i = 0; i < layers->len; i++) {
+        const Layer *layer = &g_array_index(layers, Layer, i);
+        add_points(&strip, &layer->rows, name, LINE_HEIGHT * ((i + 0.5) / layers->len - 0.5));
+        finish_layer(plot, layer, style_nth("points", i));
+    }
+    plot_label(plot, AXIS_X, label);
+    plot_logarithmic(plot, AXIS_X, 10);
+}
+
+static void draw_fronts(Plot *plot, const GArray *layers, const char *name)
+{
+    for (guint i = 0; i < layers->len; i++) {
+        const Layer *layer = &g_array_index(layers, Layer, i);
+        g_autoptr(GPtrArray) front = pareto_front(&layer->rows, name);
+        for (guint k = 0; k < front->len; k++) {
+            plot_point(plot, fmax(record_number(front->pdata[k], "bits"), 1),
+                       record_number(front->pdata[k], "gops"));
+        }
+        finish_layer(plot, layer, style_nth("linespoints", i));
+    }
+    plot_label(plot, AXIS_X, "accuracy (correct bits)");
+    plot_label(plot, AXIS_Y, "throughput (Gop/s)");
+    plot_logarithmic(plot, AXIS_X, 2);
+    plot_logarithmic(plot, AXIS_Y, 10);
+}
+
+static Plot *new_plot(const char *kind, const char *name)
+{
+    g_autofree char *file = g_strjoin(" ", "overlay", kind, name, NULL);
+    return plot_new(file, name, WIDTH, HEIGHT);
+}
+
+static void overlay_operations(GPtrArray *galleries, const GArray *layers)
+{
+    Gallery *fronts = gallery_new("Speed against accuracy, device by device",
+                                  "Each line is one device's Pareto front. Up and to the right is "
+                                  "better.",
+                                  true);
+    Gallery *rates = gallery_new("Throughput, device by device", "To the right is faster.", true);
+    Gallery *waits = gallery_new("Latency, device by device", "To the left is faster.", true);
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < layers->len; i++) {
+        const GPtrArray *names = g_array_index(layers, Layer, i).rows.names;
+        for (guint k = 0; k < names->len; k++) {
+            const char *name = names->pdata[k];
+            if (!g_hash_table_add(seen, (char *)name)) {
+                continue;
+            }
+            Plot *plots[] = {new_plot("tradeoff", name), new_plot("throughput", name),
+                             new_plot("latency", name)};
+            draw_fronts(plots[0], layers, name);
+            draw_strip(plots[1], layers, name, add_throughput, "throughput (Gop/s)");
+            draw_strip(plots[2], layers, name, add_latency, "latency (ns)");
+            gallery_add(fronts, plots[0]);
+            gallery_add(rates, plots[1]);
+            gallery_add(waits, plots[2]);
+        }
+    }
+    g_ptr_array_add(galleries, fronts);
+    g_ptr_array_add(galleries, rates);
+    g_ptr_array_add(galleries, waits);
+}
+
+void overlay_devices(GPtrArray *galleries, const GPtrArray *members)
+{
+    g_autoptr(GArray) operations = layers_of(members, "ops");
+    g_autoptr(GArray) instructions = layers_of(members, "instructions");
+    if (operations->len < 2) {
+        return;
+    }
+    overlay_operations(galleries, operations);
+    Gallery *gallery = gallery_new("Instructions, device by device",
+                                   "Each line has every device's plainest instruction for that "
+                                   "operation. To the right is faster.",
+                                   false);
+    Plot *plot = plot_new("overlay instructions", gallery->heading, PLOT_WIDE, HEIGHT);
+    draw_strip(plot, instructions, NULL, add_instructions, "throughput (Gop/s)");
+    gallery_add(gallery, plot);
+    g_ptr_array_add(galleries, gallery);
+}

@@ -1,0 +1,45 @@
+#include "report/gallery.h"
+
+#include <string.h>
+
+enum {
+    NARROW = 560,
+    HEIGHT = 400,
+};
+
+Gallery *gallery_new(const char *heading, const char *how_to_read, bool side_by_side)
+{
+    const Gallery gallery = {heading, how_to_read, side_by_side,
+                             g_ptr_array_new_with_free_func((GDestroyNotify)plot_free)};
+    return g_memdup2(&gallery, sizeof gallery);
+}
+
+void gallery_free(Gallery *gallery)
+{
+    g_ptr_array_unref(gallery->plots);
+    g_free(gallery);
+}
+
+void gallery_add(Gallery *gallery, Plot *plot)
+{
+    if (plot->blocks > 0) {
+        g_ptr_array_add(gallery->plots, plot);
+    } else {
+        plot_free(plot);
+    }
+}
+
+Gallery *gallery_of(const FigureKind *kind, const Rows *rows, const char *prefix)
+{
+    Gallery *gallery = gallery_new(kind->heading, kind->how_to_read, kind->per_name);
+    const char *device = record_text(run_device(rows->run), "name");
+    for (guint i = 0; i < (kind->per_name ? rows->names->len : 1); i++) {
+        const char *name = kind->per_name ? rows->names->pdata[i] : NULL;
+        g_autofree char *title = g_strdup_printf("%s on %s", name ? name : kind->heading, device);
+        g_autofree char *file = g_strjoin(" ", prefix, kind->file, name, NULL);
+        Plot *plot = plot_new(file, title, name ? NARROW : PLOT_WIDE, HEIGHT);
+        kind->draw(plot, rows, name);
+        gallery_add(gallery, plot);
+    }
+    return gallery;
+}

@@ -1,0 +1,145 @@
+#include <math.h>
+#include <string.h>
+
+#include "report/instructions/instructions.h"
+#include "report/instructions/kinds.h"
+#include "report/strip.h"
+#include "report/style.h"
+
+/* Formats often have the same figure, and each keeps to its own height within a line. */
+#define LINE_HEIGHT 0.55
+
+static const char *const groups[] = {"bf16", "f16", "f32", "f64", "other types"};
+
+static const char *group_of(const json_t *row)
+{
+    for (size_t i = 0; i + 1 < G_N_ELEMENTS(groups); i++) {
+        if (record_has(row, "format", groups[i])) {
+            return groups[i];
+        }
+    }
+    return groups[G_N_ELEMENTS(groups) - 1];
+}
+
+static char *line_of(const json_t *row)
+{
+    const bool integer = record_has(row, "format", "u32") || record_has(row, "format", "u64");
+    const bool apart = integer && !record_has(row, "operation", "cvt");
+    return g_strconcat(apart ? "integer " : "", record_text(row, "operation"), NULL);
+}
+
+static bool draw_group(Strip *strip, const GPtrArray *all, size_t group, const char *variant,
+                       const char *field)
+{
+    const double shift = LINE_HEIGHT * ((double)group / (G_N_ELEMENTS(groups) - 1) - 0.5);
+    for (guint i = 0; i < all->len; i++) {
+        g_autofree char *line = line_of(all->pdata[i]);
+        strip_line(strip, line);
+        if (group_of(all->pdata[i]) == groups[group] &&
+            record_has(all->pdata[i], "variant", variant)) {
+            strip_point(strip, line, shift, record_number(all->pdata[i], field));
+        }
+    }
+    g_autofree char *description = g_strconcat(groups[group], " ", variant, NULL);
+    return plot_series(strip->plot, description,
+                       style_marker(variant, rows_colour(groups[group]), 0.65).text);
+}
+
+static void draw_all(Plot *plot, const Rows *rows, const char *field, const char *label)
+{
+    g_autoptr(GPtrArray) all = kinds_select(rows, KIND_INSTRUCTION, true);
+    g_auto(Strip) strip;
+    strip_init(&strip, plot);
+    bool packed = false;
+    for (size_t group = 0; group < G_N_ELEMENTS(groups); group++) {
+        const bool plain = draw_group(&strip, all, group, "default", field);
+        const bool paired = draw_group(&strip, all, group, "packed", field);
+        if (plain || paired) {
+            plot_key(plot, groups[group],
+                     style_marker("default", rows_colour(groups[group]), 0.8).text);
+        }
+        packed |= paired;
+    }
+    if (packed) {
+        plot_key(plot, "packed", style_marker("packed", STYLE_KEY_GREY, 0.8).text);
+    }
+    plot_label(plot, AXIS_X, label);
+    plot_logarithmic(plot, AXIS_X, 2);
+}
+
+static void draw_rates(Plot *plot, const Rows *rows, const char *name G_GNUC_UNUSED)
+{
+    draw_all(plot, rows, "per_clock", "results a clock, on one multiprocessor or core");
+}
+
+static void draw_latencies(Plot *plot, const Rows *rows, const char *name G_GNUC_UNUSED)
+{
+    draw_all(plot, rows, "latency_cycles", "latency (cycles)");
+}
+
+static void draw_slow_paths(Plot *plot, const Rows *rows, const char *name G_GNUC_UNUSED)
+{
+    static const char *const scales[] = {"ordinary", "subnormal", "tiny", "huge"};
+    g_autoptr(GPtrArray) all = kinds_select(rows, KIND_SLOW_PATH, true);
+    g_auto(Strip) strip;
+    strip_init(&strip, plot);
+    for (guint scale = 0; scale < G_N_ELEMENTS(scales); scale++) {
+        for (guint i = 0; i < all->len; i++) {
+            const json_t *row = all->pdata[i];
+            if (strcmp(kinds_operands(row), scales[MAX(scale, 1)]) == 0) {
+                strip_point(
+                    &strip, record_text(row, "name"), 0,
+                    record_number(scale == 0 ? kinds_ordinary(rows, row) : row, "latency_cycles"));
+            }
+        }
+        const Style style = scale == 0 ? style_marker("default", STYLE_KEY_GREY, 0.5)
+                                       : style_nth("points", scale - 1);
+        if (plot_series(plot, scales[scale], style.text)) {
+            plot_key(plot, scales[scale], style.text);
+        }
+    }
+    plot_label(plot, AXIS_X, "latency (cycles)");
+    plot_logarithmic(plot, AXIS_X, 2);
+}
+
+static void draw_matrices(Plot *plot, const Rows *rows, const char *name G_GNUC_UNUSED)
+{
+    static const char *const series[] = {"measured", "the card's peak"};
+    const Style styles[] = {style_marker("default", rows_colour("f32"), 0.9),
+                            style_marker("ieee", STYLE_KEY_GREY, 0.9)};
+    g_autoptr(GPtrArray) all = kinds_select(rows, KIND_MATRIX, true);
+    g_auto(Strip) strip;
+    strip_init(&strip, plot);
+    for (size_t k = 0; k < G_N_ELEMENTS(series); k++) {
+        for (guint i = 0; i < all->len; i++) {
+            const json_t *row = all->pdata[i];
+            g_autofree char *line = kinds_short_name(row);
+            const double share = k == 0 ? 1 : record_number(row, "peak_fraction");
+            strip_point(&strip, line, 0, 2e-3 * record_number(row, "gops") / share);
+        }
+        if (plot_series(plot, series[k], styles[k].text)) {
+            plot_key(plot, series[k], styles[k].text);
+        }
+    }
+    plot_label(plot, AXIS_X, "TFLOP/s");
+    plot_logarithmic(plot, AXIS_X, 2);
+}
+
+const FigureKind instructions_figures[] = {
+    {"instruction-rates", "Rates of instructions",
+     "A symbol for each instruction, on the line of its operation and in the colour of its result. "
+     "To the right is faster. Where one colour has several, they differ in rounding, flushing or "
+     "being approximate, and the table tells them apart.",
+     false, draw_rates},
+    {"instruction-latencies", "Latencies of instructions",
+     "The same instructions, each waiting for the one before it. To the left is faster.", false,
+     draw_latencies},
+    {"slow-paths", "Slow paths",
+     "Where the symbols part from the dot, an instruction takes longer on operands at the ends of "
+     "the range.",
+     false, draw_slow_paths},
+    {"tensor-cores", "Tensor cores",
+     "The gap between the dot and the square is what this instruction leaves of the card's peak.",
+     false, draw_matrices},
+    {0},
+};

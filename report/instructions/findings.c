@@ -1,0 +1,218 @@
+#include <math.h>
+#include <string.h>
+
+#include "core/text.h"
+#include "report/instructions/instructions.h"
+#include "report/instructions/kinds.h"
+
+/* Latencies within this of each other are called the same. */
+#define SAME_WITHIN 1.15
+
+enum {
+    NAMES_SHOWN = 8
+};
+
+/* The first instruction of an operation in a format is its plainest. */
+static const json_t *plainest(const GPtrArray *all, const char *operation, const char *format)
+{
+    for (guint i = 0; i < all->len; i++) {
+        if (record_has(all->pdata[i], "operation", operation) &&
+            record_has(all->pdata[i], "format", format)) {
+            return all->pdata[i];
+        }
+    }
+    return NULL;
+}
+
+static void find_basics(GString *text, const Rows *rows)
+{
+    static const char *const basics[][2] = {
+        {"fma", "f32"}, {"fma", "f64"}, {"div", "f32"}, {"div", "f64"}};
+    g_autoptr(GPtrArray) all = kinds_select(rows, KIND_INSTRUCTION, true);
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(basics); i++) {
+        const json_t *row = plainest(all, basics[i][0], basics[i][1]);
+        if (row) {
+            g_autofree char *item = g_strdup_printf(
+                "%s %.1f and %s", record_text(row, "name"), record_number(row, "latency_cycles"),
+                text_figure(record_number(row, "per_clock")).text);
+            text_list_add(list, item);
+        }
+    }
+    if (all->len > 0) {
+        g_string_printf(text, "Instructions timed: %u.", all->len);
+    }
+    if (list->len > 0) {
+        g_string_append_printf(text, " In cycles of latency and results a clock: %s.", list->str);
+    }
+}
+
+static double penalty_of(const Rows *rows, const json_t *slow)
+{
+    return record_number(slow, "latency_cycles") /
+           record_number(kinds_ordinary(rows, slow), "latency_cycles");
+}
+
+static void find_slow_paths(GString *text, const Rows *rows)
+{
+    static const char *const basic[] = {"add", "mul", "fma", NULL};
+    g_autoptr(GPtrArray) all = kinds_select(rows, KIND_SLOW_PATH, true);
+    const json_t *worst[2] = {NULL, NULL};
+    for (guint i = 0; i < all->len; i++) {
+        const json_t *row = all->pdata[i];
+        const json_t **held = &worst[!g_strv_contains(basic, record_text(row, "operation"))];
+        if (penalty_of(rows, row) > (*held ? penalty_of(rows, *held) : 0)) {
+            *held = row;
+        }
+    }
+    if (worst[0] && penalty_of(rows, worst[0]) < SAME_WITHIN) {
+        g_string_append(text, "Subnormal operands do not slow add, mul or fma. ");
+    }
+    for (int k = 0; k < 2; k++) {
+        if (worst[k] && penalty_of(rows, worst[k]) >= SAME_WITHIN) {
+            g_string_append_printf(
+                text, "%s takes %s times as long on %s operands. ", record_text(worst[k], "name"),
+                text_figure(penalty_of(rows, worst[k])).text, kinds_operands(worst[k]));
+        }
+    }
+}
+
+static void find_flushing(GString *text, const Rows *rows)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    guint examined = 0;
+    guint count = 0;
+    for (guint i = 0; i < rows->rows->len; i++) {
+        const json_t *row = rows->rows->pdata[i];
+        g_autofree char *fate = kinds_subnormals(row);
+        g_autofree char *name = kinds_short_name(row);
+        examined += *fate != '\0';
+        if (*fate && strcmp(fate, "kept") != 0 && !strstr(name, ".ftz") && count++ < NAMES_SHOWN) {
+            text_list_add(list, name);
+        }
+    }
+    if (count > NAMES_SHOWN) {
+        g_string_append_printf(list, " and %u more", count - NAMES_SHOWN);
+    }
+    if (count > 0) {
+        g_string_printf(text,
+                        "These flush subnormals to zero, though their names do not say so: %s.",
+                        list->str);
+    } else if (examined > 0) {
+        g_string_assign(text, "Nothing here flushes subnormals unless its name says so.");
+    }
+}
+
+/* The formats of an operator's source rows where a field has a value. */
+static void list_formats(GString *list, const GPtrArray *all, const char *name, const char *field,
+                         bool value)
+{
+    g_string_truncate(list, 0);
+    for (guint i = 0; i < all->len; i++) {
+        g_autofree char *own = kinds_operator(all->pdata[i]);
+        const json_t *answer = json_object_get(all->pdata[i], field);
+        if (strcmp(own, name) == 0 && answer && json_is_true(answer) == value) {
+            text_list_add(list, record_text(all->pdata[i], "format"));
+        }
+    }
+}
+
+static void find_fusion(GString *text, const Rows *rows)
+{
+    static const struct {
+        const char *name;
+        bool fused;
+        const char *sentence;
+    } cases[] = {
+        {"fma", true, "fma is fused, rounding once, in"},
+        {"fma", false, "fma is not fused in"},
+        {"mul-add", true, "The compiler fuses a plain x * y + z in"},
+        {"mul-add", false, "A plain x * y + z rounds twice in"},
+    };
+    g_autoptr(GPtrArray) all = kinds_select(rows, KIND_SOURCE, true);
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        list_formats(list, all, cases[i].name, "fused", cases[i].fused);
+        if (list->len > 0) {
+            g_string_append_printf(text, "%s %s. ", cases[i].sentence, list->str);
+        }
+    }
+}
+
+static void find_widening(GString *text, const Rows *rows)
+{
+    static const char *const formats[] = {"f16", "bf16"};
+    g_autoptr(GPtrArray) all = kinds_select(rows, KIND_SOURCE, true);
+    for (size_t k = 0; k < G_N_ELEMENTS(formats); k++) {
+        g_autoptr(GString) through = g_string_new(NULL);
+        g_autoptr(GString) own = g_string_new(NULL);
+        for (guint i = 0; i < all->len; i++) {
+            const json_t *row = all->pdata[i];
+            g_autofree char *name = kinds_operator(row);
+            if (record_has(row, "format", formats[k]) && json_object_get(row, "through_f32") &&
+                strcmp(name, "mul-add") != 0) {
+                text_list_add(record_flag(row, "through_f32") ? through : own, name);
+            }
+        }
+        if (through->len > 0) {
+            g_string_append_printf(text, "In %s, these go through f32: %s. ", formats[k],
+                                   through->str);
+        }
+        if (own->len > 0) {
+            g_string_append_printf(text, "%s has instructions of its own for %s. ", formats[k],
+                                   own->str);
+        }
+    }
+}
+
+static void find_matrix_rates(GString *text, const Rows *rows)
+{
+    g_autoptr(GPtrArray) all = kinds_select(rows, KIND_MATRIX, true);
+    g_autoptr(GPtrArray) formats = rows_distinct(all, "format");
+    for (guint k = 0; k < formats->len; k++) {
+        double gops = 0;
+        double share = (double)NAN;
+        for (guint i = 0; i < all->len; i++) {
+            if (record_has(all->pdata[i], "format", formats->pdata[k])) {
+                gops = fmax(gops, record_number(all->pdata[i], "gops"));
+                share = fmax(share, record_number(all->pdata[i], "peak_fraction"));
+            }
+        }
+        if (gops > 0) {
+            g_autofree char *known = g_strdup_printf("%.0f%% of the card's peak", 100 * share);
+            g_autofree char *item =
+                g_strdup_printf("%s in %s (%s)", text_figure(2e-3 * gops).text,
+                                (char *)formats->pdata[k], isnan(share) ? "peak unknown" : known);
+            text_list_add(text, item);
+        }
+    }
+    if (text->len > 0) {
+        g_string_prepend(text, "In TFLOP/s, the tensor cores' instruction reaches ");
+        g_string_append_c(text, '.');
+    }
+}
+
+static void find_matrix_rounding(GString *text, const Rows *rows)
+{
+    g_autoptr(GPtrArray) all = kinds_select(rows, KIND_MATRIX, true);
+    for (guint i = 0; i < all->len; i++) {
+        const json_t *row = all->pdata[i];
+        if (record_has(row, "value", "")) {
+            continue;
+        }
+        if (text->len == 0) {
+            g_string_printf(text, "On the tensor cores, single precision is %s, with %.0f bits.",
+                            record_text(row, "format"), record_number(row, "significand_bits"));
+        }
+        g_string_append_printf(text, " With operands %s, %s times 1 is %s (%s).",
+                               strchr(record_text(row, "name"), '+') ? "converted first"
+                                                                     : "as they stand",
+                               record_text(row, "exact"), record_text(row, "value"),
+                               record_text(row, "operand_rounding"));
+    }
+}
+
+Finding *const instructions_findings[] = {
+    find_basics,   find_slow_paths,   find_flushing,        find_fusion,
+    find_widening, find_matrix_rates, find_matrix_rounding, NULL,
+};

@@ -1,0 +1,12 @@
+/* The report on the ops suite. */
+#ifndef REPORT_OPS_OPS_H
+#define REPORT_OPS_OPS_H
+
+#include "report/part.h"
+
+extern const Part ops_part;
+
+extern Finding *const ops_findings[];
+extern const FigureKind ops_figures[];
+
+#endif

@@ -1,0 +1,88 @@
+#include "core/text.h"
+#include "report/ops/ops.h"
+
+static const Column columns[] = {
+    {"op", CELL_GROUP},
+    {"format", CELL_FORMAT},
+    {"variant", CELL_TEXT},
+    {"Gop/s", CELL_NUMBER},
+    {"of peak", CELL_NUMBER},
+    {"cycles", CELL_NUMBER},
+    {"ns", CELL_NUMBER},
+    {"bits", CELL_NUMBER},
+    {"max ulp", CELL_NUMBER},
+    {"notes", CELL_TEXT},
+    {0},
+};
+
+static const Column class_columns[] = {
+    {"format", CELL_TEXT},
+    {"variant", CELL_TEXT},
+    {"random", CELL_NUMBER},
+    {"cancelling", CELL_NUMBER},
+    {"wide", CELL_NUMBER},
+    {"special", CELL_NUMBER},
+    {"worst ordinary input", CELL_LONG},
+    {0},
+};
+
+static GPtrArray *tabulate(const Rows *rows)
+{
+    Table *table = table_new(
+        "Operations",
+        "Cycles and ns are latency. Bits are -log2 of the largest relative error; correct rounding "
+        "is at most 0.5 ulp. A wrong result is a NaN, an infinity or a sign of zero that MPFR does "
+        "not give.",
+        columns);
+    for (guint i = 0; i < rows->rows->len; i++) {
+        const json_t *row = rows->rows->pdata[i];
+        table_begin_line(table, record_text(row, "name"), record_has(row, "status", "failed"));
+        table_text(table, record_text(row, "name"));
+        table_text(table, record_text(row, "format"));
+        table_text(table, record_text(row, "variant"));
+        table_figure(table, record_number(row, "gops"));
+        table_tenths(table, 100 * record_number(row, "peak_fraction"), "%");
+        table_figure(table, record_number(row, "latency_cycles"));
+        table_figure(table, record_number(row, "latency_ns"));
+        table_tenths(table, record_number(row, "bits"), "");
+        table_figure(table, record_number(row, "max_ulp"));
+        table_remarks(table, row);
+    }
+    GPtrArray *tables = table_new_list();
+    g_ptr_array_add(tables, table);
+    return tables;
+}
+
+static void add_class_line(Table *table, const json_t *row)
+{
+    table_begin_line(table, "", false);
+    table_text(table, record_text(row, "format"));
+    table_text(table, record_text(row, "variant"));
+    for (const Column *column = class_columns + 2; column->kind == CELL_NUMBER; column++) {
+        const json_t *errors = json_object_get(json_object_get(row, "classes"), column->heading);
+        const double wrong = record_number(errors, "wrong");
+        if (wrong > 0) {
+            table_cell(table, "%s (%s wrong)", text_figure(record_number(errors, "max_ulp")).text,
+                       text_count(wrong).text);
+        } else {
+            table_figure(table, record_number(errors, "max_ulp"));
+        }
+    }
+    g_autofree char *input = record_join(row, "worst_input");
+    table_text(table, input);
+}
+
+static Table *tabulate_classes(const Rows *rows, const char *name)
+{
+    Table *table = table_new("Largest error in ulps for each class of operand, and the worst input",
+                             "", class_columns);
+    for (guint i = 0; i < rows->rows->len; i++) {
+        const json_t *row = rows->rows->pdata[i];
+        if (record_has(row, "name", name) && json_object_get(row, "classes")) {
+            add_class_line(table, row);
+        }
+    }
+    return table;
+}
+
+const Part ops_part = {"ops", ops_findings, ops_figures, tabulate, tabulate_classes};

@@ -1,0 +1,24 @@
+/* A figure with a named line for each of many things, and symbols along it. */
+#ifndef REPORT_STRIP_H
+#define REPORT_STRIP_H
+
+#include "report/plot.h"
+
+typedef struct {
+    Plot *plot;
+    GPtrArray *lines; /* their names, from the top down */
+} Strip;
+
+void strip_init(Strip *strip, Plot *plot);
+
+/* Names the lines, and makes the plot as tall as they need. */
+void strip_clear(Strip *strip);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Strip, strip_clear)
+
+/* The place of a line, which is added below the others if it is new. */
+guint strip_line(Strip *strip, const char *line);
+
+/* Adds a point to the plot's next series, moved from its line by a part of the gap to the next. */
+void strip_point(Strip *strip, const char *line, double shift, double value);
+
+#endif

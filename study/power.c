@@ -1,0 +1,113 @@
+#include "study/power.h"
+
+#include <math.h>
+
+#include "core/statistics.h"
+
+/* The counter lags the load, and a card's regulator takes a moment to answer it. */
+#define SETTLING_SECONDS 0.3
+
+/* Before any limit can act. */
+#define BURST_SECONDS 0.1
+
+/* The readings within a span of time. */
+typedef struct {
+    const Reading *first;
+    const Reading *last;
+} Window;
+
+static bool find_window(const GArray *readings, double from, double to, Window *window,
+                        GError **error)
+{
+    *window = (Window){NULL, NULL};
+    for (guint i = 0; i < readings->len; i++) {
+        const Reading *reading = &g_array_index(readings, Reading, i);
+        if (reading->seconds >= from && reading->seconds <= to) {
+            window->first = window->first ? window->first : reading;
+            window->last = reading;
+        }
+    }
+    return window->first != window->last ||
+           FAIL(error, FAULT_CHECK, "the energy counter did not move twice in %.1f s", to - from);
+}
+
+static double watts_of(Window window)
+{
+    return (window.last->joules - window.first->joules) /
+           (window.last->seconds - window.first->seconds);
+}
+
+/* With the part of any that lies only partly inside. */
+static double launches_in(const GArray *stints, Window window)
+{
+    double launches = 0;
+    for (guint i = 0; i < stints->len; i++) {
+        const Stint *stint = &g_array_index(stints, Stint, i);
+        const double inside =
+            fmin(stint->end, window.last->seconds) - fmax(stint->start, window.first->seconds);
+        launches += fmax(inside, 0) / (stint->end - stint->start);
+    }
+    return launches;
+}
+
+/* Of the launches that started in a span, which must hold one. */
+static Summary seconds_between(const GArray *stints, double from, double to)
+{
+    g_autoptr(GArray) seconds = g_array_new(FALSE, FALSE, sizeof(double));
+    for (guint i = 0; i < stints->len; i++) {
+        const Stint *stint = &g_array_index(stints, Stint, i);
+        if (stint->start >= from && stint->start <= to) {
+            g_array_append_val(seconds, stint->seconds);
+        }
+    }
+    return statistics_summarize(&g_array_index(seconds, double, 0), seconds->len);
+}
+
+static void record_clocks(json_t *record, Window window)
+{
+    uint64_t reasons = 0;
+    double total_hz = 0;
+    for (const Reading *reading = window.first; reading <= window.last; reading++) {
+        reasons |= reading->reasons;
+        total_hz += reading->clock_hz;
+    }
+    json_t *names = meter_reasons(reasons);
+    record_set_number(record, "clock_mhz",
+                      1e-6 * total_hz / (double)(window.last - window.first + 1));
+    record_set_flag(record, "throttled", json_array_size(names) > 0);
+    json_object_set_new(record, "throttle_reasons", names);
+}
+
+bool power_record(json_t *record, const GArray *readings, double rested, const GArray *stints,
+                  double results, GError **error)
+{
+    const Stint *last = &g_array_index(stints, Stint, stints->len - 1);
+    const double begun = g_array_index(stints, Stint, 0).start;
+    const double halfway = (begun + last->start) / 2;
+    Window idle;
+    Window loaded;
+    if (!find_window(readings, rested + SETTLING_SECONDS, begun, &idle, error) ||
+        !find_window(readings, halfway, last->end, &loaded, error)) {
+        return false;
+    }
+    const double above = watts_of(loaded) - watts_of(idle);
+    if (above <= 0) {
+        return FAIL(
+            error, FAULT_CHECK,
+            "the card drew %.0f W at rest and %.0f W at work, so something else is using it",
+            watts_of(idle), watts_of(loaded));
+    }
+    const double joules = above * (loaded.last->seconds - loaded.first->seconds);
+    const Summary sustained = seconds_between(stints, halfway, last->start);
+    record_set_number(record, "picojoules",
+                      1e12 * joules / (launches_in(stints, loaded) * results));
+    record_set_number(record, "watts", watts_of(loaded));
+    record_set_number(record, "idle_watts", watts_of(idle));
+    record_set_number(record, "gops", 1e-9 * results / sustained.median);
+    record_set_number(record, "spread", sustained.spread);
+    record_set_number(record, "burst_gops",
+                      1e-9 * results /
+                          seconds_between(stints, begun, begun + BURST_SECONDS).median);
+    record_clocks(record, loaded);
+    return true;
+}

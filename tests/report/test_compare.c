@@ -1,0 +1,173 @@
+/* Acceptance and fleets, from made-up records whose right reading is plain to see. */
+#include "core/files.h"
+#include "tests/support/check.h"
+#include "tests/support/invoke.h"
+
+#define HEADER "{\"kind\":\"run\",\"schema\":1,\"seed\":1,\"device\":{\"name\":\"%s\"}}\n"
+#define ROW(name, format, variant)                                                                 \
+    "{\"kind\":\"result\",\"id\":\"ops/" name "/" format "/" variant "\",\"suite\":\"ops\","       \
+    "\"name\":\"" name "\",\"format\":\"" format "\",\"variant\":\"" variant "\","
+#define FMA ROW("fma", "f32", "default") "\"status\":\"ok\","
+
+static void write_run(const char *folder, const char *name, const char *device, const char *rows)
+{
+    g_autofree char *path = g_build_filename(name, RUN_FILE, NULL);
+    g_autofree char *text = g_strdup_printf(HEADER "%s", device, rows);
+    require_ok(files_write(folder, path, text, strlen(text), &error));
+}
+
+static void write_card(const char *folder, const char *name, double gops)
+{
+    g_autofree char *rows =
+        g_strdup_printf(FMA "\"gops\":%g,\"spread\":0.002,\"bits\":24,\"latency_ns\":3}\n", gops);
+    write_run(folder, name, "Card", rows);
+}
+
+static Outcome run_in(const char *folder, const char *const *arguments, int status)
+{
+    return invoke((Invocation){arguments, .folder = folder}, status);
+}
+
+TEST(the_bad_card_of_four_fails_and_so_does_one_that_measured_nothing)
+{
+    g_autofree char *folder = scratch_folder();
+    write_card(folder, "a", 19.4);
+    write_card(folder, "b", 19.4);
+    write_card(folder, "c", 19.3);
+    write_card(folder, "d", 15.6);
+    write_run(folder, "e", "Card", "");
+    g_auto(Outcome) good = run_in(folder, WORDS("compare", "a", "b", "c", "--band", "5%"), 0);
+    require_contains(good.output, "2 of 2 pass");
+    g_auto(Outcome) bad = run_in(folder, WORDS("compare", "a", "b", "c", "d"), 1);
+    require_contains(bad.errors, "1 of 3 fail; the first is d: slower in 1 row");
+    require_contains(bad.output, "gops 15.6 against 19.4, 19.6% slower");
+    g_auto(Outcome) lenient = run_in(folder, WORDS("compare", "a", "d", "--band=20"), 0);
+    g_auto(Outcome) strict = run_in(folder, WORDS("compare", "a", "c", "--band", "0.001"), 1);
+    g_auto(Outcome) faster = run_in(folder, WORDS("compare", "d", "a"), 0);
+    g_auto(Outcome) empty = run_in(folder, WORDS("compare", "a", "e"), 1);
+    require_contains(empty.errors, "measured nothing");
+    g_auto(Outcome) no_base = run_in(folder, WORDS("compare", "e", "a"), 1);
+    require_contains(no_base.errors, "no baseline");
+}
+
+TEST(each_kind_of_lapse_is_named_and_noise_is_not_one)
+{
+    static const char base[] = FMA
+        "\"gops\":100,\"latency_ns\":3,\"spread\":0.03,\"bits\":24,\"max_ulp\":0.5,"
+        "\"subnormal_operands\":\"kept\",\"fused\":true,\"classes\":{\"wide\":{\"wrong\":0}}}\n";
+    static const struct {
+        const char *rows;
+        const char *lapse; /* NULL if it passes */
+    } cases[] = {
+        {FMA "\"gops\":92,\"spread\":0.03}\n", NULL},
+        {FMA "\"gops\":90,\"spread\":0.03}\n", "\"lapse\":\"slower\",\"field\":\"gops\""},
+        {FMA "\"gops\":80,\"spread\":0.9}\n", "\"lapse\":\"slower\""},
+        {FMA "\"latency_ns\":3}\n", "\"lapse\":\"slower\""},
+        {FMA "\"gops\":100,\"latency_ns\":4}\n", "\"field\":\"latency_ns\""},
+        {FMA "\"gops\":100,\"bits\":23.95}\n", NULL},
+        {FMA "\"gops\":200,\"bits\":23}\n", "\"lapse\":\"less accurate\",\"field\":\"bits\""},
+        {FMA "\"gops\":100,\"max_ulp\":0.7}\n", "\"field\":\"max_ulp\""},
+        {FMA "\"gops\":100,\"subnormal_operands\":\"flushed\"}\n", "\"field\":\"flushes\""},
+        {FMA "\"gops\":100,\"fused\":false}\n", "\"field\":\"unfused\""},
+        {FMA "\"gops\":100,\"classes\":{\"wide\":{\"wrong\":2}}}\n", "wrong results"},
+        {ROW("add", "f32", "default") "\"status\":\"ok\"}\n", "\"status\":\"absent\""},
+        {FMA "\"gops\":100}\n" ROW("fma", "f32", "default") "\"status\":\"failed\"}\n",
+         "\"lapse\":\"missing\",\"status\":\"failed\""},
+        {FMA "\"gops\":100}\n" ROW("add", "f32", "default") "\"status\":\"ok\",\"gops\":1}\n",
+         NULL},
+    };
+    g_autofree char *folder = scratch_folder();
+    write_run(folder, "base", "Card", base);
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        write_run(folder, "run", "Card", cases[i].rows);
+        g_auto(Outcome) outcome =
+            run_in(folder, WORDS("compare", "base", "run", "--json"), cases[i].lapse != NULL);
+        assert_int_equal(count_occurrences(outcome.output, "\n"), 1);
+        require_contains(outcome.output, cases[i].lapse ? cases[i].lapse : "\"lapses\":[]");
+    }
+}
+
+TEST(the_hosts_own_speed_does_not_fail_a_card)
+{
+    g_autofree char *folder = scratch_folder();
+    write_run(folder, "a", "Card",
+              ROW("add", "mp128", "host-mpfr") "\"status\":\"ok\",\"gops\":2}\n");
+    write_run(folder, "b", "Card",
+              ROW("add", "mp128", "host-mpfr") "\"status\":\"ok\",\"gops\":1}\n");
+    g_auto(Outcome) outcome = run_in(folder, WORDS("compare", "a", "b"), 0);
+    require_contains(outcome.output, "50.0%");
+}
+
+TEST(a_damaged_foreign_or_newer_file_is_named_with_its_line)
+{
+    static const char *const cases[][2] = {
+        {"{\"kind\":\"run\",\"schema\":1}\n{\"kind\":\"res\n" FMA "\"gops\":1}\n",
+         "results.jsonl:2: "},
+        {"{\"kind\":\"run\",\"schema\":1}\n\n{\"kind\":\"result\"}\n", "results.jsonl:3: "},
+        {"{\"kind\":\"run\",\"schema\":2}\n", "results.jsonl:1: schema 2 needs a newer fpmap"},
+        {"{\"benchmarks\":[]}\n", "results.jsonl:1: not fpmap's"},
+        {"name,gops\nadd,3\n", "results.jsonl:1: not a record"},
+    };
+    g_autofree char *folder = scratch_folder();
+    write_card(folder, "fleet/good", 10);
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        require_ok(
+            files_write(folder, "fleet/bad/" RUN_FILE, cases[i][0], strlen(cases[i][0]), &error));
+        const char *const *commands[] = {WORDS("compare", "fleet/good", "fleet"),
+                                         WORDS("compare", "fleet/bad", "fleet/good"),
+                                         WORDS("report", "fleet")};
+        for (size_t k = 0; k < G_N_ELEMENTS(commands); k++) {
+            g_auto(Outcome) outcome = run_in(folder, commands[k], 2);
+            require_contains(outcome.errors, "fleet/bad/");
+            require_contains(outcome.errors, cases[i][1]);
+        }
+    }
+}
+
+TEST(of_a_thousand_runs_the_outliers_are_named)
+{
+    g_autofree char *folder = scratch_folder();
+    for (int i = 0; i < 1000; i++) {
+        g_autofree char *name = g_strdup_printf("fleet/node%d", i);
+        write_card(folder, name, i == 7 ? 15.6 : i == 600 ? 18 : 19.3 + 0.01 * (i % 20));
+    }
+    write_run(folder, "fleet/other", "Slower model", FMA "\"gops\":2,\"bits\":24}\n");
+    g_auto(Outcome) report = run_in(folder, WORDS("report", "fleet"), 0);
+    g_autofree char *page = scratch_read(folder, "fleet/report.html");
+    g_autofree char *csv = scratch_read(folder, "fleet/runs.csv");
+    g_autofree char *overlay = scratch_read(folder, "fleet/figures/overlay-throughput-fma.svg");
+    require_contains(report.output, "1,000 of Card, Slower model (fleet/other)");
+    require_contains(page, "Outlier: fleet/node7 ");
+    require_contains(page, "Outlier: fleet/node600 ");
+    assert_int_equal(count_occurrences(page, "Outlier:"), 2);
+    assert_int_equal(count_occurrences(page, "Speed and accuracy on"), 2);
+    assert_int_equal(count_occurrences(csv, "\n"), 1 + 1001);
+    assert_true(strstr(overlay, "Card") && strstr(overlay, "Slower model"));
+
+    g_auto(Outcome) compared = run_in(folder, WORDS("compare", "fleet", "fleet", "--json"), 1);
+    assert_int_equal(count_occurrences(compared.output, "\"passes\":true"), 998);
+    require_contains(compared.errors, "3 of 1001 fail; the first is fleet/node7:");
+}
+
+TEST(names_of_runs_stay_text)
+{
+    static const char name[] = "<script>'`touch owned`' =1";
+    g_autofree char *folder = scratch_folder();
+    write_card(folder, "fleet/a", 10);
+    write_card(folder, "fleet/b", 10);
+    g_autofree char *path = g_build_filename("fleet", name, NULL);
+    write_card(folder, path, 5);
+    g_auto(Outcome) outcome = run_in(folder, WORDS("report", "fleet"), 0);
+    assert_string_equal(outcome.errors, "");
+    g_autofree char *page = scratch_read(folder, "fleet/report.html");
+    require_contains(page, "Outlier: fleet/&lt;script&gt;");
+    require_lacks(page, "<script");
+    assert_false(scratch_has(folder, "fleet/figures/owned"));
+}
+
+RUN_TESTS(cmocka_unit_test(the_bad_card_of_four_fails_and_so_does_one_that_measured_nothing),
+          cmocka_unit_test(each_kind_of_lapse_is_named_and_noise_is_not_one),
+          cmocka_unit_test(the_hosts_own_speed_does_not_fail_a_card),
+          cmocka_unit_test(a_damaged_foreign_or_newer_file_is_named_with_its_line),
+          cmocka_unit_test(of_a_thousand_runs_the_outliers_are_named),
+          cmocka_unit_test(names_of_runs_stay_text))
