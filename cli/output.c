@@ -36,10 +36,10 @@ bool output_fleet(const GPtrArray *members, const char *folder, bool json, GErro
     g_autoptr(GPtrArray) findings = survey_findings(comparisons);
     g_autoptr(Table) table =
         survey_table(comparisons, "Each run against the median of its model", "");
-    if (!json) {
+    if (!json && survey_has_peers(comparisons)) {
         table_print(stdout, table, true);
-        fputc('\n', stdout);
     }
+    fputs(json ? "" : "\n", stdout);
     for (guint i = 0; i < findings->len; i++) {
         fprintf(json ? stderr : stdout, "%s\n", (const char *)findings->pdata[i]);
     }

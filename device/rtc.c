@@ -70,6 +70,20 @@ static bool write_code(RTC(Program) program, const char *path, GError **error)
     return written;
 }
 
+/* From 12.9 on NVRTC starts the driver to keep a cache, which takes longer than most compiles. */
+static bool add_own_options(GPtrArray *options, GError **error)
+{
+    int major = 0;
+    int minor = 0;
+    if (!CALL(Version, &major, &minor)) {
+        return false;
+    }
+    if (strcmp(RTC_NAME, "NVRTC") == 0 && 100 * major + minor >= 1209) {
+        g_ptr_array_add(options, "--no-cache");
+    }
+    return true;
+}
+
 static bool compile(int option_count, const char **options, const char *path, const char *output,
                     GError **error)
 {
@@ -79,7 +93,15 @@ static bool compile(int option_count, const char **options, const char *path, co
         !CALL(CreateProgram, &program, source, path, 0, NULL, NULL)) {
         return false;
     }
-    const RTC(Result) result = RTC(CompileProgram)(program, option_count, options);
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    for (int i = 0; i < option_count; i++) {
+        g_ptr_array_add(all, (char *)options[i]);
+    }
+    if (!add_own_options(all, error)) {
+        return false;
+    }
+    const RTC(Result) result =
+        RTC(CompileProgram)(program, (int)all->len, (const char **)all->pdata);
     return print_log(program, error) && check(result, "CompileProgram", error) &&
            write_code(program, output, error) && CALL(DestroyProgram, &program);
 }

@@ -4,6 +4,7 @@
 
 #include "micro/instructions/instructions.h"
 #include "micro/instructions/timed.h"
+#include "micro/ops/chain.h"
 #include "micro/ops/kernels.h"
 #include "micro/ops/timed.h"
 #include "micro/speed.h"
@@ -32,10 +33,11 @@ static bool keep_busy(Bench *bench, int trips, GArray *stints, GError **error)
 }
 
 /*
- * Power goes with the bits that change from one instruction to the next. So each thread has one
- * chain and operands of its own: a pipe's every instruction then comes from another warp.
+ * Power goes with the bits that change from one instruction to the next, so every thread of a block
+ * has operands of its own. A thread whose chains would all come to one value gets only one chain.
  */
-static bool measure(Device *device, const Loop *loop, json_t *record, GError **error)
+static bool measure(Device *device, const Loop *loop, bool chains_differ, json_t *record,
+                    GError **error)
 {
     const Shape one_chain[] = {loop->shapes[0], {0}};
     g_auto(Bench) bench = {0};
@@ -43,8 +45,8 @@ static bool measure(Device *device, const Loop *loop, json_t *record, GError **e
     Configuration best = {{0}, 0, 0};
     int trips = 0;
     double seconds = 0;
-    if (!meter || !bench_init(&bench, device, loop, 1, error) ||
-        !speed_find_best(&bench, one_chain, &best, error) ||
+    if (!meter || !bench_init(&bench, device, loop, CHAIN_MAX_PER_THREAD, error) ||
+        !speed_find_best(&bench, chains_differ ? loop->shapes : one_chain, &best, error) ||
         !bench_configure(&bench, best, error) ||
         !timing_calibrate(bench_seconds(&bench), LAUNCH_SECONDS, &trips, &seconds, error) ||
         !meter_start(meter, error)) {
@@ -64,13 +66,13 @@ static bool measure(Device *device, const Loop *loop, json_t *record, GError **e
 static bool measure_operation(Device *device, const Task *task, json_t *record, GError **error)
 {
     const Loop loop = timed_loop(task, &device->info);
-    return measure(device, &loop, record, error);
+    return measure(device, &loop, !chain_find(task->data)->contracts, record, error);
 }
 
 static bool measure_instruction(Device *device, const Task *task, json_t *record, GError **error)
 {
     const Loop loop = timed_instruction_loop(task, &device->info);
-    return measure(device, &loop, record, error);
+    return measure(device, &loop, false, record, error);
 }
 
 static bool is_metered(const Method *method, const Settings *settings)

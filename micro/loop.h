@@ -31,10 +31,10 @@ struct Loop {
     const Shape *shapes; /* the first has one chain, and serves for latency and the sweep */
     Effort effort;
 
-    double results;  /* of one step of one thread */
-    int depth;       /* dependent operations in a step; 0 if steps do not wait for each other */
-    double bound;    /* results a clock on the whole device, at most; or NaN */
-    bool placed;     /* its latency depends on where in memory its ends lie */
+    double results; /* of one step of one thread */
+    int depth;      /* dependent operations in a step; 0 if steps do not wait for each other */
+    double bound;   /* results a clock on the whole device, at most; or NaN */
+    bool placed; /* its speed depends on where its ends lie; its first shape is for latency alone */
     size_t end_size; /* of one chain */
     size_t period;   /* in bytes of ends, after which threads have the same operands again */
 
@@ -53,7 +53,7 @@ typedef struct {
 
 KernelName loop_kernel(const char *name, Shape shape);
 
-#define LOOP_LINK_ALONE ((Shape){1, 256, LINK_ALONE})
+#define LOOP_LINK_ALONE ((Shape){1, 128, LINK_ALONE})
 
 /* Why the machine code cannot be checked, or NULL. */
 const char *loop_unverifiable(const Loop *loop);

@@ -141,7 +141,7 @@ bool speed_measure(Device *device, const Loop *loop, json_t *record, GError **er
     g_auto(Bench) bench = {0};
     Configuration best = {{0}, 0, 0};
     return bench_init(&bench, device, loop, chains, error) &&
-           speed_find_best(&bench, loop->shapes, &best, error) &&
+           speed_find_best(&bench, loop->shapes + loop->placed, &best, error) &&
            measure_rate(&bench, best, loop->effort.sample_seconds, record, error) &&
            (loop->depth == 0 || measure_latency(&bench, record, error));
 }

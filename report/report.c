@@ -153,7 +153,8 @@ static bool add_survey(Report *report, const GPtrArray *members, const GPtrArray
     g_autoptr(GString) csv = csv_of_records(records);
     g_autoptr(GPtrArray) fleet = new_galleries();
     g_autoptr(GPtrArray) overlays = new_galleries();
-    if (survey_has_peers(members)) {
+    const bool peers = survey_has_peers(comparisons);
+    if (peers) {
         g_ptr_array_add(fleet, overlay_fleet(comparisons));
     }
     overlay_devices(overlays, members);
@@ -166,8 +167,10 @@ static bool add_survey(Report *report, const GPtrArray *members, const GPtrArray
                      "median row and its slowest. Of many runs only the outliers are here, and "
                      "runs.csv has them all.");
     g_autoptr(Table) lapses = survey_lapses(comparisons);
-    page_table(report->page, runs, NULL, NULL);
-    page_table(report->page, lapses, NULL, NULL);
+    if (peers) {
+        page_table(report->page, runs, NULL, NULL);
+        page_table(report->page, lapses, NULL, NULL);
+    }
     return add_galleries(report, overlays, error);
 }
 

@@ -6,7 +6,7 @@
 
 enum {
     LINE_PIXELS = 22,
-    FRAME_PIXELS = 130,
+    FRAME_PIXELS = 140,
     NAME_LIMIT = 52,
 };
 

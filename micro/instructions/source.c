@@ -6,12 +6,13 @@
 
 /* A trip is long enough that the loop's own instructions do not show, and fits the cache. */
 static const Shape amd_single[] = {{1, 512, 0}, {4, 128, 0}, {0}};
-static const Shape packed[] = {{1, 1024, 0}, {8, 64, 0}, {0}};
+static const Shape packed[] = {{1, 512, 0}, {8, 64, 0}, {0}};
 static const Shape few[] = {{1, 128, 0}, {4, 32, 0}, {0}};
 static const Shape many[] = {{1, 32, 0}, {4, 8, 0}, {0}};
-static const Shape linked_single[] = {{1, 128, 0}, {4, 48, 0}, {4, 48, LINK_LOGIC}, {0}};
-static const Shape linked_few[] = {{1, 64, 0}, {4, 16, 0}, {4, 16, LINK_LOGIC}, {0}};
+static const Shape linked_single[] = {{1, 128, 0}, {4, 32, 0}, {4, 32, LINK_LOGIC}, {0}};
+static const Shape linked_few[] = {{1, 64, 0}, {4, 16, 0}, {0}};
 static const Shape linked_many[] = {{1, 32, 0}, {2, 16, 0}, {0}};
+static const Shape in_memory[] = {{1, 8, 0}, {4, 4, 0}, {0}};
 static const Shape matrices[] = {{1, 64, 0}, {4, 16, 0}, {0}};
 
 /*
@@ -19,7 +20,8 @@ static const Shape matrices[] = {{1, 64, 0}, {4, 16, 0}, {0}};
  * pack two chains of a 16-bit scalar, which would be scalar no more.
  */
 static const Shape one_chain[] = {{1, 1024, 0}, {0}};
-static const Shape one_linked_chain[] = {{1, 256, 0}, {1, 256, LINK_LOGIC}, {0}};
+static const Shape one_short_chain[] = {{1, 512, 0}, {0}};
+static const Shape one_linked_chain[] = {{1, 128, 0}, {1, 128, LINK_LOGIC}, {0}};
 
 /* These assemblers emit what they are given, so a rate needs no link. */
 static const Shape amd_linked[] = {{1, 64, 0}, {4, 64, LINK_NONE}, {0}};
@@ -49,6 +51,9 @@ const Shape *source_shapes(const Instruction *instruction)
     if (instruction->meaning->feed == FEED_MATRIX) {
         return matrices;
     }
+    if (instruction->meaning->feed == FEED_GLOBAL) {
+        return in_memory;
+    }
     if (linked && instruction->target == TARGET_AMD) {
         return amd_linked;
     }
@@ -65,8 +70,10 @@ const Shape *source_shapes(const Instruction *instruction)
         const bool half = instruction->result.size == 2 && instruction->result.lanes == 1;
         return half ? one_linked_chain : linked_single;
     }
-    return instruction->entry->pipe != PIPE_NONE && instruction->result.lanes > 1 ? packed
-                                                                                  : one_chain;
+    if (instruction->entry->pipe == PIPE_NONE) {
+        return one_short_chain;
+    }
+    return instruction->result.lanes > 1 ? packed : one_chain;
 }
 
 Program *source_program(const char *name, CompileModes modes)

@@ -27,7 +27,7 @@ typedef struct {
     bool builtin;     /* the text is not assembly, but an expression in X, Y and Z */
 
     Pipe pipe;      /* whose rate bounds it, where one instruction on that pipe does */
-    int cost;       /* in machine instructions, roughly, if it is more than a few */
+    int cost;       /* in issue slots, roughly, if it is more than one or two */
     int run;        /* instructions in one step, each of which counts as a result; 0 for one */
     bool linked;    /* a matrix instruction whose B waits for the last result */
     bool slow;      /* the first name is also timed on operands at the ends of the range */

@@ -11,6 +11,7 @@
 #define FP8 "{e4m3x2,e5m2x2}"
 #define INTEGRAL "{rni,rzi,rmi,rpi}"
 
+#define CONVERTER .cost = 4
 #define SPECIAL .pipe = PIPE_SPECIAL
 #define TWICE .text = "@ %0, %1, %1;", .note = "both lanes convert one operand"
 #define CONVERSION "F2F|F2FP"
@@ -131,11 +132,11 @@ const Entry table_ptx[] = {
     {"cvt.{" MODES ",rn.ftz,rn.sat}.f16.f32", .claim = CONVERSION},
     {"cvt.{rn,rz,rn.relu}.bf16.f32", CONVERSION, .needs = "sm_80"},
     {"cvt.{rn,rz,rn.relu}.{f16x2,bf16x2}.f32", CONVERSION, "sm_80", TWICE},
-    {"cvt.{" MODES ",rn.ftz}.f32.f64", .claim = "F2F"},
+    {"cvt.{" MODES ",rn.ftz}.f32.f64", .claim = "F2F", CONVERTER},
     {"cvt.rn.f16.f64", .claim = CONVERSION},
     {"cvt.rn.{bf16.f64,bf16.f16,f16.bf16}", CONVERSION, .needs = "sm_90"},
-    {"cvt.{f64.f32,ftz.f64.f32,f64.f16}", .claim = "F2F"},
-    {"cvt.f64.bf16", "F2F", .needs = "sm_90"},
+    {"cvt.{f64.f32,ftz.f64.f32,f64.f16}", .claim = "F2F", CONVERTER},
+    {"cvt.f64.bf16", "F2F", .needs = "sm_90", CONVERTER},
     {"cvt.f32.f16", .claim = "HADD2\\.F32"},
     {"cvt.f32.bf16", BITS, .needs = "sm_80"},
     {"cvt.rna.tf32.f32", BITS, .needs = "sm_80", .cost = 4},
@@ -144,12 +145,12 @@ const Entry table_ptx[] = {
     {"cvt.rn.satfinite." FP8 ".f16x2", CONVERSION, .needs = "sm_89"},
     {"cvt.rn.f16x2." FP8, CONVERSION, .needs = "sm_89"},
     {"cvt.sat.f32.f32", .claim = "FADD"},
-    {"cvt." INTEGRAL ".{f32.f32,f64.f64}", .claim = "FRND"},
-    {"cvt.rni.f16.f16", .claim = "FRND"},
-    {"cvt.rni.bf16.bf16", "FRND", .needs = "sm_90"},
-    {"cvt." INTEGRAL ".s32.f32", .claim = "F2I"},
-    {"cvt.rzi.{u32.f32,s64.f32,s32.f64,s64.f64,u64.f64,s32.f16}", .claim = "F2I"},
-    {"cvt.rzi.s32.bf16", "F2I", .needs = "sm_90"},
+    {"cvt." INTEGRAL ".{f32.f32,f64.f64}", .claim = "FRND", CONVERTER},
+    {"cvt.rni.f16.f16", .claim = "FRND", CONVERTER},
+    {"cvt.rni.bf16.bf16", "FRND", .needs = "sm_90", CONVERTER},
+    {"cvt." INTEGRAL ".s32.f32", .claim = "F2I", CONVERTER},
+    {"cvt.rzi.{u32.f32,s64.f32,s32.f64,s64.f64,u64.f64,s32.f16}", .claim = "F2I", CONVERTER},
+    {"cvt.rzi.s32.bf16", "F2I", .needs = "sm_90", CONVERTER},
     {"cvt." MODES ".f32.s32", .claim = "I2FP?"},
     {"cvt.rn.{f32.u32,f32.s64,f64.s32,f64.s64,f64.u64,f16.s32}", .claim = "I2FP?"},
     {"cvt.rn.bf16.s32", "I2FP?", .needs = "sm_90"},

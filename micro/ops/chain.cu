@@ -42,10 +42,9 @@ static FPMAP_MEMBER void run_chains(real *ends, const real *table, int trips, St
     do {
         FPMAP_UNROLL
         for (int step = 0; step < unroll; step++) {
-            const real &operand = step % 2 == 0 ? a : b;
             FPMAP_UNROLL
             for (int chain = 0; chain < chains; chain++) {
-                x[chain] = STEP(x[chain], operand);
+                x[chain] = step % 2 == 0 ? STEP(x[chain], a) : STEP(x[chain], b);
             }
         }
     } while (--trips > 0);

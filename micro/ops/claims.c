@@ -16,7 +16,10 @@ typedef struct {
 #define AMD_SUM "add|sub|subrev"
 #define AMD_FMA "fma|fmac|fmaak|fmamk"
 
-/* ptxas turns some adds and muls of halves into FMAs, to spread them over two pipes. */
+/*
+ * ptxas turns some adds and muls of halves into FMAs, to spread them over two pipes. Under fast
+ * math AMD's compiler narrows a function of a half, which would otherwise go through f32.
+ */
 static const Heart hearts[] = {
     {PIPE_F16, "add", {"HADD2|HFMA2", "v_(pk_)?add_f16"}},
     {PIPE_F16, "mul", {"HMUL2|HFMA2", "v_(pk_)?mul_f16"}},
@@ -27,9 +30,9 @@ static const Heart hearts[] = {
     {PIPE_F32, "add", {"FADD", AMD_F32(AMD_SUM)}},
     {PIPE_F32, "mul", {"FMUL", AMD_F32("mul")}},
     {PIPE_F32, "fma", {"FFMA", AMD_F32(AMD_FMA)}},
-    {PIPE_F32, "div", {"MUFU\\.RCP", "v_rcp_f32"}},
-    {PIPE_F32, "sqrt", {NVIDIA_ROOT, "v_(rsq|sqrt)_f32"}},
-    {PIPE_F32, "exp", {"MUFU\\.EX2", "v_exp_f32"}},
+    {PIPE_F32, "div", {"MUFU\\.RCP", "v_rcp_f(16|32)"}},
+    {PIPE_F32, "sqrt", {NVIDIA_ROOT, "v_(rsq|sqrt)_f(16|32)"}},
+    {PIPE_F32, "exp", {"MUFU\\.EX2", "v_exp_f(16|32)"}},
     {PIPE_F64, "add", {"DADD", "v_add_f64"}},
     {PIPE_F64, "mul", {"DMUL", "v_mul_f64"}},
     {PIPE_F64, "fma", {"DFMA", "v_fmac?_f64"}},

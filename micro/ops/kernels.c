@@ -1,6 +1,7 @@
 #include "micro/ops/kernels.h"
 
 #include "device/catalog.h"
+#include "device/target.h"
 #include "micro/ops/chain.h"
 
 typedef struct {
@@ -32,6 +33,9 @@ static const Shape one_pair[] = {{1, 2, 0}, {0}};
 /* A GPU's compiler packs two chains of a 16-bit scalar, and the row would be scalar no more. */
 static const Shape scalar_shapes[] = {{1, 1024, 0}, {1, 256, 0}, {0}};
 
+/* AMD's compiler does not unroll twice this many FMAs, and the loop could not then be verified. */
+static const Shape amd_shapes[] = {{1, 512, 0}, {4, 128, 0}, {8, 64, 0}, {0}};
+
 enum {
     EMULATION_COST = 16
 };
@@ -47,9 +51,13 @@ static int cost_of(const Row *row, const DeviceInfo *device)
 
 const Shape *kernels_shapes(const Row *row, const DeviceInfo *device)
 {
+    const bool amd = target_of(device->architecture) == TARGET_AMD;
     if (!catalog_is_cpu(device) && row->format.size == 2 && !row->method->packed &&
         cost_of(row, device) == 1) {
-        return scalar_shapes;
+        return scalar_shapes + amd;
+    }
+    if (amd && cost_of(row, device) == 1) {
+        return amd_shapes;
     }
     const Tier *tier = catalog_is_cpu(device) ? cpu_tiers : gpu_tiers;
     while (cost_of(row, device) > tier->cost_limit) {

@@ -10,7 +10,7 @@
 #include "report/style.h"
 
 enum {
-    WIDTH = 760,
+    WIDTH = 560,
     HEIGHT = 400,
 };
 
@@ -175,7 +175,9 @@ static void draw_fronts(Plot *plot, const GArray *layers, const char *name)
 static Plot *new_plot(const char *kind, const char *name)
 {
     g_autofree char *file = g_strjoin(" ", "overlay", kind, name, NULL);
-    return plot_new(file, name, WIDTH, HEIGHT);
+    Plot *plot = plot_new(file, name, WIDTH, HEIGHT);
+    plot_set(plot, "set key below horizontal");
+    return plot;
 }
 
 static void overlay_operations(GPtrArray *galleries, const GArray *layers)

@@ -65,11 +65,12 @@ GPtrArray *survey_among(const GPtrArray *members)
     return comparisons;
 }
 
-bool survey_has_peers(const GPtrArray *members)
+bool survey_has_peers(const GPtrArray *comparisons)
 {
-    for (guint i = 0; i < members->len; i++) {
+    for (guint i = 0; i < comparisons->len; i++) {
+        const Member *member = ((const Comparison *)comparisons->pdata[i])->member;
         for (guint k = 0; k < i; k++) {
-            if (fleet_are_alike(members->pdata[i], members->pdata[k])) {
+            if (fleet_are_alike(member, ((const Comparison *)comparisons->pdata[k])->member)) {
                 return true;
             }
         }
@@ -138,7 +139,7 @@ Table *survey_lapses(const GPtrArray *comparisons)
     };
     Table *table =
         table_new("Where they fall short",
-                  "The worst few rows of each. `fpmap compare --json` lists them all.", columns);
+                  "The worst few rows of each. fpmap compare --json lists them all.", columns);
     for (guint i = 0, shown = 0; i < comparisons->len && shown < RUNS_WITH_LAPSES_SHOWN; i++) {
         const Comparison *comparison = comparisons->pdata[i];
         if (comparison->member->measured > 0 && comparison->lapses->len > 0) {
@@ -229,7 +230,7 @@ GPtrArray *survey_findings(const GPtrArray *comparisons)
     if (outliers > RUNS_NAMED) {
         g_ptr_array_add(sentences,
                         g_strdup_printf("The table has %u more outliers.", outliers - RUNS_NAMED));
-    } else if (outliers == 0) {
+    } else if (outliers == 0 && survey_has_peers(comparisons)) {
         g_ptr_array_add(sentences, g_strdup("No run stands out from the others of its model."));
     }
     find_shared_cards(sentences, comparisons);

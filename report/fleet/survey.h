@@ -13,8 +13,8 @@ GArray *survey_median(const GPtrArray *members);
 GPtrArray *survey_against(const GPtrArray *bases, const GPtrArray *members, double band);
 GPtrArray *survey_among(const GPtrArray *members);
 
-/* Whether any two members are alike. */
-bool survey_has_peers(const GPtrArray *members);
+/* Whether any two of the runs are alike. */
+bool survey_has_peers(const GPtrArray *comparisons);
 
 /* A line for each run; with many, for those that do not pass. */
 Table *survey_table(const GPtrArray *comparisons, const char *title, const char *about);
