@@ -47,6 +47,7 @@ LIBS = $(GLIB_LIBS) $(PACKAGE_LIBS) -fopenmp -ldl -lm
 LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(call RPATH,../lib) $(LDFLAGS)
 
 FOLDERS := core formats reference input device device/cpu study micro micro/ops micro/instructions \
+    composite apps apps/lu apps/cg apps/particles \
     report report/ops report/instructions report/fleet
 LIBRARY_SOURCES := $(filter-out device/rtc.c,$(wildcard $(FOLDERS:=/*.c)))
 PROGRAM_SOURCES := $(wildcard cli/*.c)

@@ -30,6 +30,11 @@ static const struct argp_option options[] = {
     {"ftz", KEY_FTZ, "on|off", 0, "Flush subnormals to zero (default: off, or on with --fast-math)",
      4},
     {"fast-math", KEY_FAST_MATH, NULL, 0, "Let the compiler approximate division and functions", 4},
+    {"accum", KEY_ACCUM, "LIST", 0,
+     "Formats that sums are kept in (default: each format itself, and the next wider)", 1},
+    {"tolerance", KEY_TOLERANCE, "T", 0,
+     "The true relative residual that a solver must reach (default: 1e-6)", 1},
+    {"condition", KEY_CONDITION, "C", 0, "Of the made-up sums and dot products (default: 1e3)", 1},
 };
 
 static bool take_switch(bool *on, const char *option, const char *value, GError **error)
@@ -55,6 +60,26 @@ static bool take_seed(Settings *settings, const char *value, GError **error)
            FAIL(error, FAULT_INPUT, "--seed is a whole number from 0 to 2^63-1, not '%s'", value);
 }
 
+static bool take_number(double *number, const char *option, const char *value, double least,
+                        double greatest, GError **error)
+{
+    char *rest = NULL;
+    *number = g_ascii_strtod(value, &rest);
+    return (rest != value && !*rest && *number >= least && *number <= greatest) ||
+           FAIL(error, FAULT_INPUT, "%s is a number from %g to %g, not '%s'", option, least,
+                greatest, value);
+}
+
+static bool take_accums(GPtrArray *list, const char *value, GError **error)
+{
+    bool taken = suites_take_list(list, WORD_FORMAT, value, error);
+    Format format;
+    for (guint i = 0; taken && i < list->len; i++) {
+        taken = format_find(list->pdata[i], &format, error);
+    }
+    return taken;
+}
+
 static bool take(void *data, int key, const char *value, GError **error)
 {
     const Parse *parse = data;
@@ -71,6 +96,12 @@ static bool take(void *data, int key, const char *value, GError **error)
         return suites_take_list(settings->variants, WORD_VARIANT, value, error);
     case KEY_ONLY:
         return suites_take_list(settings->only, WORD_OPERATION, value, error);
+    case KEY_ACCUM:
+        return take_accums(settings->accums, value, error);
+    case KEY_TOLERANCE:
+        return take_number(&settings->tolerance, "--tolerance", value, 1e-300, 0.5, error);
+    case KEY_CONDITION:
+        return take_number(&settings->condition, "--condition", value, 1, 1e100, error);
     case KEY_QUICK:
         return take_effort(settings, &effort_quick, error);
     case KEY_FULL:

@@ -19,6 +19,9 @@ typedef enum {
     KEY_FMA,
     KEY_FTZ,
     KEY_FAST_MATH,
+    KEY_ACCUM,
+    KEY_TOLERANCE,
+    KEY_CONDITION,
     KEY_OWN, /* a command's own options start here */
 } Key;
 

@@ -17,9 +17,10 @@ static bool take_suite(void *data, int key G_GNUC_UNUSED, const char *value, GEr
 
 static bool parse(Request *request, int argc, char **argv, GError **error)
 {
-    static const Key keys[] = {KEY_DEVICE, KEY_FORMATS, KEY_VARIANTS,  KEY_ONLY,   KEY_QUICK,
-                               KEY_FULL,   KEY_SEED,    KEY_OUT,       KEY_RESUME, KEY_JSON,
-                               KEY_FMA,    KEY_FTZ,     KEY_FAST_MATH, 0};
+    static const Key keys[] = {
+        KEY_DEVICE,    KEY_FORMATS, KEY_VARIANTS,  KEY_ONLY,      KEY_QUICK, KEY_FULL,
+        KEY_SEED,      KEY_OUT,     KEY_RESUME,    KEY_JSON,      KEY_FMA,   KEY_FTZ,
+        KEY_FAST_MATH, KEY_ACCUM,   KEY_TOLERANCE, KEY_CONDITION, 0};
     g_autofree char *described = suites_describe();
     g_autofree char *about = g_strconcat(
         "Measure a device with some suites, or with all, and write the records and their report. "

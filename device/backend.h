@@ -57,8 +57,15 @@ typedef struct {
     bool (*upload)(void *memory, const void *from, size_t size, GError **error);
     bool (*download)(void *to, const void *memory, size_t size, GError **error);
 
-    /* Waits for the kernel, and gives the time that it took by the device's own events. */
-    bool (*launch)(const Launch *launch, double *seconds, GError **error);
+    bool (*copy)(void *to, const void *memory, size_t size, GError **error); /* on the device */
+
+    /*
+     * Kernels run in the order that they are enqueued. Stopping the clock waits for them, and gives
+     * the time since it was started by the device's own events.
+     */
+    bool (*start_clock)(GError **error);
+    bool (*enqueue)(const Launch *launch, GError **error);
+    bool (*stop_clock)(double *seconds, GError **error);
 } Backend;
 
 /* What each plug-in exports. */

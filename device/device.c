@@ -84,11 +84,29 @@ void *device_download(Device *device, const void *memory, size_t size, GError **
     return copy;
 }
 
+bool device_start_clock(Device *device, GError **error)
+{
+    return device->backend->start_clock(error);
+}
+
+bool device_enqueue(Device *device, void *kernel, int grid, int block, void **arguments,
+                    GError **error)
+{
+    const Launch launch = {kernel, {grid, 1, 1}, {block, 1, 1}, arguments};
+    return device->backend->enqueue(&launch, error);
+}
+
+bool device_stop_clock(Device *device, double *seconds, GError **error)
+{
+    return device->backend->stop_clock(seconds, error);
+}
+
 bool device_launch(Device *device, void *kernel, int grid, int block, void **arguments,
                    double *seconds, GError **error)
 {
-    const Launch launch = {kernel, {grid, 1, 1}, {block, 1, 1}, arguments};
-    return device->backend->launch(&launch, seconds, error);
+    return device_start_clock(device, error) &&
+           device_enqueue(device, kernel, grid, block, arguments, error) &&
+           device_stop_clock(device, seconds, error);
 }
 
 void *device_map(Device *device, Mapping mapping, GError **error)

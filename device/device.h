@@ -34,7 +34,13 @@ bool device_release_all(Device *device, GError **error);
 /* A copy on the host, which the caller frees. */
 void *device_download(Device *device, const void *memory, size_t size, GError **error);
 
-/* Runs a kernel on a one-dimensional grid. */
+/* As a back end has them, for kernels on one-dimensional grids. */
+bool device_start_clock(Device *device, GError **error);
+bool device_enqueue(Device *device, void *kernel, int grid, int block, void **arguments,
+                    GError **error);
+bool device_stop_clock(Device *device, double *seconds, GError **error);
+
+/* All three, for one kernel. */
 bool device_launch(Device *device, void *kernel, int grid, int block, void **arguments,
                    double *seconds, GError **error);
 

@@ -11,6 +11,7 @@ void settings_init(Settings *settings)
     *settings = (Settings){
         .suites = g_ptr_array_new_with_free_func(g_free),
         .formats = g_ptr_array_new_with_free_func(g_free),
+        .accums = g_ptr_array_new_with_free_func(g_free),
         .variants = g_ptr_array_new_with_free_func(g_free),
         .only = g_ptr_array_new_with_free_func(g_free),
         .effort = &effort_standard,
@@ -22,6 +23,7 @@ void settings_clear(Settings *settings)
 {
     g_ptr_array_unref(settings->suites);
     g_ptr_array_unref(settings->formats);
+    g_ptr_array_unref(settings->accums);
     g_ptr_array_unref(settings->variants);
     g_ptr_array_unref(settings->only);
 }
@@ -95,6 +97,15 @@ json_t *settings_to_json(const Settings *settings)
     set_list(options, "formats", settings->formats);
     set_list(options, "variants", settings->variants);
     set_list(options, "only", settings->only);
+    if (settings->accums->len > 0) {
+        set_list(options, "accum", settings->accums);
+    }
+    if (settings->tolerance > 0) {
+        record_set_number(options, "tolerance", settings->tolerance);
+    }
+    if (settings->condition > 0) {
+        record_set_number(options, "condition", settings->condition);
+    }
     record_set_text(options, "effort", settings->effort->name);
     record_set_integer(options, "seed", (long long)settings->seed);
     return options;

@@ -25,12 +25,15 @@ typedef struct {
     /* Names in their proper spelling. An empty list leaves the choice to the suite. */
     GPtrArray *suites;
     GPtrArray *formats;
+    GPtrArray *accums;
     GPtrArray *variants;
     GPtrArray *only;
 
     const Effort *effort;
     uint64_t seed;
     CompileModes modes;
+    double tolerance; /* these two are 0 unless they were chosen */
+    double condition;
 } Settings;
 
 void settings_init(Settings *settings);

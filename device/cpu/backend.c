@@ -176,11 +176,25 @@ static int run_share(const Launch *launch, long blocks)
     return fault;
 }
 
+static double clocked;
+
+static bool cpu_start_clock(GError **error G_GNUC_UNUSED)
+{
+    clocked = 0;
+    return true;
+}
+
+static bool cpu_stop_clock(double *seconds, GError **error G_GNUC_UNUSED)
+{
+    *seconds = clocked;
+    return true;
+}
+
 /*
  * The time is the slowest core's own. Waking the others is left out: on a busy machine that takes a
  * whole time slice, which would pass for the kernel's time however short the kernel was.
  */
-static bool cpu_launch(const Launch *launch, double *seconds, GError **error)
+static bool cpu_enqueue(const Launch *launch, GError **error)
 {
     const long blocks = (long)launch->grid.x * launch->grid.y * launch->grid.z;
     int fault = 0;
@@ -192,7 +206,7 @@ static bool cpu_launch(const Launch *launch, double *seconds, GError **error)
         fault = run_share(launch, blocks);
         longest = omp_get_wtime() - start;
     }
-    *seconds = longest;
+    clocked += longest;
     return fault == 0 ||
            FAIL(error, FAULT_RUN, "cannot run a block's threads: %s", g_strerror(fault));
 }
@@ -211,5 +225,8 @@ const Backend cpu_backend = {
     .fill = cpu_fill,
     .upload = cpu_copy,
     .download = cpu_copy,
-    .launch = cpu_launch,
+    .copy = cpu_copy,
+    .start_clock = cpu_start_clock,
+    .enqueue = cpu_enqueue,
+    .stop_clock = cpu_stop_clock,
 };

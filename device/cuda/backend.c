@@ -129,16 +129,29 @@ static bool cuda_download(void *to, const void *memory, size_t size, GError **er
     return CALL(cuMemcpyDtoH, to, address_of(memory), size);
 }
 
-static bool cuda_launch(const Launch *launch, double *seconds, GError **error)
+static bool cuda_copy(void *to, const void *memory, size_t size, GError **error)
+{
+    return CALL(cuMemcpyDtoD, address_of(to), address_of(memory), size);
+}
+
+static bool cuda_start_clock(GError **error)
+{
+    return CALL(cuEventRecord, started, NULL);
+}
+
+static bool cuda_enqueue(const Launch *launch, GError **error)
 {
     const Extent grid = launch->grid;
     const Extent block = launch->block;
+    return CALL(cuLaunchKernel, launch->kernel, (unsigned)grid.x, (unsigned)grid.y,
+                (unsigned)grid.z, (unsigned)block.x, (unsigned)block.y, (unsigned)block.z, 0, NULL,
+                launch->arguments, NULL);
+}
+
+static bool cuda_stop_clock(double *seconds, GError **error)
+{
     float milliseconds = 0;
-    const bool ran = CALL(cuEventRecord, started, NULL) &&
-                     CALL(cuLaunchKernel, launch->kernel, (unsigned)grid.x, (unsigned)grid.y,
-                          (unsigned)grid.z, (unsigned)block.x, (unsigned)block.y, (unsigned)block.z,
-                          0, NULL, launch->arguments, NULL) &&
-                     CALL(cuEventRecord, stopped, NULL) && CALL(cuEventSynchronize, stopped) &&
+    const bool ran = CALL(cuEventRecord, stopped, NULL) && CALL(cuEventSynchronize, stopped) &&
                      CALL(cuEventElapsedTime, &milliseconds, started, stopped);
     *seconds = (double)milliseconds * 1e-3;
     return ran;
@@ -158,5 +171,8 @@ const Backend fpmap_backend = {
     .fill = cuda_fill,
     .upload = cuda_upload,
     .download = cuda_download,
-    .launch = cuda_launch,
+    .copy = cuda_copy,
+    .start_clock = cuda_start_clock,
+    .enqueue = cuda_enqueue,
+    .stop_clock = cuda_stop_clock,
 };

@@ -129,16 +129,29 @@ static bool hip_download(void *to, const void *memory, size_t size, GError **err
     return CALL(hipMemcpy, to, memory, size, hipMemcpyDeviceToHost);
 }
 
-static bool hip_launch(const Launch *launch, double *seconds, GError **error)
+static bool hip_copy(void *to, const void *memory, size_t size, GError **error)
+{
+    return CALL(hipMemcpy, to, memory, size, hipMemcpyDeviceToDevice);
+}
+
+static bool hip_start_clock(GError **error)
+{
+    return CALL(hipEventRecord, started, NULL);
+}
+
+static bool hip_enqueue(const Launch *launch, GError **error)
 {
     const Extent grid = launch->grid;
     const Extent block = launch->block;
+    return CALL(hipModuleLaunchKernel, launch->kernel, (unsigned)grid.x, (unsigned)grid.y,
+                (unsigned)grid.z, (unsigned)block.x, (unsigned)block.y, (unsigned)block.z, 0, NULL,
+                launch->arguments, NULL);
+}
+
+static bool hip_stop_clock(double *seconds, GError **error)
+{
     float milliseconds = 0;
-    const bool ran = CALL(hipEventRecord, started, NULL) &&
-                     CALL(hipModuleLaunchKernel, launch->kernel, (unsigned)grid.x, (unsigned)grid.y,
-                          (unsigned)grid.z, (unsigned)block.x, (unsigned)block.y, (unsigned)block.z,
-                          0, NULL, launch->arguments, NULL) &&
-                     CALL(hipEventRecord, stopped, NULL) && CALL(hipEventSynchronize, stopped) &&
+    const bool ran = CALL(hipEventRecord, stopped, NULL) && CALL(hipEventSynchronize, stopped) &&
                      CALL(hipEventElapsedTime, &milliseconds, started, stopped);
     *seconds = (double)milliseconds * 1e-3;
     return ran;
@@ -158,5 +171,8 @@ const Backend fpmap_backend = {
     .fill = hip_fill,
     .upload = hip_upload,
     .download = hip_download,
-    .launch = hip_launch,
+    .copy = hip_copy,
+    .start_clock = hip_start_clock,
+    .enqueue = hip_enqueue,
+    .stop_clock = hip_stop_clock,
 };

@@ -24,7 +24,8 @@ static double *run_on_grid(const char *path, const char *name, const char *forma
     double seconds = 0;
     g_autofree char *bytes = NULL;
     require_ok(memory = device_allocate(device, NULL, count * format.size, &error));
-    require_ok(device->backend->launch(&launch, &seconds, &error));
+    require_ok(device_start_clock(device, &error) && device->backend->enqueue(&launch, &error) &&
+               device_stop_clock(device, &seconds, &error));
     require_ok(bytes = device_download(device, memory, count * format.size, &error));
     assert_true(seconds > 0);
 

@@ -1,0 +1,38 @@
+/* What an application gives the apps suite, and `fpmap app`. */
+#ifndef APPS_APP_H
+#define APPS_APP_H
+
+#include "input/market.h"
+#include "study/workload.h"
+
+/* The relative residual that a solver aims at, unless it is told another. */
+#define APP_TOLERANCE 1e-6
+
+/* A user's linear system. It outlives the plan. */
+typedef struct {
+    const char *path;
+    const Sparse *matrix; /* square */
+    const Numbers *right; /* b, with a value for each row; NULL for all ones */
+    const char *hash;     /* of them both, for a record's `params.input` */
+} System;
+
+typedef struct {
+    const char *name;
+    const char *summary;
+    const char *const *variants; /* ends with NULL */
+
+    /* Refuses a system that it cannot take, naming the file. NULL if it takes no file at all. */
+    bool (*accept)(const System *system, GError **error);
+
+    /*
+     * Adds its tasks in one format, as far as the settings' variants select them. For a NULL system
+     * it makes up its own problem, and with `sweeps` also its points over size and threads.
+     */
+    void (*plan)(Plan *plan, const Settings *settings, const Format *format, const System *system,
+                 bool sweeps, const DeviceInfo *device);
+} App;
+
+/* The suite in every app's records. */
+#define APP_SUITE "apps"
+
+#endif

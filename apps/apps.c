@@ -1,0 +1,51 @@
+#include "apps/apps.h"
+
+#include "apps/cg/cg.h"
+#include "apps/lu/lu.h"
+#include "apps/particles/particles.h"
+
+const App *const apps[] = {&lu_app, &cg_app, &nbody_app, &md_app, NULL};
+
+void apps_plan_one(Plan *plan, const App *app, const Settings *settings, const System *system,
+                   bool sweeps, const DeviceInfo *device)
+{
+    g_autoptr(GArray) formats = settings_formats(settings, FORMAT_DEFAULTS);
+    for (guint i = 0; i < formats->len; i++) {
+        app->plan(plan, settings, &g_array_index(formats, Format, i), system, sweeps, device);
+    }
+}
+
+static bool apps_plan(Plan *plan, const Settings *settings, const DeviceInfo *device,
+                      GError **error G_GNUC_UNUSED)
+{
+    for (const App *const *app = apps; *app; app++) {
+        if (settings_select(settings->only, (*app)->name)) {
+            apps_plan_one(plan, *app, settings, NULL, true, device);
+        }
+    }
+    return true;
+}
+
+static void apps_list_names(GPtrArray *names)
+{
+    for (const App *const *app = apps; *app; app++) {
+        g_ptr_array_add(names, (char *)(*app)->name);
+    }
+}
+
+static void apps_list_variants(GPtrArray *variants)
+{
+    for (const App *const *app = apps; *app; app++) {
+        for (const char *const *variant = (*app)->variants; *variant; variant++) {
+            g_ptr_array_add(variants, (char *)*variant);
+        }
+    }
+}
+
+const Suite apps_suite = {
+    .name = APP_SUITE,
+    .summary = "a dense solve, conjugate gradients, and two particle codes",
+    .list_names = apps_list_names,
+    .list_variants = apps_list_variants,
+    .plan = apps_plan,
+};

@@ -1,0 +1,8 @@
+#include "apps/lu/lu.h"
+static const char *const variants[] = {"default", NULL};
+static void plan(Plan *p, const Settings *s, const Format *f, const System *y, bool w,
+                 const DeviceInfo *d)
+{
+    (void)p, (void)s, (void)f, (void)y, (void)w, (void)d;
+}
+const App lu_app = {"lu", "", variants, NULL, plan};

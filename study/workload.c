@@ -1,0 +1,191 @@
+#include "study/workload.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "device/catalog.h"
+#include "study/timing.h"
+#include "study/transforms.h"
+
+/* Work that takes this many samples' time has warmed the device up by itself, and varies little. */
+enum {
+    LONG_WORK_SAMPLES = 5
+};
+
+bool workload_is_large(const Settings *settings, const DeviceInfo *device)
+{
+    return settings->effort != &effort_quick && !catalog_is_cpu(device);
+}
+
+static bool is_mixed(const Precision *precision)
+{
+    return strcmp(precision->real.name, precision->accum.name) != 0;
+}
+
+static bool needs_exact_transforms(const Format *format, const DeviceInfo *device)
+{
+    return format->encoding != ENCODING_IEEE || format_is_emulated(format, device->architecture);
+}
+
+Program *workload_program(const Precision *precision, const DeviceInfo *device, const char *lines,
+                          const char *file, const char *const *kernels)
+{
+    g_autofree char *name = g_strjoin(" ", file, precision->real.name,
+                                      is_mixed(precision) ? precision->accum.name : NULL, NULL);
+    Program *program = program_new(name, precision->settings->modes);
+    program->exact_transforms = needs_exact_transforms(&precision->real, device) ||
+                                needs_exact_transforms(&precision->accum, device);
+    format_declare(program->source, "real", &precision->real, NULL);
+    if (is_mixed(precision)) {
+        format_declare(program->source, "accum", &precision->accum, NULL);
+    } else {
+        g_string_append(program->source, "typedef real accum;\n");
+    }
+    g_string_append_printf(program->source, "%s#include \"%s\"\n", lines, file);
+    for (const char *const *kernel = kernels; *kernel; kernel++) {
+        program_export(program, *kernel);
+    }
+    return program;
+}
+
+json_t *workload_params(const Precision *precision, size_t size)
+{
+    json_t *params = settings_params(precision->settings);
+    if (is_mixed(precision)) {
+        record_set_text(params, "accum", precision->accum.name);
+    }
+    record_set_integer(params, "size", (long long)size);
+    return params;
+}
+
+void workload_add(Plan *plan, json_t *record, Program *program, Measure *measure, const void *data,
+                  size_t size, const DeviceInfo *device)
+{
+    const Precision *precision = data;
+    const CompileModes modes = precision->settings->modes;
+    const Task *check = transforms_check(plan, &precision->real, modes);
+    check = check ? check : transforms_check(plan, &precision->accum, modes);
+    record_set_flag(record, "emulated",
+                    format_is_emulated(&precision->real, device->architecture) ||
+                        format_is_emulated(&precision->accum, device->architecture));
+    plan_add(plan, record, program, measure, data, size)->check = check;
+}
+
+typedef struct {
+    Device *device;
+    const Work *work;
+} Timing;
+
+static bool run_once(void *data, int trips G_GNUC_UNUSED, double *seconds, GError **error)
+{
+    const Timing *timing = data;
+    const Work *work = timing->work;
+    return (!work->prepare || work->prepare(work->data, error)) &&
+           device_start_clock(timing->device, error) && work->enqueue(work->data, error) &&
+           device_stop_clock(timing->device, seconds, error);
+}
+
+bool workload_time(Device *device, const Work *work, const Effort *effort, json_t *record,
+                   GError **error)
+{
+    Timing timing = {device, work};
+    Summary summary = {0, (double)NAN};
+    if (!run_once(&timing, 1, &summary.median, error)) {
+        return false;
+    }
+    Effort brief = *effort;
+    const double affordable = LONG_WORK_SAMPLES * effort->sample_seconds * 3 / summary.median;
+    brief.max_samples = (int)CLAMP(affordable, 3, effort->max_samples);
+    brief.min_samples = MIN(brief.min_samples, brief.max_samples);
+    if (affordable >= 2 && !timing_sample((Timed){run_once, &timing}, 1, &brief, &summary, error)) {
+        return false;
+    }
+    record_set_number(record, "seconds", summary.median);
+    record_set_number(record, "spread", summary.spread);
+    record_set_number(record, "work", work->amount);
+    record_set_text(record, "work_unit", work->unit);
+    record_set_number(record, "gops", 1e-9 * work->amount / summary.median);
+    if (work->bytes > 0) {
+        record_set_number(record, "gbytes", 1e-9 * work->bytes / summary.median);
+    }
+    return true;
+}
+
+void norms_init(Norms *norms)
+{
+    mpfr_inits2(64, norms->difference, norms->size, NULL);
+    mpfr_set_zero(norms->difference, 1);
+    mpfr_set_zero(norms->size, 1);
+    norms->overflow = false;
+}
+
+void norms_clear(Norms *norms)
+{
+    mpfr_clears(norms->difference, norms->size, NULL);
+}
+
+static void raise_to(mpfr_ptr largest, mpfr_srcptr value)
+{
+    if (mpfr_cmpabs(value, largest) > 0) {
+        mpfr_abs(largest, value, MPFR_RNDN);
+    }
+}
+
+void norms_add(Norms *norms, mpfr_srcptr result, mpfr_srcptr truth)
+{
+    MPFR_DECL_INIT(difference, 64);
+    if (!mpfr_number_p(result)) {
+        norms->overflow = true;
+        return;
+    }
+    mpfr_sub(difference, result, truth, MPFR_RNDN);
+    raise_to(norms->difference, difference);
+    raise_to(norms->size, truth);
+}
+
+void norms_merge(Norms *norms, const Norms *other)
+{
+    raise_to(norms->difference, other->difference);
+    raise_to(norms->size, other->size);
+    norms->overflow |= other->overflow;
+}
+
+double norms_bits(const Norms *norms)
+{
+    if (norms->overflow || mpfr_zero_p(norms->difference)) {
+        return norms->overflow ? 0 : HUGE_VAL;
+    }
+    MPFR_DECL_INIT(bits, 64);
+    mpfr_div(bits, norms->size, norms->difference, MPFR_RNDN);
+    mpfr_log2(bits, bits, MPFR_RNDN);
+    return fmax(mpfr_get_d(bits, MPFR_RNDN), 0);
+}
+
+void norms_record(const Norms *norms, const Format *format, json_t *record)
+{
+    if (norms->overflow) {
+        record_set_text(record, "outcome", "overflow");
+        return;
+    }
+    const bool exact = mpfr_zero_p(norms->difference);
+    MPFR_DECL_INIT(relative, 64);
+    mpfr_div(relative, norms->difference, norms->size, MPFR_RNDN);
+    const double held = exact ? 0 : mpfr_get_d(relative, MPFR_RNDN);
+    record_set_number(record, "bits", exact ? format->bits : norms_bits(norms));
+    record_set_flag(record, "error_free", exact);
+    if (exact || isnormal(held)) {
+        record_set_number(record, "rel_error", held);
+    }
+}
+
+char *workload_decimal(mpfr_srcptr value, long bits)
+{
+    char *digits = NULL;
+    const int count = (int)ceil((double)bits * log10(2)) + 1;
+    if (mpfr_asprintf(&digits, "%.*Rg", count, value) < 0) {
+        g_error("cannot allocate a number's digits");
+    }
+    char *text = g_strdup(mpfr_nan_p(value) ? "nan" : digits);
+    mpfr_free_str(digits);
+    return text;
+}
