@@ -31,7 +31,7 @@ static Dot *add_dot(GArray *dots)
 
 static void find_exact(mpfr_ptr sum, const Dot *dot)
 {
-    MPFR_DECL_INIT(product, 2 * DBL_MANT_DIG);
+    MPFR_DECL_INIT(product, 2L * DBL_MANT_DIG);
     mpfr_set_d(sum, dot->c, MPFR_RNDN);
     for (int k = 0; k < MATRIX_MAX_DEPTH; k++) {
         mpfr_set_d(product, dot->a[k], MPFR_RNDN);

@@ -103,7 +103,7 @@ static void append_type(GString *source, const Instruction *instruction, const R
     }
 }
 
-static char constraint_of(Target target, size_t size)
+static int constraint_of(Target target, size_t size)
 {
     if (target == TARGET_NVIDIA) {
         return size == 2 ? 'h' : size == 4 ? 'r' : 'l';
@@ -138,7 +138,7 @@ static void append_assembly(GString *source, const Instruction *instruction)
     const Target target = instruction->target;
     const Feed feed = instruction->meaning->feed;
     const bool in_place = instruction->entry->in_place;
-    const char operand = constraint_of(target, instruction->x.size);
+    const int operand = constraint_of(target, instruction->x.size);
     g_autoptr(GString) text = assembly_of(instruction);
     /* Where there are several instructions, the first may write the result's register early. */
     const char *written = target != TARGET_NVIDIA && strpbrk(text->str, ";\\") ? "=&" : "=";
