@@ -48,12 +48,12 @@ LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(call RPATH,../lib) $(LDFLAGS)
 
 FOLDERS := core formats reference input device device/cpu study micro micro/ops micro/instructions \
     composite apps apps/lu apps/cg apps/particles \
-    report report/ops report/instructions report/fleet
+    report report/ops report/instructions report/workloads report/fleet
 LIBRARY_SOURCES := $(filter-out device/rtc.c,$(wildcard $(FOLDERS:=/*.c)))
 PROGRAM_SOURCES := $(wildcard cli/*.c)
 EMBEDDED := $(sort $(filter-out %_mpfr.h,$(wildcard formats/fpmap/*.h formats/fpmap/*/*.h)) \
     $(wildcard $(FOLDERS:=/*.cu) $(FOLDERS:=/*.cuh)) device/cpu/block.h micro/shape.h \
-    micro/instructions/set.h)
+    micro/instructions/set.h composite/digits.h)
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 
 $(BUILD)/objects/%.o: %.c $(BUILD)/config.mk

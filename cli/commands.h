@@ -6,6 +6,9 @@
 
 typedef bool Command(int argc, char **argv, GError **error);
 
+Command app_command;
+Command sum_command;
+Command variance_command;
 Command compare_command;
 Command devices_command;
 Command inspect_command;

@@ -2,10 +2,12 @@
 
 #include <glib/gstdio.h>
 #include <mpfr.h>
+#include <string.h>
 
 #include "cli/output.h"
 #include "cli/suites.h"
 #include "core/command.h"
+#include "core/files.h"
 #include "core/progress.h"
 #include "core/text.h"
 #include "core/version.h"
@@ -94,11 +96,11 @@ static bool finish(const Request *request, const Measurement *measurement, const
     return true;
 }
 
-static bool check_outcome(const Run *run, GError **error)
+static bool check_outcome(const Run *run, const char *advice, GError **error)
 {
     g_autofree char *failures = run_describe_failures(run);
     if (failures) {
-        return FAIL(error, FAULT_CHECK, "%s (--resume tries them again)", failures);
+        return FAIL(error, FAULT_CHECK, "%s%s", failures, advice);
     }
     return run_count(run, "ok") > 0 ||
            FAIL(error, FAULT_RUN, "nothing was measured: all that was asked for is unsupported");
@@ -135,11 +137,11 @@ static Journal *begin(const Request *request, const Measurement *measurement,
         return NULL;
     }
     const bool chosen = request->device && g_ascii_strcasecmp(request->device, CATALOG_ALL) != 0;
-    progress_say("%smeasuring %s (%s) into %s",
+    progress_say("%smeasuring %s (%s)%s%s",
                  !chosen && catalog_is_cpu(device)
                      ? "no GPU was found (`fpmap devices` says why), so on the CPU: "
                      : "",
-                 device->name, record_text(run_device(journal->run), "id"), folder);
+                 device->name, record_text(run_device(journal->run), "id"), measurement->unkept ? "" : " into ", measurement->unkept ? "" : folder);
     if (request->json) {
         output_records(journal->run, false);
     }
@@ -174,5 +176,73 @@ bool measure_device(Request *request, const Measurement *measurement, GError **e
         add_how_to_resume(request, measurement->whole ? measurement->whole : folder, error);
         return false;
     }
-    return check_outcome(journal->run, error);
+    return check_outcome(journal->run, " (--resume tries them again)", error);
+}
+
+static void relabel(const Plan *plan, const char *suite)
+{
+    for (guint i = 0; i < plan->tasks->len; i++) {
+        json_t *record = ((Task *)plan->tasks->pdata[i])->record;
+        g_autofree char *id = g_strconcat(suite, strchr(record_text(record, "id"), '/'), NULL);
+        record_set_text(record, "id", id);
+        record_set_text(record, "suite", suite);
+    }
+}
+
+static bool check_tolerance(const Run *run, GError **error)
+{
+    g_autoptr(GPtrArray) results = run_results(run);
+    bool aimed = false;
+    bool met = false;
+    for (guint i = 0; i < results->len; i++) {
+        aimed = aimed || json_object_get(results->pdata[i], "tolerance_met");
+        met = met || record_flag(results->pdata[i], "tolerance_met");
+    }
+    return met || !aimed ||
+           FAIL(error, FAULT_CHECK, "in none of those formats does the true residual meet the tolerance");
+}
+
+static bool answer(const Request *request, const Measurement *measurement, const Plan *plan,
+                   GError **error)
+{
+    const DeviceInfo *device = measurement->device;
+    g_autoptr(Toolchain) toolchain = toolchain_open(device->backend, device->architecture, error);
+    g_autoptr(Journal) journal =
+        toolchain ? begin(request, measurement, toolchain, plan, measurement->folder, error) : NULL;
+    const Execution execution = {device, toolchain, journal, EXECUTE_TIMEOUT_SECONDS,
+                                 request->json ? output_record : NULL};
+    if (!journal || !execute_plan(plan, &execution, error)) {
+        return false;
+    }
+    if (measurement->unkept && !request->json) {
+        parts_print(stdout, journal->run);
+    }
+    return (measurement->unkept || finish(request, measurement, journal->run, measurement->folder, error)) &&
+           check_outcome(journal->run, "", error) && check_tolerance(journal->run, error);
+}
+
+bool measure_question(Request *request, const char *command, PlanQuestion *plan_question,
+                      GError **error)
+{
+    DeviceInfo device;
+    if (!catalog_choose(request->device, 0, &device, error)) {
+        return false;
+    }
+    g_auto(Plan) plan;
+    plan_init(&plan);
+    settings_add(request->settings.suites, command);
+    plan_question(&plan, request, &device);
+    relabel(&plan, command);
+    if (plan.tasks->len == 0) {
+        return FAIL(error, FAULT_INPUT,
+                    "nothing to measure: none of those formats has those variants, with an "
+                    "accumulator at least as wide");
+    }
+    g_autofree char *scratch = request->folder ? NULL : g_dir_make_tmp("fpmap-XXXXXX", error);
+    const Measurement measurement = {&device, scratch ? scratch : request->folder, .unkept = scratch};
+    const bool answered = measurement.folder && answer(request, &measurement, &plan, error);
+    if (scratch) {
+        files_remove_tree(scratch);
+    }
+    return answered;
 }

@@ -23,7 +23,7 @@ static const struct argp_option options[] = {
     {"full", KEY_FULL, NULL, 0,
      "Longer timings, more operands, and with the instructions their energy", 2},
     {"seed", KEY_SEED, "N", 0, "Of the operands (default: 1)", 2},
-    {"out", KEY_OUT, "DIR", 0, "Write the run here (default: runs/DATE-DEVICE)", 3},
+    {"out", KEY_OUT, "DIR", 0, "Write the run and its report here (default for `run`: runs/DATE-DEVICE)", 3},
     {"resume", KEY_RESUME, NULL, 0, "Finish the run in --out, given the same options", 3},
     {"json", KEY_JSON, NULL, 0, "Print the records, one a line, and not the table", 3},
     {"fma", KEY_FMA, "on|off", 0, "Let the compiler fuse a*b+c (default: on)", 4},

@@ -111,7 +111,7 @@ static bool measure_share(Request *request, const Rank *rank, GError **error)
 {
     g_autofree char *folder = request->folder ? rank_folder(request->folder, rank->index) : NULL;
     DeviceInfo device;
-    const Measurement measurement = {&device, folder, request->folder, rank};
+    const Measurement measurement = {&device, folder, request->folder, .rank = rank};
     if (!wants_all(request)) {
         return catalog_choose(request->device, rank->local, &device, error) &&
                measure_in_turn(request, &measurement, error);
@@ -163,7 +163,7 @@ bool run_command(int argc, char **argv, GError **error)
         return run_all(&request, error);
     }
     DeviceInfo device;
-    const Measurement measurement = {&device, request.folder, NULL, NULL};
+    const Measurement measurement = {&device, .folder = request.folder};
     return catalog_choose(request.device, 0, &device, error) &&
            measure_device(&request, &measurement, error);
 }

@@ -27,7 +27,7 @@ GPtrArray *rows_distinct(const GPtrArray *records, const char *field)
     return list;
 }
 
-static int width_of(const char *name)
+int rows_width(const char *name)
 {
     Format format;
     return format_find(name, &format, NULL) ? format.bits : G_MAXINT;
@@ -35,7 +35,7 @@ static int width_of(const char *name)
 
 static int compare_formats(const void *left, const void *right)
 {
-    return width_of(*(char *const *)left) - width_of(*(char *const *)right);
+    return rows_width(*(char *const *)left) - rows_width(*(char *const *)right);
 }
 
 static int compare_places(const GPtrArray *list, const json_t *a, const json_t *b,
@@ -57,16 +57,18 @@ static int compare_rows(const void *left, const void *right, void *data)
 void rows_init(Rows *rows, const Run *run, const char *suite)
 {
     *rows = (Rows){run, g_ptr_array_new(), .points = g_ptr_array_new()};
-    g_autoptr(GPtrArray) results = run_results(run);
+    g_auto(GStrv) suites = g_strsplit(suite, " ", -1);
+g_autoptr(GPtrArray) results = run_results(run);
     for (guint i = 0; i < results->len; i++) {
         json_t *record = results->pdata[i];
-        if (record_has(record, "suite", suite) && record_has(record, "sweep", "")) {
-            g_ptr_array_add(rows->rows, record);
-        } else if (record_has(record, "suite", suite) && record_has(record, "status", "ok")) {
-            g_ptr_array_add(rows->points, record);
-        }
-    }
-    rows->names = rows_distinct(rows->rows, "name");
+        const bool own = g_strv_contains((const char *const *)suites, record_text(record, "suite"));
+if (own && record_has(record, "sweep", "")) {
+g_ptr_array_add(rows->rows, record);
+} else if (own && record_has(record, "status", "ok")) {
+g_ptr_array_add(rows->points, record);
+}
+}
+rows->names = rows_distinct(rows->rows, "name");
     rows->formats = rows_distinct(rows->rows, "format");
     rows->variants = rows_distinct(rows->rows, "variant");
     g_ptr_array_sort(rows->formats, compare_formats);

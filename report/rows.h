@@ -15,6 +15,7 @@ typedef struct {
     GPtrArray *variants;
 } Rows;
 
+/* `suite` may be several, with spaces between. */
 void rows_init(Rows *rows, const Run *run, const char *suite);
 void rows_clear(Rows *rows);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rows, rows_clear)
@@ -38,6 +39,9 @@ GPtrArray *rows_distinct(const GPtrArray *records, const char *field);
 
 /* The place of a text in one of the lists, or its length. */
 guint rows_index(const GPtrArray *list, const char *text);
+
+/* A format's bits; very many for one from a later release. */
+int rows_width(const char *name);
 
 /* A format's colour, 0xRRGGBB; grey for a format from a later release. */
 unsigned rows_colour(const char *format);

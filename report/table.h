@@ -26,10 +26,10 @@ typedef struct {
 } Line;
 
 typedef struct {
-    const char *title;
-    const char *about; /* how to read it, on a page */
-    const Column *columns;
-    GPtrArray *lines;
+    char *title;
+char *about; /* how to read it, on a page */
+    Column *columns;
+GPtrArray *lines;
     GPtrArray *notes; /* which cells refer to by number, from 1 */
 } Table;
 

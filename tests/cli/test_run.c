@@ -138,8 +138,8 @@ TEST(a_mistake_gets_one_line_with_the_choices_and_leaves_nothing)
         const char *cause;
         const char *choices;
     } cases[] = {
-        {WORDS("frob"), "'frob'", "devices, run, report, compare, inspect"},
-        {WORDS("--frob"), "'--frob'", "devices, run, report, compare, inspect"},
+        {WORDS("frob"), "'frob'", "devices, run, report, sum"},
+        {WORDS("--frob"), "'--frob'", "devices, run, report, sum"},
         {WORDS("run", "--quick", "--frob=1"), "'--frob'", "--formats"},
         {WORDS("run", "ops", "-xy"), "'-xy'", "--formats"},
         {WORDS("run", "--formats"), "--formats needs a value", "LIST"},

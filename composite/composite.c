@@ -1,0 +1,63 @@
+#include "composite/composite.h"
+
+#include "composite/functions.h"
+#include "composite/sum.h"
+#include "composite/variance.h"
+
+size_t composite_size(const Precision *precision, size_t usual)
+{
+    size_t size = precision->accum.encoding == ENCODING_LIMBS ? usual / 4 : usual;
+    for (int bits = 256; bits < precision->accum.bits; bits *= 2) {
+        size /= 4;
+    }
+    return MAX(size, 64);
+}
+
+static bool composite_plan(Plan *plan, const Settings *settings, const DeviceInfo *device,
+                           GError **error G_GNUC_UNUSED)
+{
+    if (settings_select(settings->only, "sum")) {
+        sum_plan(plan, settings, false, device);
+    }
+    if (settings_select(settings->only, "dot")) {
+        sum_plan(plan, settings, true, device);
+    }
+    if (settings_select(settings->only, "variance")) {
+        variance_plan(plan, settings, NULL, NULL, device);
+    }
+    g_autoptr(GArray) formats = settings_formats(settings, FORMAT_DEFAULTS);
+    for (guint i = 0; i < formats->len; i++) {
+        const Format *format = &g_array_index(formats, Format, i);
+        functions_plan(plan, &(Precision){*format, *format, settings}, device);
+    }
+    return true;
+}
+
+static void add_all(GPtrArray *list, const char *const *words)
+{
+    for (const char *const *word = words; *word; word++) {
+        g_ptr_array_add(list, (char *)*word);
+    }
+}
+
+static void composite_list_names(GPtrArray *names)
+{
+    static const char *const own[] = {"sum", "dot", "variance", "undo", "series", "horner", "mix", NULL};
+    add_all(names, own);
+}
+
+static void composite_list_variants(GPtrArray *variants)
+{
+    static const char *const own[] = {"default", "taylor", "library", NULL};
+    add_all(variants, sum_variants);
+    add_all(variants, variance_variants);
+    add_all(variants, own);
+}
+
+const Suite composite_suite = {
+    .name = COMPOSITE_SUITE,
+    .summary = "sums, series, polynomials, variance and a roofline",
+    .list_names = composite_list_names,
+    .list_variants = composite_list_variants,
+    .plan = composite_plan,
+};

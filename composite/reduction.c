@@ -1,0 +1,200 @@
+#include "composite/reduction.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "composite/digits.h"
+#include "device/catalog.h"
+
+enum {
+    LARGEST_BLOCK = 256,
+    SHARED_BYTES = 40 << 10,
+    LARGEST_STATE = 64, /* in bytes, beyond two accumulators */
+    CPU_BLOCKS = 256,
+    TRUTH_DIGITS_BITS = 113,
+};
+
+static size_t state_size(const Format *accum)
+{
+    return 2 * accum->size + LARGEST_STATE;
+}
+
+static int block_of(const Precision *precision, const DeviceInfo *device)
+{
+    int block = catalog_is_cpu(device) ? 1 : LARGEST_BLOCK;
+    while ((size_t)block * state_size(&precision->accum) > SHARED_BYTES) {
+        block /= 2;
+    }
+    return block;
+}
+
+/* A compensated sum is lost if any step of it is fused, so the kernels spell out their FMAs. */
+Program *reduction_program(const Precision *precision, const DeviceInfo *device, const char *lines,
+                           const char *file, const char *const *kernels)
+{
+    const Format *real = &precision->real;
+    const Format *accum = &precision->accum;
+    const bool fused = !precision->settings->modes.no_contraction &&
+                       accum->encoding == ENCODING_IEEE &&
+                       !format_is_emulated(accum, device->architecture);
+    g_autofree char *all = g_strdup_printf(
+        "%s#define BLOCK %d\n#define FUSED %d\n#define REAL_BITS %d\n#define REAL_IS_PAIR %d\n"
+        "#define REAL_IS_LIMBS %d\n#define ACCUM_IS_LIMBS %d\n",
+        lines, block_of(precision, device), fused, real->bits, real->encoding == ENCODING_PAIR,
+        real->encoding == ENCODING_LIMBS, accum->encoding == ENCODING_LIMBS);
+    Program *program = workload_program(precision, device, all, file, kernels);
+    program->modes.no_contraction = true;
+    return program;
+}
+
+static void add_precision(GArray *precisions, const Settings *settings, const Format *real,
+                          const char *accum)
+{
+    Precision precision = {*real, .settings = settings};
+    if (format_find(accum, &precision.accum, NULL) && precision.accum.bits >= real->bits) {
+        g_array_append_val(precisions, precision);
+    }
+}
+
+GArray *reduction_precisions(const Settings *settings)
+{
+    g_autoptr(GArray) formats = settings_formats(settings, FORMAT_DEFAULTS);
+    GArray *precisions = g_array_new(FALSE, FALSE, sizeof(Precision));
+    for (guint i = 0; i < formats->len; i++) {
+        const Format *real = &g_array_index(formats, Format, i);
+        for (guint k = 0; k < settings->accums->len; k++) {
+            add_precision(precisions, settings, real, settings->accums->pdata[k]);
+        }
+        if (settings->accums->len == 0) {
+            add_precision(precisions, settings, real, real->name);
+        }
+        if (settings->accums->len == 0 && real->size <= 4) {
+            add_precision(precisions, settings, real, real->size == 2 ? "f32" : "f64");
+        }
+    }
+    return precisions;
+}
+
+bool reduction_init(Reduction *reduction, Device *device, const Task *task, const void *values,
+                    GError **error)
+{
+    const ReductionJob *job = task->data;
+    const Precision *precision = &job->precision;
+    const DeviceInfo *info = &device->info;
+    const size_t size = job->count * precision->real.size;
+    const int block = block_of(precision, info);
+    const int full = catalog_is_cpu(info) ? CPU_BLOCKS : info->units * info->threads_per_unit / block;
+    const size_t packs = MAX(size / MAX(precision->real.size, 16), 1);
+    *reduction = (Reduction){device, task->program, job, .terms.count = (int)job->count,
+                             .grid = (int)MIN((size_t)full, (packs - 1) / (size_t)block + 1),
+                             .block = block};
+    Terms *terms = &reduction->terms;
+    terms->x = terms->y = device_allocate(device, values, size, error);
+    if (terms->x && job->dot) {
+        terms->y = device_allocate(device, NULL, size, error);
+    }
+    terms->result = terms->y ? device_allocate(device, NULL, precision->accum.size, error) : NULL;
+    terms->counters = terms->result
+                          ? device_allocate(device, NULL, DIGITS_COUNTERS * sizeof(uint64_t), error)
+                          : NULL;
+    reduction->partials =
+        terms->counters
+            ? device_allocate(device, NULL, (size_t)full * state_size(&precision->accum), error)
+            : NULL;
+    return reduction->partials != NULL;
+}
+
+bool reduction_reset(void *data, GError **error)
+{
+    const Reduction *reduction = data;
+    const Backend *backend = reduction->device->backend;
+    return backend->fill(reduction->terms.result, 0, reduction->job->precision.accum.size, error) &&
+           backend->fill(reduction->terms.counters, 0, DIGITS_COUNTERS * sizeof(uint64_t), error);
+}
+
+bool reduction_enqueue(Reduction *reduction, const char *name, int end_block, GError **error)
+{
+    Device *device = reduction->device;
+    g_autofree char *end_name = g_strconcat(name, "_end", NULL);
+    void *arguments[] = {&reduction->partials, &reduction->terms, &reduction->grid};
+    void *first = device_kernel(device, reduction->program, name, error);
+    if (!first || !device_enqueue(device, first, reduction->grid, reduction->block, arguments, error)) {
+        return false;
+    }
+    void *second = end_block ? device_kernel(device, reduction->program, end_name, error) : NULL;
+    return !end_block || (second && device_enqueue(device, second, 1, end_block, arguments, error));
+}
+
+bool reduction_read(const Reduction *reduction, mpfr_ptr result, GError **error)
+{
+    const Format *accum = &reduction->job->precision.accum;
+    Encoded encoded;
+    if (!reduction->device->backend->download(encoded.bytes, reduction->terms.result, accum->size,
+                                              error)) {
+        return false;
+    }
+    encoding_load(accum, result, encoded.bytes);
+    return true;
+}
+
+json_t *reduction_record(const char *suite, const char *name, const ReductionJob *job, json_t *more)
+{
+    g_autoptr(json_t) params = workload_params(&job->precision, job->count);
+    if (job->series) {
+        record_set_text(params, "input", job->series->hash);
+    }
+    json_object_update(params, more);
+    return record_new(suite, name, job->precision.real.name, job->variant, params);
+}
+
+/* The difference is taken exactly, since the truth need not be a binary fraction. */
+static void compare(Norms *norms, mpq_srcptr value, mpq_srcptr truth)
+{
+    mpq_t difference;
+    mpq_init(difference);
+    mpq_sub(difference, value, truth);
+    mpfr_set_q(norms->difference, difference, MPFR_RNDN);
+    mpfr_set_q(norms->size, truth, MPFR_RNDN);
+    mpfr_abs(norms->difference, norms->difference, MPFR_RNDN);
+    mpfr_abs(norms->size, norms->size, MPFR_RNDN);
+    mpq_clear(difference);
+}
+
+static void record_decimals(json_t *record, const Format *format, mpfr_srcptr value, mpq_srcptr truth)
+{
+    const long bits = MAX(format->bits + 8, TRUTH_DIGITS_BITS);
+    mpfr_t close;
+    mpfr_init2(close, 2 * bits);
+    mpfr_set_q(close, truth, MPFR_RNDN);
+    g_autofree char *value_text = workload_decimal(value, format->bits);
+    g_autofree char *exact_text = workload_decimal(close, bits);
+    record_set_text(record, "value", value_text);
+    record_set_text(record, "exact", exact_text);
+    mpfr_clear(close);
+}
+
+double reduction_judge(json_t *record, const Format *format, mpfr_srcptr value, mpq_srcptr truth,
+                       mpq_srcptr of_rounded)
+{
+    g_auto(Norms) norms;
+    norms_init(&norms);
+    record_decimals(record, format, value, truth);
+    norms.overflow = !mpfr_number_p(value);
+    if (norms.overflow) {
+        norms_record(&norms, format, record);
+        return 0;
+    }
+    mpq_t found;
+    mpq_init(found);
+    mpfr_get_q(found, value);
+    compare(&norms, found, truth);
+    norms_record(&norms, format, record);
+    if (of_rounded) {
+        compare(&norms, of_rounded, truth);
+        record_set_number(record, "input_bits", norms_bits(&norms));
+        compare(&norms, found, of_rounded);
+        record_set_number(record, "arithmetic_bits", norms_bits(&norms));
+    }
+    mpq_clear(found);
+    return norms_bits(&norms);
+}

@@ -1,0 +1,65 @@
+/* The host's side of reduce.cuh: terms on a device, and kernels that reduce them to one number. */
+#ifndef COMPOSITE_REDUCTION_H
+#define COMPOSITE_REDUCTION_H
+
+#include "input/series.h"
+#include "study/workload.h"
+
+/* What a task of `sum`, `dot` or `variance` is to do. */
+typedef struct {
+    Precision precision;
+    const char *variant;
+    size_t count;
+    bool dot;
+    const Series *series; /* a user's, which outlives the plan; NULL for made-up terms */
+    mpq_srcptr truth;     /* on that series as it was typed */
+} ReductionJob;
+
+/* As reduce.cuh has it. */
+typedef struct {
+    void *x;
+    void *y;
+    void *result;
+    void *counters;
+    int count;
+} Terms;
+
+typedef struct {
+    Device *device;
+    const Program *program;
+    const ReductionJob *job;
+    Terms terms;
+    void *partials;
+    int grid;
+    int block;
+} Reduction;
+
+Program *reduction_program(const Precision *precision, const DeviceInfo *device, const char *lines,
+                           const char *file, const char *const *kernels);
+
+/* Each format with each accumulator that goes with it, as an array of Precision. */
+GArray *reduction_precisions(const Settings *settings);
+
+/* Makes room for the terms, copying x from `values` if that is not NULL. */
+bool reduction_init(Reduction *reduction, Device *device, const Task *task, const void *values,
+                    GError **error);
+
+/* Zeroes the result and the counters. It serves as a Work's `prepare`. */
+bool reduction_reset(void *reduction, GError **error);
+
+/* Enqueues a kernel, and with `end_block` threads, if not 0, its second pass. */
+bool reduction_enqueue(Reduction *reduction, const char *name, int end_block, GError **error);
+
+bool reduction_read(const Reduction *reduction, mpfr_ptr result, GError **error);
+
+/* A record for the job, with no figures yet. */
+json_t *reduction_record(const char *suite, const char *name, const ReductionJob *job, json_t *more);
+
+/*
+ * Sets `value`, `exact` and the error against the truth; and unless `of_rounded` is NULL, how that
+ * divides between rounding the inputs and the arithmetic. Returns the bits of the arithmetic.
+ */
+double reduction_judge(json_t *record, const Format *format, mpfr_srcptr value, mpq_srcptr truth,
+                       mpq_srcptr of_rounded);
+
+#endif

@@ -1,0 +1,121 @@
+#include "composite/sum.h"
+
+#include <string.h>
+
+#include "composite/composite.h"
+#include "composite/orders.h"
+#include "composite/summation.h"
+
+enum {
+    LARGE_SIZE = 1 << 24,
+    SMALL_SIZE = 1 << 16,
+    SWEEP_FIRST = 1 << 12,
+    SWEEP_FACTOR = 16,
+};
+
+const char *const sum_variants[] = {"in-order", "tree", "atomic", "kahan", "exact", "shuffled", NULL};
+
+static Program *make_program(const Precision *precision, bool dot, const DeviceInfo *device)
+{
+    static const char *const kernels[] = {"exact",  "exact_end",  "tree",     "tree_end",
+                                          "kahan",  "kahan_end",  "in_order", "atomic",
+                                          "atomic_end", "shuffled", "make_terms", NULL};
+    g_autofree char *lines = g_strdup_printf(
+        "#define DOT %d\n#define HAS_ATOMIC %d\n", dot, summation_has_atomic(&precision->accum));
+    const bool limbs = precision->real.encoding == ENCODING_LIMBS;
+    Program *program =
+        reduction_program(precision, device, lines, "composite/sum.cu", kernels + (limbs ? 2 : 0));
+    g_string_append(program->source, "#include \"composite/terms.cu\"\n");
+    return program;
+}
+
+typedef struct {
+    Plan *plan;
+    const DeviceInfo *device;
+    Program *program; /* made when it is first needed */
+} Planner;
+
+static void add_task(Planner *planner, const ReductionJob *job, bool point)
+{
+    const Precision *precision = &job->precision;
+    if (!settings_select(precision->settings->variants, job->variant)) {
+        return;
+    }
+    g_autoptr(json_t) more = json_object();
+    if (!job->series) {
+        record_set_number(more, "condition", summation_condition(precision->settings));
+    }
+    json_t *record = reduction_record(job->series ? "sum" : COMPOSITE_SUITE, job->dot ? "dot" : "sum",
+                                      job, more);
+    if (point) {
+        record_set_text(record, "sweep", "size");
+    }
+    if (strcmp(job->variant, "exact") == 0 && precision->real.encoding == ENCODING_LIMBS) {
+        record_set_status(record, "unsupported", "the exact sum's fixed point spans f64's range");
+        plan_add(planner->plan, record, NULL, NULL, NULL, 0);
+        return;
+    }
+    if (!planner->program) {
+        planner->program = make_program(precision, job->dot, planner->device);
+    }
+    const bool shuffled = strcmp(job->variant, "shuffled") == 0;
+    workload_add(planner->plan, record, planner->program, shuffled ? orders_measure : summation_measure,
+                 job, sizeof *job, planner->device);
+}
+
+/* Only f32 and f64 go far past any cache, and there in each method that runs at its speed. */
+static void add_sweep(Planner *planner, ReductionJob job, bool large)
+{
+    const Format *real = &job.precision.real;
+    const bool native = real->encoding == ENCODING_IEEE && real->size >= 4;
+    const size_t usual = job.count;
+    const size_t last = large && native ? usual * SWEEP_FACTOR : usual;
+    for (job.count = SWEEP_FIRST; job.count <= last; job.count *= SWEEP_FACTOR) {
+        if ((double)(job.count * real->size) > planner->device->memory_bytes / 2) {
+            return;
+        }
+        static const char *const swept[] = {"tree", "kahan", "exact"};
+        for (size_t i = 0; i < (job.count > usual ? G_N_ELEMENTS(swept) : 1); i++) {
+            job.variant = swept[i];
+            if (job.count != usual) {
+                add_task(planner, &job, true);
+            }
+        }
+    }
+}
+
+static void plan_precisions(Plan *plan, ReductionJob job, const Settings *settings,
+                            const DeviceInfo *device)
+{
+    g_autoptr(GArray) precisions = reduction_precisions(settings);
+    const bool large = workload_is_large(settings, device);
+    for (guint i = 0; i < precisions->len; i++) {
+        Planner planner = {plan, device, NULL};
+        job.precision = g_array_index(precisions, Precision, i);
+        if (job.series) {
+            job.count = numbers_count(job.series->numbers);
+        } else {
+            job.count = composite_size(&job.precision, large ? LARGE_SIZE : SMALL_SIZE);
+        }
+        for (const char *const *variant = sum_variants; *variant; variant++) {
+            job.variant = *variant;
+            if (strcmp(*variant, "shuffled") != 0 || (job.series && job.count <= ORDERS_LIMIT)) {
+                add_task(&planner, &job, false);
+            }
+        }
+        if (!job.series && !job.dot && job.precision.accum.bits == job.precision.real.bits) {
+            add_sweep(&planner, job, large);
+        }
+    }
+}
+
+void sum_plan(Plan *plan, const Settings *settings, bool dot, const DeviceInfo *device)
+{
+    plan_precisions(plan, (ReductionJob){.dot = dot}, settings, device);
+}
+
+void sum_plan_series(Plan *plan, const Settings *settings, const Series *series, mpq_srcptr truth,
+                     const DeviceInfo *device)
+{
+    plan_precisions(plan, (ReductionJob){.series = series, .truth = truth}, settings, device);
+}

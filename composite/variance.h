@@ -1,0 +1,14 @@
+/* The sample variance: by one pass, by two, and by Welford's method. */
+#ifndef COMPOSITE_VARIANCE_H
+#define COMPOSITE_VARIANCE_H
+
+#include "composite/reduction.h"
+
+/* Ends with NULL. */
+extern const char *const variance_variants[];
+
+/* For a NULL series, on made-up numbers. A series and its exact variance outlive the plan. */
+void variance_plan(Plan *plan, const Settings *settings, const Series *series, mpq_srcptr truth,
+                   const DeviceInfo *device);
+
+#endif

@@ -1,0 +1,236 @@
+#include <math.h>
+
+#include "report/style.h"
+#include "report/workloads/traits.h"
+#include "report/workloads/workloads.h"
+
+typedef void AddPoint(Plot *plot, const json_t *point, const char *parameter);
+
+static Style symbol_of(guint method, unsigned colour)
+{
+    static const int symbols[] = {7, 4, 8, 12, 10, 14, 1, 2, 3, 6};
+    char kind[64];
+    g_snprintf(kind, sizeof kind, "points pointtype %d pointsize 0.9 linewidth 1.5",
+               symbols[method % G_N_ELEMENTS(symbols)]);
+    return style_of(kind, colour);
+}
+
+/* A logarithmic axis has no place for a result with no correct bits, so it stands at 1. */
+static void add_tradeoff_point(Plot *plot, const json_t *row)
+{
+    plot_point(plot, fmax(record_number(row, "bits"), 1), 1e3 * traits_nanoseconds(row));
+}
+
+/* A wider accumulator shows as a larger dot of its own colour behind the symbol. */
+static void draw_row(Plot *plot, const json_t *row, guint method)
+{
+    const char *accum = record_text(json_object_get(row, "params"), "accum");
+    g_autofree char *label = traits_label(row);
+    if (*accum) {
+        add_tradeoff_point(plot, row);
+        plot_series(plot, label, style_of("points pointtype 6 pointsize 1.9", rows_colour(accum)).text);
+    }
+    add_tradeoff_point(plot, row);
+    plot_series(plot, label, symbol_of(method, rows_colour(record_text(row, "format"))).text);
+}
+
+static void label_time(Plot *plot, const json_t *row)
+{
+    g_autofree char *label = g_strdup_printf("time for one %s (ps)", record_text(row, "work_unit"));
+    plot_label(plot, AXIS_Y, label);
+    plot_logarithmic(plot, AXIS_Y, 10);
+}
+
+static void draw_tradeoff(Plot *plot, const Rows *rows, const char *name)
+{
+    g_autoptr(GPtrArray) front = traits_front(rows, name);
+    g_autoptr(GPtrArray) methods = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < front->len; i++) {
+        add_tradeoff_point(plot, front->pdata[i]);
+    }
+    const bool has_front = plot_series(plot, "Pareto front", style_of("fsteps linewidth 1.5", 0xaaaaaa).text);
+    const json_t *last = NULL;
+    bool mixed = false;
+    for (guint i = 0; i < rows->rows->len; i++) {
+        const json_t *row = rows->rows->pdata[i];
+        if (!record_has(row, "name", name) || !traits_has_answer(row)) {
+            continue;
+        }
+        const json_t *params = json_object_get(row, "params");
+        g_autofree char *method = g_strjoin(" ", record_text(row, "variant"), record_text(params, "range"), NULL);
+        const guint place = rows_index(methods, method);
+        if (place == methods->len) {
+            g_ptr_array_add(methods, g_steal_pointer(&method));
+        }
+        draw_row(plot, row, place);
+        if (!record_has(last, "format", record_text(row, "format"))) {
+            plot_key(plot, record_text(row, "format"), symbol_of(0, rows_colour(record_text(row, "format"))).text);
+        }
+        mixed = mixed || json_object_get(params, "accum");
+        last = row;
+    }
+    for (guint i = 0; methods->len > 1 && i < methods->len; i++) {
+        plot_key(plot, methods->pdata[i], symbol_of(i, STYLE_KEY_GREY).text);
+    }
+    if (mixed) {
+        plot_key(plot, "wider sums", style_of("points pointtype 6 pointsize 1.5", STYLE_KEY_GREY).text);
+    }
+    if (has_front) {
+        plot_key(plot, "Pareto front", style_of("lines linewidth 1.5", 0xaaaaaa).text);
+    }
+    plot_label(plot, AXIS_X, "accuracy (correct bits)");
+    plot_logarithmic(plot, AXIS_X, 2);
+    label_time(plot, last);
+}
+
+static Style line_of(const json_t *row, bool dashed)
+{
+    return style_of(dashed ? "lines linewidth 2 dashtype 2" : "linespoints linewidth 2 pointsize 0.5 pointtype 7",
+                    rows_colour(record_text(row, "format")));
+}
+
+/* A line for each format: its first method that has the sweep. Returns one of the rows drawn. */
+static const json_t *draw_sweeps(Plot *plot, const Rows *rows, const char *name, const char *parameter,
+                                 AddPoint *add_point)
+{
+    const json_t *last = NULL;
+    for (guint i = 0; i < rows->rows->len; i++) {
+        const json_t *row = rows->rows->pdata[i];
+        if (!record_has(row, "name", name) || record_has(last, "format", record_text(row, "format"))) {
+            continue;
+        }
+        g_autoptr(GPtrArray) sweep = traits_sweep(rows, row, parameter);
+        g_autofree char *label = traits_label(row);
+        for (guint k = 0; k < sweep->len; k++) {
+            add_point(plot, sweep->pdata[k], parameter);
+        }
+        if (plot_series(plot, label, line_of(row, false).text)) {
+            plot_key(plot, label, line_of(row, false).text);
+            last = row;
+        }
+    }
+    return last;
+}
+
+static void add_time(Plot *plot, const json_t *point, const char *parameter)
+{
+    plot_point(plot, traits_number(point, parameter), 1e3 * traits_nanoseconds(point));
+}
+
+static void add_bits(Plot *plot, const json_t *point, const char *parameter)
+{
+    const double bits = record_number(point, "bits");
+    plot_point(plot, traits_number(point, parameter), bits < 1 ? 1 : bits);
+}
+
+static void draw_time_over(Plot *plot, const Rows *rows, const char *name, const char *parameter)
+{
+    label_time(plot, draw_sweeps(plot, rows, name, parameter, add_time));
+    plot_label(plot, AXIS_X, parameter);
+    plot_logarithmic(plot, AXIS_X, 10);
+}
+
+static void draw_sizes(Plot *plot, const Rows *rows, const char *name)
+{
+    draw_time_over(plot, rows, name, "size");
+}
+
+static void draw_threads(Plot *plot, const Rows *rows, const char *name)
+{
+    draw_time_over(plot, rows, name, "threads");
+}
+
+static void draw_errors(Plot *plot, const Rows *rows, const char *name)
+{
+    draw_sweeps(plot, rows, name, "size", add_bits);
+    plot_label(plot, AXIS_X, "size");
+    plot_label(plot, AXIS_Y, "accuracy (correct bits)");
+    plot_logarithmic(plot, AXIS_X, 10);
+    plot_logarithmic(plot, AXIS_Y, 2);
+}
+
+static void add_lost(Plot *plot, const json_t *point, const char *parameter)
+{
+    const double width = rows_width(record_text(point, "format"));
+    if (!record_flag(point, "error_free")) {
+        plot_point(plot, traits_number(point, parameter), exp2(width - record_number(point, "bits")));
+    }
+}
+
+static void draw_growth(Plot *plot, const Rows *rows, const char *name)
+{
+    draw_sweeps(plot, rows, name, "length", add_lost);
+    plot_label(plot, AXIS_X, "multiplications, and as many divisions");
+    plot_label(plot, AXIS_Y, "largest error, in single roundings");
+    plot_logarithmic(plot, AXIS_X, 4);
+    plot_logarithmic(plot, AXIS_Y, 2);
+}
+
+static void add_roof(Plot *plot, const json_t *point, const char *parameter G_GNUC_UNUSED)
+{
+    const double gops = record_number(point, "gops");
+    plot_point(plot, gops / record_number(point, "gbytes"), gops);
+}
+
+static void draw_roofline(Plot *plot, const Rows *rows, const char *name)
+{
+    draw_sweeps(plot, rows, name, "intensity", add_roof);
+    plot_label(plot, AXIS_X, "FMAs for each byte read or written");
+    plot_label(plot, AXIS_Y, "throughput (Gop/s)");
+    plot_logarithmic(plot, AXIS_X, 10);
+    plot_logarithmic(plot, AXIS_Y, 10);
+}
+
+static void draw_convergence(Plot *plot, const Rows *rows, const char *name)
+{
+    for (guint i = 0; i < rows->rows->len; i++) {
+        const json_t *row = rows->rows->pdata[i];
+        const json_t *history = json_object_get(row, "history");
+        g_autofree char *label = traits_label(row);
+        for (size_t which = 1; record_has(row, "name", name) && which <= 2; which++) {
+            for (size_t k = 0; k < json_array_size(history); k++) {
+                const json_t *step = json_array_get(history, k);
+                plot_point(plot, json_number_value(json_array_get(step, 0)),
+                           json_number_value(json_array_get(step, which)));
+            }
+            const bool mixed = json_object_get(json_object_get(row, "params"), "accum");
+            const Style solid = mixed ? line_of(row, false)
+                                      : style_of("lines linewidth 2", rows_colour(record_text(row, "format")));
+            const Style style = which == 1 ? line_of(row, true) : solid;
+            if (plot_series(plot, label, style.text) && which == 2) {
+                plot_key(plot, label, style.text);
+            }
+        }
+    }
+    plot_key(plot, "claimed", style_of("lines linewidth 2 dashtype 2", STYLE_KEY_GREY).text);
+    plot_label(plot, AXIS_X, "iteration");
+    plot_label(plot, AXIS_Y, "relative residual");
+    plot_logarithmic(plot, AXIS_Y, 10);
+}
+
+const FigureKind workloads_figures[] = {
+    {"workload", "Time against accuracy, for each workload",
+     "Down and to the right is better. Find the bits that you need, and the grey line, the Pareto "
+     "front, gives the least time for them. A result with no correct bits stands at 1, and one that "
+     "overflowed is only in the tables.",
+     true, draw_tradeoff},
+    {"size", "Time against the size of the problem",
+     "Where a line falls, the problem is still too small to fill the device.", true, draw_sizes},
+    {"size-error", "Accuracy against the size of the problem",
+     "Where a line falls, larger problems lose more bits.", true, draw_errors},
+    {"workload-threads", "Time against threads",
+     "Where a line falls, more threads still hide more latency.", true, draw_threads},
+    {"growth", "Error against the length of a chain",
+     "Each format's error in its own units. Errors that do not lean one way grow as the square root "
+     "of their number.",
+     true, draw_growth},
+    {"roofline", "Roofline",
+     "On the slope memory sets the speed, and a wider format costs only its bytes. On the roof, "
+     "arithmetic does.",
+     true, draw_roofline},
+    {"convergence", "Convergence",
+     "Solid lines are the true residual, and dashed ones what the solver believes. Where they part, "
+     "it will report a convergence that it does not have.",
+     true, draw_convergence},
+    {0},
+};

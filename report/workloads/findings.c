@@ -1,0 +1,114 @@
+#include <math.h>
+
+#include "core/text.h"
+#include "report/workloads/traits.h"
+#include "report/workloads/workloads.h"
+
+enum {
+    NAMES_SHOWN = 6
+};
+
+static const json_t *find_plain(const Rows *rows, const char *name, const char *format,
+                                const char *variant)
+{
+    for (guint i = 0; i < rows->rows->len; i++) {
+        const json_t *row = rows->rows->pdata[i];
+        if (rows_match(row, name, format, variant) && record_number(row, "gops") > 0 &&
+            !json_object_get(json_object_get(row, "params"), "accum")) {
+            return row;
+        }
+    }
+    return NULL;
+}
+
+static void find_slowdowns(GString *text, const Rows *rows)
+{
+    static const char *const names[] = {"lu", "cg", "nbody", "md"};
+    static const char *const formats[] = {"f16", "ff", "f64", "dd", "mp256"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        const json_t *single = find_plain(rows, names[i], "f32", "default");
+        g_autoptr(GString) list = g_string_new(NULL);
+        for (size_t k = 0; single && k < G_N_ELEMENTS(formats); k++) {
+            const json_t *row = find_plain(rows, names[i], formats[k], "default");
+            g_autofree char *item = g_strdup_printf(
+                "%s %s", formats[k], text_figure(traits_nanoseconds(row) / traits_nanoseconds(single)).text);
+            if (row) {
+                text_list_add(list, item);
+            }
+        }
+        if (list->len > 0) {
+            g_string_append_printf(text, "%s%s: %s. ",
+                                   text->len == 0 ? "Times f32's time for the same work, in " : "In ",
+                                   names[i], list->str);
+        }
+    }
+}
+
+static void find_summation(GString *text, const Rows *rows)
+{
+    static const char *const methods[] = {"atomic", "kahan", "exact", "in-order"};
+    const json_t *tree = find_plain(rows, "sum", "f32", "tree");
+    for (size_t i = 0; tree && i < G_N_ELEMENTS(methods); i++) {
+        const json_t *row = find_plain(rows, "sum", "f32", methods[i]);
+        if (row && traits_has_answer(row) && traits_has_answer(tree)) {
+            g_autofree char *item = g_strdup_printf(
+                "%s %s times for %.0f", methods[i],
+                text_figure(traits_nanoseconds(row) / traits_nanoseconds(tree)).text,
+                record_number(row, "bits"));
+            text_list_add(text, item);
+        }
+    }
+    if (text->len > 0) {
+        g_autofree char *start = g_strdup_printf(
+            "An f32 sum by a tree keeps %.0f bits. Beside its time, the others take: ", record_number(tree, "bits"));
+        g_string_prepend(text, start);
+        g_string_append(text, ". All but the atomic one repeat bit for bit, and the exact one does so in any order.");
+    }
+}
+
+static void find_false_convergence(GString *text, const Rows *rows)
+{
+    for (guint i = 0; i < rows->rows->len; i++) {
+        const json_t *row = rows->rows->pdata[i];
+        const double claimed = record_number(row, "claimed_residual");
+        if (claimed <= traits_number(row, "tolerance") && !record_flag(row, "tolerance_met") &&
+            record_number(row, "residual") > claimed) {
+            g_autofree char *label = traits_label(row);
+            g_autofree char *item = g_strdup_printf("%s (%.1e)", label, record_number(row, "residual"));
+            text_list_add(text, item);
+        }
+    }
+    if (text->len > 0) {
+        g_string_prepend(text, "The solver says that it has converged, and its true residual has not, in ");
+        g_string_append_c(text, '.');
+    }
+}
+
+static void find_outcomes(GString *text, const Rows *rows)
+{
+    g_autoptr(GPtrArray) outcomes = rows_distinct(rows->rows, "outcome");
+    for (guint k = 0; k < outcomes->len; k++) {
+        const char *outcome = outcomes->pdata[k];
+        g_autoptr(GPtrArray) seen = g_ptr_array_new_with_free_func(g_free);
+        g_autoptr(GString) list = g_string_new(NULL);
+        for (guint i = 0; *outcome && i < rows->rows->len; i++) {
+            const json_t *row = rows->rows->pdata[i];
+            g_autofree char *item = g_strjoin(" in ", record_text(row, "name"), record_text(row, "format"), NULL);
+            if (record_has(row, "outcome", outcome) && rows_index(seen, item) == seen->len) {
+                if (seen->len < NAMES_SHOWN) {
+text_list_add(list, item);
+}
+                g_ptr_array_add(seen, g_steal_pointer(&item));
+            }
+        }
+        if (seen->len > NAMES_SHOWN) {
+            g_string_append_printf(list, " and %u more", seen->len - NAMES_SHOWN);
+        }
+        if (list->len > 0) {
+            g_string_append_printf(text, "Outcome \"%s\": %s. ", outcome, list->str);
+        }
+    }
+}
+
+Finding *const workloads_findings[] = {find_slowdowns, find_summation, find_false_convergence,
+                                       find_outcomes, NULL};

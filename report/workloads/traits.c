@@ -1,0 +1,102 @@
+#include "report/workloads/traits.h"
+
+#include <math.h>
+
+#include "core/text.h"
+
+static const char *param_of(const json_t *row, const char *name)
+{
+    return record_text(json_object_get(row, "params"), name);
+}
+
+char *traits_method(const json_t *row)
+{
+    GString *method = g_string_new(record_has(row, "variant", "default") ? "" : record_text(row, "variant"));
+    if (*param_of(row, "accum")) {
+        g_string_append_printf(method, "%sin %s", method->len > 0 ? " " : "", param_of(row, "accum"));
+    }
+    if (*param_of(row, "range")) {
+        g_string_append_printf(method, " on %s", param_of(row, "range"));
+    }
+    return g_string_free(method, FALSE);
+}
+
+char *traits_label(const json_t *row)
+{
+    g_autofree char *method = traits_method(row);
+    return g_strjoin(" ", record_text(row, "format"), *method ? method : NULL, NULL);
+}
+
+double traits_number(const json_t *row, const char *name)
+{
+    const double param = record_number(json_object_get(row, "params"), name);
+    return isnan(param) ? record_number(row, name) : param;
+}
+
+double traits_nanoseconds(const json_t *row)
+{
+    return 1 / record_number(row, "gops");
+}
+
+bool traits_has_answer(const json_t *row)
+{
+    return record_number(row, "gops") > 0 && record_number(row, "bits") >= 0;
+}
+
+static int compare_times(const void *left, const void *right)
+{
+    const double a = traits_nanoseconds(*(json_t *const *)left);
+    const double b = traits_nanoseconds(*(json_t *const *)right);
+    return (a > b) - (a < b);
+}
+
+/* Where ranges are different problems, the front is that of the hardest, which comes last. */
+GPtrArray *traits_front(const Rows *rows, const char *name)
+{
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    const char *range = "";
+    for (guint i = 0; i < rows->rows->len; i++) {
+        json_t *row = rows->rows->pdata[i];
+        if (record_has(row, "name", name) && traits_has_answer(row)) {
+            g_ptr_array_add(all, row);
+            range = param_of(row, "range");
+        }
+    }
+    g_ptr_array_sort(all, compare_times);
+    GPtrArray *front = g_ptr_array_new();
+    double bits = 0;
+    for (guint i = 0; i < all->len; i++) {
+        if (g_str_equal(param_of(all->pdata[i], "range"), range) &&
+            record_number(all->pdata[i], "bits") >= bits + 0.5) {
+            bits = record_number(all->pdata[i], "bits");
+            g_ptr_array_add(front, all->pdata[i]);
+        }
+    }
+    return front;
+}
+
+static int compare_parameters(const void *left, const void *right, void *parameter)
+{
+    const double a = traits_number(*(json_t *const *)left, parameter);
+    const double b = traits_number(*(json_t *const *)right, parameter);
+    return (a > b) - (a < b);
+}
+
+GPtrArray *traits_sweep(const Rows *rows, const json_t *row, const char *parameter)
+{
+    GPtrArray *sweep = g_ptr_array_new();
+    for (guint i = 0; i < rows->points->len; i++) {
+        json_t *point = rows->points->pdata[i];
+        if (rows_match(point, record_text(row, "name"), record_text(row, "format"),
+                       record_text(row, "variant")) &&
+            record_has(point, "sweep", parameter) &&
+            g_str_equal(param_of(point, "accum"), param_of(row, "accum"))) {
+            g_ptr_array_add(sweep, point);
+        }
+    }
+    if (sweep->len > 0 && record_has(row, "status", "ok")) {
+        g_ptr_array_add(sweep, (json_t *)row);
+    }
+    g_ptr_array_sort_with_data(sweep, compare_parameters, (char *)parameter);
+    return sweep;
+}

@@ -1,0 +1,28 @@
+/* What the report reads off a workload's record. */
+#ifndef REPORT_WORKLOADS_TRAITS_H
+#define REPORT_WORKLOADS_TRAITS_H
+
+#include "report/rows.h"
+
+/* Its variant, with the accumulator and the range where it has them: "tree, in f32". */
+char *traits_method(const json_t *row);
+
+/* The same after its format: "f16 tree, in f32". */
+char *traits_label(const json_t *row);
+
+/* A number among its params, or else among its fields. */
+double traits_number(const json_t *row, const char *name);
+
+/* Of one unit of its work. Sizes differ between formats, so this is what compares. */
+double traits_nanoseconds(const json_t *row);
+
+/* Whether it has a time and an error, and was not undone by its format. */
+bool traits_has_answer(const json_t *row);
+
+/* The rows of a name that no other beats in both time and bits, from the fastest on. */
+GPtrArray *traits_front(const Rows *rows, const char *name);
+
+/* A row with the points of its sweep over a parameter, in order of that; empty if it has none. */
+GPtrArray *traits_sweep(const Rows *rows, const json_t *row, const char *parameter);
+
+#endif
