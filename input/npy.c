@@ -1,0 +1,204 @@
+#include "input/npy.h"
+
+#include <string.h>
+
+#include "core/text.h"
+#include "input/bounds.h"
+#include "input/store.h"
+
+static const char magic[] = "\x93NUMPY";
+
+enum {
+    VERSION_AT = sizeof magic - 1,
+    LENGTH_AT = VERSION_AT + 2,
+    HEADER_LIMIT = 1 << 16,
+    RANK_LIMIT = 64,
+};
+
+typedef struct {
+    char kind; /* f, i or u */
+    size_t size;
+    bool big_endian;
+    bool fortran_order;
+    size_t rank;
+    size_t shape[RANK_LIMIT];
+    size_t count; /* SIZE_MAX if it overflows */
+    Span data;
+} Array;
+
+bool npy_recognize(const Source *source)
+{
+    return span_starts(source->content, magic);
+}
+
+static uint64_t load(const char *bytes, size_t size, bool big_endian)
+{
+    uint64_t word = 0;
+    memcpy(&word, bytes, size);
+    return big_endian ? GUINT64_SWAP_LE_BE(word) >> (64 - 8 * size) : word;
+}
+
+/* The header is a Python dictionary. Gives the group in `pattern` that follows a key, or NULL. */
+static char *find_field(const char *header, const char *key, const char *pattern)
+{
+    g_autofree char *whole = g_strdup_printf("['\"]%s['\"]\\s*:\\s*%s", key, pattern);
+    g_autoptr(GRegex) regex = g_regex_new(whole, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    return g_regex_match(regex, header, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+}
+
+static bool parse_type(Array *array, const char *type)
+{
+    if (!g_regex_match_simple("^[<>=|](f[248]|[iu][1248])$", type, G_REGEX_RAW, 0)) {
+        return false;
+    }
+    array->big_endian = type[0] == '>';
+    array->kind = type[1];
+    array->size = (size_t)(type[2] - '0');
+    return true;
+}
+
+static bool parse_shape(Array *array, const char *shape)
+{
+    /* Python 2 wrote an L after a long integer. */
+    g_auto(GStrv) words = g_strsplit_set(shape, ", L", -1);
+    array->count = 1;
+    for (char **word = words; *word; word++) {
+        size_t length = 0;
+        if (**word == '\0') {
+            continue;
+        }
+        if (array->rank == RANK_LIMIT || !span_whole((Span){*word, strchr(*word, 0)}, &length)) {
+            return false;
+        }
+        array->shape[array->rank++] = length;
+        if (!g_size_checked_mul(&array->count, array->count, length)) {
+            array->count = SIZE_MAX;
+        }
+    }
+    return true;
+}
+
+static bool parse_header(const Source *source, const char *header, Array *array, GError **error)
+{
+    g_autofree char *type = find_field(header, "descr", "['\"]?([^'\"]*)");
+    g_autofree char *order = find_field(header, "fortran_order", "(True|False)");
+    g_autofree char *shape = find_field(header, "shape", "\\(([^)]*)\\)");
+    if (!type || !order || !shape || !parse_shape(array, shape)) {
+        return FAIL_AT(source, 0, error, "the .npy header is damaged");
+    }
+    if (type[0] == '[') {
+        return FAIL_AT(source, 0, error, "the array is structured; save one field of it");
+    }
+    if (!parse_type(array, type)) {
+        return FAIL_AT(source, 0, error,
+                       "the array's type is '%s'; save it as float16, float32, float64 or integers",
+                       span_excerpt((Span){type, strchr(type, 0)}).text);
+    }
+    array->fortran_order = order[0] == 'T';
+    return true;
+}
+
+static bool describe(const Source *source, Array *array, GError **error)
+{
+    const char *start = source->content.start;
+    const size_t size = span_length(source->content);
+    if (size < LENGTH_AT + sizeof(uint32_t)) {
+        return FAIL_AT(source, 0, error, "the .npy header is cut short");
+    }
+    const int version = (unsigned char)start[VERSION_AT];
+    if (version < 1 || version > 3) {
+        return FAIL_AT(source, 0, error, ".npy version %d is not one of 1, 2 and 3", version);
+    }
+    const size_t header_at = LENGTH_AT + (version == 1 ? sizeof(uint16_t) : sizeof(uint32_t));
+    const size_t length = load(start + LENGTH_AT, header_at - LENGTH_AT, false);
+    if (length > size - header_at) {
+        return FAIL_AT(source, 0, error, "the .npy header is cut short");
+    }
+    g_autofree char *header = g_strndup(start + header_at, MIN(length, HEADER_LIMIT));
+    if (!parse_header(source, header, array, error)) {
+        return false;
+    }
+    array->data = (Span){start + header_at + length, source->content.end};
+    const size_t held = span_length(array->data) / array->size;
+    if (array->count > held) {
+        return FAIL_AT(source, 0, error,
+                       "the header promises more values than the %zu that the file holds", held);
+    }
+    if (array->count < held) {
+        return FAIL_AT(source, 0, error, "more data follow the array; save one array in a file");
+    }
+    return array->count > 0 || FAIL_AT(source, 0, error, "the array is empty");
+}
+
+/* Where the file has the element that is at `index` in C order. */
+static size_t locate(const Array *array, size_t index)
+{
+    if (!array->fortran_order) {
+        return index;
+    }
+    size_t place = 0;
+    for (size_t axis = array->rank; axis-- > 0; index /= array->shape[axis]) {
+        place = place * array->shape[axis] + index % array->shape[axis];
+    }
+    return place;
+}
+
+static bool add_element(const Source *source, const Array *array, size_t index, Numbers *numbers,
+                        GError **error)
+{
+    const char *bytes = array->data.start + locate(array, index) * array->size;
+    uint64_t whole = load(bytes, array->size, array->big_endian);
+    const uint64_t sign = (uint64_t)1 << (8 * array->size - 1);
+    const bool negative = array->kind != 'u' && (whole & sign);
+    int twos = 0;
+    if (array->kind == 'f') {
+        const int fraction_bits = array->size == 2 ? 10 : array->size == 4 ? 23 : 52;
+        const uint64_t hidden = (uint64_t)1 << fraction_bits;
+        const int top = (int)((sign - 1) >> fraction_bits);
+        const int field = (int)((whole & ~sign) >> fraction_bits);
+        whole &= hidden - 1;
+        if (field == top) {
+            return FAIL_AT(source, 0, error,
+                           "the element at flat index %zu is %s, not a finite number; remove or "
+                           "replace it",
+                           index, whole ? "NaN" : "infinite");
+        }
+        whole |= field > 0 ? hidden : 0;
+        twos = MAX(field, 1) - top / 2 - fraction_bits;
+    } else if (negative) {
+        whole = 2 * sign - whole;
+    }
+    return store_add_binary(numbers, negative, whole, twos) || FAIL_MEMORY(source, error);
+}
+
+bool npy_read(const Source *source, const char *column, Numbers *numbers, GError **error)
+{
+    Array array = {0};
+    if (!describe(source, &array, error)) {
+        return false;
+    }
+    if (column && array.rank > 2) {
+        return FAIL_AT(source, 0, error, "an array of %zu dimensions has no columns", array.rank);
+    }
+    const size_t step = column && array.rank == 2 ? array.shape[1] : 1;
+    size_t chosen = 1;
+    if (column &&
+        (!span_whole((Span){column, strchr(column, 0)}, &chosen) || chosen < 1 || chosen > step)) {
+        return FAIL_AT(source, 0, error, "no column '%s'; the array's are numbered from 1 to %zu",
+                       column, step);
+    }
+    if (array.count / step > LIMIT_VALUES) {
+        return FAIL_AT(source, 0, error, "past the limit of %s values",
+                       text_count(LIMIT_VALUES).text);
+    }
+    if (!store_reserve(numbers, array.count / step)) {
+        return FAIL_MEMORY(source, error);
+    }
+    for (size_t index = chosen - 1; index < array.count; index += step) {
+        if (!add_element(source, &array, index, numbers, error)) {
+            return false;
+        }
+    }
+    return true;
+}

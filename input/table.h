@@ -1,0 +1,11 @@
+/* One column of a text table: a plain list, CSV, TSV, or a NIST StRD data set. */
+#ifndef INPUT_TABLE_H
+#define INPUT_TABLE_H
+
+#include "input/series.h"
+#include "input/source.h"
+
+/* Adds to the series' numbers, and sets its column's name. */
+bool table_read(const Source *source, const char *column, Series *series, GError **error);
+
+#endif
