@@ -11,22 +11,19 @@ bool dialect_is_numeric(Span cell)
 /* What splitting "1,5 2,5" at its commas leaves in the middle. */
 static bool is_two_numbers(Span cell)
 {
-    const char *first = memchr(cell.start, ' ', span_length(cell));
-    const char *last = memrchr(cell.start, ' ', span_length(cell));
-    return first && last && dialect_is_numeric((Span){cell.start, first}) &&
-           dialect_is_numeric((Span){last + 1, cell.end});
-}
-
-static bool splits_well(const Row *row, char separator)
-{
-    bool numeric = false;
-    for (size_t i = 0; i < MIN(row->width, LIMIT_COLUMNS); i++) {
-        if (separator == ',' && is_two_numbers(row->cells[i])) {
-            return false;
-        }
-        numeric = numeric || dialect_is_numeric(row->cells[i]);
+    const char *gap = memchr(cell.start, ' ', span_length(cell));
+    if (!gap) {
+        return false;
     }
-    return numeric && (row->padded_width > 1 || separator == ' ');
+    Span second = {gap, cell.end};
+    while (span_starts(second, " ")) {
+        second.start++;
+    }
+    return dialect_is_numeric((Span){cell.start, gap}) && dialect_is_numeric(second);
+}
+numeric = numeric || dialect_is_numeric(row->cells[i]);
+}
+return numeric && (row->padded_width > 1 || separator == ' ');
 }
 
 static size_t count_good_rows(Cursor cursor, char separator, Row *row)
@@ -51,7 +48,7 @@ static bool is_one_column(Cursor cursor, Row *row)
         if (!numeric && started && comma) {
             return false;
         }
-        headed = numeric || started ? headed : !comma && g_ascii_isalpha(*row->text.start);
+        headed = numeric || started ? headed : !comma && !g_ascii_isdigit(*row->text.start);
         started = started || numeric;
     }
     return headed && started;

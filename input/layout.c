@@ -233,12 +233,12 @@ static bool choose_only_column(const Survey *survey, size_t *column, GError **er
 static bool choose_column(const Survey *survey, const char *name, size_t *column, GError **error)
 {
     const size_t line = survey->rows[survey->header].line;
-    const size_t matches = find_name(&survey->names, name, column);
-    if (matches > 1) {
+    const size_t count = find_name(&survey->names, name, column);
+    if (count > 1) {
         return FAIL_AT(survey->source, line, error,
-                       "%zu columns are named '%s'; give --column a number", matches, name);
+                       "%zu columns are named '%s'; give --column a number", count, name);
     }
-    if (matches == 1) {
+    if (count == 1) {
         return true;
     }
     if (survey->header < survey->first &&
@@ -253,38 +253,52 @@ static bool choose_column(const Survey *survey, const char *name, size_t *column
                    name, list);
 }
 
-/* A mark for a missing value, or something with a digit and no word: 1.2.3 or 12x, not x1. */
+static bool matches(Span cell, const char *pattern)
+{
+    return g_regex_match_simple(pattern, span_excerpt(cell).text, 0, 0);
+}
+
+/* A mark for a missing value, or digits with no word: 1.2.3 or 12x, but not x1. */
 static bool is_damaged_value(Span cell)
 {
-    static const char *const missing[] = {"NA", "N/A", "null", "none", "missing", "-", "--", "?"};
-    for (size_t i = 0; i < G_N_ELEMENTS(missing); i++) {
-        if (span_is(cell, missing[i])) {
-            return true;
-        }
+    return matches(cell, "^(?i:N/?A|null|none|missing|--?|\\?)$|^#[A-Z/0]+[!?A]$") ||
+           matches(cell, "^\\PL*\\p{Nd}(?!.*\\pL{3})");
+}
+
+/* Whether the row above could be the header, which would make this one data. */
+static bool is_below_names(const Survey *survey, size_t index)
+{
+    if (index == 0) {
+        return false;
     }
-    g_autofree char *text = g_strndup(cell.start, MIN(span_length(cell), 200));
-    return g_regex_match_simple("^#[A-Z/0]+[!?A]$|^[^A-Za-z]*[0-9](?!.*[A-Za-z]{3})", text,
-                                G_REGEX_RAW, 0);
+    const Row *above = read_row(survey, index - 1);
+    return above->width == survey->width && (above->width > 1 || !matches(above->text, " "));
 }
 
 /* Looks at the rows from the header down to the data, which are about to be passed over. */
 static bool check_heading(const Survey *survey, size_t column, bool by_name, GError **error)
 {
     for (size_t index = survey->header + by_name; index < survey->first; index++) {
-        const bool below_names = index > survey->header ||
-                                 (index > 0 && read_row(survey, index - 1)->width >= survey->width);
+        const bool below_names = by_name || is_below_names(survey, index);
         const Row *row = read_row(survey, index);
-        const Span cell = row_cell(row, column);
+        const Span cell =
+            row->start.separator == ' ' && survey->width == 1 ? row->text : row_cell(row, column);
+        const bool has_number = matches(cell, "(^| )[-+]?[0-9][0-9.,]*( |$)");
         if (is_pandas_header(row)) {
             continue;
         }
-        if (is_damaged_value(cell) || (below_names && span_length(cell) == 0)) {
+        if (below_names && span_length(row_cell(row, column)) == 0) {
+            return FAIL_AT(survey->source, row->start.line, error,
+                           "the cell in column %zu is empty; fill it in, or delete the row",
+                           column + 1);
+        }
+        if (is_damaged_value(cell) || (below_names && has_number)) {
             return FAIL_AT(survey->source, row->start.line, error,
                            "'%s' is not a number, nor a likely name for column %zu; mend it, or "
                            "put # before the line",
                            span_excerpt(cell).text, column + 1);
         }
-        if (below_names && (by_name || survey->width > 1)) {
+        if (below_names || has_number) {
             progress_warn("%s:%zu: taking '%s' for a heading, not a value", survey->source->path,
                           row->start.line, span_excerpt(cell).text);
         }

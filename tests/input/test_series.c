@@ -1,0 +1,233 @@
+/* Tables and arrays as people save them: the clean file's values, or a message with the cause. */
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "core/files.h"
+#include "input/series.h"
+#include "tests/support/check.h"
+
+#define MINUS "\xe2\x88\x92"
+
+typedef struct {
+    const char *text;
+    const char *column;
+    const char *expected; /* the column's name, or a part of the message */
+} Case;
+
+static bool read_bytes(Series *series, const void *bytes, size_t size, const char *column,
+                       GError **error)
+{
+    g_autofree char *folder = scratch_folder();
+    g_autofree char *path = g_build_filename(folder, "data", NULL);
+    require(g_file_set_contents_full(path, bytes, (gssize)size, 0, 0600, NULL), "cannot write");
+    const bool read = series_read(series, path, column, error);
+    files_remove_tree(folder);
+    return read;
+}
+
+static bool read_text(Series *series, const char *text, const char *column, GError **error)
+{
+    return read_bytes(series, text, strlen(text), column, error);
+}
+
+static void require_values(const Series *series, const char *clean_text, const char *subject)
+{
+    g_auto(Series) clean = {0};
+    require_ok(read_text(&clean, clean_text, NULL, &error));
+    require(strcmp(series->hash, clean.hash) == 0, "misread: %s", subject);
+}
+
+static const Case messy[] = {
+    {"1.5\r\n-2.25\r\n1234", NULL, NULL},
+    {"\xef\xbb\xbf"
+     "1.5\r-2.25\r1234\r",
+     NULL, NULL},
+    {"\n  +1.50\t\n\n" MINUS "225E" MINUS "2 # note\n# 7\n1.234D+03\xc2\xa0\n", NULL, NULL},
+    {"0x1.8p0\n-0X9P-2\n1234.000000000000000000000000000000\n", "1", NULL},
+    {"Results of 2024\n\nmass in kg\n1.5\n-2.25\n1234\n", NULL, "mass in kg"},
+    {"1.5,\n-2.25,\n,\n1234,\n", NULL, NULL},
+    {"mass\n1,5\n-2,25\n1234\n", NULL, "mass"},
+    {"Run 7;;\n;;\nid;mass;\n1;1,5;\n2;-2,25;\n3;1.234,0;\n", "MASS", "mass"},
+    {"a;1,500\nb;-2,250\nc;1234\n", NULL, NULL},
+    {"\"who\",\"mass\"\n\"a, \"\"b\"\"\",\"1.5\"\n\"c\n9\", -2.25\n5\" pipe,\"1,234.0\"\n", NULL,
+     "mass"},
+    {"id\tmass\tnote\n1\t1.5\n2\t-2.25\tlow, 5\n3\t1234\n", "2", "mass"},
+    {"# id mass\n1   1.5\n2 -2.25\n3  1234\n", "mass", "mass"},
+    {"1,5 1,5\n2,5 -2,25\n3,5 1234\n", "2", NULL},
+    {"time,mass\ns,kg\n1,1.5\n2,-2.25\n3,1234\n", "mass", "mass"},
+    {"town,2023,2024\na,1,1.5\nb,2,-2.25\nc,3,1234\n", "2024", "2024"},
+    {"2 Jan 2024,1.5\n3 Jan 2024,-2.25\n4 Jan 2024,1234\n", NULL, NULL},
+    {",0\n0,1.5\n1,-2.25\n2,1234\n", "2", "0"},
+    {"Data,mass\nData 1,1.5\nmean,-2.25\nItem #3,1234\n", NULL, "mass"},
+    {"Dataset Name: x\nData: made up\n 3\nData: Y\n-----\n 1.5\n -2.25\n 1234\n", NULL, "Y"},
+    {"Dataset Name: x\n7 8\nData:  y  x\n 1 1.5\n 2 -2.25\n 3 1234\n", "x", "x"},
+};
+
+TEST(a_messy_table_reads_as_the_clean_one)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(messy); i++) {
+        g_auto(Series) series = {0};
+        g_autoptr(GError) error = NULL;
+        require(read_text(&series, messy[i].text, messy[i].column, &error), "%s: %s", messy[i].text,
+                error->message);
+        require_values(&series, "1.5\n-2.25\n1234\n", messy[i].text);
+        require(g_strcmp0(series.column, messy[i].expected) == 0, "misnamed: %s", messy[i].text);
+    }
+}
+
+static const Case refused[] = {
+    {"", NULL, "data: the file is empty"},
+    {"\n# nothing\n", NULL, "no numbers"},
+    {"mass\n5 kg\n6\n7\n", NULL, "data:2: '5 kg' has 2 cells"},
+    {"1\r\n2\r\nabc\r\n", NULL, "data:3: 'abc' is not a number"},
+    {"1.2.3\n4\n5\n", NULL, "data:1: '1.2.3' is not a number"},
+    {"mass\nN/A\n4\n", NULL, "data:2: 'N/A' is not a number"},
+    {"mass\nabout 3\n4\n", NULL, "data:2: 'about 3' is not a number"},
+    {"1\n#DIV/0!\n", NULL, "data:2: '#DIV/0!' is not a number"},
+    {"NaN\n1\n", NULL, "data:1: 'NaN' is not a finite"},
+    {"1\n-inf\n", NULL, "data:2: '-inf' is not a finite"},
+    {"1\n1e10000\n", NULL, "limit of 9999"},
+    {"1\n0x1p-99999999999999999999999\n", NULL, "limit of 33000"},
+    {"mass\n1,234\n567\n", NULL, "data:2: '1,234' is ambiguous"},
+    {"a;1,5\nb;1.234\n", NULL, "data:2: '1.234' is ambiguous"},
+    {"1.5\n2.5\n3,5\n", NULL, "data:3: '3,5' has a decimal comma"},
+    {"1,5\n2,5\n", NULL, "If the comma is a decimal mark"},
+    {"a,b\n1,2\n", NULL, "1 'a', 2 'b'; choose one with --column NAME"},
+    {"a,b\n1,2\n", "c", "no column 'c'"},
+    {"a,b\n1,2\n", "3", "no column '3'"},
+    {"a,a\n1,2\n", "a", "2 columns are named 'a'"},
+    {"a,b\nx,1,5\n", "b", "the header has 2 cells but the rows have 3"},
+    {"a,b\nx,1\ny,1,234\nz,2\n", "b", "data:3: 'y,1,234' has 3 cells"},
+    {"a,b\n1,2\n3,\n", "b", "data:3: the cell in column 2 is empty"},
+    {"a,b\nx,\ny,2\n", NULL, "data:2:"},
+    {"a\n1\n\"\"\n", NULL, "data:3: the cell in column 1 is empty"},
+    {"1 2\n3\n4 5\n", "1", "data:2: '3' has 1 cell"},
+    {"a,b\nx,1\nTotal:,1\ny,2\n", NULL, "data:3: the 'Total:' row"},
+    {"a,b\nx,1\nMean,1\n", NULL, "data:3: the 'Mean' row"},
+    {"%%MatrixMarket matrix array real general\n1 1\n1\n", NULL, "Matrix Market"},
+};
+
+TEST(a_doubtful_table_is_refused_with_its_line)
+{
+    Series series;
+    for (size_t i = 0; i < G_N_ELEMENTS(refused); i++) {
+        g_autoptr(GError) error = NULL;
+        require(!read_text(&series, refused[i].text, refused[i].column, &error), "%s",
+                refused[i].text);
+        require_contains(error->message, refused[i].expected);
+        assert_int_equal(fault_of(error), FAULT_INPUT);
+    }
+    g_autofree char *digits = g_strnfill(2001, '7');
+    require_fault(read_text(&series, digits, NULL, &error), FAULT_INPUT, "7...' is past the limit");
+    require_fault(read_bytes(&series, "\xff\xfe\x31\0", 4, NULL, &error), FAULT_INPUT, "UTF-16");
+}
+
+TEST(only_a_plain_file_of_a_sane_size_is_read)
+{
+    Series series;
+    g_autofree char *folder = scratch_folder();
+    g_autofree char *path = g_build_filename(folder, "data", NULL);
+    require_fault(series_read(&series, folder, NULL, &error), FAULT_INPUT, "folder");
+    require_fault(series_read(&series, path, NULL, &error), FAULT_INPUT, "cannot open");
+    assert_int_equal(mkfifo(path, 0600), 0);
+    require_fault(series_read(&series, path, NULL, &error), FAULT_INPUT, "not a plain file");
+    assert_int_equal(unlink(path), 0);
+    scratch_write(folder, "data", "1\n");
+    assert_int_equal(truncate(path, 1LL << 32), 0);
+    require_fault(series_read(&series, path, NULL, &error), FAULT_INPUT, "limit of 3 GiB");
+    files_remove_tree(folder);
+}
+
+typedef struct {
+    char version;
+    const char *type;
+    const char *order;
+    const char *shape;
+    const char *data;
+    size_t size;
+    const char *column;
+    const char *expected; /* the same values as text, or a part of the message */
+} Array;
+
+#define BYTES(text) text, sizeof text - 1
+
+static GString *spell_array(const Array *array)
+{
+    g_autofree char *header =
+        g_strdup_printf("{'descr': %s, 'fortran_order': %s, 'shape': (%s), }\n", array->type,
+                        array->order, array->shape);
+    const char prefix[] = {array->version, 0, (char)strlen(header), 0, 0, 0};
+    GString *file = g_string_new("\x93NUMPY");
+    g_string_append_len(file, prefix, array->version == 1 ? 4 : 6);
+    g_string_append(file, header);
+    return g_string_append_len(file, array->data, (gssize)array->size);
+}
+
+TEST(arrays_are_read_exactly)
+{
+    static const Array arrays[] = {
+        {1, "'<f2'", "False", "2,", BYTES("\x01\0\0\xbe"), NULL, "0x1p-24\n-1.5"},
+        {2, "'>f4'", "False", "", BYTES("\x3d\xcc\xcc\xcd"), NULL, "0.100000001490116119384765625"},
+        {3, "'<f8'", "False", "1L,", BYTES("\0\0\0\0\0\0\x24\xc0"), "1", "-10"},
+        {1, "'>i8'", "False", "1,", BYTES("\x80\0\0\0\0\0\0\0"), NULL, "-9223372036854775808"},
+        {1, "'<u2'", "False", "1,", BYTES("\xff\xff"), NULL, "65535"},
+        {1, "'|i1'", "False", "2, 3", BYTES("\1\2\3\4\xff\6"), "2", "2\n-1"},
+        {1, "'|i1'", "True", "2, 3", BYTES("\1\2\3\4\5\6"), "2", "3\n4"},
+        {1, "'|u1'", "True", "2, 1, 3", BYTES("\1\2\3\4\5\6"), NULL, "1\n3\n5\n2\n4\n6"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) {
+        g_autoptr(GString) file = spell_array(&arrays[i]);
+        g_auto(Series) series = {0};
+        require_ok(read_bytes(&series, file->str, file->len, arrays[i].column, &error));
+        require_values(&series, arrays[i].expected, arrays[i].expected);
+        for (size_t size = 6; size < file->len && i == 1; size++) {
+            Series cut;
+            require_fault(read_bytes(&cut, file->str, size, NULL, &error), FAULT_INPUT, "header");
+        }
+    }
+}
+
+TEST(bad_arrays_are_refused)
+{
+    static const Array arrays[] = {
+        {4, "'|u1'", "False", "1,", BYTES("\1"), NULL, "version 4"},
+        {1, "'<c8'", "False", "1,", BYTES("\1"), NULL, "'<c8'"},
+        {1, "[('a', '<f4')]", "False", "1,", BYTES("\1"), NULL, "structured"},
+        {1, "'|u1'", "False", "-1,", BYTES("\1"), NULL, "damaged"},
+        {1, "'|u1'", "False", "4294967296, 4294967296", BYTES("\1"), NULL, "promises more"},
+        {1, "'|u1'", "False", "1,", BYTES("\1\2"), NULL, "more data follow"},
+        {1, "'|u1'", "False", "0, 3", BYTES(""), NULL, "empty"},
+        {1, "'|u1'", "False", "1, 2", BYTES("\1\2"), "3", "from 1 to 2"},
+        {1, "'|u1'", "False", "1, 1, 1", BYTES("\1"), "1", "no columns"},
+        {1, "'<f2'", "False", "2,", BYTES("\0\0\0\x7e"), NULL, "index 1 is NaN"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) {
+        g_autoptr(GString) file = spell_array(&arrays[i]);
+        Series series;
+        require_fault(read_bytes(&series, file->str, file->len, arrays[i].column, &error),
+                      FAULT_INPUT, arrays[i].expected);
+    }
+}
+
+TEST(a_nist_set_has_its_certified_mean)
+{
+    static const char path[] = "../shared/data/nist/NumAcc4.dat";
+    if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
+        skip();
+    }
+    g_auto(Series) series = {0};
+    require_ok(series_read(&series, path, NULL, &error));
+    mpq_t sum;
+    mpq_t squares;
+    mpq_inits(sum, squares, NULL);
+    numbers_moments(series.numbers, sum, squares);
+    assert_int_equal(numbers_count(series.numbers), 1001);
+    assert_int_equal(mpq_cmp_ui(sum, 1001 * 100000002UL, 10), 0);
+    mpq_clears(sum, squares, NULL);
+}
+
+RUN_TESTS(cmocka_unit_test(a_messy_table_reads_as_the_clean_one),
+          cmocka_unit_test(a_doubtful_table_is_refused_with_its_line),
+          cmocka_unit_test(only_a_plain_file_of_a_sane_size_is_read),
+          cmocka_unit_test(arrays_are_read_exactly), cmocka_unit_test(bad_arrays_are_refused),
+          cmocka_unit_test(a_nist_set_has_its_certified_mean))
