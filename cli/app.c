@@ -55,7 +55,8 @@ static bool read_system(Question *question, GError **error)
     System *system = &question->system;
     const Sparse *matrix = &question->matrix;
     if (!market_read(&question->matrix, system->path, error) ||
-        (question->right_path && !series_read(&question->right, question->right_path, NULL, error))) {
+        (question->right_path &&
+         !series_read(&question->right, question->right_path, NULL, error))) {
         return false;
     }
     if (matrix->rows != matrix->columns) {
@@ -92,9 +93,9 @@ static void plan_question(Plan *plan, const Request *request, const DeviceInfo *
 
 bool app_command(int argc, char **argv, GError **error)
 {
-    static const Key keys[] = {KEY_DEVICE, KEY_FORMATS, KEY_ACCUM, KEY_VARIANTS, KEY_TOLERANCE,
-                               KEY_QUICK,  KEY_FULL,    KEY_SEED,  KEY_OUT,      KEY_JSON,
-                               KEY_FMA,    KEY_FTZ,     KEY_FAST_MATH, 0};
+    static const Key keys[] = {
+        KEY_DEVICE, KEY_FORMATS, KEY_ACCUM, KEY_VARIANTS, KEY_TOLERANCE, KEY_QUICK,     KEY_FULL,
+        KEY_SEED,   KEY_OUT,     KEY_JSON,  KEY_FMA,      KEY_FTZ,       KEY_FAST_MATH, 0};
     g_autoptr(GString) about = g_string_new(
         "Run one application in every format. lu and cg take a matrix in Matrix Market's format, "
         "and exit with 1 if no format reaches the tolerance.\v");

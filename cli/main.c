@@ -18,9 +18,9 @@ static const struct {
     {"run", "measure a device, and write its records and report", run_command},
     {"report", "write the report of runs again, from their records", report_command},
     {"sum", "add up a file's numbers in every format and by every method", sum_command},
-{"variance", "the same for their sample variance", variance_command},
-{"app", "run one application, on your own matrix if you like", app_command},
-{"compare", "check runs against a baseline, row by row", compare_command},
+    {"variance", "the same for their sample variance", variance_command},
+    {"app", "run one application, on your own matrix if you like", app_command},
+    {"compare", "check runs against a baseline, row by row", compare_command},
     {"inspect", "show what an operation compiles to; needs no GPU", inspect_command},
 };
 

@@ -141,7 +141,8 @@ static Journal *begin(const Request *request, const Measurement *measurement,
                  !chosen && catalog_is_cpu(device)
                      ? "no GPU was found (`fpmap devices` says why), so on the CPU: "
                      : "",
-                 device->name, record_text(run_device(journal->run), "id"), measurement->unkept ? "" : " into ", measurement->unkept ? "" : folder);
+                 device->name, record_text(run_device(journal->run), "id"),
+                 measurement->unkept ? "" : " into ", measurement->unkept ? "" : folder);
     if (request->json) {
         output_records(journal->run, false);
     }
@@ -199,7 +200,8 @@ static bool check_tolerance(const Run *run, GError **error)
         met = met || record_flag(results->pdata[i], "tolerance_met");
     }
     return met || !aimed ||
-           FAIL(error, FAULT_CHECK, "in none of those formats does the true residual meet the tolerance");
+           FAIL(error, FAULT_CHECK,
+                "in none of those formats does the true residual meet the tolerance");
 }
 
 static bool answer(const Request *request, const Measurement *measurement, const Plan *plan,
@@ -217,7 +219,8 @@ static bool answer(const Request *request, const Measurement *measurement, const
     if (measurement->unkept && !request->json) {
         parts_print(stdout, journal->run);
     }
-    return (measurement->unkept || finish(request, measurement, journal->run, measurement->folder, error)) &&
+    return (measurement->unkept ||
+            finish(request, measurement, journal->run, measurement->folder, error)) &&
            check_outcome(journal->run, "", error) && check_tolerance(journal->run, error);
 }
 
@@ -239,7 +242,8 @@ bool measure_question(Request *request, const char *command, PlanQuestion *plan_
                     "accumulator at least as wide");
     }
     g_autofree char *scratch = request->folder ? NULL : g_dir_make_tmp("fpmap-XXXXXX", error);
-    const Measurement measurement = {&device, scratch ? scratch : request->folder, .unkept = scratch};
+    const Measurement measurement = {&device, scratch ? scratch : request->folder,
+                                     .unkept = scratch};
     const bool answered = measurement.folder && answer(request, &measurement, &plan, error);
     if (scratch) {
         files_remove_tree(scratch);

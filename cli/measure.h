@@ -12,7 +12,7 @@ typedef struct {
     const char
         *whole;       /* if it is one of several, the folder of them all; it then prints no table */
     const Rank *rank; /* or NULL */
-bool unkept; /* its folder is only scratch */
+    bool unkept;      /* its folder is only scratch */
 } Measurement;
 
 bool measure_device(Request *request, const Measurement *measurement, GError **error);

@@ -39,8 +39,8 @@ static bool take(void *data, int key, const char *value, GError **error)
 static void plan_question(Plan *plan, const Request *request, const DeviceInfo *device)
 {
     const Question *question = request->own;
-    (question->variance ? variance_plan : sum_plan_series)(plan, &request->settings,
-                                                           &question->series, question->truth, device);
+    (question->variance ? variance_plan : sum_plan_series)(
+        plan, &request->settings, &question->series, question->truth, device);
 }
 
 static bool read_question(Question *question, GError **error)
@@ -71,8 +71,9 @@ static bool read_question(Question *question, GError **error)
 
 static bool answer(bool variance, const char *about, int argc, char **argv, GError **error)
 {
-    static const Key keys[] = {KEY_DEVICE, KEY_FORMATS, KEY_ACCUM, KEY_VARIANTS, KEY_QUICK, KEY_FULL,
-                               KEY_SEED,   KEY_OUT,     KEY_JSON,  KEY_FMA, KEY_FTZ,      KEY_FAST_MATH, 0};
+    static const Key keys[] = {KEY_DEVICE, KEY_FORMATS,   KEY_ACCUM, KEY_VARIANTS, KEY_QUICK,
+                               KEY_FULL,   KEY_SEED,      KEY_OUT,   KEY_JSON,     KEY_FMA,
+                               KEY_FTZ,    KEY_FAST_MATH, 0};
     const Syntax syntax = {options, "FILE", about, take};
     Question question = {.variance = variance};
     mpq_init(question.truth);

@@ -9,7 +9,8 @@
 #include "micro/instructions/instructions.h"
 #include "micro/ops/ops.h"
 
-const Suite *const suites[] = {&ops_suite, &instructions_suite, &composite_suite, &apps_suite, &energy_suite, NULL};
+const Suite *const suites[] = {&ops_suite,  &instructions_suite, &composite_suite,
+                               &apps_suite, &energy_suite,       NULL};
 
 static GPtrArray *choices_of(WordKind kind)
 {

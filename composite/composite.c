@@ -42,7 +42,8 @@ static void add_all(GPtrArray *list, const char *const *words)
 
 static void composite_list_names(GPtrArray *names)
 {
-    static const char *const own[] = {"sum", "dot", "variance", "undo", "series", "horner", "mix", NULL};
+    static const char *const own[] = {"sum",    "dot",    "variance", "undo",
+                                      "series", "horner", "mix",      NULL};
     add_all(names, own);
 }
 

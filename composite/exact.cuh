@@ -14,7 +14,7 @@
 
 /* A pair comes as two doubles.  */
 enum {
-WORDS = REAL_IS_PAIR ? 2 : 1
+    WORDS = REAL_IS_PAIR ? 2 : 1
 };
 
 #if FPMAP_GPU

@@ -24,8 +24,8 @@ typedef struct {
 } Planner;
 
 /* Takes `more`, which are further params. With a `sweep`, the task is one of its points. */
-static json_t *add_task(Planner *planner, const Pointwise *job, const char *name, const char *variant,
-                        json_t *more, const char *sweep)
+static json_t *add_task(Planner *planner, const Pointwise *job, const char *name,
+                        const char *variant, json_t *more, const char *sweep)
 {
     const Precision *precision = &job->precision;
     g_autoptr(json_t) params = settings_params(precision->settings);
@@ -46,11 +46,14 @@ static json_t *add_task(Planner *planner, const Pointwise *job, const char *name
     return record;
 }
 
-/* So many of the cheapest formats' repeats, and fewer of the others', to take a millisecond or so. */
+/* So many of the cheapest formats' repeats, and fewer of the others', to take a millisecond or so.
+ */
 static int repeats_of(const Planner *planner, int most)
 {
     const Format *format = &planner->job.precision.real;
-    const int cost = format->encoding == ENCODING_IEEE ? 1 : format->encoding == ENCODING_PAIR ? 16 : format->bits;
+    const int cost = format->encoding == ENCODING_IEEE   ? 1
+                     : format->encoding == ENCODING_PAIR ? 16
+                                                         : format->bits;
     return MAX(most / cost / (planner->large ? 1 : 8), 1);
 }
 
@@ -154,7 +157,8 @@ static void plan_horner(Planner *planner)
     if (record) {
         json_object_set_new(record, "mix", json_pack("{si}", "fma", POINTWISE_DEGREE + 1));
     }
-    for (job.threads = planner->device->warp_size; job.threads < planner->job.threads; job.threads *= 8) {
+    for (job.threads = planner->device->warp_size; job.threads < planner->job.threads;
+         job.threads *= 8) {
         job.amount = (double)job.threads * job.repeats;
         add_task(planner, &job, "horner", "default", json_pack("{si}", "threads", job.threads),
                  "threads");
@@ -193,7 +197,8 @@ static void plan_mix(Planner *planner)
     job.truth = mix_truth;
     for (job.length = 1; job.length <= longest; job.length *= planner->large ? 2 : 4) {
         const size_t shorter = planner->large ? 1 : (size_t)MAX(job.length / 4, 1);
-        job.repeats = (int)MAX(bytes / shorter / format->size / POINTWISE_POINTS, 1) * POINTWISE_POINTS;
+        job.repeats =
+            (int)MAX(bytes / shorter / format->size / POINTWISE_POINTS, 1) * POINTWISE_POINTS;
         job.amount = (double)job.repeats * job.length;
         add_task(planner, &job, "mix", "default",
                  json_pack("{sisi}", "intensity", job.length, "size", job.repeats),
@@ -204,8 +209,11 @@ static void plan_mix(Planner *planner)
 void functions_plan(Plan *plan, const Precision *precision, const DeviceInfo *device)
 {
     const int threads = MAX(device->units * device->threads_per_unit, POINTWISE_POINTS);
-    Planner planner = {plan, device, {*precision, .threads = threads},
-                       workload_is_large(precision->settings, device), NULL};
+    Planner planner = {plan,
+                       device,
+                       {*precision, .threads = threads},
+                       workload_is_large(precision->settings, device),
+                       NULL};
     plan_undo(&planner);
     plan_series(&planner);
     plan_horner(&planner);

@@ -21,10 +21,11 @@ static GArray *make_orders(size_t terms, uint64_t seed, int *count)
     GArray *orders = g_array_new(FALSE, FALSE, sizeof(int));
     g_array_set_size(orders, (guint)(terms * (size_t)*count));
     for (int number = 0; number < *count; number++) {
-        int *order = &g_array_index(orders, int, (size_t)number * terms);
+        int *order = &g_array_index(orders, int, (size_t)number *terms);
         Random random = random_stream(seed, (uint64_t)number);
         for (int k = 0, rest = number; k < (int)terms; rest /= ++k) {
-            const int place = all <= ORDER_COUNT ? rest % (k + 1) : (int)random_between(&random, 0, k);
+            const int place =
+                all <= ORDER_COUNT ? rest % (k + 1) : (int)random_between(&random, 0, k);
             order[k] = place == k ? k : order[place];
             order[place] = k;
         }
@@ -86,13 +87,15 @@ bool orders_measure(Device *device, const Task *task, json_t *record, GError **e
     g_autoptr(GArray) orders = make_orders(job->count, job->precision.settings->seed, &count);
     const size_t size = (size_t)count * job->precision.accum.size;
     void *kernel = device_kernel(device, task->program, "shuffled", error);
-    void *table = kernel ? device_allocate(device, orders->data, orders->len * sizeof(int), error) : NULL;
+    void *table =
+        kernel ? device_allocate(device, orders->data, orders->len * sizeof(int), error) : NULL;
     void *sums = table ? device_allocate(device, NULL, size, error) : NULL;
     void *arguments[] = {&sums, &reduction.terms, &table};
     double seconds = 0;
-    g_autofree guint8 *results = sums && device_launch(device, kernel, count, 1, arguments, &seconds, error)
-                                     ? device_download(device, sums, size, error)
-                                     : NULL;
+    g_autofree guint8 *results =
+        sums && device_launch(device, kernel, count, 1, arguments, &seconds, error)
+            ? device_download(device, sums, size, error)
+            : NULL;
     if (results) {
         record_sums(record, job, results, count);
     }

@@ -95,8 +95,8 @@ static bool enqueue(void *data, GError **error)
 }
 
 /* `results` are the last, which are the likeliest to have been missed. */
-static void find_worst(Norms *worst, const Pointwise *job, const guint8 *table, const guint8 *results,
-                       size_t count)
+static void find_worst(Norms *worst, const Pointwise *job, const guint8 *table,
+                       const guint8 *results, size_t count)
 {
     const Format *format = &job->precision.real;
 #pragma omp parallel for
@@ -125,7 +125,8 @@ static bool judge(const Launcher *launcher, const guint8 *table, json_t *record,
     const Format *format = &job->precision.real;
     const size_t count = MIN(count_of(job), POINTWISE_POINTS);
     const guint8 *last = (const guint8 *)launcher->results + (count_of(job) - count) * format->size;
-    g_autofree guint8 *results = device_download(launcher->device, last, count * format->size, error);
+    g_autofree guint8 *results =
+        device_download(launcher->device, last, count * format->size, error);
     if (!results) {
         return false;
     }
@@ -135,15 +136,16 @@ static bool judge(const Launcher *launcher, const guint8 *table, json_t *record,
     norms_record(&worst, format, record);
     const double least = format->bits - job->loss;
     return norms_bits(&worst) >= least ||
-           FAIL(error, FAULT_CHECK, "it has %.1f correct bits, and must have %.0f", norms_bits(&worst),
-                least);
+           FAIL(error, FAULT_CHECK, "it has %.1f correct bits, and must have %.0f",
+                norms_bits(&worst), least);
 }
 
 bool pointwise_measure(Device *device, const Task *task, json_t *record, GError **error)
 {
     const Pointwise *job = task->data;
     g_autofree guint8 *table = make_table(job);
-    Launcher launcher = {device, job, .kernel = device_kernel(device, task->program, job->kernel, error)};
+    Launcher launcher = {device, job,
+                         .kernel = device_kernel(device, task->program, job->kernel, error)};
     const double bytes = job->streams ? 2 * (double)(count_of(job) * job->precision.real.size) : 0;
     const Work work = {NULL, enqueue, &launcher, job->amount, job->unit, bytes};
     record_set_integer(record, "threads", job->threads);

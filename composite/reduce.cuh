@@ -15,8 +15,8 @@
 
 struct Terms {
     const real *x;
-    const real *y;      /* for a dot product; else the same as x */
-    accum *result;      /* where a second pass finds what the first gave */
+    const real *y;       /* for a dot product; else the same as x */
+    accum *result;       /* where a second pass finds what the first gave */
     fpmap_u64 *counters; /* zeros at the start */
     int count;
 };

@@ -83,9 +83,13 @@ bool reduction_init(Reduction *reduction, Device *device, const Task *task, cons
     const DeviceInfo *info = &device->info;
     const size_t size = job->count * precision->real.size;
     const int block = block_of(precision, info);
-    const int full = catalog_is_cpu(info) ? CPU_BLOCKS : info->units * info->threads_per_unit / block;
+    const int full =
+        catalog_is_cpu(info) ? CPU_BLOCKS : info->units * info->threads_per_unit / block;
     const size_t packs = MAX(size / MAX(precision->real.size, 16), 1);
-    *reduction = (Reduction){device, task->program, job, .terms.count = (int)job->count,
+    *reduction = (Reduction){device,
+                             task->program,
+                             job,
+                             .terms.count = (int)job->count,
                              .grid = (int)MIN((size_t)full, (packs - 1) / (size_t)block + 1),
                              .block = block};
     Terms *terms = &reduction->terms;
@@ -118,7 +122,8 @@ bool reduction_enqueue(Reduction *reduction, const char *name, int end_block, GE
     g_autofree char *end_name = g_strconcat(name, "_end", NULL);
     void *arguments[] = {&reduction->partials, &reduction->terms, &reduction->grid};
     void *first = device_kernel(device, reduction->program, name, error);
-    if (!first || !device_enqueue(device, first, reduction->grid, reduction->block, arguments, error)) {
+    if (!first ||
+        !device_enqueue(device, first, reduction->grid, reduction->block, arguments, error)) {
         return false;
     }
     void *second = end_block ? device_kernel(device, reduction->program, end_name, error) : NULL;
@@ -160,7 +165,8 @@ static void compare(Norms *norms, mpq_srcptr value, mpq_srcptr truth)
     mpq_clear(difference);
 }
 
-static void record_decimals(json_t *record, const Format *format, mpfr_srcptr value, mpq_srcptr truth)
+static void record_decimals(json_t *record, const Format *format, mpfr_srcptr value,
+                            mpq_srcptr truth)
 {
     const long bits = MAX(format->bits + 8, TRUTH_DIGITS_BITS);
     mpfr_t close;

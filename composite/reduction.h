@@ -53,7 +53,8 @@ bool reduction_enqueue(Reduction *reduction, const char *name, int end_block, GE
 bool reduction_read(const Reduction *reduction, mpfr_ptr result, GError **error);
 
 /* A record for the job, with no figures yet. */
-json_t *reduction_record(const char *suite, const char *name, const ReductionJob *job, json_t *more);
+json_t *reduction_record(const char *suite, const char *name, const ReductionJob *job,
+                         json_t *more);
 
 /*
  * Sets `value`, `exact` and the error against the truth; and unless `of_rounded` is NULL, how that

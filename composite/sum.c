@@ -13,15 +13,16 @@ enum {
     SWEEP_FACTOR = 16,
 };
 
-const char *const sum_variants[] = {"in-order", "tree", "atomic", "kahan", "exact", "shuffled", NULL};
+const char *const sum_variants[] = {"in-order", "tree",     "atomic", "kahan",
+                                    "exact",    "shuffled", NULL};
 
 static Program *make_program(const Precision *precision, bool dot, const DeviceInfo *device)
 {
-    static const char *const kernels[] = {"exact",  "exact_end",  "tree",     "tree_end",
-                                          "kahan",  "kahan_end",  "in_order", "atomic",
-                                          "atomic_end", "shuffled", "make_terms", NULL};
-    g_autofree char *lines = g_strdup_printf(
-        "#define DOT %d\n#define HAS_ATOMIC %d\n", dot, summation_has_atomic(&precision->accum));
+    static const char *const kernels[] = {"exact",      "exact_end", "tree",       "tree_end",
+                                          "kahan",      "kahan_end", "in_order",   "atomic",
+                                          "atomic_end", "shuffled",  "make_terms", NULL};
+    g_autofree char *lines = g_strdup_printf("#define DOT %d\n#define HAS_ATOMIC %d\n", dot,
+                                             summation_has_atomic(&precision->accum));
     const bool limbs = precision->real.encoding == ENCODING_LIMBS;
     Program *program =
         reduction_program(precision, device, lines, "composite/sum.cu", kernels + (limbs ? 2 : 0));
@@ -45,8 +46,8 @@ static void add_task(Planner *planner, const ReductionJob *job, bool point)
     if (!job->series) {
         record_set_number(more, "condition", summation_condition(precision->settings));
     }
-    json_t *record = reduction_record(job->series ? "sum" : COMPOSITE_SUITE, job->dot ? "dot" : "sum",
-                                      job, more);
+    json_t *record = reduction_record(job->series ? "sum" : COMPOSITE_SUITE,
+                                      job->dot ? "dot" : "sum", job, more);
     if (point) {
         record_set_text(record, "sweep", "size");
     }
@@ -59,8 +60,8 @@ static void add_task(Planner *planner, const ReductionJob *job, bool point)
         planner->program = make_program(precision, job->dot, planner->device);
     }
     const bool shuffled = strcmp(job->variant, "shuffled") == 0;
-    workload_add(planner->plan, record, planner->program, shuffled ? orders_measure : summation_measure,
-                 job, sizeof *job, planner->device);
+    workload_add(planner->plan, record, planner->program,
+                 shuffled ? orders_measure : summation_measure, job, sizeof *job, planner->device);
 }
 
 /* Only f32 and f64 go far past any cache, and there in each method that runs at its speed. */

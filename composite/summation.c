@@ -51,11 +51,12 @@ static bool make_terms(Reduction *reduction, mpq_ptr truth, GError **error)
     encoding_store(&precision->real, encoded.bytes, power);
     Device *device = reduction->device;
     void *kernel = device_kernel(device, reduction->program, "make_terms", error);
-    void *scale = kernel ? device_allocate(device, encoded.bytes, precision->real.size, error) : NULL;
+    void *scale =
+        kernel ? device_allocate(device, encoded.bytes, precision->real.size, error) : NULL;
     void *arguments[] = {&reduction->terms.x, &reduction->terms.y, &scale, &pairs, &good, &seed};
     double seconds = 0;
-    return scale &&
-           device_launch(device, kernel, reduction->grid, reduction->block, arguments, &seconds, error);
+    return scale && device_launch(device, kernel, reduction->grid, reduction->block, arguments,
+                                  &seconds, error);
 }
 
 static bool enqueue(void *data, GError **error)
@@ -74,7 +75,8 @@ static bool enqueue(void *data, GError **error)
 static bool read_digits(const Reduction *reduction, mpfr_ptr result, GError **error)
 {
     int64_t digits[DIGITS_COUNTERS];
-    if (!reduction->device->backend->download(digits, reduction->terms.counters, sizeof digits, error)) {
+    if (!reduction->device->backend->download(digits, reduction->terms.counters, sizeof digits,
+                                              error)) {
         return false;
     }
     MPFR_DECL_INIT(sum, EXACT_BITS);
@@ -129,7 +131,8 @@ static bool count_distinct(Reduction *reduction, mpfr_srcptr first, json_t *reco
                    FAIL(error, FAULT_CHECK, "a sum in a fixed order gave different results"));
 }
 
-/* A running total has stuck if it is far from the truth, and its last eighth of terms left it be. */
+/* A running total has stuck if it is far from the truth, and its last eighth of terms left it be.
+ */
 static bool find_stagnation(Reduction *reduction, mpfr_srcptr value, json_t *record, GError **error)
 {
     const int count = reduction->terms.count;
@@ -151,8 +154,8 @@ static bool check_bits(const Reduction *reduction, double bits, GError **error)
     const ReductionJob *job = reduction->job;
     const double loss = log2((double)job->count * summation_condition(job->precision.settings)) + 4;
     const double least = job->precision.accum.bits - (is(reduction, "exact") ? 1 : loss);
-    const bool bounded = is(reduction, "exact") ? !job->precision.settings->modes.flush_to_zero
-                                                : !job->series;
+    const bool bounded =
+        is(reduction, "exact") ? !job->precision.settings->modes.flush_to_zero : !job->series;
     return !bounded || bits >= least ||
            FAIL(error, FAULT_CHECK, "it has %.1f correct bits, and must have %.0f", bits, least);
 }
@@ -163,17 +166,18 @@ static bool measure(Reduction *reduction, mpq_srcptr truth, mpq_srcptr of_rounde
     const ReductionJob *job = reduction->job;
     const Format *accum = &job->precision.accum;
     const double count = (double)job->count;
-    const Work work = {reduction_reset, enqueue, reduction, count, "term",
-                       count * (double)job->precision.real.size * (job->dot ? 2 : 1)};
+    const Work work = {
+        reduction_reset, enqueue, reduction,
+        count,           "term",  count * (double)job->precision.real.size * (job->dot ? 2 : 1)};
     if (is(reduction, "in-order") || (is(reduction, "atomic") && job->count <= FEW_TERMS)) {
         reduction->grid = is(reduction, "atomic") ? (int)job->count : 1;
         reduction->block = 1;
     }
     mpfr_t value;
     mpfr_init2(value, encoding_precision(accum));
-    bool measured = workload_time(reduction->device, &work, job->precision.settings->effort, record, error) &&
-                    read_result(reduction, value, error) &&
-                    count_distinct(reduction, value, record, error);
+    bool measured =
+        workload_time(reduction->device, &work, job->precision.settings->effort, record, error) &&
+        read_result(reduction, value, error) && count_distinct(reduction, value, record, error);
     if (measured) {
         const double bits = reduction_judge(record, accum, value, truth, of_rounded);
         const bool suspect = is(reduction, "in-order") && bits < accum->bits / 2.0;

@@ -49,8 +49,8 @@ static bool judge(const Reduction *reduction, const Values *values, json_t *reco
     } else if (right) {
         const double bits = reduction_judge(record, accum, value, of_rounded, NULL);
         const double least = accum->bits - CANCELLED_BITS - log2((double)job->count);
-        right = bits >= least ||
-                FAIL(error, FAULT_CHECK, "it has %.1f correct bits, and must have %.0f", bits, least);
+        right = bits >= least || FAIL(error, FAULT_CHECK,
+                                      "it has %.1f correct bits, and must have %.0f", bits, least);
     }
     mpfr_clear(value);
     mpq_clear(of_rounded);
@@ -70,17 +70,17 @@ static bool measure(Device *device, const Task *task, json_t *record, GError **e
     }
     const double count = (double)job->count;
     const double passes = strcmp(job->variant, "two-pass") == 0 ? 2 : 1;
-    const Work work = {reduction_reset, enqueue, &reduction, count, "term",
-                       passes * count * (double)job->precision.real.size};
+    const Work work = {reduction_reset, enqueue, &reduction,
+                       count,           "term",  passes * count * (double)job->precision.real.size};
     return workload_time(device, &work, job->precision.settings->effort, record, error) &&
            judge(&reduction, values, record, error);
 }
 
 static void plan_precision(Plan *plan, ReductionJob job, const DeviceInfo *device)
 {
-    static const char *const kernels[] = {"one_pass",   "one_pass_end",   "mean",    "mean_end",
-                                          "deviations", "deviations_end", "welford", "welford_end",
-                                          NULL};
+    static const char *const kernels[] = {"one_pass", "one_pass_end", "mean",
+                                          "mean_end", "deviations",   "deviations_end",
+                                          "welford",  "welford_end",  NULL};
     g_autoptr(json_t) more = json_object();
     Program *program = NULL;
     for (const char *const *variant = variance_variants; *variant; variant++) {
@@ -89,8 +89,10 @@ static void plan_precision(Plan *plan, ReductionJob job, const DeviceInfo *devic
         }
         job.variant = *variant;
         program = program ? program
-                          : reduction_program(&job.precision, device, "", "composite/variance.cu", kernels);
-        json_t *record = reduction_record(job.series ? "variance" : COMPOSITE_SUITE, "variance", &job, more);
+                          : reduction_program(&job.precision, device, "", "composite/variance.cu",
+                                              kernels);
+        json_t *record =
+            reduction_record(job.series ? "variance" : COMPOSITE_SUITE, "variance", &job, more);
         record_set_text(record, "order", is_in_order(&job) ? "in-order" : "tree");
         workload_add(plan, record, program, measure, &job, sizeof job, device);
     }
@@ -102,7 +104,8 @@ void variance_plan(Plan *plan, const Settings *settings, const Series *series, m
     g_autoptr(GArray) precisions = reduction_precisions(settings);
     const size_t size = workload_is_large(settings, device) ? LARGE_SIZE : SMALL_SIZE;
     for (guint i = 0; i < precisions->len; i++) {
-        ReductionJob job = {g_array_index(precisions, Precision, i), .series = series, .truth = truth};
+        ReductionJob job = {g_array_index(precisions, Precision, i), .series = series,
+                            .truth = truth};
         job.count = series ? numbers_count(series->numbers) : composite_size(&job.precision, size);
         plan_precision(plan, job, device);
     }

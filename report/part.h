@@ -18,7 +18,7 @@ typedef struct {
 } FigureKind;
 
 typedef struct {
-    const char *suite; /* or several, with spaces between */
+    const char *suite;        /* or several, with spaces between */
     Finding *const *findings; /* the most important first; NULL ends them */
     const FigureKind *figures;
     GPtrArray *(*tables)(const Rows *rows);

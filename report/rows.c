@@ -58,17 +58,17 @@ void rows_init(Rows *rows, const Run *run, const char *suite)
 {
     *rows = (Rows){run, g_ptr_array_new(), .points = g_ptr_array_new()};
     g_auto(GStrv) suites = g_strsplit(suite, " ", -1);
-g_autoptr(GPtrArray) results = run_results(run);
+    g_autoptr(GPtrArray) results = run_results(run);
     for (guint i = 0; i < results->len; i++) {
         json_t *record = results->pdata[i];
         const bool own = g_strv_contains((const char *const *)suites, record_text(record, "suite"));
-if (own && record_has(record, "sweep", "")) {
-g_ptr_array_add(rows->rows, record);
-} else if (own && record_has(record, "status", "ok")) {
-g_ptr_array_add(rows->points, record);
-}
-}
-rows->names = rows_distinct(rows->rows, "name");
+        if (own && record_has(record, "sweep", "")) {
+            g_ptr_array_add(rows->rows, record);
+        } else if (own && record_has(record, "status", "ok")) {
+            g_ptr_array_add(rows->points, record);
+        }
+    }
+    rows->names = rows_distinct(rows->rows, "name");
     rows->formats = rows_distinct(rows->rows, "format");
     rows->variants = rows_distinct(rows->rows, "variant");
     g_ptr_array_sort(rows->formats, compare_formats);

@@ -17,10 +17,12 @@ static void free_line(void *pointer)
 Table *table_new(const char *title, const char *about, const Column *columns)
 {
     size_t count = 0;
-while (columns[count].heading) {
-count++;
-}
-const Table table = {text_one_line(title), text_one_line(about), g_memdup2(columns, (count + 1) * sizeof *columns), g_ptr_array_new_with_free_func(free_line),
+    while (columns[count].heading) {
+        count++;
+    }
+    const Table table = {text_one_line(title), text_one_line(about),
+                         g_memdup2(columns, (count + 1) * sizeof *columns),
+                         g_ptr_array_new_with_free_func(free_line),
                          g_ptr_array_new_with_free_func(g_free)};
     return g_memdup2(&table, sizeof table);
 }
@@ -28,9 +30,9 @@ const Table table = {text_one_line(title), text_one_line(about), g_memdup2(colum
 void table_free(Table *table)
 {
     g_free(table->title);
-g_free(table->about);
-g_free(table->columns);
-g_ptr_array_unref(table->lines);
+    g_free(table->about);
+    g_free(table->columns);
+    g_ptr_array_unref(table->lines);
     g_ptr_array_unref(table->notes);
     g_free(table);
 }

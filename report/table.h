@@ -27,9 +27,9 @@ typedef struct {
 
 typedef struct {
     char *title;
-char *about; /* how to read it, on a page */
+    char *about; /* how to read it, on a page */
     Column *columns;
-GPtrArray *lines;
+    GPtrArray *lines;
     GPtrArray *notes; /* which cells refer to by number, from 1 */
 } Table;
 

@@ -28,7 +28,8 @@ static void draw_row(Plot *plot, const json_t *row, guint method)
     g_autofree char *label = traits_label(row);
     if (*accum) {
         add_tradeoff_point(plot, row);
-        plot_series(plot, label, style_of("points pointtype 6 pointsize 1.9", rows_colour(accum)).text);
+        plot_series(plot, label,
+                    style_of("points pointtype 6 pointsize 1.9", rows_colour(accum)).text);
     }
     add_tradeoff_point(plot, row);
     plot_series(plot, label, symbol_of(method, rows_colour(record_text(row, "format"))).text);
@@ -48,7 +49,8 @@ static void draw_tradeoff(Plot *plot, const Rows *rows, const char *name)
     for (guint i = 0; i < front->len; i++) {
         add_tradeoff_point(plot, front->pdata[i]);
     }
-    const bool has_front = plot_series(plot, "Pareto front", style_of("fsteps linewidth 1.5", 0xaaaaaa).text);
+    const bool has_front =
+        plot_series(plot, "Pareto front", style_of("fsteps linewidth 1.5", 0xaaaaaa).text);
     const json_t *last = NULL;
     bool mixed = false;
     for (guint i = 0; i < rows->rows->len; i++) {
@@ -57,14 +59,16 @@ static void draw_tradeoff(Plot *plot, const Rows *rows, const char *name)
             continue;
         }
         const json_t *params = json_object_get(row, "params");
-        g_autofree char *method = g_strjoin(" ", record_text(row, "variant"), record_text(params, "range"), NULL);
+        g_autofree char *method =
+            g_strjoin(" ", record_text(row, "variant"), record_text(params, "range"), NULL);
         const guint place = rows_index(methods, method);
         if (place == methods->len) {
             g_ptr_array_add(methods, g_steal_pointer(&method));
         }
         draw_row(plot, row, place);
         if (!record_has(last, "format", record_text(row, "format"))) {
-            plot_key(plot, record_text(row, "format"), symbol_of(0, rows_colour(record_text(row, "format"))).text);
+            plot_key(plot, record_text(row, "format"),
+                     symbol_of(0, rows_colour(record_text(row, "format"))).text);
         }
         mixed = mixed || json_object_get(params, "accum");
         last = row;
@@ -73,7 +77,8 @@ static void draw_tradeoff(Plot *plot, const Rows *rows, const char *name)
         plot_key(plot, methods->pdata[i], symbol_of(i, STYLE_KEY_GREY).text);
     }
     if (mixed) {
-        plot_key(plot, "wider sums", style_of("points pointtype 6 pointsize 1.5", STYLE_KEY_GREY).text);
+        plot_key(plot, "wider sums",
+                 style_of("points pointtype 6 pointsize 1.5", STYLE_KEY_GREY).text);
     }
     if (has_front) {
         plot_key(plot, "Pareto front", style_of("lines linewidth 1.5", 0xaaaaaa).text);
@@ -85,18 +90,20 @@ static void draw_tradeoff(Plot *plot, const Rows *rows, const char *name)
 
 static Style line_of(const json_t *row, bool dashed)
 {
-    return style_of(dashed ? "lines linewidth 2 dashtype 2" : "linespoints linewidth 2 pointsize 0.5 pointtype 7",
+    return style_of(dashed ? "lines linewidth 2 dashtype 2"
+                           : "linespoints linewidth 2 pointsize 0.5 pointtype 7",
                     rows_colour(record_text(row, "format")));
 }
 
 /* A line for each format: its first method that has the sweep. Returns one of the rows drawn. */
-static const json_t *draw_sweeps(Plot *plot, const Rows *rows, const char *name, const char *parameter,
-                                 AddPoint *add_point)
+static const json_t *draw_sweeps(Plot *plot, const Rows *rows, const char *name,
+                                 const char *parameter, AddPoint *add_point)
 {
     const json_t *last = NULL;
     for (guint i = 0; i < rows->rows->len; i++) {
         const json_t *row = rows->rows->pdata[i];
-        if (!record_has(row, "name", name) || record_has(last, "format", record_text(row, "format"))) {
+        if (!record_has(row, "name", name) ||
+            record_has(last, "format", record_text(row, "format"))) {
             continue;
         }
         g_autoptr(GPtrArray) sweep = traits_sweep(rows, row, parameter);
@@ -153,7 +160,8 @@ static void add_lost(Plot *plot, const json_t *point, const char *parameter)
 {
     const double width = rows_width(record_text(point, "format"));
     if (!record_flag(point, "error_free")) {
-        plot_point(plot, traits_number(point, parameter), exp2(width - record_number(point, "bits")));
+        plot_point(plot, traits_number(point, parameter),
+                   exp2(width - record_number(point, "bits")));
     }
 }
 
@@ -194,8 +202,9 @@ static void draw_convergence(Plot *plot, const Rows *rows, const char *name)
                            json_number_value(json_array_get(step, which)));
             }
             const bool mixed = json_object_get(json_object_get(row, "params"), "accum");
-            const Style solid = mixed ? line_of(row, false)
-                                      : style_of("lines linewidth 2", rows_colour(record_text(row, "format")));
+            const Style solid =
+                mixed ? line_of(row, false)
+                      : style_of("lines linewidth 2", rows_colour(record_text(row, "format")));
             const Style style = which == 1 ? line_of(row, true) : solid;
             if (plot_series(plot, label, style.text) && which == 2) {
                 plot_key(plot, label, style.text);
@@ -211,7 +220,8 @@ static void draw_convergence(Plot *plot, const Rows *rows, const char *name)
 const FigureKind workloads_figures[] = {
     {"workload", "Time against accuracy, for each workload",
      "Down and to the right is better. Find the bits that you need, and the grey line, the Pareto "
-     "front, gives the least time for them. A result with no correct bits stands at 1, and one that "
+     "front, gives the least time for them. A result with no correct bits stands at 1, and one "
+     "that "
      "overflowed is only in the tables.",
      true, draw_tradeoff},
     {"size", "Time against the size of the problem",
@@ -221,7 +231,8 @@ const FigureKind workloads_figures[] = {
     {"workload-threads", "Time against threads",
      "Where a line falls, more threads still hide more latency.", true, draw_threads},
     {"growth", "Error against the length of a chain",
-     "Each format's error in its own units. Errors that do not lean one way grow as the square root "
+     "Each format's error in its own units. Errors that do not lean one way grow as the square "
+     "root "
      "of their number.",
      true, draw_growth},
     {"roofline", "Roofline",
@@ -229,7 +240,8 @@ const FigureKind workloads_figures[] = {
      "arithmetic does.",
      true, draw_roofline},
     {"convergence", "Convergence",
-     "Solid lines are the true residual, and dashed ones what the solver believes. Where they part, "
+     "Solid lines are the true residual, and dashed ones what the solver believes. Where they "
+     "part, "
      "it will report a convergence that it does not have.",
      true, draw_convergence},
     {0},

@@ -31,14 +31,16 @@ static void find_slowdowns(GString *text, const Rows *rows)
         for (size_t k = 0; single && k < G_N_ELEMENTS(formats); k++) {
             const json_t *row = find_plain(rows, names[i], formats[k], "default");
             g_autofree char *item = g_strdup_printf(
-                "%s %s", formats[k], text_figure(traits_nanoseconds(row) / traits_nanoseconds(single)).text);
+                "%s %s", formats[k],
+                text_figure(traits_nanoseconds(row) / traits_nanoseconds(single)).text);
             if (row) {
                 text_list_add(list, item);
             }
         }
         if (list->len > 0) {
             g_string_append_printf(text, "%s%s: %s. ",
-                                   text->len == 0 ? "Times f32's time for the same work, in " : "In ",
+                                   text->len == 0 ? "Times f32's time for the same work, in "
+                                                  : "In ",
                                    names[i], list->str);
         }
     }
@@ -60,9 +62,12 @@ static void find_summation(GString *text, const Rows *rows)
     }
     if (text->len > 0) {
         g_autofree char *start = g_strdup_printf(
-            "An f32 sum by a tree keeps %.0f bits. Beside its time, the others take: ", record_number(tree, "bits"));
+            "An f32 sum by a tree keeps %.0f bits. Beside its time, the others take: ",
+            record_number(tree, "bits"));
         g_string_prepend(text, start);
-        g_string_append(text, ". All but the atomic one repeat bit for bit, and the exact one does so in any order.");
+        g_string_append(
+            text,
+            ". All but the atomic one repeat bit for bit, and the exact one does so in any order.");
     }
 }
 
@@ -74,12 +79,14 @@ static void find_false_convergence(GString *text, const Rows *rows)
         if (claimed <= traits_number(row, "tolerance") && !record_flag(row, "tolerance_met") &&
             record_number(row, "residual") > claimed) {
             g_autofree char *label = traits_label(row);
-            g_autofree char *item = g_strdup_printf("%s (%.1e)", label, record_number(row, "residual"));
+            g_autofree char *item =
+                g_strdup_printf("%s (%.1e)", label, record_number(row, "residual"));
             text_list_add(text, item);
         }
     }
     if (text->len > 0) {
-        g_string_prepend(text, "The solver says that it has converged, and its true residual has not, in ");
+        g_string_prepend(
+            text, "The solver says that it has converged, and its true residual has not, in ");
         g_string_append_c(text, '.');
     }
 }
@@ -93,11 +100,12 @@ static void find_outcomes(GString *text, const Rows *rows)
         g_autoptr(GString) list = g_string_new(NULL);
         for (guint i = 0; *outcome && i < rows->rows->len; i++) {
             const json_t *row = rows->rows->pdata[i];
-            g_autofree char *item = g_strjoin(" in ", record_text(row, "name"), record_text(row, "format"), NULL);
+            g_autofree char *item =
+                g_strjoin(" in ", record_text(row, "name"), record_text(row, "format"), NULL);
             if (record_has(row, "outcome", outcome) && rows_index(seen, item) == seen->len) {
                 if (seen->len < NAMES_SHOWN) {
-text_list_add(list, item);
-}
+                    text_list_add(list, item);
+                }
                 g_ptr_array_add(seen, g_steal_pointer(&item));
             }
         }

@@ -53,7 +53,8 @@ static void add_text(Table *table, const json_t *row, const char *field)
 static void add_distinct(Table *table, const json_t *row, const char *field)
 {
     if (record_number(row, "repeats") > 1) {
-        table_cell(table, "%.0f of %.0f%s", record_number(row, field), record_number(row, "repeats"),
+        table_cell(table, "%.0f of %.0f%s", record_number(row, field),
+                   record_number(row, "repeats"),
                    json_is_false(json_object_get(row, "repeatable")) ? ", by chance" : "");
     } else {
         table_text(table, "");
@@ -160,5 +161,5 @@ static GPtrArray *tabulate(const Rows *rows)
     return tables;
 }
 
-const Part workloads_part = {"composite apps sum variance app", workloads_findings, workloads_figures,
-                             tabulate, NULL};
+const Part workloads_part = {"composite apps sum variance app", workloads_findings,
+                             workloads_figures, tabulate, NULL};

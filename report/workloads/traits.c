@@ -11,9 +11,11 @@ static const char *param_of(const json_t *row, const char *name)
 
 char *traits_method(const json_t *row)
 {
-    GString *method = g_string_new(record_has(row, "variant", "default") ? "" : record_text(row, "variant"));
+    GString *method =
+        g_string_new(record_has(row, "variant", "default") ? "" : record_text(row, "variant"));
     if (*param_of(row, "accum")) {
-        g_string_append_printf(method, "%sin %s", method->len > 0 ? " " : "", param_of(row, "accum"));
+        g_string_append_printf(method, "%sin %s", method->len > 0 ? " " : "",
+                               param_of(row, "accum"));
     }
     if (*param_of(row, "range")) {
         g_string_append_printf(method, " on %s", param_of(row, "range"));
