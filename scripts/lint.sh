@@ -19,6 +19,7 @@ files '*.c' "${absent[@]}" | xargs -0 -P "$(nproc)" -I{} clang-tidy --quiet {} -
     { grep -v ' warnings\? generated\.$' || true; }
 
 # Kernels are analysed as the CPU back end compiles them. They index in 32 bits on purpose.
-clang-tidy --quiet --checks=-bugprone-implicit-widening-of-multiplication-result \
-    tests/micro/kernels.cu -- -x c++ -std=c++17 -fopenmp-simd -I. 2>&1 |
+files 'tests/*kernels.cu' | xargs -0 -P "$(nproc)" -I{} \
+    clang-tidy --quiet --checks=-bugprone-implicit-widening-of-multiplication-result \
+    {} -- -x c++ -std=c++17 -fopenmp-simd -I. 2>&1 |
     { grep -v ' warnings\? generated\.$' || true; }

@@ -70,7 +70,7 @@ static void add_value(Table *table, const json_t *row, const char *field)
     if (digits > DIGITS_SHOWN + 2 && !*values) {
         table_cell(table, "%.*s...%s", DIGITS_SHOWN, value, value + digits);
     } else {
-        table_text(table, value);
+        table_text(table, strcmp(value, "nan") == 0 ? "" : value);
     }
 }
 

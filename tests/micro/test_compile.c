@@ -2,6 +2,8 @@
  * Every kernel compiles for NVIDIA and AMD, and every timed loop holds what it claims, wherever
  * those tools are installed. With $FPMAP_TEST_TOOLKITS set, a missing one is a failure.
  */
+#include "apps/apps.h"
+#include "composite/composite.h"
 #include "device/build.h"
 #include "micro/instructions/instructions.h"
 #include "micro/instructions/timed.h"
@@ -61,14 +63,16 @@ static bool is_timed(const Suite *suite, const Task *task)
 {
     return task->program && record_has(task->record, "sweep", "") &&
            (suite == &ops_suite ||
-            !((const InstructionRow *)task->data)->instruction.entry->untimed);
+            (suite == &instructions_suite &&
+             !((const InstructionRow *)task->data)->instruction.entry->untimed));
 }
 
-/* Returns how many rows it verified, or 0. */
+/* Returns how many rows it verified, or -1. */
 static int compile_and_verify(Selection selection, GError **failure)
 {
     g_autoptr(Toolchain) toolchain = rig_cross_toolchain(selection.architecture);
-    DeviceInfo device = {"gpu", .units = 1, .warp_size = 32, .threads_per_unit = 32};
+    DeviceInfo device = {"gpu", .units = 1, .warp_size = 32, .threads_per_unit = 32,
+                         .memory_bytes = 1e9};
     g_strlcpy(device.architecture, selection.architecture, sizeof device.architecture);
     g_auto(Settings) settings;
     g_auto(Plan) plan;
@@ -96,7 +100,7 @@ static int compile_and_verify(Selection selection, GError **failure)
     for (guint i = 0; i < plan.tasks->len; i++) {
         if (is_timed(selection.suite, plan.tasks->pdata[i])) {
             if (!verify_task(selection.suite, plan.tasks->pdata[i], &device, failure)) {
-                return 0;
+                return -1;
             }
             verified++;
         }
@@ -142,7 +146,7 @@ TEST(so_do_odd_widths_and_other_modes_for_amd)
 }
 
 #define require_caught(words, ...)                                                                 \
-    require_fault(compile_and_verify((Selection){__VA_ARGS__}, &error), FAULT_CHECK, words)
+    require_fault(compile_and_verify((Selection){__VA_ARGS__}, &error) >= 0, FAULT_CHECK, words)
 
 TEST(a_loop_that_is_not_what_it_claims_is_caught)
 {
@@ -155,6 +159,17 @@ TEST(a_loop_that_is_not_what_it_claims_is_caught)
     /* ptxas takes the reciprocal of a reciprocal for the number itself. */
     require_caught("not what it claims", &instructions_suite, "sm_90", "f32", "rcp.approx.ftz",
                    usual, "(Feed)2", "FEED_FIRST");
+}
+
+/* These have no claims on their loops. A narrow format, a pair and limbs take different paths. */
+TEST(the_workloads_compile_for_both_vendors)
+{
+    static const char *const architectures[] = {"sm_90", "gfx90a"};
+    for (size_t i = 0; i < G_N_ELEMENTS(architectures); i++) {
+        require_verified(0, &composite_suite, architectures[i], "f16,dd,mp64", "dot,variance,mix",
+                         .modes = usual);
+        require_verified(0, &apps_suite, architectures[i], "f16,dd,mp64", "", .modes = usual);
+    }
 }
 
 TEST(an_unknown_architecture_is_a_fault_of_the_program)
@@ -174,4 +189,5 @@ RUN_TESTS(cmocka_unit_test(every_loop_for_sm_90_holds_what_it_claims),
           cmocka_unit_test(so_do_odd_widths_and_other_modes_for_nvidia),
           cmocka_unit_test(so_do_odd_widths_and_other_modes_for_amd),
           cmocka_unit_test(a_loop_that_is_not_what_it_claims_is_caught),
+          cmocka_unit_test(the_workloads_compile_for_both_vendors),
           cmocka_unit_test(an_unknown_architecture_is_a_fault_of_the_program))

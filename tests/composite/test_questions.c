@@ -1,0 +1,192 @@
+/* `fpmap sum`, `variance` and `app`, on problems that people report, whose answers are known. */
+#include <mpfr.h>
+
+#include "core/random.h"
+#include "tests/support/check.h"
+#include "tests/support/invoke.h"
+
+/* The results that a command gives on a file's text, by id without the input's hash and size. */
+static json_t *ask(const char *text, const char *const *arguments, int status)
+{
+    g_autofree char *folder = scratch_folder();
+    scratch_write(folder, "data", text);
+    g_auto(Outcome) outcome = invoke((Invocation){arguments, .folder = folder}, status);
+    assert_false(scratch_has(folder, "runs"));
+    g_auto(GStrv) lines = g_strsplit(outcome.output, "\n", -1);
+    json_t *results = json_object();
+    for (char **line = lines + 1; **line; line++) {
+        json_t *record = json_loads(*line, 0, NULL);
+        const char *accum = record_text(json_object_get(record, "params"), "accum");
+        g_autofree char *key =
+            g_strjoin(" ", record_text(record, "format"), record_text(record, "variant"),
+                      *accum ? accum : NULL, NULL);
+        assert_string_equal(record_text(record, "suite"), arguments[0]);
+        json_object_set_new(results, key, record);
+    }
+    return results;
+}
+
+#define require_field(results, key, field, text)                                                   \
+    assert_string_equal(record_text(json_object_get(results, key), field), text)
+
+TEST(a_sum_that_changes_with_its_order)
+{
+    g_autoptr(json_t) results =
+        ask("16777216\n1\n1\n-16777216\n", WORDS("sum", "data", "--formats", "f32", "--json"), 0);
+    g_autofree char *orders = record_join(json_object_get(results, "f32 shuffled"), "values");
+    assert_string_equal(orders, "0, 1, 2");
+    require_field(results, "f32 in-order", "value", "0");
+    require_field(results, "f32 in-order", "exact", "2");
+    require_field(results, "f32 kahan", "value", "2");
+    require_field(results, "f32 exact", "value", "2");
+    assert_true(record_flag(json_object_get(results, "f32 exact"), "repeatable"));
+    assert_false(record_flag(json_object_get(results, "f32 atomic"), "repeatable"));
+}
+
+TEST(a_16_bit_sum_sticks_or_overflows_and_a_wider_accumulator_cures_both)
+{
+    g_autoptr(GString) ones = g_string_new(NULL);
+    for (int i = 0; i < 65536; i++) {
+        g_string_append(ones, "1\n");
+    }
+    g_autoptr(json_t) results =
+        ask(ones->str, WORDS("sum", "data", "--formats", "f16", "--json"), 0);
+    require_field(results, "f16 in-order", "value", "2048");
+    require_field(results, "f16 in-order", "outcome", "stagnation");
+    require_field(results, "f16 tree", "value", "inf");
+    require_field(results, "f16 tree", "outcome", "overflow");
+    require_field(results, "f16 in-order f32", "value", "65536");
+    require_field(results, "f16 tree f32", "value", "65536");
+    require_field(results, "f16 tree f32", "outcome", "");
+}
+
+/* NIST's NumAcc4: the mean, and then 500 pairs a tenth either side of it. */
+TEST(a_variance_that_cancels)
+{
+    g_autoptr(GString) text = g_string_new("10000000.2\n");
+    for (int i = 0; i < 500; i++) {
+        g_string_append(text, "10000000.1\n10000000.3\n");
+    }
+    g_autoptr(json_t) results =
+        ask(text->str, WORDS("variance", "data", "--formats", "f64,dd", "--json"), 0);
+    require_field(results, "f64 one-pass", "exact", "0.01");
+    require_field(results, "f64 one-pass", "value", "-2");
+    const json_t *welford = json_object_get(results, "f64 welford");
+    require_near(record_number(welford, "input_bits"), 26.4, 0.1);
+    require_near(record_number(welford, "bits"), 26.4, 0.1);
+    assert_true(record_number(welford, "arithmetic_bits") > 30);
+    assert_true(record_number(json_object_get(results, "dd two-pass"), "bits") > 78);
+}
+
+/* Pairs that cancel, from the least subnormal to the largest number, round one that is left. */
+TEST(the_exact_sum_is_exact_over_the_whole_range)
+{
+    Random random = random_stream(3, 0);
+    double values[1001] = {0x1.23456789abcdep-1060};
+    for (size_t i = 1; i < G_N_ELEMENTS(values); i += 2) {
+        values[i] =
+            ldexp((double)(random_next(&random) >> 11), (int)random_between(&random, -1074, 971));
+        values[i + 1] = -values[i];
+    }
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(values); i++) {
+        g_string_append_printf(text, "%a\n", values[i * 389 % G_N_ELEMENTS(values)]);
+    }
+    g_autoptr(json_t) results =
+        ask(text->str,
+            WORDS("sum", "data", "--formats", "f64,dd,mp64", "--variants", "exact", "--json"), 0);
+    assert_true(record_flag(json_object_get(results, "f64 exact"), "error_free"));
+    assert_true(record_flag(json_object_get(results, "dd exact"), "error_free"));
+    require_field(results, "mp64 exact", "status", "unsupported");
+}
+
+TEST(a_matrix_is_solved_and_a_tolerance_that_none_meets_is_exit_1)
+{
+    static const char matrix[] =
+        "%%MatrixMarket matrix coordinate real symmetric\n2 2 3\n1 1 0.3\n2 1 0.1\n2 2 0.7\n";
+    g_autoptr(json_t) met =
+        ask(matrix,
+            WORDS("app", "cg", "data", "--formats", "f64", "--tolerance", "1e-12", "--json"), 0);
+    assert_true(record_number(json_object_get(met, "f64 default"), "residual") < 1e-12);
+    g_autoptr(json_t) missed = ask(matrix,
+                                   WORDS("app", "LU", "data", "--formats", "f32", "--variants",
+                                         "default", "--tolerance", "1e-12", "--json"),
+                                   1);
+    assert_true(record_number(json_object_get(missed, "f32 default"), "residual") > 1e-9);
+}
+
+TEST(bad_input_is_named_before_anything_runs)
+{
+    const struct {
+        const char *text;
+        const char *const *arguments;
+        const char *cause;
+    } cases[] = {
+        {"1\n2\nthree\n4\n", WORDS("sum", "data"), "data:3: "},
+        {"5\n", WORDS("variance", "data"), "needs two"},
+        {"1\n", WORDS("sum"), "needs a FILE"},
+        {"1\n", WORDS("sum", "data", "data"), "one FILE"},
+        {"1\n", WORDS("sum", "data", "--formats", "f64", "--accum", "f32"), "at least as wide"},
+        {"1\n", WORDS("sum", "data", "--accum", "tf32"), "unknown format 'tf32'"},
+        {"1\n", WORDS("app", "qr"), "lu, cg, nbody, md"},
+        {"1\n", WORDS("app", "md", "data"), "no FILE"},
+        {"1\n", WORDS("app", "cg", "--tolerance", "0"), "--tolerance is a number"},
+        {"%%MatrixMarket matrix coordinate real general\n2 3 1\n1 1 1\n",
+         WORDS("app", "lu", "data"), "2 by 3"},
+        {"%%MatrixMarket matrix coordinate real general\n2 2 2\n1 1 1\n1 2 5\n",
+         WORDS("app", "cg", "data"), "data:4: "},
+    };
+    g_autofree char *folder = scratch_folder();
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        scratch_write(folder, "data", cases[i].text);
+        g_auto(Outcome) outcome = invoke((Invocation){cases[i].arguments, .folder = folder}, 2);
+        require_contains(outcome.errors, cases[i].cause);
+        assert_int_equal(count_occurrences(outcome.errors, "\n"), 1);
+    }
+}
+
+static double bits_of(const Run *run, const char *start)
+{
+    g_autoptr(GPtrArray) results = run_results(run);
+    for (guint i = 0; i < results->len; i++) {
+        if (g_str_has_prefix(record_text(results->pdata[i], "id"), start)) {
+            return record_number(results->pdata[i], "bits");
+        }
+    }
+    fail_msg("no %s", start);
+    return 0;
+}
+
+TEST(the_suite_loses_the_bits_that_theory_says)
+{
+    g_autofree char *folder = scratch_folder();
+    g_auto(Outcome) outcome =
+        invoke((Invocation){.arguments = WORDS("run", "composite", "--quick", "--formats", "f64,dd",
+                                               "--condition", "1e9", "--out", folder)},
+               0);
+    require_complete_run(folder);
+    g_autoptr(Run) run = run_read(folder, NULL);
+    require_near(bits_of(run, "composite/dot/f64/in-order/"), 53 - 30, 8);
+    assert_true(bits_of(run, "composite/dot/f64/kahan/") > 50);
+    assert_true(bits_of(run, "composite/dot/dd/exact/") == 106);
+    require_near(bits_of(run, "composite/undo/f64/default/length=256"), 53 - 5, 1.5);
+    require_near(bits_of(run, "composite/series/f64/taylor/range=0:8"), 50, 1.5);
+    require_near(bits_of(run, "composite/series/f64/taylor/range=-8:0"), 53 - 20, 2.5);
+    require_near(bits_of(run, "composite/horner/f64/default"), 53 - 14, 3);
+    assert_true(bits_of(run, "composite/variance/f64/welford") >
+                bits_of(run, "composite/variance/f64/one-pass") + 5);
+    static const char *const figures[] = {"workload-sum", "size-sum", "growth-undo", "roofline-mix",
+                                          "workload-threads-horner"};
+    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
+        g_autofree char *name = g_strdup_printf("figures/%s.svg", figures[i]);
+        assert_true(scratch_has(folder, name));
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(a_sum_that_changes_with_its_order),
+          cmocka_unit_test(a_16_bit_sum_sticks_or_overflows_and_a_wider_accumulator_cures_both),
+          cmocka_unit_test(a_variance_that_cancels),
+          cmocka_unit_test(the_exact_sum_is_exact_over_the_whole_range),
+          cmocka_unit_test(a_matrix_is_solved_and_a_tolerance_that_none_meets_is_exit_1),
+          cmocka_unit_test(bad_input_is_named_before_anything_runs),
+          cmocka_unit_test(the_suite_loses_the_bits_that_theory_says))
