@@ -21,9 +21,17 @@ static bool is_two_numbers(Span cell)
     }
     return dialect_is_numeric((Span){cell.start, gap}) && dialect_is_numeric(second);
 }
-numeric = numeric || dialect_is_numeric(row->cells[i]);
-}
-return numeric && (row->padded_width > 1 || separator == ' ');
+
+static bool splits_well(const Row *row, char separator)
+{
+    bool numeric = false;
+    for (size_t i = 0; i < MIN(row->width, LIMIT_COLUMNS); i++) {
+        if (separator == ',' && is_two_numbers(row->cells[i])) {
+            return false;
+        }
+        numeric = numeric || dialect_is_numeric(row->cells[i]);
+    }
+    return numeric && (row->padded_width > 1 || separator == ' ');
 }
 
 static size_t count_good_rows(Cursor cursor, char separator, Row *row)
@@ -67,7 +75,7 @@ char dialect_separator(Cursor cursor, bool several, Row *row)
     for (size_t i = 0; i < sizeof separators; i++) {
         if (2 * counts[i] > best) {
             const bool decimal = separators[i] == ',' && !several && is_one_column(cursor, row);
-            return decimal ? (char)' ' : separators[i];
+            return (char)(decimal ? ' ' : separators[i]);
         }
     }
     return ' ';

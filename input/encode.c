@@ -124,6 +124,24 @@ static mpfr_prec_t deciding_precision(const Job *job, const Exact *value)
     return MIN(terms + job->format->bits, job->word.exponent - job->least) + 8;
 }
 
+/*
+ * What mp_words_from_mpfr does, without the allocations that would take most of the time. The limit
+ * on exponents keeps every value far inside mpN's range.
+ */
+static void copy_limbs(const Format *format, mpfr_srcptr rounded, unsigned char *bytes)
+{
+    const size_t size = (size_t)format->bits / 8;
+    mp_tail_t tail = {MP_EXPONENT_ZERO, mpfr_signbit(rounded) ? 1U : 0U};
+    if (mpfr_zero_p(rounded)) {
+        memset(bytes, 0, size);
+    } else {
+        const unsigned char *limbs = mpfr_custom_get_significand(rounded);
+        memcpy(bytes, limbs + size % sizeof(mp_limb_t), size);
+        tail.exponent = (int)mpfr_get_exp(rounded);
+    }
+    memcpy(bytes + size, &tail, sizeof tail);
+}
+
 static void encode_batch(void *data, guint batch)
 {
     const Job *job = data;
@@ -135,9 +153,8 @@ static void encode_batch(void *data, guint batch)
         const Exact *value = &job->numbers->values[i];
         unsigned char *bytes = job->bytes + i * format->size;
         if (format->encoding == ENCODING_LIMBS) {
-            /* The limit on exponents keeps every value far inside mpN's range. */
             store_round(job->numbers, value, rounded, MPFR_RNDN);
-            mp_words_from_mpfr(bytes, (size_t)format->bits / 32, rounded);
+            copy_limbs(format, rounded, bytes);
         } else if (!encode_in_integers(job, value, bytes)) {
             mpfr_set_prec(rounded, deciding_precision(job, value));
             numbers_get(job->numbers, i, rounded);

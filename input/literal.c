@@ -9,7 +9,7 @@ static const char unicode_minus[] = "\xe2\x88\x92";
 
 static char peek(Span text)
 {
-    return text.start < text.end ? *text.start : (char)0;
+    return (char)(text.start < text.end ? *text.start : 0);
 }
 
 /* True for a minus. */
