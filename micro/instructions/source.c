@@ -61,7 +61,9 @@ const Shape *source_shapes(const Instruction *instruction)
         return linked ? linked_many : many;
     }
     if (cost > 0) {
-        return linked ? linked_few : few;
+        /* An integer product runs on the usual link's own pipe. */
+        const Shape *with_link = instruction->meaning->integer ? linked_single : linked_few;
+        return linked ? with_link : few;
     }
     if (instruction->target == TARGET_AMD) {
         return amd_single;
