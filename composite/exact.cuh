@@ -61,6 +61,10 @@ template <int levels> struct Expansion {
                 const double taken = sum - level[k];
                 x = (level[k] - (sum - taken)) + (x - taken);
                 level[k] = sum;
+                /* Short terms seldom leave anything over, so it pays to look. */
+                if (REAL_BITS <= 24 && x == 0) {
+                    return;
+                }
             }
         }
         if (x != 0) {

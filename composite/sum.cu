@@ -77,11 +77,44 @@ REDUCTION(kahan, Compensated, (sizeof(accum) > 8 ? 1 : 4), DOT)
 REDUCTION(exact, Exact<DOT>, (REAL_IS_PAIR || sizeof(real) == 2 ? 1 : 4), DOT)
 #endif
 
-/* One thread, which has only its own loads to hide the memory's latency behind. */
+#if FPMAP_GPU
+/* One thread keeps the total. The others of its block fetch the terms for it, a tile at a time. */
 extern "C" __global__ void in_order(void *, Terms terms)
 {
-    *terms.result = reduce_block<(sizeof(real) == 2 ? 4 : 12), DOT, Plain>(terms).sum;
+    constexpr bool fused = DOT && FUSED;
+    constexpr int tile = (16 << 10) / sizeof(accum);
+    __shared__ accum firsts[tile];
+    __shared__ accum seconds[fused ? tile : 1];
+    accum sum = 0;
+    for (int start = 0; start < terms.count; start += tile) {
+        const int count = terms.count - start < tile ? terms.count - start : tile;
+        for (int i = threadIdx.x; i < count; i += blockDim.x) {
+            const accum x = widen(terms.x[start + i]);
+            const accum y = widen(terms.y[start + i]);
+            firsts[i] = DOT && !fused ? times(x, y) : x;
+            if (fused) {
+                seconds[i] = y;
+            }
+        }
+        __syncthreads();
+        if (threadIdx.x == 0) {
+#pragma unroll(sizeof(accum) <= 16 ? 16 : 1)
+            for (int i = 0; i < count; i++) {
+                sum = fused ? fma(firsts[i], seconds[fused * i], sum) : sum + firsts[i];
+            }
+        }
+        __syncthreads();
+    }
+    if (threadIdx.x == 0) {
+        *terms.result = sum;
+    }
 }
+#else
+extern "C" __global__ void in_order(void *, Terms terms)
+{
+    *terms.result = reduce_block<1, DOT, Plain>(terms).sum;
+}
+#endif
 
 /*
  * Blocks add their sums to the total as they finish. A format with no atomic addition lists them in

@@ -169,8 +169,10 @@ static bool measure(Reduction *reduction, mpq_srcptr truth, mpq_srcptr of_rounde
     const Work work = {
         reduction_reset, enqueue, reduction,
         count,           "term",  count * (double)job->precision.real.size * (job->dot ? 2 : 1)};
-    if (is(reduction, "in-order") || (is(reduction, "atomic") && job->count <= FEW_TERMS)) {
-        reduction->grid = is(reduction, "atomic") ? (int)job->count : 1;
+    if (is(reduction, "in-order")) {
+        reduction->grid = 1;
+    } else if (is(reduction, "atomic") && job->count <= FEW_TERMS) {
+        reduction->grid = (int)job->count;
         reduction->block = 1;
     }
     mpfr_t value;
