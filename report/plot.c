@@ -115,11 +115,11 @@ void plot_logarithmic(Plot *plot, Axis axis, int base)
     for (int power = (int)ceil(first); power <= (int)floor(last); power += stride) {
         const double value = pow(base, power);
         Figure figure = text_count(value);
-        if (value < 1 || value > 1e6) {
-            g_snprintf(figure.text, sizeof figure.text, "%g", value);
-        } else if (axis == AXIS_X && base == 10 && value >= 1e3) {
+        if (axis == AXIS_X && base == 10 && value >= 1e3 && value < 1e9) {
             g_snprintf(figure.text, sizeof figure.text, value < 1e6 ? "%gk" : "%gM",
                        value / (value < 1e6 ? 1e3 : 1e6));
+        } else if (value < 1 || value > 1e6) {
+            g_snprintf(figure.text, sizeof figure.text, "%g", value);
         }
         g_autofree char *tic = g_strdup_printf("'%s' %.6g", figure.text, value);
         text_list_add(tics, tic);
