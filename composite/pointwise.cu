@@ -74,32 +74,38 @@ POINTWISE(library)
     results[thread_number()] = y;
 }
 
-/* The constants go on with the coefficients, from the highest power down. */
+static constexpr __device__ int coefficient(int k)
+{
+    return k == 0 ? 1 : -coefficient(k - 1) * (DEGREE - k + 1) / k;
+}
+
+template <int k> static FPMAP_MEMBER real evaluate(real leading, real x)
+{
+    if constexpr (k == 0) {
+        return leading;
+    } else {
+        constexpr int next = coefficient(k);
+        return fma(evaluate<k - 1>(leading, x), x, next);
+    }
+}
+
+/* (x - 1)^DEGREE, multiplied out. Limbs read the coefficients, which follow the zero. */
 POINTWISE(horner)
 {
     const real x = input_of(inputs);
+    const real zero = constants[0];
     real value = 0;
+    UNROLL_BY(sizeof(real) < 8 ? 16 : 4)
+    do {
 #if REAL_IS_LIMBS
-    do {
         FPMAP_ROLLED
-        for (int k = 1; k <= DEGREE + 1; k++) {
-            value = fma(value, k == 1 ? constants[0] : x, constants[k]);
+        for (int k = 0; k <= DEGREE; k++) {
+            value = fma(value, k == 0 ? zero : x, constants[k + 1]);
         }
-    } while (--repeats > 0);
 #else
-    real held[DEGREE + 2];
-    FPMAP_UNROLL
-    for (int k = 0; k <= DEGREE + 1; k++) {
-        held[k] = constants[k];
-    }
-    UNROLL_BY(sizeof(real) < 8 ? 16 : 2)
-    do {
-        FPMAP_UNROLL
-        for (int k = 1; k <= DEGREE + 1; k++) {
-            value = fma(value, k == 1 ? held[0] : x, held[k]);
-        }
-    } while (--repeats > 0);
+        value = evaluate<DEGREE>(fma(value, zero, 1), x);
 #endif
+    } while (--repeats > 0);
     results[thread_number()] = value;
 }
 
