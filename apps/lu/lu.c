@@ -1,8 +1,141 @@
+/* The dense solve's rows: which variants, accumulators and sizes a format gets. */
 #include "apps/lu/lu.h"
-static const char *const variants[] = {"default", NULL};
-static void plan(Plan *p, const Settings *s, const Format *f, const System *y, bool w,
-                 const DeviceInfo *d)
+
+#include "apps/lu/measure.h"
+#include "apps/lu/solver.h"
+
+static const char *const variants[] = {"default", "refined", NULL};
+
+static bool lu_accept(const System *system, GError **error)
 {
-    (void)p, (void)s, (void)f, (void)y, (void)w, (void)d;
+    return system->matrix->rows <= LU_MAX_ORDER ||
+           FAIL(error, FAULT_INPUT,
+                "%s: the matrix has %d rows, and lu, which stores it densely, takes at most %d",
+                system->path, system->matrix->rows, LU_MAX_ORDER);
 }
-const App lu_app = {"lu", "", variants, NULL, plan};
+
+/* A sweep doubles from `least` to `most`. */
+typedef struct {
+    int usual;
+    int least;
+    int most;
+} Orders;
+
+static Orders orders_of(const Format *format, bool large)
+{
+    if (format->encoding == ENCODING_LIMBS && format->bits > 256) {
+        return large ? (Orders){256, 128, 256} : (Orders){24, 24, 24};
+    }
+    if (format->encoding == ENCODING_LIMBS) {
+        return large ? (Orders){512, 128, 1024} : (Orders){48, 48, 48};
+    }
+    if (format->encoding == ENCODING_IEEE && format->size >= sizeof(float)) {
+        return large ? (Orders){1024, 256, 4096} : (Orders){96, 48, 192};
+    }
+    return large ? (Orders){1024, 256, 2048} : (Orders){96, 96, 96};
+}
+
+/* About twice the bits or more, in the quickest format that has them. */
+static const char *usual_accum(const Format *format)
+{
+    if (format->encoding == ENCODING_LIMBS) {
+        return NULL;
+    }
+    return format->bits <= 24 ? "f64" : format->bits <= 53 ? "dd" : "mp256";
+}
+
+static GArray *wider_formats(const Settings *settings, const Format *format)
+{
+    GArray *wider = g_array_new(FALSE, FALSE, sizeof(Format));
+    for (guint i = 0; i < MAX(settings->accums->len, 1); i++) {
+        const char *name = settings->accums->len ? settings->accums->pdata[i] : usual_accum(format);
+        Format accum;
+        if (name && format_find(name, &accum, NULL) && accum.bits > format->bits &&
+            accum.exponent >= format->exponent) {
+            g_array_append_val(wider, accum);
+        }
+    }
+    return wider;
+}
+
+static json_t *add_row(Plan *plan, const LuJob *job, Program *program, const DeviceInfo *device)
+{
+    const Precision *precision = &job->precision;
+    g_autoptr(json_t) params = workload_params(precision, (size_t)job->order);
+    if (job->system) {
+        record_set_text(params, "input", job->system->hash);
+    }
+    json_t *record =
+        record_new(APP_SUITE, "lu", precision->real.name, variants[job->refines], params);
+    const size_t each = 2 * precision->real.size + (job->refines ? precision->accum.size : 0);
+    if ((double)each * job->order * job->order > device->memory_bytes) {
+        record_set_status(record, "unsupported", "the matrix does not fit in the device's memory");
+    }
+    workload_add(plan, record, program, lu_measure, job, sizeof *job, device);
+    return record;
+}
+
+static void add_sweep(Plan *plan, LuJob job, Orders orders, Program *program,
+                      const DeviceInfo *device)
+{
+    for (job.order = orders.least; job.order <= orders.most; job.order *= 2) {
+        if (job.order != orders.usual) {
+            record_set_text(add_row(plan, &job, program, device), "sweep", "size");
+        }
+    }
+}
+
+static LuJob refined_job(LuJob job, const GArray *accums, guint index)
+{
+    job.precision.accum = g_array_index(accums, Format, index);
+    job.refines = true;
+    return job;
+}
+
+/*
+ * A refining program has the plain kernels too, which saves a compile. It will not do if only its
+ * accumulator has exact transforms, for whose sake the CPU's compiler fuses nothing.
+ */
+static Program *plain_program(const LuJob *job, Program *refining, const DeviceInfo *device)
+{
+    g_autoptr(Program) own = lu_solver_program(job, device);
+    return refining && refining->exact_transforms == own->exact_transforms ? refining
+                                                                           : g_steal_pointer(&own);
+}
+
+static void lu_plan(Plan *plan, const Settings *settings, const Format *format,
+                    const System *system, bool sweeps, const DeviceInfo *device)
+{
+    const Orders orders = orders_of(format, workload_is_large(settings, device));
+    const LuJob plain = {
+        .precision = {*format, *format, settings},
+        .shape = lu_shape(format, device),
+        .system = system,
+        .order = system ? system->matrix->rows : orders.usual,
+    };
+    g_autoptr(GArray) accums = wider_formats(settings, format);
+    g_autoptr(GPtrArray) refining = g_ptr_array_new();
+    for (guint i = 0; settings_select(settings->variants, "refined") && i < accums->len; i++) {
+        const LuJob job = refined_job(plain, accums, i);
+        g_ptr_array_add(refining, lu_solver_program(&job, device));
+    }
+    if (settings_select(settings->variants, "default")) {
+        Program *program = plain_program(&plain, refining->len ? refining->pdata[0] : NULL, device);
+        add_row(plan, &plain, program, device);
+        if (sweeps && !system) {
+            add_sweep(plan, plain, orders, program, device);
+        }
+    }
+    for (guint i = 0; i < refining->len; i++) {
+        const LuJob job = refined_job(plain, accums, i);
+        add_row(plan, &job, refining->pdata[i], device);
+    }
+}
+
+const App lu_app = {
+    .name = "lu",
+    .summary = "a dense solve: blocked LU with partial pivoting, and iterative refinement",
+    .variants = variants,
+    .accept = lu_accept,
+    .plan = lu_plan,
+};

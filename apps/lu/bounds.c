@@ -1,0 +1,68 @@
+/* As in judge.h, every size here is a base-2 logarithm. */
+#include "apps/lu/bounds.h"
+
+#include <math.h>
+
+/* The made-up problem's error is about sqrt(n) roundings. This allows many times that. */
+static double allowed_error(const Format *format, int order)
+{
+    return log2(8 * (sqrt(order) + 4)) - format->bits;
+}
+
+/* Refinement is sure to converge if each solve is sure of a bit. */
+static bool check_made_up(const LuSolver *solver, const LuSizes *sizes, GError **error)
+{
+    const Precision *precision = &solver->job->precision;
+    const bool converges = allowed_error(&precision->real, solver->order) < -1;
+    const Format *format = converges ? &precision->accum : &precision->real;
+    const double allowed = allowed_error(format, solver->order);
+    return sizes->error <= allowed ||
+           FAIL(error, FAULT_CHECK,
+                "the solution's error is 2^%.1f, and rounding in %s explains at most 2^%.1f",
+                sizes->error, format->name, allowed);
+}
+
+/*
+ * Elimination leaves a residual within 3n roundings of |L| |U| |x|, whatever the condition number.
+ * Each operation may also lose a tiny number to underflow. `product` is the size of |L| |U|.
+ */
+static double allowed_residual(const LuSolver *solver, const LuSizes *sizes, double product)
+{
+    const Precision *precision = &solver->job->precision;
+    const Format *real = &precision->real;
+    const double order = log2(solver->order + 1);
+    const double tiny = (double)(precision->settings->modes.flush_to_zero
+                                     ? format_least_full_exponent(real, true)
+                                     : format_least_exponent(real));
+    const double rounding = order - real->bits + fmax(product + sizes->solution, sizes->right);
+    const double scale = solver->job->refines ? sizes->right : 0;
+    const double underflow = 2 * order + tiny + fmax(product, 0) + fmax(sizes->solution, scale);
+    return 5 + fmax(rounding, underflow);
+}
+
+/* The factors are seldom much larger than A, so they are fetched only if that would matter. */
+static bool check_given(const LuSolver *solver, const LuSizes *sizes, GError **error)
+{
+    if (sizes->residual <= allowed_residual(solver, sizes, sizes->matrix)) {
+        return true;
+    }
+    const Format *real = &solver->job->precision.real;
+    const int count = solver->order * solver->order;
+    g_autofree void *factors =
+        device_download(solver->device, solver->factors, (size_t)count * real->size, error);
+    if (!factors) {
+        return false;
+    }
+    const double product = log2(solver->order) + lu_log_norm(real, factors, count);
+    const double allowed = allowed_residual(solver, sizes, product);
+    return sizes->residual <= allowed ||
+           FAIL(error, FAULT_CHECK,
+                "the residual's norm is 2^%.1f, and rounding in %s explains at most 2^%.1f",
+                sizes->residual, real->name, allowed);
+}
+
+bool lu_bounds_check(const LuSolver *solver, const LuSizes *sizes, GError **error)
+{
+    return solver->job->system ? check_given(solver, sizes, error)
+                               : check_made_up(solver, sizes, error);
+}
