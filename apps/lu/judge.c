@@ -58,24 +58,20 @@ static double log_norm_of_right(const LuProblem *problem)
     return squares_finish(&squares);
 }
 
-/* Of A times a vector. */
+/* Of A times a vector whose largest entry is near 1. */
 static double log_norm_of_product(const LuProblem *problem, const double *vector)
 {
     const size_t order = (size_t)problem->order;
-    g_autofree double *product = g_new(double, order);
-#pragma omp parallel for if (order > LU_PARALLEL_ORDER)
+    double squares = 0;
     for (size_t row = 0; row < order; row++) {
         double sum = 0;
+#pragma omp simd reduction(+ : sum)
         for (size_t j = 0; j < order; j++) {
             sum += problem->entries[row * order + j] * vector[j];
         }
-        product[row] = sum / LU_ENTRY_SCALE;
+        squares += sum * sum;
     }
-    double norm = 0;
-    for (size_t row = 0; row < order; row++) {
-        norm = hypot(norm, product[row]);
-    }
-    return log2(norm);
+    return log2(sqrt(squares) / LU_ENTRY_SCALE);
 }
 
 /*
