@@ -31,9 +31,9 @@ static double allowed_residual(const LuSolver *solver, const LuSizes *sizes, dou
     const Precision *precision = &solver->job->precision;
     const Format *real = &precision->real;
     const double order = log2(solver->order + 1);
-    const double tiny = (double)(precision->settings->modes.flush_to_zero
-                                     ? format_least_full_exponent(real, true)
-                                     : format_least_exponent(real));
+    const double tiny =
+        (double)(precision->settings->modes.flush_to_zero ? format_least_full_exponent(real, true)
+                                                          : format_least_exponent(real));
     const double rounding = order - real->bits + fmax(product + sizes->solution, sizes->right);
     const double scale = solver->job->refines ? sizes->right : 0;
     const double underflow = 2 * order + tiny + fmax(product, 0) + fmax(sizes->solution, scale);

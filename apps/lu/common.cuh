@@ -7,20 +7,27 @@
 #ifndef FPMAP_LU_COMMON_CUH
 #define FPMAP_LU_COMMON_CUH
 
-#include "formats/real.cuh"
+#include "apps/lu/arithmetic.cuh"
 
-/* A block of one thread needs no barriers, and without any the CPU needs no fibers. */
+/*
+ * A block of one thread needs no barriers, and without any the CPU needs no fibers. LU_SELDOM marks
+ * what is not worth the time that its compiler takes to inline it.
+ */
 #if LU_SERIAL
+#define LU_THREAD 0
 #define LU_THREADS(count) 1
 #define LU_BARRIER() (void)0
+#define LU_SELDOM __attribute__((noinline))
 #else
+#define LU_THREAD ((int)threadIdx.x)
 #define LU_THREADS(count) (count)
 #define LU_BARRIER() __syncthreads()
+#define LU_SELDOM FPMAP_MEMBER
 #endif
 
 /* Shares out `count` items among a block that was launched for `threads`. */
 #define LU_EACH(item, count, threads)                                                              \
-    for (int item = LU_SERIAL ? 0 : (int)threadIdx.x; item < (count); item += LU_THREADS(threads))
+    for (int item = LU_THREAD; item < (count); item += LU_THREADS(threads))
 
 /*
  * A number's size above its row, so that one integer maximum finds a pivot whatever the order of
@@ -41,7 +48,7 @@ static FPMAP_MEMBER Bid size_of_limbs(const fpmap_any_t &any)
     return size < LU_NOT_FINITE - BID_ROW_MASK ? size : LU_NOT_FINITE - BID_ROW_MASK - 1;
 }
 
-template <typename Number> static FPMAP_MEMBER Bid bid_of(const Number &number, int row)
+template <typename Number> static LU_SELDOM Bid bid_of(const Number &number, int row)
 {
     const fpmap_any_t any = number.any();
     Bid size;

@@ -1,6 +1,7 @@
 /*
  * Factors a panel of LU_PANEL columns, with one launch a column and a thread an entry. Each launch
- * leaves the next one's pivot behind it, so a column costs one launch and no block waits on another.
+ * leaves the next one's pivot behind it, so a column costs one launch and no block waits on
+ * another.
  */
 #include "apps/lu/common.cuh"
 
@@ -35,7 +36,7 @@ extern "C" __global__ void lu_search(const real *matrix, Bid *pivots, const int 
     __shared__ Bid bids[LU_ROWS];
     const int top = column + (int)blockIdx.x * LU_ROWS;
     const int count = at_most(n - top, LU_ROWS);
-    LU_EACH(r, count, LU_ROWS) {
+    LU_EACH (r, count, LU_ROWS) {
         const int row = order[top + r];
         bids[r] = bid_of(matrix[row * n + column], row);
     }
@@ -55,10 +56,11 @@ extern "C" __global__ void __launch_bounds__(PANEL_THREADS)
     const int displaced = order[column];
 
     FPMAP_ROLLED
-    LU_EACH(r, count, PANEL_THREADS) {
+    LU_EACH (r, count, PANEL_THREADS) {
         const int listed = order[top + r];
         const int row = listed == pivot_row ? displaced : listed;
-        const real multiplier = matrix[row * n + column] / matrix[pivot_row * n + column];
+        real multiplier = matrix[row * n + column];
+        Real::divide(multiplier, matrix[pivot_row * n + column]);
         matrix[row * n + column] = multiplier;
         multipliers[r] = multiplier;
         order[top + r] = row;
@@ -70,11 +72,12 @@ extern "C" __global__ void __launch_bounds__(PANEL_THREADS)
     LU_BARRIER();
 
     FPMAP_ROLLED
-    LU_EACH(item, count * LU_PANEL, PANEL_THREADS) {
+    LU_EACH (item, count * LU_PANEL, PANEL_THREADS) {
         const int r = item / LU_PANEL;
         const int j = column + 1 + item % LU_PANEL;
         if (j < end) {
-            const real entry = matrix[rows[r] * n + j] - multipliers[r] * matrix[pivot_row * n + j];
+            real entry = matrix[rows[r] * n + j];
+            Real::take_product(entry, multipliers[r], matrix[pivot_row * n + j]);
             matrix[rows[r] * n + j] = entry;
             if (j == column + 1) {
                 bids[r] = bid_of(entry, rows[r]);

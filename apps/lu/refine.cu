@@ -11,18 +11,18 @@ extern "C" __global__ void __launch_bounds__(LU_LANES)
 {
     __shared__ accum sums[LU_THREADS(LU_LANES)];
     const int row = (int)blockIdx.x;
-    const int lane = (int)threadIdx.x;
-    accum sum = lane == 0 ? right[row] : accum(0);
+    const int lane = LU_THREAD;
+    accum sum = lane == 0 ? right[row] : accum::from(Zero());
     FPMAP_ROLLED
-    LU_EACH(j, n, LU_LANES) {
-        sum -= matrix[row * n + j] * solution[j];
+    LU_EACH (j, n, LU_LANES) {
+        Accum::take_product(sum, matrix[row * n + j], solution[j]);
     }
     sums[lane] = sum;
     FPMAP_ROLLED
     for (int half = LU_THREADS(LU_LANES) / 2; half > 0; half /= 2) {
         LU_BARRIER();
         if (lane < half) {
-            sums[lane] += sums[lane + half];
+            Accum::add(sums[lane], sums[lane + half]);
         }
     }
     if (lane == 0) {
@@ -36,11 +36,11 @@ extern "C" __global__ void __launch_bounds__(LU_LANES)
 {
     __shared__ Bid bids[LU_THREADS(LU_LANES)];
     Bid best = 0;
-    LU_EACH(i, n, LU_LANES) {
+    LU_EACH (i, n, LU_LANES) {
         const Bid bid = bid_of(residual[i], i);
         best = bid > best ? bid : best;
     }
-    bids[threadIdx.x] = best;
+    bids[LU_THREAD] = best;
     LU_BARRIER();
     for (const Bid bid : bids) {
         best = bid > best ? bid : best;
@@ -50,8 +50,10 @@ extern "C" __global__ void __launch_bounds__(LU_LANES)
         *scale = largest;
     }
     FPMAP_ROLLED
-    LU_EACH(i, n, LU_LANES) {
-        rest[i] = real::from(residual[row_of(pivots[i])] / largest);
+    LU_EACH (i, n, LU_LANES) {
+        accum scaled = residual[row_of(pivots[i])];
+        Accum::divide(scaled, largest);
+        rest[i] = real::from(scaled);
     }
 }
 
@@ -60,6 +62,8 @@ extern "C" __global__ void lu_correct(accum *solution, const real *correction, c
 {
     const int i = (int)(blockIdx.x * blockDim.x + threadIdx.x);
     if (i < n) {
-        solution[i] = (fresh ? accum(0) : solution[i]) + accum::from(correction[i]) * *scale;
+        accum total = fresh ? accum::from(Zero()) : solution[i];
+        Accum::take_product(total, accum::from(-correction[i]), *scale);
+        solution[i] = total;
     }
 }

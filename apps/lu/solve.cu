@@ -25,14 +25,14 @@ static FPMAP_MEMBER void solve_triangle(Triangle &triangle, const real *matrix, 
         LU_BARRIER();
         real value = triangle.rest[k];
         if (upper) {
-            value /= matrix[triangle.starts[k] + k];
+            Real::divide(value, matrix[triangle.starts[k] + k]);
         }
         FPMAP_ROLLED
-        LU_EACH(r, width, LU_LANES) {
+        LU_EACH (r, width, LU_LANES) {
             if (r == k) {
                 triangle.known[k] = value;
             } else if ((r < k) == upper) {
-                triangle.rest[r] -= matrix[triangle.starts[r] + k] * value;
+                Real::take_product(triangle.rest[r], matrix[triangle.starts[r] + k], value);
             }
         }
     }
@@ -49,13 +49,13 @@ extern "C" __global__ void __launch_bounds__(LU_LANES)
 {
     __shared__ Triangle triangle;
     const int width = at_most(n - first, LU_PANEL);
-    LU_EACH(r, width, LU_LANES) {
+    LU_EACH (r, width, LU_LANES) {
         triangle.rest[r] = rest[first + r];
         triangle.starts[r] = row_of(pivots[first + r]) * n + first;
     }
     solve_triangle(triangle, matrix, width, upper);
     if (blockIdx.x == 0) {
-        LU_EACH(r, width, LU_LANES) {
+        LU_EACH (r, width, LU_LANES) {
             unknowns[first + r] = triangle.known[r];
         }
     }
@@ -63,13 +63,13 @@ extern "C" __global__ void __launch_bounds__(LU_LANES)
     const int top = (upper ? 0 : first + width) + (int)blockIdx.x * LU_EQUATIONS;
     const int count = at_most((upper ? first : n) - top, LU_EQUATIONS);
     FPMAP_ROLLED
-    LU_EACH(r, count, LU_LANES) {
+    LU_EACH (r, count, LU_LANES) {
         const real *entries = &matrix[row_of(pivots[top + r]) * n + first];
-        real sum = 0;
+        real sum = real::from(Zero());
         FPMAP_ROLLED
         for (int k = 0; k < width; k++) {
-            sum += entries[k] * triangle.known[k];
+            Real::take_product(sum, entries[k], triangle.known[k]);
         }
-        rest[top + r] -= sum;
+        Real::add(rest[top + r], sum);
     }
 }

@@ -110,8 +110,8 @@ static bool factor_panel(LuSolver *solver, int first, GError **error)
     int column = first;
     int end = MIN(first + shape->panel, n);
     void *arguments[] = {&solver->factors, &solver->pivots, &solver->unchosen, &n, &column, &end};
-    bool ok =
-        launch(solver, LU_SEARCH, blocks_for(n - first, shape->rows), shape->rows, arguments, error);
+    bool ok = launch(solver, LU_SEARCH, blocks_for(n - first, shape->rows), shape->rows, arguments,
+                     error);
     for (; ok && column < MIN(end, n - 1); column++) {
         ok = launch(solver, LU_ELIMINATE, blocks_for(n - column - 1, shape->rows),
                     shape->rows * shape->panel, arguments, error);
@@ -152,8 +152,8 @@ static bool substitute(LuSolver *solver, void *unknowns, void *rest, int upper, 
     for (int i = 0; ok && i < panels; i++) {
         int first = (upper ? panels - 1 - i : i) * shape->panel;
         const int remaining = upper ? first : solver->order - first - shape->panel;
-        void *arguments[] = {&unknowns,      &rest,  &solver->factors, &solver->pivots,
-                             &solver->order, &first, &upper};
+        void *arguments[] = {&unknowns, &rest, &solver->factors, &solver->pivots, &solver->order,
+                             &first,    &upper};
         ok = launch(solver, LU_SUBSTITUTE, blocks_for(MAX(remaining, 1), shape->equations),
                     LU_LANES, arguments, error);
     }

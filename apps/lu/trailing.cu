@@ -19,12 +19,12 @@ extern "C" __global__ void __launch_bounds__(FINISH_THREADS)
     __shared__ real square[LU_PANEL][LU_PANEL];
     __shared__ int starts[LU_PANEL];
     const int left = first + ((int)blockIdx.x + 1) * LU_PANEL;
-    LU_EACH(r, LU_PANEL, FINISH_THREADS) {
+    LU_EACH (r, LU_PANEL, FINISH_THREADS) {
         starts[r] = row_of(pivots[first + r]) * n;
     }
     LU_BARRIER();
     FPMAP_ROLLED
-    LU_EACH(item, FINISH_THREADS, FINISH_THREADS) {
+    LU_EACH (item, FINISH_THREADS, FINISH_THREADS) {
         const int r = item / LU_PANEL;
         const int c = item % LU_PANEL;
         square[r][c] = matrix[starts[r] + at_most(left + c, n - 1)];
@@ -33,16 +33,16 @@ extern "C" __global__ void __launch_bounds__(FINISH_THREADS)
     for (int step = 0; step < LU_PANEL - 1; step++) {
         LU_BARRIER();
         FPMAP_ROLLED
-        LU_EACH(item, FINISH_THREADS, FINISH_THREADS) {
+        LU_EACH (item, FINISH_THREADS, FINISH_THREADS) {
             const int r = item / LU_PANEL;
             const int c = item % LU_PANEL;
             if (r > step) {
-                square[r][c] -= matrix[starts[r] + first + step] * square[step][c];
+                Real::take_product(square[r][c], matrix[starts[r] + first + step], square[step][c]);
             }
         }
     }
     FPMAP_ROLLED
-    LU_EACH(item, FINISH_THREADS, FINISH_THREADS) {
+    LU_EACH (item, FINISH_THREADS, FINISH_THREADS) {
         const int r = item / LU_PANEL;
         const int c = item % LU_PANEL;
         if (left + c < n) {
@@ -70,24 +70,23 @@ static FPMAP_MEMBER void multiply_patch(real (&sums)[LU_PATCH][LU_PATCH], const 
 {
     for (int i = 0; i < LU_PATCH; i++) {
         for (int j = 0; j < LU_PATCH; j++) {
-            sums[i][j] = 0;
+            sums[i][j] = real::from(Zero());
         }
     }
     TILE_UNROLL
     for (int k = 0; k < LU_PANEL; k++) {
         for (int i = 0; i < LU_PATCH; i++) {
             for (int j = 0; j < LU_PATCH; j++) {
-                sums[i][j] += tile.lower[place_in_tile(y, i)][k] * tile.upper[k][place_in_tile(x, j)];
+                Real::take_product(sums[i][j], tile.lower[place_in_tile(y, i)][k],
+                                   tile.upper[k][place_in_tile(x, j)]);
             }
         }
     }
 }
 
 static FPMAP_MEMBER void update_patch(real *matrix, const Tile &tile, int n, int top, int left,
-                                      int patch)
+                                      int y, int x)
 {
-    const int y = patch / LU_SIDE;
-    const int x = patch % LU_SIDE;
     real sums[LU_PATCH][LU_PATCH];
     multiply_patch(sums, tile, y, x);
 
@@ -97,7 +96,7 @@ static FPMAP_MEMBER void update_patch(real *matrix, const Tile &tile, int n, int
             const int r = place_in_tile(y, i);
             const int column = left + place_in_tile(x, j);
             if (top + r < n && column < n) {
-                sums[i][j] = matrix[tile.starts[r] + column] - sums[i][j];
+                Real::add(sums[i][j], matrix[tile.starts[r] + column]);
             }
         }
     }
@@ -121,13 +120,13 @@ extern "C" __global__ void __launch_bounds__(TILE_THREADS)
     const int across = (n - end + TILE - 1) / TILE;
     const int top = end + (int)blockIdx.x / across * TILE;
     const int left = end + (int)blockIdx.x % across * TILE;
-    LU_EACH(r, TILE, TILE_THREADS) {
+    LU_EACH (r, TILE, TILE_THREADS) {
         tile.starts[r] = order[at_most(top + r, n - 1)] * n;
     }
     LU_BARRIER();
     TILE_UNROLL
     for (int base = 0; base < TILE * LU_PANEL; base += LU_THREADS(TILE_THREADS)) {
-        const int item = base + (int)threadIdx.x;
+        const int item = base + LU_THREAD;
         if (TILE * LU_PANEL % TILE_THREADS == 0 || item < TILE * LU_PANEL) {
             const int r = item / LU_PANEL;
             const int k = item / TILE;
@@ -138,7 +137,11 @@ extern "C" __global__ void __launch_bounds__(TILE_THREADS)
     }
     LU_BARRIER();
     FPMAP_ROLLED
-    LU_EACH(patch, TILE_THREADS, TILE_THREADS) {
-        update_patch(matrix, tile, n, top, left, patch);
+    LU_EACH (patch, TILE_THREADS, TILE_THREADS) {
+        const int y = patch / LU_SIDE;
+        const int x = patch % LU_SIDE;
+        if (top + place_in_tile(y, 0) < n && left + place_in_tile(x, 0) < n) {
+            update_patch(matrix, tile, n, top, left, y, x);
+        }
     }
 }
