@@ -10,15 +10,17 @@
 #include "apps/lu/arithmetic.cuh"
 
 /*
- * A block of one thread needs no barriers, and without any the CPU needs no fibers. LU_SELDOM marks
- * what is not worth the time that its compiler takes to inline it.
+ * A block of one thread shares nothing and needs no barriers, so the CPU needs no fibers.
+ * LU_SELDOM marks what is not worth the time that its compiler takes to inline it.
  */
 #if LU_SERIAL
+#define LU_SHARED
 #define LU_THREAD 0
 #define LU_THREADS(count) 1
 #define LU_BARRIER() (void)0
 #define LU_SELDOM __attribute__((noinline))
 #else
+#define LU_SHARED __shared__
 #define LU_THREAD ((int)threadIdx.x)
 #define LU_THREADS(count) (count)
 #define LU_BARRIER() __syncthreads()

@@ -24,15 +24,15 @@ typedef struct {
 static Orders orders_of(const Format *format, bool large)
 {
     if (format->encoding == ENCODING_LIMBS && format->bits > 256) {
-        return large ? (Orders){256, 128, 256} : (Orders){24, 24, 24};
+        return large ? (Orders){256, 128, 256} : (Orders){16, 16, 16};
     }
     if (format->encoding == ENCODING_LIMBS) {
-        return large ? (Orders){512, 128, 1024} : (Orders){48, 48, 48};
+        return large ? (Orders){512, 128, 1024} : (Orders){32, 32, 32};
     }
     if (format->encoding == ENCODING_IEEE && format->size >= sizeof(float)) {
-        return large ? (Orders){1024, 256, 4096} : (Orders){96, 48, 192};
+        return large ? (Orders){1024, 256, 4096} : (Orders){64, 32, 128};
     }
-    return large ? (Orders){1024, 256, 2048} : (Orders){96, 96, 96};
+    return large ? (Orders){1024, 256, 2048} : (Orders){64, 64, 64};
 }
 
 /* About twice the bits or more, in the quickest format that has them. */

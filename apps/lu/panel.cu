@@ -33,7 +33,7 @@ static FPMAP_MEMBER void submit_best(Bid *highest, const Bid *bids, int count)
 extern "C" __global__ void lu_search(const real *matrix, Bid *pivots, const int *order, int n,
                                      int column)
 {
-    __shared__ Bid bids[LU_ROWS];
+    LU_SHARED Bid bids[LU_ROWS];
     const int top = column + (int)blockIdx.x * LU_ROWS;
     const int count = at_most(n - top, LU_ROWS);
     LU_EACH (r, count, LU_ROWS) {
@@ -47,9 +47,9 @@ extern "C" __global__ void lu_search(const real *matrix, Bid *pivots, const int 
 extern "C" __global__ void __launch_bounds__(PANEL_THREADS)
     lu_eliminate(real *matrix, Bid *pivots, int *order, int n, int column, int end)
 {
-    __shared__ real multipliers[LU_ROWS];
-    __shared__ int rows[LU_ROWS];
-    __shared__ Bid bids[LU_ROWS];
+    LU_SHARED real multipliers[LU_ROWS];
+    LU_SHARED int rows[LU_ROWS];
+    LU_SHARED Bid bids[LU_ROWS];
     const int top = column + 1 + (int)blockIdx.x * LU_ROWS;
     const int count = at_most(n - top, LU_ROWS);
     const int pivot_row = row_of(pivots[column]);

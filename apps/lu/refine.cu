@@ -9,7 +9,7 @@ extern "C" __global__ void __launch_bounds__(LU_LANES)
     lu_residual(accum *residual, const accum *matrix, const accum *right, const accum *solution,
                 int n)
 {
-    __shared__ accum sums[LU_THREADS(LU_LANES)];
+    LU_SHARED accum sums[LU_THREADS(LU_LANES)];
     const int row = (int)blockIdx.x;
     const int lane = LU_THREAD;
     accum sum = lane == 0 ? right[row] : accum::from(Zero());
@@ -34,7 +34,7 @@ extern "C" __global__ void __launch_bounds__(LU_LANES)
 extern "C" __global__ void __launch_bounds__(LU_LANES)
     lu_narrow(real *rest, accum *scale, const accum *residual, const Bid *pivots, int n)
 {
-    __shared__ Bid bids[LU_THREADS(LU_LANES)];
+    LU_SHARED Bid bids[LU_THREADS(LU_LANES)];
     Bid best = 0;
     LU_EACH (i, n, LU_LANES) {
         const Bid bid = bid_of(residual[i], i);

@@ -34,6 +34,11 @@ LuShape lu_shape(const Format *format, const DeviceInfo *device)
         shape.rows = 256;
         shape.equations = 256;
     }
+    /* A row of a patch fills a vector register. */
+    if (shape.serial && native) {
+        shape.side = 8;
+        shape.patch = 8;
+    }
     return shape;
 }
 

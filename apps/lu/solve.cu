@@ -47,7 +47,7 @@ extern "C" __global__ void __launch_bounds__(LU_LANES)
     lu_substitute(real *unknowns, real *rest, const real *matrix, const Bid *pivots, int n,
                   int first, int upper)
 {
-    __shared__ Triangle triangle;
+    LU_SHARED Triangle triangle;
     const int width = at_most(n - first, LU_PANEL);
     LU_EACH (r, width, LU_LANES) {
         triangle.rest[r] = rest[first + r];

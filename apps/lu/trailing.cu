@@ -12,12 +12,18 @@
 #define TILE_UNROLL FPMAP_ROLLED
 #endif
 
+#if LU_PATCH > 1 && LU_SERIAL
+#define PATCH_VECTOR _Pragma("omp simd")
+#else
+#define PATCH_VECTOR
+#endif
+
 /* Turns the panel's pivot rows into rows of U. A block takes LU_PANEL columns. */
 extern "C" __global__ void __launch_bounds__(FINISH_THREADS)
     lu_finish_rows(real *matrix, const Bid *pivots, int n, int first)
 {
-    __shared__ real square[LU_PANEL][LU_PANEL];
-    __shared__ int starts[LU_PANEL];
+    LU_SHARED real square[LU_PANEL][LU_PANEL];
+    LU_SHARED int starts[LU_PANEL];
     const int left = first + ((int)blockIdx.x + 1) * LU_PANEL;
     LU_EACH (r, LU_PANEL, FINISH_THREADS) {
         starts[r] = row_of(pivots[first + r]) * n;
@@ -76,6 +82,7 @@ static FPMAP_MEMBER void multiply_patch(real (&sums)[LU_PATCH][LU_PATCH], const 
     TILE_UNROLL
     for (int k = 0; k < LU_PANEL; k++) {
         for (int i = 0; i < LU_PATCH; i++) {
+            PATCH_VECTOR
             for (int j = 0; j < LU_PATCH; j++) {
                 Real::take_product(sums[i][j], tile.lower[place_in_tile(y, i)][k],
                                    tile.upper[k][place_in_tile(x, j)]);
@@ -115,7 +122,7 @@ static FPMAP_MEMBER void update_patch(real *matrix, const Tile &tile, int n, int
 extern "C" __global__ void __launch_bounds__(TILE_THREADS)
     lu_update(real *matrix, const Bid *pivots, const int *order, int n, int first)
 {
-    __shared__ Tile tile;
+    LU_SHARED Tile tile;
     const int end = first + LU_PANEL;
     const int across = (n - end + TILE - 1) / TILE;
     const int top = end + (int)blockIdx.x / across * TILE;

@@ -12,6 +12,7 @@ typedef struct {
     const char *accum;   /* if it is refined */
     const char *file;    /* the text of one; or NULL for the made-up problem... */
     int order;           /* ...of this order */
+    const char *right;   /* a file with a column of b; or NULL */
     double tolerance;    /* or 0 */
     bool as_on_a_gpu;    /* with a GPU's blocks and barriers, whatever the device */
     const char *text;    /* of the program, if it is to be altered... */
@@ -40,7 +41,11 @@ static json_t *try_solving(Case given, GError **failure)
     if (given.file) {
         read_matrix(&matrix, given.file);
     }
-    const System system = {"a.mtx", &matrix, NULL, matrix.hash};
+    g_auto(Sparse) right = {0};
+    if (given.right) {
+        read_matrix(&right, given.right);
+    }
+    const System system = {"a.mtx", &matrix, right.values, matrix.hash};
     g_auto(Settings) settings;
     settings_init(&settings);
     settings.effort = &effort_quick;
@@ -130,6 +135,14 @@ TEST(the_residual_is_exact_and_of_the_matrix_as_typed)
     g_autoptr(json_t) rounded = solve((Case){.format = "f16", .file = file});
     require_near(record_number(rounded, "residual"), 1e-4, 1e-12);
     assert_true(json_is_false(json_object_get(rounded, "tolerance_met")));
+}
+
+TEST(a_right_hand_side_is_used)
+{
+    Case given = {.format = "f64", .file = BANNER "2 2 2\n1 2 49\n2 1 3\n"};
+    given.right = BANNER "2 1 2\n1 1 98\n2 1 -6\n";
+    g_autoptr(json_t) record = solve(given);
+    assert_true(record_flag(record, "error_free"));
 }
 
 TEST(a_zero_pivot_is_named)
@@ -234,8 +247,8 @@ RUN_TESTS(cmocka_unit_test(sizes_that_no_tile_divides_are_solved),
           cmocka_unit_test(a_gpus_blocks_solve_them_too),
           cmocka_unit_test(the_largest_entry_is_the_pivot),
           cmocka_unit_test(the_residual_is_exact_and_of_the_matrix_as_typed),
-          cmocka_unit_test(a_zero_pivot_is_named), cmocka_unit_test(overflow_is_named),
-          cmocka_unit_test(growth_is_a_result_and_no_failure),
+          cmocka_unit_test(a_right_hand_side_is_used), cmocka_unit_test(a_zero_pivot_is_named),
+          cmocka_unit_test(overflow_is_named), cmocka_unit_test(growth_is_a_result_and_no_failure),
           cmocka_unit_test(refinement_reaches_the_wider_formats_accuracy),
           cmocka_unit_test(refinement_that_falls_short_says_how),
           cmocka_unit_test(an_altered_kernel_is_caught),
