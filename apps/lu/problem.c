@@ -1,6 +1,6 @@
 /*
  * The made-up matrix is random, but for one large entry in each row and column, in shuffled places.
- * Those keep its condition number near 3 at any order, so that even 16 bits have something to show.
+ * Those keep it well conditioned at any order, so that even 16 bits have something to show.
  * Its diagonal is zero, so elimination without pivoting fails at once.
  */
 #include "apps/lu/problem.h"

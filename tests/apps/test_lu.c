@@ -150,7 +150,7 @@ TEST(a_zero_pivot_is_named)
     const char *file = BANNER "3 3 5\n1 1 1\n1 2 2\n2 1 2\n2 2 4\n3 3 1\n";
     require_outcome((Case){.format = "f64", .file = file}, "singular", 2);
     require_outcome((Case){.format = "mp128", .file = file}, "singular", 2);
-    require_outcome((Case){.format = "f32", .accum = "f64", .file = file}, "singular", 2);
+    require_outcome((Case){.format = "f16", .accum = "dd", .file = file}, "singular", 2);
 }
 
 TEST(overflow_is_named)
@@ -196,7 +196,7 @@ TEST(refinement_that_falls_short_says_how)
 {
     const char *file = BANNER "2 2 4\n1 1 2\n1 2 2.00096\n2 1 1.00048\n2 2 1.0005\n";
     require_outcome((Case){.format = "f16", .accum = "dd", .file = file}, "diverged", 0);
-    require_outcome((Case){.format = "f32", .accum = "f64", .order = 20, .tolerance = 1e-30},
+    require_outcome((Case){.format = "f16", .accum = "dd", .order = 20, .tolerance = 1e-40},
                     "stagnation", 0);
 }
 
