@@ -4,14 +4,6 @@
 
 #include "formats/real.cuh"
 
-/* Not Number(0): CUDA 13.0's compiler may leave the top limb of an mpN made that way undefined. */
-struct Zero {
-    static FPMAP_MEMBER fpmap_any_t any()
-    {
-        return fpmap_any(1, 0, 0);
-    }
-};
-
 /*
  * The CPU's compiler would spend seconds on inlining mpN's arithmetic at every use, and gain
  * nothing, so there it is called.

@@ -12,7 +12,7 @@ extern "C" __global__ void __launch_bounds__(LU_LANES)
     LU_SHARED accum sums[LU_THREADS(LU_LANES)];
     const int row = (int)blockIdx.x;
     const int lane = LU_THREAD;
-    accum sum = lane == 0 ? right[row] : accum::from(Zero());
+    accum sum = lane == 0 ? right[row] : accum(0);
     FPMAP_ROLLED
     LU_EACH (j, n, LU_LANES) {
         Accum::take_product(sum, matrix[row * n + j], solution[j]);
@@ -62,7 +62,7 @@ extern "C" __global__ void lu_correct(accum *solution, const real *correction, c
 {
     const int i = (int)(blockIdx.x * blockDim.x + threadIdx.x);
     if (i < n) {
-        accum total = fresh ? accum::from(Zero()) : solution[i];
+        accum total = fresh ? accum(0) : solution[i];
         Accum::take_product(total, accum::from(-correction[i]), *scale);
         solution[i] = total;
     }

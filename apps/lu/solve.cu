@@ -65,7 +65,7 @@ extern "C" __global__ void __launch_bounds__(LU_LANES)
     FPMAP_ROLLED
     LU_EACH (r, count, LU_LANES) {
         const real *entries = &matrix[row_of(pivots[top + r]) * n + first];
-        real sum = real::from(Zero());
+        real sum = real(0);
         FPMAP_ROLLED
         for (int k = 0; k < width; k++) {
             Real::take_product(sum, entries[k], triangle.known[k]);

@@ -76,7 +76,7 @@ static FPMAP_MEMBER void multiply_patch(real (&sums)[LU_PATCH][LU_PATCH], const 
 {
     for (int i = 0; i < LU_PATCH; i++) {
         for (int j = 0; j < LU_PATCH; j++) {
-            sums[i][j] = real::from(Zero());
+            sums[i][j] = real(0);
         }
     }
     TILE_UNROLL

@@ -27,8 +27,8 @@ MP_INLINE MP_T MP(from_f64)(double x)
     MP_T result = MP(special)(MP_EXPONENT_ZERO, f64_is_negative(x));
     if (significand != 0) {
         const fpmap_u32 high = (fpmap_u32)(significand >> 32);
-        const int zeros =
-            high != 0 ? limb_leading_zeros(high) : 32 + limb_leading_zeros((fpmap_u32)significand);
+        const int zeros = high != 0 ? limb_leading_zeros(high)
+                                    : 32 + limb_leading_zeros((fpmap_u32)significand | 1);
         result.limb[MP_LIMBS - 1] = (fpmap_u32)(significand << zeros >> 32);
         result.limb[MP_LIMBS - 2] = (fpmap_u32)(significand << zeros);
         result.exponent = (f64_is_normal(x) ? f64_exponent(x) : -1022) + 12 - zeros;

@@ -12,8 +12,10 @@ MP_INLINE MP_T MP(from_int)(int n)
     MP_T x = MP(special)(MP_EXPONENT_ZERO, n < 0);
     if (n != 0) {
         const fpmap_u32 magnitude = n < 0 ? -(fpmap_u32)n : (fpmap_u32)n;
-        x.limb[MP_LIMBS - 1] = magnitude << limb_leading_zeros(magnitude);
-        x.exponent = 32 - limb_leading_zeros(magnitude);
+        /* CUDA 13.0 shifts before it tests n, and a shift by 32 would leave 0's limb undefined. */
+        const int zeros = limb_leading_zeros(magnitude | 1);
+        x.limb[MP_LIMBS - 1] = magnitude << zeros;
+        x.exponent = 32 - zeros;
     }
     return x;
 }
