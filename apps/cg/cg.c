@@ -1,8 +1,105 @@
+/* Which records cg makes, and which systems it takes. */
 #include "apps/cg/cg.h"
+
+#include "apps/cg/measure.h"
+
 static const char *const variants[] = {"default", NULL};
-static void plan(Plan *p, const Settings *s, const Format *f, const System *y, bool w,
-                 const DeviceInfo *d)
+
+/* Sides of the stencil's cube. A sweep ends with 0, and never has the headline's own size. */
+typedef struct {
+    int headline;
+    int sweep[6];
+} Sides;
+
+static Sides choose_sides(const Precision *precision, bool large)
 {
-    (void)p, (void)s, (void)f, (void)y, (void)w, (void)d;
+    const Format *accum = &precision->accum;
+    if (accum->bits > 1024) {
+        return large ? (Sides){32, {16}} : (Sides){6, {4}};
+    }
+    if (accum->encoding == ENCODING_LIMBS || precision->real.encoding == ENCODING_LIMBS) {
+        return large ? (Sides){63, {16, 32}} : (Sides){10, {6}};
+    }
+    if (precision->real.encoding == ENCODING_IEEE && precision->real.size >= sizeof(float)) {
+        return large ? (Sides){100, {16, 32, 64, 128, 200}} : (Sides){14, {6, 10, 24}};
+    }
+    return large ? (Sides){100, {16, 32, 64}} : (Sides){14, {6, 10}};
 }
-const App cg_app = {"cg", "", variants, NULL, plan};
+
+static void add_task(Plan *plan, Program *program, const CgJob *job, const DeviceInfo *device)
+{
+    const int rows = job->system ? job->system->matrix->rows : job->side * job->side * job->side;
+    g_autoptr(json_t) params = workload_params(&job->precision, (size_t)rows);
+    record_set_number(params, "tolerance", job->tolerance);
+    if (job->system) {
+        record_set_text(params, "input", job->system->hash);
+    }
+    json_t *record = record_new(APP_SUITE, "cg", job->precision.real.name, variants[0], params);
+    if (job->in_sweep) {
+        record_set_text(record, "sweep", "size");
+    }
+    workload_add(plan, record, program, cg_measure, job, sizeof *job, device);
+}
+
+static void plan_precision(Plan *plan, const Precision *precision, const System *system,
+                           bool sweeps, const DeviceInfo *device)
+{
+    const Settings *settings = precision->settings;
+    const Sides sides = choose_sides(precision, workload_is_large(settings, device));
+    CgJob job = {
+        .precision = *precision,
+        .shape = cg_shape(precision, device),
+        .system = system,
+        .side = sides.headline,
+        .tolerance = settings->tolerance > 0 ? settings->tolerance : APP_TOLERANCE,
+    };
+    Program *program = cg_shape_program(job.shape, precision, device);
+    add_task(plan, program, &job, device);
+    job.in_sweep = true;
+    for (const int *side = sides.sweep; sweeps && !system && *side; side++) {
+        job.side = *side;
+        add_task(plan, program, &job, device);
+    }
+}
+
+static void cg_plan(Plan *plan, const Settings *settings, const Format *format,
+                    const System *system, bool sweeps, const DeviceInfo *device)
+{
+    if (!settings_select(settings->variants, variants[0])) {
+        return;
+    }
+    const char *usual[] = {format->name, "f32"};
+    const bool chosen = settings->accums->len > 0;
+    const guint count = chosen ? settings->accums->len : format->size == 2 ? 2 : 1;
+    for (guint i = 0; i < count; i++) {
+        Precision precision = {.real = *format, .settings = settings};
+        if (format_find(chosen ? settings->accums->pdata[i] : usual[i], &precision.accum, NULL) &&
+            precision.accum.bits >= format->bits) {
+            plan_precision(plan, &precision, system, sweeps, device);
+        }
+    }
+}
+
+static bool cg_accept(const System *system, GError **error)
+{
+    const Sparse *matrix = system->matrix;
+    if (!matrix->symmetric) {
+        return FAIL(error, FAULT_INPUT,
+                    "%s:%zu: entry (%d, %d) differs from entry (%d, %d), and cg needs a symmetric "
+                    "matrix; lu takes any square one",
+                    system->path, matrix->odd_line, matrix->odd_row, matrix->odd_column,
+                    matrix->odd_column, matrix->odd_row);
+    }
+    /* The kernels count in 32 bits, and look up to a grid of threads past the end. */
+    const int most = G_MAXINT - (1 << 24);
+    return (matrix->count <= (size_t)most && matrix->rows <= most) ||
+           FAIL(error, FAULT_INPUT, "%s: cg takes at most %d rows and entries", system->path, most);
+}
+
+const App cg_app = {
+    .name = "cg",
+    .summary = "sparse conjugate gradients: the residual that it claims, and the true one",
+    .variants = variants,
+    .accept = cg_accept,
+    .plan = cg_plan,
+};

@@ -1,0 +1,245 @@
+/*
+ * Rows are summed in MPFR, 128 bits wider than the format. The stencil, which is large and has
+ * exact entries, first gets a pass in compensated doubles; that stands unless it is near its noise.
+ */
+#include "apps/cg/judge.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    NORM_BITS = 64,
+    PIECES = 256,             /* of the rows; fixed, so that no sum depends on the count of cores */
+    PARALLEL_ENTRIES = 1 << 17 /* fewer are not worth waking the other cores for */
+};
+
+/* The compensated pass errs by less than 1e-27, with an x no larger than the stencil's solution. */
+static const double LEAST_QUICK_RESIDUAL = 1e-18;
+
+typedef struct {
+    const CgProblem *problem;
+    CgVector vector;
+    int stride;
+} Survey;
+
+/* Adds up something over the samples from `first` up to `end`. */
+typedef void Tally(mpfr_ptr total, const Survey *survey, int first, int end);
+
+static int count_samples(const Survey *survey)
+{
+    return (survey->problem->rows - 1) / survey->stride + 1;
+}
+
+static int row_of(const Survey *survey, int sample)
+{
+    const int first = sample * survey->stride;
+    const int choices = MIN(survey->stride, survey->problem->rows - first);
+    return first + (int)(cg_scramble(~sample) % (uint32_t)choices);
+}
+
+static void tally_all(mpfr_ptr total, const Survey *survey, Tally *tally)
+{
+    const int64_t samples = count_samples(survey);
+    mpfr_t pieces[PIECES];
+#pragma omp parallel for schedule(dynamic) if (survey->problem->count >= PARALLEL_ENTRIES)
+    for (int i = 0; i < PIECES; i++) {
+        mpfr_init2(pieces[i], mpfr_get_prec(total));
+        mpfr_set_zero(pieces[i], 1);
+        tally(pieces[i], survey, (int)(samples * i / PIECES), (int)(samples * (i + 1) / PIECES));
+    }
+    mpfr_set_zero(total, 1);
+    for (int i = 0; i < PIECES; i++) {
+        mpfr_add(total, total, pieces[i], MPFR_RNDN);
+        mpfr_clear(pieces[i]);
+    }
+}
+
+static const char *item_of(CgVector vector, int index)
+{
+    return (const char *)vector.bytes + (size_t)index * vector.format->size;
+}
+
+typedef struct {
+    mpfr_t sum;
+    mpfr_t entry;
+    mpfr_t item;
+} Scratch;
+
+static void scratch_init(Scratch *scratch, const Format *format)
+{
+    mpfr_inits2(encoding_precision(format), scratch->sum, scratch->entry, scratch->item, NULL);
+}
+
+static void scratch_clear(Scratch *scratch)
+{
+    mpfr_clears(scratch->sum, scratch->entry, scratch->item, NULL);
+}
+
+/* Leaves the row times the vector in the scratch's sum. */
+static void multiply_row(Scratch *scratch, const Survey *survey, int row)
+{
+    const CgProblem *problem = survey->problem;
+    mpfr_set_zero(scratch->sum, 1);
+    for (int entry = problem->starts[row]; entry < problem->starts[row + 1]; entry++) {
+        const int column = problem->columns[entry];
+        encoding_load(survey->vector.format, scratch->item, item_of(survey->vector, column));
+        if (problem->system) {
+            numbers_get(problem->system->matrix->values, (size_t)entry, scratch->entry);
+            mpfr_mul(scratch->item, scratch->item, scratch->entry, MPFR_RNDN);
+        } else if (row == column) {
+            mpfr_mul_d(scratch->item, scratch->item, cg_stencil_entry(row, column), MPFR_RNDN);
+        } else {
+            mpfr_mul_si(scratch->item, scratch->item, (long)cg_stencil_entry(row, column),
+                        MPFR_RNDN);
+        }
+        mpfr_add(scratch->sum, scratch->sum, scratch->item, MPFR_RNDN);
+    }
+}
+
+static const Numbers *typed_right(const CgProblem *problem)
+{
+    return problem->system ? problem->system->right : NULL;
+}
+
+static void tally_residual(mpfr_ptr total, const Survey *survey, int first, int end)
+{
+    const Numbers *right = typed_right(survey->problem);
+    Scratch scratch;
+    scratch_init(&scratch, survey->vector.format);
+    for (int sample = first; sample < end; sample++) {
+        const int row = row_of(survey, sample);
+        multiply_row(&scratch, survey, row);
+        if (right) {
+            numbers_get(right, (size_t)row, scratch.entry);
+        } else {
+            mpfr_set_ui(scratch.entry, 1, MPFR_RNDN);
+        }
+        mpfr_sub(scratch.sum, scratch.entry, scratch.sum, MPFR_RNDN);
+        mpfr_sqr(scratch.sum, scratch.sum, MPFR_RNDN);
+        mpfr_add(total, total, scratch.sum, MPFR_RNDN);
+    }
+    scratch_clear(&scratch);
+}
+
+static size_t word_size(const Format *format)
+{
+    return format->encoding == ENCODING_PAIR ? format->size / 2 : format->size;
+}
+
+static bool has_native_words(const Format *format)
+{
+    return format->encoding != ENCODING_LIMBS && word_size(format) >= sizeof(float);
+}
+
+static double load_word(const char *bytes, size_t size)
+{
+    if (size == sizeof(float)) {
+        float narrow = 0;
+        memcpy(&narrow, bytes, sizeof narrow);
+        return (double)narrow;
+    }
+    double word = 0;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+/* The error of every product and every sum is itself exact, and those are added up apart. */
+static double quick_row_residual(const Survey *survey, int row)
+{
+    const CgProblem *problem = survey->problem;
+    const size_t size = word_size(survey->vector.format);
+    double sum = 1;
+    double errors = 0;
+    for (int entry = problem->starts[row]; entry < problem->starts[row + 1]; entry++) {
+        const int column = problem->columns[entry];
+        const double factor = -cg_stencil_entry(row, column);
+        for (size_t offset = 0; offset < survey->vector.format->size; offset += size) {
+            const double word = load_word(item_of(survey->vector, column) + offset, size);
+            const double term = factor * word;
+            const double next = sum + term;
+            const double taken = next - sum;
+            errors += fma(factor, word, -term) + ((sum - (next - taken)) + (term - taken));
+            sum = next;
+        }
+    }
+    return sum + errors;
+}
+
+static void tally_quick_residual(mpfr_ptr total, const Survey *survey, int first, int end)
+{
+    double squares = 0;
+    for (int sample = first; sample < end; sample++) {
+        const double residual = quick_row_residual(survey, row_of(survey, sample));
+        squares += residual * residual;
+    }
+    mpfr_set_d(total, squares, MPFR_RNDN);
+}
+
+static void tally_right(mpfr_ptr total, const Survey *survey, int first, int end)
+{
+    MPFR_DECL_INIT(item, NORM_BITS);
+    for (int sample = first; sample < end; sample++) {
+        numbers_get(typed_right(survey->problem), (size_t)row_of(survey, sample), item);
+        mpfr_sqr(item, item, MPFR_RNDN);
+        mpfr_add(total, total, item, MPFR_RNDN);
+    }
+}
+
+static void mean_square(mpfr_ptr mean, const Survey *survey, Tally *tally)
+{
+    tally_all(mean, survey, tally);
+    mpfr_div_si(mean, mean, count_samples(survey), MPFR_RNDN);
+}
+
+void cg_judge_residual(mpfr_ptr residual, const CgProblem *problem, CgVector x, int stride)
+{
+    const Survey survey = {problem, x, stride};
+    if (!problem->system && has_native_words(x.format)) {
+        mean_square(residual, &survey, tally_quick_residual);
+        mpfr_sqrt(residual, residual, MPFR_RNDN);
+        if (mpfr_number_p(residual) && mpfr_cmp_d(residual, LEAST_QUICK_RESIDUAL) > 0) {
+            return;
+        }
+    }
+    mean_square(residual, &survey, tally_residual);
+    if (typed_right(problem) && !mpfr_zero_p(residual)) {
+        MPFR_DECL_INIT(right, NORM_BITS);
+        mean_square(right, &(Survey){problem, x, 1}, tally_right);
+        mpfr_div(residual, residual, right, MPFR_RNDN);
+    }
+    mpfr_sqrt(residual, residual, MPFR_RNDN);
+}
+
+static void tally_curvature(mpfr_ptr total, const Survey *survey, int first, int end)
+{
+    Scratch scratch;
+    scratch_init(&scratch, survey->vector.format);
+    for (int row = first; row < end; row++) {
+        multiply_row(&scratch, survey, row);
+        encoding_load(survey->vector.format, scratch.item, item_of(survey->vector, row));
+        mpfr_fma(total, scratch.item, scratch.sum, total, MPFR_RNDN);
+    }
+    scratch_clear(&scratch);
+}
+
+static bool is_zero(CgVector vector, int rows)
+{
+    MPFR_DECL_INIT(item, NORM_BITS);
+    for (int row = 0; row < rows; row++) {
+        encoding_load(vector.format, item, item_of(vector, row));
+        if (!mpfr_zero_p(item)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool cg_judge_indefinite(const CgProblem *problem, CgVector p)
+{
+    mpfr_t curvature;
+    mpfr_init2(curvature, encoding_precision(p.format));
+    tally_all(curvature, &(Survey){problem, p, 1}, tally_curvature);
+    const bool flat_or_falling = mpfr_number_p(curvature) && mpfr_sgn(curvature) <= 0;
+    mpfr_clear(curvature);
+    return flat_or_falling && !is_zero(p, problem->rows);
+}

@@ -1,0 +1,144 @@
+/*
+ * The stencil is the seven-point Laplacian with zero boundaries, plus 1/32, 2/32 or 3/32 on the
+ * diagonal. That keeps the condition number near 200 at any size, and makes rows round differently.
+ */
+#include "apps/cg/problem.h"
+
+#include <string.h>
+
+enum {
+    DIAGONALS = 3,
+    KINDS = DIAGONALS + 1
+};
+
+static const double stencil_entries[KINDS] = {6 + 1. / 32, 6 + 2. / 32, 6 + 3. / 32, -1};
+
+static unsigned kind_of(int row, int column)
+{
+    return row == column ? cg_scramble(row) % DIAGONALS : DIAGONALS;
+}
+
+double cg_stencil_entry(int row, int column)
+{
+    return stencil_entries[kind_of(row, column)];
+}
+
+static void *allocate(int count, size_t size, GError **error)
+{
+    void *memory = g_try_malloc_n((size_t)count, size);
+    if (!memory) {
+        FAULT_SET(error, FAULT_RUN, "cannot allocate %zu bytes on the host", (size_t)count * size);
+    }
+    return memory;
+}
+
+/* Returns how many there are. */
+static int list_columns(int side, int row, int *columns)
+{
+    const int strides[] = {1, side, side * side};
+    const int place[] = {row % side, row / side % side, row / side / side};
+    int count = 0;
+    for (int axis = 2; axis >= 0; axis--) {
+        if (place[axis] > 0) {
+            columns[count++] = row - strides[axis];
+        }
+    }
+    columns[count++] = row;
+    for (int axis = 0; axis <= 2; axis++) {
+        if (place[axis] < side - 1) {
+            columns[count++] = row + strides[axis];
+        }
+    }
+    return count;
+}
+
+static void lay_out_stencil(const CgProblem *problem, int side)
+{
+    problem->starts[0] = 0;
+#pragma omp parallel for
+    for (int row = 0; row < problem->rows; row++) {
+        int columns[7];
+        problem->starts[row + 1] = list_columns(side, row, columns);
+    }
+    for (int row = 0; row < problem->rows; row++) {
+        problem->starts[row + 1] += problem->starts[row];
+    }
+#pragma omp parallel for
+    for (int row = 0; row < problem->rows; row++) {
+        list_columns(side, row, problem->columns + problem->starts[row]);
+    }
+}
+
+bool cg_problem_init(CgProblem *problem, const System *system, int side, GError **error)
+{
+    if (system) {
+        const Sparse *matrix = system->matrix;
+        *problem =
+            (CgProblem){system, matrix->rows, (int)matrix->count, matrix->starts, matrix->indices};
+        return true;
+    }
+    *problem = (CgProblem){.rows = side * side * side, .count = (7 * side - 6) * side * side};
+    problem->starts = allocate(problem->rows + 1, sizeof(int), error);
+    problem->columns = problem->starts ? allocate(problem->count, sizeof(int), error) : NULL;
+    if (!problem->columns) {
+        return false;
+    }
+    lay_out_stencil(problem, side);
+    return true;
+}
+
+void cg_problem_clear(CgProblem *problem)
+{
+    if (!problem->system) {
+        g_free(problem->starts);
+        g_free(problem->columns);
+    }
+}
+
+static void encode(const Format *format, Encoded *encoded, double value)
+{
+    MPFR_DECL_INIT(exact, 64);
+    mpfr_set_d(exact, value, MPFR_RNDN);
+    encoding_store(format, encoded->bytes, exact);
+}
+
+static void encode_stencil(const CgProblem *problem, const Format *format, char *values)
+{
+    Encoded kinds[KINDS];
+    for (int kind = 0; kind < KINDS; kind++) {
+        encode(format, &kinds[kind], stencil_entries[kind]);
+    }
+#pragma omp parallel for
+    for (int row = 0; row < problem->rows; row++) {
+        for (int entry = problem->starts[row]; entry < problem->starts[row + 1]; entry++) {
+            memcpy(values + (size_t)entry * format->size,
+                   kinds[kind_of(row, problem->columns[entry])].bytes, format->size);
+        }
+    }
+}
+
+void *cg_problem_values(const CgProblem *problem, const Format *format, GError **error)
+{
+    void *values = allocate(problem->count, format->size, error);
+    if (values && problem->system) {
+        numbers_encode(problem->system->matrix->values, format, values);
+    } else if (values) {
+        encode_stencil(problem, format, values);
+    }
+    return values;
+}
+
+void *cg_problem_right(const CgProblem *problem, const Format *format, GError **error)
+{
+    char *right = allocate(problem->rows, format->size, error);
+    if (right && problem->system && problem->system->right) {
+        numbers_encode(problem->system->right, format, right);
+    } else if (right) {
+        Encoded one;
+        encode(format, &one, 1);
+        for (int row = 0; row < problem->rows; row++) {
+            memcpy(right + (size_t)row * format->size, one.bytes, format->size);
+        }
+    }
+    return right;
+}
