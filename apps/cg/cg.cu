@@ -38,9 +38,10 @@ CG_KERNEL cg_start(int packs, const Vector *b, Vector *x, Vector *r, Vector *p, 
     }
 }
 
+/* With p restricted, its loads would be moved ahead of the barrier in stage_products. */
 CG_KERNEL cg_multiply(const int *__restrict__ starts, const int *__restrict__ columns,
                       const real *__restrict__ values, const Border *__restrict__ borders,
-                      int tiles, const real *__restrict__ p, real *__restrict__ q,
+                      int tiles, const real *p, real *__restrict__ q,
                       accum *__restrict__ curvature_parts)
 {
     BlockSum curvature;

@@ -71,7 +71,8 @@ static FPMAP_MEMBER void stage_products(const Matrix &matrix, int first, int las
                                         Pack<accum> *staged)
 {
     FPMAP_ROLLED
-    for (int pack = first + (int)threadIdx.x; pack <= last; pack += CG_BATCH * CG_THREADS) {
+    for (int base = first; base <= last; base += CG_BATCH * CG_THREADS) {
+        const int pack = base + (int)threadIdx.x;
         Pack<int> columns[CG_BATCH];
         Pack<real> values[CG_BATCH];
         FPMAP_UNROLL
@@ -79,6 +80,14 @@ static FPMAP_MEMBER void stage_products(const Matrix &matrix, int first, int las
             const int wanted = pack + i * CG_THREADS;
             columns[i] = load_once(matrix.columns, wanted < last ? wanted : last);
             values[i] = load_once(matrix.values, wanted < last ? wanted : last);
+        }
+        /*
+         * The last tile's products must have been read before these are written. Waiting here also
+         * keeps the compiler from putting off some of the loads above until others have arrived.
+         */
+        __syncthreads();
+        if (CG_BATCH == 1 && pack > last) {
+            continue;
         }
         Pack<accum> products[CG_BATCH];
         FPMAP_UNROLL
@@ -112,7 +121,6 @@ static FPMAP_MEMBER accum sum_short_rows(const Matrix &matrix, Border from, Bord
     for (int i = begin - first * CG_WIDTH; i < end - first * CG_WIDTH; i++) {
         sum += products[i];
     }
-    __syncthreads();
     return sum;
 }
 
@@ -140,13 +148,14 @@ static FPMAP_MEMBER void multiply(const Matrix &matrix, const Border *borders, i
         next_from = borders[next];
         next_to = borders[next + 1];
 
+        const int row = from.row + (int)threadIdx.x;
+        const real own = p[row < to.row ? row : from.row];
         const bool fits = to.entry - from.entry / CG_WIDTH * CG_WIDTH <= CG_CAPACITY;
         const accum sum =
             fits ? sum_short_rows(matrix, from, to, p) : sum_long_row(matrix, from, to, p);
-        const int row = from.row + (int)threadIdx.x;
         if (row < to.row) {
             const real rounded = Convert<real>::from(sum);
-            curvature.add(row, product(p[row], rounded));
+            curvature.add(row, product(own, rounded));
             q[row] = rounded;
         }
     }

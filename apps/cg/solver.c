@@ -20,11 +20,7 @@ static bool load_kernels(CgSolver *solver, const Program *program, GError **erro
             !device->backend->residency(solver->kernels[i], threads, &blocks, error)) {
             return false;
         }
-        if (blocks == 0) {
-            return FAIL(error, FAULT_RUN, "a block of %d threads of %s does not fit the device",
-                        threads, cg_kernel_names[i]);
-        }
-        solver->grid = MIN(solver->grid, (threads > 1 ? blocks : 1) * device->info.units);
+        solver->grid = MIN(solver->grid, (threads > 1 ? MAX(blocks, 1) : 1) * device->info.units);
     }
     return true;
 }
