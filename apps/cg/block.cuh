@@ -5,7 +5,7 @@
 #ifndef APPS_CG_BLOCK_CUH
 #define APPS_CG_BLOCK_CUH
 
-#include "formats/real.cuh"
+#include "apps/cg/arithmetic.cuh"
 
 /* Aligned to the largest power of two that divides its size, so that its accesses are wide. */
 #define CG_ALIGNMENT(size) ((size) % 16 == 0 ? 16 : (size) & ~((size)-1))
@@ -13,22 +13,6 @@
 template <typename Item> struct alignas(CG_ALIGNMENT(sizeof(Item) * CG_WIDTH)) Pack {
     Item item[CG_WIDTH];
 };
-
-template <typename To> struct Convert {
-    static FPMAP_MEMBER To from(const To &same)
-    {
-        return same;
-    }
-    template <typename Other> static FPMAP_MEMBER To from(const Other &other)
-    {
-        return To::from(other);
-    }
-};
-
-static FPMAP_MEMBER accum product(const real &x, const real &y)
-{
-    return Convert<accum>::from(x) * Convert<accum>::from(y);
-}
 
 /* The indices that fall to this thread. */
 struct Share {
@@ -56,19 +40,21 @@ struct BlockSum {
     FPMAP_MEMBER BlockSum()
     {
         const accum zero = 0;
+        FPMAP_ROLLED
         for (accum &lane : lanes) {
             lane = zero;
         }
     }
     FPMAP_MEMBER void add(unsigned index, const accum &term)
     {
-        lanes[index % LANES] += term;
+        lanes[index % LANES] = plus(lanes[index % LANES], term);
     }
     FPMAP_MEMBER accum total()
     {
+        /* A tree: a lane goes into the one whose number lacks its lowest set bit. */
         FPMAP_ROLLED
         for (unsigned lane = LANES - 1; lane > 0; lane--) {
-            lanes[lane & (lane - 1)] += lanes[lane];
+            add(lane & (lane - 1), lanes[lane]);
         }
         return lanes[0];
     }
@@ -86,7 +72,7 @@ struct BlockSum {
 
     FPMAP_MEMBER void add(unsigned, const accum &term)
     {
-        own += term;
+        own = plus(own, term);
     }
 
     /* Every thread of the block calls it, and gets the same. */
@@ -99,7 +85,7 @@ struct BlockSum {
         FPMAP_ROLLED
         for (int half = CG_THREADS / 2; half > 0; half /= 2) {
             if (thread < half) {
-                sums[thread] += sums[thread + half];
+                sums[thread] = plus(sums[thread], sums[thread + half]);
             }
             __syncthreads();
         }

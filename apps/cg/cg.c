@@ -13,11 +13,10 @@ typedef struct {
 
 static Sides choose_sides(const Precision *precision, bool large)
 {
-    const Format *accum = &precision->accum;
-    if (accum->bits > 1024) {
+    if (precision->accum.bits > 1024) {
         return large ? (Sides){32, {16}} : (Sides){6, {4}};
     }
-    if (accum->encoding == ENCODING_LIMBS || precision->real.encoding == ENCODING_LIMBS) {
+    if (cg_has_limbs(precision)) {
         return large ? (Sides){63, {16, 32}} : (Sides){10, {6}};
     }
     if (precision->real.encoding == ENCODING_IEEE && precision->real.size >= sizeof(float)) {

@@ -54,12 +54,12 @@ CG_KERNEL cg_descend(int packs, int parity, const Vector *__restrict__ q, Vector
                      const accum *curvature_parts, accum *square_parts, accum *scalars)
 {
     const accum curvature = join_parts(curvature_parts);
-    const accum quotient = scalars[CG_SQUARE_EVEN + parity] / curvature;
+    const accum step = quotient(scalars[CG_SQUARE_EVEN + parity], curvature);
     if (is_first_thread()) {
         scalars[CG_CURVATURE] = curvature;
-        scalars[CG_STEP] = quotient;
+        scalars[CG_STEP] = step;
     }
-    const real step = Convert<real>::from(quotient);
+    const real back = -Convert<real>::from(step);
     const Share share = share_of(packs);
     BlockSum square;
     FPMAP_ROLLED
@@ -68,7 +68,7 @@ CG_KERNEL cg_descend(int packs, int parity, const Vector *__restrict__ q, Vector
         Vector residual = r[i];
         FPMAP_UNROLL
         for (int j = 0; j < CG_WIDTH; j++) {
-            residual.item[j] -= step * image.item[j];
+            residual.item[j] = plus(residual.item[j], times(back, image.item[j]));
             square.add(i, product(residual.item[j], residual.item[j]));
         }
         r[i] = residual;
@@ -85,7 +85,7 @@ CG_KERNEL cg_turn(int packs, int parity, const Vector *__restrict__ r, Vector *_
     if (is_first_thread()) {
         scalars[CG_SQUARE_EVEN + parity] = square;
     }
-    const real kept = Convert<real>::from(before == 0 ? before : square / before);
+    const real kept = Convert<real>::from(before == 0 ? before : quotient(square, before));
     const real step = Convert<real>::from(scalars[CG_STEP]);
     const Share share = share_of(packs);
     FPMAP_ROLLED
@@ -95,8 +95,8 @@ CG_KERNEL cg_turn(int packs, int parity, const Vector *__restrict__ r, Vector *_
         Vector solution = x[i];
         FPMAP_UNROLL
         for (int j = 0; j < CG_WIDTH; j++) {
-            solution.item[j] += step * direction.item[j];
-            direction.item[j] = residual.item[j] + kept * direction.item[j];
+            solution.item[j] = plus(solution.item[j], times(step, direction.item[j]));
+            direction.item[j] = plus(residual.item[j], times(kept, direction.item[j]));
         }
         x[i] = solution;
         p[i] = direction;

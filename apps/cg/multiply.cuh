@@ -35,7 +35,7 @@ static FPMAP_MEMBER void multiply(const Matrix &matrix, const Border *borders, i
         accum sum = zero;
         FPMAP_ROLLED
         for (int entry = matrix.starts[row]; entry < matrix.starts[row + 1]; entry++) {
-            sum += product(matrix.values[entry], p[matrix.columns[entry]]);
+            sum = plus(sum, product(matrix.values[entry], p[matrix.columns[entry]]));
         }
         q[row] = Convert<real>::from(sum);
         curvature.add(row, product(p[row], q[row]));
@@ -119,7 +119,7 @@ static FPMAP_MEMBER accum sum_short_rows(const Matrix &matrix, Border from, Bord
     accum sum = 0;
     FPMAP_ROLLED
     for (int i = begin - first * CG_WIDTH; i < end - first * CG_WIDTH; i++) {
-        sum += products[i];
+        sum = plus(sum, products[i]);
     }
     return sum;
 }

@@ -17,6 +17,11 @@ const char *const cg_kernel_names[] = {"cg_start", "cg_multiply", "cg_descend", 
 
 static int knob(const char *name, int usual) { return g_getenv(name) ? atoi(g_getenv(name)) : usual; } //KNOB
 
+bool cg_has_limbs(const Precision *precision)
+{
+    return precision->real.encoding == ENCODING_LIMBS || precision->accum.encoding == ENCODING_LIMBS;
+}
+
 /* Arithmetic bounds mpN, and each copy of it is slow to compile, so nothing is unrolled. */
 static CgShape shape_for_limbs(int size)
 {
@@ -33,7 +38,7 @@ CgShape cg_shape(const Precision *precision, const DeviceInfo *device)
     if (catalog_is_cpu(device)) {
         return (CgShape){1, 1, 1, CPU_TILE_BYTES / size};
     }
-    if (precision->real.encoding == ENCODING_LIMBS || precision->accum.encoding == ENCODING_LIMBS) {
+    if (cg_has_limbs(precision)) {
         return shape_for_limbs(size);
     }
     const int threads = knob("CG_THREADS", 256);
@@ -44,8 +49,8 @@ CgShape cg_shape(const Precision *precision, const DeviceInfo *device)
 Program *cg_shape_program(CgShape shape, const Precision *precision, const DeviceInfo *device)
 {
     g_autofree char *lines = g_strdup_printf("#define CG_THREADS %d\n#define CG_WIDTH %d\n"
-                                             "#define CG_BATCH %d\n#define CG_CAPACITY %d\n#define CG_STREAM %d\n#define CG_BLOCKS %d\n",
-                                             shape.threads, shape.width, shape.batch, shape.capacity, knob("CG_STREAM", 1), knob("CG_BLOCKS", 1));
+                                             "#define CG_BATCH %d\n#define CG_CAPACITY %d\n#define CG_STREAM %d\n#define CG_BLOCKS %d\n#define CG_CALLS %d\n",
+                                             shape.threads, shape.width, shape.batch, shape.capacity, knob("CG_STREAM", 1), knob("CG_BLOCKS", 1), catalog_is_cpu(device) && cg_has_limbs(precision));
     return workload_program(precision, device, lines, "apps/cg/cg.cu", cg_kernel_names);
 }
 

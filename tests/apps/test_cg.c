@@ -199,7 +199,7 @@ TEST(the_history_runs_from_the_start_to_the_verdict)
 
 TEST(an_altered_kernel_shows_in_the_true_residual)
 {
-    const Trial trial = {"f64", .change = {"solution.item[j] += step", "solution.item[j] -= step"}};
+    const Trial trial = {"f64", .change = {"times(step,", "times(-step,"}};
     g_autoptr(json_t) record = expect("stagnation", trial);
     assert_true(record_number(record, "claimed_residual") <= APP_TOLERANCE);
     require_near(record_number(record, "residual"), 2, 1e-5);

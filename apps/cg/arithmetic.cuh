@@ -1,0 +1,48 @@
+/*
+ * The few operations that the solver is made of. The CPU's compiler takes a third of a second over
+ * each inlined one of an mpN, so there the host sets CG_CALLS, and they are compiled once.
+ */
+#ifndef APPS_CG_ARITHMETIC_CUH
+#define APPS_CG_ARITHMETIC_CUH
+
+#include "formats/real.cuh"
+
+#if CG_CALLS
+#define CG_OPERATION FPMAP_NEVER_INLINE
+#else
+#define CG_OPERATION static FPMAP_MEMBER
+#endif
+
+template <typename Number> CG_OPERATION Number plus(const Number &x, const Number &y)
+{
+    return x + y;
+}
+
+template <typename Number> CG_OPERATION Number times(const Number &x, const Number &y)
+{
+    return x * y;
+}
+
+CG_OPERATION accum quotient(const accum &x, const accum &y)
+{
+    return x / y;
+}
+
+template <typename To> struct Convert {
+    static FPMAP_MEMBER To from(const To &same)
+    {
+        return same;
+    }
+    template <typename Other> static FPMAP_MEMBER To from(const Other &other)
+    {
+        return To::from(other);
+    }
+};
+
+/* A term of a dot product or of a row's sum. */
+static FPMAP_MEMBER accum product(const real &x, const real &y)
+{
+    return times(Convert<accum>::from(x), Convert<accum>::from(y));
+}
+
+#endif
