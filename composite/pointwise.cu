@@ -6,7 +6,7 @@
 
 #define POINTWISE(name)                                                                            \
     extern "C" __global__ void name(real *results, const real *inputs, const real *constants,      \
-                                    int length, int repeats)
+                                    [[maybe_unused]] int length, [[maybe_unused]] int repeats)
 
 /* Limbs take long to compile, and gain nothing from it. */
 #if REAL_IS_LIMBS

@@ -105,7 +105,8 @@ static FPMAP_MEMBER State reduce_block(const Terms &terms)
 {
     State state;
     state.clear();
-    add_share<(FPMAP_GPU && sizeof(accum) <= 16 ? batch : 1), two_arrays>(state, terms);
+    constexpr bool batches = FPMAP_GPU && sizeof(accum) <= 16;
+    add_share<1 + batches *(batch - 1), two_arrays>(state, terms);
     merge_block(state, terms);
     return state;
 }

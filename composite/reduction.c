@@ -22,7 +22,7 @@ static size_t state_size(const Format *accum)
 static int block_of(const Precision *precision, const DeviceInfo *device)
 {
     int block = catalog_is_cpu(device) ? 1 : LARGEST_BLOCK;
-    while ((size_t)block * state_size(&precision->accum) > SHARED_BYTES) {
+    while (block > 1 && (size_t)block * state_size(&precision->accum) > SHARED_BYTES) {
         block /= 2;
     }
     return block;
@@ -84,7 +84,7 @@ bool reduction_init(Reduction *reduction, Device *device, const Task *task, cons
     const size_t size = job->count * precision->real.size;
     const int block = block_of(precision, info);
     const int full =
-        catalog_is_cpu(info) ? CPU_BLOCKS : info->units * info->threads_per_unit / block;
+        catalog_is_cpu(info) ? CPU_BLOCKS : info->units * info->threads_per_unit / LARGEST_BLOCK;
     const size_t packs = MAX(size / MAX(precision->real.size, 16), 1);
     *reduction = (Reduction){device,
                              task->program,

@@ -120,7 +120,7 @@ extern "C" __global__ void in_order(void *, Terms terms)
  * Blocks add their sums to the total as they finish. A format with no atomic addition lists them in
  * the order that they arrive, and a second kernel adds up the list.
  */
-extern "C" __global__ void atomic(void *partials, Terms terms)
+extern "C" __global__ void atomic([[maybe_unused]] void *partials, Terms terms)
 {
     const Plain state = reduce_block<4, DOT, Plain>(terms);
     if (threadIdx.x == 0) {

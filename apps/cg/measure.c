@@ -309,10 +309,10 @@ bool cg_measure(Device *device, const Task *task, json_t *record, GError **error
     const CgJob *job = task->data;
     g_auto(CgProblem) problem = {0};
     Solve solve = {
-.job = job,
-.problem = &problem,
-.solver = {.device = device, .precision = &job->precision, .shape = job->shape},
-};
+        .job = job,
+        .problem = &problem,
+        .solver = {.device = device, .precision = &job->precision, .shape = job->shape},
+    };
     if (!cg_problem_init(&problem, job->system, job->side, error) ||
         !cg_solver_load(&solve.solver, task->program, &problem, error)) {
         return false;
