@@ -1,6 +1,6 @@
 /*
- * The few operations that the solver is made of. The CPU's compiler takes a third of a second over
- * each inlined one of an mpN, so there the host sets CG_CALLS, and they are compiled once.
+ * The few operations that the solver is made of. Inlined, an mpN's take the CPU's compiler
+ * seconds, so there the host sets CG_CALLS, and they are compiled once.
  */
 #ifndef APPS_CG_ARITHMETIC_CUH
 #define APPS_CG_ARITHMETIC_CUH

@@ -8,7 +8,8 @@
 #include "apps/cg/multiply.cuh"
 #include "apps/cg/scalars.cuh"
 
-#define CG_KERNEL extern "C" __global__ void __launch_bounds__(CG_THREADS, CG_BLOCKS)
+/* Giving up registers to fit more blocks gains nothing here. */
+#define CG_KERNEL extern "C" __global__ void __launch_bounds__(CG_THREADS, 1)
 
 typedef Pack<real> Vector;
 

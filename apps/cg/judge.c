@@ -9,7 +9,7 @@
 
 enum {
     NORM_BITS = 64,
-    PIECES = 256,             /* of the rows; fixed, so that no sum depends on the count of cores */
+    PIECES = 256, /* of the rows; fixed, so that no sum depends on the count of cores */
     PARALLEL_ENTRIES = 1 << 17 /* fewer are not worth waking the other cores for */
 };
 

@@ -33,7 +33,8 @@ typedef struct {
 
 /*
  * Rounding delays convergence well past the n steps of exact arithmetic. The stencil gains a digit
- * in about 16, and a large system is held to 10^10 products, so that a format that is lost ends.
+ * in about 16 steps, and a large system is held to 10^10 products, so that a format that is lost
+ * ends.
  */
 static int iteration_limit(const Solve *solve)
 {
@@ -309,10 +310,10 @@ bool cg_measure(Device *device, const Task *task, json_t *record, GError **error
     const CgJob *job = task->data;
     g_auto(CgProblem) problem = {0};
     Solve solve = {
-.job = job,
-.problem = &problem,
-.solver = {.device = device, .precision = &job->precision, .shape = job->shape},
-};
+        .job = job,
+        .problem = &problem,
+        .solver = {.device = device, .precision = &job->precision, .shape = job->shape},
+    };
     if (!cg_problem_init(&problem, job->system, job->side, error) ||
         !cg_solver_load(&solve.solver, task->program, &problem, error)) {
         return false;

@@ -48,7 +48,7 @@ static FPMAP_MEMBER void multiply(const Matrix &matrix, const Border *borders, i
 template <typename Item> static FPMAP_MEMBER Pack<Item> load_once(const Item *items, int pack)
 {
     const Pack<Item> *address = reinterpret_cast<const Pack<Item> *>(items) + pack;
-#if FPMAP_NVIDIA && CG_STREAM
+#if FPMAP_NVIDIA
     union {
         Pack<Item> whole;
         int4 four;

@@ -5,7 +5,10 @@
 enum {
     WIDEST_LOAD = 16,
     SHARED_BYTES = 48 << 10,
+    WORD_THREADS = 256,
+    LIMB_THREADS = 128,
     FEWEST_THREADS = 32,
+    LARGEST_BATCH = 4,
     /* Entries a thread in a tile. Eight leave no thread without a row of a seven-point stencil. */
     WORD_DEPTH = 8,
     LIMB_DEPTH = 4,
@@ -15,17 +18,16 @@ enum {
 
 const char *const cg_kernel_names[] = {"cg_start", "cg_multiply", "cg_descend", "cg_turn", NULL};
 
-static int knob(const char *name, int usual) { return g_getenv(name) ? atoi(g_getenv(name)) : usual; } //KNOB
-
 bool cg_has_limbs(const Precision *precision)
 {
-    return precision->real.encoding == ENCODING_LIMBS || precision->accum.encoding == ENCODING_LIMBS;
+    return precision->real.encoding == ENCODING_LIMBS ||
+           precision->accum.encoding == ENCODING_LIMBS;
 }
 
 /* Arithmetic bounds mpN, and each copy of it is slow to compile, so nothing is unrolled. */
 static CgShape shape_for_limbs(int size)
 {
-    int threads = 128;
+    int threads = LIMB_THREADS;
     while (threads > FEWEST_THREADS && (LIMB_DEPTH + 1) * threads * size > SHARED_BYTES) {
         threads /= 2;
     }
@@ -41,16 +43,18 @@ CgShape cg_shape(const Precision *precision, const DeviceInfo *device)
     if (cg_has_limbs(precision)) {
         return shape_for_limbs(size);
     }
-    const int threads = knob("CG_THREADS", 256);
     const int width = MIN(WIDEST_LOAD / size, WIDEST_LOAD / (int)sizeof(int));
-    return (CgShape){threads, width, MIN(WORD_DEPTH / width, knob("CG_BATCH", 4)), WORD_DEPTH * threads};
+    return (CgShape){WORD_THREADS, width, MIN(WORD_DEPTH / width, LARGEST_BATCH),
+                     WORD_DEPTH * WORD_THREADS};
 }
 
 Program *cg_shape_program(CgShape shape, const Precision *precision, const DeviceInfo *device)
 {
-    g_autofree char *lines = g_strdup_printf("#define CG_THREADS %d\n#define CG_WIDTH %d\n"
-                                             "#define CG_BATCH %d\n#define CG_CAPACITY %d\n#define CG_STREAM %d\n#define CG_BLOCKS %d\n#define CG_CALLS %d\n",
-                                             shape.threads, shape.width, shape.batch, shape.capacity, knob("CG_STREAM", 1), knob("CG_BLOCKS", 1), catalog_is_cpu(device) && cg_has_limbs(precision));
+    g_autofree char *lines =
+        g_strdup_printf("#define CG_THREADS %d\n#define CG_WIDTH %d\n"
+                        "#define CG_BATCH %d\n#define CG_CAPACITY %d\n#define CG_CALLS %d\n",
+                        shape.threads, shape.width, shape.batch, shape.capacity,
+                        catalog_is_cpu(device) && cg_has_limbs(precision));
     return workload_program(precision, device, lines, "apps/cg/cg.cu", cg_kernel_names);
 }
 

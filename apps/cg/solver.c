@@ -89,16 +89,18 @@ static bool enqueue(const CgSolver *solver, CgKernel kernel, void **arguments, G
 
 static bool multiply(CgSolver *solver, GError **error)
 {
-    void *arguments[] = {&solver->starts, &solver->columns, &solver->values, &solver->borders,
-                         &solver->tiles,  &solver->p,       &solver->q,      &solver->curvature_parts};
+    void *arguments[] = {&solver->starts,  &solver->columns,        &solver->values,
+                         &solver->borders, &solver->tiles,          &solver->p,
+                         &solver->q,       &solver->curvature_parts};
     return enqueue(solver, CG_MULTIPLY, arguments, error);
 }
 
 static bool descend(CgSolver *solver, GError **error)
 {
     int parity = solver->done % 2;
-    void *arguments[] = {&solver->packs, &parity, &solver->q, &solver->r, &solver->curvature_parts,
-                         &solver->square_parts, &solver->scalars};
+    void *arguments[] = {
+        &solver->packs,        &parity,         &solver->q, &solver->r, &solver->curvature_parts,
+        &solver->square_parts, &solver->scalars};
     solver->done++;
     return enqueue(solver, CG_DESCEND, arguments, error);
 }
@@ -106,15 +108,16 @@ static bool descend(CgSolver *solver, GError **error)
 static bool turn(CgSolver *solver, GError **error)
 {
     int parity = solver->done % 2;
-    void *arguments[] = {&solver->packs, &parity, &solver->r, &solver->p, &solver->x,
+    void *arguments[] = {&solver->packs,        &parity,         &solver->r, &solver->p, &solver->x,
                          &solver->square_parts, &solver->scalars};
     return enqueue(solver, CG_TURN, arguments, error);
 }
 
 bool cg_solver_start(CgSolver *solver, GError **error)
 {
-    void *arguments[] = {&solver->packs, &solver->b, &solver->x, &solver->r, &solver->p, &solver->q,
-                         &solver->square_parts, &solver->scalars};
+    void *arguments[] = {
+        &solver->packs,        &solver->b,      &solver->x, &solver->r, &solver->p, &solver->q,
+        &solver->square_parts, &solver->scalars};
     solver->done = 0;
     return enqueue(solver, CG_START, arguments, error) && turn(solver, error);
 }

@@ -121,7 +121,8 @@ TEST(the_matrix_is_judged_as_typed)
 
 TEST(a_zero_right_side_needs_no_iteration)
 {
-    const Trial trial = {"f32", .matrix = BANNER "1 1 1\n1 1 2\n", .right = BANNER "1 1 1\n1 1 0\n"};
+    const Trial trial = {"f32", .matrix = BANNER "1 1 1\n1 1 2\n",
+                         .right = BANNER "1 1 1\n1 1 0\n"};
     g_autoptr(json_t) record = expect("", trial);
     require_near(record_number(record, "iterations"), 0, 0);
     require_near(record_number(record, "residual"), 0, 0);
@@ -151,8 +152,8 @@ TEST(f32_claims_to_solve_a_loose_chain_and_f64_does)
     g_autoptr(GString) text = g_string_new(BANNER);
     g_string_append_printf(text, "%d %d %d\n1 1 0.1001\n", rows, rows, 3 * rows - 2);
     for (int i = 2; i <= rows; i++) {
-        g_string_append_printf(text, "%d %d 0.2\n%d %d -0.1\n%d %d -0.1\n", i, i, i, i - 1,
-                               i - 1, i);
+        g_string_append_printf(text, "%d %d 0.2\n%d %d -0.1\n%d %d -0.1\n", i, i, i, i - 1, i - 1,
+                               i);
     }
     require_false_claim((Trial){.matrix = text->str}, 1e-4, 0.5);
 }
@@ -205,7 +206,8 @@ TEST(an_altered_kernel_shows_in_the_true_residual)
     require_near(record_number(record, "residual"), 2, 1e-5);
 }
 
-/* An arrow with a row longer than any tile, and then more empty rows than a tile has, with b = 0. */
+/* An arrow with a row longer than any tile, and then more empty rows than a tile has, with b = 0.
+ */
 TEST(tiles_take_long_rows_and_empty_ones)
 {
     const int filled = 2101;
