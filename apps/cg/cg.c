@@ -17,12 +17,12 @@ static Sides choose_sides(const Precision *precision, bool large)
         return large ? (Sides){32, {16}} : (Sides){6, {4}};
     }
     if (cg_has_limbs(precision)) {
-        return large ? (Sides){63, {16, 32}} : (Sides){10, {6}};
+        return large ? (Sides){63, {16, 32}} : (Sides){8, {6}};
     }
     if (precision->real.encoding == ENCODING_IEEE && precision->real.size >= sizeof(float)) {
-        return large ? (Sides){100, {16, 32, 64, 128, 200}} : (Sides){14, {6, 10, 24}};
+        return large ? (Sides){100, {16, 32, 64, 128, 200}} : (Sides){12, {6, 9, 20}};
     }
-    return large ? (Sides){100, {16, 32, 64}} : (Sides){14, {6, 10}};
+    return large ? (Sides){100, {16, 32, 64}} : (Sides){12, {6, 9}};
 }
 
 static void add_task(Plan *plan, Program *program, const CgJob *job, const DeviceInfo *device)

@@ -143,7 +143,7 @@ TEST(f32_claims_to_solve_a_power_network_and_f64_does)
     if (!g_file_test(POWER_NETWORK, G_FILE_TEST_EXISTS)) {
         skip();
     }
-    require_false_claim((Trial){.path = POWER_NETWORK}, 0.01, 0.5);
+    require_false_claim((Trial){.path = POWER_NETWORK}, 0.01, 1);
 }
 
 TEST(f32_claims_to_solve_a_loose_chain_and_f64_does)
