@@ -33,7 +33,8 @@ typedef struct {
 
 /*
  * Rounding delays convergence well past the n steps of exact arithmetic. The stencil gains a digit
- * in about 16, and a large system is held to 10^10 products, so that a format that is lost ends.
+ * in about 16 steps, and a large system is held to 10^10 products, so that a format that is lost
+ * ends.
  */
 static int iteration_limit(const Solve *solve)
 {
