@@ -1,0 +1,165 @@
+/*
+ * The walk that both particle codes share. Space is a periodic lattice of boxes with PER_BOX
+ * particles each. A block takes a box and a thread one particle, which meets every particle of the
+ * 27 boxes round it. The host declares `real` and `accum`, and defines PER_BOX.
+ *
+ * Positions are relative to the centre of their own box, so a 16-bit format holds them as well in a
+ * large lattice as in a small one.
+ */
+#ifndef APPS_PARTICLES_BOXES_CUH
+#define APPS_PARTICLES_BOXES_CUH
+
+#include "device/stopwatch.cuh"
+
+/* Aligned, so that it comes in the fewest loads. */
+struct alignas(sizeof(real) < 4 ? 8 : 16) Particle {
+    real position[3];
+    real weight;
+};
+
+/* Each copy of an mpN operation is hundreds of instructions, to compile and to keep in the cache. */
+constexpr bool is_short = sizeof(real) <= 16 && sizeof(accum) <= 16;
+constexpr bool is_huge = sizeof(real) > 40 || sizeof(accum) > 40;
+#ifndef UNROLL
+#define UNROLL 8
+#endif
+#ifndef MINB
+#define MINB 1
+#endif
+#ifndef TILED
+#define TILED 1
+#endif
+#ifndef WIDE_AXES
+#define WIDE_AXES 3
+#endif
+constexpr int pairs_a_trip = !is_short ? 1 : UNROLL;
+constexpr int axes_a_trip = is_huge ? 1 : is_short ? 3 : WIDE_AXES;
+
+#if FPMAP_GPU
+#define PARTICLES_PRAGMA(text) _Pragma(#text)
+#define UNROLL_BY(count) PARTICLES_PRAGMA(unroll count)
+#else
+#define UNROLL_BY(count) FPMAP_ROLLED
+#endif
+
+/* With no conversion in the way, a product fuses with the sum that it joins. */
+static FPMAP_MEMBER accum widen(const accum &x)
+{
+    return x;
+}
+
+template <typename Narrower> static FPMAP_MEMBER accum widen(const Narrower &x)
+{
+    return accum::from(x);
+}
+
+/* Kept in registers if they are short. Wide ones would take so many that few threads would fit. */
+template <int count> struct Constants {
+    real held[is_short ? count : 1];
+    const real *memory;
+
+    FPMAP_MEMBER explicit Constants(const real *from) : memory(from)
+    {
+        for (int i = 0; is_short && i < count; i++) {
+            held[i] = from[i];
+        }
+    }
+
+    FPMAP_MEMBER real operator[](int i) const
+    {
+        return is_short ? held[i] : memory[i];
+    }
+};
+
+/* A GPU's block shares one copy of a box, if it fits. A barrier would cost the CPU far more. */
+static FPMAP_MEMBER const Particle *stage(const Particle *box)
+{
+#if FPMAP_GPU && TILED
+    __shared__ Particle tile[is_huge ? 1 : PER_BOX];
+    if (!is_huge) {
+        __syncthreads();
+        tile[threadIdx.x] = box[threadIdx.x];
+        __syncthreads();
+        return tile;
+    }
+#endif
+    return box;
+}
+
+/* Moves a position into the frame of one of the 27 neighbours, and returns that box's number. */
+static FPMAP_MEMBER int enter_neighbour(real *moved, const real *position, int neighbour, int side,
+                                        const real &edge)
+{
+    int home = (int)blockIdx.x;
+    int box = 0;
+    int stride = 1;
+    UNROLL_BY(axes_a_trip)
+    for (int axis = 0; axis < 3; axis++) {
+        const int step = neighbour % 3 - 1;
+        const int place = home % side + step;
+        box += stride * (place < 0 ? side - 1 : (place == side ? 0 : place));
+        moved[axis] = step == 0 ? position[axis] : position[axis] + (step < 0 ? edge : -edge);
+        neighbour /= 3;
+        home /= side;
+        stride *= side;
+    }
+    return box;
+}
+
+/* Leaves the vector from a position to a particle in `apart`, and returns its square. */
+static FPMAP_MEMBER real separate(real *apart, const real *position, const Particle &other)
+{
+    real square;
+    UNROLL_BY(axes_a_trip)
+    for (int axis = 0; axis < 3; axis++) {
+        apart[axis] = other.position[axis] - position[axis];
+        const real part = apart[axis] * apart[axis];
+        square = axis == 0 ? part : square + part;
+    }
+    return square;
+}
+
+/*
+ * A Law is made from the constants after the first, which is a box's edge. Its strength(square,
+ * weight) times the separation is a pair's force. With 4 outputs, the last sums the strengths.
+ */
+template <typename Law, int outputs>
+static FPMAP_MEMBER void sum_over_boxes(accum *results, const Particle *particles,
+                                        const real *constants, int side, Stopwatch *elapsed)
+{
+    const Stopwatch start = stopwatch_read();
+    const int thread = blockIdx.x * PER_BOX + threadIdx.x;
+    const Law law = {decltype(Law::constants)(constants + 1)};
+    accum sums[outputs];
+    for (accum &sum : sums) {
+        sum = 0;
+    }
+
+    FPMAP_ROLLED
+    for (int neighbour = 0; neighbour < 27; neighbour++) {
+        real position[3];
+        const int box =
+            enter_neighbour(position, particles[thread].position, neighbour, side, constants[0]);
+        const Particle *others = stage(particles + box * PER_BOX);
+        UNROLL_BY(pairs_a_trip)
+        for (int i = 0; i < PER_BOX; i++) {
+            const Particle other = others[i];
+            real apart[3];
+            const real strength = law.strength(separate(apart, position, other), other.weight);
+            UNROLL_BY(axes_a_trip)
+            for (int axis = 0; axis < 3; axis++) {
+                sums[axis] += widen(strength * apart[axis]);
+            }
+            if (outputs > 3) {
+                sums[outputs - 1] += widen(strength);
+            }
+        }
+    }
+
+    for (int output = 0; output < outputs; output++) {
+        results[thread * outputs + output] = sums[output];
+    }
+    stopwatch_report(elapsed, start, thread);
+}
+
+#endif
