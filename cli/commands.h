@@ -9,6 +9,7 @@ typedef bool Command(int argc, char **argv, GError **error);
 Command compare_command;
 Command devices_command;
 Command inspect_command;
+Command advise_command;
 Command report_command;
 Command run_command;
 

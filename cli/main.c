@@ -19,6 +19,7 @@ static const struct {
     {"report", "write the report of runs again, from their records", report_command},
     {"compare", "check runs against a baseline, row by row", compare_command},
     {"inspect", "show what an operation compiles to; needs no GPU", inspect_command},
+    {"advise", "name the fastest format that is accurate enough, from a run", advise_command},
 };
 
 static void print_help(void)

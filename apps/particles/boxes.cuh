@@ -1,7 +1,11 @@
 /*
  * The walk that both particle codes share. Space is a periodic lattice of boxes with PER_BOX
  * particles each. A block takes a box and a thread one particle, which meets every particle of the
- * 27 boxes round it. The host declares `real` and `accum`, and defines PER_BOX.
+ * 27 boxes round it. The host declares `real` and `accum`, and defines
+ *
+ *   PER_BOX
+ *   PAIRS_A_TRIP      how far the inner loop is unrolled
+ *   RESIDENT_BLOCKS   if registers must be rationed so that this many blocks fit a multiprocessor
  *
  * Positions are relative to the centre of their own box, so a 16-bit format holds them as well in a
  * large lattice as in a small one.
@@ -17,29 +21,25 @@ struct alignas(sizeof(real) < 4 ? 8 : 16) Particle {
     real weight;
 };
 
-/* Each copy of an mpN operation is hundreds of instructions, to compile and to keep in the cache. */
+constexpr int neighbour_count = 27;
+
+/* Each copy of an mpN operation is hundreds of instructions, to compile and to keep in the cache.
+ */
 constexpr bool is_short = sizeof(real) <= 16 && sizeof(accum) <= 16;
 constexpr bool is_huge = sizeof(real) > 40 || sizeof(accum) > 40;
-#ifndef UNROLL
-#define UNROLL 8
+constexpr int axes_a_trip = is_huge ? 1 : 3;
+
+#if FPMAP_NVIDIA && defined(RESIDENT_BLOCKS)
+#define PARTICLES_KERNEL __global__ void __launch_bounds__(PER_BOX, RESIDENT_BLOCKS)
+#else
+#define PARTICLES_KERNEL __global__ void
 #endif
-#ifndef MINB
-#define MINB 1
-#endif
-#ifndef TILED
-#define TILED 1
-#endif
-#ifndef WIDE_AXES
-#define WIDE_AXES 3
-#endif
-constexpr int pairs_a_trip = !is_short ? 1 : UNROLL;
-constexpr int axes_a_trip = is_huge ? 1 : is_short ? 3 : WIDE_AXES;
 
 #if FPMAP_GPU
 #define PARTICLES_PRAGMA(text) _Pragma(#text)
 #define UNROLL_BY(count) PARTICLES_PRAGMA(unroll count)
 #else
-#define UNROLL_BY(count) FPMAP_ROLLED
+#define UNROLL_BY(count)
 #endif
 
 /* With no conversion in the way, a product fuses with the sum that it joins. */
@@ -74,35 +74,16 @@ template <int count> struct Constants {
 /* A GPU's block shares one copy of a box, if it fits. A barrier would cost the CPU far more. */
 static FPMAP_MEMBER const Particle *stage(const Particle *box)
 {
-#if FPMAP_GPU && TILED
+#if FPMAP_GPU
     __shared__ Particle tile[is_huge ? 1 : PER_BOX];
     if (!is_huge) {
+        const Particle fetched = box[threadIdx.x];
         __syncthreads();
-        tile[threadIdx.x] = box[threadIdx.x];
+        tile[threadIdx.x] = fetched;
         __syncthreads();
         return tile;
     }
 #endif
-    return box;
-}
-
-/* Moves a position into the frame of one of the 27 neighbours, and returns that box's number. */
-static FPMAP_MEMBER int enter_neighbour(real *moved, const real *position, int neighbour, int side,
-                                        const real &edge)
-{
-    int home = (int)blockIdx.x;
-    int box = 0;
-    int stride = 1;
-    UNROLL_BY(axes_a_trip)
-    for (int axis = 0; axis < 3; axis++) {
-        const int step = neighbour % 3 - 1;
-        const int place = home % side + step;
-        box += stride * (place < 0 ? side - 1 : (place == side ? 0 : place));
-        moved[axis] = step == 0 ? position[axis] : position[axis] + (step < 0 ? edge : -edge);
-        neighbour /= 3;
-        home /= side;
-        stride *= side;
-    }
     return box;
 }
 
@@ -120,12 +101,14 @@ static FPMAP_MEMBER real separate(real *apart, const real *position, const Parti
 }
 
 /*
- * A Law is made from the constants after the first, which is a box's edge. Its strength(square,
+ * `neighbours` has the numbers of each box's neighbours, and `centres` where those lie from it. A
+ * Law is made from the constants after the first, which is a box's edge. Its strength(square,
  * weight) times the separation is a pair's force. With 4 outputs, the last sums the strengths.
  */
 template <typename Law, int outputs>
 static FPMAP_MEMBER void sum_over_boxes(accum *results, const Particle *particles,
-                                        const real *constants, int side, Stopwatch *elapsed)
+                                        const int *neighbours, const Particle *centres,
+                                        const real *constants, Stopwatch *elapsed)
 {
     const Stopwatch start = stopwatch_read();
     const int thread = blockIdx.x * PER_BOX + threadIdx.x;
@@ -136,12 +119,15 @@ static FPMAP_MEMBER void sum_over_boxes(accum *results, const Particle *particle
     }
 
     FPMAP_ROLLED
-    for (int neighbour = 0; neighbour < 27; neighbour++) {
+    for (int neighbour = 0; neighbour < neighbour_count; neighbour++) {
         real position[3];
-        const int box =
-            enter_neighbour(position, particles[thread].position, neighbour, side, constants[0]);
+        UNROLL_BY(axes_a_trip)
+        for (int axis = 0; axis < 3; axis++) {
+            position[axis] = particles[thread].position[axis] - centres[neighbour].position[axis];
+        }
+        const int box = neighbours[blockIdx.x * neighbour_count + neighbour];
         const Particle *others = stage(particles + box * PER_BOX);
-        UNROLL_BY(pairs_a_trip)
+        UNROLL_BY(PAIRS_A_TRIP)
         for (int i = 0; i < PER_BOX; i++) {
             const Particle other = others[i];
             real apart[3];

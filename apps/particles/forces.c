@@ -7,8 +7,14 @@
 #include "device/target.h"
 
 enum {
-    PAIRS_A_TRIP = 8, /* of the inner loop, in formats up to dd */
+    RESIDENT_BLOCKS = 8, /* left alone, mp256 takes 200 registers, and too few warps fit */
+    RATIONED_BITS = 256,
 };
+
+/* In the order of the kernel's arguments. */
+static GBytes *(*const encoders[])(const Lattice *) = {
+    lattice_encode_particles, lattice_encode_neighbours, lattice_encode_centres,
+    lattice_encode_constants};
 
 /* As device/stopwatch.cuh has it. */
 typedef struct {
@@ -21,8 +27,7 @@ typedef struct {
     const Lattice *lattice;
     void *kernel;
     void *results;
-    void *particles;
-    void *constants;
+    void *inputs[G_N_ELEMENTS(encoders)];
     void *elapsed;
 } Forces;
 
@@ -34,15 +39,33 @@ static bool has_bound(const Precision *precision, const DeviceInfo *device)
            precision->accum.encoding != ENCODING_LIMBS;
 }
 
-static int pairs(void) { return getenv("PU") ? atoi(getenv("PU")) : PAIRS_A_TRIP; } //TEMP
+/* As far as the loop stays in the instruction cache, and never so far that it is no loop. */
+static int pairs_a_trip(const Lattice *lattice)
+{
+    const Precision *precision = &lattice->precision;
+    if (precision->accum.encoding == ENCODING_LIMBS || precision->real.encoding == ENCODING_LIMBS) {
+        return 1;
+    }
+    const bool native =
+        precision->real.encoding == ENCODING_IEEE && precision->accum.encoding == ENCODING_IEEE;
+    return MIN(native ? 16 : 4, lattice->per_box / 4);
+}
 
 Program *forces_program(const Lattice *lattice, const DeviceInfo *device)
 {
     const char *const kernels[] = {lattice->law->name, NULL};
-    g_autofree char *lines = g_strdup_printf("#define PER_BOX %d\n#define UNROLL %d\n#define TILED %d\n#define WIDE_AXES %d\n#define BOUNDS %s\n", lattice->per_box, pairs(), !getenv("PD"), getenv("PA") ? 1 : 3, getenv("PB") ? getenv("PB") : "");
+    const Format *accum = &lattice->precision.accum;
+    g_autoptr(GString) lines = g_string_new(NULL);
+    g_string_append_printf(lines, "#define PER_BOX %d\n", lattice->per_box);
+    g_string_append_printf(lines, "#define PAIRS_A_TRIP %d\n", pairs_a_trip(lattice));
+    if (accum->encoding == ENCODING_LIMBS && accum->bits <= RATIONED_BITS) {
+        g_string_append_printf(lines, "#define RESIDENT_BLOCKS %d\n", RESIDENT_BLOCKS);
+    }
     Program *program =
-        workload_program(&lattice->precision, device, lines, lattice->law->file, kernels);
-    program->inspected = has_bound(&lattice->precision, device) && lattice->per_box > PAIRS_A_TRIP;
+        workload_program(&lattice->precision, device, lines->str, lattice->law->file, kernels);
+    /* Blocks that do not fill a warp could never come near the bound. */
+    program->inspected =
+        has_bound(&lattice->precision, device) && lattice->per_box >= device->warp_size;
     return program;
 }
 
@@ -50,12 +73,6 @@ static size_t results_size(const Lattice *lattice)
 {
     return (size_t)lattice_threads(lattice) * (size_t)lattice->law->outputs *
            lattice->precision.accum.size;
-}
-
-static void *upload(Device *device, GBytes *taken, GError **error)
-{
-    g_autoptr(GBytes) bytes = taken;
-    return device_allocate(device, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
 }
 
 static bool set_up(Forces *forces, const Program *program, GError **error)
@@ -66,20 +83,24 @@ static bool set_up(Forces *forces, const Program *program, GError **error)
     forces->kernel = device_kernel(device, program, lattice->law->name, error);
     forces->results =
         forces->kernel ? device_allocate(device, NULL, results_size(lattice), error) : NULL;
-    forces->particles =
-        forces->results ? upload(device, lattice_encode_particles(lattice), error) : NULL;
-    forces->constants =
-        forces->particles ? upload(device, lattice_encode_constants(lattice), error) : NULL;
-    forces->elapsed = forces->constants ? device_allocate(device, &none, sizeof none, error) : NULL;
+    forces->elapsed = forces->results ? device_allocate(device, &none, sizeof none, error) : NULL;
+    for (size_t i = 0; forces->elapsed && i < G_N_ELEMENTS(encoders); i++) {
+        g_autoptr(GBytes) bytes = encoders[i](lattice);
+        forces->inputs[i] =
+            device_allocate(device, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
+        if (!forces->inputs[i]) {
+            return false;
+        }
+    }
     return forces->elapsed != NULL;
 }
 
 static bool enqueue(void *data, GError **error)
 {
     Forces *forces = data;
-    int side = forces->lattice->side;
-    void *arguments[] = {&forces->results, &forces->particles, &forces->constants, &side,
-                         &forces->elapsed};
+    void **inputs = forces->inputs;
+    void *arguments[] = {&forces->results, &inputs[0], &inputs[1],
+                         &inputs[2],       &inputs[3], &forces->elapsed};
     return device_enqueue(forces->device, forces->kernel, forces->lattice->boxes,
                           forces->lattice->per_box, arguments, error);
 }
@@ -97,15 +118,16 @@ static bool record_bound(const Forces *forces, const Program *program, json_t *r
     record_set_number(record, "clock_mhz", 1e-6 * clock_hz);
 
     const json_t *kernel = json_object_get(program->listing, forces->lattice->law->name);
-    const json_t *inner_loop = json_array_get(json_object_get(kernel, "loops"), 0);
+    const json_t *loops = json_object_get(kernel, "loops");
+    /* With any loop but those over boxes and pairs, the shortest need not be the one meant. */
+    const json_t *inner_loop = json_array_size(loops) == 2 ? json_array_get(loops, 0) : NULL;
     const MixBound bound = mix_bound(inner_loop, info, clock_hz);
-    const double fraction =
-        1e9 * record_number(record, "gops") / (bound.trips_a_second * pairs());
+    const double fraction = 1e9 * record_number(record, "gops") /
+                            (bound.trips_a_second * pairs_a_trip(forces->lattice));
     if (isfinite(fraction)) {
         record_set_number(record, "peak_fraction", fraction);
         record_set_text(record, "bound_by", bound.limit);
     }
-    json_object_set(record, "loop", (json_t *)inner_loop); json_object_set(record, "regs", json_object_get(kernel, "registers")); //TEMP
     return true;
 }
 
@@ -123,6 +145,7 @@ bool forces_measure(Device *device, const Task *task, json_t *record, GError **e
         return false;
     }
     record_set_integer(record, "threads", lattice_threads(lattice));
-    g_autofree void *results = device_download(device, forces.results, results_size(lattice), error);
+    g_autofree void *results =
+        device_download(device, forces.results, results_size(lattice), error);
     return results && verdict_record(lattice, results, record, error);
 }

@@ -86,6 +86,38 @@ GBytes *lattice_encode_particles(const Lattice *lattice)
     return g_bytes_new_take(bytes, count * format->size);
 }
 
+GBytes *lattice_encode_neighbours(const Lattice *lattice)
+{
+    const int count = lattice->boxes * LATTICE_NEIGHBOURS;
+    int *boxes = g_new(int, (size_t)count);
+    for (int i = 0; i < count; i++) {
+        int steps[3];
+        boxes[i] =
+            lattice_neighbour(lattice, i / LATTICE_NEIGHBOURS, i % LATTICE_NEIGHBOURS, steps);
+    }
+    return g_bytes_new_take(boxes, (size_t)count * sizeof *boxes);
+}
+
+GBytes *lattice_encode_centres(const Lattice *lattice)
+{
+    const Format *format = &lattice->precision.real;
+    const size_t particle_size = LATTICE_FIELDS * format->size;
+    guint8 *bytes = g_malloc0_n(LATTICE_NEIGHBOURS, particle_size);
+    mpfr_t value;
+    mpfr_init2(value, lattice_precision(lattice));
+    for (size_t neighbour = 0; neighbour < LATTICE_NEIGHBOURS; neighbour++) {
+        int steps[3];
+        lattice_neighbour(lattice, 0, (int)neighbour, steps);
+        for (size_t axis = 0; axis < 3; axis++) {
+            mpfr_set_str(value, lattice->law->constants[LAW_EDGE], 10, MPFR_RNDN);
+            mpfr_mul_si(value, value, steps[axis], MPFR_RNDN);
+            encoding_store(format, bytes + neighbour * particle_size + axis * format->size, value);
+        }
+    }
+    mpfr_clear(value);
+    return g_bytes_new_take(bytes, LATTICE_NEIGHBOURS * particle_size);
+}
+
 GBytes *lattice_encode_constants(const Lattice *lattice)
 {
     const Format *format = &lattice->precision.real;

@@ -37,8 +37,10 @@ int lattice_neighbour(const Lattice *lattice, int home, int neighbour, int steps
 void lattice_draw(const Lattice *lattice, mpfr_ptr value, size_t particle, int field,
                   mpfr_srcptr edge);
 
-/* All the particles, and the law's constants, as the kernel reads them. */
+/* The kernel's inputs, as boxes.cuh describes them. */
 GBytes *lattice_encode_particles(const Lattice *lattice);
+GBytes *lattice_encode_neighbours(const Lattice *lattice);
+GBytes *lattice_encode_centres(const Lattice *lattice);
 GBytes *lattice_encode_constants(const Lattice *lattice);
 
 #endif

@@ -13,8 +13,8 @@ struct Gaussian {
     }
 };
 
-extern "C" __global__ void BOUNDS md(accum *fields, const Particle *particles, const real *constants,
-                              int side, Stopwatch *elapsed)
+extern "C" PARTICLES_KERNEL md(accum *fields, const Particle *particles, const int *neighbours,
+                               const Particle *centres, const real *constants, Stopwatch *elapsed)
 {
-    sum_over_boxes<Gaussian, 4>(fields, particles, constants, side, elapsed);
+    sum_over_boxes<Gaussian, 4>(fields, particles, neighbours, centres, constants, elapsed);
 }

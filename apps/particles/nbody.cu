@@ -1,5 +1,6 @@
 /*
- * HACC's short-range force: softened gravity, less a polynomial for the part that its grid supplies.
+ * HACC's short-range force: softened gravity, less a polynomial for the part that its grid
+ * supplies.
  *
  * A pair beyond the cutoff is computed like any other, and given no weight. The threads of a warp
  * seldom agree on a pair, and so every interaction costs the same. A particle's pair with itself
@@ -32,8 +33,9 @@ struct ShortRange {
     }
 };
 
-extern "C" __global__ void BOUNDS nbody(accum *forces, const Particle *particles, const real *constants,
-                                 int side, Stopwatch *elapsed)
+extern "C" PARTICLES_KERNEL nbody(accum *forces, const Particle *particles, const int *neighbours,
+                                  const Particle *centres, const real *constants,
+                                  Stopwatch *elapsed)
 {
-    sum_over_boxes<ShortRange, 3>(forces, particles, constants, side, elapsed);
+    sum_over_boxes<ShortRange, 3>(forces, particles, neighbours, centres, constants, elapsed);
 }

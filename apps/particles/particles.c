@@ -95,7 +95,7 @@ static void plan_precision(Plan *plan, const Law *law, Precision precision, bool
                   large ? large_side : small_side);
     Program *program = forces_program(&lattice, device);
     add_row(plan, lattice, NULL, program, device);
-    if (!getenv("PS") && large && sweeps && precision.accum.bits <= SWEPT_BITS) {
+    if (large && sweeps && precision.accum.bits <= SWEPT_BITS) {
         add_sweeps(plan, lattice, program, device);
     }
 }

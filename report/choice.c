@@ -1,0 +1,98 @@
+#include "report/choice.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Measured rates differ this much from run to run, so within it the more accurate format wins. */
+#define TIE 1.02
+
+static bool has_variant(const Rows *ops, const char *format, const char *variant)
+{
+    for (guint i = 0; i < ops->rows->len; i++) {
+        const json_t *row = ops->rows->pdata[i];
+        if (record_has(row, "format", format) && record_has(row, "variant", variant)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_candidate(const Choice *choice, const Prediction *prediction, const char *but)
+{
+    return choice_meets(choice, prediction) && strcmp(prediction->format, but) != 0;
+}
+
+static const Prediction *fastest(const Choice *choice, const char *but)
+{
+    const Prediction *all = (const Prediction *)choice->predictions->data;
+    double least = HUGE_VAL;
+    for (guint i = 0; i < choice->predictions->len; i++) {
+        least = is_candidate(choice, &all[i], but) ? fmin(least, all[i].nanoseconds) : least;
+    }
+    const Prediction *best = NULL;
+    for (guint i = 0; i < choice->predictions->len; i++) {
+        if (is_candidate(choice, &all[i], but) && all[i].nanoseconds <= TIE * least &&
+            (!best || all[i].bits > best->bits)) {
+            best = &all[i];
+        }
+    }
+    return best;
+}
+
+static const Prediction *most_accurate(const Choice *choice)
+{
+    const Prediction *best = NULL;
+    for (guint i = 0; i < choice->predictions->len; i++) {
+        const Prediction *each = &g_array_index(choice->predictions, Prediction, i);
+        best = each->bits > (best ? best->bits : -1) ? each : best;
+    }
+    return best;
+}
+
+void choice_init(Choice *choice, const Rows *ops, Need need)
+{
+    /* The `fast` variants are no candidates: most have no error bound. */
+    static const char *const variants[] = {"default", "packed"};
+    *choice = (Choice){need, .predictions = g_array_new(FALSE, FALSE, sizeof(Prediction))};
+    for (guint i = 0; i < ops->formats->len; i++) {
+        const char *format = ops->formats->pdata[i];
+        for (size_t j = 0; j < G_N_ELEMENTS(variants); j++) {
+            if (has_variant(ops, format, variants[j])) {
+                const Prediction prediction =
+                    prediction_make(ops, format, variants[j], need.mix, need.threads);
+                g_array_append_val(choice->predictions, prediction);
+            }
+        }
+    }
+    choice->f32_nanoseconds =
+        prediction_make(ops, "f32", "default", need.mix, need.threads).nanoseconds;
+    choice->best = fastest(choice, "");
+    choice->runner_up = choice->best ? fastest(choice, choice->best->format) : NULL;
+    choice->most_accurate = most_accurate(choice);
+}
+
+void choice_clear(Choice *choice)
+{
+    g_array_unref(choice->predictions);
+}
+
+bool choice_meets(const Choice *choice, const Prediction *prediction)
+{
+    return prediction->bits >= choice->need.bits;
+}
+
+double choice_slowdown(const Choice *choice, const Prediction *prediction)
+{
+    return prediction->nanoseconds / choice->f32_nanoseconds;
+}
+
+double choice_bits_of_digits(double digits)
+{
+    return digits * log2(10);
+}
+
+char *choice_label(const Prediction *prediction)
+{
+    const bool plain = strcmp(prediction->variant, "default") == 0;
+    return g_strjoin(" ", prediction->format, plain ? NULL : prediction->variant, NULL);
+}
