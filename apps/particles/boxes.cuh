@@ -22,6 +22,7 @@ struct alignas(sizeof(real) < 4 ? 8 : 16) Particle {
 };
 
 constexpr int neighbour_count = 27;
+constexpr int own_box = neighbour_count / 2;
 
 /* Each copy of an mpN operation is hundreds of instructions, to compile and to keep in the cache.
  */
@@ -40,6 +41,13 @@ constexpr int axes_a_trip = is_huge ? 1 : 3;
 #define UNROLL_BY(count) PARTICLES_PRAGMA(unroll count)
 #else
 #define UNROLL_BY(count)
+#endif
+
+/* The CPU's entry point inlines all that it can reach, which for mpN takes seconds to compile. */
+#if FPMAP_GPU
+#define PARTICLES_WALK FPMAP_MEMBER
+#else
+#define PARTICLES_WALK __attribute__((noinline))
 #endif
 
 /* With no conversion in the way, a product fuses with the sum that it joins. */
@@ -106,9 +114,9 @@ static FPMAP_MEMBER real separate(real *apart, const real *position, const Parti
  * weight) times the separation is a pair's force. With 4 outputs, the last sums the strengths.
  */
 template <typename Law, int outputs>
-static FPMAP_MEMBER void sum_over_boxes(accum *results, const Particle *particles,
-                                        const int *neighbours, const Particle *centres,
-                                        const real *constants, Stopwatch *elapsed)
+static PARTICLES_WALK void sum_over_boxes(accum *results, const Particle *particles,
+                                          const int *neighbours, const Particle *centres,
+                                          const real *constants, Stopwatch *elapsed)
 {
     const Stopwatch start = stopwatch_read();
     const int thread = blockIdx.x * PER_BOX + threadIdx.x;
@@ -120,10 +128,13 @@ static FPMAP_MEMBER void sum_over_boxes(accum *results, const Particle *particle
 
     FPMAP_ROLLED
     for (int neighbour = 0; neighbour < neighbour_count; neighbour++) {
-        real position[3];
+        /* Without the choice, ptxas repacks md's 16-bit sums in every pair, at a tenth more. */
+        Particle self = particles[thread];
+        const Particle centre = centres[neighbour];
         UNROLL_BY(axes_a_trip)
         for (int axis = 0; axis < 3; axis++) {
-            position[axis] = particles[thread].position[axis] - centres[neighbour].position[axis];
+            real &place = self.position[axis];
+            place = neighbour == own_box ? place : place - centre.position[axis];
         }
         const int box = neighbours[blockIdx.x * neighbour_count + neighbour];
         const Particle *others = stage(particles + box * PER_BOX);
@@ -131,7 +142,7 @@ static FPMAP_MEMBER void sum_over_boxes(accum *results, const Particle *particle
         for (int i = 0; i < PER_BOX; i++) {
             const Particle other = others[i];
             real apart[3];
-            const real strength = law.strength(separate(apart, position, other), other.weight);
+            const real strength = law.strength(separate(apart, self.position, other), other.weight);
             UNROLL_BY(axes_a_trip)
             for (int axis = 0; axis < 3; axis++) {
                 sums[axis] += widen(strength * apart[axis]);
