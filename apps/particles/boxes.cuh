@@ -63,7 +63,7 @@ template <typename Narrower> static FPMAP_MEMBER accum widen(const Narrower &x)
 
 /* Kept in registers if they are short. Wide ones would take so many that few threads would fit. */
 template <int count> struct Constants {
-    real held[is_short ? count : 1];
+    real held[count]; /* if they are wide it is never touched, and takes no room */
     const real *memory;
 
     FPMAP_MEMBER explicit Constants(const real *from) : memory(from)
