@@ -28,7 +28,7 @@ constexpr int own_box = neighbour_count / 2;
  */
 constexpr bool is_short = sizeof(real) <= 16 && sizeof(accum) <= 16;
 constexpr bool is_huge = sizeof(real) > 40 || sizeof(accum) > 40;
-constexpr int axes_a_trip = is_huge ? 1 : 3;
+constexpr int axes_a_trip = is_huge || (!FPMAP_GPU && !is_short) ? 1 : 3;
 
 #if FPMAP_NVIDIA && defined(RESIDENT_BLOCKS)
 #define PARTICLES_KERNEL __global__ void __launch_bounds__(PER_BOX, RESIDENT_BLOCKS)
@@ -36,11 +36,11 @@ constexpr int axes_a_trip = is_huge ? 1 : 3;
 #define PARTICLES_KERNEL __global__ void
 #endif
 
-#if FPMAP_GPU
 #define PARTICLES_PRAGMA(text) _Pragma(#text)
+#if FPMAP_GPU || defined(__clang__)
 #define UNROLL_BY(count) PARTICLES_PRAGMA(unroll count)
 #else
-#define UNROLL_BY(count)
+#define UNROLL_BY(count) PARTICLES_PRAGMA(GCC unroll count)
 #endif
 
 /* The CPU's entry point inlines all that it can reach, which for mpN takes seconds to compile. */
