@@ -12,6 +12,7 @@ Command variance_command;
 Command compare_command;
 Command devices_command;
 Command inspect_command;
+Command advise_command;
 Command report_command;
 Command run_command;
 
