@@ -6,6 +6,7 @@
 #include "core/parallel.h"
 #include "core/progress.h"
 #include "core/text.h"
+#include "report/advice.h"
 #include "report/csv.h"
 #include "report/fleet/overlay.h"
 #include "report/fleet/survey.h"
@@ -112,11 +113,15 @@ static bool add_run(Report *report, const Run *run, guint number, GError **error
     g_autofree char *subtitle = g_strdup_printf(
         "%s%sMeasured by fpmap on %.10s. Errors are judged by MPFR.", number > 0 ? run->path : "",
         number > 0 ? ". " : "", record_text(run->header, "date"));
+    g_autoptr(Table) guide = advice_guide(run);
+    g_autoptr(Table) check = advice_check(run);
     page_findings(report->page, title, subtitle, findings);
+    page_table(report->page, guide, NULL, NULL);
     bool written = write_text(report, csv_name, csv, error);
     for (const Part *const *part = parts; written && *part; part++) {
         written = add_part(report, *part, run, prefix, error);
     }
+    page_table(report->page, check, NULL, NULL);
     page_facts(report->page, run);
     return written;
 }

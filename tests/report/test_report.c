@@ -94,6 +94,21 @@ TEST(the_page_opens_with_what_the_records_say)
     require_contains(data, "# Pareto front\n24\t6400\n46\t800\n53\t100\n128\t20\n");
 }
 
+TEST(the_precision_guide_comes_before_any_figure)
+{
+    g_autofree char *folder = scratch_folder();
+    g_autoptr(Journal) journal = weak_card(folder);
+    add_row(journal, "add", "f32", "default", 6400, 24);
+    add_row(journal, "add", "ff", "default", 800, 46);
+    add_row(journal, "add", "f64", "default", 100, 53);
+    g_auto(Outcome) outcome = invoke((Invocation){.arguments = WORDS("report", folder)}, 0);
+    g_autofree char *page = scratch_read(folder, "report.html");
+    g_autofree char *opening = g_strndup(page, (gsize)(strstr(page, "<img") - page));
+    require_contains(opening, "<h2>Precision guide</h2>");
+    require_contains(opening, ">8.00<");
+    require_contains(opening, ">64.0<");
+}
+
 TEST(names_stay_text_everywhere)
 {
     static const char *const names[] = {
@@ -163,6 +178,7 @@ TEST(a_run_that_measured_nothing_is_not_a_success)
 
 RUN_TESTS(cmocka_unit_test(the_front_holds_what_nothing_on_the_device_beats),
           cmocka_unit_test(the_page_opens_with_what_the_records_say),
+          cmocka_unit_test(the_precision_guide_comes_before_any_figure),
           cmocka_unit_test(names_stay_text_everywhere),
           cmocka_unit_test(csv_cells_are_quoted_and_never_formulas),
           cmocka_unit_test(several_runs_share_one_page),
