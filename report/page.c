@@ -102,8 +102,9 @@ static void add_line(GString *page, const Table *table, const Line *line)
         const CellKind kind = table->columns[i].kind;
         const char *cell = line->cells->pdata[i];
         if (kind == CELL_FORMAT) {
+            g_autofree char *format = g_strndup(cell, strcspn(cell, " ")); /* as in "f16 packed" */
             add(page, "<td><span class=\"swatch\" style=\"background: #%06x\"></span>%s</td>",
-                rows_colour(cell), cell);
+                rows_colour(format), cell);
         } else if (kind != CELL_GROUP) {
             add(page, "<td class=\"%s\">%s</td>", class_of(kind), cell);
         }

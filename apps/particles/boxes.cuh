@@ -5,7 +5,7 @@
  *
  *   PER_BOX
  *   PAIRS_A_TRIP      how far the inner loop is unrolled
- *   RESIDENT_BLOCKS   if registers must be rationed so that this many blocks fit a multiprocessor
+ *   RESIDENT_BLOCKS   if given, registers are shared out so that this many fit a multiprocessor
  *
  * Positions are relative to the centre of their own box, so a 16-bit format holds them as well in a
  * large lattice as in a small one.

@@ -39,27 +39,35 @@ static bool has_bound(const Precision *precision, const DeviceInfo *device)
            precision->accum.encoding != ENCODING_LIMBS;
 }
 
-/* As far as the loop stays in the instruction cache, and never so far that it is no loop. */
+/* Unrolled as far as the loop stays in the instruction cache. */
+static Tuning tuning_for(const Precision *precision, const Law *law)
+{
+    const Format *real = &precision->real, *accum = &precision->accum;
+    if (accum->encoding == ENCODING_LIMBS || real->encoding == ENCODING_LIMBS) {
+        const bool rationed = accum->encoding == ENCODING_LIMBS && accum->bits <= RATIONED_BITS;
+        return (Tuning){1, rationed ? RESIDENT_BLOCKS : 0};
+    }
+    if (real->encoding != ENCODING_IEEE || accum->encoding != ENCODING_IEEE) {
+        return (Tuning){4, 0};
+    }
+    return accum->size == 2 ? law->in_16_bits : (Tuning){16, 0};
+}
+
+/* Never so many that it is no loop. */
 static int pairs_a_trip(const Lattice *lattice)
 {
-    const Precision *precision = &lattice->precision;
-    if (precision->accum.encoding == ENCODING_LIMBS || precision->real.encoding == ENCODING_LIMBS) {
-        return 1;
-    }
-    const bool native =
-        precision->real.encoding == ENCODING_IEEE && precision->accum.encoding == ENCODING_IEEE;
-    return MIN(native ? 16 : 4, lattice->per_box / 4);
+    return MIN(tuning_for(&lattice->precision, lattice->law).pairs_a_trip, lattice->per_box / 2);
 }
 
 Program *forces_program(const Lattice *lattice, const DeviceInfo *device)
 {
     const char *const kernels[] = {lattice->law->name, NULL};
-    const Format *accum = &lattice->precision.accum;
+    const int resident = tuning_for(&lattice->precision, lattice->law).resident_blocks;
     g_autoptr(GString) lines = g_string_new(NULL);
     g_string_append_printf(lines, "#define PER_BOX %d\n", lattice->per_box);
     g_string_append_printf(lines, "#define PAIRS_A_TRIP %d\n", pairs_a_trip(lattice));
-    if (accum->encoding == ENCODING_LIMBS && accum->bits <= RATIONED_BITS) {
-        g_string_append_printf(lines, "#define RESIDENT_BLOCKS %d\n", RESIDENT_BLOCKS);
+    if (resident > 0) {
+        g_string_append_printf(lines, "#define RESIDENT_BLOCKS %d\n", resident);
     }
     Program *program =
         workload_program(&lattice->precision, device, lines->str, lattice->law->file, kernels);

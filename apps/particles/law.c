@@ -50,6 +50,7 @@ const Law nbody_law = {
     .weight_from = 0.5,
     .weight_span = 1,
     .counts = {.add = 5, .mul = 3, .mul_add = 10, .div = 1, .sqrt = 1},
+    .in_16_bits = {32, 0},
     .strength = short_range,
 };
 
@@ -61,5 +62,6 @@ const Law md_law = {
     .weight_from = -1,
     .weight_span = 2,
     .counts = {.add = 4, .mul = 3, .mul_add = 5, .exp = 1},
+    .in_16_bits = {16, 16},
     .strength = gaussian,
 };

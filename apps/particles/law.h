@@ -22,6 +22,12 @@ typedef struct {
     int exp;
 } Counts;
 
+/* How the loop over pairs is compiled. */
+typedef struct {
+    int pairs_a_trip;
+    int resident_blocks; /* that registers are shared out for; 0 leaves that to the compiler */
+} Tuning;
+
 typedef struct {
     const char *name; /* of the app, and of its kernel */
     const char *file;
@@ -31,6 +37,7 @@ typedef struct {
     double weight_from; /* masses or charges are uniform from this... */
     double weight_span; /* ...over this much */
     Counts counts;      /* of one interaction */
+    Tuning in_16_bits;  /* the best of those tried on an H100 */
 
     /*
      * The strength of a pair of unit weight, whatever the cutoff. Returns the size of what is added

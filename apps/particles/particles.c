@@ -5,6 +5,7 @@
 
 enum {
     LARGE_PER_BOX = 64,
+    NATIVE_SIDE = 28, /* several waves of blocks, so that the last and thinnest counts for little */
     LARGE_SIDE = 16,
     WIDE_SIDE = 8, /* for formats of more than WIDE_BITS, and for the sweep over threads */
     WIDE_BITS = 256,
@@ -14,7 +15,7 @@ enum {
     SWEPT_BITS = 1024, /* past this, one thread's pairs alone take seconds */
 };
 
-static const int swept_sides[] = {4, 7, 11};
+static const int swept_sides[] = {4, 7, 11, 16};
 static const int swept_boxes[] = {1, 16, 256};
 static const char *const variants[] = {"default", NULL};
 
@@ -88,7 +89,9 @@ static void plan_precision(Plan *plan, const Law *law, Precision precision, bool
                            const DeviceInfo *device)
 {
     const bool large = workload_is_large(precision.settings, device);
-    const int large_side = precision.accum.bits > WIDE_BITS ? WIDE_SIDE : LARGE_SIDE;
+    const int large_side = precision.accum.encoding == ENCODING_IEEE ? NATIVE_SIDE
+                           : precision.accum.bits > WIDE_BITS        ? WIDE_SIDE
+                                                                     : LARGE_SIDE;
     const int small_side = precision.accum.encoding == ENCODING_LIMBS ? SMALLEST_SIDE : SMALL_SIDE;
     const Lattice lattice =
         with_side((Lattice){precision, law, .per_box = large ? LARGE_PER_BOX : SMALL_PER_BOX},

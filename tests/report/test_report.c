@@ -105,6 +105,7 @@ TEST(the_precision_guide_comes_before_any_figure)
     g_autofree char *page = scratch_read(folder, "report.html");
     g_autofree char *opening = g_strndup(page, (gsize)(strstr(page, "<img") - page));
     require_contains(opening, "<h2>Precision guide</h2>");
+    require_contains(opening, "</span>ff</td>");
     require_contains(opening, ">8.00<");
     require_contains(opening, ">64.0<");
 }
