@@ -136,7 +136,7 @@ static Journal *begin(const Request *request, const Measurement *measurement,
     if (!journal) {
         return NULL;
     }
-    const bool chosen = request->device && g_ascii_strcasecmp(request->device, CATALOG_ALL) != 0;
+    const bool chosen = request->device && !request_wants_all(request);
     progress_say("%smeasuring %s (%s)%s%s",
                  !chosen && catalog_is_cpu(device)
                      ? "no GPU was found (`fpmap devices` says why), so on the CPU: "

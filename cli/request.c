@@ -2,6 +2,7 @@
 
 #include "cli/suites.h"
 #include "core/command.h"
+#include "device/catalog.h"
 
 typedef struct {
     Request *request;
@@ -145,6 +146,11 @@ void request_clear(Request *request)
 {
     settings_clear(&request->settings);
     g_free(request->command);
+}
+
+bool request_wants_all(const Request *request)
+{
+    return request->device && g_ascii_strcasecmp(request->device, CATALOG_ALL) == 0;
 }
 
 static char *command_line(int argc, char **argv)

@@ -48,4 +48,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
 bool request_parse(Request *request, const Key *keys, const Syntax *own, int argc, char **argv,
                    GError **error);
 
+/* Whether --device is `all`. */
+bool request_wants_all(const Request *request);
+
 #endif

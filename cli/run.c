@@ -35,11 +35,6 @@ static bool parse(Request *request, int argc, char **argv, GError **error)
     return true;
 }
 
-static bool wants_all(const Request *request)
-{
-    return request->device && g_ascii_strcasecmp(request->device, CATALOG_ALL) == 0;
-}
-
 static bool report_on_folder(const Request *request, const char *folder, GError **error)
 {
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
@@ -112,7 +107,7 @@ static bool measure_share(Request *request, const Rank *rank, GError **error)
     g_autofree char *folder = request->folder ? rank_folder(request->folder, rank->index) : NULL;
     DeviceInfo device;
     const Measurement measurement = {&device, folder, request->folder, .rank = rank};
-    if (!wants_all(request)) {
+    if (!request_wants_all(request)) {
         return catalog_choose(request->device, rank->local, &device, error) &&
                measure_in_turn(request, &measurement, error);
     }
@@ -124,7 +119,8 @@ static bool run_rank(Request *request, const Rank *rank, GError **error)
 {
     const char *folder = request->folder;
     if (!folder) {
-        return wants_all(request) ? run_all(request, error) : measure_share(request, rank, error);
+        return request_wants_all(request) ? run_all(request, error)
+                                          : measure_share(request, rank, error);
     }
     g_autofree char *own = rank_folder(folder, rank->index);
     if (ranks_have_records(own) && !request->resume) {
@@ -159,7 +155,7 @@ bool run_command(int argc, char **argv, GError **error)
     if (rank.count > 1) {
         return run_rank(&request, &rank, error);
     }
-    if (wants_all(&request)) {
+    if (request_wants_all(&request)) {
         return run_all(&request, error);
     }
     DeviceInfo device;

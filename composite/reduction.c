@@ -47,30 +47,15 @@ Program *reduction_program(const Precision *precision, const DeviceInfo *device,
     return program;
 }
 
-static void add_precision(GArray *precisions, const Settings *settings, const Format *real,
-                          const char *accum)
-{
-    Precision precision = {*real, .settings = settings};
-    if (format_find(accum, &precision.accum, NULL) && precision.accum.bits >= real->bits) {
-        g_array_append_val(precisions, precision);
-    }
-}
-
 GArray *reduction_precisions(const Settings *settings)
 {
     g_autoptr(GArray) formats = settings_formats(settings, FORMAT_DEFAULTS);
     GArray *precisions = g_array_new(FALSE, FALSE, sizeof(Precision));
     for (guint i = 0; i < formats->len; i++) {
         const Format *real = &g_array_index(formats, Format, i);
-        for (guint k = 0; k < settings->accums->len; k++) {
-            add_precision(precisions, settings, real, settings->accums->pdata[k]);
-        }
-        if (settings->accums->len == 0) {
-            add_precision(precisions, settings, real, real->name);
-        }
-        if (settings->accums->len == 0 && real->size <= 4) {
-            add_precision(precisions, settings, real, real->size == 2 ? "f32" : "f64");
-        }
+        const char *wider = real->size == 2 ? "f32" : real->size == 4 ? "f64" : NULL;
+        g_autoptr(GArray) own = workload_precisions(settings, real, wider);
+        g_array_append_vals(precisions, own->data, own->len);
     }
     return precisions;
 }

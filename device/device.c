@@ -57,6 +57,12 @@ void *device_allocate(Device *device, const void *from, size_t size, GError **er
     return written ? memory : NULL;
 }
 
+bool device_place(Device *device, void **memory, const void *from, size_t size, GError **error)
+{
+    *memory = device_allocate(device, from, size, error);
+    return *memory != NULL;
+}
+
 static bool release_down_to(Device *device, guint kept, GError **error)
 {
     while (device->allocations->len > kept) {

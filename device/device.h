@@ -28,6 +28,9 @@ void *device_kernel(Device *device, const Program *program, const char *name, GE
  */
 void *device_allocate(Device *device, const void *from, size_t size, GError **error);
 
+/* The same, for a chain of calls that stops at the first to fail. */
+bool device_place(Device *device, void **memory, const void *from, size_t size, GError **error);
+
 /* Frees all the memory allocated so far. */
 bool device_release_all(Device *device, GError **error);
 

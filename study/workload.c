@@ -48,6 +48,36 @@ Program *workload_program(const Precision *precision, const DeviceInfo *device, 
     return program;
 }
 
+static void add_precision(GArray *precisions, const Settings *settings, const Format *real,
+                          const char *accum)
+{
+    Precision precision = {*real, .settings = settings};
+    if (format_find(accum, &precision.accum, NULL) && precision.accum.bits >= real->bits) {
+        g_array_append_val(precisions, precision);
+    }
+}
+
+GArray *workload_precisions(const Settings *settings, const Format *real, const char *usual_wider)
+{
+    GArray *precisions = g_array_new(FALSE, FALSE, sizeof(Precision));
+    for (guint i = 0; i < settings->accums->len; i++) {
+        add_precision(precisions, settings, real, settings->accums->pdata[i]);
+    }
+    if (settings->accums->len == 0) {
+        add_precision(precisions, settings, real, real->name);
+    }
+    if (settings->accums->len == 0 && usual_wider) {
+        add_precision(precisions, settings, real, usual_wider);
+    }
+    return precisions;
+}
+
+bool workload_has_limbs(const Precision *precision)
+{
+    return precision->real.encoding == ENCODING_LIMBS ||
+           precision->accum.encoding == ENCODING_LIMBS;
+}
+
 json_t *workload_params(const Precision *precision, size_t size)
 {
     json_t *params = settings_params(precision->settings);

@@ -16,6 +16,15 @@ typedef struct {
     const Settings *settings;
 } Precision;
 
+/*
+ * An array of Precision: a format with each chosen accumulator that is at least as wide. If none
+ * was chosen, it has the format itself, and `usual_wider` unless that is NULL.
+ */
+GArray *workload_precisions(const Settings *settings, const Format *real, const char *usual_wider);
+
+/* Whether either format is an mpN. */
+bool workload_has_limbs(const Precision *precision);
+
 /* Whether the device gets the sizes of a GPU's standard run, and not a CPU's or --quick's. */
 bool workload_is_large(const Settings *settings, const DeviceInfo *device);
 

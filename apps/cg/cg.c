@@ -16,7 +16,7 @@ static Sides choose_sides(const Precision *precision, bool large)
     if (precision->accum.bits > 1024) {
         return large ? (Sides){32, {16}} : (Sides){6, {4}};
     }
-    if (cg_has_limbs(precision)) {
+    if (workload_has_limbs(precision)) {
         return large ? (Sides){63, {16, 32}} : (Sides){8, {6}};
     }
     if (precision->real.encoding == ENCODING_IEEE && precision->real.size >= sizeof(float)) {
@@ -67,15 +67,10 @@ static void cg_plan(Plan *plan, const Settings *settings, const Format *format,
     if (!settings_select(settings->variants, variants[0])) {
         return;
     }
-    const char *usual[] = {format->name, "f32"};
-    const bool chosen = settings->accums->len > 0;
-    const guint count = chosen ? settings->accums->len : format->size == 2 ? 2 : 1;
-    for (guint i = 0; i < count; i++) {
-        Precision precision = {.real = *format, .settings = settings};
-        if (format_find(chosen ? settings->accums->pdata[i] : usual[i], &precision.accum, NULL) &&
-            precision.accum.bits >= format->bits) {
-            plan_precision(plan, &precision, system, sweeps, device);
-        }
+    g_autoptr(GArray) precisions =
+        workload_precisions(settings, format, format->size == 2 ? "f32" : NULL);
+    for (guint i = 0; i < precisions->len; i++) {
+        plan_precision(plan, &g_array_index(precisions, Precision, i), system, sweeps, device);
     }
 }
 

@@ -18,12 +18,6 @@ enum {
 
 const char *const cg_kernel_names[] = {"cg_start", "cg_multiply", "cg_descend", "cg_turn", NULL};
 
-bool cg_has_limbs(const Precision *precision)
-{
-    return precision->real.encoding == ENCODING_LIMBS ||
-           precision->accum.encoding == ENCODING_LIMBS;
-}
-
 /* Arithmetic bounds mpN, and each copy of it is slow to compile, so nothing is unrolled. */
 static CgShape shape_for_limbs(int size)
 {
@@ -40,7 +34,7 @@ CgShape cg_shape(const Precision *precision, const DeviceInfo *device)
     if (catalog_is_cpu(device)) {
         return (CgShape){1, 1, 1, CPU_TILE_BYTES / size};
     }
-    if (cg_has_limbs(precision)) {
+    if (workload_has_limbs(precision)) {
         return shape_for_limbs(size);
     }
     const int width = MIN(WIDEST_LOAD / size, WIDEST_LOAD / (int)sizeof(int));
@@ -54,7 +48,7 @@ Program *cg_shape_program(CgShape shape, const Precision *precision, const Devic
         g_strdup_printf("#define CG_THREADS %d\n#define CG_WIDTH %d\n"
                         "#define CG_BATCH %d\n#define CG_CAPACITY %d\n#define CG_CALLS %d\n",
                         shape.threads, shape.width, shape.batch, shape.capacity,
-                        catalog_is_cpu(device) && cg_has_limbs(precision));
+                        catalog_is_cpu(device) && workload_has_limbs(precision));
     return workload_program(precision, device, lines, "apps/cg/cg.cu", cg_kernel_names);
 }
 

@@ -22,9 +22,6 @@ typedef enum {
 
 extern const char *const cg_kernel_names[CG_KERNELS + 1];
 
-/* Whether either format is an mpN. */
-bool cg_has_limbs(const Precision *precision);
-
 CgShape cg_shape(const Precision *precision, const DeviceInfo *device);
 
 Program *cg_shape_program(CgShape shape, const Precision *precision, const DeviceInfo *device);

@@ -25,20 +25,14 @@ static bool load_kernels(CgSolver *solver, const Program *program, GError **erro
     return true;
 }
 
-static bool place(const CgSolver *solver, void **memory, const void *from, size_t size,
-                  GError **error)
-{
-    *memory = device_allocate(solver->device, from, size, error);
-    return *memory != NULL;
-}
-
 /* Zero bytes are column 0, and the number 0 in every format that has packs of more than one. */
 static bool place_packs(const CgSolver *solver, void **memory, const void *from, int count,
                         size_t size, GError **error)
 {
     const Backend *backend = solver->device->backend;
     const size_t padded = (size_t)count_packs(solver, count) * (size_t)solver->shape.width * size;
-    return place(solver, memory, NULL, padded, error) && backend->fill(*memory, 0, padded, error) &&
+    return device_place(solver->device, memory, NULL, padded, error) &&
+           backend->fill(*memory, 0, padded, error) &&
            backend->upload(*memory, from, (size_t)count * size, error);
 }
 
@@ -49,9 +43,10 @@ static bool place_matrix(CgSolver *solver, const CgProblem *problem, GError **er
     solver->tiles = (int)borders->len - 1;
     g_autofree void *values = cg_problem_values(problem, real, error);
     return values &&
-           place(solver, &solver->borders, borders->data, borders->len * sizeof(CgBorder), error) &&
-           place(solver, &solver->starts, problem->starts,
-                 ((size_t)problem->rows + 1) * sizeof(int), error) &&
+           device_place(solver->device, &solver->borders, borders->data,
+                        borders->len * sizeof(CgBorder), error) &&
+           device_place(solver->device, &solver->starts, problem->starts,
+                        ((size_t)problem->rows + 1) * sizeof(int), error) &&
            place_packs(solver, &solver->columns, problem->columns, problem->count, sizeof(int),
                        error) &&
            place_packs(solver, &solver->values, values, problem->count, real->size, error);
@@ -64,10 +59,10 @@ static bool place_vectors(CgSolver *solver, const CgProblem *problem, GError **e
     const size_t size = (size_t)solver->packs * (size_t)solver->shape.width * real->size;
     g_autofree void *right = cg_problem_right(problem, real, error);
     return right && place_packs(solver, &solver->b, right, problem->rows, real->size, error) &&
-           place(solver, &solver->x, NULL, size, error) &&
-           place(solver, &solver->r, NULL, size, error) &&
-           place(solver, &solver->p, NULL, size, error) &&
-           place(solver, &solver->q, NULL, size, error);
+           device_place(solver->device, &solver->x, NULL, size, error) &&
+           device_place(solver->device, &solver->r, NULL, size, error) &&
+           device_place(solver->device, &solver->p, NULL, size, error) &&
+           device_place(solver->device, &solver->q, NULL, size, error);
 }
 
 bool cg_solver_load(CgSolver *solver, const Program *program, const CgProblem *problem,
@@ -76,9 +71,11 @@ bool cg_solver_load(CgSolver *solver, const Program *program, const CgProblem *p
     const size_t size = solver->precision->accum.size;
     return place_matrix(solver, problem, error) && place_vectors(solver, problem, error) &&
            load_kernels(solver, program, error) &&
-           place(solver, &solver->square_parts, NULL, (size_t)solver->grid * size, error) &&
-           place(solver, &solver->curvature_parts, NULL, (size_t)solver->grid * size, error) &&
-           place(solver, &solver->scalars, NULL, CG_SCALARS * size, error);
+           device_place(solver->device, &solver->square_parts, NULL, (size_t)solver->grid * size,
+                        error) &&
+           device_place(solver->device, &solver->curvature_parts, NULL, (size_t)solver->grid * size,
+                        error) &&
+           device_place(solver->device, &solver->scalars, NULL, CG_SCALARS * size, error);
 }
 
 static bool enqueue(const CgSolver *solver, CgKernel kernel, void **arguments, GError **error)

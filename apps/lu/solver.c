@@ -20,21 +20,15 @@ Program *lu_solver_program(const LuJob *job, const DeviceInfo *device)
     return workload_program(&job->precision, device, lines, "apps/lu/kernels.cu", names);
 }
 
-static bool allocate(const LuSolver *solver, void **memory, const void *from, size_t size,
-                     GError **error)
-{
-    *memory = device_allocate(solver->device, from, size, error);
-    return *memory != NULL;
-}
-
 static bool upload(const LuSolver *solver, const LuProblem *problem, const Format *format,
                    void **matrix, void **right, GError **error)
 {
     const size_t vector = (size_t)solver->order * format->size;
     g_autofree void *entries = lu_problem_matrix(problem, format, error);
     g_autofree void *values = lu_problem_right(problem, format);
-    return entries && allocate(solver, matrix, entries, (size_t)solver->order * vector, error) &&
-           allocate(solver, right, values, vector, error);
+    return entries &&
+           device_place(solver->device, matrix, entries, (size_t)solver->order * vector, error) &&
+           device_place(solver->device, right, values, vector, error);
 }
 
 static bool init_refinement(LuSolver *solver, const LuProblem *problem, GError **error)
@@ -42,9 +36,9 @@ static bool init_refinement(LuSolver *solver, const LuProblem *problem, GError *
     const Format *accum = &solver->job->precision.accum;
     const size_t vector = (size_t)solver->order * accum->size;
     return upload(solver, problem, accum, &solver->wide_matrix, &solver->wide_right, error) &&
-           allocate(solver, &solver->solution, NULL, vector, error) &&
-           allocate(solver, &solver->residual, NULL, vector, error) &&
-           allocate(solver, &solver->scale, NULL, accum->size, error);
+           device_place(solver->device, &solver->solution, NULL, vector, error) &&
+           device_place(solver->device, &solver->residual, NULL, vector, error) &&
+           device_place(solver->device, &solver->scale, NULL, accum->size, error);
 }
 
 bool lu_solver_init(LuSolver *solver, Device *device, const Task *task, const LuProblem *problem,
@@ -62,12 +56,12 @@ bool lu_solver_init(LuSolver *solver, Device *device, const Task *task, const Lu
     const size_t order = (size_t)solver->order;
     const size_t vector = order * real->size;
     if (!upload(solver, problem, real, &solver->original, &solver->right, error) ||
-        !allocate(solver, &solver->factors, NULL, order * vector, error) ||
-        !allocate(solver, &solver->rest, NULL, vector, error) ||
-        !allocate(solver, &solver->halfway, NULL, vector, error) ||
-        !allocate(solver, &solver->unknowns, NULL, vector, error) ||
-        !allocate(solver, &solver->pivots, NULL, order * sizeof(uint64_t), error) ||
-        !allocate(solver, &solver->unchosen, NULL, order * sizeof(int), error)) {
+        !device_place(solver->device, &solver->factors, NULL, order * vector, error) ||
+        !device_place(solver->device, &solver->rest, NULL, vector, error) ||
+        !device_place(solver->device, &solver->halfway, NULL, vector, error) ||
+        !device_place(solver->device, &solver->unknowns, NULL, vector, error) ||
+        !device_place(solver->device, &solver->pivots, NULL, order * sizeof(uint64_t), error) ||
+        !device_place(solver->device, &solver->unchosen, NULL, order * sizeof(int), error)) {
         return false;
     }
     solver->solution = solver->unknowns;

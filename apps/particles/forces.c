@@ -34,16 +34,14 @@ typedef struct {
 /* mpN's code has loops and branches that depend on the operands, so its listing gives no bound. */
 static bool has_bound(const Precision *precision, const DeviceInfo *device)
 {
-    return target_of(device->architecture) == TARGET_NVIDIA &&
-           precision->real.encoding != ENCODING_LIMBS &&
-           precision->accum.encoding != ENCODING_LIMBS;
+    return target_of(device->architecture) == TARGET_NVIDIA && !workload_has_limbs(precision);
 }
 
 /* Unrolled as far as the loop stays in the instruction cache. */
 static Tuning tuning_for(const Precision *precision, const Law *law)
 {
     const Format *real = &precision->real, *accum = &precision->accum;
-    if (accum->encoding == ENCODING_LIMBS || real->encoding == ENCODING_LIMBS) {
+    if (workload_has_limbs(precision)) {
         const bool rationed = accum->encoding == ENCODING_LIMBS && accum->bits <= RATIONED_BITS;
         return (Tuning){1, rationed ? RESIDENT_BLOCKS : 0};
     }

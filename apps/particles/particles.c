@@ -109,14 +109,9 @@ static void plan_law(Plan *plan, const Law *law, const Settings *settings, const
     if (!settings_select(settings->variants, "default")) {
         return;
     }
-    if (settings->accums->len == 0) {
-        plan_precision(plan, law, (Precision){*format, *format, settings}, sweeps, device);
-    }
-    for (guint i = 0; i < settings->accums->len; i++) {
-        Format accum;
-        if (format_find(settings->accums->pdata[i], &accum, NULL) && accum.bits >= format->bits) {
-            plan_precision(plan, law, (Precision){*format, accum, settings}, sweeps, device);
-        }
+    g_autoptr(GArray) precisions = workload_precisions(settings, format, NULL);
+    for (guint i = 0; i < precisions->len; i++) {
+        plan_precision(plan, law, g_array_index(precisions, Precision, i), sweeps, device);
     }
 }
 
