@@ -3,6 +3,7 @@
 # make dist    build/dist, a folder to copy to a GPU node; WITH_NVRTC=1 takes NVRTC along
 # make install-headers    the formats alone, into $(DESTDIR)$(PREFIX)/include/fpmap
 # make disassemblers      what `fpmap inspect` needs; `make run` and `make test` try for them too
+# make llvm-math    LLVM's math functions for `fpmap math`; LLVM_SOURCE=FOLDER names LLVM's source
 # make lint    clang-format, clang-tidy and shellcheck
 #
 # WERROR=1 makes warnings errors, SANITIZE=1 builds with ASan and UBSan, and HIP_PLATFORM=nvidia
@@ -17,7 +18,7 @@ MAKEFLAGS += --jobs=$(shell nproc)
 endif
 export PATH := $(CURDIR)/.deps/bin:$(PATH):$(CURDIR)/.deps/cuda/bin
 
-.PHONY: all disassemblers run test dist install-headers lint format constants clean FORCE
+.PHONY: all disassemblers llvm-math run test dist install-headers lint format constants clean FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 all:
@@ -29,7 +30,7 @@ include $(BUILD)/config.mk
 endif
 ifndef MAKE_RESTARTS
 $(BUILD)/config.mk: FORCE
-	@scripts/setup.sh build $(filter run test lint disassemblers,$(MAKECMDGOALS))
+	@scripts/setup.sh build $(filter run test lint disassemblers llvm-math,$(MAKECMDGOALS))
 	@mkdir -p $(@D)
 	@{ scripts/configure.sh && echo '# $(CC) $(CFLAGS) $(SANITIZE) $(HIP_PLATFORM)'; } >$@.new
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
@@ -47,13 +48,13 @@ LIBS = $(GLIB_LIBS) $(PACKAGE_LIBS) -fopenmp -ldl -lm
 LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(call RPATH,../lib) $(LDFLAGS)
 
 FOLDERS := core formats reference input device device/cpu study micro micro/ops micro/instructions \
-    composite apps apps/lu apps/cg apps/particles \
-    report report/ops report/instructions report/workloads report/fleet
+    micro/math composite apps apps/lu apps/cg apps/particles \
+    report report/ops report/instructions report/math report/workloads report/fleet
 LIBRARY_SOURCES := $(filter-out device/rtc.c,$(wildcard $(FOLDERS:=/*.c)))
 PROGRAM_SOURCES := $(wildcard cli/*.c)
 EMBEDDED := $(sort $(filter-out %_mpfr.h,$(wildcard formats/fpmap/*.h formats/fpmap/*/*.h)) \
     $(wildcard $(FOLDERS:=/*.cu) $(FOLDERS:=/*.cuh)) device/cpu/block.h micro/shape.h \
-    micro/instructions/set.h composite/digits.h)
+    micro/instructions/set.h micro/math/scan.h composite/digits.h)
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 
 $(BUILD)/objects/%.o: %.c $(BUILD)/config.mk
@@ -105,6 +106,11 @@ all: $(BUILD)/fpmap $(addprefix $(PLUGINS)/,$(TOOLS)) $(if $(HAVE_CUDA),$(PLUGIN
     $(if $(HAVE_HIP),$(PLUGINS)/hip.so $(PLUGINS)/hiprtc)
 
 disassemblers: all
+
+# FUNCTIONS='exp sin' builds only those.
+llvm-math: all
+	@$(BUILD)/fpmap math --list | grep -E $(or $(FUNCTIONS:%=-e '^% '),.) | scripts/llvm-math.sh \
+	    $(PLUGINS)/llvm-math $(or $(LLVM_SOURCE),$(wildcard .deps/llvm-source))
 
 run: all
 	@$(BUILD)/fpmap run $(ARGS)

@@ -91,6 +91,20 @@ static void plan_question(Plan *plan, const Request *request, const DeviceInfo *
                   question->system.path ? &question->system : NULL, false, device);
 }
 
+static bool check_tolerance(const Request *request G_GNUC_UNUSED, const Run *run, GError **error)
+{
+    g_autoptr(GPtrArray) results = run_results(run);
+    bool aimed = false;
+    bool met = false;
+    for (guint i = 0; i < results->len; i++) {
+        aimed = aimed || json_object_get(results->pdata[i], "tolerance_met");
+        met = met || record_flag(results->pdata[i], "tolerance_met");
+    }
+    return met || !aimed ||
+           FAIL(error, FAULT_CHECK,
+                "in none of those formats does the true residual meet the tolerance");
+}
+
 bool app_command(int argc, char **argv, GError **error)
 {
     static const Key keys[] = {
@@ -108,7 +122,7 @@ bool app_command(int argc, char **argv, GError **error)
     request_init(&request, &question);
     const bool answered = request_parse(&request, keys, &syntax, argc, argv, error) &&
                           read_question(&question, error) &&
-                          measure_question(&request, "app", plan_question, error);
+                          measure_question(&request, "app", plan_question, check_tolerance, error);
     market_clear(&question.matrix);
     series_clear(&question.right);
     g_free(question.hash);

@@ -13,6 +13,7 @@ Command compare_command;
 Command devices_command;
 Command inspect_command;
 Command advise_command;
+Command math_command;
 Command report_command;
 Command run_command;
 

@@ -20,6 +20,8 @@ static const struct {
     {"sum", "add up a file's numbers in every format and by every method", sum_command},
     {"variance", "the same for their sample variance", variance_command},
     {"app", "run one application, on your own matrix if you like", app_command},
+    {"math", "measure math functions, and choose the fastest that is accurate enough",
+     math_command},
     {"compare", "check runs against a baseline, row by row", compare_command},
     {"inspect", "show what an operation compiles to; needs no GPU", inspect_command},
     {"advise", "name the fastest format that is accurate enough, from a run", advise_command},

@@ -190,22 +190,8 @@ static void relabel(const Plan *plan, const char *suite)
     }
 }
 
-static bool check_tolerance(const Run *run, GError **error)
-{
-    g_autoptr(GPtrArray) results = run_results(run);
-    bool aimed = false;
-    bool met = false;
-    for (guint i = 0; i < results->len; i++) {
-        aimed = aimed || json_object_get(results->pdata[i], "tolerance_met");
-        met = met || record_flag(results->pdata[i], "tolerance_met");
-    }
-    return met || !aimed ||
-           FAIL(error, FAULT_CHECK,
-                "in none of those formats does the true residual meet the tolerance");
-}
-
 static bool answer(const Request *request, const Measurement *measurement, const Plan *plan,
-                   GError **error)
+                   Conclude *conclude, GError **error)
 {
     const DeviceInfo *device = measurement->device;
     g_autoptr(Toolchain) toolchain = toolchain_open(device->backend, device->architecture, error);
@@ -221,12 +207,17 @@ static bool answer(const Request *request, const Measurement *measurement, const
     }
     return (measurement->unkept ||
             finish(request, measurement, journal->run, measurement->folder, error)) &&
-           check_outcome(journal->run, "", error) && check_tolerance(journal->run, error);
+           check_outcome(journal->run, "", error) &&
+           (!conclude || conclude(request, journal->run, error));
 }
 
 bool measure_question(Request *request, const char *command, PlanQuestion *plan_question,
-                      GError **error)
+                      Conclude *conclude, GError **error)
 {
+    if (request_wants_all(request)) {
+        return FAIL(error, FAULT_INPUT, "%s takes one device; --device all is for `fpmap run`",
+                    command);
+    }
     DeviceInfo device;
     if (!catalog_choose(request->device, 0, &device, error)) {
         return false;
@@ -237,14 +228,15 @@ bool measure_question(Request *request, const char *command, PlanQuestion *plan_
     plan_question(&plan, request, &device);
     relabel(&plan, command);
     if (plan.tasks->len == 0) {
-        return FAIL(error, FAULT_INPUT,
-                    "nothing to measure: none of those formats has those variants, with an "
-                    "accumulator at least as wide");
+        return FAIL(
+            error, FAULT_INPUT, "nothing to measure: none of those formats has those variants%s",
+            request->settings.accums->len > 0 ? ", with an accumulator at least as wide" : "");
     }
     g_autofree char *scratch = request->folder ? NULL : g_dir_make_tmp("fpmap-XXXXXX", error);
     const Measurement measurement = {&device, scratch ? scratch : request->folder,
                                      .unkept = scratch};
-    const bool answered = measurement.folder && answer(request, &measurement, &plan, error);
+    const bool answered =
+        measurement.folder && answer(request, &measurement, &plan, conclude, error);
     if (scratch) {
         files_remove_tree(scratch);
     }

@@ -4,6 +4,7 @@
 
 #include "cli/request.h"
 #include "core/rank.h"
+#include "core/run.h"
 #include "study/plan.h"
 
 typedef struct {
@@ -19,12 +20,15 @@ bool measure_device(Request *request, const Measurement *measurement, GError **e
 
 typedef void PlanQuestion(Plan *plan, const Request *request, const DeviceInfo *device);
 
+/* Acts on the records, and fails if they do not meet what was asked. */
+typedef bool Conclude(const Request *request, const Run *run, GError **error);
+
 /*
- * For the commands that answer one question, and leave a RUN only if they are given --out. The
- * records have the command as their suite. It fails if they aim at a tolerance, and none meets it.
+ * For the commands that answer one question on one device, and leave a RUN only if they are given
+ * --out. The records have the command as their suite. `conclude` may be NULL.
  */
 bool measure_question(Request *request, const char *command, PlanQuestion *plan_question,
-                      GError **error);
+                      Conclude *conclude, GError **error);
 
 /* Makes runs/DATE-DEVICE. */
 char *measure_new_folder(const DeviceInfo *device);

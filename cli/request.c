@@ -12,14 +12,16 @@ typedef struct {
 /* In the order of their keys. */
 static const struct argp_option options[] = {
     {"device", KEY_DEVICE, "DEVICE", 0,
-     "cuda:N, hip:N, cpu, or all of the GPUs in turn (default: the first GPU, else cpu)", 1},
+     "cuda:N, hip:N, cpu, or for `run` all of the GPUs in turn (default: the first GPU, else cpu)",
+     1},
     {"formats", KEY_FORMATS, "LIST", 0,
      "Such as f32,dd,mp512 (default: " FORMAT_DEFAULTS
-     ", and for ops mp1024). Instructions also have tf32, fp8, u32 and u64",
+     ", for ops also mp1024, and for math only the IEEE ones). Instructions also have tf32, fp8, "
+     "u32 and u64",
      1},
     {"variants", KEY_VARIANTS, "LIST", 0, "Only these variants", 1},
     {"only", KEY_ONLY, "LIST", 0,
-     "Only these operations, or instructions that start so: div.approx", 1},
+     "Only these operations, functions or workloads, or instructions that start so: div.approx", 1},
     {"quick", KEY_QUICK, NULL, 0, "Shorter timings and fewer operands", 2},
     {"full", KEY_FULL, NULL, 0,
      "Longer timings, more operands, and with the instructions their energy", 2},
@@ -62,8 +64,8 @@ static bool take_seed(Settings *settings, const char *value, GError **error)
            FAIL(error, FAULT_INPUT, "--seed is a whole number from 0 to 2^63-1, not '%s'", value);
 }
 
-static bool take_number(double *number, const char *option, const char *value, double least,
-                        double greatest, GError **error)
+bool request_take_number(double *number, const char *option, const char *value, double least,
+                         double greatest, GError **error)
 {
     char *rest = NULL;
     *number = g_ascii_strtod(value, &rest);
@@ -101,9 +103,9 @@ static bool take(void *data, int key, const char *value, GError **error)
     case KEY_ACCUM:
         return take_accums(settings->accums, value, error);
     case KEY_TOLERANCE:
-        return take_number(&settings->tolerance, "--tolerance", value, 1e-300, 0.5, error);
+        return request_take_number(&settings->tolerance, "--tolerance", value, 1e-300, 0.5, error);
     case KEY_CONDITION:
-        return take_number(&settings->condition, "--condition", value, 1, 1e100, error);
+        return request_take_number(&settings->condition, "--condition", value, 1, 1e100, error);
     case KEY_QUICK:
         return take_effort(settings, &effort_quick, error);
     case KEY_FULL:

@@ -48,6 +48,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
 bool request_parse(Request *request, const Key *keys, const Syntax *own, int argc, char **argv,
                    GError **error);
 
+/* Takes the value of an option that is a number within limits. */
+bool request_take_number(double *number, const char *option, const char *value, double least,
+                         double greatest, GError **error);
+
 /* Whether --device is `all`. */
 bool request_wants_all(const Request *request);
 

@@ -7,9 +7,10 @@
 #include "composite/composite.h"
 #include "micro/energy.h"
 #include "micro/instructions/instructions.h"
+#include "micro/math/math.h"
 #include "micro/ops/ops.h"
 
-const Suite *const suites[] = {&ops_suite,  &instructions_suite, &composite_suite,
+const Suite *const suites[] = {&ops_suite,  &instructions_suite, &math_suite, &composite_suite,
                                &apps_suite, &energy_suite,       NULL};
 
 static GPtrArray *choices_of(WordKind kind)

@@ -16,33 +16,41 @@ bool device_open(Device *device, const DeviceInfo *info, GError **error)
     return true;
 }
 
-static bool unload(Device *device, GError **error)
+static bool unload(Device *device, Loaded *loaded, GError **error)
 {
-    void *module = g_steal_pointer(&device->module);
-    device->program = NULL;
+    void *module = loaded->module;
+    *loaded = (Loaded){0};
     return !module || device->backend->unload(module, error);
 }
 
 bool device_close(Device *device, GError **error)
 {
-    const bool closed =
-        device_release_all(device, error) && unload(device, error) && device->backend->close(error);
+    const bool closed = device_release_all(device, error) &&
+                        unload(device, &device->latest, error) &&
+                        unload(device, &device->earlier, error) && device->backend->close(error);
     g_ptr_array_unref(device->allocations);
     return closed;
 }
 
 void *device_kernel(Device *device, const Program *program, const char *name, GError **error)
 {
-    if (device->program != program) {
+    Loaded *loaded = &device->latest;
+    if (loaded->program != program) {
+        const Loaded other = device->earlier;
+        device->earlier = *loaded;
+        *loaded = other;
+    }
+    if (loaded->program != program) {
         size_t size = 0;
         const void *image = g_bytes_get_data(program->image, &size);
-        if (!unload(device, error) || !device->backend->load(image, size, &device->module, error)) {
+        if (!unload(device, loaded, error) ||
+            !device->backend->load(image, size, &loaded->module, error)) {
             return NULL;
         }
-        device->program = program;
+        loaded->program = program;
     }
     void *kernel = NULL;
-    return device->backend->find_kernel(device->module, name, &kernel, error) ? kernel : NULL;
+    return device->backend->find_kernel(loaded->module, name, &kernel, error) ? kernel : NULL;
 }
 
 void *device_allocate(Device *device, const void *from, size_t size, GError **error)

@@ -1,6 +1,6 @@
 /*
- * An open device, whatever its back end. It holds one program at a time, and owns the memory that
- * is allocated through it.
+ * An open device, whatever its back end. It holds the two programs that were last used, and owns
+ * the memory that is allocated through it.
  */
 #ifndef DEVICE_DEVICE_H
 #define DEVICE_DEVICE_H
@@ -9,17 +9,22 @@
 #include "device/program.h"
 
 typedef struct {
+    const Program *program;
+    void *module;
+} Loaded;
+
+typedef struct {
     DeviceInfo info;
     const Backend *backend;
-    const Program *program; /* the one that is loaded */
-    void *module;
+    Loaded latest;
+    Loaded earlier;
     GPtrArray *allocations;
 } Device;
 
 bool device_open(Device *device, const DeviceInfo *info, GError **error);
 bool device_close(Device *device, GError **error);
 
-/* A kernel of a program that has been built. Kernels of any other program become invalid. */
+/* A kernel of a program that has been built. It is valid until two others have been used. */
 void *device_kernel(Device *device, const Program *program, const char *name, GError **error);
 
 /*

@@ -28,6 +28,16 @@
 #define RTC_CODE_SIZE GetCUBINSize
 #endif
 
+#if defined(RTC_HIP) && defined(__HIP_PLATFORM_AMD__)
+#define FOR_AMD true
+#else
+#define FOR_AMD false
+#endif
+
+#if !defined(TOOLKIT_ROOT)
+#define TOOLKIT_ROOT NULL
+#endif
+
 static bool check(RTC(Result) result, const char *call, GError **error)
 {
     return result == RTC_SUCCESS ||
@@ -70,6 +80,17 @@ static bool write_code(RTC(Program) program, const char *path, GError **error)
     return written;
 }
 
+/* For cuda_fp16.h: the toolkit that the user names, that of the build, and the usual one. */
+static void add_toolkit_headers(GPtrArray *options)
+{
+    const char *const roots[] = {g_getenv("CUDA_HOME"), TOOLKIT_ROOT, "/usr/local/cuda"};
+    for (size_t i = 0; i < G_N_ELEMENTS(roots); i++) {
+        if (roots[i]) {
+            g_ptr_array_add(options, g_strconcat("-I", roots[i], "/include", NULL));
+        }
+    }
+}
+
 /* From 12.9 on NVRTC starts the driver to keep a cache, which takes longer than most compiles. */
 static bool add_own_options(GPtrArray *options, GError **error)
 {
@@ -78,8 +99,11 @@ static bool add_own_options(GPtrArray *options, GError **error)
     if (!CALL(Version, &major, &minor)) {
         return false;
     }
+    if (!FOR_AMD) {
+        add_toolkit_headers(options);
+    }
     if (strcmp(RTC_NAME, "NVRTC") == 0 && 100 * major + minor >= 1209) {
-        g_ptr_array_add(options, "--no-cache");
+        g_ptr_array_add(options, g_strdup("--no-cache"));
     }
     return true;
 }
@@ -93,9 +117,9 @@ static bool compile(int option_count, const char **options, const char *path, co
         !CALL(CreateProgram, &program, source, path, 0, NULL, NULL)) {
         return false;
     }
-    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(g_free);
     for (int i = 0; i < option_count; i++) {
-        g_ptr_array_add(all, (char *)options[i]);
+        g_ptr_array_add(all, g_strdup(options[i]));
     }
     if (!add_own_options(all, error)) {
         return false;

@@ -57,6 +57,11 @@ static uint64_t magnitude_bits(const Format *format, double word)
            (uint64_t)ldexp(fabs(word), (int)-last_place);
 }
 
+uint64_t encoding_bits(const Format *format, double word)
+{
+    return magnitude_bits(format, word) | (!isnan(word) && signbit(word) ? sign_bit(format) : 0);
+}
+
 /* Returns the word that it stored. */
 static double store_word(const Format *format, void *bytes, mpfr_srcptr value)
 {
@@ -66,16 +71,13 @@ static double store_word(const Format *format, void *bytes, mpfr_srcptr value)
     const double word = mpfr_get_d(rounded, MPFR_RNDN);
     mpfr_clear(rounded);
 
-    const bool negative = !isnan(word) && signbit(word);
-    const uint64_t bits = magnitude_bits(format, word) | (negative ? sign_bit(format) : 0);
+    const uint64_t bits = encoding_bits(format, word);
     memcpy(bytes, &bits, format->size);
     return word;
 }
 
-static double load_word(const Format *format, const void *bytes)
+double encoding_value(const Format *format, uint64_t bits)
 {
-    uint64_t bits = 0;
-    memcpy(&bits, bytes, format->size);
     const double sign = bits & sign_bit(format) ? -1 : 1;
     bits &= ~sign_bit(format);
     if (bits >= infinity_bits(format)) {
@@ -84,6 +86,13 @@ static double load_word(const Format *format, const void *bytes)
     const uint64_t binade = MAX(bits >> (format->bits - 1), 1) - 1;
     const uint64_t significand = bits - (binade << (format->bits - 1));
     return sign * ldexp((double)significand, (int)(format_least_exponent(format) + (long)binade));
+}
+
+static double load_word(const Format *format, const void *bytes)
+{
+    uint64_t bits = 0;
+    memcpy(&bits, bytes, format->size);
+    return encoding_value(format, bits);
 }
 
 static void store_pair(const Format *format, unsigned char *bytes, mpfr_srcptr value)

@@ -3,6 +3,7 @@
 #define FORMATS_ENCODING_H
 
 #include <mpfr.h>
+#include <stdint.h>
 
 #include "formats/format.h"
 
@@ -27,6 +28,10 @@ void encoding_round(const Format *format, mpfr_ptr value);
 
 /* A value in an IEEE format by any rounding mode, ties away from zero (MPFR_RNDNA) included. */
 double encoding_round_word(const Format *format, mpfr_srcptr value, mpfr_rnd_t rounding);
+
+/* Between the bits of an IEEE format and the double that holds the same number. */
+double encoding_value(const Format *format, uint64_t bits);
+uint64_t encoding_bits(const Format *format, double word);
 
 /* A value exactly, as C writes it: -0x1.8p+3, 0x0p+0, inf or nan. */
 char *encoding_hex(mpfr_srcptr value);

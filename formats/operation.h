@@ -14,13 +14,13 @@ typedef enum {
     DOMAIN_ANY,
     DOMAIN_POSITIVE,
     DOMAIN_LOGARITHM, /* the operand is the logarithm of a number that the format holds */
-} Domain;
+} OperandDomain;
 
 typedef struct {
     const char *name;
     const char *expression; /* in x, y and z */
     int arity;
-    Domain domain;
+    OperandDomain domain;
 
     /* The correctly rounded result, and MPFR's ternary value. */
     int (*exact)(mpfr_ptr result, const mpfr_srcptr *operands, mpfr_rnd_t rounding);

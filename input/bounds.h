@@ -3,9 +3,11 @@
 #define INPUT_BOUNDS_H
 
 enum {
-    LIMIT_FILE_GIB = 3,        /* which keeps a line's number within 32 bits */
-    LIMIT_VALUES = 100000000,  /* of a series, or entries of a matrix; each takes 16 bytes */
-    LIMIT_ORDER = 50000000,    /* a matrix takes 4 bytes a row, however few its entries */
+    LIMIT_FILE_GIB = 3,       /* which keeps a line's number within 32 bits */
+    LIMIT_VALUES = 100000000, /* of a series, or entries of a matrix; each takes 16 bytes */
+    LIMIT_ORDER = 50000000,   /* a matrix takes 4 bytes a row, however few its entries */
+    LIMIT_CODE_KIB = 256,     /* of a source file, with its own headers */
+    LIMIT_CODE_FILES = 64,
     LIMIT_COLUMNS = 10000,     /* of a table */
     LIMIT_DIGITS = 2000,       /* significant; mp4096 needs 1,235 to round-trip */
     LIMIT_EXPONENT = 9999,     /* of ten, at the first digit */

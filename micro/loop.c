@@ -15,7 +15,7 @@ KernelName loop_kernel(const char *name, Shape shape)
 const char *loop_unverifiable(const Loop *loop)
 {
     if (!loop->claim) {
-        return "a CPU's compiler reshapes this loop too freely";
+        return loop->unclaimed ? loop->unclaimed : "a CPU's compiler reshapes this loop too freely";
     }
     return loop->program->listing ? NULL : loop->program->unlisted->message;
 }

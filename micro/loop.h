@@ -38,7 +38,8 @@ struct Loop {
     size_t end_size; /* of one chain */
     size_t period;   /* in bytes of ends, after which threads have the same operands again */
 
-    const char *claim;      /* as device/claim.h has it; NULL if no claim can be made */
+    const char *claim;      /* as device/claim.h has it; NULL if no claim can be made... */
+    const char *unclaimed;  /* ...and then why, unless it is for being on a CPU */
     const char *link_claim; /* that of LINK_ALONE; NULL if the loop has no link */
 
     const void *row;

@@ -2,6 +2,10 @@
 
 #include <string.h>
 
+enum {
+    FOLDED_ABOVE = 12 /* figures under one heading */
+};
+
 static const char style_sheet[] =
     "body { font: 16px/1.5 system-ui, sans-serif; color: #1c1c1c; background: #fff;\n"
     "       max-width: 72rem; margin: 0 auto; padding: 1rem; }\n"
@@ -82,12 +86,16 @@ void page_gallery(GString *page, const Gallery *gallery)
     if (gallery->plots->len == 0) {
         return;
     }
-    add(page, "<h2>%s</h2>\n<p class=\"quiet\">%s</p>\n<div class=\"%s\">\n", gallery->heading,
-        gallery->how_to_read, gallery->side_by_side ? "figures" : "scroll");
+    const bool folded = gallery->plots->len > FOLDED_ABOVE;
+    add(page, "<h2>%s</h2>\n<p class=\"quiet\">%s</p>\n", gallery->heading, gallery->how_to_read);
+    if (folded) {
+        add(page, "<details><summary>%u figures</summary>\n", gallery->plots->len);
+    }
+    add(page, "<div class=\"%s\">\n", gallery->side_by_side ? "figures" : "scroll");
     for (guint i = 0; i < gallery->plots->len; i++) {
         add_figure(page, gallery->plots->pdata[i]);
     }
-    add(page, "</div>\n");
+    g_string_append(page, folded ? "</div></details>\n" : "</div>\n");
 }
 
 static const char *class_of(CellKind kind)

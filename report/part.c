@@ -3,10 +3,12 @@
 #include "core/text.h"
 #include "report/energy.h"
 #include "report/instructions/instructions.h"
+#include "report/math/math.h"
 #include "report/ops/ops.h"
 #include "report/workloads/workloads.h"
 
-const Part *const parts[] = {&ops_part, &workloads_part, &instructions_part, &energy_part, NULL};
+const Part *const parts[] = {&ops_part,          &workloads_part, &math_part,
+                             &instructions_part, &energy_part,    NULL};
 
 static void keep(GPtrArray *sentences, GString *text)
 {

@@ -38,14 +38,27 @@ Style style_marker(const char *variant, unsigned colour, double size)
     return style_of(kind, colour);
 }
 
-/* The colours are Paul Tol's "vibrant" scheme, and black. */
-Style style_nth(const char *kind, guint index)
+/* Paul Tol's "vibrant" scheme, and black. */
+unsigned style_nth_colour(guint index)
 {
     static const unsigned colours[] = {0x0077bb, 0xee7733, 0x009988, 0xee3377,
                                        0x33bbee, 0xcc3311, 0x000000, 0x999999};
+    return colours[index % G_N_ELEMENTS(colours)];
+}
+
+Style style_line(guint index, double width)
+{
+    char kind[64];
+    g_snprintf(kind, sizeof kind, "lines linewidth %g dashtype %d", width,
+               index < 5 ? 1 : 2 + (index > 7));
+    return style_of(kind, style_nth_colour(index));
+}
+
+Style style_nth(const char *kind, guint index)
+{
     static const int symbols[] = {6, 4, 8, 12, 10, 14, 1, 2};
     char whole[80];
     g_snprintf(whole, sizeof whole, "%s pointtype %d pointsize 0.9 linewidth 1.5", kind,
                symbols[index % G_N_ELEMENTS(symbols)]);
-    return style_of(whole, colours[index % G_N_ELEMENTS(colours)]);
+    return style_of(whole, style_nth_colour(index));
 }

@@ -23,5 +23,9 @@ Style style_marker(const char *variant, unsigned colour, double size);
 
 /* For series that are not formats: each has its own colour and its own open symbol. */
 Style style_nth(const char *kind, guint index);
+unsigned style_nth_colour(guint index);
+
+/* The same for lines. Later ones are dashed, to show on top of the first. */
+Style style_line(guint index, double width);
 
 #endif

@@ -41,7 +41,7 @@ fi
 
 if cuda=$(find_cuda); then
     echo "HAVE_CUDA := yes"
-    echo "CUDA_CFLAGS := $(toolkit_includes "$cuda")"
+    printf 'CUDA_CFLAGS := %s -DTOOLKIT_ROOT=%q\n' "$(toolkit_includes "$cuda")" "\"$(realpath "$cuda")\""
     echo "CUDA_LIBS := $(toolkit_libraries "$cuda")"
     # The driver is linked through a stub, which must not be found at run time.
     printf 'CUDA_STUBS := -L%q\n' "$(toolkit_library_folder "$cuda")/stubs"

@@ -25,7 +25,7 @@ if [ -d "$build/lib/fpmap" ]; then
 fi
 # The links to this machine's disassemblers mean nothing there. The node's own are used, if any.
 find "$dist/lib" -type l -delete
-find "$dist/bin" "$dist/lib" -type f -exec strip --strip-debug {} +
+find "$dist/bin" "$dist/lib" -type f ! -path '*/llvm-math/*' -exec strip --strip-debug {} +
 
 libraries_of "$build/fpmap" | while read -r library; do
     case ${library##*/} in

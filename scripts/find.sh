@@ -62,3 +62,16 @@ find_tool() {
     first_existing "$(find_cuda || echo none)/bin/$1" "${ROCM_PATH:-/opt/rocm}/llvm/bin/$1" \
         "${versioned[@]}" "$(type -P "$1")" "$DEPS/disassembler/bin/$1"
 }
+
+# The newest clang, which reads the bitcode of every earlier one.
+find_clang() {
+    local clang version
+    local -a versioned
+    mapfile -t versioned < <(printf '%s\n' /usr/lib/llvm-*/bin/clang | sort -rV)
+    clang=$(type -P "${CLANG:-$(first_existing "${versioned[@]}" || echo clang)}") &&
+        version=$("$clang" -dumpversion) && [ "${version%%.*}" -ge 15 ] && echo "$clang"
+}
+
+find_libclc() {
+    first_existing ${LIBCLC:+"$LIBCLC"} {/usr/lib,/usr/lib64,/usr/share,"$DEPS/share"}/clc/nvptx64--nvidiacl.bc
+}

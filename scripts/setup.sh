@@ -2,11 +2,13 @@
 # Installs what is missing for some purposes, and says what before it does.
 #
 #   scripts/setup.sh [--dry-run] [build] [run] [test] [lint] [cuda] [hip] [mpi] [disassemblers]
+#                    [llvm-math]
 #
 # With root, or sudo, it uses the system's packages; without, conda-forge into ./.deps. If it can do
 # neither, it names the packages and fails. `run` also brings NVRTC if there is an NVIDIA driver;
 # `cuda` and `hip` bring the compilers that the tests can use with no GPU. `disassemblers`, which
-# `run` and `test` try for too, brings one for each GPU toolkit that is there.
+# `run` and `test` try for too, brings one for each GPU toolkit that is there. `llvm-math` brings
+# clang, libclc and, where apt has source packages, the source of LLVM libc.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 # shellcheck source=scripts/find.sh
@@ -30,6 +32,8 @@ shellcheck   shellcheck           ShellCheck          shellcheck
 hip          libamdhip64-dev      rocm-hip-devel      -
 hipcc        hipcc                hipcc               -
 llvm-objdump llvm                 llvm                llvm-tools
+clang        clang-19             clang               clang
+libclc       libclc-19            libclc              -
 mpirun       openmpi-bin          openmpi             openmpi
 '
 
@@ -45,6 +49,8 @@ is_present() {
     jansson | gmp | mpfr | cmocka) have pkg-config && pkg-config --exists "$1" ;;
     clang-omp) clang-tidy /dev/null -- -x c -include omp.h >/dev/null 2>&1 ;;
     cuda) find_cuda >/dev/null ;;
+    clang) find_clang >/dev/null ;;
+    libclc) find_libclc >/dev/null ;;
     hip) find_hip >/dev/null ;;
     llvm-objdump | nvdisasm) find_tool "$1" >/dev/null ;;
     *) have "$1" ;;
@@ -180,7 +186,39 @@ install_disassemblers() {
     fi
 }
 
+# No package has LLVM libc's math for GPUs. This asks the system's own mirrors for the source, with
+# lists of its own, so it needs no root and leaves apt's settings alone.
+fetch_llvm_source() {
+    local lists=$1 file version
+    local -a options=(-qq -o "Dir::Etc::sourcelist=$lists/all.list" -o "Dir::Etc::sourceparts=$lists/parts"
+        -o "Dir::State::lists=$lists/lists" -o "Dir::Cache=$lists/cache" -o APT::Sandbox::User=root)
+    mkdir -p "$lists"/{lists/partial,cache,parts}
+    for file in /etc/apt/sources.list /etc/apt/sources.list.d/{debian,ubuntu}.sources; do
+        if [ -e "$file" ]; then
+            sed -E 's/^(Types: )?deb( |$).*deb-src.*/\1deb/; s/^(Types: )?deb( |$)/\1deb-src\2/' "$file" \
+                >"$lists/parts/${file##*/}"
+        fi
+    done
+    version=$("$(find_clang)" -dumpversion)
+    perform apt-get "${options[@]}" update &&
+        (cd "$lists" && perform apt-get "${options[@]}" source --download-only "llvm-toolchain-${version%%.*}") &&
+        perform tar -xf "$lists"/llvm-toolchain-*.orig.tar.xz -C "$lists" --strip-components=1 \
+            --wildcards --no-wildcards-match-slash '*/libc' &&
+        perform mv "$lists/libc" "$DEPS/llvm-source"
+}
+
+install_llvm_source() {
+    local status=0
+    [ -z "${LLVM_SOURCE:-}" ] && [ ! -d "$DEPS/llvm-source" ] || return 0
+    say "missing: the source of LLVM libc"
+    have apt-get && ! $dry_run || return 1
+    fetch_llvm_source "$DEPS/llvm-fetch" || status=1
+    rm -rf "$DEPS/llvm-fetch"
+    return $status
+}
+
 dry_run=false
+llvm_math=false
 disassemblers=no
 needs=(cc pkg-config glib-2.0 jansson gmp mpfr)
 wanted=()
@@ -205,13 +243,18 @@ for purpose in "$@"; do
         disassemblers=${disassemblers/no/wanted}
         ;;
     mpi) needs+=(mpirun) ;;
+    llvm-math)
+        needs+=(clang)
+        wanted+=(libclc)
+        llvm_math=true
+        ;;
     disassemblers) disassemblers=needed ;;
     lint) needs+=(clang-format clang-tidy clang-omp shellcheck cmocka) ;;
     cuda) cuda=needed ;;
     hip) needs+=(hip hipcc) ;;
     *)
-        say "unknown purpose '$purpose'; the purposes are build, run, test, lint, cuda, hip, mpi"
-        say "and disassemblers"
+        say "unknown purpose '$purpose'; the purposes are build, run, test, lint, cuda, hip, mpi,"
+        say "disassemblers and llvm-math"
         exit 2
         ;;
     esac
@@ -227,3 +270,6 @@ case $disassemblers in
 needed) install_disassemblers ;;
 wanted) install_disassemblers || say "going on without, so timed loops will not be verified" ;;
 esac
+if $llvm_math; then
+    install_llvm_source || say "going on without; name an llvm-project folder with LLVM_SOURCE"
+fi

@@ -30,7 +30,12 @@ static json_t *settled_record(const Task *task)
         return failed_record(task, record_text(task->check->record, "reason"));
     }
     if (task->program && task->program->fault) {
-        return failed_record(task, task->program->fault->message);
+        json_t *record = failed_record(task, task->program->fault->message);
+        record_set_text(record, "status", task->optional ? "unsupported" : "failed");
+        return record;
+    }
+    if (task->helper && task->helper->fault) {
+        return failed_record(task, task->helper->fault->message);
     }
     return NULL;
 }
@@ -161,6 +166,7 @@ bool execute_plan(const Plan *plan, const Execution *execution, GError **error)
             add_once(checks, task->check);
             add_once(programs, task->check ? task->check->program : NULL);
             add_once(programs, task->program);
+            add_once(programs, task->helper);
         }
     }
     if (!build_programs(execution->toolchain, programs, error) ||

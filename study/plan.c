@@ -26,7 +26,7 @@ Task *plan_add(Plan *plan, json_t *record, Program *program, Measure *measure, c
                size_t size)
 {
     Task *task = g_new(Task, 1);
-    *task = (Task){record, program, measure, g_memdup2(data, size), NULL};
+    *task = (Task){record, program, measure, .data = g_memdup2(data, size)};
     g_ptr_array_add(plan->tasks, task);
     if (program && !g_ptr_array_find(plan->programs, program, NULL)) {
         g_ptr_array_add(plan->programs, program);

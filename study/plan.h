@@ -16,6 +16,8 @@ struct Task {
     Measure *measure;
     void *data;
     const Task *check; /* if that fails, so does this; or NULL */
+    Program *helper;   /* another of the plan's programs that it uses; or NULL */
+    bool optional;     /* if its program does not compile, it is unsupported and has not failed */
 };
 
 typedef struct {

@@ -22,7 +22,7 @@ static void draw_near_underflow(const Instruction *instruction, Random *random, 
     const int top = (int)type->exponent;
     const int result_top = (int)instruction->result.type->exponent;
     const int log_top = (int)g_bit_storage((gulong)top) - 1;
-    const Range ranges[] = {
+    const OperandRange ranges[] = {
         {-top - 1, -top},
         {1 - top, 2 - top},
         {-3, 3},
@@ -33,7 +33,7 @@ static void draw_near_underflow(const Instruction *instruction, Random *random, 
     /* An approximate quotient is 0 for such a divisor, whatever becomes of subnormals. */
     const long choices = G_N_ELEMENTS(ranges) - (meaning_arity(instruction->meaning) > 1);
     for (int k = 0; k < OPERATION_MAX_ARITY; k++) {
-        const Range range = ranges[random_between(random, 0, choices - 1)];
+        const OperandRange range = ranges[random_between(random, 0, choices - 1)];
         bits[k] = type_draw(type, random, range.low, range.high, 0);
         bits[k] = random_coin(random) ? type_negate(type, bits[k]) : bits[k];
     }

@@ -53,7 +53,7 @@ static void draw_ordinary(const Instruction *instruction, Random *random, uint64
 {
     const Type *type = instruction->x.type;
     const Type *result = instruction->result.type;
-    const Range range = instruction->meaning->judged;
+    const OperandRange range = instruction->meaning->judged;
     const bool positive =
         instruction->meaning->positive || (type_is_integer(result) && !result->is_signed);
     const long width = type_is_integer(type) ? type->exponent : type->bits;

@@ -13,7 +13,7 @@
 typedef struct {
     int low;
     int high;
-} Range;
+} OperandRange;
 
 typedef enum {
     UNDO_NONE, /* odd steps take y as well */
@@ -39,8 +39,8 @@ typedef struct {
     int integer_arity;
 
     /* A timed chain starts from positive numbers in these ranges, and stays normal for good. */
-    Range x;
-    Range y;
+    OperandRange x;
+    OperandRange y;
     Undo undo;
     bool reaches_zero;
     bool even_y; /* x is multiplied by y + 1, and would gather zeros if that were even */
@@ -50,7 +50,7 @@ typedef struct {
     bool at_both_ends;
 
     /* Error is measured here, away from where an approximation's relative error has no bound. */
-    Range judged;
+    OperandRange judged;
     bool positive;
     bool selects; /* its result is an operand, untouched, which says nothing of subnormals */
 } Meaning;

@@ -13,17 +13,17 @@
 /* The loop's own instructions come to less than this for each step. */
 #define NOTICEABLE 0.2
 
-static Range range_of(const InstructionRow *row, Range ordinary, int which)
+static OperandRange range_of(const InstructionRow *row, OperandRange ordinary, int which)
 {
     const Instruction *instruction = &row->instruction;
     const int top = (int)instruction->y.type->exponent;
     if (instruction->meaning->integer) {
-        return (Range){top - 1, top};
+        return (OperandRange){top - 1, top};
     }
     if (!(instruction->meaning->extreme & which)) {
         return ordinary;
     }
-    const Range ranges[SCALE_COUNT] = {
+    const OperandRange ranges[SCALE_COUNT] = {
         [SCALE_ORDINARY] = ordinary,
         [SCALE_SUBNORMAL] = {-1 - top, -1 - top},
         [SCALE_TINY] = {2 - top, 3 - top},
@@ -33,7 +33,7 @@ static Range range_of(const InstructionRow *row, Range ordinary, int which)
 }
 
 /* The sums in a matrix product stay small by their random signs. */
-static void draw(const InstructionRow *row, const Register *held, guint8 *slot, Range range,
+static void draw(const InstructionRow *row, const Register *held, guint8 *slot, OperandRange range,
                  int trimmed, Random *random)
 {
     const bool signs = row->instruction.meaning->feed == FEED_MATRIX;
@@ -48,7 +48,7 @@ static void draw_set(const InstructionRow *row, const GByteArray *sets, size_t i
 {
     const Instruction *instruction = &row->instruction;
     const Meaning *meaning = instruction->meaning;
-    const Range second = range_of(row, meaning->y, EXTREME_Y);
+    const OperandRange second = range_of(row, meaning->y, EXTREME_Y);
     Random random = random_stream(~row->settings->seed, index);
     guint8 *y = follow_operand(sets, index, PLACE_Y);
     guint8 *z = follow_operand(sets, index, PLACE_Z);

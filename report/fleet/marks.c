@@ -14,6 +14,10 @@ static double wrong_results(const json_t *record)
     json_object_foreach (json_object_get(record, "classes"), name, errors) {
         wrong = fmax(wrong, 0) + fmax(record_number(errors, "wrong"), 0);
     }
+    wrong = json_object_get(record, "faults") ? 0 : wrong;
+    json_object_foreach (json_object_get(record, "faults"), name, errors) {
+        wrong += fmax(record_number(errors, "count"), 0);
+    }
     return wrong;
 }
 

@@ -7,6 +7,7 @@
 #include "device/build.h"
 #include "micro/instructions/instructions.h"
 #include "micro/instructions/timed.h"
+#include "micro/math/math.h"
 #include "micro/ops/ops.h"
 #include "micro/ops/timed.h"
 #include "tests/support/check.h"
@@ -170,6 +171,13 @@ TEST(the_workloads_compile_for_both_vendors)
     require_verified(0, &apps_suite, "gfx90a", "f16,ff", "", .modes = usual);
 }
 
+/* An implementation that may be missing must be there in these toolkits, or the test fails. */
+TEST(the_math_functions_compile_for_both_vendors)
+{
+    require_verified(0, &math_suite, "sm_90", "f16,f32,f64", "tanh,fmin", .modes = usual);
+    require_verified(0, &math_suite, "gfx90a", "f16,bf16,f32", "sqrt", .modes = usual);
+}
+
 TEST(an_unknown_architecture_is_a_fault_of_the_program)
 {
     g_autoptr(Toolchain) toolchain = rig_cross_toolchain("gfx9999");
@@ -188,4 +196,5 @@ RUN_TESTS(cmocka_unit_test(every_loop_for_sm_90_holds_what_it_claims),
           cmocka_unit_test(so_do_odd_widths_and_other_modes_for_amd),
           cmocka_unit_test(a_loop_that_is_not_what_it_claims_is_caught),
           cmocka_unit_test(the_workloads_compile_for_both_vendors),
+          cmocka_unit_test(the_math_functions_compile_for_both_vendors),
           cmocka_unit_test(an_unknown_architecture_is_a_fault_of_the_program))

@@ -1,0 +1,372 @@
+#include "micro/math/implementation.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+#include "core/files.h"
+
+/* A function's name, and an expression for it. Each list ends with NULLs. */
+typedef const char *const Spelling[2];
+
+static Spelling operators[] = {{"rcp", "1 / x"}, {"div", "x / y"}, {0}};
+
+static Spelling f32_intrinsics[] = {
+    {"exp", "__expf(x)"},        {"exp10", "__exp10f(x)"},
+    {"log", "__logf(x)"},        {"log2", "__log2f(x)"},
+    {"log10", "__log10f(x)"},    {"pow", "__powf(x, y)"},
+    {"sin", "__sinf(x)"},        {"cos", "__cosf(x)"},
+    {"tan", "__tanf(x)"},        {"tanh", "__tanhf(x)"},
+    {"rsqrt", "__frsqrt_rn(x)"}, {"rcp", "__fdividef(1, x)"},
+    {"div", "__fdividef(x, y)"}, {0},
+};
+
+/* A packed form has a 2 in place of the @. */
+static Spelling narrow_functions[] = {
+    {"exp", "h@exp(x)"},       {"exp2", "h@exp2(x)"},     {"exp10", "h@exp10(x)"},
+    {"log", "h@log(x)"},       {"log2", "h@log2(x)"},     {"log10", "h@log10(x)"},
+    {"sqrt", "h@sqrt(x)"},     {"rsqrt", "h@rsqrt(x)"},   {"rcp", "h@rcp(x)"},
+    {"div", "__h@div(x, y)"},  {"sin", "h@sin(x)"},       {"cos", "h@cos(x)"},
+    {"tanh", "h@tanh(x)"},     {"ceil", "h@ceil(x)"},     {"floor", "h@floor(x)"},
+    {"trunc", "h@trunc(x)"},   {"rint", "h@rint(x)"},     {"fabs", "__habs@(x)"},
+    {"fmin", "__hmin@(x, y)"}, {"fmax", "__hmax@(x, y)"}, {0},
+};
+
+static Spelling narrow_intrinsics[] = {{"tanh", "htanh_approx(x)"}, {0}};
+
+/* A pair's high word is the nearest double. */
+static Spelling pair_functions[] = {
+    {"exp", "dd_exp(dd_make(x, 0)).hi"},
+    {"log", "dd_log(dd_make(x, 0)).hi"},
+    {"sin", "dd_sin(dd_make(x, 0)).hi"},
+    {"cos", "dd_cos(dd_make(x, 0)).hi"},
+    {"tan", "dd_tan(dd_make(x, 0)).hi"},
+    {"atan", "dd_atan(dd_make(x, 0)).hi"},
+    {"rsqrt", "dd_rsqrt(dd_make(x, 0)).hi"},
+    {"pow", "dd_pow(dd_make(x, 0), dd_make(y, 0)).hi"},
+    {0},
+};
+
+static const char *const variants[] = {"default", "packed",       "intrinsic", "fast-math", "wider",
+                                       "builtin", "builtin-fast", "libclc",    "llvm-libc"};
+
+typedef struct {
+    const Function *function;
+    const Format *format;
+    Target target;
+    GArray *list;
+} Subject;
+
+static const char *spelling_in(Spelling *spellings, const Function *function)
+{
+    while ((*spellings)[0] && strcmp((*spellings)[0], function->name) != 0) {
+        spellings++;
+    }
+    return (*spellings)[1];
+}
+
+static const char *arguments_of(const Function *function)
+{
+    return function->arity == 1 ? "x" : "x, y";
+}
+
+static char *c_name(const Function *function, size_t size)
+{
+    return g_strconcat(function->name, size == 4 ? "f" : "", NULL);
+}
+
+/* In f32 or f64, by size. NULL if the vendor has none. */
+static char *vendor_call(const Function *function, size_t size, Target target)
+{
+    if (spelling_in(operators, function)) {
+        return g_strdup(spelling_in(operators, function));
+    }
+    g_autofree char *name = c_name(function, size);
+    const bool present = target == TARGET_CPU ? dlsym(RTLD_DEFAULT, name) != NULL
+                                              : strcmp(function->name, "roundeven") != 0;
+    return present ? g_strdup_printf("%s(%s)", name, arguments_of(function)) : NULL;
+}
+
+char *implementation_wide_call(const Function *function, Target target)
+{
+    if (function_needs_format(function)) {
+        return NULL;
+    }
+    const bool as_rint = target != TARGET_CPU && strcmp(function->name, "roundeven") == 0;
+    return as_rint ? g_strdup("rint(x)") : vendor_call(function, 8, target);
+}
+
+static bool has_vendor_type(const Format *format, Target target)
+{
+    return format->size > 2 || target == TARGET_NVIDIA || (target == TARGET_AMD && format->on_amd);
+}
+
+/* Takes the call. */
+static Implementation *add(Subject *subject, const char *variant, char *call)
+{
+    static const char *const types[][2][2] = {
+        {{"f16_t", "fpmap/f16.h"}, {"bf16_t", "fpmap/bf16.h"}},
+        {{"__half", "cuda_fp16.h"}, {"__nv_bfloat16", "cuda_bf16.h"}},
+    };
+    const Format *format = subject->format;
+    Implementation implementation = {variant, .call = call, .lanes = 1,
+                                     .type = format->size == 4 ? "float" : "double"};
+    if (format->size == 2) {
+        const bool vendors = has_vendor_type(format, subject->target);
+        const char *const *type = types[vendors][strcmp(format->name, "bf16") == 0];
+        implementation.type = type[0];
+        implementation.include =
+            vendors && subject->target == TARGET_AMD ? "hip/hip_fp16.h" : type[1];
+        implementation.optional = vendors;
+    }
+    g_array_append_val(subject->list, implementation);
+    return &g_array_index(subject->list, Implementation, subject->list->len - 1);
+}
+
+static void add_absent(Subject *subject, const char *variant, const char *reason)
+{
+    add(subject, variant, NULL)->absent = g_strdup(reason);
+}
+
+static char *replaced(const char *text, const char *old, const char *new)
+{
+    GString *result = g_string_new(text);
+    g_string_replace(result, old, new, 0);
+    return g_string_free(result, FALSE);
+}
+
+/* The call with its arguments widened, and its result narrowed. Each is a function or a cast. */
+static char *converted(const char *call, const char *widen, const char *narrow)
+{
+    g_autoptr(GRegex) argument = g_regex_new("\\b[xy]\\b", 0, 0, NULL);
+    g_autofree char *widened = g_strdup_printf("%s(\\0)", widen);
+    g_autofree char *wide = g_regex_replace(argument, call, -1, 0, widened, 0, NULL);
+    return g_strdup_printf("%s(%s)", narrow, wide);
+}
+
+static void add_narrow(Subject *subject)
+{
+    const Function *function = subject->function;
+    const char *name = subject->format->name;
+    const bool vendors = has_vendor_type(subject->format, subject->target);
+    const char *spelling = vendors ? spelling_in(narrow_functions, function) : NULL;
+    if (spelling) {
+        add(subject, "default", replaced(spelling, "@", ""));
+        Implementation *packed = add(subject, "packed", replaced(spelling, "@", "2"));
+        packed->type = strcmp(name, "f16") == 0 ? "__half2" : "__nv_bfloat162";
+        packed->lanes = 2;
+    } else {
+        add_absent(subject, "default", "the device's library has no such function");
+    }
+    if (subject->target == TARGET_NVIDIA && spelling_in(narrow_intrinsics, function)) {
+        add(subject, "intrinsic", g_strdup(spelling_in(narrow_intrinsics, function)));
+    }
+    g_autofree char *single = vendor_call(function, 4, subject->target);
+    if (single && !function_needs_format(function)) {
+        Implementation *wider = add(subject, "wider", NULL);
+        g_autofree char *widen = vendors ? g_strdup("float") : g_strconcat(name, "_to_f32", NULL);
+        g_autofree char *narrow =
+            vendors ? g_strdup(wider->type) : g_strconcat(name, "_from_f32", NULL);
+        wider->call = converted(single, widen, narrow);
+    }
+}
+
+static void add_vendors(Subject *subject)
+{
+    const Function *function = subject->function;
+    const bool single = subject->format->size == 4;
+    const bool gpu = subject->target != TARGET_CPU;
+    const bool smooth = !(function->traits & TRAIT_JUMPS);
+    g_autofree char *call = vendor_call(function, subject->format->size, subject->target);
+    if (!call) {
+        add_absent(subject, "default", "the device's library has no such function");
+        return;
+    }
+    add(subject, "default", g_strdup(call));
+    if (gpu && single && spelling_in(f32_intrinsics, function)) {
+        add(subject, "intrinsic", g_strdup(spelling_in(f32_intrinsics, function)))->optional = true;
+    }
+    /* NVIDIA's fast math leaves f64 alone. */
+    if (gpu && smooth && (single || subject->target == TARGET_AMD)) {
+        add(subject, "fast-math", g_strdup(call))->fast_math = true;
+    }
+    g_autofree char *wide = single && smooth ? vendor_call(function, 8, subject->target) : NULL;
+    if (wide) {
+        add(subject, "wider", converted(wide, "double", "float"));
+    } else if (!single && spelling_in(pair_functions, function)) {
+        add(subject, "wider", g_strdup(spelling_in(pair_functions, function)))->include =
+            "fpmap/dd.h";
+    }
+}
+
+/* As scripts/llvm-math.sh leaves them. `quiet` is for a variant that most functions do not have. */
+static void add_compiled(Subject *subject, const char *variant, bool quiet)
+{
+    g_autofree char *name = c_name(subject->function, subject->format->size);
+    g_autofree char *folder = files_find_library("llvm-math", NULL);
+    g_autofree char *library = g_strdup_printf("%s/%s.cuh", variant, name);
+    g_autofree char *path = g_strdup_printf("%s/%s", folder ? folder : "", library);
+    g_autofree char *reason_path = g_strdup_printf("%.*s.txt", (int)strlen(path) - 4, path);
+    g_autofree char *text = NULL;
+    if (folder && g_file_get_contents(path, &text, NULL, NULL)) {
+        g_autofree char *prefix = replaced(variant, "-", "_");
+        Implementation *compiled =
+            add(subject, variant,
+                g_strdup_printf("fpmap_%s_%s(%s)", prefix, name, arguments_of(subject->function)));
+        compiled->library = g_steal_pointer(&library);
+        compiled->text = g_steal_pointer(&text);
+    } else if (!quiet) {
+        const bool explained = folder && g_file_get_contents(reason_path, &text, NULL, NULL);
+        add_absent(subject, variant,
+                   explained ? g_strstrip(text)
+                             : "LLVM's math is not set up: run `make llvm-math`");
+    }
+}
+
+static void add_llvms(Subject *subject)
+{
+    const Function *function = subject->function;
+    if (subject->target == TARGET_NVIDIA) {
+        add_compiled(subject, "builtin", false);
+        add_compiled(subject, "builtin-fast", true);
+        add_compiled(subject, "libclc", false);
+        add_compiled(subject, "llvm-libc", false);
+        return;
+    }
+    /* hipRTC is clang. */
+    g_autofree char *name = c_name(function, subject->format->size);
+    add(subject, "builtin", g_strdup_printf("__builtin_%s(%s)", name, arguments_of(function)))
+        ->optional = true;
+    add_absent(subject, "libclc", "fpmap builds it for NVIDIA only");
+    add_absent(subject, "llvm-libc", "fpmap builds it for NVIDIA only");
+}
+
+static void add_own(Subject *subject, const Own *own)
+{
+    for (guint i = 0; i < own->definitions->len; i++) {
+        const Definition *definition = &g_array_index(own->definitions, Definition, i);
+        if (!own_implements(definition, subject->function) ||
+            strcmp(definition->format, subject->format->name) != 0) {
+            continue;
+        }
+        if (!has_vendor_type(subject->format, subject->target)) {
+            add_absent(subject, definition->name, "this device's compiler lacks that type");
+            continue;
+        }
+        Implementation *implementation =
+            add(subject, definition->name,
+                g_strdup_printf("fpmap_own_%s::%s(%s)", own->hash, definition->name,
+                                arguments_of(subject->function)));
+        implementation->own = own;
+        implementation->optional = false;
+    }
+}
+
+static void clear_implementation(void *pointer)
+{
+    Implementation *implementation = pointer;
+    g_free(implementation->absent);
+    g_free(implementation->call);
+    g_free(implementation->library);
+    g_free(implementation->text);
+}
+
+GArray *implementations_of(const Function *function, const Format *format, Target target,
+                           const Own *own)
+{
+    Subject subject = {function, format, target, g_array_new(FALSE, FALSE, sizeof(Implementation))};
+    g_array_set_clear_func(subject.list, clear_implementation);
+    (format->size == 2 ? add_narrow : add_vendors)(&subject);
+    if (format->size > 2 && target != TARGET_CPU && !spelling_in(operators, function)) {
+        add_llvms(&subject);
+    }
+    if (own) {
+        add_own(&subject, own);
+    }
+    return subject.list;
+}
+
+void implementation_list_variants(GPtrArray *list)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(variants); i++) {
+        g_ptr_array_add(list, (char *)variants[i]);
+    }
+}
+
+bool implementation_is_narrow(const Function *function)
+{
+    return spelling_in(narrow_functions, function) != NULL;
+}
+
+/* <math.h> would double the time of a compile. */
+void implementation_declare_libm(GString *source, const Function *function)
+{
+    const bool binary = function->arity == 2;
+    if (!spelling_in(operators, function)) {
+        g_string_append_printf(source,
+                               "extern \"C\" float %sf(float%s) noexcept;\n"
+                               "extern \"C\" double %s(double%s) noexcept;\n",
+                               function->name, binary ? ", float" : "", function->name,
+                               binary ? ", double" : "");
+    }
+}
+
+static void define_own(GString *source, const Own *own, Target target)
+{
+    if (target == TARGET_NVIDIA && strstr(own->text, "half")) {
+        g_string_append(source, "#include <cuda_fp16.h>\n");
+    }
+    if (target == TARGET_NVIDIA && strstr(own->text, "bfloat16")) {
+        g_string_append(source, "#include <cuda_bf16.h>\n");
+    }
+    g_string_append_printf(source,
+                           "#include \"input/standard.cuh\"\n"
+                           "namespace fpmap_own_%s {\nFPMAP_STANDARD_NAMES\n%s}\n",
+                           own->hash, own->text);
+}
+
+void implementation_define(GString *source, const Implementation *implementation,
+                           const Function *function, const Format *format, Target target)
+{
+    const char *include = implementation->include;
+    g_string_append(source, "#include \"formats/real.cuh\"\n");
+    if (include && g_str_has_prefix(include, "fpmap/")) {
+        g_string_append_printf(source, "#include \"formats/%s\"\n", include);
+    } else if (include && target == TARGET_NVIDIA) {
+        g_string_append_printf(source, "#include <%s>\n", include);
+    }
+    if (implementation->own) {
+        define_own(source, implementation->own, target);
+    } else if (target == TARGET_CPU) {
+        implementation_declare_libm(source, function);
+    }
+    g_string_append_printf(
+        source,
+        "%stypedef %s Number;\ntypedef fpmap_u%zu Lane;\ntypedef fpmap_u%zu Word;\n"
+        "#define ARITY %d\n"
+        "static FPMAP_MEMBER Number subject(Number x, Number y) { return %s; }\n",
+        implementation->text ? implementation->text : "", implementation->type, 8 * format->size,
+        8 * format->size * (size_t)implementation->lanes, function->arity, implementation->call);
+}
+
+json_t *implementation_to_json(const Implementation *implementation)
+{
+    if (implementation->fast_math || implementation->lanes > 1) {
+        return NULL;
+    }
+    json_t *described = json_object();
+    record_set_text(described, "type", implementation->type);
+    record_set_text(described, "call", implementation->call);
+    if (implementation->include) {
+        record_set_text(described, "include", implementation->include);
+    }
+    if (implementation->library) {
+        g_autofree char *digest =
+            g_compute_checksum_for_string(G_CHECKSUM_SHA1, implementation->text, -1);
+        record_set_text(described, "library", implementation->library);
+        record_set_text(described, "sha1", digest);
+    }
+    if (implementation->own) {
+        record_set_text(described, "text", implementation->own->text);
+    }
+    return described;
+}

@@ -1,0 +1,13 @@
+/* Inputs that chance would never draw, and where implementations tend to go wrong. */
+#ifndef MICRO_MATH_LANDMARKS_H
+#define MICRO_MATH_LANDMARKS_H
+
+#include "micro/math/row.h"
+
+/*
+ * An array of Points: the edges of the format and of the domain, the ties of rounding to whole
+ * numbers, and the neighbours of the zeros and poles that MPFR finds between -32 and 32.
+ */
+GArray *landmarks_of(const MathRow *row);
+
+#endif

@@ -1,0 +1,263 @@
+#include "micro/math/math.h"
+
+#include <string.h>
+
+#include "micro/math/accuracy.h"
+#include "micro/math/documented.h"
+#include "micro/math/implementation.h"
+#include "micro/math/timed.h"
+
+enum {
+    SHORT_TEXT = 4000, /* of an implementation of LLVM's, in bytes */
+    LONG_TEXT = 24000,
+};
+
+typedef struct {
+    Plan *plan;
+    const Settings *settings;
+    const MathQuestion *question;
+    Target target;
+    Depth depth;
+    GHashTable *screens; /* by name */
+} Planner;
+
+static bool measure(Device *device, const Task *task, json_t *record, GError **error)
+{
+    const MathRow *row = task->data;
+    Scanner scanner = {device, row, .results = {0}};
+    if (row->at[0]) {
+        return accuracy_at_input(&scanner, record, error);
+    }
+    return accuracy_of_function(&scanner, record, error) && timed_function(&scanner, record, error);
+}
+
+/* Enough calls in a trip to hide the loop's own instructions, and no more: each costs a compile. */
+static const Shape *shapes_of(const Implementation *implementation, const MathRow *row,
+                              Target target)
+{
+    static const Shape brief[] = {{1, 8, LINK_USUAL}, {4, 4, LINK_USUAL}, {0}};
+    static const Shape usual[] = {{1, 4, LINK_USUAL}, {2, 2, LINK_USUAL}, {0}};
+    static const Shape lengthy[] = {{1, 1, LINK_USUAL}, {0}};
+    static const Shape on_cpu[] = {{1, 1, LINK_USUAL}, {4, 1, LINK_USUAL}, {0}};
+    const size_t length = implementation->text ? strlen(implementation->text) : 0;
+    const bool wider = strcmp(implementation->variant, "wider") == 0 && row->format.size > 2;
+    if (target == TARGET_CPU) {
+        return on_cpu;
+    }
+    if (length > LONG_TEXT || row->function->traits & TRAIT_COSTLY ||
+        (wider && row->format.size == 8)) {
+        return lengthy;
+    }
+    return length > SHORT_TEXT || wider || row->format.size == 8 ? usual : brief;
+}
+
+static void add_chain(Program *program, Shape shape)
+{
+    const KernelName kernel = loop_kernel(TIMED_FUNCTION_NAME, shape);
+    g_string_append_printf(program->source, "CHAIN_KERNEL(%s, %d, %d, %d)\n", kernel.text,
+                           shape.chains, shape.unroll, shape.link);
+    program_export(program, kernel.text);
+}
+
+static Program *subject_program(const Planner *planner, const Implementation *implementation,
+                                const MathRow *row)
+{
+    CompileModes modes = planner->settings->modes;
+    modes.fast_math |= implementation->fast_math;
+    modes.flush_to_zero |= implementation->fast_math;
+    g_autofree char *name =
+        g_strjoin(" ", row->function->name, row->format.name, implementation->variant, NULL);
+    Program *program = program_new(name, modes);
+
+    implementation_define(program->source, implementation, row->function, &row->format,
+                          planner->target);
+    g_string_append(program->source, "#include \"micro/math/subject.cu\"\n");
+    program_export(program, "evaluate");
+    for (const Shape *shape = row->shapes; !row->at[0] && shape->chains; shape++) {
+        add_chain(program, *shape);
+    }
+    if (!row->at[0]) {
+        add_chain(program, LOOP_LINK_ALONE);
+    }
+    return program;
+}
+
+/* Rows share these, which never have the run's compile modes. `wide` is NULL for a fitted one. */
+static Program *screen_program(Planner *planner, const MathRow *row, const char *wide)
+{
+    const Function *function = row->function;
+    g_autofree char *name = wide ? g_strconcat("screen of ", function->name, NULL)
+                                 : g_strdup_printf("fitted screen %d", function->arity);
+    Program *program = g_hash_table_lookup(planner->screens, name);
+    if (!program) {
+        program = program_new(name, (CompileModes){0});
+        g_ptr_array_add(planner->plan->programs, program);
+        g_hash_table_insert(planner->screens, program->name, program);
+        if (wide && planner->target == TARGET_CPU) {
+            implementation_declare_libm(program->source, function);
+        }
+        if (wide) {
+            g_string_append_printf(program->source, "#define WIDE %s\n", wide);
+        }
+        g_string_append_printf(program->source,
+                               "#define ARITY %d\n#define CANCELS %d\n"
+                               "#include \"micro/math/screen.cu\"\n",
+                               function->arity, wide && function->traits & TRAIT_CANCELS);
+    }
+    g_autofree char *kernel = g_strconcat("screen_", row->format.name, NULL);
+    if (!g_ptr_array_find_with_equal_func(program->kernels, kernel, g_str_equal, NULL)) {
+        g_string_append_printf(program->source, "SCREEN_KERNEL(%s, %s)\n", row->format.name,
+                               wide ? "Wide" : "Fitted");
+        program_export(program, kernel);
+    }
+    return program;
+}
+
+static json_t *new_record(const Planner *planner, const Implementation *implementation,
+                          const MathRow *row)
+{
+    const MathQuestion *question = planner->question;
+    g_autoptr(json_t) params = settings_params(planner->settings);
+    if (question->ranges) {
+        g_autofree char *range = range_text(question->ranges, row->function->arity);
+        record_set_text(params, "range", range);
+    }
+    if (row->at[0]) {
+        g_autofree char *at = g_strjoin(",", row->at[0], row->at[1], NULL);
+        record_set_text(params, "at", at);
+    }
+    if (implementation->own) {
+        record_set_text(params, "input", implementation->own->hash);
+    }
+    return record_new(math_suite.name, row->function->name, row->format.name,
+                      implementation->variant, params);
+}
+
+static void describe(json_t *record, const Planner *planner, const Implementation *implementation,
+                     const MathRow *row)
+{
+    g_autofree char *documented = documented_describe(&row->bound);
+    g_autofree char *timed = range_text(row->timed, row->function->arity);
+    g_autoptr(json_t) described = implementation_to_json(implementation);
+    if (documented) {
+        record_set_text(record, "documented", documented);
+    }
+    if (planner->question->max_ulp > 0) {
+        record_set_number(record, "wanted_ulp", planner->question->max_ulp);
+    }
+    if (!row->at[0]) {
+        record_set_text(record, "timed_range", timed);
+    }
+    if (!row->at[0] && described) {
+        json_object_set(record, "implementation", described);
+    }
+}
+
+bool math_has_numbers(const Format *format, const Range ranges[2])
+{
+    return domain_size(domain_finite(format, domain_of(format, ranges[0]))) > 0 &&
+           domain_size(domain_finite(format, domain_of(format, ranges[1]))) > 0;
+}
+
+static void plan_implementation(Planner *planner, const Implementation *implementation, MathRow row)
+{
+    json_t *record = new_record(planner, implementation, &row);
+    const Range *ranges = planner->question->ranges;
+    if (implementation->absent || (ranges && !math_has_numbers(&row.format, ranges))) {
+        record_set_status(record, "unsupported",
+                          implementation->absent ? implementation->absent
+                                                 : "the format has no number in that range");
+        plan_add(planner->plan, record, NULL, NULL, NULL, 0);
+        return;
+    }
+    const CompileModes modes = planner->settings->modes;
+    if (planner->target == TARGET_NVIDIA && !modes.fast_math && !modes.flush_to_zero &&
+        !modes.no_contraction) {
+        row.bound = documented_bound(row.function, &row.format, implementation->variant);
+    }
+    g_autofree char *wide =
+        row.format.size < 8 ? implementation_wide_call(row.function, planner->target) : NULL;
+    row.fitted = !wide;
+    row.lanes = implementation->lanes;
+    row.shapes = shapes_of(implementation, &row, planner->target);
+    Program *screen = screen_program(planner, &row, wide);
+    Program *subject = subject_program(planner, implementation, &row);
+    row.screen = screen;
+    row.subject = subject;
+    describe(record, planner, implementation, &row);
+    Task *task = plan_add(planner->plan, record, subject, measure, &row, sizeof row);
+    task->helper = screen;
+    task->optional = implementation->optional;
+}
+
+static void plan_function(Planner *planner, const Function *function, const Format *format)
+{
+    const Settings *settings = planner->settings;
+    const MathQuestion *question = planner->question;
+    MathRow row = {function, *format, settings, planner->depth,
+                   .at = {question->at[0], question->at[1]}};
+    for (int i = 0; i < function->arity; i++) {
+        row.domains[i] =
+            question->ranges ? domain_of(format, question->ranges[i]) : domain_whole(format);
+        row.timed[i] = question->ranges ? question->ranges[i] : function->usual[i];
+    }
+    g_autoptr(GArray) all = implementations_of(function, format, planner->target, question->own);
+    const bool unasked =
+        format->size == 2 && settings->formats->len == 0 && !implementation_is_narrow(function);
+    for (guint i = 0; i < all->len; i++) {
+        const Implementation *implementation = &g_array_index(all, Implementation, i);
+        /* With --fast-math the default is that form already. */
+        if (implementation->own ||
+            (!unasked && settings_select(settings->variants, implementation->variant) &&
+             !(implementation->fast_math && settings->modes.fast_math))) {
+            plan_implementation(planner, implementation, row);
+        }
+    }
+}
+
+static void plan_all(Plan *plan, const Settings *settings, const MathQuestion *question,
+                     const DeviceInfo *device, Depth depth)
+{
+    g_autoptr(GHashTable) screens = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GArray) formats = settings_formats(settings, MATH_FORMATS);
+    Planner planner = {plan, settings, question, target_of(device->architecture), depth, screens};
+    for (const Function *function = functions; function->name; function++) {
+        for (guint i = 0; settings_select(settings->only, function->name) && i < formats->len;
+             i++) {
+            const Format *format = &g_array_index(formats, Format, i);
+            if (format->encoding == ENCODING_IEEE) {
+                plan_function(&planner, function, format);
+            }
+        }
+    }
+}
+
+static Depth depth_of(const Settings *settings)
+{
+    if (settings->effort == &effort_standard) {
+        return DEPTH_STANDARD;
+    }
+    return settings->effort == &effort_quick ? DEPTH_QUICK : DEPTH_LONG;
+}
+
+void math_plan_question(Plan *plan, const Settings *settings, const MathQuestion *question,
+                        const DeviceInfo *device)
+{
+    plan_all(plan, settings, question, device, depth_of(settings) + !question->at[0]);
+}
+
+static bool plan_suite(Plan *plan, const Settings *settings, const DeviceInfo *device,
+                       GError **error G_GNUC_UNUSED)
+{
+    static const MathQuestion nothing = {0};
+    plan_all(plan, settings, &nothing, device, depth_of(settings));
+    return true;
+}
+
+const Suite math_suite = {
+    .name = "math",
+    .summary = "error and speed of every math function, in every implementation",
+    .list_names = function_list_names,
+    .list_variants = implementation_list_variants,
+    .plan = plan_suite,
+};

@@ -1,0 +1,223 @@
+#include "report/math/math.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "report/math/reading.h"
+#include "report/strip.h"
+#include "report/style.h"
+
+/* Errors are drawn at a place from 1 up, which is wide where the differences matter. */
+static const struct {
+    double ulps;
+    const char *label;
+} marks[] = {{0, "0"},     {0.5, "0.5"},    {1, "1"},
+             {2, "2"},     {4, "4"},        {8, "8"},
+             {100, "100"}, {1e4, "10,000"}, {1e6, "1e6 or more"}};
+
+enum {
+    MARKS = G_N_ELEMENTS(marks)
+};
+
+static double place_of(double ulps)
+{
+    if (!(ulps > marks[1].ulps)) {
+        return 1 + ulps / marks[1].ulps;
+    }
+    for (int i = 2; i < MARKS; i++) {
+        if (ulps < marks[i].ulps) {
+            return i + log(ulps / marks[i - 1].ulps) / log(marks[i].ulps / marks[i - 1].ulps);
+        }
+    }
+    return MARKS;
+}
+
+static void set_error_axis(Plot *plot, Axis axis)
+{
+    const char letter = axis == AXIS_X ? 'x' : 'y';
+    plot_label(plot, axis, "largest error (ulp)");
+    plot_set(plot, "set %crange [0.7:%g]", letter, fmax(ceil(plot->greatest[axis]), 4) + 0.3);
+    plot_set(plot, "set %ctics ('' 0)", letter);
+    for (int i = 0; i < MARKS; i++) {
+        plot_tic(plot, axis, i + 1, axis == AXIS_Y && i + 1 == MARKS ? ">= 1e6" : marks[i].label);
+    }
+}
+
+/* A variant has the same look in every figure. The user's own take the looks that are left. */
+static guint look_of(const Rows *rows, const char *variant)
+{
+    static const char *const known[] = {"default", "intrinsic", "wider",
+                                        "libclc",  "llvm-libc", "fast-math",
+                                        "builtin", "packed",    "builtin-fast"};
+    guint look = G_N_ELEMENTS(known);
+    for (guint i = 0; i < rows->variants->len; i++) {
+        guint place = 0;
+        while (place < G_N_ELEMENTS(known) && strcmp(known[place], rows->variants->pdata[i]) != 0) {
+            place++;
+        }
+        if (strcmp(variant, rows->variants->pdata[i]) == 0) {
+            return place < G_N_ELEMENTS(known) ? place : look;
+        }
+        look += place == G_N_ELEMENTS(known);
+    }
+    return look;
+}
+
+static Style marker_of(guint look, unsigned colour)
+{
+    static const int symbols[] = {7, 12, 4, 8, 10, 2, 1, 6, 14, 3, 9, 13, 5, 11};
+    char kind[64];
+    g_snprintf(kind, sizeof kind, "points pointtype %d pointsize 0.9 linewidth 1.5",
+               symbols[look % G_N_ELEMENTS(symbols)]);
+    return style_of(kind, colour);
+}
+
+static bool is_ever_wrong(const Rows *rows, const char *name)
+{
+    for (guint i = 0; i < rows->rows->len; i++) {
+        const json_t *row = rows->rows->pdata[i];
+        if (record_has(row, "name", name) && record_number(row, "max_ulp") > 0.5) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void draw_trade(Plot *plot, const Rows *rows, const char *name)
+{
+    g_autoptr(GPtrArray) formats = g_ptr_array_new();
+    for (guint v = 0; v < rows->variants->len; v++) {
+        const char *variant = rows->variants->pdata[v];
+        const guint look = look_of(rows, variant);
+        bool drawn = false;
+        for (guint f = 0; f < rows->formats->len; f++) {
+            char *format = rows->formats->pdata[f];
+            const json_t *row = rows_find(rows, name, format, variant);
+            g_autofree char *description = g_strconcat(format, " ", variant, NULL);
+            plot_point(plot, record_number(row, "gops"), place_of(record_number(row, "max_ulp")));
+            if (plot_series(plot, description, marker_of(look, rows_colour(format)).text)) {
+                drawn = true;
+                g_ptr_array_add(formats, format);
+            }
+        }
+        if (drawn) {
+            plot_key(plot, variant, marker_of(look, STYLE_KEY_GREY).text);
+        }
+    }
+    for (guint f = 0; f < rows->formats->len; f++) {
+        const char *format = rows->formats->pdata[f];
+        if (g_ptr_array_find(formats, format, NULL)) {
+            plot_key(plot, format, style_of("lines linewidth 6", rows_colour(format)).text);
+        }
+    }
+    plot_label(plot, AXIS_X, "throughput (Gop/s)");
+    plot_logarithmic(plot, AXIS_X, 10);
+    set_error_axis(plot, AXIS_Y);
+}
+
+/* Linear near 1, and logarithmic far from it, as the groups of binades are. */
+static double place_of_exponent(double exponent)
+{
+    const double size = fabs(exponent);
+    return 100 + copysign(size <= 16 ? size : 16 + 2 * log2(size / 16), exponent);
+}
+
+static void draw_binades(Plot *plot, const Rows *rows, const char *name, const char *format)
+{
+    static const int tics[] = {-1024, -128, -16, -8, 0, 8, 16, 128, 1024};
+    g_autofree char *label = g_strdup_printf("log2 |x|, in %s", format);
+    for (guint v = 0; is_ever_wrong(rows, name) && v < rows->variants->len; v++) {
+        const char *variant = rows->variants->pdata[v];
+        const json_t *row = rows_find(rows, name, format, variant);
+        for (size_t i = 0; i < reading_group_count(row); i++) {
+            const Binades group = reading_group(row, i);
+            plot_point(plot, place_of_exponent(group.first), place_of(group.ulps));
+            plot_point(plot, place_of_exponent(group.end), place_of(group.ulps));
+        }
+        const guint look = look_of(rows, variant);
+        const Style style = style_line(look, look == 0 ? 3 : 1.5);
+        if (plot_series(plot, variant, style.text)) {
+            plot_key(plot, variant, style.text);
+        }
+    }
+    plot_label(plot, AXIS_X, label);
+    plot_set(plot, "set xrange [%g:%g]", plot->least[AXIS_X] - 0.5, plot->greatest[AXIS_X] + 0.5);
+    plot_set(plot, "set xtics ('' 0)");
+    const bool close = plot->greatest[AXIS_X] - plot->least[AXIS_X] < 12;
+    for (int i = 0; i < (close ? 33 : (int)G_N_ELEMENTS(tics)); i++) {
+        const int exponent = close ? i - 16 : tics[i];
+        g_autofree char *text = g_strdup_printf("%d", exponent);
+        if (abs(exponent) != 128 || strcmp(format, "f64") != 0) {
+            plot_tic(plot, AXIS_X, place_of_exponent(exponent), text);
+        }
+    }
+    set_error_axis(plot, AXIS_Y);
+}
+
+/* In f32, or else in the widest format that there is. */
+static void draw_first_binades(Plot *plot, const Rows *rows, const char *name)
+{
+    const bool single = rows_index(rows->formats, "f32") < rows->formats->len;
+    draw_binades(plot, rows, name, single ? "f32" : rows->formats->pdata[rows->formats->len - 1]);
+}
+
+static void draw_double_binades(Plot *plot, const Rows *rows, const char *name)
+{
+    if (rows_index(rows->formats, "f32") < rows->formats->len) {
+        draw_binades(plot, rows, name, "f64");
+    }
+}
+
+static void draw_overview(Plot *plot, const Rows *rows, const char *format)
+{
+    g_auto(Strip) strip;
+    strip_init(&strip, plot);
+    for (guint v = 0; rows->names->len > 1 && v < rows->variants->len; v++) {
+        const char *variant = rows->variants->pdata[v];
+        for (guint i = 0; i < rows->names->len; i++) {
+            const char *name = rows->names->pdata[i];
+            const json_t *row = rows_find(rows, name, format, variant);
+            if (row && reading_is_whole(row) && is_ever_wrong(rows, name)) {
+                strip_point(&strip, name, 0, place_of(record_number(row, "max_ulp")));
+            }
+        }
+        const guint look = look_of(rows, variant);
+        const Style style = marker_of(look, style_nth_colour(look));
+        if (plot_series(plot, variant, style.text)) {
+            plot_key(plot, variant, style.text);
+        }
+    }
+    set_error_axis(plot, AXIS_X);
+}
+
+static void draw_single(Plot *plot, const Rows *rows, const char *name G_GNUC_UNUSED)
+{
+    draw_overview(plot, rows, "f32");
+}
+
+static void draw_double(Plot *plot, const Rows *rows, const char *name G_GNUC_UNUSED)
+{
+    draw_overview(plot, rows, "f64");
+}
+
+const FigureKind math_figures[] = {
+    {"math f32", "Error of the f32 math functions",
+     "To the left is more accurate, and 0.5 is correct rounding. Functions that every "
+     "implementation gets right are left out.",
+     false, draw_single},
+    {"math f64", "Error of the f64 math functions",
+     "As for f32. These errors come from a search, so the true ones may lie further right.", false,
+     draw_double},
+    {"math", "Math functions: error against speed",
+     "The best is at the lower right. The error is over all inputs, or the range that was asked "
+     "for; the speed is on the range in the table.",
+     true, draw_trade},
+    {"binades", "Math functions: error by binade",
+     "The largest error for each size of the first argument. Where a line climbs, that "
+     "implementation stops being safe.",
+     true, draw_first_binades},
+    {"binades f64", "Math functions: error by binade in f64",
+     "The search spends most of its time where the error is largest, so the rest are understated.",
+     true, draw_double_binades},
+    {0},
+};

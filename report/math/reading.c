@@ -1,0 +1,131 @@
+#include "report/math/reading.h"
+
+#include <math.h>
+
+#include "formats/function.h"
+
+size_t reading_group_count(const json_t *row)
+{
+    return json_array_size(json_object_get(row, "binades"));
+}
+
+Binades reading_group(const json_t *row, size_t index)
+{
+    const json_t *group = json_array_get(json_object_get(row, "binades"), index);
+    double fields[5];
+    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
+        const json_t *field = json_array_get(group, i);
+        fields[i] = json_is_number(field) ? json_number_value(field) : (double)NAN;
+    }
+    return (Binades){fields[0], fields[1], fields[2], fields[3], fields[4] != 0};
+}
+
+bool reading_is_at(const json_t *row)
+{
+    return !record_has(json_object_get(row, "params"), "at", "");
+}
+
+bool reading_is_whole(const json_t *row)
+{
+    return record_has(row, "status", "ok") && !reading_is_at(row);
+}
+
+double reading_faults(const json_t *row, const char *kind)
+{
+    return fmax(record_number(json_object_get(json_object_get(row, "faults"), kind), "count"), 0);
+}
+
+static bool has_zero(const json_t *row, Binades group)
+{
+    Format format;
+    return format_find(record_text(row, "format"), &format, NULL) &&
+           group.first == (double)format_least_exponent(&format);
+}
+
+/* The groups tell no signs and no y apart, so this may overstate the error. */
+static double error_of_groups(const json_t *row, Range range)
+{
+    Format format;
+    /* An end may round into the next group. */
+    const double slack =
+        format_find(record_text(row, "format"), &format, NULL) ? 1 + ldexp(1, -format.bits) : 2;
+    const double least = log2(fmax(fmax(range.low, -range.high), 0));
+    const double greatest = log2(fmax(-range.low, range.high) * slack);
+    double error = reading_group_count(row) > 0 ? 0 : HUGE_VAL;
+    for (size_t i = 0; i < reading_group_count(row); i++) {
+        const Binades group = reading_group(row, i);
+        if (group.end > least && (group.first <= greatest || has_zero(row, group))) {
+            error = group.faulty || isnan(group.ulps) ? HUGE_VAL : fmax(error, group.ulps);
+        }
+    }
+    return error;
+}
+
+double reading_error_within(const json_t *row, const Range *ranges)
+{
+    const double faults = reading_faults(row, "nan") + reading_faults(row, "infinity") +
+                          reading_faults(row, "flushed");
+    const double error = faults > 0 ? HUGE_VAL : record_number(row, "max_ulp");
+    const char *text = record_text(json_object_get(row, "params"), "range");
+    Range own[2] = {{-HUGE_VAL, HUGE_VAL}, {-HUGE_VAL, HUGE_VAL}};
+    if (!ranges || isnan(error)) {
+        return error;
+    }
+    bool covered = !*text || range_parse(text, own, NULL);
+    const Function *function = function_find(record_text(row, "name"));
+    for (int i = 0; i < (function ? function->arity : 2); i++) {
+        covered = covered && own[i].low <= ranges[i].low && own[i].high >= ranges[i].high;
+    }
+    const bool finite = isfinite(ranges[0].low) && isfinite(ranges[0].high);
+    return covered ? fmin(error, finite ? error_of_groups(row, ranges[0]) : error) : (double)NAN;
+}
+
+Figure reading_ulps(double ulps)
+{
+    Figure figure = text_figure(ulps);
+    if (ulps > 0 && ulps < 1000) {
+
+        g_snprintf(figure.text, sizeof figure.text, "%.4f", fmax(ceil(ulps * 1e4 - 1e-9), 1) / 1e4);
+    } else if (ulps > 0 && ulps < 1e7) {
+        figure = text_count(ceil(ulps));
+    }
+    return figure;
+}
+
+static void append_power(GString *text, double exponent)
+{
+    if (exponent >= -4 && exponent <= 16) {
+        g_string_append_printf(text, "%g", exp2(exponent));
+    } else {
+        g_string_append_printf(text, "2^%g", exponent);
+    }
+}
+
+char *reading_safe_range(const json_t *row, double ulps, bool absolute)
+{
+    const size_t count = reading_group_count(row);
+    size_t best_first = 0;
+    size_t best_length = 0;
+    for (size_t i = 0, length = 0; i < count; i++) {
+        const Binades group = reading_group(row, i);
+        length = !group.faulty && (absolute ? group.absolute : group.ulps) <= ulps ? length + 1 : 0;
+        if (length > best_length) {
+            best_first = i + 1 - length;
+            best_length = length;
+        }
+    }
+    if (best_length == 0 || best_length == count) {
+        return g_strdup(count == 0 ? "" : best_length == 0 ? "no binade" : "all x");
+    }
+    GString *text = g_string_new(NULL);
+    if (best_first > 0) {
+        append_power(text, reading_group(row, best_first).first);
+        g_string_append(text, " <= ");
+    }
+    g_string_append(text, "|x|");
+    if (best_first + best_length < count) {
+        g_string_append(text, " < ");
+        append_power(text, reading_group(row, best_first + best_length - 1).end);
+    }
+    return g_string_free(text, FALSE);
+}
