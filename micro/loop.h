@@ -35,6 +35,7 @@ struct Loop {
     int depth;      /* dependent operations in a step; 0 if steps do not wait for each other */
     double bound;   /* results a clock on the whole device, at most; or NaN */
     bool placed; /* its speed depends on where its ends lie; its first shape is for latency alone */
+    bool hurried;    /* it tries half the grids, and its link's kernel is quicker to compile */
     size_t end_size; /* of one chain */
     size_t period;   /* in bytes of ends, after which threads have the same operands again */
 
@@ -55,6 +56,7 @@ typedef struct {
 KernelName loop_kernel(const char *name, Shape shape);
 
 #define LOOP_LINK_ALONE ((Shape){1, 128, LINK_ALONE})
+#define LOOP_LINK_HURRIED ((Shape){1, 32, LINK_ALONE})
 
 /* Why the machine code cannot be checked, or NULL. */
 const char *loop_unverifiable(const Loop *loop);

@@ -53,10 +53,11 @@ static bool time_placed_step(Bench *bench, json_t *record, double *cycles, doubl
 static bool measure_latency(Bench *bench, json_t *record, GError **error)
 {
     const Loop *loop = bench->loop;
+    const Shape alone = loop->hurried ? LOOP_LINK_HURRIED : LOOP_LINK_ALONE;
     double link = 0;
     double step = 0;
     double clock_hz = 0;
-    if ((loop->link_claim && !time_step(bench, LOOP_LINK_ALONE, record, &link, &clock_hz, error)) ||
+    if ((loop->link_claim && !time_step(bench, alone, record, &link, &clock_hz, error)) ||
         !(loop->placed ? time_placed_step(bench, record, &step, &clock_hz, error)
                        : time_step(bench, loop->shapes[0], record, &step, &clock_hz, error))) {
         return false;
@@ -77,9 +78,11 @@ bool speed_find_best(Bench *bench, const Shape *shapes, Configuration *best, GEr
         int waves;
     } grids[] = {{64, 1}, {128, 4}, {256, 1}, {LOOP_SETS, 1}};
     const double target = bench->loop->effort.trial_seconds;
+    const size_t first =
+        bench->loop->hurried && bench->device->info.threads_per_unit >= 256 ? 2 : 0;
     double best_rate = 0;
     for (const Shape *shape = shapes; shape->chains; shape++) {
-        for (size_t i = 0; i < G_N_ELEMENTS(grids); i++) {
+        for (size_t i = first; i < G_N_ELEMENTS(grids); i++) {
             Configuration candidate = {*shape, grids[i].block, 0};
             int trips = 0;
             double seconds = 0;

@@ -109,7 +109,7 @@ static void record_worst(const Errors *errors, const MathRow *row, json_t *recor
     const double worst = errors->worst[KIND_ULPS];
     const uint64_t steps = errors->worst[KIND_STEPS] > 0 ? errors->witnesses[KIND_STEPS].steps : 0;
     record_set_number(record, "max_ulp", fmin(worst, 1e300));
-    record_set_number(record, "max_steps", (double)steps);
+    record_set_integer(record, "max_steps", (long long)MIN(steps, INT64_MAX));
     if (worst > 0) {
         json_object_set_new(record, "worst_input",
                             hex_arguments(row, errors->witnesses[KIND_ULPS].point));
@@ -211,7 +211,7 @@ bool accuracy_at_input(Scanner *scanner, json_t *record, GError **error)
     json_object_set_new(record, "input", hex_arguments(row, point));
     if (trial.fault == KIND_ULPS) {
         record_set_number(record, "max_ulp", fmin(trial.sample.ulps, 1e300));
-        record_set_number(record, "max_steps", trial.sample.steps);
+        record_set_integer(record, "max_steps", (long long)MIN(trial.steps, INT64_MAX));
     } else {
         record_set_text(record, "fault", fault_names[trial.fault]);
     }

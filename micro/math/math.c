@@ -36,6 +36,7 @@ static const Shape *shapes_of(const Implementation *implementation, const MathRo
                               Target target)
 {
     static const Shape brief[] = {{1, 8, LINK_USUAL}, {4, 4, LINK_USUAL}, {0}};
+    static const Shape single[] = {{1, 4, LINK_USUAL}, {4, 2, LINK_USUAL}, {0}};
     static const Shape usual[] = {{1, 4, LINK_USUAL}, {2, 2, LINK_USUAL}, {0}};
     static const Shape lengthy[] = {{1, 1, LINK_USUAL}, {0}};
     static const Shape on_cpu[] = {{1, 1, LINK_USUAL}, {4, 1, LINK_USUAL}, {0}};
@@ -48,7 +49,10 @@ static const Shape *shapes_of(const Implementation *implementation, const MathRo
         (wider && row->format.size == 8)) {
         return lengthy;
     }
-    return length > SHORT_TEXT || wider || row->format.size == 8 ? usual : brief;
+    if (length > SHORT_TEXT || wider || row->format.size == 8) {
+        return usual;
+    }
+    return strcmp(implementation->variant, "intrinsic") == 0 ? brief : single;
 }
 
 static void add_chain(Program *program, Shape shape)
@@ -77,7 +81,7 @@ static Program *subject_program(const Planner *planner, const Implementation *im
         add_chain(program, *shape);
     }
     if (!row->at[0]) {
-        add_chain(program, LOOP_LINK_ALONE);
+        add_chain(program, LOOP_LINK_HURRIED);
     }
     return program;
 }

@@ -135,7 +135,8 @@ FPMAP_INLINE Kind sample_fault(const Sample *sample, double least_normal)
         const bool tiny = tiny_argument || f64_abs(sample->nearest) < least_normal;
         return tiny && sample->ulps > 0.999 ? KIND_FLUSHED : KIND_ULPS;
     }
-    if (tiny_argument && !f64_is_nan(sample->result)) {
+    const bool overflows = f64_abs(sample->x + sample->y) * least_normal >= 2;
+    if (tiny_argument && !overflows && !f64_is_nan(sample->result)) {
         return KIND_FLUSHED;
     }
     return f64_is_nan(sample->result) || f64_is_nan(sample->nearest) ? KIND_NAN : KIND_INFINITY;

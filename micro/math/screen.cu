@@ -144,9 +144,12 @@ static FPMAP_MEMBER void screen(Screening *screenings, const typename Layout::Wo
     const Source source(fits, tile.patch);
     Screening own = {};
     results += (fpmap_u64)tile.patch * slot;
+    Word next = tile.first < tile.end ? results[tile.first] : 0;
     FPMAP_ROLLED
     for (fpmap_u32 i = tile.first; i < tile.end; i += blockDim.x) {
-        const Word result = results[i];
+        /* Fetched a turn ahead, or the wait for memory is most of the time. */
+        const Word result = next;
+        next = i + blockDim.x < tile.end ? results[i + blockDim.x] : 0;
         const Point point = patch_point(&patch, i, ARITY == 1);
         Sample sample = {Layout::value((Word)point.x),
                          ARITY == 2 ? Layout::value((Word)point.y) : 1, Layout::value(result)};

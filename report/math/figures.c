@@ -131,8 +131,9 @@ static void draw_binades(Plot *plot, const Rows *rows, const char *name, const c
         const json_t *row = rows_find(rows, name, format, variant);
         for (size_t i = 0; i < reading_group_count(row); i++) {
             const Binades group = reading_group(row, i);
-            plot_point(plot, place_of_exponent(group.first), place_of(group.ulps));
-            plot_point(plot, place_of_exponent(group.end), place_of(group.ulps));
+            const double height = group.faulty ? MARKS : place_of(group.ulps);
+            plot_point(plot, place_of_exponent(group.first), height);
+            plot_point(plot, place_of_exponent(group.end), height);
         }
         const guint look = look_of(rows, variant);
         const Style style = style_line(look, look == 0 ? 3 : 1.5);
@@ -170,18 +171,21 @@ static void draw_double_binades(Plot *plot, const Rows *rows, const char *name)
 
 static void draw_overview(Plot *plot, const Rows *rows, const char *format)
 {
+    /* By look: those that often have the same error are moved apart. */
+    static const double shifts[] = {0, -0.2, -0.15, 0, 0.2, 0.3, -0.3};
     g_auto(Strip) strip;
     strip_init(&strip, plot);
     for (guint v = 0; rows->names->len > 1 && v < rows->variants->len; v++) {
         const char *variant = rows->variants->pdata[v];
+        const guint look = look_of(rows, variant);
         for (guint i = 0; i < rows->names->len; i++) {
             const char *name = rows->names->pdata[i];
             const json_t *row = rows_find(rows, name, format, variant);
             if (row && reading_is_whole(row) && is_ever_wrong(rows, name)) {
-                strip_point(&strip, name, 0, place_of(record_number(row, "max_ulp")));
+                strip_point(&strip, name, shifts[look % G_N_ELEMENTS(shifts)],
+                            place_of(record_number(row, "max_ulp")));
             }
         }
-        const guint look = look_of(rows, variant);
         const Style style = marker_of(look, style_nth_colour(look));
         if (plot_series(plot, variant, style.text)) {
             plot_key(plot, variant, style.text);
@@ -214,7 +218,7 @@ const FigureKind math_figures[] = {
      true, draw_trade},
     {"binades", "Math functions: error by binade",
      "The largest error for each size of the first argument. Where a line climbs, that "
-     "implementation stops being safe.",
+     "implementation stops being safe. A wrong NaN or infinity, or a flush, is drawn at the top.",
      true, draw_first_binades},
     {"binades f64", "Math functions: error by binade in f64",
      "The search spends most of its time where the error is largest, so the rest are understated.",
