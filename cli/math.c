@@ -41,6 +41,7 @@ static const struct argp_option options[] = {
 typedef struct {
     MathQuestion asked;
     Range ranges[2];
+    bool two_ranges;
     GStrv at;
     const char *header;
     const char *own_path;
@@ -113,6 +114,7 @@ static bool take(void *data, int key, const char *value, GError **error)
     switch (key) {
     case KEY_RANGE:
         question->asked.ranges = question->ranges;
+        question->two_ranges = strchr(value, ',') != NULL;
         return range_parse(value, question->ranges, error);
     case KEY_AT:
         return take_at(question, value, error);
@@ -161,8 +163,10 @@ static bool check_functions(const Request *request, GError **error)
     const Question *question = request->own;
     const GPtrArray *names = request->settings.only;
     bool implemented = !question->own_path;
+    bool binary = names->len == 0;
     for (guint i = 0; i < names->len; i++) {
         const Function *function = function_find(names->pdata[i]);
+        binary = binary || function->arity == 2;
         if (question->at && (int)g_strv_length(question->at) != function->arity) {
             return FAIL(error, FAULT_INPUT, "%s takes --at %s", function->name,
                         function->arity == 1 ? "X" : "X,Y");
@@ -172,6 +176,10 @@ static bool check_functions(const Request *request, GError **error)
             implemented = own_implements(definition, function) &&
                           settings_select(request->settings.formats, definition->format);
         }
+    }
+    if (question->two_ranges && !binary) {
+        return FAIL(error, FAULT_INPUT,
+                    "--range has two ranges, and those functions have one argument");
     }
     if (names->len == 0) {
         return question->runs->len > 0 ||

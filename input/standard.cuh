@@ -48,19 +48,6 @@ using ::sqrt, ::cbrt, ::exp, ::exp2, ::expm1, ::log, ::log2, ::log10, ::log1p, :
 #define DBL_MIN 0x1p-1022
 #define DBL_MAX 0x1.fffffffffffffp1023
 #else
-#include <float.h>
-#include <math.h>
-#include <stdint.h>
-#include <string.h>
-
+#include "input/on_host.cuh"
 #define FPMAP_STANDARD_NAMES
-#define __constant__
-#define __float_as_int(x) ((int)f32_to_bits(x))
-#define __float_as_uint f32_to_bits
-#define __int_as_float f32_from_bits
-#define __uint_as_float f32_from_bits
-#define __double_as_longlong(x) ((long long)f64_to_bits(x))
-#define __longlong_as_double f64_from_bits
-#define __fmaf_rn f32_fma_rn
-#define __fma_rn f64_fma_rn
 #endif

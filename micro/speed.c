@@ -78,11 +78,10 @@ bool speed_find_best(Bench *bench, const Shape *shapes, Configuration *best, GEr
         int waves;
     } grids[] = {{64, 1}, {128, 4}, {256, 1}, {LOOP_SETS, 1}};
     const double target = bench->loop->effort.trial_seconds;
-    const size_t first =
-        bench->loop->hurried && bench->device->info.threads_per_unit >= 256 ? 2 : 0;
+
     double best_rate = 0;
     for (const Shape *shape = shapes; shape->chains; shape++) {
-        for (size_t i = first; i < G_N_ELEMENTS(grids); i++) {
+        for (size_t i = 0; i < G_N_ELEMENTS(grids); i += bench->loop->hurried ? 2 : 1) {
             Configuration candidate = {*shape, grids[i].block, 0};
             int trips = 0;
             double seconds = 0;

@@ -10,7 +10,8 @@
 #define SCREEN_TRUSTED_WITHIN 1e-4
 
 enum {
-    EXACT_DIGITS = 24
+    EXACT_DIGITS = 24,
+    RECORD_DIGITS = 8,
 };
 
 static bool can_try_all(const MathRow *row, const DeviceInfo *device)
@@ -82,11 +83,20 @@ static void record_faults(const Errors *errors, const MathRow *row, json_t *reco
     json_object_set_new(record, "faults", faults);
 }
 
-/* Upward, to four digits, which keeps records small. Errors below 0.001 ulp are all alike. */
+/* So that an error just above a limit is not stored as the limit. */
+static double rounded_up(double ulps, int digits)
+{
+    MPFR_DECL_INIT(value, 53);
+    char text[32];
+    mpfr_set_d(value, fmin(ulps, 1e300), MPFR_RNDN);
+    mpfr_snprintf(text, sizeof text, "%.*RUg", digits, value);
+    return g_ascii_strtod(text, NULL);
+}
+
+/* Few digits keep records small. */
 static json_t *rough(double ulps)
 {
-    const double step = pow(10, fmax(floor(log10(ulps)), 0) - 3);
-    return ulps == 0 ? json_integer(0) : json_real(ceil(fmin(ulps, 1e300) / step) * step);
+    return ulps == 0 ? json_integer(0) : json_real(rounded_up(fmax(ulps, 0x1p-10), 4));
 }
 
 static void record_groups(const Errors *errors, const MathRow *row, json_t *record)
@@ -108,7 +118,7 @@ static void record_worst(const Errors *errors, const MathRow *row, json_t *recor
 {
     const double worst = errors->worst[KIND_ULPS];
     const uint64_t steps = errors->worst[KIND_STEPS] > 0 ? errors->witnesses[KIND_STEPS].steps : 0;
-    record_set_number(record, "max_ulp", fmin(worst, 1e300));
+    record_set_number(record, "max_ulp", rounded_up(worst, RECORD_DIGITS));
     record_set_integer(record, "max_steps", (long long)MIN(steps, INT64_MAX));
     if (worst > 0) {
         json_object_set_new(record, "worst_input",
@@ -210,7 +220,7 @@ bool accuracy_at_input(Scanner *scanner, json_t *record, GError **error)
                 (int)mpfr_get_str_ndigits(10, row->format.bits) + 3);
     json_object_set_new(record, "input", hex_arguments(row, point));
     if (trial.fault == KIND_ULPS) {
-        record_set_number(record, "max_ulp", fmin(trial.sample.ulps, 1e300));
+        record_set_number(record, "max_ulp", rounded_up(trial.sample.ulps, RECORD_DIGITS));
         record_set_integer(record, "max_steps", (long long)MIN(trial.steps, INT64_MAX));
     } else {
         record_set_text(record, "fault", fault_names[trial.fault]);

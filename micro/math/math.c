@@ -81,7 +81,7 @@ static Program *subject_program(const Planner *planner, const Implementation *im
         add_chain(program, *shape);
     }
     if (!row->at[0]) {
-        add_chain(program, LOOP_LINK_HURRIED);
+        add_chain(program, timed_is_hurried(row) ? LOOP_LINK_HURRIED : LOOP_LINK_ALONE);
     }
     return program;
 }

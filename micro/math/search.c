@@ -17,8 +17,8 @@ typedef struct {
 static const Budget budgets[] = {
     [DEPTH_QUICK] = {256, 2, 128, 15, 7},
     [DEPTH_STANDARD] = {1024, 8, 192, 18, 8},
-    [DEPTH_LONG] = {8192, 96, 512, 21, 10},
-    [DEPTH_LONGEST] = {32768, 768, 512, 22, 12},
+    [DEPTH_LONG] = {8192, 40, 512, 21, 10},
+    [DEPTH_LONGEST] = {32768, 400, 512, 22, 12},
 };
 
 enum {

@@ -1,5 +1,8 @@
 /* Which inputs a thread of a scan has. A patch has `tiles` blocks, and `slot` places for results.
  */
+#ifndef MICRO_MATH_TILE_CUH
+#define MICRO_MATH_TILE_CUH
+
 #include "formats/real.cuh"
 #include "micro/math/scan.h"
 
@@ -16,3 +19,5 @@ struct Tile {
         end = end < patches[patch].count ? end : patches[patch].count;
     }
 };
+
+#endif

@@ -103,7 +103,7 @@ bool timed_function(Scanner *scanner, json_t *record, GError **error)
         .results = row->lanes,
         .depth = 1,
         .bound = (double)NAN,
-        .hurried = true,
+        .hurried = timed_is_hurried(row),
         .end_size = end_size,
         .period = LOOP_SETS * end_size,
         .unclaimed = "a library's function has no fixed instructions to look for",

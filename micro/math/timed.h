@@ -7,6 +7,11 @@
 
 #define TIMED_FUNCTION_NAME "chain"
 
+static inline bool timed_is_hurried(const MathRow *row)
+{
+    return row->depth <= DEPTH_STANDARD;
+}
+
 bool timed_function(Scanner *scanner, json_t *record, GError **error);
 
 #endif

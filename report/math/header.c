@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "device/embedded.h"
 #include "device/target.h"
 #include "formats/function.h"
 #include "report/math/reading.h"
@@ -24,6 +25,16 @@ static void add_once(GString *header, const char *text)
     g_string_append(header, strstr(header->str, text) ? "" : text);
 }
 
+static void add_host_words(GString *support)
+{
+    for (const EmbeddedFile *file = embedded_files; file->path; file++) {
+        if (strcmp(file->path, "input/on_host.cuh") == 0) {
+            g_autofree char *text = g_strndup((const char *)file->text, file->size);
+            add_once(support, text);
+        }
+    }
+}
+
 static void add_own_text(GString *support, const json_t *row)
 {
     const char *text = record_text(json_object_get(row, "implementation"), "text");
@@ -37,8 +48,9 @@ static void add_own_text(GString *support, const json_t *row)
     add_once(support, whole);
 }
 
-static void add_support(GString *support, const json_t *row)
+static void add_support(GString *support, const Pick *pick)
 {
+    const json_t *row = pick->chosen;
     const json_t *implementation = json_object_get(row, "implementation");
     g_autofree char *library = picks_library_text(row);
     g_autofree char *include =
@@ -46,6 +58,9 @@ static void add_support(GString *support, const json_t *row)
     add_once(support, record_has(implementation, "include", "") ? "" : include);
     add_once(support, library ? library : "");
     if (!record_has(implementation, "text", "")) {
+        if (target_of(pick->architecture) == TARGET_CPU) {
+            add_host_words(support);
+        }
         add_own_text(support, row);
     }
 }
@@ -105,7 +120,7 @@ static guint add_architecture(GString *header, const GArray *picks, guint first,
     for (; next < picks->len &&
            strcmp(g_array_index(picks, Pick, next).architecture, lead->architecture) == 0;
          next++) {
-        add_support(support, g_array_index(picks, Pick, next).chosen);
+        add_support(support, &g_array_index(picks, Pick, next));
         add_function(bodies, &g_array_index(picks, Pick, next), need);
     }
     add_comment(header, "Measured on %s (%s) with %s, on %.10s.",
@@ -149,10 +164,6 @@ static void add_condition(GString *header, const GArray *picks, guint index, boo
     g_string_append(header, target == TARGET_AMD   ? "\n#include <hip/hip_runtime.h>\n"
                             : target == TARGET_CPU ? "\n#include <math.h>\n"
                                                    : "\n");
-    if (target == TARGET_CPU) {
-        g_string_append(header,
-                        "#define __device__\n#define __host__\n#define __forceinline__ inline\n");
-    }
 }
 
 /* These become code, so a record may hold only what fpmap itself would have put there. */

@@ -85,7 +85,7 @@ Figure reading_ulps(double ulps)
     Figure figure = text_figure(ulps);
     if (ulps > 0 && ulps < 1000) {
 
-        g_snprintf(figure.text, sizeof figure.text, "%.4f", fmax(ceil(ulps * 1e4 - 1e-9), 1) / 1e4);
+        g_snprintf(figure.text, sizeof figure.text, "%.4f", fmax(ceil(ulps * 1e4 - 1e-7), 1) / 1e4);
     } else if (ulps > 0 && ulps < 1e7) {
         figure = text_count(ceil(ulps));
     }

@@ -64,7 +64,8 @@ static Table *tabulate_errors(const Rows *rows)
         columns);
     for (guint i = 0; i < rows->rows->len; i++) {
         const json_t *row = rows->rows->pdata[i];
-        if (reading_is_at(row) || record_has(row, "status", "unsupported")) {
+        if ((reading_is_at(row) && record_has(row, "status", "ok")) ||
+            record_has(row, "status", "unsupported")) {
             continue;
         }
         const double steps = record_number(row, "max_steps");
@@ -100,7 +101,8 @@ static void add_result(Table *table, const json_t *row, const char *group, doubl
     } else {
         table_cell(table, "wrong: %s", record_text(row, "fault"));
     }
-    table_text(table, relative);
+    table_cell(table, "%s%s", *relative ? relative : "-",
+               record_flag(row, "lower_bound") ? " (searched)" : "");
     table_text(table, absolute);
     table_text(table, record_text(row, "documented"));
     table_remarks(table, row);

@@ -20,15 +20,6 @@ enter_node() {
     PATH=$PWD:$PATH
 }
 
-# Runs the command, with its output in ./said, and fails unless it ends with that status.
-expect_status() {
-    local expected=$1 status=0
-    shift
-    "$@" >said 2>&1 || status=$?
-    cat said
-    [ $status = "$expected" ]
-}
-
 has_finished() {
     [ "$(grep -c '"status":"ok"' "$1/results.jsonl")" = "$3" ]
     grep -q "\"uuid\":\"card-$2\"" "$1/results.jsonl"

@@ -26,3 +26,12 @@ run_tests() {
 skip() {
     exit 77
 }
+
+# Runs the command, with its output in ./said, and fails unless it ends with that status.
+expect_status() {
+    local expected=$1 status=0
+    shift
+    "$@" >said 2>&1 || status=$?
+    cat said
+    [ $status = "$expected" ]
+}
