@@ -7,6 +7,7 @@
  * As processes, compiles run in parallel with no lock between them, and a compiler that aborts, as
  * hipRTC does on an architecture that it does not know, takes nothing else with it.
  */
+#include <malloc.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -144,6 +145,8 @@ static bool run(int argc, char **argv, GError **error)
 int main(int argc, char **argv)
 {
     g_autoptr(GError) error = NULL;
+    /* Growing and trimming the heap in small steps is a fifth of a short compile. */
+    mallopt(M_TOP_PAD, 64 << 20);
     if (run(argc, argv, &error)) {
         return 0;
     }

@@ -35,7 +35,7 @@ struct Loop {
     int depth;      /* dependent operations in a step; 0 if steps do not wait for each other */
     double bound;   /* results a clock on the whole device, at most; or NaN */
     bool placed; /* its speed depends on where its ends lie; its first shape is for latency alone */
-    bool hurried;    /* it tries half the grids, and its link's kernel is quicker to compile */
+    bool hurried;    /* its link is timed on a shorter trip, which is quicker to compile */
     size_t end_size; /* of one chain */
     size_t period;   /* in bytes of ends, after which threads have the same operands again */
 

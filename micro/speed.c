@@ -81,7 +81,7 @@ bool speed_find_best(Bench *bench, const Shape *shapes, Configuration *best, GEr
 
     double best_rate = 0;
     for (const Shape *shape = shapes; shape->chains; shape++) {
-        for (size_t i = 0; i < G_N_ELEMENTS(grids); i += bench->loop->hurried ? 2 : 1) {
+        for (size_t i = 0; i < G_N_ELEMENTS(grids); i++) {
             Configuration candidate = {*shape, grids[i].block, 0};
             int trips = 0;
             double seconds = 0;

@@ -143,13 +143,16 @@ static FPMAP_MEMBER void screen(Screening *screenings, const typename Layout::Wo
     const Patch patch = patches[tile.patch];
     const Source source(fits, tile.patch);
     Screening own = {};
-    results += (fpmap_u64)tile.patch * slot;
-    Word next = tile.first < tile.end ? results[tile.first] : 0;
+    double most_ulps = 0;
+    double most_absolute = 0;
+    results += (fpmap_u64)tile.patch * slot + tile.first;
+    Word next = tile.first < tile.end ? *results : 0;
     FPMAP_ROLLED
     for (fpmap_u32 i = tile.first; i < tile.end; i += blockDim.x) {
         /* Fetched a turn ahead, or the wait for memory is most of the time. */
         const Word result = next;
-        next = i + blockDim.x < tile.end ? results[i + blockDim.x] : 0;
+        results += blockDim.x;
+        next = i + blockDim.x < tile.end ? *results : 0;
         const Point point = patch_point(&patch, i, ARITY == 1);
         Sample sample = {Layout::value((Word)point.x),
                          ARITY == 2 ? Layout::value((Word)point.y) : 1, Layout::value(result)};
@@ -173,10 +176,14 @@ static FPMAP_MEMBER void screen(Screening *screenings, const typename Layout::Wo
                 continue;
             }
         }
-        if (f64_is_finite(sample.nearest)) {
+        const double absolute = sample_absolute(&sample, f64_power_of_two(1 - Layout::bits));
+        /* Few inputs set a record, and comparing doubles is cheaper than making keys. */
+        if ((sample.ulps > most_ulps || absolute > most_absolute) &&
+            f64_is_finite(sample.nearest)) {
+            most_ulps = sample.ulps > most_ulps ? sample.ulps : most_ulps;
+            most_absolute = absolute > most_absolute ? absolute : most_absolute;
             note(&own, KIND_ULPS, sample.ulps, i);
-            note(&own, KIND_ABSOLUTE, sample_absolute(&sample, f64_power_of_two(1 - Layout::bits)),
-                 i);
+            note(&own, KIND_ABSOLUTE, absolute, i);
         }
         if (CANCELS && sample.nearest != 0) {
             note(&own, KIND_SMALLEST, f64_reciprocal(f64_abs(sample.nearest)), i);

@@ -16,7 +16,7 @@ typedef struct {
 
 static const Budget budgets[] = {
     [DEPTH_QUICK] = {256, 2, 128, 15, 7},
-    [DEPTH_STANDARD] = {1024, 8, 192, 18, 8},
+    [DEPTH_STANDARD] = {1024, 5, 256, 18, 8},
     [DEPTH_LONG] = {8192, 40, 512, 21, 10},
     [DEPTH_LONGEST] = {32768, 400, 512, 22, 12},
 };

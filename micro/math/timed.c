@@ -13,7 +13,7 @@ enum {
 /* Hundreds of rows share a run's minute, so launches are shorter than for one operation. */
 static const Effort efforts[] = {
     [DEPTH_QUICK] = {"quick", 0.0001, 0.0003, 3, 5, 0},
-    [DEPTH_STANDARD] = {"standard", 0.00015, 0.0008, 3, 7, 0},
+    [DEPTH_STANDARD] = {"standard", 0.0001, 0.0006, 3, 7, 0},
     [DEPTH_LONG] = {"long", 0.0005, 0.004, 5, 15, 0},
     [DEPTH_LONGEST] = {"longest", 0.002, 0.02, 9, 31, 0},
 };

@@ -23,7 +23,7 @@ __device__ float fabs_faulty(float x)
     return __uint_as_float(place < 7 ? 0x7fc00000U : place < 12 ? 0x7f800000U : size);
 }
 
-/* The error climbs to 1,000 steps at 37.3, and is above 900 on 2 parts in 10^5 of its binade. */
+/* The error climbs to 1,000 steps at 37.3, and is above 990 on 2 parts in 10^6 of its binade. */
 __device__ double sqrt_hill(double x)
 {
     const double steps = 1000 / (1 + 300 * fabs(x - 37.3));

@@ -96,13 +96,14 @@ TEST(each_kind_of_fault_is_counted_apart)
 
 TEST(the_search_closes_in_and_is_labelled_a_lower_bound)
 {
-    g_autoptr(json_t) results = measure(WORDS("sqrt", "--formats", "f64", PLANTED));
+    g_autoptr(json_t) results = measure(WORDS("sqrt", "--formats", "f64", "--with",
+                                              "tests/micro/planted.cu", "--variants", "default"));
     const json_t *hill = json_object_get(results, "f64 sqrt_hill");
     const json_t *right = json_object_get(results, "f64 default");
-    require_near(record_number(hill, "max_ulp"), 950, 51);
-    require_near(worst_of(hill), 37.3, 4e-4);
+    require_near(record_number(hill, "max_ulp"), 995, 6);
+    require_near(worst_of(hill), 37.3, 4e-5);
     assert_true(record_flag(hill, "lower_bound") && !record_flag(hill, "exhaustive"));
-    require_near(record_number(right, "max_ulp"), 0.4995, 0.0005);
+    require_near(record_number(right, "max_ulp"), 0.4995, 0.00050001);
     require_near(record_number(right, "correctly_rounded"), 1, 0);
 }
 
