@@ -204,8 +204,10 @@ static bool check_header(const Question *question, GError **error)
     if (question->asked.max_ulp == 0 || question->at) {
         return FAIL(error, FAULT_INPUT, "--emit needs --max-ulp, and goes without --at");
     }
-    if (g_file_test(path, G_FILE_TEST_IS_DIR) || g_strcmp0(path, own) == 0) {
-        return FAIL(error, FAULT_INPUT, "--emit needs a file of its own, not '%s'",
+    const bool special =
+        g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR);
+    if (special || g_str_has_prefix(path, "/dev/std") || g_strcmp0(path, own) == 0) {
+        return FAIL(error, FAULT_INPUT, "--emit needs a plain file of its own, not '%s'",
                     question->header);
     }
     return access(folder, W_OK) == 0 ||

@@ -93,23 +93,33 @@ static double rounded_up(double ulps, int digits)
     return g_ascii_strtod(text, NULL);
 }
 
-/* Few digits keep records small. */
-static json_t *rough(double ulps)
+/* Few digits keep records small, and let neighbours that agree share an entry. */
+static double rough(double ulps)
 {
-    return ulps == 0 ? json_integer(0) : json_real(rounded_up(fmax(ulps, 0x1p-10), 4));
+    return ulps == 0 ? 0 : rounded_up(fmax(ulps, 0x1p-10), 4);
 }
 
 static void record_groups(const Errors *errors, const MathRow *row, json_t *record)
 {
     json_t *binades = json_array();
+    json_t *entry = NULL;
+    Group last = {0};
     for (int i = 0; i + 1 < DOMAIN_GROUPS; i++) {
-        const Group *group = &errors->groups[i];
-        if (group->tried) {
-            json_array_append_new(
-                binades, json_pack("[iiooi]", domain_group_exponent(&row->format, i),
-                                   domain_group_exponent(&row->format, i + 1), rough(group->ulps),
-                                   rough(group->absolute), group->faulty));
+        const Group *seen = &errors->groups[i];
+        const Group group = {seen->tried, seen->faulty, rough(seen->ulps), rough(seen->absolute)};
+        const int end = domain_group_exponent(&row->format, i + 1);
+        if (!group.tried) {
+            continue;
         }
+        if (entry && group.faulty == last.faulty && group.ulps == last.ulps &&
+            group.absolute == last.absolute) {
+            json_array_set_new(entry, 1, json_integer(end));
+        } else {
+            entry = json_pack("[iiffi]", domain_group_exponent(&row->format, i), end, group.ulps,
+                              group.absolute, group.faulty);
+            json_array_append_new(binades, entry);
+        }
+        last = group;
     }
     json_object_set_new(record, "binades", binades);
 }

@@ -61,6 +61,10 @@ static void add_support(GString *support, const Pick *pick)
         if (target_of(pick->architecture) == TARGET_CPU) {
             add_host_words(support);
         }
+        const char *text = record_text(implementation, "text");
+        const bool nvidia = target_of(pick->architecture) == TARGET_NVIDIA;
+        add_once(support, nvidia && strstr(text, "half") ? "#include <cuda_fp16.h>\n" : "");
+        add_once(support, nvidia && strstr(text, "bfloat16") ? "#include <cuda_bf16.h>\n" : "");
         add_own_text(support, row);
     }
 }

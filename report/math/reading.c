@@ -106,12 +106,18 @@ char *reading_safe_range(const json_t *row, double ulps, bool absolute)
     const size_t count = reading_group_count(row);
     size_t best_first = 0;
     size_t best_length = 0;
+    double best_reach = 0;
     for (size_t i = 0, length = 0; i < count; i++) {
         const Binades group = reading_group(row, i);
         length = !group.faulty && (absolute ? group.absolute : group.ulps) <= ulps ? length + 1 : 0;
-        if (length > best_length) {
+        /* Binades near 1 count for the most. */
+        const double reach =
+            length > 0 ? asinh(group.end / 8) - asinh(reading_group(row, i + 1 - length).first / 8)
+                       : 0;
+        if (reach > best_reach) {
             best_first = i + 1 - length;
             best_length = length;
+            best_reach = reach;
         }
     }
     if (best_length == 0 || best_length == count) {

@@ -74,7 +74,8 @@ made_up_run() {
     local variant ulps gops call more
     mkdir "$1"
     {
-        echo "{\"kind\":\"run\",\"schema\":1,\"device\":{\"name\":\"Card */ \\\\\\n#error\",\"architecture\":\"${1%-*}\"}}"
+        printf '{"kind":"run","schema":1,"device":{"name":"%s","architecture":"%s"}}\n' \
+            'Card */ \\\n#error' "${1%-*}"
         while read -r variant ulps gops call more; do
             echo "{\"kind\":\"result\",\"id\":\"$variant\",\"suite\":\"math\",\"name\":\"exp\"," \
                 "\"format\":\"f32\",\"variant\":\"$variant\",\"status\":\"ok\",\"max_ulp\":$ulps," \

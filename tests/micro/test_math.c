@@ -2,6 +2,7 @@
 #include "core/random.h"
 #include "micro/math/documented.h"
 #include "micro/math/truth.h"
+#include "report/math/reading.h"
 #include "tests/support/check.h"
 #include "tests/support/invoke.h"
 #include "tests/support/rig.h"
@@ -232,6 +233,21 @@ TEST(one_input_stands_beside_its_exact_value)
     assert_string_equal(record_text(json_object_get(power, "f32 wider"), "value"), "65536");
 }
 
+TEST(the_safe_range_ends_where_the_error_passes_the_limit)
+{
+    g_autoptr(json_t) row = json_loads(
+        "{\"format\":\"f32\",\"name\":\"cos\",\"max_ulp\":900,\"binades\":[[-149,-126,0,0,1],"
+        "[-126,-1,3,1,0],[-1,2,90,4,0],[2,128,900,900,0]],\"faults\":{\"flushed\":{\"count\":1}}}",
+        0, NULL);
+    g_autofree char *relative = reading_safe_range(row, 4, false);
+    g_autofree char *absolute = reading_safe_range(row, 4, true);
+    assert_string_equal(relative, "2^-126 <= |x| < 0.5");
+    assert_string_equal(absolute, "2^-126 <= |x| < 4");
+    require_near(reading_error_within(row, (Range[]){{-0.4, -0.1}, {0, 0}}), 3, 0);
+    require_near(reading_error_within(row, (Range[]){{0.1, 0.5}, {0, 0}}), 90, 0);
+    assert_true(isinf(reading_error_within(row, (Range[]){{-0.1, 0.1}, {0, 0}})));
+}
+
 TEST(an_input_that_the_format_rounds_has_two_exact_values)
 {
     g_autoptr(json_t) results = measure(
@@ -265,6 +281,7 @@ TEST(bad_input_is_refused_with_its_cause)
         {WORDS("math", "exp", "--max-ulp", "0"), "--max-ulp is a number"},
         {WORDS("math", "exp", "--emit", "x.h"), "needs --max-ulp"},
         {WORDS("math", "exp", "--max-ulp", "1", "--emit", "no/such/x.h"), "cannot write"},
+        {WORDS("math", "exp", "--max-ulp", "1", "--emit", "tests"), "a plain file"},
         {WORDS("math", "exp", "--with", "no-such.cu"), "cannot open"},
         {WORDS("math", "log", "--with", "tests/micro/planted.cu"), "float my_log(float x)"},
         {WORDS("math", "exp", "--device", "all"), "one device"},
@@ -283,5 +300,6 @@ RUN_TESTS(cmocka_unit_test(an_exhaustive_scan_equals_brute_force),
           cmocka_unit_test(the_documented_bounds_are_those_that_were_published),
           cmocka_unit_test(a_bound_counts_steps_and_holds_only_where_it_is_promised),
           cmocka_unit_test(one_input_stands_beside_its_exact_value),
+          cmocka_unit_test(the_safe_range_ends_where_the_error_passes_the_limit),
           cmocka_unit_test(an_input_that_the_format_rounds_has_two_exact_values),
           cmocka_unit_test(bad_input_is_refused_with_its_cause))
