@@ -197,7 +197,7 @@ static Point read_input(const MathRow *row, json_t *record)
     const char *texts[] = {row->at[0], row->at[1] ? row->at[1] : "0"};
     uint64_t bits[2] = {0};
     mpfr_t typed[2];
-    MPFR_DECL_INIT(exact, 4 * EXACT_DIGITS);
+    MPFR_DECL_INIT(exact, 4L * EXACT_DIGITS);
     for (int i = 0; i < 2; i++) {
         /* Enough for the sine of a number with as many digits as a double can have. */
         mpfr_init2(typed[i], 4 * (mpfr_prec_t)strlen(texts[i]) + 1280);

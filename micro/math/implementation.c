@@ -310,44 +310,6 @@ void implementation_declare_libm(GString *source, const Function *function)
     }
 }
 
-static void define_own(GString *source, const Own *own, Target target)
-{
-    if (target == TARGET_NVIDIA && strstr(own->text, "half")) {
-        g_string_append(source, "#include <cuda_fp16.h>\n");
-    }
-    if (target == TARGET_NVIDIA && strstr(own->text, "bfloat16")) {
-        g_string_append(source, "#include <cuda_bf16.h>\n");
-    }
-    g_string_append_printf(source,
-                           "#include \"input/standard.cuh\"\n"
-                           "namespace fpmap_own_%s {\nFPMAP_STANDARD_NAMES\n%s}\n",
-                           own->hash, own->text);
-}
-
-void implementation_define(GString *source, const Implementation *implementation,
-                           const Function *function, const Format *format, Target target)
-{
-    const char *include = implementation->include;
-    g_string_append(source, "#include \"formats/real.cuh\"\n");
-    if (include && g_str_has_prefix(include, "fpmap/")) {
-        g_string_append_printf(source, "#include \"formats/%s\"\n", include);
-    } else if (include && target == TARGET_NVIDIA) {
-        g_string_append_printf(source, "#include <%s>\n", include);
-    }
-    if (implementation->own) {
-        define_own(source, implementation->own, target);
-    } else if (target == TARGET_CPU) {
-        implementation_declare_libm(source, function);
-    }
-    g_string_append_printf(
-        source,
-        "%stypedef %s Number;\ntypedef fpmap_u%zu Lane;\ntypedef fpmap_u%zu Word;\n"
-        "#define ARITY %d\n"
-        "static FPMAP_MEMBER Number subject(Number x, Number y) { return %s; }\n",
-        implementation->text ? implementation->text : "", implementation->type, 8 * format->size,
-        8 * format->size * (size_t)implementation->lanes, function->arity, implementation->call);
-}
-
 json_t *implementation_to_json(const Implementation *implementation)
 {
     if (implementation->fast_math || implementation->lanes > 1) {

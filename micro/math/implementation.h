@@ -26,7 +26,7 @@ typedef struct {
 GArray *implementations_of(const Function *function, const Format *format, Target target,
                            const Own *own);
 
-void implementation_list_variants(GPtrArray *variants);
+void implementation_list_variants(GPtrArray *list);
 
 /* Whether GPUs have it for 16-bit formats. */
 bool implementation_is_narrow(const Function *function);
@@ -36,10 +36,6 @@ char *implementation_wide_call(const Function *function, Target target);
 
 /* What the CPU's kernels need before they can call the host's libm. */
 void implementation_declare_libm(GString *source, const Function *function);
-
-/* Appends all that micro/math/subject.cu needs of the host. */
-void implementation_define(GString *source, const Implementation *implementation,
-                           const Function *function, const Format *format, Target target);
 
 /* What a header needs to call it; NULL if a header cannot. */
 json_t *implementation_to_json(const Implementation *implementation);

@@ -4,13 +4,8 @@
 
 #include "micro/math/accuracy.h"
 #include "micro/math/documented.h"
-#include "micro/math/implementation.h"
+#include "micro/math/kernels.h"
 #include "micro/math/timed.h"
-
-enum {
-    SHORT_TEXT = 4000, /* of an implementation of LLVM's, in bytes */
-    LONG_TEXT = 24000,
-};
 
 typedef struct {
     Plan *plan;
@@ -18,7 +13,6 @@ typedef struct {
     const MathQuestion *question;
     Target target;
     Depth depth;
-    GHashTable *screens; /* by name */
 } Planner;
 
 static bool measure(Device *device, const Task *task, json_t *record, GError **error)
@@ -29,92 +23,6 @@ static bool measure(Device *device, const Task *task, json_t *record, GError **e
         return accuracy_at_input(&scanner, record, error);
     }
     return accuracy_of_function(&scanner, record, error) && timed_function(&scanner, record, error);
-}
-
-/* Enough calls in a trip to hide the loop's own instructions, and no more: each costs a compile. */
-static const Shape *shapes_of(const Implementation *implementation, const MathRow *row,
-                              Target target)
-{
-    static const Shape brief[] = {{1, 8, LINK_USUAL}, {4, 4, LINK_USUAL}, {0}};
-    static const Shape single[] = {{1, 4, LINK_USUAL}, {4, 2, LINK_USUAL}, {0}};
-    static const Shape usual[] = {{1, 4, LINK_USUAL}, {2, 2, LINK_USUAL}, {0}};
-    static const Shape lengthy[] = {{1, 1, LINK_USUAL}, {0}};
-    static const Shape on_cpu[] = {{1, 1, LINK_USUAL}, {4, 1, LINK_USUAL}, {0}};
-    const size_t length = implementation->text ? strlen(implementation->text) : 0;
-    const bool wider = strcmp(implementation->variant, "wider") == 0 && row->format.size > 2;
-    if (target == TARGET_CPU) {
-        return on_cpu;
-    }
-    if (length > LONG_TEXT || row->function->traits & TRAIT_COSTLY ||
-        (wider && row->format.size == 8)) {
-        return lengthy;
-    }
-    if (length > SHORT_TEXT || wider || row->format.size == 8) {
-        return usual;
-    }
-    return strcmp(implementation->variant, "intrinsic") == 0 ? brief : single;
-}
-
-static void add_chain(Program *program, Shape shape)
-{
-    const KernelName kernel = loop_kernel(TIMED_FUNCTION_NAME, shape);
-    g_string_append_printf(program->source, "CHAIN_KERNEL(%s, %d, %d, %d)\n", kernel.text,
-                           shape.chains, shape.unroll, shape.link);
-    program_export(program, kernel.text);
-}
-
-static Program *subject_program(const Planner *planner, const Implementation *implementation,
-                                const MathRow *row)
-{
-    CompileModes modes = planner->settings->modes;
-    modes.fast_math |= implementation->fast_math;
-    modes.flush_to_zero |= implementation->fast_math;
-    g_autofree char *name =
-        g_strjoin(" ", row->function->name, row->format.name, implementation->variant, NULL);
-    Program *program = program_new(name, modes);
-
-    implementation_define(program->source, implementation, row->function, &row->format,
-                          planner->target);
-    g_string_append(program->source, "#include \"micro/math/subject.cu\"\n");
-    program_export(program, "evaluate");
-    for (const Shape *shape = row->shapes; !row->at[0] && shape->chains; shape++) {
-        add_chain(program, *shape);
-    }
-    if (!row->at[0]) {
-        add_chain(program, timed_is_hurried(row) ? LOOP_LINK_HURRIED : LOOP_LINK_ALONE);
-    }
-    return program;
-}
-
-/* Rows share these, which never have the run's compile modes. `wide` is NULL for a fitted one. */
-static Program *screen_program(Planner *planner, const MathRow *row, const char *wide)
-{
-    const Function *function = row->function;
-    g_autofree char *name = wide ? g_strconcat("screen of ", function->name, NULL)
-                                 : g_strdup_printf("fitted screen %d", function->arity);
-    Program *program = g_hash_table_lookup(planner->screens, name);
-    if (!program) {
-        program = program_new(name, (CompileModes){0});
-        g_ptr_array_add(planner->plan->programs, program);
-        g_hash_table_insert(planner->screens, program->name, program);
-        if (wide && planner->target == TARGET_CPU) {
-            implementation_declare_libm(program->source, function);
-        }
-        if (wide) {
-            g_string_append_printf(program->source, "#define WIDE %s\n", wide);
-        }
-        g_string_append_printf(program->source,
-                               "#define ARITY %d\n#define CANCELS %d\n"
-                               "#include \"micro/math/screen.cu\"\n",
-                               function->arity, wide && function->traits & TRAIT_CANCELS);
-    }
-    g_autofree char *kernel = g_strconcat("screen_", row->format.name, NULL);
-    if (!g_ptr_array_find_with_equal_func(program->kernels, kernel, g_str_equal, NULL)) {
-        g_string_append_printf(program->source, "SCREEN_KERNEL(%s, %s)\n", row->format.name,
-                               wide ? "Wide" : "Fitted");
-        program_export(program, kernel);
-    }
-    return program;
 }
 
 static json_t *new_record(const Planner *planner, const Implementation *implementation,
@@ -183,9 +91,9 @@ static void plan_implementation(Planner *planner, const Implementation *implemen
         row.format.size < 8 ? implementation_wide_call(row.function, planner->target) : NULL;
     row.fitted = !wide;
     row.lanes = implementation->lanes;
-    row.shapes = shapes_of(implementation, &row, planner->target);
-    Program *screen = screen_program(planner, &row, wide);
-    Program *subject = subject_program(planner, implementation, &row);
+    row.shapes = kernels_timed_shapes(implementation, &row, planner->target);
+    Program *screen = kernels_screen(planner->plan->programs, &row, wide, planner->target);
+    Program *subject = kernels_subject(implementation, &row, planner->target);
     row.screen = screen;
     row.subject = subject;
     describe(record, planner, implementation, &row);
@@ -222,9 +130,8 @@ static void plan_function(Planner *planner, const Function *function, const Form
 static void plan_all(Plan *plan, const Settings *settings, const MathQuestion *question,
                      const DeviceInfo *device, Depth depth)
 {
-    g_autoptr(GHashTable) screens = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GArray) formats = settings_formats(settings, MATH_FORMATS);
-    Planner planner = {plan, settings, question, target_of(device->architecture), depth, screens};
+    Planner planner = {plan, settings, question, target_of(device->architecture), depth};
     for (const Function *function = functions; function->name; function++) {
         for (guint i = 0; settings_select(settings->only, function->name) && i < formats->len;
              i++) {

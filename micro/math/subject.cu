@@ -58,8 +58,8 @@ static FPMAP_MEMBER Word wait_for(Word last, Word operand, fpmap_u32 zero)
     return (Word)(high << 32 | low);
 #else
     /* Unless it is hidden, the compiler knows that doing this twice is doing it once. */
-    double bits = f64_from_bits((last & (zero * 0x100000001ULL)) | operand);
-    if (sizeof(Word) == sizeof bits) {
+    if (sizeof(Word) == sizeof(double)) {
+        double bits = f64_from_bits((last & (zero * 0x100000001ULL)) | operand);
         FPMAP_OPAQUE(bits);
         return (Word)f64_to_bits(bits);
     }

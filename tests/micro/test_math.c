@@ -160,7 +160,7 @@ static void require_bound(const char *line)
     g_auto(GStrv) cells = g_strsplit(line, ",", -1);
     const bool intrinsic = g_str_has_prefix(cells[1], "__");
     g_autofree char *name =
-        g_strndup(cells[1] + 2 * intrinsic, strlen(cells[1]) - 3 * (size_t)intrinsic);
+        g_strndup(cells[1] + (intrinsic ? 2 : 0), strlen(cells[1]) - 3 * (size_t)intrinsic);
     const Function *function = function_find(strcmp(name, "fdivide") == 0 ? "div" : name);
     if (!function) {
         require(strcmp(name, "fma") == 0 || strcmp(name, "sincos") == 0, "%s is missing", name);
