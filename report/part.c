@@ -1,5 +1,7 @@
 #include "report/part.h"
 
+#include <math.h>
+
 #include "core/text.h"
 #include "report/energy.h"
 #include "report/instructions/instructions.h"
@@ -37,14 +39,14 @@ static void find_failures(GString *text, const Run *run)
 static void find_verification(GString *text, const Run *run)
 {
     g_autoptr(GPtrArray) results = run_results(run);
-    const char *obstacle = "";
+    g_autoptr(json_t) obstacles = json_object();
     double verified = 0;
-    double unverified = 0;
     for (guint i = 0; i < results->len; i++) {
-        const bool lacking = !record_has(results->pdata[i], "unverified", "");
+        const char *obstacle = record_text(results->pdata[i], "unverified");
         verified += record_flag(results->pdata[i], "verified");
-        unverified += lacking;
-        obstacle = lacking ? record_text(results->pdata[i], "unverified") : obstacle;
+        if (*obstacle) {
+            record_set_number(obstacles, obstacle, fmax(record_number(obstacles, obstacle), 0) + 1);
+        }
     }
     if (verified > 0) {
         g_string_printf(text,
@@ -52,9 +54,11 @@ static void find_verification(GString *text, const Run *run)
                         "claims. ",
                         text_count(verified).text);
     }
-    if (unverified > 0) {
-        g_string_append_printf(text, "In %s the machine code was not checked: %s.",
-                               text_count(unverified).text, obstacle);
+    const char *obstacle = NULL;
+    json_t *count = NULL;
+    json_object_foreach (obstacles, obstacle, count) {
+        g_string_append_printf(text, "In %s the machine code was not checked: %s. ",
+                               text_count(json_number_value(count)).text, obstacle);
     }
 }
 

@@ -76,8 +76,10 @@ double reading_error_within(const json_t *row, const Range *ranges)
     for (int i = 0; i < (function ? function->arity : 2); i++) {
         covered = covered && own[i].low <= ranges[i].low && own[i].high >= ranges[i].high;
     }
-    const bool finite = isfinite(ranges[0].low) && isfinite(ranges[0].high);
-    return covered ? fmin(error, finite ? error_of_groups(row, ranges[0]) : error) : (double)NAN;
+    /* A search has spent little time away from its worst places, and is no guide to a part. */
+    const bool narrowed =
+        record_flag(row, "exhaustive") && isfinite(ranges[0].low) && isfinite(ranges[0].high);
+    return covered ? fmin(error, narrowed ? error_of_groups(row, ranges[0]) : error) : (double)NAN;
 }
 
 Figure reading_ulps(double ulps)

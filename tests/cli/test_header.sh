@@ -116,10 +116,13 @@ llvms_functions_are_inlined_into_the_header() {
     local library sha1 plugins
     plugins=$(realpath "$FPMAP_BUILD/lib/fpmap")
     need command -v nvcc
-    need test -e "$plugins/llvm-math/llvm-libc/expf.cuh"
+    need test -e "$plugins/llvm-math/libclc/expf.cuh"
     grep -q 'does not lower it' "$plugins/llvm-math/builtin/expf.txt"
     cd "$(mktemp -d)"
     for library in libclc llvm-libc; do
+        if grep -qs 'source was not named' "$plugins/llvm-math/$library/expf.txt"; then
+            continue
+        fi
         sha1=$(sha1sum <"$plugins/llvm-math/$library/expf.cuh")
         made_up_run "sm_90-${library/-/}" \
             <<<"$library 1 9 fpmap_${library/-/_}_expf(x) ,\"library\":\"$library/expf.cuh\",\"sha1\":\"${sha1%% *}\"}"

@@ -236,7 +236,8 @@ TEST(one_input_stands_beside_its_exact_value)
 TEST(the_safe_range_ends_where_the_error_passes_the_limit)
 {
     g_autoptr(json_t) row = json_loads(
-        "{\"format\":\"f32\",\"name\":\"cos\",\"max_ulp\":900,\"binades\":[[-149,-126,0,0,1],"
+        "{\"format\":\"f32\",\"name\":\"cos\",\"max_ulp\":900,"
+        "\"exhaustive\":true,\"binades\":[[-149,-126,0,0,1],"
         "[-126,-1,3,1,0],[-1,2,90,4,0],[2,128,900,900,0]],\"faults\":{\"flushed\":{\"count\":1}}}",
         0, NULL);
     g_autofree char *relative = reading_safe_range(row, 4, false);
@@ -246,6 +247,8 @@ TEST(the_safe_range_ends_where_the_error_passes_the_limit)
     require_near(reading_error_within(row, (Range[]){{-0.4, -0.1}, {0, 0}}), 3, 0);
     require_near(reading_error_within(row, (Range[]){{0.1, 0.5}, {0, 0}}), 90, 0);
     assert_true(isinf(reading_error_within(row, (Range[]){{-0.1, 0.1}, {0, 0}})));
+    json_object_del(row, "exhaustive");
+    assert_true(isinf(reading_error_within(row, (Range[]){{-0.4, -0.1}, {0, 0}})));
 }
 
 TEST(an_input_that_the_format_rounds_has_two_exact_values)
