@@ -129,7 +129,8 @@ void plot_logarithmic(Plot *plot, Axis axis, int base)
 
 void plot_point(Plot *plot, double x, double y)
 {
-    if (!(x > 0 && y > 0)) {
+    /* An axis needs room beyond its last point, and gnuplot has no word for infinity. */
+    if (!(x > 0 && y > 0 && x < 1e300 && y < 1e300)) {
         return;
     }
     g_string_append_printf(plot->pending, "%.8g\t%.8g\n", x, y);

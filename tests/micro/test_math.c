@@ -288,6 +288,7 @@ TEST(bad_input_is_refused_with_its_cause)
         {WORDS("math", "exp", "--with", "no-such.cu"), "cannot open"},
         {WORDS("math", "log", "--with", "tests/micro/planted.cu"), "float my_log(float x)"},
         {WORDS("math", "exp", "--device", "all"), "one device"},
+        {WORDS("app", "md", "--device", "all"), "one device"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_auto(Outcome) outcome = invoke((Invocation){.arguments = cases[i].words}, FAULT_INPUT);
