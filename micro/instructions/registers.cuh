@@ -2,7 +2,7 @@
 #ifndef FPMAP_REGISTERS_CUH
 #define FPMAP_REGISTERS_CUH
 
-#include "formats/real.cuh"
+#include "device/bits.cuh"
 #include "micro/instructions/set.h"
 #include "micro/shape.h"
 
@@ -38,18 +38,6 @@ template <> struct Widened<Bits2> {
 template <typename Word, int count> struct Fragment {
     Word word[count];
 };
-
-template <typename To, typename From> static FPMAP_MEMBER To leading_bits(const From &from)
-{
-    static_assert(sizeof(To) <= sizeof(From), "there are not that many bits");
-    To to;
-#if FPMAP_NVIDIA
-    memcpy(&to, &from, sizeof to);
-#else
-    __builtin_memcpy(&to, &from, sizeof to);
-#endif
-    return to;
-}
 
 template <typename Bits> static FPMAP_MEMBER typename Native<Bits>::Type native(Bits bits)
 {

@@ -8,25 +8,14 @@
  *
  * and then makes a CHAIN_KERNEL for each shape that it wants to time.
  */
+#include "device/bits.cuh"
 #include "device/stopwatch.cuh"
 #include "micro/math/tile.cuh"
 #include "micro/shape.h"
 
-template <typename To, typename From> static FPMAP_MEMBER To reinterpret(From from)
-{
-    static_assert(sizeof(To) == sizeof(From), "");
-    To to;
-#if FPMAP_NVIDIA
-    memcpy(&to, &from, sizeof to);
-#else
-    __builtin_memcpy(&to, &from, sizeof to);
-#endif
-    return to;
-}
-
 static FPMAP_MEMBER Word apply(Word x, Word y)
 {
-    return reinterpret<Word>(subject(reinterpret<Number>(x), reinterpret<Number>(y)));
+    return leading_bits<Word>(subject(leading_bits<Number>(x), leading_bits<Number>(y)));
 }
 
 /* A packed function has the input in both lanes, which take turns to answer. */
@@ -63,9 +52,9 @@ static FPMAP_MEMBER Word wait_for(Word last, Word operand, fpmap_u32 zero)
         FPMAP_OPAQUE(bits);
         return (Word)f64_to_bits(bits);
     }
-    float narrow = reinterpret<float>((fpmap_u32)((last & zero) | operand));
+    float narrow = leading_bits<float>((fpmap_u32)((last & zero) | operand));
     FPMAP_OPAQUE(narrow);
-    return (Word)reinterpret<fpmap_u32>(narrow);
+    return (Word)leading_bits<fpmap_u32>(narrow);
 #endif
 }
 
