@@ -246,8 +246,11 @@ static bool choose(const Request *request, const GPtrArray *runs, GError **error
             output_record(g_array_index(picks, Pick, i).chosen);
         }
     }
-    if (!picks_check(picks, &need, error) || !question->header) {
-        return !*error;
+    if (!picks_check(picks, &need, error)) {
+        return false;
+    }
+    if (!question->header) {
+        return true;
     }
     g_autofree char *header = header_of_picks(picks, &need, question->header, error);
     if (!header || !g_file_set_contents(question->header, header, -1, error)) {

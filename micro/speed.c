@@ -78,7 +78,6 @@ bool speed_find_best(Bench *bench, const Shape *shapes, Configuration *best, GEr
         int waves;
     } grids[] = {{64, 1}, {128, 4}, {256, 1}, {LOOP_SETS, 1}};
     const double target = bench->loop->effort.trial_seconds;
-
     double best_rate = 0;
     for (const Shape *shape = shapes; shape->chains; shape++) {
         for (size_t i = 0; i < G_N_ELEMENTS(grids); i++) {

@@ -7,6 +7,7 @@
 #include "core/progress.h"
 #include "report/math/reading.h"
 #include "report/rows.h"
+#include "study/settings.h"
 
 /* Another must beat the default by more than timings vary, to be chosen over it. */
 #define DEFAULT_PREFERRED_BY 1.02
@@ -14,11 +15,6 @@
 static const char *architecture_of(const Run *run)
 {
     return record_text(run_device(run), "architecture");
-}
-
-static bool is_listed(const GPtrArray *list, const char *text)
-{
-    return list->len == 0 || rows_index(list, text) < list->len;
 }
 
 char *picks_library_text(const json_t *row)
@@ -59,9 +55,11 @@ static double pool(const GArray *all, const Pick *pick, const json_t *row, const
     for (guint i = 0; i < all->len; i++) {
         const Rows *rows = &g_array_index(all, Rows, i);
         const json_t *twin = rows_find(rows, pick->name, pick->format, record_text(row, "variant"));
-        if (strcmp(architecture_of(rows->run), pick->architecture) == 0 && twin &&
-            reading_is_whole(twin) && !isnan(reading_error_within(twin, need->ranges))) {
-            *error = fmax(*error, reading_error_within(twin, need->ranges));
+        const bool counts = strcmp(architecture_of(rows->run), pick->architecture) == 0 && twin &&
+                            reading_is_whole(twin);
+        const double own = counts ? reading_error_within(twin, need->ranges) : (double)NAN;
+        if (!isnan(own)) {
+            *error = fmax(*error, own);
             log_speed += log(record_number(twin, "gops"));
             count++;
         }
@@ -78,7 +76,7 @@ static void choose(Pick *pick, const GArray *all, const Rows *rows, const MathNe
         const char *variant = rows->variants->pdata[i];
         const json_t *row = rows_find(rows, pick->name, pick->format, variant);
         double error = 0;
-        if (!row || !reading_is_whole(row) || !is_listed(need->variants, variant) ||
+        if (!row || !reading_is_whole(row) || !settings_select(need->variants, variant) ||
             isnan(reading_error_within(row, need->ranges))) {
             continue;
         }
@@ -121,7 +119,8 @@ static void add_picks(GArray *picks, const GArray *all, const Rows *rows, const 
         Pick pick = {rows->run, architecture_of(rows->run), record_text(row, "name"),
                      .format = record_text(row, "format")};
         const bool asked = need->formats->len > 0 || reading_is_whole(row);
-        if (asked && is_listed(need->names, pick.name) && is_listed(need->formats, pick.format) &&
+        if (asked && settings_select(need->names, pick.name) &&
+            settings_select(need->formats, pick.format) &&
             !find_pick(picks, pick.architecture, pick.name, pick.format)) {
             choose(&pick, all, rows, need);
             g_array_append_val(picks, pick);

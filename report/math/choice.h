@@ -29,7 +29,7 @@ typedef struct {
     const json_t *flagged;  /* a faster one that only a compiler's flag gives, or NULL */
 } Pick;
 
-/* An array of Picks, by architecture. On each, a pick must qualify in every run. */
+/* An array of Picks, by architecture. On each, a pick must qualify in every run that has it. */
 GArray *picks_make(const GPtrArray *runs, const MathNeed *need, GError **error);
 
 /* Fails unless every pick has an implementation. */

@@ -35,26 +35,20 @@ double reading_faults(const json_t *row, const char *kind)
     return fmax(record_number(json_object_get(json_object_get(row, "faults"), kind), "count"), 0);
 }
 
-static bool has_zero(const json_t *row, Binades group)
-{
-    Format format;
-    return format_find(record_text(row, "format"), &format, NULL) &&
-           group.first == (double)format_least_exponent(&format);
-}
-
 /* The groups tell no signs and no y apart, so this may overstate the error. */
 static double error_of_groups(const json_t *row, Range range)
 {
     Format format;
+    const bool known = format_find(record_text(row, "format"), &format, NULL);
+    const double with_zero = known ? (double)format_least_exponent(&format) : (double)NAN;
     /* An end may round into the next group. */
-    const double slack =
-        format_find(record_text(row, "format"), &format, NULL) ? 1 + ldexp(1, -format.bits) : 2;
+    const double slack = known ? 1 + ldexp(1, -format.bits) : 2;
     const double least = log2(fmax(fmax(range.low, -range.high), 0));
     const double greatest = log2(fmax(-range.low, range.high) * slack);
     double error = reading_group_count(row) > 0 ? 0 : HUGE_VAL;
     for (size_t i = 0; i < reading_group_count(row); i++) {
         const Binades group = reading_group(row, i);
-        if (group.end > least && (group.first <= greatest || has_zero(row, group))) {
+        if (group.end > least && (group.first <= greatest || group.first == with_zero)) {
             error = group.faulty || isnan(group.ulps) ? HUGE_VAL : fmax(error, group.ulps);
         }
     }
@@ -86,7 +80,6 @@ Figure reading_ulps(double ulps)
 {
     Figure figure = text_figure(ulps);
     if (ulps > 0 && ulps < 1000) {
-
         g_snprintf(figure.text, sizeof figure.text, "%.4f", fmax(ceil(ulps * 1e4 - 1e-7), 1) / 1e4);
     } else if (ulps > 0 && ulps < 1e7) {
         figure = text_count(ceil(ulps));
