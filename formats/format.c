@@ -127,13 +127,27 @@ bool format_is_emulated(const Format *format, const char *architecture)
     return g_str_has_prefix(architecture, "gfx") ? !format->on_amd : !format->on_cpu;
 }
 
+/* mp.h has no guard, since it is included for each width, so the text itself says what it has. */
+static void include_once(GString *source, const char *folder, const Format *format)
+{
+    g_autofree char *lines =
+        format->encoding == ENCODING_LIMBS
+            ? g_strdup_printf("#define MP_BITS %d\n#include \"%s/mp.h\"\n", format->bits, folder)
+            : g_strdup_printf("#include \"%s/%s.h\"\n", folder, format->name);
+    if (!strstr(source->str, lines)) {
+        g_string_append(source, lines);
+    }
+}
+
+void format_include_libm(GString *source, const Format *format)
+{
+    include_once(source, "formats/fpmap", format);
+    include_once(source, "formats/fpmap/libm", format);
+}
+
 void format_declare(GString *source, const char *type, const Format *format, const Method *method)
 {
-    if (format->encoding == ENCODING_LIMBS) {
-        g_string_append_printf(source, "#define MP_BITS %d\n", format->bits);
-    }
-    g_string_append_printf(source, "#include \"formats/fpmap/%s.h\"\n",
-                           format->encoding == ENCODING_LIMBS ? "mp" : format->name);
+    include_once(source, "formats/fpmap", format);
     g_string_append(source, "#include \"formats/real.cuh\"\n");
 
     const bool packed = method && method->packed;

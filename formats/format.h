@@ -53,4 +53,10 @@ bool format_is_emulated(const Format *format, const char *architecture);
 /* Appends the kernel text that makes `type` this format, using one of its methods if not NULL. */
 void format_declare(GString *source, const char *type, const Format *format, const Method *method);
 
+/*
+ * Appends the includes that give a kernel a format's C functions, with all of the math library.
+ * Once for a format in a program. It may come before or after format_declare on the same text.
+ */
+void format_include_libm(GString *source, const Format *format);
+
 #endif
