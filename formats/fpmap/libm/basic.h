@@ -70,6 +70,14 @@ FPMAP_INLINE bool WORK(is_tiny)(WORK_T x)
     return WORK(exponent)(x) < -WORK_BITS - 2;
 }
 
+/* sqrt(x y). A pair's root needs its remainder to be normal, so a tiny product is scaled up. */
+WORK_BINARY(root_of_product, x, WORK_T, y)
+{
+    const WORK_T product = WORK(mul)(x, y);
+    const int power = !WORK_GUARDED && WORK(is_tiny)(product) ? WORK_BITS : 0;
+    return WORK(ldexp)(WORK(sqrt)(WORK(ldexp)(product, 2 * power)), -power);
+}
+
 /* For numbers that are not NaN. */
 FPMAP_INLINE bool WORK(same_size)(WORK_T x, WORK_T y)
 {

@@ -10,11 +10,12 @@
 #include "../target.h"
 
 /* The functions that every format computes in another: f32, or its working type. */
+/* clang-format off */
 #define LIBM_UNARY_FUNCTIONS(each)                                                                 \
     each(exp2) each(exp10) each(expm1) each(log2) each(log10) each(log1p) each(cbrt) each(asin)    \
-        each(acos) each(sinh) each(cosh) each(tanh) each(asinh) each(acosh) each(atanh)            \
-            each(sinpi) each(cospi) each(erf) each(erfc) each(tgamma) each(lgamma) each(trunc)     \
-                each(rint)
+    each(acos) each(sinh) each(cosh) each(tanh) each(asinh) each(acosh) each(atanh) each(sinpi)    \
+    each(cospi) each(erf) each(erfc) each(tgamma) each(lgamma) each(trunc) each(rint)
+/* clang-format on */
 
 /* What WORK(exponent) gives for zero, and negated, for an infinity or NaN. */
 #define LIBM_EXPONENT_OF_ZERO (-0x7fff0000)

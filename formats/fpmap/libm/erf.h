@@ -45,7 +45,7 @@ FPMAP_INLINE WORK_T WORK(erfc_trapezoids)(WORK_T x)
         return gaussian;
     }
     int g = 1;
-    while (14 * g * g < WORK_BITS + 6) {
+    while (14 * g * g < WORK_BITS + 6) { /* pi^2 / ln2 is over 14 */
         g++;
     }
     const WORK_T s = WORK(mul)(x, WORK(from_int)(g));

@@ -20,7 +20,7 @@ FPMAP_INLINE WORK_T WORK(gamma_near_one)(WORK_T f)
     if (WORK(is_tiny)(f)) {
         return WORK(from_int)(1);
     }
-    const WORK_T n = WORK(from_int)((WORK_BITS + 10) * 7 / 10);
+    const WORK_T n = WORK(from_int)((WORK_BITS + 10) * 7 / 10); /* 7/10 is over ln2 */
     const WORK_T sum = WORK(rising_series)(n, WORK(add_int)(f, 2));
     const WORK_T power = WORK(mul)(n, WORK(exp)(WORK(mul)(f, WORK(log)(n))));
     return WORK(div)(WORK(mul)(power, WORK(mul)(sum, WORK(exp)(WORK(neg)(n)))),
@@ -34,9 +34,10 @@ FPMAP_INLINE WORK_T WORK(take_exponent)(WORK_T x, int *power)
     return WORK(ldexp)(x, -WORK(exponent)(x));
 }
 
+/* Beyond this a pair's tgamma overflows or underflows, however near a pole it is. */
 FPMAP_INLINE bool WORK(is_moderate)(WORK_T x)
 {
-    return WORK(is_smaller)(x, WORK(from_int)(WORK_BITS + 128));
+    return WORK(is_smaller)(x, WORK(from_int)(WORK_BITS + 256));
 }
 
 /* For a moderate x that is no pole: Gamma(x) / 2^power, which cannot overflow. */
@@ -83,6 +84,7 @@ FPMAP_INLINE WORK_T WORK(lgamma_of_large)(WORK_T x)
     const WORK_T root = WORK(sqrt)(x);
     WORK_T area = WORK(div)(WORK(sqrt)(WORK(ldexp)(WORK(pi)(), 1)), root);
     if (WORK(exponent)(x) <= WORK_BITS / 2) {
+        /* Just under 2 pi / sqrt(2 x bits), at which the rule's own error is lost. */
         const WORK_T step = WORK(div)(WORK(from_f32)(4.4f / f32_sqrt((float)WORK_BITS)), root);
         const WORK_T sides =
             WORK(add)(WORK(bell_side)(x, step), WORK(bell_side)(x, WORK(neg)(step)));
@@ -98,8 +100,11 @@ WORK_UNARY(lgamma_far_out, x)
     if (!WORK(is_negative)(x)) {
         return mirrored;
     }
-    const WORK_T divisor = WORK(abs)(WORK(mul)(WORK(div)(x, WORK(pi)()), WORK(sinpi)(x)));
-    return WORK(neg)(WORK(add)(mirrored, WORK(log)(divisor)));
+    /* A pair may be so near a pole that its sine would be subnormal. */
+    const WORK_T offset = WORK(sub)(x, WORK(rint)(x));
+    const WORK_T sine = WORK(is_tiny)(offset) ? offset : WORK(div)(WORK(sinpi)(x), WORK(pi)());
+    const WORK_T divisor = WORK(add)(WORK(log)(WORK(abs)(x)), WORK(log)(WORK(abs)(sine)));
+    return WORK(neg)(WORK(add)(mirrored, divisor));
 }
 
 /* Zero, a negative integer, or minus infinity. */

@@ -70,7 +70,7 @@ WORK_UNARY(acosh, x)
     if (WORK(is_negative)(t)) {
         return WORK(nan)();
     }
-    return WORK(log1p)(WORK(add)(t, WORK(sqrt)(WORK(mul)(t, WORK(add_int)(t, 2)))));
+    return WORK(log1p)(WORK(add)(t, WORK(root_of_product)(t, WORK(add_int)(t, 2))));
 }
 
 /* log1p(2 |x| / (1 - |x|)) / 2. A pair may be so near 1 that the quotient would overflow. */

@@ -165,7 +165,8 @@ FPMAP_INLINE WORD_T WORK(take_word)(fpmap_u32 *limbs, int n, int unit, bool *neg
 FPMAP_INLINE int WORK(span)(WORK_T x)
 {
     const int low = WORK(word_exponent)(x.lo);
-    return WORD_BITS + (low == LIBM_EXPONENT_OF_ZERO ? 0 : WORK(exponent)(x) - low);
+    const bool below = low != LIBM_EXPONENT_OF_ZERO && low < WORK(exponent)(x);
+    return WORD_BITS + (below ? WORK(exponent)(x) - low : 0);
 }
 
 /* The words of a pair may be any distance apart, so the integers may span the whole range. */

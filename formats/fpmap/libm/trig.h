@@ -27,9 +27,9 @@ WORK_BINARY(atan2, y, WORK_T, x)
 }
 
 /* sqrt(1 - x^2), factored so that nothing cancels. */
-WORK_UNARY(other_leg, x)
+FPMAP_INLINE WORK_T WORK(other_leg)(WORK_T x)
 {
-    return WORK(sqrt)(WORK(mul)(WORK(add_int)(WORK(neg)(x), 1), WORK(add_int)(x, 1)));
+    return WORK(root_of_product)(WORK(add_int)(WORK(neg)(x), 1), WORK(add_int)(x, 1));
 }
 
 FPMAP_INLINE WORK_T WORK(asin)(WORK_T x)
