@@ -47,9 +47,9 @@ RPATH = -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/$(1)'
 LIBS = $(GLIB_LIBS) $(PACKAGE_LIBS) -fopenmp -ldl -lm
 LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(call RPATH,../lib) $(LDFLAGS)
 
-FOLDERS := core formats reference input device device/cpu study micro micro/ops micro/instructions \
-    micro/math composite apps apps/lu apps/cg apps/particles \
-    report report/ops report/instructions report/math report/workloads report/fleet
+FOLDERS := core formats reference input input/formula device device/cpu study micro micro/ops micro/instructions \
+    micro/math composite composite/formula apps apps/lu apps/cg apps/particles apps/tune \
+    report report/ops report/instructions report/math report/workloads report/verdict report/fleet
 LIBRARY_SOURCES := $(filter-out device/rtc.c,$(wildcard $(FOLDERS:=/*.c)))
 PROGRAM_SOURCES := $(wildcard cli/*.c)
 EMBEDDED := $(sort $(filter-out %_mpfr.h,$(wildcard formats/fpmap/*.h formats/fpmap/*/*.h)) \

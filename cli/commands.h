@@ -14,6 +14,7 @@ Command devices_command;
 Command inspect_command;
 Command advise_command;
 Command math_command;
+Command eval_command;
 Command report_command;
 Command run_command;
 

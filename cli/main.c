@@ -22,6 +22,7 @@ static const struct {
     {"app", "run one application, on your own matrix if you like", app_command},
     {"math", "measure math functions, and choose the fastest that is accurate enough",
      math_command},
+    {"eval", "find the error and speed of your own formula in every format", eval_command},
     {"compare", "check runs against a baseline, row by row", compare_command},
     {"inspect", "show what an operation compiles to; needs no GPU", inspect_command},
     {"advise", "name the fastest format that is accurate enough, from a run", advise_command},

@@ -24,6 +24,14 @@ void output_records(const Run *run, bool with_failed)
     }
 }
 
+void output_verdict(const char *sentences, bool json)
+{
+    if (*sentences) {
+        fprintf(json ? stderr : stdout, "%s\n", sentences + json);
+    }
+    fflush(stdout);
+}
+
 void output_report_path(const char *folder, bool json)
 {
     g_autofree char *path = g_build_filename(folder, REPORT_FILE, NULL);

@@ -10,6 +10,9 @@ void output_record(const json_t *record);
 /* The header, and the results that stand; without the failed ones if they will be tried again. */
 void output_records(const Run *run, bool with_failed);
 
+/* Sentences that each follow a newline: on standard error, if the output is JSON. */
+void output_verdict(const char *sentences, bool json);
+
 /* Names a report: on standard error, if the output is JSON. */
 void output_report_path(const char *folder, bool json);
 

@@ -22,7 +22,8 @@ typedef enum {
     KEY_ACCUM,
     KEY_TOLERANCE,
     KEY_CONDITION,
-    KEY_OWN, /* a command's own options start here */
+    KEY_ERROR, /* --tolerance, where it is of a result and not of a residual */
+    KEY_OWN,   /* a command's own options start here */
 } Key;
 
 typedef struct {

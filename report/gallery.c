@@ -29,6 +29,20 @@ void gallery_add(Gallery *gallery, Plot *plot)
     }
 }
 
+static gboolean has_name(const void *plot, const void *name)
+{
+    return strcmp(((const Plot *)plot)->name, name) == 0;
+}
+
+/* x+y and x-y would have the same files. */
+static void rename_if_taken(const Gallery *gallery, Plot *plot)
+{
+    while (g_ptr_array_find_with_equal_func(gallery->plots, plot->name, has_name, NULL)) {
+        g_autofree char *taken = plot->name;
+        plot->name = g_strdup_printf("%s-%u", taken, gallery->plots->len + 1);
+    }
+}
+
 Gallery *gallery_of(const FigureKind *kind, const Rows *rows, const char *prefix)
 {
     Gallery *gallery = gallery_new(kind->heading, kind->how_to_read, kind->per_name);
@@ -38,6 +52,7 @@ Gallery *gallery_of(const FigureKind *kind, const Rows *rows, const char *prefix
         g_autofree char *title = g_strdup_printf("%s on %s", name ? name : kind->heading, device);
         g_autofree char *file = g_strjoin(" ", prefix, kind->file, name, NULL);
         Plot *plot = plot_new(file, title, name ? NARROW : PLOT_WIDE, HEIGHT);
+        rename_if_taken(gallery, plot);
         kind->draw(plot, rows, name);
         gallery_add(gallery, plot);
     }

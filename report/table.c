@@ -92,6 +92,7 @@ void table_remarks(Table *table, const json_t *record)
     static const char *const flags[][2] = {
         {"emulated", "emulated: done in a wider format and rounded"},
         {"throttled", "throttled: the clock was below the rated one"},
+        {"called", "each operation is a call, since inlined they would take too long to compile"},
         {"rate_at_least", "the rate is at least this: the chain's link took the issue slots left"},
     };
     const bool ok = record_has(record, "status", "ok");

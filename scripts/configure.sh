@@ -33,8 +33,9 @@ toolkit_libraries() {
 
 echo "GLIB_CFLAGS := $(includes_of glib-2.0)"
 echo "GLIB_LIBS := $(libraries_of glib-2.0)"
-echo "PACKAGE_CFLAGS := $(includes_of jansson mpfr gmp)"
-echo "PACKAGE_LIBS := $(libraries_of jansson mpfr gmp)"
+mpfi=$(find_mpfi)
+echo "PACKAGE_CFLAGS := $(toolkit_includes "$mpfi") $(includes_of jansson mpfr gmp)"
+echo "PACKAGE_LIBS := $(toolkit_libraries "$mpfi") -lmpfi $(libraries_of jansson mpfr gmp)"
 if pkg-config --exists cmocka; then
     echo "CMOCKA_LIBS := $(libraries_of cmocka)"
 fi

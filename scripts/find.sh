@@ -50,6 +50,11 @@ find_cuda() {
         /opt/cuda .deps/cuda /usr
 }
 
+# MPFI has no pkg-config file.
+find_mpfi() {
+    find_toolkit mpfi.h "${MPFI_ROOT:-}" "$DEPS" "${CONDA_PREFIX:-none}" /usr/local /usr
+}
+
 find_hip() {
     find_toolkit hip/hiprtc.h "${ROCM_PATH:-}" /opt/rocm /usr
 }

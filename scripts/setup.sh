@@ -23,6 +23,7 @@ glib-2.0     libglib2.0-dev       glib2-devel         glib
 jansson      libjansson-dev       jansson-devel       jansson
 gmp          libgmp-dev           gmp-devel           gmp
 mpfr         libmpfr-dev          mpfr-devel          mpfr
+mpfi         libmpfi-dev          mpfi-devel          mpfi
 cmocka       libcmocka-dev        libcmocka-devel     cmocka
 gnuplot      gnuplot-nox          gnuplot             gnuplot
 clang-format clang-format         clang-tools-extra   clang-format=14
@@ -47,6 +48,7 @@ is_present() {
     c++) have "${CXX:-c++}" || [[ ${CXX:-} == *\ * ]] ;;
     glib-2.0) have pkg-config && pkg-config --exists 'glib-2.0 >= 2.68' ;;
     jansson | gmp | mpfr | cmocka) have pkg-config && pkg-config --exists "$1" ;;
+    mpfi) find_mpfi >/dev/null ;;
     clang-omp) clang-tidy /dev/null -- -x c -include omp.h >/dev/null 2>&1 ;;
     cuda) find_cuda >/dev/null ;;
     clang) find_clang >/dev/null ;;
@@ -220,7 +222,7 @@ install_llvm_source() {
 dry_run=false
 llvm_math=false
 disassemblers=no
-needs=(cc pkg-config glib-2.0 jansson gmp mpfr)
+needs=(cc pkg-config glib-2.0 jansson gmp mpfr mpfi)
 wanted=()
 cuda=no
 for purpose in "$@"; do

@@ -22,7 +22,7 @@ static bool is_mixed(const Precision *precision)
     return strcmp(precision->real.name, precision->accum.name) != 0;
 }
 
-static bool needs_exact_transforms(const Format *format, const DeviceInfo *device)
+bool workload_needs_exact_transforms(const Format *format, const DeviceInfo *device)
 {
     return format->encoding != ENCODING_IEEE || format_is_emulated(format, device->architecture);
 }
@@ -33,8 +33,8 @@ Program *workload_program(const Precision *precision, const DeviceInfo *device, 
     g_autofree char *name = g_strjoin(" ", file, precision->real.name,
                                       is_mixed(precision) ? precision->accum.name : NULL, NULL);
     Program *program = program_new(name, precision->settings->modes);
-    program->exact_transforms = needs_exact_transforms(&precision->real, device) ||
-                                needs_exact_transforms(&precision->accum, device);
+    program->exact_transforms = workload_needs_exact_transforms(&precision->real, device) ||
+                                workload_needs_exact_transforms(&precision->accum, device);
     format_declare(program->source, "real", &precision->real, NULL);
     if (is_mixed(precision)) {
         format_declare(program->source, "accum", &precision->accum, NULL);

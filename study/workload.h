@@ -25,6 +25,9 @@ GArray *workload_precisions(const Settings *settings, const Format *real, const 
 /* Whether either format is an mpN. */
 bool workload_has_limbs(const Precision *precision);
 
+/* What a Program's `exact_transforms` must be for a format. */
+bool workload_needs_exact_transforms(const Format *format, const DeviceInfo *device);
+
 /* Whether the device gets the sizes of a GPU's standard run, and not a CPU's or --quick's. */
 bool workload_is_large(const Settings *settings, const DeviceInfo *device);
 

@@ -1,0 +1,17 @@
+/* Finds a query's points, and the exact value at each. */
+#ifndef COMPOSITE_FORMULA_SAMPLE_H
+#define COMPOSITE_FORMULA_SAMPLE_H
+
+#include "composite/formula/query.h"
+#include "study/settings.h"
+
+/*
+ * The values are good to `bits` bits. A query that is left with no point gets a refusal. The points
+ * depend on the seed and on the inputs' names and ranges, so formulas side by side share them.
+ */
+void sample_query(Query *query, const Settings *settings, long bits);
+
+/* A prover with the limits that the query's points were found within. */
+void sample_init_prover(Prover *prover, const Query *query);
+
+#endif

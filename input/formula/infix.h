@@ -1,0 +1,19 @@
+/*
+ * Formulas in infix notation:
+ *
+ *     d = b^2 - 4*a*c; d < 0 ? 0 : (-b + sqrt(d)) / (2*a)
+ *
+ * Statements are parted by semicolons or lines, and the last gives the value. A name that is used
+ * before it is assigned, and is no constant, is an input. Errors are FAULT_INPUT, with a column.
+ */
+#ifndef INPUT_FORMULA_INFIX_H
+#define INPUT_FORMULA_INFIX_H
+
+#include "input/formula/tree.h"
+
+Formula *infix_parse(Span text, GError **error);
+
+/* An expression with no variable, such as pi/4, as a new node of any formula. */
+const Node *infix_parse_constant(Formula *formula, Span text, GError **error);
+
+#endif

@@ -1,0 +1,381 @@
+#include "input/formula/prover.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/text.h"
+#include "input/bounds.h"
+#include "input/formula/print.h"
+
+enum {
+    GUARD_BITS = 32,
+    PRECISION_LIMIT = 1 << 17,
+    FRACTION_BITS_LIMIT = 1 << 17,
+    TRIP_LIMIT = 100000,
+    NAME_WIDTH = 60,
+};
+
+#define WORK_LIMIT 2e7
+
+static guint count_quantities(const Prover *prover)
+{
+    return prover->formula->nodes->len + prover->formula->slots->len;
+}
+
+void prover_init(Prover *prover, const Formula *formula)
+{
+    *prover = (Prover){formula, TRIP_LIMIT, .work_limit = WORK_LIMIT};
+    prover->quantities = g_new0(Quantity, count_quantities(prover));
+    for (guint i = 0; i < count_quantities(prover); i++) {
+        mpfi_init2(prover->quantities[i].interval, MPFR_PREC_MIN);
+        mpq_init(prover->quantities[i].fraction);
+    }
+}
+
+void prover_clear(Prover *prover)
+{
+    for (guint i = 0; i < count_quantities(prover); i++) {
+        mpfi_clear(prover->quantities[i].interval);
+        mpq_clear(prover->quantities[i].fraction);
+    }
+    g_free(prover->quantities);
+}
+
+void prover_free_caches(void)
+{
+    mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE);
+}
+
+/* Ready to be set. */
+static Quantity *quantity_at(const Prover *prover, guint index)
+{
+    Quantity *quantity = &prover->quantities[index];
+    if (mpfi_get_prec(quantity->interval) != prover->precision) {
+        mpfi_set_prec(quantity->interval, prover->precision);
+    }
+    return quantity;
+}
+
+static Quantity *slot_at(const Prover *prover, int slot)
+{
+    return quantity_at(prover, prover->formula->nodes->len + (guint)slot);
+}
+
+static Quantity *stop(Prover *prover, const Node *node, Answer answer)
+{
+    prover->answer = answer;
+    prover->stopped_at = node;
+    return NULL;
+}
+
+static void copy(Quantity *to, const Quantity *from)
+{
+    mpfi_set(to->interval, from->interval);
+    to->is_fraction = from->is_fraction;
+    to->taint = from->taint;
+    if (from->is_fraction) {
+        mpq_set(to->fraction, from->fraction);
+    }
+}
+
+/* An interval that is one point is a fraction too. */
+static void note_fraction(const Prover *prover, Quantity *quantity)
+{
+    mpfr_srcptr point = &quantity->interval->left;
+    quantity->is_fraction =
+        prover->fractions && interval_is_point(quantity->interval) &&
+        (mpfr_zero_p(point) ||
+         (mpfr_regular_p(point) && labs(mpfr_get_exp(point)) < FRACTION_BITS_LIMIT));
+    if (quantity->is_fraction) {
+        mpfr_get_q(quantity->fraction, point);
+    }
+}
+
+static void settle_fraction(Prover *prover, Quantity *quantity)
+{
+    const size_t bits = GMP_NUMB_BITS * (mpz_size(mpq_numref(quantity->fraction)) +
+                                         mpz_size(mpq_denref(quantity->fraction)));
+    mpfi_set_q(quantity->interval, quantity->fraction);
+    quantity->is_fraction = prover->fractions && bits < FRACTION_BITS_LIMIT;
+    prover->work += 1 + (double)bits / 64;
+}
+
+static Quantity *observed(const Prover *prover, const Node *node, Quantity *result,
+                          Quantity *const *operands)
+{
+    if (result && prover->observer) {
+        prover->observer(prover->observer_data, node, result, operands);
+    }
+    return result;
+}
+
+static Quantity *evaluate(Prover *prover, const Node *node);
+
+static bool evaluate_children(Prover *prover, const Node *node, Quantity **operands)
+{
+    for (guint i = 0; i < node->children->len; i++) {
+        operands[i] = evaluate(prover, node_child(node, i));
+        if (!operands[i]) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static Quantity *call(Prover *prover, const Node *node, Quantity *const *operands)
+{
+    const Primitive *primitive = node->primitive;
+    Quantity *result = quantity_at(prover, node->index);
+    mpfi_srcptr intervals[PRIMITIVE_MAX_ARITY];
+    mpq_srcptr fractions[PRIMITIVE_MAX_ARITY];
+    bool rational = primitive->rational != NULL;
+    for (guint i = 0; i < node->children->len; i++) {
+        intervals[i] = operands[i]->interval;
+        fractions[i] = operands[i]->fraction;
+        rational = rational && operands[i]->is_fraction;
+    }
+    if (rational && primitive->rational(result->fraction, fractions)) {
+        settle_fraction(prover, result);
+        return result;
+    }
+    const double length = fmax((double)prover->precision / 256, 1);
+    prover->work += primitive->cost * length * sqrt(length);
+    const Enclosure enclosure = primitive_enclose(primitive, result->interval, intervals);
+    if (enclosure != ENCLOSED) {
+        return stop(prover, node, enclosure == UNDEFINED ? ANSWER_UNDEFINED : ANSWER_UNDETERMINED);
+    }
+    note_fraction(prover, result);
+    return result;
+}
+
+enum {
+    BELOW = 1,
+    EQUAL = 2,
+    ABOVE = 4,
+};
+
+/* Which of those x may be, against y. */
+static int orders_of(const Quantity *x, const Quantity *y)
+{
+    if (x->is_fraction && y->is_fraction) {
+        const int order = mpq_cmp(x->fraction, y->fraction);
+        return order < 0 ? BELOW : order > 0 ? ABOVE : EQUAL;
+    }
+    const int lowest = mpfr_cmp(&x->interval->left, &y->interval->right);
+    const int highest = mpfr_cmp(&x->interval->right, &y->interval->left);
+    return (lowest < 0 ? BELOW : 0) | (lowest <= 0 && highest >= 0 ? EQUAL : 0) |
+           (highest > 0 ? ABOVE : 0);
+}
+
+static Quantity *truth(const Prover *prover, const Node *node, bool value)
+{
+    Quantity *result = quantity_at(prover, node->index);
+    mpfi_set_ui(result->interval, value);
+    result->is_fraction = false;
+    return result;
+}
+
+static bool is_true(const Quantity *condition)
+{
+    return !mpfi_is_zero(condition->interval);
+}
+
+static Quantity *compare(Prover *prover, const Node *node)
+{
+    static const int holds_for[] = {BELOW,         BELOW | EQUAL, ABOVE,
+                                    ABOVE | EQUAL, EQUAL,         BELOW | ABOVE};
+    const guint count = node->children->len;
+    g_autofree Quantity **operands = g_new(Quantity *, count);
+    if (!evaluate_children(prover, node, operands)) {
+        return NULL;
+    }
+    bool may_hold = true;
+    bool may_fail = false;
+    for (guint i = 0; i + 1 < count; i++) {
+        for (guint k = i + 1; k < (node->relation == RELATION_NE ? count : i + 2); k++) {
+            const int orders = orders_of(operands[i], operands[k]);
+            may_hold = may_hold && orders & holds_for[node->relation];
+            may_fail = may_fail || orders & ~holds_for[node->relation];
+            prover->work++;
+        }
+    }
+    return may_hold && may_fail ? stop(prover, node, ANSWER_UNDETERMINED)
+                                : observed(prover, node, truth(prover, node, may_hold), operands);
+}
+
+static Quantity *combine(Prover *prover, const Node *node)
+{
+    const bool decisive = node->kind != NODE_AND;
+    for (guint i = 0; i < node->children->len; i++) {
+        const Quantity *condition = evaluate(prover, node_child(node, i));
+        if (!condition || is_true(condition) == decisive) {
+            return condition ? truth(prover, node, node->kind == NODE_OR) : NULL;
+        }
+    }
+    return truth(prover, node, node->kind != NODE_OR);
+}
+
+/* The value of the last child, from `first` on. */
+static Quantity *evaluate_in_turn(Prover *prover, const Node *node, guint first, Quantity *last)
+{
+    for (guint i = first; i < node->children->len && (last || i == first); i++) {
+        last = evaluate(prover, node_child(node, i));
+    }
+    return last;
+}
+
+static Quantity *loop(Prover *prover, const Node *node)
+{
+    Quantity *condition = evaluate(prover, node_child(node, 0));
+    while (condition && is_true(condition)) {
+        if (++prover->trips > prover->trip_limit) {
+            return stop(prover, node, ANSWER_ENDLESS);
+        }
+        condition = evaluate_in_turn(prover, node, 1, condition)
+                        ? evaluate(prover, node_child(node, 0))
+                        : NULL;
+    }
+    return condition;
+}
+
+static Quantity *evaluate_constant(Prover *prover, const Node *node)
+{
+    Quantity *result = quantity_at(prover, node->index);
+    result->is_fraction = false;
+    if (node->kind == NODE_NUMBER) {
+        mpq_set(result->fraction, node->number);
+        settle_fraction(prover, result);
+    } else if (node->kind == NODE_PI) {
+        mpfi_const_pi(result->interval);
+    } else {
+        mpfi_set_d(result->interval, HUGE_VAL);
+    }
+    return observed(prover, node, result, NULL);
+}
+
+static Quantity *evaluate(Prover *prover, const Node *node)
+{
+    Quantity *operands[PRIMITIVE_MAX_ARITY] = {NULL};
+    switch (node->kind) {
+    case NODE_VARIABLE:
+        return observed(prover, node, slot_at(prover, node->slot), NULL);
+    case NODE_CALL:
+        return evaluate_children(prover, node, operands)
+                   ? observed(prover, node, call(prover, node, operands), operands)
+                   : NULL;
+    case NODE_COMPARE:
+        return compare(prover, node);
+    case NODE_AND:
+    case NODE_OR:
+    case NODE_NOT:
+        return combine(prover, node);
+    case NODE_IF:
+        operands[0] = evaluate(prover, node_child(node, 0));
+        return operands[0] ? evaluate(prover, node_child(node, is_true(operands[0]) ? 1 : 2))
+                           : NULL;
+    case NODE_ASSIGN:
+        if (evaluate_children(prover, node, operands)) {
+            copy(slot_at(prover, node->slot), operands[0]);
+        }
+        return operands[0];
+    case NODE_WHILE:
+        return loop(prover, node);
+    case NODE_SEQUENCE:
+        return evaluate_in_turn(prover, node, 0, NULL);
+    default:
+        return evaluate_constant(prover, node);
+    }
+}
+
+static bool set_inputs(Prover *prover, const Given *inputs)
+{
+    for (guint i = 0; inputs && i < prover->formula->inputs->len; i++) {
+        Quantity *slot = slot_at(prover, formula_input_slot(prover->formula, i));
+        const Quantity *constant = inputs[i].constant ? evaluate(prover, inputs[i].constant) : NULL;
+        if (constant) {
+            copy(slot, constant);
+        } else if (inputs[i].constant) {
+            return false;
+        } else {
+            mpfi_set_fr(slot->interval, inputs[i].number);
+            note_fraction(prover, slot);
+        }
+        slot->taint = (Taint){.log_error = (double)NAN};
+    }
+    return true;
+}
+
+static bool is_narrow(mpfi_srcptr x, long bits)
+{
+    if (interval_is_point(x) || mpfi_has_zero(x) || !mpfi_bounded_p(x)) {
+        return interval_is_point(x);
+    }
+    MPFR_DECL_INIT(width, 32);
+    mpfr_sub(width, &x->right, &x->left, MPFR_RNDU);
+    return mpfr_get_exp(width) + bits < mpfr_get_exp(&x->left);
+}
+
+const Quantity *prover_ask(Prover *prover, const Node *node, const Given *inputs, long bits)
+{
+    const double start = prover->work;
+    prover->precision = (bits + GUARD_BITS + 63) / 64 * 64;
+    for (int attempt = 0;; attempt++, prover->precision *= 2) {
+        const double before = prover->work;
+        prover->fractions = attempt > 0;
+        prover->trips = 0;
+        mpfr_clear_flags();
+        const Quantity *result = set_inputs(prover, inputs) ? evaluate(prover, node) : NULL;
+        if (result && is_narrow(result->interval, bits)) {
+            prover->answer = ANSWER_FOUND;
+            return result;
+        }
+        if (result) {
+            stop(prover, node, ANSWER_UNDETERMINED);
+        }
+        /* More bits do nothing for what has left the range, but they may be what is lacking too. */
+        const bool beyond = (mpfr_overflow_p() || mpfr_underflow_p()) && attempt >= 2;
+        const double next_total = prover->work - start + 3 * (prover->work - before);
+        if (prover->answer != ANSWER_UNDETERMINED) {
+            return NULL;
+        }
+        if (beyond || 2 * prover->precision > PRECISION_LIMIT || next_total > prover->work_limit) {
+            return stop(prover, prover->stopped_at, beyond ? ANSWER_BEYOND : ANSWER_UNDETERMINED);
+        }
+    }
+}
+
+bool prover_round(Prover *prover, const Node *constant, const Format *format, void *bytes)
+{
+    /* A literal near a tie may need all its digits, at under four bits each. */
+    const long enough = encoding_precision(format) + 4L * LIMIT_DIGITS;
+    for (long bits = encoding_precision(format);; bits *= 4) {
+        const Quantity *value = prover_ask(prover, constant, NULL, bits);
+        if (!value) {
+            return false;
+        }
+        Encoded above;
+        encoding_store(format, bytes, &value->interval->left);
+        encoding_store(format, above.bytes, &value->interval->right);
+        if (interval_is_point(value->interval) || memcmp(bytes, above.bytes, format->size) == 0 ||
+            bits > enough) {
+            return true;
+        }
+    }
+}
+
+char *prover_explain(const Prover *prover)
+{
+    g_autofree char *part = formula_print_briefly(prover->formula, prover->stopped_at, NAME_WIDTH);
+    switch (prover->answer) {
+    case ANSWER_UNDEFINED:
+        return g_strdup_printf("%s has no real value", part);
+    case ANSWER_BEYOND:
+        return g_strdup_printf("%s is beyond the range of every format", part);
+    case ANSWER_ENDLESS:
+        return g_strdup_printf("its loops go past the limit of %s trips",
+                               text_count((double)prover->trip_limit).text);
+    default:
+        return g_strdup_printf("%s is undetermined at %s bits", part,
+                               text_count((double)prover->precision).text);
+    }
+}

@@ -1,0 +1,116 @@
+/*
+ * A formula as a tree. Names are resolved to slots as it is parsed, and every kind of let and loop
+ * is lowered to assignments, so what reads the tree has no scopes to keep.
+ */
+#ifndef INPUT_FORMULA_TREE_H
+#define INPUT_FORMULA_TREE_H
+
+#include "input/source.h"
+#include "reference/primitive.h"
+
+typedef enum {
+    NODE_NUMBER,
+    NODE_PI,
+    NODE_INFINITY,
+    NODE_VARIABLE,
+    NODE_CALL,    /* a primitive, of its children */
+    NODE_COMPARE, /* each child with the next; for RELATION_NE, with every other */
+    NODE_AND,     /* of any number of conditions, from the first until one decides */
+    NODE_OR,
+    NODE_NOT,
+    NODE_IF,       /* a condition and two values */
+    NODE_ASSIGN,   /* its child to a slot */
+    NODE_WHILE,    /* a condition, and then the assignments of one trip */
+    NODE_SEQUENCE, /* assignments and loops, and last its value */
+} NodeKind;
+
+typedef enum {
+    RELATION_LT,
+    RELATION_LE,
+    RELATION_GT,
+    RELATION_GE,
+    RELATION_EQ,
+    RELATION_NE,
+    RELATION_COUNT,
+} Relation;
+
+/* As C and FPCore write them. */
+extern const char *const relation_symbols[RELATION_COUNT];
+
+typedef struct {
+    NodeKind kind;
+    guint index;       /* among the formula's nodes */
+    bool is_condition; /* true or false, and not a number */
+    GPtrArray *children;
+
+    mpq_t number;
+    char *spelling; /* of a number, or the name of a constant; NULL for any other node */
+    int slot;
+    const Primitive *primitive;
+    Relation relation;
+} Node;
+
+typedef struct {
+    char *name;
+    bool is_condition;
+    bool is_whole;       /* an input that takes whole numbers only */
+    const Node *example; /* an input's value in FPCore's :example, or NULL */
+} Slot;
+
+typedef struct {
+    char *name;       /* that its author gave it, or NULL */
+    GPtrArray *nodes; /* all of them, in no order */
+    GArray *slots;
+    GArray *inputs; /* the numbers of the slots that nothing assigns */
+    const Node *body;
+    const Node *precondition; /* or NULL */
+    bool annotated;           /* it asks for precisions of its own somewhere */
+    char *refusal;            /* why it has no body */
+} Formula;
+
+Formula *formula_new(void);
+void formula_free(Formula *formula);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Formula, formula_free)
+
+/* Returns its number. */
+int formula_add_slot(Formula *formula, const char *name, bool is_condition);
+int formula_add_input(Formula *formula, const char *name);
+
+Slot *formula_slot(const Formula *formula, int slot);
+int formula_input_slot(const Formula *formula, guint input);
+const char *formula_input_name(const Formula *formula, guint input);
+
+/* The place of a name among the inputs, or -1. */
+int formula_find_input(const Formula *formula, const char *name);
+
+/* The formula owns its nodes. `first` and `second` are children, or NULL. */
+Node *node_new(Formula *formula, NodeKind kind, const Node *first, const Node *second);
+Node *node_call(Formula *formula, const char *primitive, const Node *first, const Node *second);
+Node *node_variable(Formula *formula, int slot);
+Node *node_assign(Formula *formula, int slot, const Node *value);
+
+/* A decimal or hexadecimal literal. NULL, and the reason in a few words, if it is not one. */
+Node *node_number(Formula *formula, Span text, const char **reason);
+
+/* By a name of C's or FPCore's, such as M_PI, LN2 or INFINITY; or NULL. */
+Node *node_constant(Formula *formula, const char *name);
+
+void node_add(Node *node, const Node *child);
+
+static inline const Node *node_child(const Node *node, guint index)
+{
+    return node->children->pdata[index];
+}
+
+static inline const Node *node_last(const Node *node)
+{
+    return node_child(node, node->children->len - 1);
+}
+
+/* Whether it or anything under it is of that kind. */
+bool node_holds(const Node *node, NodeKind kind);
+
+/* What one pass through it costs, in additions. */
+int node_cost(const Node *node);
+
+#endif
