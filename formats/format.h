@@ -55,7 +55,8 @@ void format_declare(GString *source, const char *type, const Format *format, con
 
 /*
  * Appends the includes that give a kernel a format's C functions, with all of the math library.
- * Once for a format in a program. It may come before or after format_declare on the same text.
+ * Once for a format in a program. It may come before or after format_declare on the same text, but
+ * after one with a method, the library would be built on that method.
  */
 void format_include_libm(GString *source, const Format *format);
 

@@ -36,9 +36,11 @@ FPMAP_INLINE WORK_T WORK(power_of_ten)(int n)
 
 WORK_UNARY(exp10, x)
 {
-    const int n = WORK(nearest_int)(x);
-    if (!WORK_GUARDED && WORK(is_decade)(n) && WORK(is_zero)(WORK(add_int)(x, -n))) {
-        return WORK(power_of_ten)(n);
+    if (!WORK_GUARDED) {
+        const int n = WORK(nearest_int)(x);
+        if (WORK(is_decade)(n) && WORK(is_zero)(WORK(add_int)(x, -n))) {
+            return WORK(power_of_ten)(n);
+        }
     }
     return WORK(exp_of_product)(x, WORK(ln10)(), WORK(mul)(x, WORK(ln10_error)()));
 }

@@ -4,7 +4,6 @@
  */
 
 IEEE_UNARY(exp2, exp2)
-IEEE_UNARY(exp10, exp10)
 IEEE_UNARY(expm1, expm1)
 IEEE_UNARY(log2, log2)
 IEEE_UNARY(log10, log10)
@@ -39,9 +38,16 @@ FPMAP_INLINE IEEE_T IEEE(ldexp)(IEEE_T x, int power)
 }
 
 #if FPMAP_GPU
+IEEE_UNARY(exp10, exp10)
 IEEE_UNARY(sinpi, sinpi)
 IEEE_UNARY(cospi, cospi)
 #else
+/* Not every host compiler has a builtin for exp10, sinpi and cospi. */
+FPMAP_INLINE IEEE_T IEEE(exp10)(IEEE_T x)
+{
+    return IEEE(pow)(10, x);
+}
+
 /* sin(pi (|x| + shift/2)), from an exact reduction. A zero is positive. */
 FPMAP_OUTLINE IEEE_T IEEE(sine_of_half_turns)(IEEE_T x, int shift)
 {

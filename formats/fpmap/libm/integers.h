@@ -49,14 +49,14 @@ FPMAP_INLINE fpmap_u32 fpmap_integer_bits(const fpmap_u32 *a, int n, int positio
 /* How many bits there are up to the highest that is set. */
 FPMAP_INLINE int fpmap_integer_length(const fpmap_u32 *a, int n)
 {
-    int i = n - 1;
+    int last = 0;
     FPMAP_ROLLED
-    while (i > 0 && a[i] == 0) {
-        i--;
+    for (int i = 1; i < n; i++) {
+        last = a[i] != 0 ? i : last;
     }
-    int length = 32 * i;
+    int length = 32 * last;
     FPMAP_ROLLED
-    for (fpmap_u32 top = a[i]; top != 0; top >>= 1) {
+    for (fpmap_u32 top = a[last]; top != 0; top >>= 1) {
         length++;
     }
     return length;
