@@ -15,6 +15,7 @@ Command inspect_command;
 Command advise_command;
 Command math_command;
 Command eval_command;
+Command tune_command;
 Command report_command;
 Command run_command;
 

@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "cli/commands.h"
 #include "cli/measure.h"
@@ -194,24 +193,12 @@ static bool check_functions(const Request *request, GError **error)
                function_find(names->pdata[0])->arity == 2 ? ", float y" : "");
 }
 
-/* Before the measurements, which would otherwise be lost. */
 static bool check_header(const Question *question, GError **error)
 {
-    g_autofree char *folder = g_path_get_dirname(question->header);
-    g_autofree char *path = g_canonicalize_filename(question->header, NULL);
-    g_autofree char *own =
-        question->own_path ? g_canonicalize_filename(question->own_path, NULL) : NULL;
     if (question->asked.max_ulp == 0 || question->at) {
         return FAIL(error, FAULT_INPUT, "--emit needs --max-ulp, and goes without --at");
     }
-    const bool special =
-        g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR);
-    if (special || g_str_has_prefix(path, "/dev/std") || g_strcmp0(path, own) == 0) {
-        return FAIL(error, FAULT_INPUT, "--emit needs a plain file of its own, not '%s'",
-                    question->header);
-    }
-    return access(folder, W_OK) == 0 ||
-           FAIL(error, FAULT_INPUT, "cannot write %s: %s", question->header, g_strerror(errno));
+    return output_check_file(question->header, question->own_path, error);
 }
 
 static bool check_question(const Request *request, GError **error)

@@ -127,7 +127,9 @@ static Journal *begin(const Request *request, const Measurement *measurement,
 {
     const DeviceInfo *device = measurement->device;
     g_autoptr(json_t) header = make_header(&request->settings, device, toolchain, request->command);
-    record_set_integer(header, "planned", plan->tasks->len);
+    if (plan) {
+        record_set_integer(header, "planned", plan->tasks->len);
+    }
     if (measurement->rank) {
         record_set_integer(header, "rank", measurement->rank->index);
         record_set_integer(header, "ranks", measurement->rank->count);
@@ -190,16 +192,25 @@ static void relabel(const Plan *plan, const char *suite)
     }
 }
 
-static bool answer(const Request *request, const Measurement *measurement, const Plan *plan,
-                   Conclude *conclude, GError **error)
+/* A question has either a plan, or a way to make its own. */
+typedef struct {
+    const Plan *plan;
+    Conduct *conduct;
+    Conclude *conclude;
+} Course;
+
+static bool answer_in(const Request *request, const Measurement *measurement, Course course,
+                      GError **error)
 {
     const DeviceInfo *device = measurement->device;
     g_autoptr(Toolchain) toolchain = toolchain_open(device->backend, device->architecture, error);
     g_autoptr(Journal) journal =
-        toolchain ? begin(request, measurement, toolchain, plan, measurement->folder, error) : NULL;
+        toolchain ? begin(request, measurement, toolchain, course.plan, measurement->folder, error)
+                  : NULL;
     const Execution execution = {device, toolchain, journal, EXECUTE_TIMEOUT_SECONDS,
                                  request->json ? output_record : NULL};
-    if (!journal || !execute_plan(plan, &execution, error)) {
+    if (!journal || !(course.plan ? execute_plan(course.plan, &execution, error)
+                                  : course.conduct(request, &execution, error))) {
         return false;
     }
     if (measurement->unkept && !request->json) {
@@ -207,24 +218,42 @@ static bool answer(const Request *request, const Measurement *measurement, const
     }
     return (measurement->unkept ||
             finish(request, measurement, journal->run, measurement->folder, error)) &&
-           check_outcome(journal->run, "", error) &&
-           (!conclude || conclude(request, journal->run, error));
+           (!course.plan || check_outcome(journal->run, "", error)) &&
+           (!course.conclude || course.conclude(request, journal->run, error));
 }
 
-bool measure_question(Request *request, const char *command, PlanQuestion *plan_question,
-                      Conclude *conclude, GError **error)
+static bool answer(const Request *request, const DeviceInfo *device, Course course, GError **error)
+{
+    g_autofree char *scratch = request->folder ? NULL : g_dir_make_tmp("fpmap-XXXXXX", error);
+    const Measurement measurement = {device, scratch ? scratch : request->folder,
+                                     .unkept = scratch};
+    const bool answered = measurement.folder && answer_in(request, &measurement, course, error);
+    if (scratch) {
+        files_remove_tree(scratch);
+    }
+    return answered;
+}
+
+static bool choose_one_device(Request *request, const char *command, DeviceInfo *device,
+                              GError **error)
 {
     if (request_wants_all(request)) {
         return FAIL(error, FAULT_INPUT, "%s takes one device; --device all is for `fpmap run`",
                     command);
     }
+    settings_add(request->settings.suites, command);
+    return catalog_choose(request->device, 0, device, error);
+}
+
+bool measure_question(Request *request, const char *command, PlanQuestion *plan_question,
+                      Conclude *conclude, GError **error)
+{
     DeviceInfo device;
-    if (!catalog_choose(request->device, 0, &device, error)) {
+    if (!choose_one_device(request, command, &device, error)) {
         return false;
     }
     g_auto(Plan) plan;
     plan_init(&plan);
-    settings_add(request->settings.suites, command);
     plan_question(&plan, request, &device);
     relabel(&plan, command);
     if (plan.tasks->len == 0) {
@@ -232,13 +261,13 @@ bool measure_question(Request *request, const char *command, PlanQuestion *plan_
             error, FAULT_INPUT, "nothing to measure: none of those formats has those variants%s",
             request->settings.accums->len > 0 ? ", with an accumulator at least as wide" : "");
     }
-    g_autofree char *scratch = request->folder ? NULL : g_dir_make_tmp("fpmap-XXXXXX", error);
-    const Measurement measurement = {&device, scratch ? scratch : request->folder,
-                                     .unkept = scratch};
-    const bool answered =
-        measurement.folder && answer(request, &measurement, &plan, conclude, error);
-    if (scratch) {
-        files_remove_tree(scratch);
-    }
-    return answered;
+    return answer(request, &device, (Course){&plan, NULL, conclude}, error);
+}
+
+bool measure_rounds(Request *request, const char *command, Conduct *conduct, Conclude *conclude,
+                    GError **error)
+{
+    DeviceInfo device;
+    return choose_one_device(request, command, &device, error) &&
+           answer(request, &device, (Course){NULL, conduct, conclude}, error);
 }

@@ -5,7 +5,7 @@
 #include "cli/request.h"
 #include "core/rank.h"
 #include "core/run.h"
-#include "study/plan.h"
+#include "study/execute.h"
 
 typedef struct {
     const DeviceInfo *device;
@@ -29,6 +29,13 @@ typedef bool Conclude(const Request *request, const Run *run, GError **error);
  */
 bool measure_question(Request *request, const char *command, PlanQuestion *plan_question,
                       Conclude *conclude, GError **error);
+
+/* Makes plans and carries them out, each in the light of the records so far. */
+typedef bool Conduct(const Request *request, const Execution *execution, GError **error);
+
+/* The same, for a search. What a failed record means is for `conclude` to say. */
+bool measure_rounds(Request *request, const char *command, Conduct *conduct, Conclude *conclude,
+                    GError **error);
 
 /* Makes runs/DATE-DEVICE. */
 char *measure_new_folder(const DeviceInfo *device);

@@ -1,6 +1,7 @@
 #include "cli/output.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 #include "report/fleet/survey.h"
 #include "report/report.h"
@@ -57,4 +58,18 @@ bool output_fleet(const GPtrArray *members, const char *folder, bool json, GErro
     }
     output_report_path(folder, json);
     return true;
+}
+
+bool output_check_file(const char *file, const char *input, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(file);
+    g_autofree char *path = g_canonicalize_filename(file, NULL);
+    g_autofree char *own = input ? g_canonicalize_filename(input, NULL) : NULL;
+    const bool special =
+        g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR);
+    if (special || g_str_has_prefix(path, "/dev/std") || g_strcmp0(path, own) == 0) {
+        return FAIL(error, FAULT_INPUT, "--emit needs a plain file of its own, not '%s'", file);
+    }
+    return access(folder, W_OK) == 0 ||
+           FAIL(error, FAULT_INPUT, "cannot write %s: %s", file, g_strerror(errno));
 }

@@ -14,12 +14,12 @@ static const char *telling_line(char **lines)
     return last;
 }
 
-bool command_run(const char *const *arguments, const char *folder, char **output, GError **error)
+bool command_run_logged(const char *const *arguments, const char *folder, char **output, char **log,
+                        GError **error)
 {
-    g_autofree char *log = NULL;
     int status = 0;
     const GSpawnFlags flags = G_SPAWN_SEARCH_PATH | (output ? 0 : G_SPAWN_STDOUT_TO_DEV_NULL);
-    if (!g_spawn_sync(folder, (char **)arguments, NULL, flags, NULL, NULL, output, &log, &status,
+    if (!g_spawn_sync(folder, (char **)arguments, NULL, flags, NULL, NULL, output, log, &status,
                       error)) {
         return false;
     }
@@ -27,10 +27,16 @@ bool command_run(const char *const *arguments, const char *folder, char **output
     if (g_spawn_check_wait_status(status, &ending)) {
         return true;
     }
-    g_auto(GStrv) lines = g_strsplit(log, "\n", -1);
+    g_auto(GStrv) lines = g_strsplit(*log, "\n", -1);
     g_autofree char *program = g_path_get_basename(arguments[0]);
     const char *line = telling_line(lines);
     return FAIL(error, FAULT_RUN, "%s failed: %.400s", program, *line ? line : ending->message);
+}
+
+bool command_run(const char *const *arguments, const char *folder, char **output, GError **error)
+{
+    g_autofree char *log = NULL;
+    return command_run_logged(arguments, folder, output, &log, error);
 }
 
 char *command_quote(const char *word)

@@ -10,6 +10,10 @@
  */
 bool command_run(const char *const *arguments, const char *folder, char **output, GError **error);
 
+/* The same, and keeps all that it wrote to standard error. */
+bool command_run_logged(const char *const *arguments, const char *folder, char **output, char **log,
+                        GError **error);
+
 /* A word as a shell needs it typed: in quotes only if it has to be. */
 char *command_quote(const char *word);
 

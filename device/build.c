@@ -52,7 +52,7 @@ static char *key_of(const GChecksum *common, const Toolchain *toolchain, const P
 
 static GBytes *compile(const Build *build, guint index, GError **error)
 {
-    const Program *program = build->programs->pdata[index];
+    Program *program = build->programs->pdata[index];
     g_autofree char *input = g_strdup_printf("program%u.cu", index);
     g_autofree char *output = g_strdup_printf("program%u.bin", index);
     g_autofree char *output_path = g_build_filename(build->folder, output, NULL);
@@ -61,7 +61,8 @@ static GBytes *compile(const Build *build, guint index, GError **error)
     char *image = NULL;
     size_t size = 0;
     if (!files_write(build->folder, input, source, strlen(source), error) ||
-        !command_run((const char *const *)command, build->folder, NULL, error) ||
+        !command_run_logged((const char *const *)command, build->folder, NULL, &program->log,
+                            error) ||
         !g_file_get_contents(output_path, &image, &size, error)) {
         return NULL;
     }
@@ -149,6 +150,9 @@ bool build_programs(const Toolchain *toolchain, const GPtrArray *programs, GErro
     g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < programs->len; i++) {
         Program *program = programs->pdata[i];
+        if (program->image || program->fault) {
+            continue;
+        }
         g_autofree char *key = key_of(common, toolchain, program);
         take_from_cache(toolchain, program, key);
         if (!program->image || lacks_listing(program)) {

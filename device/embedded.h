@@ -2,7 +2,7 @@
 #ifndef DEVICE_EMBEDDED_H
 #define DEVICE_EMBEDDED_H
 
-#include <stddef.h>
+#include <glib.h>
 
 typedef struct {
     const char *path; /* in the source tree; NULL ends the list */
@@ -11,5 +11,14 @@ typedef struct {
 } EmbeddedFile;
 
 extern const EmbeddedFile embedded_files[];
+
+/* A copy of one, or NULL. */
+char *embedded_text(const char *path);
+
+/*
+ * Appends whole lines of text, with each #include "..." replaced by that file, and so on down. A
+ * file with an include guard goes in once, so its first #include must not be under an #if.
+ */
+void embedded_flatten(GString *result, const char *text);
 
 #endif

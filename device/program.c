@@ -17,6 +17,7 @@ void program_free(Program *program)
     g_ptr_array_unref(program->kernels);
     g_clear_pointer(&program->image, g_bytes_unref);
     g_clear_error(&program->fault);
+    g_free(program->log);
     json_decref(program->listing);
     g_clear_error(&program->unlisted);
     g_free(program);

@@ -23,6 +23,7 @@ typedef struct {
 
     GBytes *image; /* after a build, either this... */
     GError *fault; /* ...or why there is none */
+    char *log;     /* what the compiler said, if it ran */
 
     bool inspected;   /* if set, a build also leaves with the image either... */
     json_t *listing;  /* ...its device/listing.h... */

@@ -8,6 +8,7 @@ enum {
     LIMIT_ORDER = 50000000,   /* a matrix takes 4 bytes a row, however few its entries */
     LIMIT_CODE_KIB = 256,     /* of a source file, with its own headers */
     LIMIT_CODE_FILES = 64,
+    LIMIT_TYPES = 8,           /* named ones, of a kernel */
     LIMIT_FORMULA_KIB = 16,    /* of a formula's text */
     LIMIT_FPCORE_KIB = 1024,   /* of an FPCore file... */
     LIMIT_CORES = 256,         /* ...and the cores in it */

@@ -10,6 +10,7 @@ typedef struct {
     GString *text;
     GHashTable *taken; /* real paths */
     GRegex *directive;
+    const char *generated;
 } Reading;
 
 static bool add_file(Reading *reading, const char *path, GError **error);
@@ -27,13 +28,15 @@ static bool add_header(Reading *reading, const char *from, guint line, const cha
     g_autofree char *folder = g_path_get_dirname(from);
     g_autofree char *path =
         g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(folder, name, NULL);
-    if (g_file_test(path, G_FILE_TEST_EXISTS)) {
+    g_autofree char *base = g_path_get_basename(name);
+    const bool generated = g_strcmp0(base, reading->generated) == 0;
+    if (!generated && g_file_test(path, G_FILE_TEST_EXISTS)) {
         const bool added = add_file(reading, path, error);
         mark_line(reading, from, line + 1);
         return added;
     }
     const bool system = g_regex_match_simple("^(cuda|hip/|device_|math|std|float)", name, 0, 0);
-    if (!system) {
+    if (!system && !generated) {
         g_string_append_printf(reading->text, "#error cannot find \"%s\"", name);
     }
     g_string_append_c(reading->text, '\n');
@@ -66,7 +69,7 @@ static bool add_file(Reading *reading, const char *path, GError **error)
     if (!real) {
         return FAIL_SYSTEM(error, "read", path);
     }
-    if (!g_hash_table_add(reading->taken, real)) {
+    if (!g_hash_table_add(reading->taken, real) || span_starts(source.content, CODE_TYPES_MARK)) {
         return true;
     }
     if (reading->text->len + span_length(source.content) > LIMIT_CODE_KIB << 10 ||
@@ -86,12 +89,12 @@ static bool add_file(Reading *reading, const char *path, GError **error)
     return add_lines(reading, path, lines, error);
 }
 
-char *code_read(const char *path, GError **error)
+char *code_read(const char *path, const char *generated, GError **error)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL);
     g_autoptr(GRegex) directive =
         g_regex_new("^\\s*#\\s*(?:include\\s*(?:\"([^\"]+)\"|<)|pragma\\s+once)", 0, 0, error);
-    Reading reading = {text, taken, directive};
+    Reading reading = {text, taken, directive, generated};
     return directive && add_file(&reading, path, error) ? g_strdup(text->str) : NULL;
 }

@@ -4,11 +4,14 @@
 
 #include "core/fault.h"
 
+#define CODE_TYPES_MARK "// Types chosen by fpmap tune."
+
 /*
  * The user's own headers are put in place, each once, with #line marks that keep a compiler's
  * messages pointing at the right file. The system's are left out, since NVRTC and hipRTC have none:
- * input/standard.cuh stands in for them.
+ * input/standard.cuh stands in for them. Nor is a header of types that fpmap wrote, or one with the
+ * name `generated`, which it is about to write; that may be NULL.
  */
-char *code_read(const char *path, GError **error);
+char *code_read(const char *path, const char *generated, GError **error);
 
 #endif

@@ -161,6 +161,7 @@ static bool could_turn(const Node *comparison, Quantity *const *operands)
 static void observe(void *data, const Node *node, Quantity *result, Quantity *const *operands)
 {
     Inquest *inquest = data;
+    const mpfr_flags_t flags = mpfr_flags_save(); /* the prover goes by them */
     if (node->kind == NODE_CALL) {
         result->taint = of_call(inquest->format, node, result, operands);
     } else if (node->kind == NODE_COMPARE) {
@@ -168,6 +169,7 @@ static void observe(void *data, const Node *node, Quantity *result, Quantity *co
     } else if (node->kind != NODE_VARIABLE || isnan(result->taint.log_error)) {
         result->taint = of_rounding(inquest->format, node, result);
     }
+    mpfr_flags_restore(flags, MPFR_FLAGS_ALL);
 }
 
 void blame_point(const Query *query, const double *point, const Format *format, double lost,

@@ -5,29 +5,8 @@
  * To be timed, a thread evaluates its point over and over. Each result flips the inputs' bits under
  * a mask that is zero only at run time, so no evaluation can be skipped and all give one result.
  */
-#include "formats/real.cuh"
-
-#if FPMAP_NVIDIA
-#define COPY_BITS memcpy
-#define NEVER_INLINE __device__ __noinline__
-#else
-#define COPY_BITS __builtin_memcpy
-#define NEVER_INLINE __device__ __attribute__((noinline))
-#endif
-
-template <auto function, typename... Operands>
-static NEVER_INLINE void call_by_address(real *result, const Operands *...operands)
-{
-    *result = function(*operands...);
-}
-
-/* One copy of a long function's code serves all its uses. */
-template <auto function, typename... Operands> static FPMAP_MEMBER real call(Operands... operands)
-{
-    real result;
-    call_by_address<function>(&result, &operands...);
-    return result;
-}
+#include "device/bits.cuh"
+#include "device/call.cuh"
 
 template <int size> struct WordOf {
     typedef fpmap_u32 Type;
@@ -42,10 +21,6 @@ struct Words {
     static constexpr int COUNT = sizeof(real) / sizeof(Word);
     Word word[COUNT];
 
-    FPMAP_MEMBER explicit Words(const real &x)
-    {
-        COPY_BITS(word, &x, sizeof x);
-    }
     FPMAP_MEMBER Word fold() const
     {
         Word all = 0;
@@ -55,13 +30,13 @@ struct Words {
         }
         return all;
     }
-    FPMAP_MEMBER void flip(real *x, Word mask)
+    FPMAP_MEMBER real flip(Word mask)
     {
         FPMAP_UNROLL
         for (int i = LINK_STRIDE - 1; i < COUNT; i += LINK_STRIDE) {
             word[i] ^= mask;
         }
-        COPY_BITS(x, word, sizeof *x);
+        return leading_bits<real>(*this);
     }
 };
 
@@ -84,10 +59,10 @@ static FPMAP_MEMBER void run(real *results, int *endless, const real *inputs, in
     do {
         trips = trip_limit;
         result = Formula::value(x, trips);
-        const Word mask = Words(result).fold() & zero;
+        const Word mask = leading_bits<Words>(result).fold() & zero;
         FPMAP_UNROLL
         for (int i = 0; i < Formula::INPUTS; i++) {
-            Words(x[i]).flip(&x[i], mask);
+            x[i] = leading_bits<Words>(x[i]).flip(mask);
         }
     } while (--repeats > 0);
     results[thread] = result;

@@ -65,7 +65,7 @@ static Name apply(Generator *generator, const Primitive *primitive, const Name *
 {
     const Name result = declare(generator, false);
     g_string_append_printf(generator->source,
-                           primitive->cost >= generator->called_from ? " = call<FORMAT(%s)>("
+                           primitive->cost >= generator->called_from ? " = fpmap_call<FORMAT(%s)>("
                                                                      : " = FORMAT(%s)(",
                            primitive->name);
     for (int i = 0; i < primitive->arity; i++) {

@@ -14,6 +14,7 @@ enum {
     FIRST_BATCH = 32,
     SHARES = 16, /* of a batch, among the cores */
     TRIP_LIMIT = 2000,
+    LOOP_REACH = 100,
 };
 
 /* In the prover's units: for one point, and on average for each that is wanted. */
@@ -157,12 +158,45 @@ static char *find_empty_range(const Query *query)
     return NULL;
 }
 
+/*
+ * Nearly every double is below 1 or astronomic, and neither is any good as a count of trips. So if
+ * a few points show that loops run away, the open ends of the ranges are closed.
+ */
+static void close_ranges(Query *query, uint64_t seed)
+{
+    Attempt attempts[SHARES] = {0};
+    Batch batch = {query, seed, DBL_MANT_DIG, 0, G_N_ELEMENTS(attempts), attempts};
+    bool open = false;
+    bool endless = false;
+    for (guint i = 0; i < query->formula->inputs->len; i++) {
+        const Range range = query->variables[i].range;
+        open = open || (!query->variables[i].value && !isfinite(range.high - range.low));
+    }
+    if (!open || !node_holds(query->formula->body, NODE_WHILE)) {
+        return;
+    }
+    parallel_for(batch.count, try_share, &batch);
+    for (guint i = 0; i < batch.count; i++) {
+        endless = endless || attempts[i].answer == ANSWER_ENDLESS;
+        g_free(attempts[i].reason);
+        if (attempts[i].allowed && attempts[i].answer == ANSWER_FOUND) {
+            mpfi_clear(attempts[i].truth);
+        }
+    }
+    for (guint i = 0; endless && i < query->formula->inputs->len; i++) {
+        Range *range = &query->variables[i].range;
+        *range = (Range){isinf(range->low) ? fmin(range->high, 0) - LOOP_REACH : range->low,
+                         isinf(range->high) ? fmax(range->low, 0) + LOOP_REACH : range->high};
+    }
+}
+
 void sample_query(Query *query, const Settings *settings, long bits)
 {
     query->refusal = query->refusal ? query->refusal : find_empty_range(query);
     if (query->refusal) {
         return;
     }
+    close_ranges(query, settings->seed);
     const bool sampled = query_is_sampled(query);
     Harvest harvest = {.wanted =
                            sampled ? (guint)settings->effort->operands / OPERANDS_FOR_A_POINT : 1};

@@ -2,6 +2,15 @@
 #ifndef DEVICE_CPU_BLOCK_H
 #define DEVICE_CPU_BLOCK_H
 
+#if !defined(__cplusplus)
+#include <stdbool.h>
+#endif
+
+enum {
+    CPU_WARP_LIMIT = 64,
+    CPU_BLOCK_LIMIT = 1024,
+};
+
 /* Signed, unlike CUDA's: an index that may wrap round is one that the compiler cannot vectorise. */
 typedef struct {
     int x;
@@ -19,8 +28,8 @@ typedef struct CpuBlock {
     CpuIndex first;
     int count;
 
-    /* Returns once every thread of the block has called it or ended. */
-    void (*barrier)(struct CpuBlock *block);
+    /* Returns once every thread of the block, or of the warp, is at a barrier or has ended. */
+    void (*barrier)(bool warp);
 } CpuBlock;
 
 typedef void CpuEntry(CpuBlock *block);

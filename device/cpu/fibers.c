@@ -13,6 +13,7 @@ enum {
 typedef struct {
     ucontext_t context;
     bool ended;
+    bool held; /* at a barrier of the whole block */
 } Fiber;
 
 struct Fibers {
@@ -58,8 +59,9 @@ void fibers_free(Fibers *fibers)
     g_free(fibers);
 }
 
-static void yield(CpuBlock *block G_GNUC_UNUSED)
+static void yield(bool warp)
 {
+    running->fibers[running->current].held = !warp;
     if (swapcontext(&running->fibers[running->current].context, &running->scheduler) != 0) {
         running->broken = true;
     }
@@ -89,16 +91,31 @@ static bool prepare(Fibers *fibers, size_t index)
     return true;
 }
 
-/* Takes every thread to its next barrier. Returns whether any has more to do. */
+/* Takes those of some threads that are free to their next barrier. Returns whether any was. */
+static bool run_turn(Fibers *fibers, int first, int end)
+{
+    bool moved = false;
+    for (fibers->current = first; fibers->current < end; fibers->current++) {
+        Fiber *fiber = &fibers->fibers[fibers->current];
+        if (!fiber->ended && !fiber->held) {
+            fibers->broken |= swapcontext(&fibers->scheduler, &fiber->context) != 0;
+            moved = true;
+        }
+    }
+    return moved && !fibers->broken;
+}
+
+/* Takes each warp in turn to the block's next barrier. Returns whether any has more to do. */
 static bool run_round(Fibers *fibers)
 {
-    bool waiting = false;
-    for (fibers->current = 0; fibers->current < fibers->count; fibers->current++) {
-        Fiber *fiber = &fibers->fibers[fibers->current];
-        if (!fiber->ended && swapcontext(&fibers->scheduler, &fiber->context) != 0) {
-            fibers->broken = true;
+    for (int first = 0; first < fibers->count; first += CPU_WARP_LIMIT) {
+        while (run_turn(fibers, first, MIN(first + CPU_WARP_LIMIT, fibers->count))) {
         }
-        waiting |= !fiber->ended;
+    }
+    bool waiting = false;
+    for (int i = 0; i < fibers->count; i++) {
+        fibers->fibers[i].held = false;
+        waiting |= !fibers->fibers[i].ended;
     }
     return waiting;
 }

@@ -22,15 +22,21 @@ static thread_local CpuIndex blockDim;
 static thread_local CpuIndex gridDim;
 static thread_local CpuBlock *fpmap_block;
 
-/* Emitted only if a kernel calls it, so the back end can tell that threads need fibers. */
+/*
+ * Emitted only if a kernel calls it, so the back end can tell that threads need fibers. It has no
+ * parameter, or the compiler might emit only a copy that is specialised for one.
+ */
+static thread_local bool fpmap_only_warp;
+
 extern "C" inline __attribute__((noinline, visibility("default"))) void fpmap_barrier()
 {
     const CpuIndex self = threadIdx;
-    fpmap_block->barrier(fpmap_block);
+    fpmap_block->barrier(fpmap_only_warp);
     threadIdx = self;
 }
 
-#define __syncthreads() fpmap_barrier()
+#define __syncwarp(...) (fpmap_only_warp = true, fpmap_barrier())
+#define __syncthreads() (fpmap_only_warp = false, fpmap_barrier())
 
 /* Takes the kernel's arguments from the array one by one, and then runs the threads. */
 template <auto kernel, typename... Pending> struct Unpack;

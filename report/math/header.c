@@ -27,12 +27,8 @@ static void add_once(GString *header, const char *text)
 
 static void add_host_words(GString *support)
 {
-    for (const EmbeddedFile *file = embedded_files; file->path; file++) {
-        if (strcmp(file->path, "input/on_host.cuh") == 0) {
-            g_autofree char *text = g_strndup((const char *)file->text, file->size);
-            add_once(support, text);
-        }
-    }
+    g_autofree char *text = embedded_text("input/on_host.cuh");
+    add_once(support, text);
 }
 
 static void add_own_text(GString *support, const json_t *row)

@@ -1,0 +1,29 @@
+/*
+ * The floating-point literals of a user's kernel. R(0.1) is rounded straight into whichever format
+ * it meets; a bare 0.1 has been rounded to a double before any format sees it.
+ */
+#ifndef APPS_TUNE_LITERALS_H
+#define APPS_TUNE_LITERALS_H
+
+#include "input/formula/tree.h"
+#include "input/tokens.h"
+
+typedef struct {
+    char *text; /* what R has in its brackets, without spaces */
+    const Node *value;
+    const Node *negated;
+} Constant;
+
+/* An array of the distinct Constants in the tokens that have no edit. Their nodes go in `pool`. */
+GArray *literals_find_constants(const GArray *tokens, Formula *pool, GError **error);
+
+/* Whether it is a literal that its own type has to round, or a constant such as M_PI. */
+bool literals_is_rounded(const Token *token);
+
+/* The next token from this one on that has no edit and is not inside an R(). */
+Token *literals_next_bare(Token *token);
+
+/* Edits each bare literal that loses nothing, such as 0.5, into number.cuh's fpmap::exact. */
+void literals_mark_exact(const GArray *tokens);
+
+#endif

@@ -1,0 +1,18 @@
+/* One run of a user's kernel: launched, timed, and held against the reference. */
+#ifndef APPS_TUNE_TRIAL_H
+#define APPS_TUNE_TRIAL_H
+
+#include "apps/tune/tuning.h"
+
+typedef struct {
+    const Tuning *tuning;
+    Assignment assignment;
+} TrialJob;
+
+/* Each task's data is a TrialJob. */
+Measure trial_candidate;
+
+/* The job has the narrower of the two formats, which is the helper's. */
+Measure trial_reference;
+
+#endif

@@ -1,0 +1,49 @@
+/* What `fpmap tune` measures: a user's kernel, its launch and its arguments, in many assignments.
+ */
+#ifndef APPS_TUNE_TUNING_H
+#define APPS_TUNE_TUNING_H
+
+#include "apps/tune/encode.h"
+#include "study/plan.h"
+#include "study/settings.h"
+
+typedef struct {
+    guint8 *bytes;
+    size_t size;
+} Mapped;
+
+typedef struct {
+    UserKernel kernel;
+    GArray *arguments;
+    Extent grid;
+    Extent block;
+    const Settings *settings;
+    const DeviceInfo *device;
+
+    Assignment reference;
+    GPtrArray
+        *truths; /* for each argument, its checked results: Mapped, so that workers share it */
+} Tuning;
+
+/* Safe on a zeroed one. */
+void tuning_clear(Tuning *tuning);
+
+/* `device` is the one that it is compiled for, which for a reference may be the CPU. */
+Program *tuning_program(const Tuning *tuning, const Assignment *assignment, Purpose purpose,
+                        const DeviceInfo *device);
+
+/*
+ * Adds the task that runs the kernel in mpN at two widths, and keeps the wider one's results. Its
+ * record has their difference, and `settled` if that is far inside the tolerance.
+ */
+bool tuning_plan_reference(Tuning *tuning, Plan *plan, int bits, const DeviceInfo *device,
+                           GError **error);
+
+/* Frees the arguments' bytes, which are largest in the reference's formats. */
+void tuning_forget_inputs(Tuning *tuning);
+
+/* Adds the task that times an assignment, and judges it by the reference. */
+bool tuning_plan_candidate(Tuning *tuning, Plan *plan, const Assignment *assignment,
+                           GError **error);
+
+#endif

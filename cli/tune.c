@@ -1,0 +1,266 @@
+#include <string.h>
+
+#include "cli/commands.h"
+#include "cli/measure.h"
+#include "cli/output.h"
+#include "cli/tuner.h"
+#include "core/progress.h"
+#include "report/verdict/choice.h"
+
+enum {
+    KEY_KERNEL = KEY_OWN,
+    KEY_TYPES,
+    KEY_GRID,
+    KEY_BLOCK,
+    KEY_ARG,
+    KEY_CHECK,
+    KEY_SHARED,
+    KEY_BUDGET,
+    KEY_EMIT,
+};
+
+enum {
+    BLOCK_LIMIT = 1024,
+    SIDE_LIMIT = 65535, /* of a grid, in y and z */
+    DEFAULT_BUDGET = 45,
+};
+
+static const struct argp_option options[] = {
+    {"kernel", KEY_KERNEL, "NAME", 0, "Which kernel, if the file has several", 1},
+    {"types", KEY_TYPES, "NAME,...", 0, "The named types to choose formats for (default: real)", 1},
+    {"grid", KEY_GRID, "N", 0, "Blocks, as N, NxM or NxMxK", 1},
+    {"block", KEY_BLOCK, "N", 0, "Threads in a block, in the same way", 1},
+    {"arg", KEY_ARG, "NAME=VALUE", 0,
+     "For each parameter: a number, FILE.npy, random:N:LO:HI or zeros:N", 1},
+    {"check", KEY_CHECK, "NAME,...", 0, "The arrays to judge (default: all that are not const)", 1},
+    {"shared", KEY_SHARED, "N", 0, "Elements in an extern __shared__ array (default: one a thread)",
+     1},
+    {"budget", KEY_BUDGET, "SECONDS", 0, "Start no more assignments after this (default: 45)", 2},
+    {"emit", KEY_EMIT, "FILE.h", 0, "Write the choice as a header for your file", 3},
+    {0},
+};
+
+typedef struct {
+    KernelRequest kernel;
+    GPtrArray *types;
+    GPtrArray *words; /* of --arg */
+    GPtrArray *checked;
+    double shared;
+    double budget;
+    const char *header;
+    Tuning tuning;
+} Question;
+
+static bool take_names(GPtrArray *list, const char *option, const char *value, GError **error)
+{
+    g_auto(GStrv) names = g_strsplit(*value ? value : " ", ",", -1);
+    for (char **name = names; *name; name++) {
+        if (!g_regex_match_simple("^[A-Za-z_]\\w*$", g_strstrip(*name), G_REGEX_RAW, 0)) {
+            return FAIL(error, FAULT_INPUT, "%s takes names with commas between, not '%.80s'",
+                        option, value);
+        }
+        if (!g_ptr_array_find_with_equal_func(list, *name, g_str_equal, NULL)) {
+            g_ptr_array_add(list, g_strdup(*name));
+        }
+    }
+    return true;
+}
+
+static bool take_extent(Extent *extent, const char *option, const char *value, GError **error)
+{
+    g_auto(GStrv) words = g_strsplit_set(value, "xX,", -1);
+    guint64 sides[3] = {1, 1, 1};
+    bool valid = words[0] && g_strv_length(words) <= G_N_ELEMENTS(sides);
+    for (guint i = 0; valid && words[i]; i++) {
+        valid = g_ascii_string_to_unsigned(g_strstrip(words[i]), 10, 1,
+                                           i == 0 ? G_MAXINT : SIDE_LIMIT, &sides[i], NULL);
+    }
+    *extent = (Extent){(int)sides[0], (int)sides[1], (int)sides[2]};
+    return valid ||
+           FAIL(error, FAULT_INPUT,
+                "%s is N, NxM or NxMxK: whole numbers from 1, with M and K up to %d; not '%.80s'",
+                option, SIDE_LIMIT, value);
+}
+
+static bool take(void *data, int key, const char *value, GError **error)
+{
+    Question *question = ((Request *)data)->own;
+    switch (key) {
+    case KEY_KERNEL:
+        question->kernel.name = value;
+        return true;
+    case KEY_TYPES:
+        return take_names(question->types, "--types", value, error);
+    case KEY_CHECK:
+        return take_names(question->checked, "--check", value, error);
+    case KEY_GRID:
+        return take_extent(&question->tuning.grid, "--grid", value, error);
+    case KEY_BLOCK:
+        return take_extent(&question->tuning.block, "--block", value, error);
+    case KEY_SHARED:
+        return request_take_number(&question->shared, "--shared", value, 1, 1e6, error);
+    case KEY_BUDGET:
+        return request_take_number(&question->budget, "--budget", value, 0, 1e6, error);
+    case KEY_EMIT:
+        question->header = value;
+        return true;
+    default:
+        /* One --arg may have several words after it. */
+        if (key == KEY_ARG ||
+            (question->words->len > 0 && strchr(value, '=') &&
+             (question->kernel.path || !g_file_test(value, G_FILE_TEST_EXISTS)))) {
+            g_ptr_array_add(question->words, (char *)value);
+        } else if (question->kernel.path) {
+            return FAIL(error, FAULT_INPUT, "tune takes one FILE, and was also given '%.80s'",
+                        value);
+        } else {
+            question->kernel.path = value;
+        }
+        return true;
+    }
+}
+
+static bool check_types(GPtrArray *types, GError **error)
+{
+    static const char *const taken[] = {"float", "double", "int", "R", NULL};
+    if (types->len == 0) {
+        g_ptr_array_add(types, g_strdup("real"));
+    }
+    for (guint i = 0; i < types->len; i++) {
+        if (g_strv_contains(taken, types->pdata[i])) {
+            return FAIL(error, FAULT_INPUT,
+                        "--types takes names of your own, and not %s: write real in its place",
+                        (const char *)types->pdata[i]);
+        }
+    }
+    return types->len <= LIMIT_TYPES ||
+           FAIL(error, FAULT_INPUT, "--types takes up to %d", LIMIT_TYPES);
+}
+
+static bool check_question(const Request *request, GError **error)
+{
+    Question *question = request->own;
+    const Extent block = question->tuning.block;
+    const double threads = (double)block.x * block.y * block.z;
+    if (!question->kernel.path || threads == 0 || question->tuning.grid.x == 0) {
+        return FAIL(error, FAULT_INPUT,
+                    "tune needs a FILE with a kernel, and its --grid and --block");
+    }
+    if (threads > BLOCK_LIMIT) {
+        return FAIL(error, FAULT_INPUT, "--block may have up to %d threads", BLOCK_LIMIT);
+    }
+    if (question->header && request->settings.tolerance == 0) {
+        return FAIL(error, FAULT_INPUT, "--emit needs --tolerance, to choose by");
+    }
+    question->kernel.shared = (size_t)(question->shared > 0 ? question->shared : threads);
+    return check_types(question->types, error) &&
+           (!question->header || output_check_file(question->header, question->kernel.path, error));
+}
+
+static bool read_question(const Request *request, GError **error)
+{
+    Question *question = request->own;
+    Tuning *tuning = &question->tuning;
+    g_autofree char *header = question->header ? g_path_get_basename(question->header) : NULL;
+    question->kernel.header = header;
+    if (!user_kernel_read(&tuning->kernel, &question->kernel, error)) {
+        return false;
+    }
+    const Token *dynamic = tuning->kernel.dynamic_shared;
+    if (dynamic && question->shared == 0) {
+        progress_say("%s:%d: this array gets %zu elements, one a thread; --shared changes that",
+                     dynamic->file, dynamic->line, question->kernel.shared);
+    }
+    tuning->arguments = arguments_bind(tuning->kernel.parameters, question->words,
+                                       question->checked, request->settings.seed, error);
+    return tuning->arguments != NULL;
+}
+
+static bool conduct(const Request *request, const Execution *execution, GError **error)
+{
+    Question *question = request->own;
+    return tuner_run(&question->tuning, execution, question->budget, error);
+}
+
+static bool emit(const Request *request, const Run *run, const json_t *chosen, const char *verdict,
+                 GError **error)
+{
+    const Question *question = request->own;
+    const UserKernel *kernel = &question->tuning.kernel;
+    g_autoptr(GPtrArray) remarks = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(remarks, g_strdup(verdict));
+    g_ptr_array_add(remarks, g_strdup_printf("Measured on %s, on %.10s, by: %s",
+                                             record_text(run_device(run), "name"),
+                                             record_text(run->header, "date"), request->command));
+    g_ptr_array_add(remarks,
+                    g_strdup("Include it before your kernel, or give it to nvcc with -include. "
+                             "It needs C++17. The types are at its end."));
+    const Assignment assignment = tuner_assignment(&question->tuning, chosen);
+    g_autofree char *text = assignment_header(kernel, &assignment, remarks);
+    if (!g_file_set_contents(question->header, text, -1, error)) {
+        return false;
+    }
+    progress_say("wrote %s", question->header);
+    if (kernel->own_type) {
+        progress_warn("%s:%d: the header defines %s too; put this line under #ifndef FPMAP_TYPES",
+                      kernel->own_type->file, kernel->own_type->line,
+                      span_excerpt(kernel->own_type->text).text);
+    }
+    return true;
+}
+
+/* A candidate that failed costs only itself. */
+static bool conclude(const Request *request, const Run *run, GError **error)
+{
+    const Question *question = request->own;
+    g_auto(Rows) rows;
+    rows_init(&rows, run, "tune");
+    g_autoptr(GPtrArray) own = verdict_rows(&rows, NULL);
+    const json_t *chosen = verdict_choose(own);
+    g_autoptr(GString) verdict = g_string_new(request->settings.tolerance > 0 ? "\n" : "");
+    verdict_state(verdict, own);
+    output_verdict(verdict->str, request->json);
+    bool ran = false;
+    for (guint i = 0; i < own->len; i++) {
+        ran = ran || record_has(own->pdata[i], "status", "ok");
+    }
+    if (!ran) {
+        return FAIL(error, FAULT_RUN, "no assignment ran: %s",
+                    record_text(own->pdata[0], "reason"));
+    }
+    if (request->settings.tolerance > 0 && !chosen) {
+        return FAIL(error, FAULT_CHECK, "no assignment that was tried meets the tolerance");
+    }
+    return !question->header || emit(request, run, chosen, verdict->str + 1, error);
+}
+
+bool tune_command(int argc, char **argv, GError **error)
+{
+    static const Key keys[] = {KEY_DEVICE, KEY_FORMATS, KEY_ERROR,     KEY_QUICK,
+                               KEY_FULL,   KEY_SEED,    KEY_OUT,       KEY_JSON,
+                               KEY_FMA,    KEY_FTZ,     KEY_FAST_MATH, 0};
+    const Syntax syntax = {
+        options, "FILE.cu",
+        "Find the fastest formats for the named types of your own CUDA or HIP kernel that are "
+        "accurate enough. Unless chosen, the formats are " TUNER_FORMATS ", and for a tolerance "
+        "below 1e-28 also mp128 and mp256.\v"
+        "  fpmap tune dot.cu --types real,accum --grid 1024 --block 256 --arg n=1e7 \\\n"
+        "    --arg x=x.npy --arg y=random:1e7:0:1 --arg total=zeros:1 --tolerance 1e-6",
+        take};
+    Question question = {.types = g_ptr_array_new_with_free_func(g_free),
+                         .words = g_ptr_array_new(),
+                         .checked = g_ptr_array_new_with_free_func(g_free),
+                         .budget = DEFAULT_BUDGET};
+    g_auto(Request) request;
+    request_init(&request, &question);
+    question.kernel.types = question.types;
+    question.tuning.settings = &request.settings;
+    const bool answered = request_parse(&request, keys, &syntax, argc, argv, error) &&
+                          check_question(&request, error) && read_question(&request, error) &&
+                          measure_rounds(&request, "tune", conduct, conclude, error);
+    tuning_clear(&question.tuning);
+    g_ptr_array_unref(question.checked);
+    g_ptr_array_unref(question.words);
+    g_ptr_array_unref(question.types);
+    return answered;
+}

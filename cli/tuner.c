@@ -1,0 +1,234 @@
+#include "cli/tuner.h"
+
+#include <math.h>
+#include <omp.h>
+#include <string.h>
+
+#include "apps/tune/diagnosis.h"
+#include "apps/tune/search.h"
+#include "core/progress.h"
+#include "device/build.h"
+#include "device/catalog.h"
+#include "report/verdict/choice.h"
+
+enum {
+    REFERENCE_SPARE_BITS = 64,
+    REFERENCE_BITS_LIMIT = 3968,
+    REFERENCE_ATTEMPTS = 3,
+    LEAST_REFERENCE_SECONDS = 20,
+    LEAST_CANDIDATE_SECONDS = 3,
+    ROUND_PER_CORE = 4,
+};
+
+/* Below this, the default formats take in two of limbs. */
+#define TOLERANCE_OF_PAIRS 1e-28
+
+static double now(void)
+{
+    return 1e-6 * (double)g_get_monotonic_time();
+}
+
+/* All but the last line are printed, and that is the error. */
+static bool report_faults(const Tuning *tuning, const Program *program, GError **error)
+{
+    g_autoptr(GPtrArray) lines =
+        diagnosis_of_log(&tuning->kernel, program->log ? program->log : "");
+    for (guint i = 0; i + 1 < lines->len; i++) {
+        progress_say("%s", (const char *)lines->pdata[i]);
+    }
+    return FAIL(
+        error, program->log && strstr(program->log, "error") ? FAULT_INPUT : FAULT_RUN, "%s",
+        lines->len > 0 ? (const char *)lines->pdata[lines->len - 1] : program->fault->message);
+}
+
+static bool check_kernel(const Tuning *tuning, const Execution *execution, GError **error)
+{
+    Format single;
+    format_find("f32", &single, NULL);
+    const Assignment assignment = assignment_uniform(&single);
+    g_autoptr(Program) program = tuning_program(tuning, &assignment, PURPOSE_CHECK, tuning->device);
+    g_autoptr(GPtrArray) programs = g_ptr_array_new();
+    g_ptr_array_add(programs, program);
+    if (!build_programs(execution->toolchain, programs, error)) {
+        return false;
+    }
+    if (program->fault && !diagnosis_is_shared_memory(program->log)) {
+        return report_faults(tuning, program, error);
+    }
+    g_autoptr(GPtrArray) warnings = diagnosis_of_literals(&tuning->kernel);
+    for (guint i = 0; i < warnings->len; i++) {
+        progress_warn("%s", (const char *)warnings->pdata[i]);
+    }
+    return true;
+}
+
+static const json_t *run_reference(Tuning *tuning, int bits, const Execution *execution,
+                                   GError **error);
+
+static const json_t *run_reference_on_cpu(Tuning *tuning, int bits, const Execution *execution,
+                                          GError **error)
+{
+    DeviceInfo cpu;
+    progress_say("the reference overflows shared memory, so it runs on the CPU");
+    g_autoptr(Toolchain) toolchain = catalog_choose("cpu", 0, &cpu, error)
+                                         ? toolchain_open(cpu.backend, cpu.architecture, error)
+                                         : NULL;
+    Execution on_cpu = *execution;
+    on_cpu.device = &cpu;
+    on_cpu.toolchain = toolchain;
+    return toolchain ? run_reference(tuning, bits, &on_cpu, error) : NULL;
+}
+
+/* Returns its record, whose status is ok. */
+static const json_t *run_reference(Tuning *tuning, int bits, const Execution *execution,
+                                   GError **error)
+{
+    g_auto(Plan) plan;
+    plan_init(&plan);
+    if (!tuning_plan_reference(tuning, &plan, bits, execution->device, error) ||
+        !build_programs(execution->toolchain, plan.programs, error)) {
+        return NULL;
+    }
+    const Task *task = plan.tasks->pdata[0];
+    if (task->program->fault && diagnosis_is_shared_memory(task->program->log) &&
+        !catalog_is_cpu(execution->device)) {
+        return run_reference_on_cpu(tuning, bits, execution, error);
+    }
+    if (task->program->fault ? !report_faults(tuning, task->program, error)
+                             : !execute_plan(&plan, execution, error)) {
+        return NULL;
+    }
+    const json_t *record =
+        json_object_get(execution->journal->run->results, record_text(task->record, "id"));
+    if (!record_has(record, "status", "ok")) {
+        FAULT_SET(error, FAULT_CHECK,
+                  "the reference, in %s, failed: %s. Check --grid, --block and the arrays' lengths",
+                  record_text(record, "format"), record_text(record, "reason"));
+        return NULL;
+    }
+    return record;
+}
+
+/* Returns the record of one that has settled. */
+static const json_t *settle_reference(Tuning *tuning, const Execution *execution, int widest,
+                                      GError **error)
+{
+    const double tolerance = tuning->settings->tolerance;
+    const int needed = MAX(widest, tolerance > 0 ? (int)-log2(tolerance) : 0);
+    int bits = MIN((needed + REFERENCE_SPARE_BITS + 31) / 32 * 32, REFERENCE_BITS_LIMIT);
+    double agreement = 0;
+    for (int attempt = 1;; attempt++, bits *= 2) {
+        const json_t *record = run_reference(tuning, bits, execution, error);
+        tuning_forget_inputs(tuning);
+        if (!record || record_flag(record, "settled")) {
+            return record;
+        }
+        const bool stuck = attempt > 1 && agreement > 0 && verdict_bits(record) < agreement + 8;
+        agreement = verdict_bits(record);
+        if (stuck || attempt == REFERENCE_ATTEMPTS || 2 * bits > REFERENCE_BITS_LIMIT) {
+            FAULT_SET(error, FAULT_CHECK,
+                      "there is no reference: %s and %s agree to only %.0f bits of %s. The kernel "
+                      "has a race, or is chaotic, or its true result is zero",
+                      record_text(record, "against"), record_text(record, "format"),
+                      fmax(agreement, 0), record_text(record, "worst_array"));
+            return NULL;
+        }
+    }
+}
+
+Assignment tuner_assignment(const Tuning *tuning, const json_t *row)
+{
+    Assignment assignment = tuning->reference;
+    for (guint i = 0; i < tuning->kernel.types->len; i++) {
+        format_find(record_text(json_object_get(row, "types"), tuning->kernel.types->pdata[i]),
+                    &assignment.formats[i], NULL);
+    }
+    return assignment;
+}
+
+/* The choice so far, or failing that the most accurate; and then the front. */
+static GArray *find_leaders(const Tuning *tuning, const Run *run)
+{
+    g_auto(Rows) rows;
+    rows_init(&rows, run, "tune");
+    g_autoptr(GPtrArray) own = verdict_rows(&rows, NULL);
+    g_autoptr(GPtrArray) best = verdict_front(own);
+    const json_t *chosen = verdict_choose(own);
+    chosen = chosen ? chosen : verdict_most_accurate(own);
+    if (chosen) {
+        g_ptr_array_insert(best, 0, (json_t *)chosen);
+    }
+    GArray *leaders = g_array_new(FALSE, FALSE, sizeof(Assignment));
+    for (guint i = 0; i < best->len; i++) {
+        const Assignment assignment = tuner_assignment(tuning, best->pdata[i]);
+        g_array_append_val(leaders, assignment);
+    }
+    return leaders;
+}
+
+static bool run_round(Tuning *tuning, const GArray *batch, const Execution *execution,
+                      GError **error)
+{
+    g_auto(Plan) plan;
+    plan_init(&plan);
+    for (guint i = 0; i < batch->len; i++) {
+        if (!tuning_plan_candidate(tuning, &plan, &g_array_index(batch, Assignment, i), error)) {
+            return false;
+        }
+    }
+    return execute_plan(&plan, execution, error);
+}
+
+/* Each round is sized to take at most half the time that is left, at the last one's pace. */
+static bool run_search(Tuning *tuning, Search *search, const Execution *execution, double deadline,
+                       GError **error)
+{
+    const guint cores = (guint)omp_get_num_procs();
+    for (guint count = 1;;) {
+        const double start = now();
+        const guint tried = g_hash_table_size(search->tried);
+        g_autoptr(GArray) leaders = find_leaders(tuning, execution->journal->run);
+        g_autoptr(GArray) batch = search_next(search, leaders, count);
+        if (batch->len == 0 || (tried > 0 && start >= deadline)) {
+            if (tried < search_size(search)) {
+                progress_say("tried %u of %s assignments: %s", tried,
+                             text_count(search_size(search)).text,
+                             batch->len > 0 ? "the --budget is spent"
+                                            : "no change of one type improves on the front");
+            }
+            return true;
+        }
+        if (!run_round(tuning, batch, execution, error)) {
+            return false;
+        }
+        const double each = (now() - start) / MAX(batch->len, cores);
+        count = (guint)CLAMP((deadline - now()) / each / 2, cores, ROUND_PER_CORE * cores);
+    }
+}
+
+bool tuner_run(Tuning *tuning, const Execution *execution, double budget, GError **error)
+{
+    const double deadline = now() + budget;
+    const double tolerance = tuning->settings->tolerance;
+    g_auto(Search) search;
+    search_init(&search,
+                settings_formats(tuning->settings, tolerance > 0 && tolerance < TOLERANCE_OF_PAIRS
+                                                       ? FORMAT_DEFAULTS
+                                                       : TUNER_FORMATS),
+                tuning->kernel.types);
+    const int widest = g_array_index(search.formats, Format, search.formats->len - 1).bits;
+    Execution patient = *execution;
+    patient.timeout_seconds = (int)fmax(budget, LEAST_REFERENCE_SECONDS);
+    tuning->device = execution->device;
+    const json_t *reference = check_kernel(tuning, execution, error)
+                                  ? settle_reference(tuning, &patient, widest, error)
+                                  : NULL;
+    if (!reference) {
+        return false;
+    }
+    /* A candidate that takes far longer than the reference has hung. */
+    Execution strict = *execution;
+    strict.timeout_seconds =
+        LEAST_CANDIDATE_SECONDS + (int)(4 * record_number(reference, "wall_seconds"));
+    return run_search(tuning, &search, &strict, deadline, error);
+}
