@@ -25,19 +25,22 @@
 /* Each is (its name in C, its name in a format). */
 #define FPMAP_UNARY_FUNCTIONS(X)                                                                   \
     X(fabs, abs)                                                                                   \
-    X(abs, abs) X(floor, floor) X(ceil, ceil) X(trunc, trunc) X(round, round) X(rint, rint)        \
-        X(nearbyint, rint) X(sqrt, sqrt) X(rsqrt, rsqrt) X(cbrt, cbrt) X(exp, exp) X(exp2, exp2)   \
-            X(exp10, exp10) X(expm1, expm1) X(log, log) X(log2, log2) X(log10, log10)              \
-                X(log1p, log1p) X(sin, sin) X(cos, cos) X(tan, tan) X(sinpi, sinpi)                \
-                    X(cospi, cospi) X(asin, asin) X(acos, acos) X(atan, atan) X(sinh, sinh)        \
-                        X(cosh, cosh) X(tanh, tanh) X(asinh, asinh) X(acosh, acosh)                \
-                            X(atanh, atanh) X(erf, erf) X(erfc, erfc) X(tgamma, tgamma)            \
-                                X(lgamma, lgamma)
+    X(abs, abs)                                                                                    \
+    X(floor, floor)                                                                                \
+    X(ceil, ceil) X(trunc, trunc) X(round, round) X(rint, rint) X(nearbyint, rint) X(sqrt, sqrt)   \
+        X(rsqrt, rsqrt) X(cbrt, cbrt) X(exp, exp) X(exp2, exp2) X(exp10, exp10) X(expm1, expm1)    \
+            X(log, log) X(log2, log2) X(log10, log10) X(log1p, log1p) X(sin, sin) X(cos, cos)      \
+                X(tan, tan) X(sinpi, sinpi) X(cospi, cospi) X(asin, asin) X(acos, acos)            \
+                    X(atan, atan) X(sinh, sinh) X(cosh, cosh) X(tanh, tanh) X(asinh, asinh)        \
+                        X(acosh, acosh) X(atanh, atanh) X(erf, erf) X(erfc, erfc)                  \
+                            X(tgamma, tgamma) X(lgamma, lgamma)
 
 #define FPMAP_BINARY_FUNCTIONS(X)                                                                  \
     X(fmin, min)                                                                                   \
-    X(fmax, max) X(pow, pow) X(hypot, hypot) X(atan2, atan2) X(copysign, copysign) X(fdim, fdim)   \
-        X(fmod, fmod) X(remainder, remainder)
+    X(fmax, max)                                                                                   \
+    X(pow, pow)                                                                                    \
+    X(hypot, hypot) X(atan2, atan2) X(copysign, copysign) X(fdim, fdim) X(fmod, fmod)              \
+        X(remainder, remainder)
 
 /*
  * After `#define FPMAP_FORMAT(name) dd_##name`, this is the body of a format's struct. `is_called`
@@ -53,10 +56,11 @@
 
 #define FPMAP_OTHER_FUNCTIONS(X)                                                                   \
     X(add, add)                                                                                    \
-    X(sub, sub) X(mul, mul) X(div, div) X(fma, fma) X(neg, neg) X(ldexp, ldexp) X(lt, lt)          \
-        X(le, le) X(gt, gt) X(ge, ge) X(eq, eq) X(ne, ne) X(is_nan, is_nan)                        \
-            X(is_finite, is_finite) X(is_negative, is_negative) X(from_int, from_int)              \
-                X(from_any, from_any) X(to_any, to_any)
+    X(sub, sub)                                                                                    \
+    X(mul, mul)                                                                                    \
+    X(div, div) X(fma, fma) X(neg, neg) X(ldexp, ldexp) X(lt, lt) X(le, le) X(gt, gt) X(ge, ge)    \
+        X(eq, eq) X(ne, ne) X(is_nan, is_nan) X(is_finite, is_finite) X(is_negative, is_negative)  \
+            X(from_int, from_int) X(from_any, from_any) X(to_any, to_any)
 
 #define FPMAP_MEMBER_FUNCTION(name, own)                                                           \
     template <typename... Operands> static FPMAP_METHOD auto do_##name(Operands... operands)       \
@@ -248,11 +252,11 @@ template <typename... Types>
 using Refused =
     typename Only<(Held<Types>::rounded || ...) && ((Held<Types>::rank > 0) || ...)>::Result;
 
-#define FPMAP_REFUSE_TWO(name)                                                                     \
-    template <typename A, typename B> Refused<A, B> name(A &&, B &&) = delete;
+#define FPMAP_REFUSE(name, First)                                                                  \
+    template <typename A, typename B> Refused<A, B> name(First, B &&) = delete;
 template <typename A, typename B, typename C> Refused<A, B, C> fma(A &&, B &&, C &&) = delete;
 #else
-#define FPMAP_REFUSE_TWO(name)
+#define FPMAP_REFUSE(name, First)
 #endif
 
 #define FPMAP_VALUE(x) N(x).value
@@ -266,7 +270,7 @@ template <typename A, typename B, typename C> Refused<A, B, C> fma(A &&, B &&, C
     }
 
 #define FPMAP_BINARY(spelling, name)                                                               \
-    FPMAP_REFUSE_TWO(spelling)                                                                     \
+    FPMAP_REFUSE(spelling, A &&)                                                                   \
     template <typename A, typename B, typename N = Common<A, B>> FPMAP_METHOD N spelling(A a, B b) \
     {                                                                                              \
         return FPMAP_DO(name, FPMAP_V, FPMAP_V)(FPMAP_VALUE(a), FPMAP_VALUE(b));                   \
@@ -274,7 +278,7 @@ template <typename A, typename B, typename C> Refused<A, B, C> fma(A &&, B &&, C
 
 #define FPMAP_ARITHMETIC(symbol, assignment, name)                                                 \
     FPMAP_BINARY(operator symbol, name)                                                            \
-    FPMAP_REFUSE_TWO(operator assignment)                                                          \
+    FPMAP_REFUSE(operator assignment, A &)                                                         \
     template <typename A, typename B, typename = Common<A, B>, typename = typename A::Own>         \
     FPMAP_METHOD A &operator assignment(A &a, B b)                                                 \
     {                                                                                              \
@@ -282,7 +286,7 @@ template <typename A, typename B, typename C> Refused<A, B, C> fma(A &&, B &&, C
     }
 
 #define FPMAP_COMPARISON(symbol, name)                                                             \
-    FPMAP_REFUSE_TWO(operator symbol)                                                              \
+    FPMAP_REFUSE(operator symbol, A &&)                                                            \
     template <typename A, typename B, typename N = Common<A, B>>                                   \
     FPMAP_METHOD bool operator symbol(A a, B b)                                                    \
     {                                                                                              \

@@ -1,0 +1,43 @@
+#!/usr/bin/env bash
+# The header that `fpmap tune --emit` writes: compiled with the user's file, and on a GPU run.
+# shellcheck source=tests/support/tap.sh
+source tests/support/tap.sh
+
+ROOT=$PWD
+PATH=$FPMAP_BUILD:$PATH
+
+need() {
+    type -P "$1" >/dev/null || [ -n "${FPMAP_TEST_TOOLKITS:-}" ] || skip
+}
+
+# The sum of x is 375, and out[3] is 20.395 at x = 0.75.
+a_whole_program_compiles_with_its_header() {
+    need nvcc
+    cd "$(mktemp -d)"
+    { echo '#include "types.h"' && cat "$ROOT/tests/apps/ordinary.cu"; } >program.cu
+    for _ in first again; do
+        expect_status 0 fpmap tune program.cu --kernel ordinary --types real,accum --grid 8 --block 128 \
+            --arg n=1000 scale=2 shift=0.5 x=random:1000:0.1:0.9 out=zeros:1000 totals=zeros:3 \
+            hits=zeros:1 --formats ff --tolerance 1e-9 --quick --emit types.h
+    done
+    grep -q 'fastest within 1e-09 is ordinary in real=ff,accum=ff' types.h
+    nvcc -Werror all-warnings -arch=sm_80 program.cu -o program
+    if fpmap devices | grep -q '^cuda:0'; then
+        [ "$(./program)" = '375 375 375 1000 20.4' ]
+    fi
+}
+
+the_header_serves_hip_too_and_a_clash_is_pointed_out() {
+    need hipcc
+    cd "$(mktemp -d)"
+    printf '%s\n' 'typedef float real;' \
+        '__global__ void k(real *y) { atomicAdd(y, __shfl_down(exp(y[1] * R(0.1)), 1)); }' >k.hip
+    expect_status 0 fpmap tune k.hip --grid 1 --block 64 --arg y=random:2:1:2 --formats f64 \
+        --tolerance 1e-9 --quick --emit types.h --out run
+    grep -q 'k.hip:1: the header defines real too' said
+    grep -q 'The reference is not exact' run/report.html
+    sed -i 1d k.hip
+    HIP_PLATFORM=amd hipcc -std=c++17 --offload-arch=gfx90a -include types.h -c k.hip
+}
+
+run_tests a_whole_program_compiles_with_its_header the_header_serves_hip_too_and_a_clash_is_pointed_out

@@ -1,0 +1,249 @@
+/* The two notations: what they mean, what they refuse and where, and that no text breaks them. */
+#include "core/random.h"
+#include "input/bounds.h"
+#include "input/formula/fpcore.h"
+#include "input/formula/infix.h"
+#include "input/formula/print.h"
+#include "input/formula/prover.h"
+#include "tests/support/check.h"
+
+static Span span_of(const char *text)
+{
+    return (Span){text, strchr(text, '\0')};
+}
+
+/* With its inputs 2, 3, 4 and so on. NaN if it has no value. */
+static double value_of(const Formula *formula, const Node *node)
+{
+    Given inputs[LIMIT_VARIABLES];
+    mpfr_t numbers[LIMIT_VARIABLES];
+    for (int i = 0; i < LIMIT_VARIABLES; i++) {
+        mpfr_init_set_si(numbers[i], i + 2, MPFR_RNDN);
+        inputs[i] = (Given){NULL, numbers[i]};
+    }
+    g_auto(Prover) prover;
+    prover_init(&prover, formula);
+    prover.trip_limit = 100;
+    prover.work_limit = 1e4;
+    const Quantity *result = prover_ask(&prover, node, inputs, 80);
+    g_autofree char *reason = result ? NULL : prover_explain(&prover);
+    for (int i = 0; i < LIMIT_VARIABLES; i++) {
+        mpfr_clear(numbers[i]);
+    }
+    return result ? mpfr_get_d(&result->interval->left, MPFR_RNDN) : (double)NAN;
+}
+
+TEST(infix_has_the_precedence_of_mathematics)
+{
+    static const struct {
+        const char *text;
+        double value;
+        const char *printed;
+    } cases[] = {
+        {"x-y-z", -5, "x - y - z"},
+        {"x-(y-z)", 3, "x - (y - z)"},
+        {"x/y/z*y", 0.5, "x/y/z*y"},
+        {"-x^2", -4, "-x^2"},
+        {"(-x)**2", 4, "(-x)^2"},
+        {"x^-2", 0.25, "x^-2"},
+        {"x^y^2", 512, "pow(x, y^2)"},
+        {"- -x", 2, "-(-x)"},
+        {"0x1.8p1 + 1e-1*10 + .5f + 5.", 9.5, "0x1.8p1 + 1e-1*10 + .5 + 5."},
+        {"0x1e+1", 31, "0x1e + 1"},
+        {"t = x*x; t = t + y\n t/7;", 1, "t = x*x; t = t + y; t/7"},
+        {"# a comment\r\nt = (x +\r\n y) * // another\r\n 2\r\nr = t", 10, "t = (x + y)*2; t"},
+        {"x < y < 3 || !(x == 2) ? 1 : x != y && y >= 3 ? 2 : 3", 2,
+         "x < y < 3 || !(x == 2) ? 1 : x != y && y >= 3 ? 2 : 3"},
+        {"fmaxf(x, fabs(-y)) + ln(M_E) + cos(pi)", 3, "max(x, abs(-y)) + log(M_E) + cos(pi)"},
+        {"\ufeff\u03b1\u00a0\u2212 \u03b2 \u00d7 2", -4, "\u03b1 - \u03b2*2"},
+        {"0.1*3 - 0.3", 0, "0.1*3 - 0.3"},
+        {"((1 + 1e-100) - 1)*1e100", 1, "(1 + 1e-100 - 1)*1e100"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Formula) formula = NULL;
+        require_ok(formula = infix_parse(span_of(cases[i].text), &error));
+        g_autofree char *printed = formula_print(formula, formula->body);
+        assert_string_equal(printed, cases[i].printed);
+        require(value_of(formula, formula->body) == cases[i].value, "%s is not %g", printed,
+                cases[i].value);
+    }
+}
+
+TEST(an_error_has_its_column)
+{
+    static const char *const cases[][2] = {
+        {"x + * y", "column 5: expected a number, a name or '(', and found '*'"},
+        {"(x + y", "column 7: expected an operator or ')', but it ends here"},
+        {"x + y)", "column 6: expected an operator, and found ')'"},
+        {"", "column 1: expected a number"},
+        {"2x", "column 1: '2x' is not a number; a product needs its *"},
+        {"\u03b1 + 1,5", "column 6: expected an operator, and found ','"},
+        {"1 + sine(x)", "column 5: unknown function 'sine'"},
+        {"pow(x)", "column 1: pow takes 2 arguments, and has 1"},
+        {"x + (y < 1)", "column 5: this is a condition"},
+        {"x ? 1 : 2", "column 1: this is a number"},
+        {"x; y", "column 1: nothing uses this value"},
+        {"t = x\n+ y", "line 2, column 1: to go on from the last line"},
+        {"t = 1\r\nt $ 2", "line 2, column 3: expected an operator, and found '$'"},
+        {"x + 1e99999", "column 5: '1e99999' is past the limit"},
+        {"x\xff", "column 2: this is not UTF-8"},
+        {"x\"); system(\"id", "column 2: "},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        require_fault(infix_parse(span_of(cases[i][0]), &error), FAULT_INPUT, cases[i][1]);
+    }
+}
+
+static char *repeated(const char *piece, int count, const char *tail)
+{
+    GString *text = g_string_new(NULL);
+    for (int i = 0; i < count; i++) {
+        g_string_append(text, piece);
+    }
+    return g_string_free(g_string_append(text, tail), FALSE);
+}
+
+TEST(what_is_past_a_limit_is_refused)
+{
+    static const struct {
+        const char *piece;
+        int count;
+        const char *reason;
+    } cases[] = {
+        {"(", 5000, "levels of nesting"},
+        {"-", 5000, "levels of nesting"},
+        {"x^", 5000, "levels of nesting"},
+        {"sin(", 3000, "levels of nesting"},
+        {"x<1?1:", 2000, "levels of nesting"},
+        {"x+", 1500, "numbers, names and operations"},
+        {" ", 20000, "16 KiB"},
+        {"1", 2001, "2000 digits"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *text = repeated(cases[i].piece, cases[i].count, "1");
+        require_fault(infix_parse(span_of(text), &error), FAULT_INPUT, cases[i].reason);
+    }
+    g_autofree char *deep = repeated("(", 500000, "");
+    g_autofree char *many = repeated("(FPCore () 1)", LIMIT_CORES + 1, "");
+    g_autofree char *large = repeated(" ", 2 << 20, "");
+    require_fault(fpcore_parse(span_of(deep), &error), FAULT_INPUT, "column 101: past the limit");
+    require_fault(fpcore_parse(span_of(many), &error), FAULT_INPUT, "256 cores");
+    require_fault(fpcore_parse(span_of(large), &error), FAULT_INPUT, "1024 KiB");
+}
+
+static GPtrArray *parse_core(const char *body)
+{
+    g_autofree char *text = g_strdup_printf("(FPCore f (x y) :cite (a b) %s)", body);
+    GPtrArray *cores = NULL;
+    require_ok(cores = fpcore_parse(span_of(text), &error));
+    return cores;
+}
+
+TEST(fpcore_scopes_its_lets_and_loops)
+{
+    static const struct {
+        const char *body;
+        double value;
+    } cases[] = {
+        {"(let ([x y] [y x]) (- x y))", 1},
+        {"(let* ([x y] [y x]) (- x y))", 0},
+        {"(+ (let ([x 10]) x) x)", 12},
+        {"(while (< i 10) ([i 0 (+ i 1)] [a 0 b] [b 1 (+ a b)]) a)", 55},
+        {"(while* (< i 10) ([i 0 (+ i 1)] [a 0 b] [b 1 (+ a b)]) a)", 512},
+        {"(while (<= t 1) ([t 0 (+ t 0.1)] [n 0 (+ n 1)]) n)", 11},
+        {"(if (and TRUE (< 1 x y 4) (not (!= x y x))) (* 3/4 -2e0) PI)", -1.5},
+        {"(let ([small (< x y)]) (if (or FALSE small) (- x) y))", -2},
+        {"(! :precision integer (/ 7 y))", 2},
+        {"(! :precision binary32 (cast (+ x y 0x1p-1)))", 5.5},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(GPtrArray) cores = parse_core(cases[i].body);
+        const Formula *formula = cores->pdata[0];
+        require(formula->body, "%s", formula->refusal);
+        assert_string_equal(formula->name, "f");
+        require(value_of(formula, formula->body) == cases[i].value, "%s", cases[i].body);
+    }
+}
+
+TEST(a_core_that_cannot_be_run_says_why)
+{
+    static const char *const cases[][2] = {
+        {"(+ x z)", "column 34: 'z' is an unbound variable"},
+        {"(tensor ([i 3]) i)", "does not run 'tensor', nor any of FPCore's arrays"},
+        {"(other x)", "does not run 'other'"},
+        {"(sqrt x y)", "sqrt cannot take 2 operands"},
+        {"(< x y)", "this is a condition, where a number is needed"},
+        {":pre x 1", "this is a number, where a condition is needed"},
+        {"(let ([t]) t)", "expected [NAME VALUE]"},
+        {":example ([z 1]) x", ":example takes pairs"},
+        {":example ([x y]) x", "'y' is an unbound variable"},
+        {"1/0", "'1/0' is not a number"},
+        {"x y", "expected pairs of a :property"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(GPtrArray) cores = parse_core(cases[i][0]);
+        assert_null(((const Formula *)cores->pdata[0])->body);
+        require_contains(((const Formula *)cores->pdata[0])->refusal, cases[i][1]);
+    }
+    require_fault(fpcore_parse(span_of(";\n(FPCore (x) (+ x 1)"), &error), FAULT_INPUT,
+                  "line 2, column 1: this bracket is never closed");
+    require_fault(fpcore_parse(span_of("(FPCore (x] x)"), &error), FAULT_INPUT, "column 11");
+    require_fault(fpcore_parse(span_of("; nothing"), &error), FAULT_INPUT, "no (FPCore");
+}
+
+/* What is printed must parse, and print as itself. */
+static void exercise(Span text)
+{
+    g_autoptr(Formula) formula = infix_parse(text, NULL);
+    g_autofree char *printed = formula ? formula_print(formula, formula->body) : NULL;
+    if (formula) {
+        g_autoptr(Formula) again = NULL;
+        require_ok(again = infix_parse(span_of(printed), &error));
+        g_autofree char *reprinted = formula_print(again, again->body);
+        assert_string_equal(printed, reprinted);
+        value_of(formula, formula->body);
+    }
+    g_autoptr(GPtrArray) cores = fpcore_parse(text, NULL);
+    for (guint i = 0; cores && i < cores->len; i++) {
+        const Formula *core = cores->pdata[i];
+        require(!core->body != !core->refusal, "a core has a body or a refusal");
+        if (core->body) {
+            g_free(formula_print_briefly(core, core->body, 20));
+            value_of(core, core->body);
+        }
+    }
+}
+
+TEST(no_mutation_breaks_the_parsers)
+{
+    static const char *const seeds[] = {
+        "d = b^2 - 4*a*c; d < 0 && !(a == 0) ? 0x1p-3 : (-b + sqrt(d))/fma(2, a, 1e-3)\n",
+        "(FPCore (x (! :precision integer n)) :name \"a\\\"\" :pre (< 0 x 1/2) :example ([x PI]) "
+        "(let* ([t (pow x -2)]) (while (< i n) ([i 0 (+ i 1)] [s t (if (> s 1) (log s) s)]) s)))",
+    };
+    for (uint64_t round = 0; round < 20000; round++) {
+        Random random = random_stream(7, round);
+        const char *seed = seeds[round % 2];
+        g_autoptr(GString) text = g_string_new(seed);
+        for (long edits = random_between(&random, 1, 3); edits > 0 && text->len > 8; edits--) {
+            const long at = random_between(&random, 0, (long)text->len - 5);
+            const long length = random_between(&random, 1, 4);
+            if (random_coin(&random)) {
+                g_string_erase(text, at, length);
+            } else if (round % 16 < 2) {
+                text->str[at] = (char)random_next(&random);
+            } else {
+                g_string_insert_len(
+                    text, at, seed + random_between(&random, 0, (long)strlen(seed) - 5), length);
+            }
+        }
+        exercise((Span){text->str, text->str + text->len});
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(infix_has_the_precedence_of_mathematics),
+          cmocka_unit_test(an_error_has_its_column),
+          cmocka_unit_test(what_is_past_a_limit_is_refused),
+          cmocka_unit_test(fpcore_scopes_its_lets_and_loops),
+          cmocka_unit_test(a_core_that_cannot_be_run_says_why),
+          cmocka_unit_test(no_mutation_breaks_the_parsers))
