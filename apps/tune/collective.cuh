@@ -70,13 +70,18 @@ template <typename Format> __device__ inline number<Format> __ldg(const number<F
 
 enum {
     LOCK_BITS = 16,
-    LONGEST_PAUSE_NS = 1 << 15,
+    PAUSE_NS = 256, /* for each thread that is ahead; well under the time that one holds a lock */
 };
 
-static __device__ fpmap_u32 locks[1 << LOCK_BITS];
+struct Lock {
+    fpmap_u32 next;
+    fpmap_u32 serving;
+};
+
+static __device__ Lock locks[1 << LOCK_BITS];
 
 /* Every block's shared memory has the same addresses, and they need not wait for each other. */
-__device__ inline fpmap_u32 *lock_of(const void *address)
+__device__ inline Lock *lock_of(const void *address)
 {
     fpmap_u64 key = (fpmap_u64)address;
 #if FPMAP_NVIDIA
@@ -85,15 +90,20 @@ __device__ inline fpmap_u32 *lock_of(const void *address)
     return &locks[key * 0x9e3779b97f4a7c15 >> (64 - LOCK_BITS)];
 }
 
-/* The work is inside the loop, since a warp that moves as one would otherwise wait for itself. */
+/*
+ * Threads are served in the order of their tickets, so each knows how long it can sleep. The work
+ * is inside the loop, since a warp that moves as one would otherwise wait for itself.
+ */
 template <typename Number> __device__ inline Number add_locked(Number *total, Number more)
 {
     volatile auto *held = reinterpret_cast<typename Words<Number>::Word *>(total);
-    fpmap_u32 *lock = lock_of(total);
+    Lock *lock = lock_of(total);
+    volatile fpmap_u32 *serving = &lock->serving;
+    const fpmap_u32 ticket = ::atomicAdd(&lock->next, 1U);
     Number before = more;
-    [[maybe_unused]] unsigned pause = 32;
-    for (bool done = false; !done;) {
-        if (::atomicCAS(lock, 0U, 1U) == 0) {
+    for (fpmap_u32 ahead = 1; ahead > 0;) {
+        ahead = ticket - *serving;
+        if (ahead == 0) {
             __threadfence();
             before = by_words(more, [&](int i, fpmap_u32) { return held[i]; });
             by_words(before + more, [&](int i, fpmap_u32 word) {
@@ -101,13 +111,15 @@ template <typename Number> __device__ inline Number add_locked(Number *total, Nu
                 return word;
             });
             __threadfence();
-            ::atomicExch(lock, 0U);
-            done = true;
+            *serving = ticket + 1;
         }
 #if FPMAP_NVIDIA >= 700
-        if (!done) {
-            __nanosleep(pause);
-            pause += pause < LONGEST_PAUSE_NS ? pause : 0;
+        if (ahead > 2) {
+            __nanosleep(ahead * PAUSE_NS);
+        }
+#elif !FPMAP_GPU && defined(FPMAP_WARP_SIZE)
+        if (ahead > 0) {
+            sched_yield();
         }
 #endif
     }

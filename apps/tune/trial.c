@@ -108,24 +108,32 @@ static bool launch_afresh(void *data, int launches, double *mean, GError **error
     return true;
 }
 
+/* The first launch is cold, and the second shows how many there is time for. */
 static bool time_launches(Trial *trial, json_t *record, GError **error)
 {
     Effort effort = *trial->tuning->settings->effort;
+    const double budget = TIMING_SECONDS * effort.sample_seconds / effort_standard.sample_seconds;
     Summary summary = {0, (double)NAN};
     if (!copy_writable(trial, false, error) || !launch_once(trial, &summary.median, error)) {
         return false;
     }
+    const gint64 start = g_get_monotonic_time();
+    if (summary.median < budget && !launch_afresh(trial, 1, &summary.median, error)) {
+        return false;
+    }
     const double affordable =
-        TIMING_SECONDS * effort.sample_seconds / effort_standard.sample_seconds / summary.median;
-    const int launches = (int)CLAMP(effort.trial_seconds / summary.median, 1, LAUNCH_LIMIT);
-    effort.max_samples = (int)CLAMP(affordable, 1, effort.max_samples);
+        budget / fmax(1e-6 * (double)(g_get_monotonic_time() - start), summary.median);
+    effort.max_samples = (int)fmin(affordable, effort.max_samples);
     effort.min_samples = MIN(effort.min_samples, effort.max_samples);
-    if (affordable > 0.2 &&
-        !timing_sample((Timed){launch_afresh, trial}, launches, &effort, &summary, error)) {
+    const double launches =
+        fmin(effort.trial_seconds / summary.median, affordable / MAX(effort.max_samples, 1));
+    if (effort.max_samples > 1 &&
+        !timing_sample((Timed){launch_afresh, trial}, (int)CLAMP(launches, 1, LAUNCH_LIMIT),
+                       &effort, &summary, error)) {
         return false;
     }
     record_set_number(record, "seconds", summary.median);
-    record_set_number(record, "spread", effort.max_samples > 1 ? summary.spread : (double)NAN);
+    record_set_number(record, "spread", summary.spread);
     if (summary.median < LAUNCH_BOUND_SECONDS && !catalog_is_cpu(&trial->device->info)) {
         record_set_text(record, "note",
                         "much of this time is the launch: tune on a larger problem");

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "device/catalog.h"
 #include "formats/constant.h"
 #include "input/formula/prover.h"
 #include "study/workload.h"
@@ -10,8 +11,12 @@
 enum {
     LONG_FUNCTION = 10,
     SHORT_FORMULA = 24,
-    INLINED_PAIR_COST = 250,
-    INLINED_LIMB_COST = 256, /* over the number of limbs */
+    INLINED_PAIR_COST = 500,
+    INLINED_LIMB_COST = 192, /* over the number of limbs */
+};
+
+enum {
+    CPU_LANES = 64
 };
 
 typedef struct {
@@ -64,21 +69,29 @@ static Name declare(Generator *generator, bool condition)
 static Name apply(Generator *generator, const Primitive *primitive, const Name *operands)
 {
     const Name result = declare(generator, false);
-    g_string_append_printf(generator->source,
-                           primitive->cost >= generator->called_from ? " = fpmap_call<FORMAT(%s)>("
-                                                                     : " = FORMAT(%s)(",
-                           primitive->name);
+    const bool called = primitive->cost >= generator->called_from;
+    if (called) {
+        g_string_append_printf(generator->source, "; fpmap_call_by_address<FORMAT(%s)>(&%s, ",
+                               primitive->name, result.text);
+    } else {
+        g_string_append_printf(generator->source, " = FORMAT(%s)(", primitive->name);
+    }
     for (int i = 0; i < primitive->arity; i++) {
-        g_string_append_printf(generator->source, "%s%s", i > 0 ? ", " : "", operands[i].text);
+        g_string_append_printf(generator->source, "%s%s%s", i > 0 ? ", " : "", called ? "&" : "",
+                               operands[i].text);
     }
     g_string_append(generator->source, ");\n");
     return result;
 }
 
+/* One whose address is taken would otherwise be written to the stack on every pass. */
 static Name emit_constant(Generator *generator, const void *bytes)
 {
-    const Name result = declare(generator, false);
-    g_string_append(generator->source, " = ");
+    const Name result = numbered('t', generator->temporaries++);
+    begin_line(generator);
+    g_string_append_printf(generator->source,
+                           "%sconst real %s = ", generator->called_from == 0 ? "static " : "",
+                           result.text);
     constant_append(generator->source, generator->format, bytes);
     g_string_append(generator->source, ";\n");
     return result;
@@ -209,20 +222,10 @@ static Name emit(Generator *generator, const Node *node)
     }
 }
 
-static int short_cost(const Node *node)
-{
-    int cost = node->primitive && node->primitive->cost < LONG_FUNCTION ? node->primitive->cost : 0;
-    for (guint i = 0; i < node->children->len; i++) {
-        cost += short_cost(node_child(node, i));
-    }
-    return node->spelling ? 0 : cost;
-}
-
 bool generate_calls_all(const Format *format, const Formula *formula)
 {
-    const int cost = short_cost(formula->body);
-    return format->encoding == ENCODING_LIMBS && cost > 1 &&
-           cost > INLINED_LIMB_COST / (format->bits / 32);
+    return format->encoding == ENCODING_LIMBS &&
+           node_cost(formula->body) > MAX(INLINED_LIMB_COST / (format->bits / 32), 1);
 }
 
 static int cost_called_from(const Format *format, const Formula *formula)
@@ -230,7 +233,7 @@ static int cost_called_from(const Format *format, const Formula *formula)
     if (generate_calls_all(format, formula)) {
         return 0;
     }
-    return format->encoding == ENCODING_LIMBS || node_cost(formula->body) > INLINED_PAIR_COST
+    return format->encoding == ENCODING_PAIR && node_cost(formula->body) > INLINED_PAIR_COST
                ? LONG_FUNCTION
                : G_MAXINT;
 }
@@ -255,7 +258,7 @@ const char *generate_kernel(Program *program, const Format *format, const Formul
                  formula_slot(formula, (int)slot)->is_condition ? "bool" : "real", slot);
     }
     for (guint i = 0; i < formula->inputs->len; i++) {
-        add_line(&generator, "v%d = x[%u];", formula_input_slot(formula, i), i);
+        add_line(&generator, "v%d = x[%u * LANES];", formula_input_slot(formula, i), i);
     }
     add_line(&generator, "return %s;", emit(&generator, formula->body).text);
 
@@ -266,16 +269,27 @@ const char *generate_kernel(Program *program, const Format *format, const Formul
     return program->kernels->pdata[number];
 }
 
+int generate_lanes(const Format *format, const DeviceInfo *device)
+{
+    return catalog_is_cpu(device) && format->encoding != ENCODING_LIMBS ? CPU_LANES : 1;
+}
+
 Program *generate_program(const Format *format, CompileModes modes, const DeviceInfo *device)
 {
     g_autofree char *name = g_strconcat("formulas in ", format->name, NULL);
+    const bool cpu = catalog_is_cpu(device);
     const bool doubles = format->encoding != ENCODING_LIMBS && format->exponent > 127;
     Program *program = program_new(name, modes);
     program->exact_transforms = workload_needs_exact_transforms(format, device);
     format_include_libm(program->source, format);
     g_string_append_printf(program->source,
                            "#define FORMAT(name) %s_##name\ntypedef FORMAT(t) real;\n"
-                           "#define LINK_STRIDE %d\n#include \"composite/formula/formula.cu\"\n",
-                           format->name, doubles ? 2 : 1);
+                           "#define LINK_WORD fpmap_u%d\n#define LINK_STRIDE %d\n#define LANES %d\n"
+                           "#include \"composite/formula/formula.cu\"\n",
+                           format->name,
+                           doubles && cpu      ? 64
+                           : format->size == 2 ? 16
+                                               : 32,
+                           doubles && !cpu ? 2 : 1, generate_lanes(format, device));
     return program;
 }

@@ -10,6 +10,9 @@
 /* A program with no formula in it yet. */
 Program *generate_program(const Format *format, CompileModes modes, const DeviceInfo *device);
 
+/* How many points one thread has. */
+int generate_lanes(const Format *format, const DeviceInfo *device);
+
 /* Adds a kernel of formula.cu, and returns its name, which the program owns. */
 const char *generate_kernel(Program *program, const Format *format, const Formula *formula);
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "composite/formula/generate.h"
 #include "composite/formula/judge.h"
 #include "composite/formula/sample.h"
 #include "device/catalog.h"
@@ -9,7 +10,7 @@
 
 enum {
     GPU_BLOCK = 128,
-    CPU_BLOCK = 64,
+
     LINK_COST = 4,
 };
 
@@ -19,6 +20,7 @@ enum {
 typedef struct {
     Device *device;
     void *kernel;
+    int lanes;
     int block;
     int grid;
     void *results;
@@ -80,7 +82,7 @@ static bool time_formula(Runner *runner, const FormulaJob *job, json_t *record, 
         return false;
     }
     const Formula *formula = job->query->formula;
-    const double evaluations = (double)runner->grid * runner->block * repeats;
+    const double evaluations = (double)runner->grid * runner->block * runner->lanes * repeats;
     record_set_number(record, "gops", 1e-9 * evaluations / summary.median);
     record_set_number(record, "spread", summary.spread);
     record_set_flag(record, "rate_at_least",
@@ -115,9 +117,9 @@ static bool run(Runner *runner, const FormulaJob *job, const guint8 *inputs, jso
     if (!find_full_grid(runner, &full_grid, error)) {
         return false;
     }
-    const size_t threads = (size_t)full_grid * (size_t)runner->block;
-    if (!device_place(device, &runner->results, NULL, threads * size, error) ||
-        !device_place(device, &runner->endless, NULL, threads * sizeof(int), error) ||
+    const size_t slots = (size_t)full_grid * (size_t)runner->block * (size_t)runner->lanes;
+    if (!device_place(device, &runner->results, NULL, slots * size, error) ||
+        !device_place(device, &runner->endless, NULL, slots * sizeof(int), error) ||
         !device_place(device, &runner->inputs, inputs, ((size_t)runner->points * count + 1) * size,
                       error) ||
         !launch(runner, 1, &seconds, error)) {
@@ -138,11 +140,13 @@ bool formula_measure(Device *device, const Task *task, json_t *record, GError **
     sample_init_prover(&prover, job->query);
     g_autofree guint8 *inputs = encode_inputs(job->query, &job->format, &prover);
     const int points = (int)query_count_points(job->query);
-    const int block = catalog_is_cpu(&device->info) ? CPU_BLOCK : GPU_BLOCK;
+    const int block = catalog_is_cpu(&device->info) ? 1 : GPU_BLOCK;
+    const int lanes = generate_lanes(&job->format, &device->info);
     Runner runner = {device,
                      device_kernel(device, task->program, job->kernel, error),
+                     lanes,
                      block,
-                     (points + block - 1) / block,
+                     (points - 1) / (block * lanes) + 1,
                      .points = points,
                      .trip_limit = (int)prover.trip_limit};
     if (!runner.kernel || !run(&runner, job, inputs, record, error)) {

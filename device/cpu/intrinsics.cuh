@@ -2,6 +2,7 @@
  * More of CUDA's words, for users' kernels: warps, atomics and the integer functions. The includer
  * defines FPMAP_WARP_SIZE, which is at most CPU_WARP_LIMIT.
  */
+#include <sched.h>
 #include <type_traits>
 
 #include "formats/fpmap/target.h"

@@ -161,7 +161,7 @@ TEST(a_file_goes_on_past_a_core_that_cannot_be_run)
     assert_string_equal(record_text(row_of(results, "bf16 count"), "outcome"), "stagnation");
     g_autofree char *page = scratch_read(folder, "run/report.html");
     require_lacks(page, "`id`</td>");
-    assert_true(scratch_has(folder, "run/figures/verdict-id-td.svg"));
+    assert_true(scratch_has(folder, "run/figures/verdict-id-td.gp"));
 }
 
 TEST(a_mistake_is_named)
