@@ -48,13 +48,14 @@ LIBS = $(GLIB_LIBS) $(PACKAGE_LIBS) -fopenmp -ldl -lm
 LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(call RPATH,../lib) $(LDFLAGS)
 
 FOLDERS := core formats reference input input/formula device device/cpu study micro micro/ops micro/instructions \
-    micro/math composite composite/formula apps apps/lu apps/cg apps/particles apps/tune \
-    report report/ops report/instructions report/math report/workloads report/verdict report/fleet
+    micro/math composite composite/formula apps apps/lu apps/cg apps/particles apps/tune apps/stencil \
+    report report/ops report/instructions report/math report/workloads report/verdict report/stencil report/fleet
 LIBRARY_SOURCES := $(filter-out device/rtc.c,$(wildcard $(FOLDERS:=/*.c)))
 PROGRAM_SOURCES := $(wildcard cli/*.c)
 EMBEDDED := $(sort $(filter-out %_mpfr.h,$(wildcard formats/fpmap/*.h formats/fpmap/*/*.h)) \
     $(wildcard $(FOLDERS:=/*.cu) $(FOLDERS:=/*.cuh)) device/cpu/block.h micro/shape.h \
-    micro/instructions/set.h micro/math/scan.h composite/digits.h)
+    micro/instructions/set.h micro/math/scan.h composite/digits.h apps/stencil/grid.h \
+    $(wildcard examples/stencils/*.stencil))
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 
 $(BUILD)/objects/%.o: %.c $(BUILD)/config.mk
@@ -74,6 +75,7 @@ $(BUILD)/fpmap: $(call objects,$(PROGRAM_SOURCES)) $(BUILD)/libfpmap.a
 	@$(LINK) $^ $(LIBS) -o $@
 
 # Each GPU toolkit that is installed gives a plug-in for its driver and a command for its compiler.
+# MPI gives a plug-in too.
 PLUGINS := $(BUILD)/lib/fpmap
 ifeq ($(HIP_PLATFORM),nvidia)
 HIP_CFLAGS += -D__HIP_PLATFORM_NVIDIA__ $(CUDA_CFLAGS)
@@ -89,10 +91,12 @@ $(PLUGINS)/cuda.so: TOOLKIT = -shared -fPIC $(CUDA_CFLAGS) $(CUDA_STUBS) -lcuda
 $(PLUGINS)/nvrtc: TOOLKIT = $(CUDA_CFLAGS) $(CUDA_LIBS) -lnvrtc -Wl,-rpath,/usr/local/cuda/lib64
 $(PLUGINS)/hip.so: TOOLKIT = -shared -fPIC $(HIP_CFLAGS) $(HIP_RUNTIME)
 $(PLUGINS)/hiprtc: TOOLKIT = -DRTC_HIP $(HIP_CFLAGS) $(HIP_COMPILER)
+$(PLUGINS)/mpi.so: TOOLKIT = -shared -fPIC $(MPI_CFLAGS) $(MPI_LIBS)
+$(PLUGINS)/mpi.so: device/mpi/transport.c device/transport.h
 $(PLUGINS)/cuda.so: device/cuda/backend.c
 $(PLUGINS)/hip.so: device/hip/backend.c
 $(PLUGINS)/nvrtc $(PLUGINS)/hiprtc: device/rtc.c
-$(addprefix $(PLUGINS)/,cuda.so nvrtc hip.so hiprtc): device/backend.h core/fault.h $(BUILD)/config.mk
+$(addprefix $(PLUGINS)/,cuda.so nvrtc hip.so hiprtc mpi.so): device/backend.h core/fault.h $(BUILD)/config.mk
 	@mkdir -p $(@D)
 	@echo "CC $@"
 	@$(COMPILE) -MF /dev/null $(call RPATH,..) $(LDFLAGS) $(filter %.c,$^) $(TOOLKIT) $(GLIB_LIBS) -o $@
@@ -103,7 +107,7 @@ $(addprefix $(PLUGINS)/,$(TOOLS)): $(BUILD)/config.mk
 	@ln -sf $(PATH_OF_$(@F)) $@
 
 all: $(BUILD)/fpmap $(addprefix $(PLUGINS)/,$(TOOLS)) $(if $(HAVE_CUDA),$(PLUGINS)/cuda.so $(PLUGINS)/nvrtc) \
-    $(if $(HAVE_HIP),$(PLUGINS)/hip.so $(PLUGINS)/hiprtc)
+    $(if $(HAVE_HIP),$(PLUGINS)/hip.so $(PLUGINS)/hiprtc) $(if $(MPI_LIBS),$(PLUGINS)/mpi.so)
 
 disassemblers: all
 
@@ -160,7 +164,7 @@ constants: $(BUILD)/constants
 lint: $(BUILD)/constants
 	@set -e; for table in $(CONSTANTS); do \
 	    $< $${table%:*} | clang-format --assume-filename=constants.h | diff - formats/fpmap/$${table#*:}; done
-	@scripts/lint.sh $(LANGUAGE) -Iformats $(CUDA_CFLAGS) $(HIP_CFLAGS)
+	@scripts/lint.sh $(LANGUAGE) -Iformats $(CUDA_CFLAGS) $(HIP_CFLAGS) $(MPI_CFLAGS)
 
 format:
 	@git ls-files -z -co --exclude-standard '*.c' '*.h' '*.cu' '*.cuh' | xargs -0 clang-format -i

@@ -84,11 +84,13 @@ static bool read_question(Question *question, GError **error)
     return !question->system.path || read_system(question, error);
 }
 
-static void plan_question(Plan *plan, const Request *request, const DeviceInfo *device)
+static bool plan_question(Plan *plan, const Request *request, const DeviceInfo *device,
+                          GError **error G_GNUC_UNUSED)
 {
     const Question *question = request->own;
     apps_plan_one(plan, question->app, &request->settings,
                   question->system.path ? &question->system : NULL, false, device);
+    return true;
 }
 
 static bool check_tolerance(const Request *request G_GNUC_UNUSED, const Run *run, GError **error)

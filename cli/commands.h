@@ -16,6 +16,7 @@ Command advise_command;
 Command math_command;
 Command eval_command;
 Command tune_command;
+Command stencil_command;
 Command report_command;
 Command run_command;
 

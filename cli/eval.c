@@ -197,9 +197,11 @@ static bool check_refusals(const Question *question, GError **error)
            FAIL(error, FAULT_INPUT, "%.2000s", reasons->str);
 }
 
-static void plan_question(Plan *plan, const Request *request, const DeviceInfo *device)
+static bool plan_question(Plan *plan, const Request *request, const DeviceInfo *device,
+                          GError **error G_GNUC_UNUSED)
 {
     eval_plan(plan, ((const Question *)request->own)->queries, &request->settings, device);
+    return true;
 }
 
 /* Formulas that were typed side by side are rivals, and one of them is enough. Cores are not. */

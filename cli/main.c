@@ -24,6 +24,8 @@ static const struct {
      math_command},
     {"eval", "find the error and speed of your own formula in every format", eval_command},
     {"tune", "choose the fastest formats for the types of your own kernel", tune_command},
+    {"stencil", "generate and tune a 3D stencil from its formula, on one GPU or many",
+     stencil_command},
     {"compare", "check runs against a baseline, row by row", compare_command},
     {"inspect", "show what an operation compiles to; needs no GPU", inspect_command},
     {"advise", "name the fastest format that is accurate enough, from a run", advise_command},

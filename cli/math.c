@@ -198,7 +198,7 @@ static bool check_header(const Question *question, GError **error)
     if (question->asked.max_ulp == 0 || question->at) {
         return FAIL(error, FAULT_INPUT, "--emit needs --max-ulp, and goes without --at");
     }
-    return output_check_file(question->header, question->own_path, error);
+    return output_check_file("--emit", question->header, question->own_path, error);
 }
 
 static bool check_question(const Request *request, GError **error)
@@ -256,9 +256,11 @@ static bool conclude(const Request *request, const Run *run, GError **error)
     return question->asked.max_ulp == 0 || question->at || choose(request, runs, error);
 }
 
-static void plan_question(Plan *plan, const Request *request, const DeviceInfo *device)
+static bool plan_question(Plan *plan, const Request *request, const DeviceInfo *device,
+                          GError **error G_GNUC_UNUSED)
 {
     math_plan_question(plan, &request->settings, &((const Question *)request->own)->asked, device);
+    return true;
 }
 
 static bool answer(Request *request, GError **error)

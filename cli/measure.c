@@ -213,7 +213,7 @@ static bool answer_in(const Request *request, const Measurement *measurement, Co
                                   : course.conduct(request, &execution, error))) {
         return false;
     }
-    if (measurement->unkept && !request->json) {
+    if (measurement->unkept && !request->json && !request->silent) {
         parts_print(stdout, journal->run);
     }
     return (measurement->unkept ||
@@ -242,7 +242,7 @@ static bool choose_one_device(Request *request, const char *command, DeviceInfo 
                     command);
     }
     settings_add(request->settings.suites, command);
-    return catalog_choose(request->device, 0, device, error);
+    return catalog_choose(request->device, request->turn, device, error);
 }
 
 bool measure_question(Request *request, const char *command, PlanQuestion *plan_question,
@@ -254,7 +254,9 @@ bool measure_question(Request *request, const char *command, PlanQuestion *plan_
     }
     g_auto(Plan) plan;
     plan_init(&plan);
-    plan_question(&plan, request, &device);
+    if (!plan_question(&plan, request, &device, error)) {
+        return false;
+    }
     relabel(&plan, command);
     if (plan.tasks->len == 0) {
         return FAIL(

@@ -18,7 +18,8 @@ typedef struct {
 
 bool measure_device(Request *request, const Measurement *measurement, GError **error);
 
-typedef void PlanQuestion(Plan *plan, const Request *request, const DeviceInfo *device);
+typedef bool PlanQuestion(Plan *plan, const Request *request, const DeviceInfo *device,
+                          GError **error);
 
 /* Acts on the records, and fails if they do not meet what was asked. */
 typedef bool Conclude(const Request *request, const Run *run, GError **error);

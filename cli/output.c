@@ -60,7 +60,7 @@ bool output_fleet(const GPtrArray *members, const char *folder, bool json, GErro
     return true;
 }
 
-bool output_check_file(const char *file, const char *input, GError **error)
+bool output_check_file(const char *option, const char *file, const char *input, GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(file);
     g_autofree char *path = g_canonicalize_filename(file, NULL);
@@ -68,7 +68,7 @@ bool output_check_file(const char *file, const char *input, GError **error)
     const bool special =
         g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR);
     if (special || g_str_has_prefix(path, "/dev/std") || g_strcmp0(path, own) == 0) {
-        return FAIL(error, FAULT_INPUT, "--emit needs a plain file of its own, not '%s'", file);
+        return FAIL(error, FAULT_INPUT, "%s needs a plain file of its own, not '%s'", option, file);
     }
     return access(folder, W_OK) == 0 ||
            FAIL(error, FAULT_INPUT, "cannot write %s: %s", file, g_strerror(errno));

@@ -19,8 +19,8 @@ void output_report_path(const char *folder, bool json);
 /* Prints how an array of Members stand beside each other, and writes their report. */
 bool output_fleet(const GPtrArray *members, const char *folder, bool json, GError **error);
 
-/* Before the measurements, which would otherwise be lost: that --emit's file can be written, and is
- * not `input`. */
-bool output_check_file(const char *file, const char *input, GError **error);
+/* Before the measurements, which would otherwise be lost: that an option's file can be written, and
+ * is not `input`. */
+bool output_check_file(const char *option, const char *file, const char *input, GError **error);
 
 #endif

@@ -41,6 +41,8 @@ static const struct argp_option options[] = {
     {"condition", KEY_CONDITION, "C", 0, "Of the made-up sums and dot products (default: 1e3)", 1},
     {"tolerance", KEY_ERROR, "T", 0,
      "The relative error that you accept; exit 1 if nothing meets it", 1},
+    {"accum", KEY_ARITHMETIC, "LIST", 0, "Formats to compute in (default: the one that is stored)",
+     1},
 };
 
 static bool take_switch(bool *on, const char *option, const char *value, GError **error)
@@ -103,6 +105,7 @@ static bool take(void *data, int key, const char *value, GError **error)
     case KEY_ONLY:
         return suites_take_list(settings->only, WORD_OPERATION, value, error);
     case KEY_ACCUM:
+    case KEY_ARITHMETIC:
         return take_accums(settings->accums, value, error);
     case KEY_TOLERANCE:
     case KEY_ERROR:
@@ -151,6 +154,14 @@ void request_clear(Request *request)
 {
     settings_clear(&request->settings);
     g_free(request->command);
+}
+
+void request_take_rank(Request *request, const Rank *rank)
+{
+    request->turn = rank->local;
+    request->silent = rank->index > 0;
+    request->json = request->json && !request->silent;
+    request->folder = request->silent ? NULL : request->folder;
 }
 
 bool request_wants_all(const Request *request)

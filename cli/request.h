@@ -3,6 +3,7 @@
 #define CLI_REQUEST_H
 
 #include "cli/arguments.h"
+#include "core/rank.h"
 #include "study/settings.h"
 
 typedef enum {
@@ -22,8 +23,9 @@ typedef enum {
     KEY_ACCUM,
     KEY_TOLERANCE,
     KEY_CONDITION,
-    KEY_ERROR, /* --tolerance, where it is of a result and not of a residual */
-    KEY_OWN,   /* a command's own options start here */
+    KEY_ERROR,      /* --tolerance, where it is of a result and not of a residual */
+    KEY_ARITHMETIC, /* --accum, where it is of all the arithmetic */
+    KEY_OWN,        /* a command's own options start here */
 } Key;
 
 typedef struct {
@@ -32,6 +34,8 @@ typedef struct {
     const char *folder; /* NULL for one named after the date and the device */
     bool resume;
     bool json;
+    bool silent; /* another rank prints the results */
+    int turn;    /* among the devices, as catalog_choose takes it */
     bool flushing_chosen;
     bool every_suite; /* none was named */
     char *command;    /* as it was typed */
@@ -52,6 +56,10 @@ bool request_parse(Request *request, const Key *keys, const Syntax *own, int arg
 /* Takes the value of an option that is a number within limits. */
 bool request_take_number(double *number, const char *option, const char *value, double least,
                          double greatest, GError **error);
+
+/* For ranks that answer one question together: each takes its own device, and rank 0 alone reports.
+ */
+void request_take_rank(Request *request, const Rank *rank);
 
 /* Whether --device is `all`. */
 bool request_wants_all(const Request *request);

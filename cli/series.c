@@ -36,11 +36,13 @@ static bool take(void *data, int key, const char *value, GError **error)
     return true;
 }
 
-static void plan_question(Plan *plan, const Request *request, const DeviceInfo *device)
+static bool plan_question(Plan *plan, const Request *request, const DeviceInfo *device,
+                          GError **error G_GNUC_UNUSED)
 {
     const Question *question = request->own;
     (question->variance ? variance_plan : sum_plan_series)(
         plan, &request->settings, &question->series, question->truth, device);
+    return true;
 }
 
 static bool read_question(Question *question, GError **error)

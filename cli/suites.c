@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "apps/apps.h"
+#include "apps/stencil/suite.h"
 #include "cli/arguments.h"
 #include "composite/composite.h"
 #include "micro/energy.h"
@@ -10,8 +11,8 @@
 #include "micro/math/math.h"
 #include "micro/ops/ops.h"
 
-const Suite *const suites[] = {&ops_suite,  &instructions_suite, &math_suite, &composite_suite,
-                               &apps_suite, &energy_suite,       NULL};
+const Suite *const suites[] = {&ops_suite,  &instructions_suite, &math_suite,   &composite_suite,
+                               &apps_suite, &stencil_suite,      &energy_suite, NULL};
 
 static GPtrArray *choices_of(WordKind kind)
 {

@@ -96,3 +96,13 @@ Figure text_figure(double value)
     }
     return figure;
 }
+
+void text_add_comment(GString *source, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *line = text_one_line(text);
+    g_string_append_printf(source, "// %s\n", g_strchomp(g_strdelimit(line, "\\", '/')));
+}

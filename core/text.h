@@ -13,6 +13,9 @@ char *text_slug(const char *text);
 /* Adds an item to a list with commas. */
 void text_list_add(GString *list, const char *item);
 
+/* Adds a line of comment to C source, which nothing in the text can end early or prolong. */
+void text_add_comment(GString *source, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
 /* The words that a shell would make of "a{b,c{d,}}": ab, acd and ac. The braces must pair up. */
 GPtrArray *text_expand_braces(const char *pattern);
 

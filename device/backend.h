@@ -23,6 +23,7 @@ typedef struct {
     double timer_hz;      /* of a kernel's steady timer; 0 if there is none, or it is unknown */
     bool cycle_counter;   /* whether a kernel can count its own cycles */
     double memory_bytes;
+    int shared_bytes; /* the most that a block can have; 0 on the CPU, which has no limit */
 } DeviceInfo;
 
 typedef struct {
@@ -36,6 +37,7 @@ typedef struct {
     Extent grid;
     Extent block;
     void **arguments; /* a pointer to each */
+    int shared_bytes; /* of an extern __shared__ array */
 } Launch;
 
 typedef struct {
@@ -58,6 +60,10 @@ typedef struct {
     bool (*download)(void *to, const void *memory, size_t size, GError **error);
 
     bool (*copy)(void *to, const void *memory, size_t size, GError **error); /* on the device */
+
+    /* Between the host and the device, either way. It does not wait for kernels that are enqueued.
+     */
+    bool (*copy_aside)(void *to, const void *from, size_t size, GError **error);
 
     /*
      * Kernels run in the order that they are enqueued. Stopping the clock waits for them, and gives

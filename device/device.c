@@ -53,6 +53,12 @@ void *device_kernel(Device *device, const Program *program, const char *name, GE
     return device->backend->find_kernel(loaded->module, name, &kernel, error) ? kernel : NULL;
 }
 
+void device_forget_programs(Device *device)
+{
+    device->latest.program = NULL;
+    device->earlier.program = NULL;
+}
+
 void *device_allocate(Device *device, const void *from, size_t size, GError **error)
 {
     void *memory = NULL;
@@ -106,7 +112,7 @@ bool device_start_clock(Device *device, GError **error)
 bool device_enqueue(Device *device, void *kernel, int grid, int block, void **arguments,
                     GError **error)
 {
-    const Launch launch = {kernel, {grid, 1, 1}, {block, 1, 1}, arguments};
+    const Launch launch = {kernel, {grid, 1, 1}, {block, 1, 1}, arguments, 0};
     return device->backend->enqueue(&launch, error);
 }
 

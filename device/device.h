@@ -27,6 +27,9 @@ bool device_close(Device *device, GError **error);
 /* A kernel of a program that has been built. It is valid until two others have been used. */
 void *device_kernel(Device *device, const Program *program, const char *name, GError **error);
 
+/* Before programs that it may hold are freed, since it knows them by their addresses. */
+void device_forget_programs(Device *device);
+
 /*
  * Memory that holds a copy of `from`. For NULL it holds all ones, which is NaN in every IEEE
  * format, so that an output that no thread wrote cannot pass for a result.

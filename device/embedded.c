@@ -27,7 +27,7 @@ static void add_include(GString *result, const char *name, const char *folder, G
     }
     g_assert(text);
     g_autofree char *own_folder = g_path_get_dirname(path);
-    if (!strstr(text, "\n#ifndef FPMAP_") || g_hash_table_add(guarded, g_steal_pointer(&path))) {
+    if (!strstr(text, "\n#ifndef ") || g_hash_table_add(guarded, g_steal_pointer(&path))) {
         flatten(result, text, own_folder, guarded);
     }
 }

@@ -139,6 +139,11 @@ static void include_once(GString *source, const char *folder, const Format *form
     }
 }
 
+void format_include(GString *source, const Format *format)
+{
+    include_once(source, "formats/fpmap", format);
+}
+
 void format_include_libm(GString *source, const Format *format)
 {
     include_once(source, "formats/fpmap", format);

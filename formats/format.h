@@ -60,4 +60,7 @@ void format_declare(GString *source, const char *type, const Format *format, con
  */
 void format_include_libm(GString *source, const Format *format);
 
+/* The same without the library. */
+void format_include(GString *source, const Format *format);
+
 #endif

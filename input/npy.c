@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/text.h"
+#include "formats/encoding.h"
 #include "input/bounds.h"
 #include "input/store.h"
 
@@ -12,19 +13,7 @@ enum {
     VERSION_AT = sizeof magic - 1,
     LENGTH_AT = VERSION_AT + 2,
     HEADER_LIMIT = 1 << 16,
-    RANK_LIMIT = 64,
 };
-
-typedef struct {
-    char kind; /* f, i or u */
-    size_t size;
-    bool big_endian;
-    bool fortran_order;
-    size_t rank;
-    size_t shape[RANK_LIMIT];
-    size_t count; /* SIZE_MAX if it overflows */
-    Span data;
-} Array;
 
 bool npy_recognize(const Source *source)
 {
@@ -47,7 +36,7 @@ static char *find_field(const char *header, const char *key, const char *pattern
     return g_regex_match(regex, header, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
 }
 
-static bool parse_type(Array *array, const char *type)
+static bool parse_type(NpyArray *array, const char *type)
 {
     if (!g_regex_match_simple("^[<>=|](f[248]|[iu][1248])$", type, G_REGEX_RAW, 0)) {
         return false;
@@ -58,7 +47,7 @@ static bool parse_type(Array *array, const char *type)
     return true;
 }
 
-static bool parse_shape(Array *array, const char *shape)
+static bool parse_shape(NpyArray *array, const char *shape)
 {
     /* Python 2 wrote an L after a long integer. */
     g_auto(GStrv) words = g_strsplit_set(shape, ", L", -1);
@@ -68,7 +57,8 @@ static bool parse_shape(Array *array, const char *shape)
         if (**word == '\0') {
             continue;
         }
-        if (array->rank == RANK_LIMIT || !span_whole((Span){*word, strchr(*word, 0)}, &length)) {
+        if (array->rank == NPY_RANK_LIMIT ||
+            !span_whole((Span){*word, strchr(*word, 0)}, &length)) {
             return false;
         }
         array->shape[array->rank++] = length;
@@ -79,7 +69,7 @@ static bool parse_shape(Array *array, const char *shape)
     return true;
 }
 
-static bool parse_header(const Source *source, const char *header, Array *array, GError **error)
+static bool parse_header(const Source *source, const char *header, NpyArray *array, GError **error)
 {
     g_autofree char *type = find_field(header, "descr", "['\"]?([^'\"]*)");
     g_autofree char *order = find_field(header, "fortran_order", "(True|False)");
@@ -99,7 +89,7 @@ static bool parse_header(const Source *source, const char *header, Array *array,
     return true;
 }
 
-static bool describe(const Source *source, Array *array, GError **error)
+bool npy_describe(const Source *source, NpyArray *array, GError **error)
 {
     const char *start = source->content.start;
     const size_t size = span_length(source->content);
@@ -132,7 +122,7 @@ static bool describe(const Source *source, Array *array, GError **error)
 }
 
 /* Where the file has the element that is at `index` in C order. */
-static size_t locate(const Array *array, size_t index)
+static size_t locate(const NpyArray *array, size_t index)
 {
     if (!array->fortran_order) {
         return index;
@@ -144,7 +134,7 @@ static size_t locate(const Array *array, size_t index)
     return place;
 }
 
-static bool add_element(const Source *source, const Array *array, size_t index, Numbers *numbers,
+static bool add_element(const Source *source, const NpyArray *array, size_t index, Numbers *numbers,
                         GError **error)
 {
     const char *bytes = array->data.start + locate(array, index) * array->size;
@@ -174,8 +164,8 @@ static bool add_element(const Source *source, const Array *array, size_t index, 
 
 bool npy_read(const Source *source, const char *column, Numbers *numbers, GError **error)
 {
-    Array array = {0};
-    if (!describe(source, &array, error)) {
+    NpyArray array = {0};
+    if (!npy_describe(source, &array, error)) {
         return false;
     }
     if (column && array.rank > 2) {
@@ -201,4 +191,35 @@ bool npy_read(const Source *source, const char *column, Numbers *numbers, GError
         }
     }
     return true;
+}
+
+double npy_element(const NpyArray *array, size_t index)
+{
+    static const Format half = {"f16", ENCODING_IEEE, 11, 2, .exponent = 15};
+    const uint64_t bits = load(array->data.start + locate(array, index) * array->size, array->size,
+                               array->big_endian);
+    const union {
+        uint64_t bits;
+        float single;
+        double wide;
+    } word = {bits};
+    const uint64_t sign = array->kind == 'i' ? (uint64_t)1 << (8 * array->size - 1) : 0;
+    if (array->kind != 'f') {
+        return sign ? (double)(int64_t)((bits ^ sign) - sign) : (double)bits;
+    }
+    return array->size == 2   ? encoding_value(&half, bits)
+           : array->size == 4 ? (double)word.single
+                              : word.wide;
+}
+
+GString *npy_header(size_t element_size, const int shape[3])
+{
+    GString *header = g_string_new_len(magic, VERSION_AT);
+    g_string_append_len(header, "\1\0\0\0", 4);
+    g_string_append_printf(header,
+                           "{'descr': '<f%zu', 'fortran_order': False, 'shape': (%d, %d, %d), }",
+                           element_size, shape[0], shape[1], shape[2]);
+    g_string_append_printf(header, "%*s\n", (int)(63 - header->len % 64), "");
+    header->str[LENGTH_AT] = (char)(header->len - LENGTH_AT - sizeof(uint16_t));
+    return header;
 }

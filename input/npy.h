@@ -5,7 +5,31 @@
 #include "input/numbers.h"
 #include "input/source.h"
 
+enum {
+    NPY_RANK_LIMIT = 64
+};
+
+typedef struct {
+    char kind; /* f, i or u */
+    size_t size;
+    bool big_endian;
+    bool fortran_order;
+    size_t rank;
+    size_t shape[NPY_RANK_LIMIT];
+    size_t count; /* SIZE_MAX if it overflows */
+    Span data;
+} NpyArray;
+
 bool npy_recognize(const Source *source);
+
+/* The array, which must be zeroed, then borrows the source's content. */
+bool npy_describe(const Source *source, NpyArray *array, GError **error);
+
+/* The nearest double to an element, with the last index varying fastest. */
+double npy_element(const NpyArray *array, size_t index);
+
+/* What goes before the bytes of a three-dimensional array of floats. */
+GString *npy_header(size_t element_size, const int shape[3]);
 
 /* Adds one column, or with NULL all the elements, the last index varying fastest. */
 bool npy_read(const Source *source, const char *column, Numbers *numbers, GError **error);

@@ -40,6 +40,11 @@ if pkg-config --exists cmocka; then
     echo "CMOCKA_LIBS := $(libraries_of cmocka)"
 fi
 
+if mpi=$(find_mpi); then
+    echo "MPI_CFLAGS := $(includes_of "$mpi")"
+    echo "MPI_LIBS := $(libraries_of "$mpi")"
+fi
+
 if cuda=$(find_cuda); then
     echo "HAVE_CUDA := yes"
     printf 'CUDA_CFLAGS := %s -DTOOLKIT_ROOT=%q\n' "$(toolkit_includes "$cuda")" "\"$(realpath "$cuda")\""

@@ -55,6 +55,18 @@ find_mpfi() {
     find_toolkit mpfi.h "${MPFI_ROOT:-}" "$DEPS" "${CONDA_PREFIX:-none}" /usr/local /usr
 }
 
+# Prints the name that pkg-config knows an MPI by. MPI_PACKAGE=none builds without.
+find_mpi() {
+    local package
+    for package in ${MPI_PACKAGE:-mpi-c ompi-c mpich}; do
+        if have pkg-config && pkg-config --exists "$package"; then
+            echo "$package"
+            return 0
+        fi
+    done
+    return 1
+}
+
 find_hip() {
     find_toolkit hip/hiprtc.h "${ROCM_PATH:-}" /opt/rocm /usr
 }

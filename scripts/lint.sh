@@ -14,6 +14,7 @@ files '*.sh' '*.sbatch' .ci/run | xargs -0 shellcheck --external-sources
 source scripts/find.sh
 absent=()
 find_cuda >/dev/null || absent+=(':!device/cuda' ':!device/rtc.c')
+find_mpi >/dev/null || absent+=(':!device/mpi')
 find_hip >/dev/null || absent+=(':!device/hip')
 files '*.c' "${absent[@]}" | xargs -0 -P "$(nproc)" -I{} clang-tidy --quiet {} -- "$@" 2>&1 |
     { grep -v ' warnings\? generated\.$' || true; }

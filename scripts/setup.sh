@@ -36,6 +36,7 @@ llvm-objdump llvm                 llvm                llvm-tools
 clang        clang-19             clang               clang
 libclc       libclc-19            libclc              -
 mpirun       openmpi-bin          openmpi             openmpi
+mpi          libopenmpi-dev       openmpi-devel       openmpi
 '
 
 say() {
@@ -48,6 +49,7 @@ is_present() {
     c++) have "${CXX:-c++}" || [[ ${CXX:-} == *\ * ]] ;;
     glib-2.0) have pkg-config && pkg-config --exists 'glib-2.0 >= 2.68' ;;
     jansson | gmp | mpfr | cmocka) have pkg-config && pkg-config --exists "$1" ;;
+    mpi) find_mpi >/dev/null ;;
     mpfi) find_mpfi >/dev/null ;;
     clang-omp) clang-tidy /dev/null -- -x c -include omp.h >/dev/null 2>&1 ;;
     cuda) find_cuda >/dev/null ;;
@@ -244,7 +246,7 @@ for purpose in "$@"; do
         needs+=(c++ cmocka gnuplot)
         disassemblers=${disassemblers/no/wanted}
         ;;
-    mpi) needs+=(mpirun) ;;
+    mpi) needs+=(mpirun mpi) ;;
     llvm-math)
         needs+=(clang)
         wanted+=(libclc)

@@ -167,6 +167,9 @@ bool execute_plan(const Plan *plan, const Execution *execution, GError **error)
             add_once(programs, task->check ? task->check->program : NULL);
             add_once(programs, task->program);
             add_once(programs, task->helper);
+            if (task->spares) {
+                g_ptr_array_extend(programs, task->spares, NULL, NULL);
+            }
         }
     }
     if (!build_programs(execution->toolchain, programs, error) ||

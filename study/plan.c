@@ -4,6 +4,7 @@ static void free_task(void *pointer)
 {
     Task *task = pointer;
     json_decref(task->record);
+    g_clear_pointer(&task->spares, g_ptr_array_unref);
     g_free(task->data);
     g_free(task);
 }
@@ -13,6 +14,7 @@ void plan_init(Plan *plan)
     plan->tasks = g_ptr_array_new_with_free_func(free_task);
     plan->checks = g_ptr_array_new_with_free_func(free_task);
     plan->programs = g_ptr_array_new_with_free_func((GDestroyNotify)program_free);
+    plan->kept = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
 }
 
 void plan_clear(Plan *plan)
@@ -20,6 +22,7 @@ void plan_clear(Plan *plan)
     g_ptr_array_unref(plan->tasks);
     g_ptr_array_unref(plan->checks);
     g_ptr_array_unref(plan->programs);
+    g_ptr_array_unref(plan->kept);
 }
 
 Task *plan_add(Plan *plan, json_t *record, Program *program, Measure *measure, const void *data,
@@ -40,4 +43,9 @@ Task *plan_add_check(Plan *plan, json_t *record, Program *program, Measure *meas
     Task *task = plan_add(plan, record, program, measure, data, size);
     g_ptr_array_add(plan->checks, g_ptr_array_steal_index(plan->tasks, plan->tasks->len - 1));
     return task;
+}
+
+void plan_keep(Plan *plan, void *data, GDestroyNotify release)
+{
+    g_ptr_array_add(plan->kept, g_bytes_new_with_free_func(data, 1, release, data));
 }

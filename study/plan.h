@@ -17,6 +17,7 @@ struct Task {
     void *data;
     const Task *check; /* if that fails, so does this; or NULL */
     Program *helper;   /* another of the plan's programs that it uses; or NULL */
+    GPtrArray *spares; /* more programs to build beforehand, which may fail; or NULL. Its own */
     bool optional;     /* if its program does not compile, it is unsupported and has not failed */
 };
 
@@ -24,6 +25,7 @@ typedef struct {
     GPtrArray *tasks;
     GPtrArray *checks; /* tasks that run before the others, and leave no record */
     GPtrArray *programs;
+    GPtrArray *kept; /* GBytes, whose end frees what tasks share */
 } Plan;
 
 void plan_init(Plan *plan);
@@ -37,5 +39,8 @@ Task *plan_add(Plan *plan, json_t *record, Program *program, Measure *measure, c
 /* The same, for a task that others name as their `check`. */
 Task *plan_add_check(Plan *plan, json_t *record, Program *program, Measure *measure,
                      const void *data, size_t size);
+
+/* Has something that tasks point to freed with the plan. */
+void plan_keep(Plan *plan, void *data, GDestroyNotify release);
 
 #endif

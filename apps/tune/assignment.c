@@ -156,8 +156,7 @@ char *assignment_header(const UserKernel *kernel, const Assignment *assignment,
 {
     GString *header = g_string_new(CODE_TYPES_MARK "\n");
     for (guint i = 0; i < remarks->len; i++) {
-        g_autofree char *line = text_one_line(remarks->pdata[i]);
-        g_string_append_printf(header, "// %s\n", g_strchomp(g_strdelimit(line, "\\", '/')));
+        text_add_comment(header, "%s", (const char *)remarks->pdata[i]);
     }
     g_autoptr(GString) includes = g_string_new(NULL);
     include_formats(includes, kernel, assignment);

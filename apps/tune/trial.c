@@ -55,7 +55,7 @@ static bool set_up(Trial *trial, const Program *program, const Assignment *assig
     Device *device = trial->device;
     trial->placed = g_new0(Placed, tuning->arguments->len);
     trial->launch = (Launch){device_kernel(device, program, KERNEL_ENTRY, error), tuning->grid,
-                             tuning->block, g_new(void *, tuning->arguments->len)};
+                             tuning->block, g_new(void *, tuning->arguments->len), 0};
     bool ready = trial->launch.kernel != NULL;
     for (guint i = 0; ready && i < tuning->arguments->len; i++) {
         const Argument *argument = argument_at(tuning, i);

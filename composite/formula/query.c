@@ -125,7 +125,7 @@ static bool take_example(const Formula *formula, GHashTable *bindings, Variable 
 {
     bool taken = false;
     for (guint i = 0; formula->body && i < formula->inputs->len; i++) {
-        const Slot *slot = formula_slot(formula, formula_input_slot(formula, i));
+        const FormulaSlot *slot = formula_slot(formula, formula_input_slot(formula, i));
         if (slot->example && !g_hash_table_contains(bindings, slot->name)) {
             variables[i].value = slot->example;
             taken = true;

@@ -52,7 +52,8 @@ void sample_init_prover(Prover *prover, const Query *query)
 static void draw_point(const Query *query, uint64_t seed, guint index, double *point)
 {
     for (guint i = 0; i < query->formula->inputs->len; i++) {
-        const Slot *slot = formula_slot(query->formula, formula_input_slot(query->formula, i));
+        const FormulaSlot *slot =
+            formula_slot(query->formula, formula_input_slot(query->formula, i));
         const Range range = query->variables[i].range;
         const double end = index == 0 ? range.low : range.high;
         Random random = random_stream(seed, (uint64_t)g_str_hash(slot->name) << 32 | index);
@@ -147,7 +148,8 @@ static char *explain_emptiness(const Query *query, const Harvest *harvest)
 static char *find_empty_range(const Query *query)
 {
     for (guint i = 0; i < query->formula->inputs->len; i++) {
-        const Slot *slot = formula_slot(query->formula, formula_input_slot(query->formula, i));
+        const FormulaSlot *slot =
+            formula_slot(query->formula, formula_input_slot(query->formula, i));
         const Range range = query->variables[i].range;
         if (!query->variables[i].value &&
             (slot->is_whole ? ceil(range.low) > floor(range.high) : range.low > range.high)) {

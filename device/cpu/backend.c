@@ -226,6 +226,7 @@ const Backend cpu_backend = {
     .upload = cpu_copy,
     .download = cpu_copy,
     .copy = cpu_copy,
+    .copy_aside = cpu_copy,
     .start_clock = cpu_start_clock,
     .enqueue = cpu_enqueue,
     .stop_clock = cpu_stop_clock,

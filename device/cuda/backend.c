@@ -8,6 +8,12 @@
 static CUdevice opened;
 static CUevent started;
 static CUevent stopped;
+static CUstream aside;
+
+/* A kernel has to ask for more. */
+enum {
+    USUAL_SHARED_BYTES = 48 << 10
+};
 
 static bool check(CUresult result, const char *call, GError **error)
 {
@@ -49,6 +55,7 @@ static bool cuda_describe(int index, DeviceInfo *info, GError **error)
           CALL(cuDriverGetVersion, &driver) && ATTRIBUTE(&major, COMPUTE_CAPABILITY_MAJOR) &&
           ATTRIBUTE(&minor, COMPUTE_CAPABILITY_MINOR) && ATTRIBUTE(&kilohertz, CLOCK_RATE) &&
           ATTRIBUTE(&info->units, MULTIPROCESSOR_COUNT) && ATTRIBUTE(&info->warp_size, WARP_SIZE) &&
+          ATTRIBUTE(&info->shared_bytes, MAX_SHARED_MEMORY_PER_BLOCK_OPTIN) &&
           ATTRIBUTE(&info->threads_per_unit, MAX_THREADS_PER_MULTIPROCESSOR))) {
         return false;
     }
@@ -67,14 +74,15 @@ static bool cuda_open(int index, GError **error)
     CUcontext context = NULL;
     return CALL(cuInit, 0) && CALL(cuDeviceGet, &opened, index) &&
            CALL(cuDevicePrimaryCtxRetain, &context, opened) && CALL(cuCtxSetCurrent, context) &&
+           CALL(cuStreamCreate, &aside, CU_STREAM_NON_BLOCKING) &&
            CALL(cuEventCreate, &started, CU_EVENT_DEFAULT) &&
            CALL(cuEventCreate, &stopped, CU_EVENT_DEFAULT);
 }
 
 static bool cuda_close(GError **error)
 {
-    return CALL(cuEventDestroy, started) && CALL(cuEventDestroy, stopped) &&
-           CALL(cuDevicePrimaryCtxRelease, opened);
+    return CALL(cuStreamDestroy, aside) && CALL(cuEventDestroy, started) &&
+           CALL(cuEventDestroy, stopped) && CALL(cuDevicePrimaryCtxRelease, opened);
 }
 
 static bool cuda_load(const void *image, size_t size G_GNUC_UNUSED, void **module, GError **error)
@@ -134,6 +142,12 @@ static bool cuda_copy(void *to, const void *memory, size_t size, GError **error)
     return CALL(cuMemcpyDtoD, address_of(to), address_of(memory), size);
 }
 
+static bool cuda_copy_aside(void *to, const void *from, size_t size, GError **error)
+{
+    return CALL(cuMemcpyAsync, address_of(to), address_of(from), size, aside) &&
+           CALL(cuStreamSynchronize, aside);
+}
+
 static bool cuda_start_clock(GError **error)
 {
     return CALL(cuEventRecord, started, NULL);
@@ -143,9 +157,12 @@ static bool cuda_enqueue(const Launch *launch, GError **error)
 {
     const Extent grid = launch->grid;
     const Extent block = launch->block;
-    return CALL(cuLaunchKernel, launch->kernel, (unsigned)grid.x, (unsigned)grid.y,
-                (unsigned)grid.z, (unsigned)block.x, (unsigned)block.y, (unsigned)block.z, 0, NULL,
-                launch->arguments, NULL);
+    return (launch->shared_bytes <= USUAL_SHARED_BYTES ||
+            CALL(cuFuncSetAttribute, launch->kernel,
+                 CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, launch->shared_bytes)) &&
+           CALL(cuLaunchKernel, launch->kernel, (unsigned)grid.x, (unsigned)grid.y,
+                (unsigned)grid.z, (unsigned)block.x, (unsigned)block.y, (unsigned)block.z,
+                (unsigned)launch->shared_bytes, NULL, launch->arguments, NULL);
 }
 
 static bool cuda_stop_clock(double *seconds, GError **error)
@@ -172,6 +189,7 @@ const Backend fpmap_backend = {
     .upload = cuda_upload,
     .download = cuda_download,
     .copy = cuda_copy,
+    .copy_aside = cuda_copy_aside,
     .start_clock = cuda_start_clock,
     .enqueue = cuda_enqueue,
     .stop_clock = cuda_stop_clock,

@@ -6,6 +6,7 @@
 
 static hipEvent_t started;
 static hipEvent_t stopped;
+static hipStream_t aside;
 
 static bool check(hipError_t result, const char *call, GError **error)
 {
@@ -65,19 +66,22 @@ static bool hip_describe(int index, DeviceInfo *info, GError **error)
     info->warp_size = properties.warpSize;
     info->threads_per_unit = properties.maxThreadsPerMultiProcessor;
     info->clock_hz = properties.clockRate * 1e3;
+    info->shared_bytes = (int)properties.sharedMemPerBlock;
     info->memory_bytes = (double)properties.totalGlobalMem;
     return describe_platform(index, &properties, info, error);
 }
 
 static bool hip_open(int index, GError **error)
 {
-    return CALL(hipInit, 0) && CALL(hipSetDevice, index) && CALL(hipEventCreate, &started) &&
-           CALL(hipEventCreate, &stopped);
+    return CALL(hipInit, 0) && CALL(hipSetDevice, index) &&
+           CALL(hipStreamCreateWithFlags, &aside, hipStreamNonBlocking) &&
+           CALL(hipEventCreate, &started) && CALL(hipEventCreate, &stopped);
 }
 
 static bool hip_close(GError **error)
 {
-    return CALL(hipEventDestroy, started) && CALL(hipEventDestroy, stopped);
+    return CALL(hipStreamDestroy, aside) && CALL(hipEventDestroy, started) &&
+           CALL(hipEventDestroy, stopped);
 }
 
 static bool hip_load(const void *image, size_t size G_GNUC_UNUSED, void **module, GError **error)
@@ -134,6 +138,12 @@ static bool hip_copy(void *to, const void *memory, size_t size, GError **error)
     return CALL(hipMemcpy, to, memory, size, hipMemcpyDeviceToDevice);
 }
 
+static bool hip_copy_aside(void *to, const void *from, size_t size, GError **error)
+{
+    return CALL(hipMemcpyAsync, to, from, size, hipMemcpyDefault, aside) &&
+           CALL(hipStreamSynchronize, aside);
+}
+
 static bool hip_start_clock(GError **error)
 {
     return CALL(hipEventRecord, started, NULL);
@@ -144,8 +154,8 @@ static bool hip_enqueue(const Launch *launch, GError **error)
     const Extent grid = launch->grid;
     const Extent block = launch->block;
     return CALL(hipModuleLaunchKernel, launch->kernel, (unsigned)grid.x, (unsigned)grid.y,
-                (unsigned)grid.z, (unsigned)block.x, (unsigned)block.y, (unsigned)block.z, 0, NULL,
-                launch->arguments, NULL);
+                (unsigned)grid.z, (unsigned)block.x, (unsigned)block.y, (unsigned)block.z,
+                (unsigned)launch->shared_bytes, NULL, launch->arguments, NULL);
 }
 
 static bool hip_stop_clock(double *seconds, GError **error)
@@ -172,6 +182,7 @@ const Backend fpmap_backend = {
     .upload = hip_upload,
     .download = hip_download,
     .copy = hip_copy,
+    .copy_aside = hip_copy_aside,
     .start_clock = hip_start_clock,
     .enqueue = hip_enqueue,
     .stop_clock = hip_stop_clock,

@@ -16,6 +16,7 @@ typedef struct {
     Span text;
     const Symbol *next;
     bool constant; /* no variable may stand in it */
+    bool arrays;
     guint node_limit;
     int depth;
     GError **error;
@@ -130,6 +131,20 @@ static const Node *refuse_function(const Parser *parser, const Symbol *symbol)
                   span_excerpt(symbol->text).text, names->str);
 }
 
+/* Up to and with the closing bracket. */
+static bool parse_operands(Parser *parser, Node *node, const char *closer)
+{
+    do {
+        const Node *operand = parse_typed(parser, parse_inner, false);
+        if (!operand) {
+            return false;
+        }
+        node_add(node, operand);
+    } while (take(parser, ","));
+    return take_due(parser, closer,
+                    *closer == ')' ? "an operator, ',' or ')'" : "an operator, ',' or ']'");
+}
+
 static const Node *parse_call(Parser *parser, const Symbol *symbol, const char *name)
 {
     const Primitive *primitive = primitive_called(name);
@@ -137,20 +152,27 @@ static const Node *parse_call(Parser *parser, const Symbol *symbol, const char *
         return refuse_function(parser, symbol);
     }
     Node *call = node_call(parser->formula, primitive->name, NULL, NULL);
-    do {
-        const Node *argument = parse_typed(parser, parse_inner, false);
-        if (!argument) {
-            return NULL;
-        }
-        node_add(call, argument);
-    } while (take(parser, ","));
-    if (!take_due(parser, ")", "an operator, ',' or ')'")) {
+    if (!parse_operands(parser, call, ")")) {
         return NULL;
     }
     return (int)call->children->len == primitive->arity
                ? call
                : refuse(parser, symbol, "%s takes %d argument%s, and has %u", name,
                         primitive->arity, primitive->arity == 1 ? "" : "s", call->children->len);
+}
+
+/* A variable, or with u[i,j] or u[i][j] an element. */
+static const Node *parse_use(Parser *parser, const Symbol *symbol, int slot)
+{
+    Node *node = node_variable(parser->formula, slot);
+    node->offset = (size_t)(symbol->text.start - parser->text.start);
+    while (parser->arrays && take(parser, "[")) {
+        node->kind = NODE_ELEMENT;
+        if (!parse_operands(parser, node, "]")) {
+            return NULL;
+        }
+    }
+    return node;
 }
 
 static const Node *parse_name(Parser *parser)
@@ -163,11 +185,11 @@ static const Node *parse_name(Parser *parser)
     }
     for (int slot = (int)formula->slots->len - 1; !parser->constant && slot >= 0; slot--) {
         if (strcmp(formula_slot(formula, slot)->name, name) == 0) {
-            return node_variable(formula, slot);
+            return parse_use(parser, symbol, slot);
         }
     }
     /* FPCore's E is more often an energy or a modulus here. */
-    const Node *constant = strcmp(name, "E") == 0
+    const Node *constant = strcmp(name, "E") == 0 || *parser->next->mark == '['
                                ? NULL
                                : node_constant(formula, strcmp(name, "\u03c0") == 0 ? "pi" : name);
     if (constant) {
@@ -177,7 +199,7 @@ static const Node *parse_name(Parser *parser)
         return refuse(parser, symbol, "'%s' is not a number", span_excerpt(symbol->text).text);
     }
     return formula->inputs->len < LIMIT_VARIABLES
-               ? node_variable(formula, formula_add_input(formula, name))
+               ? parse_use(parser, symbol, formula_add_input(formula, name))
                : refuse(parser, symbol, "past the limit of %d variables", LIMIT_VARIABLES);
 }
 
@@ -330,27 +352,73 @@ static void skip_breaks(Parser *parser)
     }
 }
 
-/* Returns an assignment, or for the last statement its value. */
-static const Node *parse_statement(Parser *parser)
+static bool at_assignment(const Parser *parser)
 {
-    const Symbol *start = parser->next;
-    const bool assigns = start->kind == SYMBOL_NAME && strcmp(start[1].mark, "=") == 0;
-    parser->next += assigns ? 2 : 0;
-    const Symbol *value_start = parser->next;
+    return parser->next->kind == SYMBOL_NAME && strcmp(parser->next[1].mark, "=") == 0;
+}
+
+/* The rest of a statement. */
+static const Node *parse_to_end(Parser *parser)
+{
     const Node *value = parse_choice(parser);
     if (value && parser->next->kind != SYMBOL_BREAK && parser->next->kind != SYMBOL_END) {
         return expected(parser, "an operator");
     }
     skip_breaks(parser);
+    return value;
+}
+
+static const Node *assign(Parser *parser, const Symbol *target, const Node *value)
+{
+    g_autofree char *name = g_strndup(target->text.start, span_length(target->text));
+    return node_assign(parser->formula,
+                       formula_add_slot(parser->formula, name, value->is_condition), value);
+}
+
+/* Returns an assignment, or for the last statement its value. */
+static const Node *parse_statement(Parser *parser)
+{
+    const Symbol *start = parser->next;
+    const bool assigns = at_assignment(parser);
+    parser->next += assigns ? 2 : 0;
+    const Symbol *value_start = parser->next;
+    const Node *value = parse_to_end(parser);
     if (!value || parser->next->kind == SYMBOL_END) {
         return typed(parser, value_start, value, false);
     }
-    if (!assigns) {
-        return refuse(parser, start, "nothing uses this value; name it, as in t = ...");
+    return assigns ? assign(parser, start, value)
+                   : refuse(parser, start, "nothing uses this value; name it, as in t = ...");
+}
+
+static const Node *parse_assignment(Parser *parser)
+{
+    const Symbol *start = parser->next;
+    const bool scalar = at_assignment(parser);
+    if (!scalar && (start->kind != SYMBOL_NAME || *start[1].mark != '[')) {
+        return refuse(parser, start, "expected NAME = ..., or an update such as v[i,j,k] = ...");
     }
-    g_autofree char *name = g_strndup(start->text.start, span_length(start->text));
-    return node_assign(parser->formula,
-                       formula_add_slot(parser->formula, name, value->is_condition), value);
+    parser->next += scalar;
+    const Node *element = scalar ? NULL : parse_name(parser);
+    const Node *value = (scalar || element) && take_due(parser, "=", "'='")
+                            ? parse_typed(parser, parse_to_end, false)
+                            : NULL;
+    if (!value) {
+        return NULL;
+    }
+    return scalar ? assign(parser, start, value)
+                  : node_new(parser->formula, NODE_STORE, element, value);
+}
+
+static const Node *parse_assignments(Parser *parser)
+{
+    Node *sequence = node_new(parser->formula, NODE_SEQUENCE, NULL, NULL);
+    skip_breaks(parser);
+    const Node *statement = NULL;
+    do {
+        statement = parse_assignment(parser);
+        node_add(sequence, statement);
+    } while (statement && parser->next->kind != SYMBOL_END);
+    return statement ? sequence : NULL;
 }
 
 static const Node *parse_statements(Parser *parser)
@@ -390,11 +458,12 @@ static const Node *parse(Formula *formula, Span text, Rule *rule, GError **error
     const Span own = {copy, copy + span_length(text)};
     const char *bad = NULL;
     const bool valid = g_utf8_validate_len(copy, span_length(own), &bad);
-    g_autoptr(GArray) symbols = scanner_symbols((Span){copy, bad});
+    g_autoptr(GArray) symbols = scanner_symbols((Span){copy, bad}, rule == parse_assignments);
     Parser parser = {formula,
                      own,
                      &g_array_index(symbols, Symbol, 0),
                      rule == parse_constant,
+                     rule == parse_assignments,
                      formula->nodes->len + LIMIT_NODES,
                      .error = error};
     return valid ? rule(&parser)
@@ -405,6 +474,13 @@ Formula *infix_parse(Span text, GError **error)
 {
     g_autoptr(Formula) formula = formula_new();
     formula->body = parse(formula, text, parse_statements, error);
+    return formula->body ? g_steal_pointer(&formula) : NULL;
+}
+
+Formula *infix_parse_with_arrays(Span text, GError **error)
+{
+    g_autoptr(Formula) formula = formula_new();
+    formula->body = parse(formula, text, parse_assignments, error);
     return formula->body ? g_steal_pointer(&formula) : NULL;
 }
 

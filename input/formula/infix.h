@@ -13,6 +13,13 @@
 
 Formula *infix_parse(Span text, GError **error);
 
+/*
+ * The same with arrays, where every statement assigns to a name or to an element: u[i,j,k]. The
+ * body is a sequence of those. The names of arrays, and any others that nothing assigns, are its
+ * inputs.
+ */
+Formula *infix_parse_with_arrays(Span text, GError **error);
+
 /* An expression with no variable, such as pi/4, as a new node of any formula. */
 const Node *infix_parse_constant(Formula *formula, Span text, GError **error);
 

@@ -177,7 +177,7 @@ static bool add_loop(Lowering *lowering, const Datum *list, bool in_turn, Node *
     Node *loop = node_new(formula, NODE_WHILE, condition, NULL);
     for (guint i = 0; condition && i < datum_length(bindings); i++) {
         const int slot = node_child(sequence, i)->slot;
-        const Slot variable = *formula_slot(formula, slot);
+        const FormulaSlot variable = *formula_slot(formula, slot);
         const Node *update =
             lower_typed(lowering, datum_item(datum_item(bindings, i), 2), variable.is_condition);
         if (!update) {

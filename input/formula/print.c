@@ -44,6 +44,7 @@ static Operator operator_of(const Node *node)
         [NODE_OR] = {" || ", LEVEL_OR},         [NODE_NOT] = {NULL, LEVEL_SIGN},
         [NODE_IF] = {NULL, LEVEL_CHOICE},       [NODE_ASSIGN] = {NULL, LEVEL_CHOICE},
         [NODE_WHILE] = {NULL, LEVEL_CHOICE},    [NODE_SEQUENCE] = {"; ", LEVEL_SEQUENCE},
+        [NODE_ELEMENT] = {NULL, LEVEL_ATOM},    [NODE_STORE] = {" = ", LEVEL_CHOICE},
     };
     if (node->spelling) {
         return (Operator){NULL, strchr(node->spelling, '/') ? LEVEL_PRODUCT
@@ -83,13 +84,17 @@ static void print_bare(const Printer *printer, const Node *node, Operator form, 
         print_children(printer, node, 0, form.symbol, MAX(level, LEVEL_CHOICE), level + 1, depth);
     } else if (level == LEVEL_SIGN) {
         g_string_append_c(text, node->kind == NODE_NOT ? '!' : '-');
-        print(printer, node_child(node, 0), LEVEL_POWER, depth - 1);
+        print(printer, node_child(node, 0), LEVEL_SIGN, depth - 1);
     } else if (node->kind == NODE_COMPARE) {
         g_autofree char *symbol = g_strdup_printf(" %s ", relation_symbols[node->relation]);
         print_children(printer, node, 0, symbol, LEVEL_SUM, LEVEL_SUM, depth);
     } else if (node->kind == NODE_ASSIGN) {
         g_string_append_printf(text, "%s = ", formula_slot(printer->formula, node->slot)->name);
         print(printer, node_child(node, 0), LEVEL_CHOICE, depth - 1);
+    } else if (node->kind == NODE_ELEMENT) {
+        g_string_append_printf(text, "%s[", formula_slot(printer->formula, node->slot)->name);
+        print_children(printer, node, 0, ",", LEVEL_CHOICE, LEVEL_CHOICE, depth);
+        g_string_append_c(text, ']');
     } else if (node->kind == NODE_IF) {
         print(printer, node_child(node, 0), LEVEL_OR, depth - 1);
         g_string_append(text, " ? ");

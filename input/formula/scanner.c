@@ -20,7 +20,7 @@ static bool is_line_end(char c)
 
 static bool is_blank(gunichar c)
 {
-    return g_unichar_isspace(c) || g_unichar_type(c) == G_UNICODE_FORMAT;
+    return g_unichar_isspace(c) || g_unichar_type(c) == G_UNICODE_FORMAT || c == '\\' || c == 0x1a;
 }
 
 /* Up to the next symbol, or the next end of a line. */
@@ -78,7 +78,7 @@ static Symbol next_symbol(Span rest)
     return (Symbol){SYMBOL_MARK, {end, g_utf8_next_char(end)}, ""};
 }
 
-GArray *scanner_symbols(Span text)
+GArray *scanner_symbols(Span text, bool assignments)
 {
     GArray *symbols = g_array_new(FALSE, FALSE, sizeof(Symbol));
     int open = 0;
@@ -88,7 +88,12 @@ GArray *scanner_symbols(Span text)
         const bool closes = *symbol.mark == ')' || *symbol.mark == ']';
         text.start = symbol.text.end;
         open += (*symbol.mark == '(' || *symbol.mark == '[') - closes;
-        /* A line goes on inside brackets, and after an operator. */
+        if (symbols->len > 0 && *symbol.mark &&
+            strchr(assignments ? "+-*/^" : "*/^", *symbol.mark)) {
+            const Symbol *last = &g_array_index(symbols, Symbol, symbols->len - 1);
+            g_array_set_size(symbols, symbols->len - is_line_end(*last->text.start));
+        }
+        /* A line goes on inside brackets, and round an operator. */
         if (!is_line_end(*symbol.text.start) || (open <= 0 && complete)) {
             g_array_append_val(symbols, symbol);
             complete = closes || symbol.kind == SYMBOL_NUMBER || symbol.kind == SYMBOL_NAME;

@@ -19,14 +19,14 @@ static void free_node(void *pointer)
 
 static void clear_slot(void *slot)
 {
-    g_free(((Slot *)slot)->name);
+    g_free(((FormulaSlot *)slot)->name);
 }
 
 Formula *formula_new(void)
 {
     Formula *formula = g_new0(Formula, 1);
     formula->nodes = g_ptr_array_new_with_free_func(free_node);
-    formula->slots = g_array_new(FALSE, FALSE, sizeof(Slot));
+    formula->slots = g_array_new(FALSE, FALSE, sizeof(FormulaSlot));
     formula->inputs = g_array_new(FALSE, FALSE, sizeof(int));
     g_array_set_clear_func(formula->slots, clear_slot);
     return formula;
@@ -44,7 +44,7 @@ void formula_free(Formula *formula)
 
 int formula_add_slot(Formula *formula, const char *name, bool is_condition)
 {
-    const Slot slot = {g_strdup(name), .is_condition = is_condition};
+    const FormulaSlot slot = {g_strdup(name), .is_condition = is_condition};
     g_array_append_val(formula->slots, slot);
     return (int)formula->slots->len - 1;
 }
@@ -56,9 +56,9 @@ int formula_add_input(Formula *formula, const char *name)
     return slot;
 }
 
-Slot *formula_slot(const Formula *formula, int slot)
+FormulaSlot *formula_slot(const Formula *formula, int slot)
 {
-    return &g_array_index(formula->slots, Slot, slot);
+    return &g_array_index(formula->slots, FormulaSlot, slot);
 }
 
 int formula_input_slot(const Formula *formula, guint input)

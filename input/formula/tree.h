@@ -22,6 +22,9 @@ typedef enum {
     NODE_ASSIGN,   /* its child to a slot */
     NODE_WHILE,    /* a condition, and then the assignments of one trip */
     NODE_SEQUENCE, /* assignments and loops, and last its value */
+    NODE_ELEMENT,  /* of the array that `slot` names, at its children; only a stencil has these two
+                    */
+    NODE_STORE,    /* an element, and its new value */
 } NodeKind;
 
 typedef enum {
@@ -42,6 +45,7 @@ typedef struct {
     guint index;       /* among the formula's nodes */
     bool is_condition; /* true or false, and not a number */
     GPtrArray *children;
+    size_t offset; /* of a variable or an element, in the text */
 
     mpq_t number;
     char *spelling; /* of a number, or the name of a constant; NULL for any other node */
@@ -55,7 +59,7 @@ typedef struct {
     bool is_condition;
     bool is_whole;       /* an input that takes whole numbers only */
     const Node *example; /* an input's value in FPCore's :example, or NULL */
-} Slot;
+} FormulaSlot;
 
 typedef struct {
     char *name;       /* that its author gave it, or NULL */
@@ -76,7 +80,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Formula, formula_free)
 int formula_add_slot(Formula *formula, const char *name, bool is_condition);
 int formula_add_input(Formula *formula, const char *name);
 
-Slot *formula_slot(const Formula *formula, int slot);
+FormulaSlot *formula_slot(const Formula *formula, int slot);
 int formula_input_slot(const Formula *formula, guint input);
 const char *formula_input_name(const Formula *formula, guint input);
 

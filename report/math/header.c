@@ -2,23 +2,11 @@
 
 #include <string.h>
 
+#include "core/text.h"
 #include "device/embedded.h"
 #include "device/target.h"
 #include "formats/function.h"
 #include "report/math/reading.h"
-
-/* A line of a comment, which nothing from a record can end early. */
-static void add_comment(GString *header, const char *format, ...) G_GNUC_PRINTF(2, 3);
-
-static void add_comment(GString *header, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    g_autofree char *line = text_one_line(text);
-    g_string_append_printf(header, "// %s\n", g_strchomp(g_strdelimit(line, "\\", '/')));
-}
 
 static void add_once(GString *header, const char *text)
 {
@@ -70,21 +58,21 @@ static void add_figures(GString *header, const Pick *pick, const MathNeed *need,
     const json_t *row = pick->chosen;
     const char *measured = record_text(json_object_get(row, "params"), "range");
     g_autofree char *range = need->ranges ? range_text(need->ranges, arity) : g_strdup(measured);
-    add_comment(header, "%s: %s %s ulp %s%s, %s.", record_text(row, "variant"),
-                record_flag(row, "lower_bound") ? "at least" : "at most",
-                reading_ulps(pick->error).text, *range ? "on " : "everywhere", range,
-                record_flag(row, "exhaustive") ? "every input tried"
-                                               : "the worst that a search found");
-    add_comment(
+    text_add_comment(header, "%s: %s %s ulp %s%s, %s.", record_text(row, "variant"),
+                     record_flag(row, "lower_bound") ? "at least" : "at most",
+                     reading_ulps(pick->error).text, *range ? "on " : "everywhere", range,
+                     record_flag(row, "exhaustive") ? "every input tried"
+                                                    : "the worst that a search found");
+    text_add_comment(
         header, "%s Gop/s and %s cycles on %s.", text_figure(record_number(row, "gops")).text,
         text_figure(record_number(row, "latency_cycles")).text, record_text(row, "timed_range"));
     if (pick->standard && pick->standard != row) {
-        add_comment(header, "The default has %s ulp and %s Gop/s.",
-                    reading_ulps(record_number(pick->standard, "max_ulp")).text,
-                    text_figure(record_number(pick->standard, "gops")).text);
+        text_add_comment(header, "The default has %s ulp and %s Gop/s.",
+                         reading_ulps(record_number(pick->standard, "max_ulp")).text,
+                         text_figure(record_number(pick->standard, "gops")).text);
     }
     if (reading_faults(row, "zero_sign") > 0) {
-        add_comment(header, "A zero may have the wrong sign.");
+        text_add_comment(header, "A zero may have the wrong sign.");
     }
 }
 
@@ -123,10 +111,10 @@ static guint add_architecture(GString *header, const GArray *picks, guint first,
         add_support(support, &g_array_index(picks, Pick, next));
         add_function(bodies, &g_array_index(picks, Pick, next), need);
     }
-    add_comment(header, "Measured on %s (%s) with %s, on %.10s.",
-                record_text(run_device(lead->run), "name"), lead->architecture,
-                record_text(json_object_get(lead->run->header, "versions"), "compiler"),
-                record_text(lead->run->header, "date"));
+    text_add_comment(header, "Measured on %s (%s) with %s, on %.10s.",
+                     record_text(run_device(lead->run), "name"), lead->architecture,
+                     record_text(json_object_get(lead->run->header, "versions"), "compiler"),
+                     record_text(lead->run->header, "date"));
     g_string_append_printf(header, "%s%s\n", support->str, bodies->str);
     return next;
 }
@@ -185,14 +173,14 @@ static bool check_pick(const Pick *pick, GError **error)
 static void add_preface(GString *header, const Run *run, const MathNeed *need)
 {
     const json_t *options = json_object_get(run->header, "options");
-    add_comment(header,
-                "Written by fpmap: the fastest implementation of each function within %g ulp.",
-                need->max_ulp);
-    add_comment(
+    text_add_comment(header,
+                     "Written by fpmap: the fastest implementation of each function within %g ulp.",
+                     need->max_ulp);
+    text_add_comment(
         header,
         "An architecture that was not measured gets the choice of an older one that was, or");
-    add_comment(header, "else of the oldest. The figures do not vouch for it there.");
-    add_comment(
+    text_add_comment(header, "else of the oldest. The figures do not vouch for it there.");
+    text_add_comment(
         header,
         "Compile it as it was measured: fast math %s, flushing to zero %s, fused multiply-add %s.",
         record_flag(options, "fast_math") ? "on" : "off",

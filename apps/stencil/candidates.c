@@ -1,0 +1,208 @@
+#include "apps/stencil/candidates.h"
+
+#include <stddef.h>
+#include <string.h>
+
+#include "core/version.h"
+#include "device/cache.h"
+#include "device/catalog.h"
+
+enum {
+    VECTOR_BYTES = 16,
+    UNIT_REGISTERS = 1 << 16,
+    THREAD_REGISTERS = 255,
+    OTHER_REGISTERS = 24, /* for addresses and the update itself */
+    LEAST_THREADS = 64,
+};
+
+#define LEAST_YIELD 0.4
+
+/* `vector` is in 16 bytes, and `unroll` in windows' depths. The likeliest come first. */
+static const Layout single_seeds[] = {
+    {LOADS_CACHED, 32, 4, 1, 2, 1, 1, 1, 0, 1}, {LOADS_CACHED, 64, 2, 1, 1, 1, 1, 1, 0, 1},
+    {LOADS_CACHED, 32, 4, 1, 4, 1, 1, 1, 0, 1}, {LOADS_SHARED, 32, 8, 1, 2, 1, 2, 1, 0, 1},
+    {LOADS_CACHED, 32, 8, 1, 1, 1, 1, 1, 0, 1}, {LOADS_CACHED, 128, 2, 1, 2, 1, 1, 1, 0, 1},
+};
+
+static const Layout fused_seeds[] = {
+    {LOADS_SHARED, 16, 16, 1, 2, 3, 1, 1, 0, 1}, {LOADS_SHARED, 16, 16, 1, 2, 2, 2, 1, 0, 1},
+    {LOADS_SHARED, 16, 32, 1, 1, 2, 1, 1, 0, 1}, {LOADS_SHARED, 16, 16, 1, 4, 3, 1, 1, 0, 1},
+    {LOADS_SHARED, 16, 32, 1, 2, 3, 1, 1, 0, 1}, {LOADS_SHARED, 16, 16, 1, 2, 4, 1, 1, 0, 1},
+    {LOADS_SHARED, 32, 8, 1, 4, 3, 2, 1, 0, 1},  {LOADS_SHARED, 32, 16, 1, 2, 2, 2, 1, 0, 1},
+};
+
+/* A core has one thread, and wants long vectors. */
+static const Layout cpu_seeds[] = {
+    {LOADS_CACHED, 4, 4, 4, 1, 1, 1, 0, 0, 1},
+    {LOADS_SHARED, 8, 8, 1, 4, 2, 1, 0, 0, 1},
+};
+
+/* The windows that a thread holds, roughly. */
+static int registers_of(const Layout *layout, const Scheme *scheme)
+{
+    const Footprint footprint = footprint_of(scheme->stencil);
+    const int own = layout->vector * layout->rows;
+    const int halo = 2 * (footprint.reach[1] * layout->vector + footprint.reach[2] * layout->rows);
+    const int kept =
+        2 * footprint.reach[0] * own + (footprint.halo_first - footprint.halo_last) * halo;
+    const int cells = layout->steps * kept + layout->ahead * own;
+    return OTHER_REGISTERS +
+           cells * (layout->packed ? 2 : MAX((int)scheme->precision.real.size, 4)) / 4;
+}
+
+static bool is_promising(const Aim *aim, const Layout *layout)
+{
+    const int threads = layout->block_x * layout->block_y;
+    if (layout_obstacle(layout, &aim->scheme, aim->device) || (layout->steps > 1) != aim->fused ||
+        layout_yield(layout, &aim->scheme) < LEAST_YIELD) {
+        return false;
+    }
+    return catalog_is_cpu(aim->device) ||
+           (threads >= LEAST_THREADS &&
+            (size_t)layout->vector * aim->scheme.precision.real.size <=
+                MAX(2 * VECTOR_BYTES, aim->scheme.precision.real.size) &&
+            registers_of(layout, &aim->scheme) <= MIN(THREAD_REGISTERS, UNIT_REGISTERS / threads));
+}
+
+static void offer(GArray *layouts, const Aim *aim, Layout layout)
+{
+    if (is_promising(aim, &layout)) {
+        g_array_append_val(layouts, layout);
+    }
+}
+
+static GArray *seeds_for(const Aim *aim)
+{
+    const bool cpu = catalog_is_cpu(aim->device);
+    const Precision *precision = &aim->scheme.precision;
+    const Layout *seeds = cpu ? cpu_seeds : aim->fused ? fused_seeds : single_seeds;
+    const size_t count = cpu          ? G_N_ELEMENTS(cpu_seeds)
+                         : aim->fused ? G_N_ELEMENTS(fused_seeds)
+                                      : G_N_ELEMENTS(single_seeds);
+    const bool ieee = precision->accum.encoding == ENCODING_IEEE;
+    /* Wide formats are bound by their arithmetic, and slow to compile. */
+    const guint wanted = precision->settings->effort == &effort_quick || !ieee ? 1
+                         : aim->problem->budget > 0                            ? G_MAXUINT
+                                                                               : 4;
+    GArray *layouts = g_array_new(FALSE, FALSE, sizeof(Layout));
+    for (size_t i = 0; !workload_has_limbs(precision) && i < count && layouts->len < wanted; i++) {
+        Layout layout = seeds[i];
+        layout.vector =
+            CLAMP(layout.vector * VECTOR_BYTES / (int)precision->real.size, 1, GRID_ROW_MULTIPLE);
+        layout.unroll =
+            ieee ? MAX(layout.unroll * (2 * footprint_of(aim->scheme.stencil).reach[0] + 1), 1) : 1;
+        layout.packed = scheme_can_pack(&aim->scheme) &&
+                        !format_is_emulated(&precision->real, aim->device->architecture);
+        offer(layouts, aim, layout);
+    }
+    if (!aim->fused) {
+        g_array_append_vals(layouts, &LAYOUT_PLAIN, 1);
+    }
+    return layouts;
+}
+
+static char *key_of(const Aim *aim)
+{
+    const Precision *precision = &aim->scheme.precision;
+    const Settings *settings = precision->settings;
+    g_autofree char *text = g_strdup_printf(
+        "stencil " FPMAP_VERSION " %s %s %s %s %s %dx%dx%d %d %d %d %s %g", aim->device->backend,
+        aim->device->name, aim->problem->text, precision->real.name, precision->accum.name,
+        aim->size[0], aim->size[1], aim->size[2], aim->fused, settings->modes.no_contraction,
+        settings->modes.flush_to_zero, settings->effort->name, aim->problem->budget);
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+}
+
+void candidates_remember(const Aim *aim, const GArray *winners)
+{
+    GString *lines = g_string_new(NULL);
+    for (guint i = 0; i < winners->len; i++) {
+        g_autofree char *text = layout_text(&g_array_index(winners, Layout, i));
+        g_string_append_printf(lines, "%s%s", i > 0 ? "\n" : "", text);
+    }
+    g_autoptr(GBytes) bytes = g_string_free_to_bytes(lines);
+    g_autofree char *key = key_of(aim);
+    cache_put(key, bytes, NULL);
+}
+
+static GArray *recall(const Aim *aim)
+{
+    g_autofree char *key = key_of(aim);
+    g_autoptr(GBytes) bytes = aim->problem->retune ? NULL : cache_get(key);
+    g_autofree char *text =
+        bytes ? g_strndup(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)) : g_strdup("");
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    GArray *layouts = g_array_new(FALSE, FALSE, sizeof(Layout));
+    for (char **line = lines; *line; line++) {
+        Layout layout;
+        if (layout_parse(*line, &layout, NULL) &&
+            !layout_obstacle(&layout, &aim->scheme, aim->device)) {
+            g_array_append_val(layouts, layout);
+        }
+    }
+    return layouts;
+}
+
+GArray *candidates_first(const Aim *aim, bool *settled)
+{
+    g_autoptr(GArray) known = aim->problem->layout
+                                  ? g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(Layout)),
+                                                        aim->problem->layout, 1)
+                                  : recall(aim);
+    *settled = known->len > 0;
+    return *settled ? g_steal_pointer(&known) : seeds_for(aim);
+}
+
+/* Widths that are no power of two can be the ones whose overlapping tiles just cover a grid. */
+static const struct {
+    size_t offset;
+    int notches[14];
+} choices[] = {
+    {offsetof(Layout, steps), {1, 2, 3, 4, 5, 6}},
+    {offsetof(Layout, rows), {1, 2, 3, 4, 6, 8}},
+    {offsetof(Layout, block_y), {1, 2, 4, 8, 12, 16, 24, 32, 48, 64}},
+    {offsetof(Layout, block_x), {1, 2, 4, 8, 16, 24, 32, 48, 64, 128, 256}},
+    {offsetof(Layout, ahead), {1, 2, 3}},
+    {offsetof(Layout, unroll), {1, 2, 3, 4, 5, 6}},
+    {offsetof(Layout, vector), {1, 2, 4, 8, 16}},
+    {offsetof(Layout, packed), {0, 1}},
+};
+
+/* Whether there is a notch that way. */
+static bool turn(Layout *layout, size_t choice, int way)
+{
+    int *value = (int *)((char *)layout + choices[choice].offset);
+    const int *notches = choices[choice].notches;
+    int nearest = *value;
+    for (size_t i = 0; i == 0 || notches[i] > 0; i++) {
+        const bool beyond = (notches[i] - *value) * way > 0;
+        nearest = beyond && (nearest == *value || (notches[i] - nearest) * way < 0) ? notches[i]
+                                                                                    : nearest;
+    }
+    const bool turned = nearest != *value;
+    *value = nearest;
+    return turned;
+}
+
+GArray *candidates_near(const Aim *aim, const Layout *layout)
+{
+    GArray *layouts = g_array_new(FALSE, FALSE, sizeof(Layout));
+    for (int way = 1; layout->loads != LOADS_PLAIN && way >= -1; way -= 2) {
+        for (size_t choice = 0; choice < G_N_ELEMENTS(choices); choice++) {
+            Layout next = *layout;
+            if (turn(&next, choice, way)) {
+                offer(layouts, aim, next);
+            }
+        }
+        /* The same threads in another shape, and the same tile with other threads. */
+        Layout wider = *layout;
+        Layout taller = *layout;
+        wider.block_x = way > 0 ? 2 * wider.block_x : MAX(wider.block_x / 2, 1);
+        wider.block_y = way > 0 ? MAX(wider.block_y / 2, 1) : 2 * wider.block_y;
+        taller.block_y = wider.block_y;
+        taller.rows = way > 0 ? MIN(2 * taller.rows, 8) : MAX(taller.rows / 2, 1);
+        offer(layouts, aim, wider);
+        offer(layouts, aim, taller);
+    }
+    return layouts;
+}

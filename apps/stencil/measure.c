@@ -1,0 +1,275 @@
+#include "apps/stencil/measure.h"
+
+#include <inttypes.h>
+#include <omp.h>
+#include <string.h>
+
+#include "apps/stencil/contest.h"
+#include "apps/stencil/slab.h"
+#include "apps/stencil/truth.h"
+#include "core/progress.h"
+#include "device/catalog.h"
+
+enum {
+    RUNNERS_UP = 4,
+    TEXT_SIZE = 128,
+};
+
+/* What the ranks tell each other. */
+typedef struct {
+    char place[2 * TEXT_SIZE]; /* its host and its device */
+    char device[TEXT_SIZE];
+    double rates[LAYOUT_STEP_LIMIT + 1]; /* its best with each number of steps in a pass, or 0 */
+    Layout layouts[LAYOUT_STEP_LIMIT + 1];
+    double copy_rate;
+} Bulletin;
+
+typedef struct {
+    const StencilJob *job;
+    Team team;
+    Field field; /* that the contest is held on */
+    Contest contest;
+    Bulletin *bulletins;
+    json_t *record;
+} Study;
+
+static bool share_bulletins(const Study *study, GError **error)
+{
+    const Bulletin own = study->bulletins[study->team.rank];
+    return !study->team.transport ||
+           study->team.transport->gather(&own, study->bulletins, sizeof own, error);
+}
+
+static void record_runners_up(const Contest *contest, json_t *record)
+{
+    json_t *list = json_array();
+    for (guint i = 1; i < MIN(contest->entries->len, RUNNERS_UP + 1); i++) {
+        const Tuned *entry = &g_array_index(contest->entries, Tuned, i);
+        g_autofree char *text = layout_text(&entry->layout);
+        json_array_append_new(list, json_pack("[sf]", text, 1e-9 * entry->rate));
+    }
+    json_object_set_new(record, "runners_up", list);
+    record_set_integer(record, "candidates", contest->entries->len);
+    record_set_flag(record, "searched", contest->searched);
+}
+
+static bool tune(Study *study, GError **error)
+{
+    const StencilJob *job = study->job;
+    Bulletin *own = &study->bulletins[study->team.rank];
+    if (!field_allocate(&study->field, job->size, 0, job->aim.size[0], error) ||
+        !field_fill(&study->field, job->aim.scheme.stencil->arrays->len, error) ||
+        !contest_hold(&study->contest, job->first, job->settled, error) ||
+        !field_time_copy(&study->field, &own->copy_rate, error)) {
+        return false;
+    }
+    Tuned *best = (Tuned *)contest_best(&study->contest, 0);
+    double spread = 0;
+    if (best && !contest_time(&study->contest, best, &spread, error)) {
+        return false;
+    }
+    for (int steps = 1; steps <= LAYOUT_STEP_LIMIT; steps++) {
+        const Tuned *tuned = contest_best(&study->contest, steps);
+        own->rates[steps] = tuned && (tuned == best || study->team.transport) ? tuned->rate : 0;
+        own->layouts[steps] = tuned ? tuned->layout : LAYOUT_PLAIN;
+    }
+    record_set_number(study->record, "spread", spread);
+    record_runners_up(&study->contest, study->record);
+    return device_release_all(study->field.device, error);
+}
+
+/* How many ranks before one have its device. */
+static int turn_of(const Study *study, int rank)
+{
+    int turn = 0;
+    for (int i = 0; i < rank; i++) {
+        turn += strcmp(study->bulletins[i].place, study->bulletins[rank].place) == 0;
+    }
+    return turn;
+}
+
+/* Ranks on one device would disturb each other's times. */
+static bool tune_in_turn(Study *study, GError **error)
+{
+    const DeviceInfo *device = study->job->aim.device;
+    Bulletin *own = &study->bulletins[study->team.rank];
+    g_snprintf(own->place, sizeof own->place, "%s %s", g_get_host_name(), device->uuid);
+    g_strlcpy(own->device, device->name, sizeof own->device);
+    bool tuned = share_bulletins(study, error);
+    int last_turn = 0;
+    for (int rank = 0; rank < study->team.count; rank++) {
+        last_turn = MAX(last_turn, turn_of(study, rank));
+    }
+    for (int turn = 0; tuned && turn <= last_turn; turn++) {
+        tuned = (turn != turn_of(study, study->team.rank) || tune(study, error)) &&
+                share_bulletins(study, error);
+    }
+    record_set_flag(study->record, "shared_device", last_turn > 0);
+    return tuned;
+}
+
+static int ghosts_for(const Study *study, int steps)
+{
+    const Stencil *stencil = study->job->aim.scheme.stencil;
+    return steps * MAX(stencil->before[0], stencil->after[0]);
+}
+
+/* All the ranks exchange after the same number of steps. It is 0 if they have none in common. */
+static int agree_on_steps(const Study *study)
+{
+    int chosen = 0;
+    double most = 0;
+    for (int steps = 1; steps <= LAYOUT_STEP_LIMIT; steps++) {
+        double total = 0;
+        bool possible = !study->team.transport ||
+                        study->team.count * ghosts_for(study, steps) <= study->job->size[0];
+        for (int rank = 0; rank < study->team.count; rank++) {
+            total += study->bulletins[rank].rates[steps];
+            possible = possible && study->bulletins[rank].rates[steps] > 0;
+        }
+        chosen = possible && total > most ? steps : chosen;
+        most = possible ? MAX(most, total) : most;
+    }
+    return chosen;
+}
+
+static double cells_of(const StencilJob *job)
+{
+    return (double)job->size[0] * job->size[1] * job->size[2];
+}
+
+static void record_rate(const Study *study, double rate)
+{
+    record_set_number(study->record, "gcells", 1e-9 * rate);
+    record_set_number(study->record, "seconds", cells_of(study->job) / rate);
+}
+
+static void record_slabs(const Study *study, const Slab *slab, const int *shares, int fused,
+                         double seconds)
+{
+    const int steps = study->job->aim.problem->steps;
+    json_t *slabs = json_array();
+    for (int rank = 0; rank < study->team.count; rank++) {
+        const Bulletin *bulletin = &study->bulletins[rank];
+        g_autofree char *layout = layout_text(&bulletin->layouts[fused]);
+        json_t *entry = json_object();
+        record_set_text(entry, "device", bulletin->device);
+        record_set_integer(entry, "planes", shares[rank]);
+        record_set_text(entry, "layout", layout);
+        record_set_number(entry, "gcells", 1e-9 * bulletin->rates[fused]);
+        json_array_append_new(slabs, entry);
+    }
+    json_object_set_new(study->record, "slabs", slabs);
+    json_object_del(study->record, "spread");
+    record_set_number(study->record, "exchange_seconds", slab->exchange_seconds / steps);
+    record_rate(study, cells_of(study->job) * steps / seconds);
+}
+
+/* A first pass loads the kernels and opens the connections, and is then undone. */
+static bool run_through(const Study *study, const Tuned *tuned, GError **error)
+{
+    const StencilProblem *problem = study->job->aim.problem;
+    const int fused = tuned->layout.steps;
+    g_autofree double *speeds = g_new(double, (size_t)study->team.count);
+    g_autofree int *shares = g_new(int, (size_t)study->team.count);
+    for (int rank = 0; rank < study->team.count; rank++) {
+        speeds[rank] = study->bulletins[rank].rates[fused];
+    }
+    Slab slab = {study->team, study->field, .ghosts = ghosts_for(study, fused)};
+    slab_share_out(study->job->size[0], study->team.transport ? MAX(slab.ghosts, 1) : 1, speeds,
+                   study->team.count, shares);
+    if (!slab_open(&slab, study->job->size, shares, error) ||
+        !slab_advance(&slab, tuned, fused + 1, error) || !field_fill(&slab.field, 1, error) ||
+        !slab_advance(&slab, tuned, 0, error) || !share_bulletins(study, error)) {
+        return false;
+    }
+    const double start = omp_get_wtime();
+    slab.exchange_seconds = 0;
+    if (!slab_advance(&slab, tuned, problem->steps, error) || !share_bulletins(study, error)) {
+        return false;
+    }
+    const double seconds = omp_get_wtime() - start;
+    uint64_t sum = 0;
+    if (study->team.transport) {
+        record_slabs(study, &slab, shares, fused, seconds);
+    }
+    if (!slab_checksum(&slab, &sum, error)) {
+        return false;
+    }
+    g_autofree char *text = g_strdup_printf("%016" PRIx64, sum);
+    record_set_text(study->record, "checksum", text);
+    record_set_number(study->record, "total_seconds", seconds);
+    return !problem->save || !study->job->is_last || slab_save(&slab, shares, problem->save, error);
+}
+
+static bool judge(const Study *study, const Tuned *tuned, GError **error)
+{
+    StencilProblem *problem = (StencilProblem *)study->job->aim.problem;
+    const Settings *settings = study->job->aim.scheme.precision.settings;
+    if (!problem->cutout) {
+        problem->cutout = cutout_new(problem, study->job->size, settings,
+                                     workload_is_large(settings, study->job->aim.device));
+    }
+    return cutout_judge(problem->cutout, &study->field, tuned, study->record, error);
+}
+
+static bool conduct(Study *study, GError **error)
+{
+    if (!tune_in_turn(study, error)) {
+        return false;
+    }
+    const int steps = agree_on_steps(study);
+    if (steps == 0) {
+        record_set_status(study->record, "unsupported",
+                          "no layout fits the device, or the slabs are too thin");
+        return !study->job->aim.problem->save || !study->job->is_last ||
+               FAIL(error, FAULT_RUN,
+                    "no layout fits, so nothing is saved; try --variants default");
+    }
+    const Tuned *tuned = contest_best(&study->contest, steps);
+    g_autofree char *layout = layout_text(&tuned->layout);
+    record_set_text(study->record, "layout", layout);
+    record_set_integer(study->record, "fused_steps", steps);
+    record_rate(study, tuned->rate);
+    record_set_number(study->record, "copy_gcells",
+                      1e-9 * study->bulletins[study->team.rank].copy_rate);
+    return (!study->job->aim.problem->runs_through || run_through(study, tuned, error)) &&
+           (study->team.rank > 0 || judge(study, tuned, error));
+}
+
+/* A worker joins its job once, for all its tasks. */
+static bool join(const Rank *rank, Team *team, GError **error)
+{
+    static Team joined = {.count = 1};
+    if (rank->count > 1 && !joined.transport) {
+        const Transport *transport = transport_load(error);
+        if (!transport || !transport->start(&joined.rank, &joined.count, error)) {
+            return false;
+        }
+        joined.transport = transport;
+    }
+    *team = joined;
+    return joined.count == rank->count ||
+           FAIL(error, FAULT_RUN,
+                "the launcher started %d ranks, but MPI sees %d: they are of different MPIs",
+                rank->count, joined.count);
+}
+
+bool stencil_measure(Device *device, const Task *task, json_t *record, GError **error)
+{
+    const StencilJob *job = task->data;
+    g_autofree Bulletin *bulletins = g_new0(Bulletin, (size_t)job->aim.problem->rank.count);
+    Study study = {job, .field = {device, job->aim.problem, &job->aim.scheme, task->program},
+                   .bulletins = bulletins, .record = record};
+    study.contest = (Contest){&job->aim, &study.field, .spares = task->spares};
+    const bool measured =
+        join(&job->aim.problem->rank, &study.team, error) && conduct(&study, error);
+    contest_clear(&study.contest);
+    if (!measured && study.team.transport) {
+        /* The others would wait for this one for ever. */
+        progress_say("rank %d: %s", study.team.rank, (*error)->message);
+        study.team.transport->abandon((int)fault_of(*error));
+    }
+    return measured &&
+           (!job->is_last || !study.team.transport || study.team.transport->stop(error));
+}

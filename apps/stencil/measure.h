@@ -1,0 +1,18 @@
+/* One record of a stencil: tuned, timed and judged, on one device or by all the ranks of a job. */
+#ifndef APPS_STENCIL_MEASURE_H
+#define APPS_STENCIL_MEASURE_H
+
+#include "apps/stencil/candidates.h"
+
+typedef struct {
+    Aim aim;                /* its size is that of one rank's even share */
+    int size[STENCIL_AXES]; /* of the whole grid */
+    GArray *first;          /* as candidates_first gives these two */
+    bool settled;
+    bool is_last; /* of its plan: it saves the result, and ends the ranks' transport */
+} StencilJob;
+
+/* The task's data is a StencilJob, and its program is that of generate_tools. */
+Measure stencil_measure;
+
+#endif

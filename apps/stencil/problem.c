@@ -1,0 +1,266 @@
+#include "apps/stencil/problem.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "apps/stencil/truth.h"
+#include "core/text.h"
+#include "device/catalog.h"
+#include "device/embedded.h"
+#include "input/bounds.h"
+#include "input/formula/print.h"
+#include "input/store.h"
+
+enum {
+    LARGE_SIDE = 512,
+    SMALL_SIDE = 64,
+    HASH_DIGITS = 16,
+};
+
+/* Of the device's memory: what a grid may take, and what one of fpmap's own choosing does. */
+#define LARGEST_SHARE 0.95
+#define USUAL_SHARE 0.4
+
+const char *const problem_shipped[] = {"7pt", "13pt", "19pt", "27pt", NULL};
+
+static void free_given(void *pointer)
+{
+    GivenArray *given = pointer;
+    source_clear(&given->source);
+    g_free(given->name);
+    g_free(given->path);
+    g_free(given);
+}
+
+void problem_free(StencilProblem *problem)
+{
+    g_clear_pointer(&problem->cutout, cutout_free);
+    g_clear_pointer(&problem->stencil, stencil_free);
+    g_ptr_array_unref(problem->given);
+    g_free(problem->name);
+    g_free(problem->text);
+    g_free(problem);
+}
+
+/* `what` says where the size is from. */
+static bool set_size(StencilProblem *problem, const size_t size[STENCIL_AXES], const char *what,
+                     GError **error)
+{
+    const int *had = problem->size;
+    for (int axis = 0; axis < STENCIL_AXES; axis++) {
+        if (size[axis] > PROBLEM_SIDE_LIMIT || size[1] * size[2] > PROBLEM_PLANE_LIMIT) {
+            return FAIL(error, FAULT_INPUT,
+                        "%s: the grid is too large: a side has at most %s cells, and the last two "
+                        "together %s",
+                        what, text_count(PROBLEM_SIDE_LIMIT).text,
+                        text_count(PROBLEM_PLANE_LIMIT).text);
+        }
+        if (had[0] > 0 && (size_t)had[axis] != size[axis]) {
+            return FAIL(error, FAULT_INPUT, "%s is %zux%zux%zu, but %s is %dx%dx%d", what, size[0],
+                        size[1], size[2], ((const GivenArray *)problem->given->pdata[0])->path,
+                        had[0], had[1], had[2]);
+        }
+    }
+    for (int axis = 0; axis < STENCIL_AXES; axis++) {
+        problem->size[axis] = (int)size[axis];
+    }
+    return true;
+}
+
+bool problem_take_size(StencilProblem *problem, const char *text, GError **error)
+{
+    g_auto(GStrv) words = g_regex_split_simple("\\s*[xX,\u00d7]\\s*", text, 0, 0);
+    const guint count = g_strv_length(words);
+    size_t size[STENCIL_AXES] = {0};
+    bool valid = count == 1 || count == STENCIL_AXES;
+    for (guint axis = 0; valid && axis < STENCIL_AXES; axis++) {
+        const char *word = words[axis % count];
+        valid = span_whole((Span){word, strchr(word, '\0')}, &size[axis]) && size[axis] > 0;
+    }
+    return valid ? set_size(problem, size, "--size", error)
+                 : FAIL(error, FAULT_INPUT,
+                        "--size is three whole numbers, such as 512x512x256, or one for a cube; "
+                        "not '%.80s'",
+                        text);
+}
+
+static bool check_finite(const GivenArray *given, GError **error)
+{
+    for (size_t i = 0; given->array.kind == 'f' && i < given->array.count; i++) {
+        if (!isfinite(npy_element(&given->array, i))) {
+            return FAIL_AT(&given->source, 0, error,
+                           "the element at flat index %zu is not a finite number", i);
+        }
+    }
+    return true;
+}
+
+static bool add_given(StencilProblem *problem, GPtrArray *names, const char *word, GError **error)
+{
+    const size_t length = strcspn(word, "=");
+    if (length == 0 || !word[length]) {
+        return FAIL(error, FAULT_INPUT, "--input is NAME=FILE.npy, not '%.80s'", word);
+    }
+    GivenArray *given = g_new0(GivenArray, 1);
+    *given = (GivenArray){g_strndup(word, length), .path = g_strdup(word + length + 1)};
+    g_ptr_array_add(problem->given, given);
+    if (g_ptr_array_find_with_equal_func(names, given->name, g_str_equal, NULL)) {
+        return FAIL(error, FAULT_INPUT, "--input gives %.40s twice", given->name);
+    }
+    g_ptr_array_add(names, given->name);
+    if (!source_open(&given->source, given->path, error)) {
+        return false;
+    }
+    if (!npy_recognize(&given->source)) {
+        return FAIL_AT(&given->source, 0, error,
+                       "this is not a .npy file; write it with numpy.save");
+    }
+    if (!npy_describe(&given->source, &given->array, error)) {
+        return false;
+    }
+    if (given->array.rank != STENCIL_AXES) {
+        return FAIL_AT(&given->source, 0, error,
+                       "the array has %zu dimensions, and a stencil needs 3", given->array.rank);
+    }
+    return set_size(problem, given->array.shape, given->path, error) && check_finite(given, error);
+}
+
+static bool check_given_are_used(const StencilProblem *problem, GError **error)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    g_autoptr(GPtrArray) unused = g_ptr_array_copy(problem->given, NULL, NULL);
+    g_ptr_array_set_free_func(unused, NULL);
+    for (guint i = 0; i < problem->stencil->arrays->len; i++) {
+        text_list_add(names, stencil_array(problem->stencil, i)->name);
+        g_ptr_array_remove(unused, (GivenArray *)problem_given(problem, i));
+    }
+    return unused->len == 0 ||
+           FAIL(error, FAULT_INPUT, "--input: unknown array '%.40s'; the update reads %s",
+                ((const GivenArray *)unused->pdata[0])->name, names->str);
+}
+
+static bool parse(StencilProblem *problem, const char *where, const GPtrArray *names,
+                  GError **error)
+{
+    g_autofree char *path = g_strdup_printf("examples/stencils/%s.stencil", where);
+    g_autofree char *shipped = embedded_text(path);
+    g_auto(Source) source = {0};
+    if (shipped) {
+        source.content = (Span){shipped, strchr(shipped, '\0')};
+    } else if (!source_open(&source, where, error) ||
+               (span_length(source.content) <= LIMIT_FORMULA_KIB << 10 &&
+                !source_require_text(&source, error))) {
+        return false;
+    }
+    problem->stencil = stencil_parse(source.content, names, error);
+    g_prefix_error(error, "%s: ", where);
+    return problem->stencil != NULL;
+}
+
+StencilProblem *problem_read(const char *where, const GPtrArray *inputs, GError **error)
+{
+    g_autoptr(StencilProblem) problem = g_new0(StencilProblem, 1);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    problem->given = g_ptr_array_new_with_free_func(free_given);
+    problem->steps = PROBLEM_DEFAULT_STEPS;
+    problem->rank.count = 1;
+    for (guint i = 0; inputs && i < inputs->len; i++) {
+        if (!add_given(problem, names, inputs->pdata[i], error)) {
+            return NULL;
+        }
+    }
+    if (!parse(problem, where, names, error) || !check_given_are_used(problem, error)) {
+        return NULL;
+    }
+    g_autofree char *base = g_path_get_basename(where);
+    char *extension = strrchr(base + 1, '.');
+    if (extension) {
+        *extension = '\0';
+    }
+    problem->name = text_one_line(base);
+    problem->text = formula_print(problem->stencil->formula, problem->stencil->formula->body);
+    return g_steal_pointer(&problem);
+}
+
+const GivenArray *problem_given(const StencilProblem *problem, guint array)
+{
+    for (guint i = 0; i < problem->given->len; i++) {
+        const GivenArray *given = problem->given->pdata[i];
+        if (strcmp(given->name, stencil_array(problem->stencil, array)->name) == 0) {
+            return given;
+        }
+    }
+    return NULL;
+}
+
+char *problem_hash(const StencilProblem *problem)
+{
+    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
+    g_checksum_update(digest, (const guchar *)problem->text, -1);
+    for (guint i = 0; i < problem->stencil->arrays->len; i++) {
+        const GivenArray *given = problem_given(problem, i);
+        uint64_t hash = 0;
+        for (size_t k = 0; given && k < given->array.count; k++) {
+            const double value = npy_element(&given->array, k);
+            uint64_t bits = 0;
+            memcpy(&bits, &value, sizeof bits);
+            hash = store_hash_word(hash, bits);
+        }
+        g_checksum_update(digest, (const guchar *)&hash, sizeof hash);
+    }
+    return g_strndup(g_checksum_get_string(digest), HASH_DIGITS);
+}
+
+/* The field twice, and the coefficients. */
+static double bytes_needed(const StencilProblem *problem, const Precision *precision,
+                           const int size[STENCIL_AXES])
+{
+    const double planes = ceil((double)size[0] / problem->rank.count);
+    const double pitch = ceil((double)size[2] / GRID_ROW_MULTIPLE) * GRID_ROW_MULTIPLE;
+    return (problem->stencil->arrays->len + 1) * (planes * size[1] + 2 * GRID_MARGIN_ROWS) * pitch *
+           (double)precision->real.size;
+}
+
+void problem_size(const StencilProblem *problem, const Precision *precision,
+                  const DeviceInfo *device, int size[STENCIL_AXES])
+{
+    memcpy(size, problem->size, sizeof problem->size);
+    const bool large = workload_is_large(precision->settings, device);
+    for (int side = (large ? LARGE_SIDE : SMALL_SIDE) >> workload_has_limbs(precision);
+         problem->size[0] == 0; side /= 2) {
+        size[0] = size[1] = size[2] = side;
+        /* Ranks must agree on it, whatever their devices. */
+        if (side <= SMALL_SIDE || problem->rank.count > 1 ||
+            bytes_needed(problem, precision, size) <= USUAL_SHARE * device->memory_bytes) {
+            break;
+        }
+    }
+}
+
+bool problem_check(const StencilProblem *problem, const Precision *precision,
+                   const DeviceInfo *device, GError **error)
+{
+    const Stencil *stencil = problem->stencil;
+    int size[STENCIL_AXES];
+    problem_size(problem, precision, device, size);
+    for (int axis = 0; axis < STENCIL_AXES; axis++) {
+        if (size[axis] <= stencil->before[axis] + stencil->after[axis]) {
+            return FAIL(
+                error, FAULT_INPUT,
+                "no cell of %dx%dx%d has all its neighbours: side %d needs at least %d cells",
+                size[0], size[1], size[2], axis + 1,
+                stencil->before[axis] + stencil->after[axis] + 1);
+        }
+    }
+    if (size[0] < problem->rank.count * MAX(MAX(stencil->before[0], stencil->after[0]), 1)) {
+        return FAIL(error, FAULT_INPUT, "%d planes are too few for %d ranks", size[0],
+                    problem->rank.count);
+    }
+    const double needed = bytes_needed(problem, precision, size);
+    return needed <= LARGEST_SHARE * device->memory_bytes ||
+           FAIL(error, FAULT_INPUT,
+                "the grid is too large for %s: %u arrays of %dx%dx%d in %s need %s GB of its %s",
+                device->name, stencil->arrays->len + 1, size[0], size[1], size[2],
+                precision->real.name, text_figure(1e-9 * needed).text,
+                text_figure(1e-9 * device->memory_bytes).text);
+}

@@ -1,0 +1,67 @@
+/* A stencil with its grid and its data, and what is asked about it. */
+#ifndef APPS_STENCIL_PROBLEM_H
+#define APPS_STENCIL_PROBLEM_H
+
+#include "apps/stencil/layout.h"
+#include "core/rank.h"
+#include "input/npy.h"
+
+enum {
+    PROBLEM_SIDE_LIMIT = 65535,
+    PROBLEM_PLANE_LIMIT = 1 << 28, /* cells; so that an int can count within a plane */
+    PROBLEM_DEFAULT_STEPS = 100,
+};
+
+typedef struct {
+    char *name;
+    char *path;
+    Source source;
+    NpyArray array;
+} GivenArray;
+
+typedef struct Cutout Cutout;
+
+typedef struct {
+    char *name;
+    char *text; /* as fpmap prints it */
+    Stencil *stencil;
+    GPtrArray *given;       /* GivenArrays */
+    int size[STENCIL_AXES]; /* zeros leave it to the device and the format */
+    int steps;
+
+    double budget;        /* seconds of search for each precision, after the first layouts */
+    bool retune;          /* whatever the cache has */
+    const Layout *layout; /* to use with no search, or NULL */
+    bool runs_through;    /* all the steps are made on the whole grid, and not only timed */
+    const char *save;     /* or NULL */
+    Rank rank;
+
+    Cutout *cutout; /* apps/stencil/truth.h; a worker makes it when it first needs it */
+} StencilProblem;
+
+extern const char *const problem_shipped[];
+
+/* `where` is a file, or one of those names. Each of `inputs` is NAME=FILE.npy. */
+StencilProblem *problem_read(const char *where, const GPtrArray *inputs, GError **error);
+
+void problem_free(StencilProblem *problem);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(StencilProblem, problem_free)
+
+/* Takes "512x256x128" or "512". It must agree with any given arrays. */
+bool problem_take_size(StencilProblem *problem, const char *text, GError **error);
+
+/* The one that was chosen, or else one that suits the device. */
+void problem_size(const StencilProblem *problem, const Precision *precision,
+                  const DeviceInfo *device, int size[STENCIL_AXES]);
+
+/* Fails if this rank's share does not fit the device, or if no cell has room for the stencil. */
+bool problem_check(const StencilProblem *problem, const Precision *precision,
+                   const DeviceInfo *device, GError **error);
+
+/* NULL if that array comes from no file. */
+const GivenArray *problem_given(const StencilProblem *problem, guint array);
+
+/* Of the formula and of the given arrays' values. */
+char *problem_hash(const StencilProblem *problem);
+
+#endif

@@ -1,0 +1,138 @@
+#include "apps/stencil/slab.h"
+
+#include <math.h>
+#include <omp.h>
+
+#include "device/catalog.h"
+
+enum {
+    BELOW,
+    ABOVE,
+    SIDES
+};
+
+void slab_share_out(int planes, int least, const double *speeds, int count, int *shares)
+{
+    double speed_left = 0;
+    for (int i = 0; i < count; i++) {
+        speed_left += speeds[i];
+    }
+    for (int i = 0; i < count; i++) {
+        const int most = planes - least * (count - 1 - i);
+        const int due = i + 1 < count ? (int)round(planes * speeds[i] / speed_left) : planes;
+        shares[i] = CLAMP(due, least, most);
+        planes -= shares[i];
+        speed_left -= speeds[i];
+    }
+}
+
+static bool has_neighbour(const Slab *slab, int side)
+{
+    return side == BELOW ? slab->team.rank > 0 : slab->team.rank + 1 < slab->team.count;
+}
+
+bool slab_open(Slab *slab, const int size[STENCIL_AXES], const int *shares, GError **error)
+{
+    int start = 0;
+    for (int i = 0; i < slab->team.rank; i++) {
+        start += shares[i];
+    }
+    slab->first = has_neighbour(slab, BELOW) ? slab->ghosts : 0;
+    slab->end = slab->first + shares[slab->team.rank];
+    return field_allocate(&slab->field, size, start - slab->first,
+                          slab->end + (has_neighbour(slab, ABOVE) ? slab->ghosts : 0), error) &&
+           field_fill(&slab->field, slab->field.scheme->stencil->arrays->len, error);
+}
+
+/* The host's copies of the planes that go out on each side, and of those that come in. */
+typedef struct {
+    guint8 *bytes;
+    size_t size; /* of each */
+} Mail;
+
+static guint8 *plane_at(const Slab *slab, int plane)
+{
+    return slab->field.next + (size_t)plane * field_plane_bytes(&slab->field);
+}
+
+static bool post(const Slab *slab, const Mail *mail, GError **error)
+{
+    const Transport *transport = slab->team.transport;
+    bool posted = true;
+    for (int side = BELOW; posted && side < SIDES; side++) {
+        const int neighbour = slab->team.rank + (side == BELOW ? -1 : 1);
+        guint8 *out = mail->bytes + (size_t)side * mail->size;
+        posted = !has_neighbour(slab, side) ||
+                 (transport->receive(neighbour, out + SIDES * mail->size, mail->size, error) &&
+                  slab->field.device->backend->copy_aside(
+                      out, plane_at(slab, side == BELOW ? slab->first : slab->end - slab->ghosts),
+                      mail->size, error) &&
+                  transport->send(neighbour, out, mail->size, error));
+    }
+    return posted;
+}
+
+static bool collect(const Slab *slab, const Mail *mail, GError **error)
+{
+    bool collected = slab->team.transport->wait(error);
+    for (int side = BELOW; collected && side < SIDES; side++) {
+        collected = !has_neighbour(slab, side) ||
+                    slab->field.device->backend->copy_aside(
+                        plane_at(slab, side == BELOW ? 0 : slab->end),
+                        mail->bytes + (size_t)(SIDES + side) * mail->size, mail->size, error);
+    }
+    return collected;
+}
+
+/* A GPU's launch returns at once and the CPU's does not, so there the messages must be posted
+ * before it. */
+static bool pass(Slab *slab, const Tuned *tuned, const Mail *mail, GError **error)
+{
+    const Field *field = &slab->field;
+    const bool cpu = catalog_is_cpu(&field->device->info);
+    const int low = slab->first + (has_neighbour(slab, BELOW) ? slab->ghosts : 0);
+    const int high = MAX(slab->end - (has_neighbour(slab, ABOVE) ? slab->ghosts : 0), low);
+    double seconds = 0;
+    if (!device_start_clock(field->device, error) ||
+        !field_enqueue(field, tuned, slab->first, low, error) ||
+        !field_enqueue(field, tuned, high, slab->end, error) ||
+        !device_stop_clock(field->device, &seconds, error) || (cpu && !post(slab, mail, error)) ||
+        !field_enqueue(field, tuned, low, high, error)) {
+        return false;
+    }
+    const double start = omp_get_wtime();
+    const bool exchanged = (cpu || post(slab, mail, error)) && collect(slab, mail, error);
+    slab->exchange_seconds += omp_get_wtime() - start;
+    return exchanged;
+}
+
+bool slab_advance(Slab *slab, const Tuned *tuned, int steps, GError **error)
+{
+    Device *device = slab->field.device;
+    const size_t size = (size_t)slab->ghosts * field_plane_bytes(&slab->field);
+    g_autofree guint8 *bytes =
+        slab->team.transport ? g_malloc_n(size + 1, 2 * (size_t)SIDES) : NULL;
+    double seconds = 0;
+    bool ran = device_start_clock(device, error) &&
+               (slab->team.transport || field_advance(&slab->field, tuned, steps, error));
+    while (ran && slab->team.transport && steps > 0) {
+        const bool whole = steps >= tuned->layout.steps;
+        ran = pass(slab, whole ? tuned : TUNED_PLAIN, &(Mail){bytes, size}, error);
+        field_swap(&slab->field);
+        steps -= whole ? tuned->layout.steps : 1;
+    }
+    return ran && device_stop_clock(device, &seconds, error);
+}
+
+bool slab_checksum(const Slab *slab, uint64_t *sum, GError **error)
+{
+    g_autofree uint64_t *sums = g_new0(uint64_t, (size_t)slab->team.count);
+    if (!field_checksum(&slab->field, slab->field.current, slab->first, slab->end, sum, error) ||
+        (slab->team.transport && !slab->team.transport->gather(sum, sums, sizeof *sum, error))) {
+        return false;
+    }
+    for (int i = 0; i < slab->team.count; i++) {
+        *sum += i != slab->team.rank ? sums[i] : 0;
+    }
+    return true;
+}

@@ -1,0 +1,165 @@
+#include "apps/stencil/suite.h"
+
+#include <string.h>
+
+#include "apps/stencil/generate.h"
+#include "apps/stencil/measure.h"
+#include "device/catalog.h"
+
+enum {
+    FULL_BUDGET_SECONDS = 10
+};
+
+static const char *const variants[] = {"default", "fused", NULL};
+
+GArray *stencil_precisions(const Settings *settings)
+{
+    g_autoptr(GArray) formats = settings_formats(settings, FORMAT_DEFAULTS);
+    GArray *precisions = g_array_new(FALSE, FALSE, sizeof(Precision));
+    for (guint i = 0; i < formats->len; i++) {
+        const Format *format = &g_array_index(formats, Format, i);
+        const bool mixes = format->size == 2 && settings->formats->len == 0;
+        g_autoptr(GArray) own = workload_precisions(settings, format, mixes ? "f32" : NULL);
+        for (guint k = 0; k < own->len; k++) {
+            const Precision *precision = &g_array_index(own, Precision, k);
+            g_array_append_vals(precisions, precision,
+                                precision->accum.exponent >= format->exponent);
+        }
+    }
+    return precisions;
+}
+
+static json_t *record_of(const StencilJob *job, const char *hash)
+{
+    const StencilProblem *problem = job->aim.problem;
+    const Precision *precision = &job->aim.scheme.precision;
+    g_autoptr(json_t) params = workload_params(precision, 0);
+    g_autofree char *size = g_strdup_printf("%dx%dx%d", job->size[0], job->size[1], job->size[2]);
+    record_set_text(params, "size", size);
+    record_set_integer(params, "steps", problem->steps);
+    if (hash) {
+        record_set_text(params, "input", hash);
+    }
+    if (problem->rank.count > 1) {
+        record_set_integer(params, "ranks", problem->rank.count);
+    }
+    json_t *record = record_new("stencil", problem->name, precision->real.name,
+                                variants[job->aim.fused], params);
+    record_set_flag(record, "emulated",
+                    format_is_emulated(&precision->accum, job->aim.device->architecture));
+    if (job->aim.fused && catalog_is_cpu(job->aim.device)) {
+        record_set_text(record, "note", "emulated: a block's threads take turns on one core");
+    }
+    return record;
+}
+
+/* Returns its job, or NULL if there is nothing to try. */
+static StencilJob *add_task(Plan *plan, StencilJob job, Program *tools, const char *hash)
+{
+    job.first = candidates_first(&job.aim, &job.settled);
+    plan_keep(plan, job.first, (GDestroyNotify)g_array_unref);
+    Task *task = plan_add(plan, record_of(&job, hash), tools, stencil_measure, &job, sizeof job);
+    task->spares = g_ptr_array_new_with_free_func((GDestroyNotify)program_free);
+    for (guint i = 0; i < job.first->len; i++) {
+        const Layout *layout = &g_array_index(job.first, Layout, i);
+        if (layout->loads != LOADS_PLAIN) {
+            g_ptr_array_add(task->spares, generate_tuned(&job.aim.scheme, layout, job.aim.device));
+        }
+    }
+    /* Ranks go through every task together, even one that only the others could do. */
+    if (job.first->len == 0 && job.aim.problem->rank.count == 1) {
+        record_set_status(
+            task->record, "unsupported",
+            workload_has_limbs(&job.aim.scheme.precision)
+                ? "limbs are bound by their arithmetic, and fusing steps only adds to it"
+                : "its windows for two steps do not fit a thread's registers");
+        return NULL;
+    }
+    return task->data;
+}
+
+void stencil_plan(Plan *plan, const StencilProblem *problem, const GArray *precisions,
+                  const DeviceInfo *device)
+{
+    g_autofree char *hash = problem->runs_through ? problem_hash(problem) : NULL;
+    StencilJob *last = NULL;
+    for (guint i = 0; i < precisions->len; i++) {
+        const Precision *precision = &g_array_index(precisions, Precision, i);
+        StencilJob job = {.aim = {problem, {problem->stencil, *precision}, .device = device}};
+        problem_size(problem, precision, device, job.size);
+        memcpy(job.aim.size, job.size, sizeof job.size);
+        job.aim.size[0] = (job.size[0] + problem->rank.count - 1) / problem->rank.count;
+        Program *tools = NULL;
+        for (int fused = 0; variants[fused]; fused++) {
+            if (settings_select(precision->settings->variants, variants[fused]) &&
+                (!problem->layout || (problem->layout->steps > 1) == fused)) {
+                tools = tools ? tools : generate_tools(&job.aim.scheme, device);
+                job.aim.fused = fused;
+                StencilJob *added = add_task(plan, job, tools, hash);
+                last = added ? added : last;
+            }
+        }
+    }
+    if (last) {
+        last->is_last = true;
+    }
+}
+
+/* Unless formats were chosen, a small run has all of them only for the first stencil. */
+static void keep_usual(GArray *precisions)
+{
+    for (guint i = precisions->len; i-- > 0;) {
+        const Format *format = &g_array_index(precisions, Precision, i).real;
+        if (format->encoding != ENCODING_IEEE || format->size == 2) {
+            g_array_remove_index(precisions, i);
+        }
+    }
+}
+
+static bool plan_suite(Plan *plan, const Settings *settings, const DeviceInfo *device,
+                       GError **error)
+{
+    for (const char *const *name = problem_shipped; *name; name++) {
+        if (!settings_select(settings->only, *name)) {
+            continue;
+        }
+        StencilProblem *problem = problem_read(*name, NULL, error);
+        if (!problem) {
+            return false;
+        }
+        plan_keep(plan, problem, (GDestroyNotify)problem_free);
+        problem->budget = settings->effort == &effort_full ? FULL_BUDGET_SECONDS : 0;
+        g_autoptr(GArray) precisions = stencil_precisions(settings);
+        if (name != problem_shipped && settings->formats->len == 0 &&
+            !workload_is_large(settings, device)) {
+            keep_usual(precisions);
+        }
+        stencil_plan(plan, problem, precisions, device);
+    }
+    return true;
+}
+
+static void list(GPtrArray *names, const char *const *words)
+{
+    for (; *words; words++) {
+        g_ptr_array_add(names, (char *)*words);
+    }
+}
+
+static void list_names(GPtrArray *names)
+{
+    list(names, problem_shipped);
+}
+
+static void list_variants(GPtrArray *names)
+{
+    list(names, variants);
+}
+
+const Suite stencil_suite = {
+    .name = "stencil",
+    .summary = "four 3D stencils, generated and tuned, with one step a pass and with several",
+    .list_names = list_names,
+    .list_variants = list_variants,
+    .plan = plan_suite,
+};

@@ -1,0 +1,91 @@
+/* What goes round the steps: values in and out, a checksum, and the copy that is the speed to beat.
+ */
+#include "device/atomics.cuh"
+#include "device/bits.cuh"
+
+/* The cell of a thread, in a launch that is shaped as that of `plain`. */
+struct Cell {
+    int x = blockIdx.x * blockDim.x + threadIdx.x;
+    int y = blockIdx.y;
+    int z = blockIdx.z;
+
+    __device__ long long place(const Grid &grid) const
+    {
+        return ((long long)z * grid.ny + y) * grid.pitch + x;
+    }
+    __device__ long long number(const Grid &grid, int z_offset) const
+    {
+        return ((long long)(z + z_offset) * grid.ny + y) * grid.nx + x;
+    }
+};
+
+/* The grid may be a slab, which starts at plane `z_offset` of `whole_nz`. */
+extern "C" __global__ void define(Stored *array, Grid grid, int which, int z_offset, int whole_nz,
+                                  fpmap_u64 seed)
+{
+    const Cell cell;
+    if (cell.x < grid.nx) {
+        const double index[] = {(double)(cell.z + z_offset), (double)cell.y, (double)cell.x};
+        const double length[] = {(double)whole_nz, (double)grid.ny, (double)grid.nx};
+        const double value =
+            initial(which, index, length, grid_noise(seed, cell.number(grid, z_offset)));
+        array[cell.place(grid)] = stored_from(value);
+    }
+}
+
+extern "C" __global__ void from_doubles(Stored *array, Grid grid, const double *values)
+{
+    const Cell cell;
+    if (cell.x < grid.nx) {
+        array[cell.place(grid)] = stored_from(values[cell.number(grid, 0)]);
+    }
+}
+
+extern "C" __global__ void to_doubles(const Stored *array, Grid grid, double *values)
+{
+    const Cell cell;
+    if (cell.x < grid.nx) {
+        values[cell.number(grid, 0)] = f64_from_any(STORED(to_any)(&array[cell.place(grid)]));
+    }
+}
+
+struct Halves {
+    fpmap_u16 half[sizeof(Stored) / 2];
+};
+
+/*
+ * Adds up a hash of each cell's bits and number, so the order and the slabs do not matter. All NaNs
+ * count as one. A thread takes a column of `planes`.
+ */
+extern "C" __global__ void checksum(const Stored *array, Grid grid, int z_offset, Planes planes,
+                                    fpmap_u64 *sums)
+{
+    Cell cell;
+    fpmap_u64 sum = 0;
+    for (cell.z = planes.first; cell.x < grid.nx && cell.z < planes.end; cell.z++) {
+        const Stored value = array[cell.place(grid)];
+        const Halves halves = leading_bits<Halves>(value);
+        const bool is_number = STORED(eq)(value, value);
+        fpmap_u64 hash = cell.number(grid, z_offset) + 1;
+        for (const fpmap_u16 half : halves.half) {
+            hash *= 0x9e3779b97f4a7c15ULL;
+            hash ^= (hash >> 32) ^ (is_number ? half : 0x10000);
+        }
+        hash *= 0xbf58476d1ce4e5b9ULL;
+        sum += hash ^ (hash >> 29);
+    }
+    atomic_add(&sums[threadIdx.x], sum);
+}
+
+struct alignas(16) Sixteen {
+    fpmap_u32 word[4];
+};
+
+extern "C" __global__ void copy(Sixteen *__restrict__ to, const Sixteen *__restrict__ from,
+                                long long count)
+{
+    const long long i = (long long)blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < count) {
+        to[i] = from[i];
+    }
+}

@@ -1,0 +1,228 @@
+#include <math.h>
+
+#include "apps/stencil/emit.h"
+#include "apps/stencil/suite.h"
+#include "cli/commands.h"
+#include "cli/measure.h"
+#include "cli/output.h"
+#include "core/progress.h"
+#include "core/text.h"
+#include "device/catalog.h"
+
+enum {
+    KEY_SIZE = KEY_OWN,
+    KEY_STEPS,
+    KEY_INPUT,
+    KEY_SAVE,
+    KEY_BUDGET,
+    KEY_RETUNE,
+    KEY_LAYOUT,
+    KEY_EMIT,
+};
+
+/* Seconds of search: for a single precision, and for each of several. */
+#define SOLE_BUDGET 20.0
+#define SHARED_BUDGET 4.0
+
+static const struct argp_option options[] = {
+    {"size", KEY_SIZE, "NxNxN", 0,
+     "Of the grid (default: that of --input, else 512 a side on a GPU)", 1},
+    {"steps", KEY_STEPS, "N", 0, "How many to make (default: 100)", 1},
+    {"input", KEY_INPUT, "NAME=FILE.npy", 0, "An array's values (default for the field: noise)", 1},
+    {"save", KEY_SAVE, "FILE.npy", 0, "Write the field after the last step", 3},
+    {"budget", KEY_BUDGET, "SECONDS", 0, "Of search, for each format (default: 20 for one, else 4)",
+     2},
+    {"retune", KEY_RETUNE, NULL, 0, "Search again, though a winner is in the cache", 2},
+    {"layout", KEY_LAYOUT, "LAYOUT", 0, "Use this one, as the table shows it, and do not search",
+     2},
+    {"emit", KEY_EMIT, "FILE.cu", 0, "Write the fastest as a CUDA or HIP program", 3},
+    {0},
+};
+
+typedef struct {
+    const char *where;
+    const char *size;
+    GPtrArray *inputs;
+    double steps;
+    double budget; /* negative unless it was chosen */
+    const char *save;
+    const char *program;
+    bool retune;
+    Layout layout;
+    bool has_layout;
+
+    StencilProblem *problem;
+    GArray *precisions;
+    DeviceInfo device;
+} Question;
+
+static bool take(void *data, int key, const char *value, GError **error)
+{
+    Question *question = ((Request *)data)->own;
+    switch (key) {
+    case KEY_SIZE:
+        question->size = value;
+        return true;
+    case KEY_STEPS:
+        return request_take_number(&question->steps, "--steps", value, 1, 1e6, error) &&
+               (question->steps == floor(question->steps) ||
+                FAIL(error, FAULT_INPUT, "--steps is a whole number"));
+    case KEY_INPUT:
+        g_ptr_array_add(question->inputs, (char *)value);
+        return true;
+    case KEY_SAVE:
+        question->save = value;
+        return true;
+    case KEY_BUDGET:
+        return request_take_number(&question->budget, "--budget", value, 0, 500, error);
+    case KEY_RETUNE:
+        question->retune = true;
+        return true;
+    case KEY_LAYOUT:
+        question->has_layout = true;
+        return layout_parse(value, &question->layout, error);
+    case KEY_EMIT:
+        question->program = value;
+        return true;
+    default:
+        if (question->where) {
+            return FAIL(error, FAULT_INPUT, "stencil takes one FILE, and was also given '%.80s'",
+                        value);
+        }
+        question->where = value;
+        return true;
+    }
+}
+
+/* A file that is written holds one precision. */
+static bool choose_precisions(Request *request, GError **error)
+{
+    Question *question = request->own;
+    const bool one = question->save || question->program;
+    if (one && request->settings.formats->len == 0) {
+        settings_add(request->settings.formats, "f64");
+    }
+    question->precisions = stencil_precisions(&request->settings);
+    if (question->precisions->len == 0) {
+        return FAIL(error, FAULT_INPUT,
+                    "--accum must have the bits and the range of the format that is stored");
+    }
+    return !one || question->precisions->len == 1 ||
+           FAIL(error, FAULT_INPUT, "--save and --emit take one format, and one --accum");
+}
+
+static bool read_question(Request *request, GError **error)
+{
+    Question *question = request->own;
+    if (!question->where) {
+        return FAIL(error, FAULT_INPUT, "stencil needs a FILE, or one of 7pt, 13pt, 19pt and 27pt");
+    }
+    StencilProblem *problem = question->problem =
+        problem_read(question->where, question->inputs, error);
+    if (!problem || (question->size && !problem_take_size(problem, question->size, error)) ||
+        !choose_precisions(request, error)) {
+        return false;
+    }
+    problem->steps = question->steps > 0 ? (int)question->steps : problem->steps;
+    problem->budget = question->budget >= 0                       ? question->budget
+                      : request->settings.effort == &effort_quick ? 0
+                      : question->precisions->len == 1            ? SOLE_BUDGET
+                                                                  : SHARED_BUDGET;
+    problem->retune = question->retune;
+    problem->layout = question->has_layout ? &question->layout : NULL;
+    problem->runs_through = true;
+    problem->save = question->save;
+    problem->rank = rank_find();
+    request_take_rank(request, &problem->rank);
+    return request->silent || ((!question->save || output_check_file("--save", question->save,
+                                                                     question->where, error)) &&
+                               (!question->program || output_check_file("--emit", question->program,
+                                                                        question->where, error)));
+}
+
+static bool check_device(Question *question, const DeviceInfo *device, GError **error)
+{
+    question->device = *device;
+    for (guint i = 0; i < question->precisions->len; i++) {
+        const Scheme scheme = {question->problem->stencil,
+                               g_array_index(question->precisions, Precision, i)};
+        const char *obstacle =
+            question->has_layout ? layout_obstacle(&question->layout, &scheme, device) : NULL;
+        if (obstacle) {
+            return FAIL(error, FAULT_INPUT, "--layout, in %s: %s", scheme.precision.real.name,
+                        obstacle);
+        }
+        if (!problem_check(question->problem, &scheme.precision, device, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool plan_question(Plan *plan, const Request *request, const DeviceInfo *device,
+                          GError **error)
+{
+    Question *question = request->own;
+    if (!check_device(question, device, error)) {
+        return false;
+    }
+    stencil_plan(plan, question->problem, question->precisions, &question->device);
+    return true;
+}
+
+static bool conclude(const Request *request, const Run *run, GError **error)
+{
+    const Question *question = request->own;
+    g_autoptr(GPtrArray) results = run_results(run);
+    const json_t *fastest = NULL;
+    for (guint i = 0; i < results->len; i++) {
+        fastest =
+            record_number(results->pdata[i], "gcells") > fmax(record_number(fastest, "gcells"), 0)
+                ? results->pdata[i]
+                : fastest;
+    }
+    if (!question->program || request->silent) {
+        return true;
+    }
+    const Precision *precision = &g_array_index(question->precisions, Precision, 0);
+    Layout layout;
+    int size[STENCIL_AXES];
+    problem_size(question->problem, precision, &question->device, size);
+    g_autofree char *origin =
+        g_strdup_printf("It made %s Gcell/s in %s on %s, on %.10s.",
+                        text_figure(record_number(fastest, "gcells")).text, precision->real.name,
+                        question->device.name, record_text(run->header, "date"));
+    g_autofree char *text = layout_parse(record_text(fastest, "layout"), &layout, error)
+                                ? emit_program(question->problem, precision, &layout, size, origin)
+                                : NULL;
+    if (!text || !g_file_set_contents(question->program, text, -1, error)) {
+        return false;
+    }
+    fflush(stdout);
+    progress_say("wrote %s", question->program);
+    return true;
+}
+
+bool stencil_command(int argc, char **argv, GError **error)
+{
+    static const Key keys[] = {KEY_DEVICE, KEY_FORMATS, KEY_ARITHMETIC, KEY_VARIANTS,
+                               KEY_QUICK,  KEY_FULL,    KEY_SEED,       KEY_OUT,
+                               KEY_JSON,   KEY_FMA,     KEY_FTZ,        0};
+    const Syntax syntax = {
+        options, "FILE",
+        "Generate and tune the kernels of a 3D stencil, and measure their speed and error in every "
+        "format. Under mpirun the ranks share the grid. FILE may also be 7pt, 13pt, 19pt or 27pt.\v"
+        "  r = 0.1\n"
+        "  v[i,j,k] = u[i,j,k] + r*(u[i,j,k-1] - 2*u[i,j,k] + u[i,j,k+1])",
+        take};
+    Question question = {.inputs = g_ptr_array_new(), .budget = -1};
+    g_auto(Request) request;
+    request_init(&request, &question);
+    const bool answered = request_parse(&request, keys, &syntax, argc, argv, error) &&
+                          read_question(&request, error) &&
+                          measure_question(&request, "stencil", plan_question, conclude, error);
+    g_clear_pointer(&question.problem, problem_free);
+    g_clear_pointer(&question.precisions, g_array_unref);
+    g_ptr_array_unref(question.inputs);
+    return answered;
+}

@@ -1,0 +1,161 @@
+#include <math.h>
+
+#include "report/stencil/stencil.h"
+#include "report/verdict/choice.h"
+
+enum {
+    MODELLED_RANK_LIMIT = 64
+};
+
+static const json_t *params_of(const json_t *row)
+{
+    return json_object_get(row, "params");
+}
+
+char *stencil_precision_of(const json_t *row)
+{
+    const char *accum = record_text(params_of(row), "accum");
+    return g_strconcat(record_text(row, "format"), *accum ? " in " : "", accum, NULL);
+}
+
+static double share_of_copy(const json_t *row)
+{
+    return json_object_get(row, "slabs")
+               ? (double)NAN
+               : record_number(row, "gcells") / record_number(row, "copy_gcells");
+}
+
+static void add_line(Table *table, const json_t *row)
+{
+    const char *accum = record_text(params_of(row), "accum");
+    table_begin_line(table, "", record_has(row, "status", "failed"));
+    table_text(table, record_text(row, "format"));
+    table_text(table, *accum ? accum : record_text(row, "format"));
+    table_text(table, record_text(row, "variant"));
+    table_text(table, record_text(params_of(row), "size"));
+    table_figure(table, record_number(row, "gcells"));
+    table_tenths(table, 100 * share_of_copy(row), "%");
+    table_text(table, record_has(row, "outcome", "") ? verdict_error(row, "rel_error", "bits").text
+                                                     : record_text(row, "outcome"));
+    table_text(table, record_text(row, "layout"));
+    table_remarks(table, row);
+}
+
+static Table *tabulate_one(const GPtrArray *own)
+{
+    static const Column columns[] = {{"stored", CELL_FORMAT},  {"computed", CELL_FORMAT},
+                                     {"variant", CELL_TEXT},   {"size", CELL_TEXT},
+                                     {"Gcell/s", CELL_NUMBER}, {"of copy", CELL_NUMBER},
+                                     {"error", CELL_NUMBER},   {"layout", CELL_LONG},
+                                     {"notes", CELL_TEXT},     {0}};
+    g_autoptr(GString) title = g_string_new(record_text(own->pdata[0], "name"));
+    for (guint i = 0; i < own->len; i++) {
+        if (json_object_get(own->pdata[i], "error_steps")) {
+            g_string_append_printf(title, ". The error is after %s steps, on a block of %s cells",
+                                   text_count(record_number(own->pdata[i], "error_steps")).text,
+                                   record_text(own->pdata[i], "error_size"));
+            break;
+        }
+    }
+    Table *table =
+        table_new(title->str,
+                  "Gcell/s is 10^9 cell updates a second, and the copy is of one array of that "
+                  "grid. An error is "
+                  "the largest difference from MPFR's field, over that field's largest size.",
+                  columns);
+    for (guint i = 0; i < own->len; i++) {
+        add_line(table, own->pdata[i]);
+    }
+    return table;
+}
+
+static Table *tabulate_slabs(const json_t *row)
+{
+    static const Column columns[] = {{"rank", CELL_NUMBER},   {"device", CELL_TEXT},
+                                     {"planes", CELL_NUMBER}, {"Gcell/s alone", CELL_NUMBER},
+                                     {"layout", CELL_LONG},   {0}};
+    g_autofree char *precision = stencil_precision_of(row);
+    g_autofree char *title =
+        g_strdup_printf("The slabs of %s, %s%s", precision, record_text(row, "variant"),
+                        record_flag(row, "shared_device") ? ". Some ranks share a device" : "");
+    Table *table = table_new(title, "", columns);
+    const json_t *slabs = json_object_get(row, "slabs");
+    for (size_t rank = 0; rank < json_array_size(slabs); rank++) {
+        const json_t *slab = json_array_get(slabs, rank);
+        table_begin_line(table, "", false);
+        table_cell(table, "%zu", rank);
+        table_text(table, record_text(slab, "device"));
+        table_text(table, text_count(record_number(slab, "planes")).text);
+        table_figure(table, record_number(slab, "gcells"));
+        table_text(table, record_text(slab, "layout"));
+    }
+    return table;
+}
+
+/* A step takes a rank's share of the cells at rank 0's rate, or the exchange, whichever is longer.
+ */
+static void add_model(Table *table, const json_t *row)
+{
+    const double alone = record_number(json_array_get(json_object_get(row, "slabs"), 0), "gcells");
+    const double cells = record_number(row, "gcells") * record_number(row, "seconds");
+    g_autofree char *precision = stencil_precision_of(row);
+    table_begin_line(table, "", false);
+    table_cell(table, "%s, %s", precision, record_text(row, "variant"));
+    for (int ranks = 2; ranks <= MODELLED_RANK_LIMIT; ranks *= 2) {
+        table_figure(table, fmin(ranks * alone, cells / record_number(row, "exchange_seconds")));
+    }
+}
+
+static GPtrArray *tabulate(const Rows *rows)
+{
+    static const Column columns[] = {
+        {"ranks", CELL_TEXT}, {"2", CELL_NUMBER},  {"4", CELL_NUMBER},  {"8", CELL_NUMBER},
+        {"16", CELL_NUMBER},  {"32", CELL_NUMBER}, {"64", CELL_NUMBER}, {0}};
+    GPtrArray *tables = table_new_list();
+    g_autoptr(Table) model = table_new("A model, not a measurement: Gcell/s on this grid, with a "
+                                       "device like rank 0's for each rank",
+                                       "A step takes a rank's share of the cells, or the exchange "
+                                       "as it was measured, whichever is longer.",
+                                       columns);
+    for (guint k = 0; k < rows->names->len; k++) {
+        g_autoptr(GPtrArray) own = verdict_rows(rows, rows->names->pdata[k]);
+        if (own->len > 0) {
+            g_ptr_array_add(tables, tabulate_one(own));
+        }
+    }
+    for (guint i = 0; i < rows->rows->len; i++) {
+        if (json_object_get(rows->rows->pdata[i], "slabs")) {
+            g_ptr_array_add(tables, tabulate_slabs(rows->rows->pdata[i]));
+            add_model(model, rows->rows->pdata[i]);
+        }
+    }
+    if (model->lines->len > 0) {
+        g_ptr_array_add(tables, g_steal_pointer(&model));
+    }
+    return tables;
+}
+
+static void find_speeds(GString *text, const Rows *rows)
+{
+    for (guint k = 0; k < rows->names->len; k++) {
+        const json_t *single = rows_find(rows, rows->names->pdata[k], "f32", "default");
+        const json_t *fused = rows_find(rows, rows->names->pdata[k], "f32", "fused");
+        if (!(share_of_copy(single) > 0)) {
+            continue;
+        }
+        g_string_append_printf(
+            text, "%s%s %s",
+            text->len == 0 ? "Stencils in f32, in times the speed of a copy: " : "; ",
+            record_text(single, "name"), text_figure(share_of_copy(single)).text);
+        if (share_of_copy(fused) > 0) {
+            g_string_append_printf(text, ", or %s with %.0f steps fused",
+                                   text_figure(share_of_copy(fused)).text,
+                                   record_number(fused, "fused_steps"));
+        }
+    }
+    g_string_append(text, text->len > 0 ? "." : "");
+}
+
+static Finding *const findings[] = {find_speeds, NULL};
+
+const Part stencil_part = {"stencil", findings, stencil_figures, tabulate, NULL};
