@@ -16,6 +16,10 @@
 #include "report/report.h"
 #include "study/execute.h"
 
+enum {
+    WEEK_SECONDS = 7 * 24 * 3600
+};
+
 static json_t *make_header(const Settings *settings, const DeviceInfo *device,
                            const Toolchain *toolchain, const char *command)
 {
@@ -173,7 +177,7 @@ bool measure_device(Request *request, const Measurement *measurement, GError **e
         return false;
     }
     const Execution execution = {device, toolchain, journal, EXECUTE_TIMEOUT_SECONDS,
-                                 request->json ? output_record : NULL};
+                                 .echo = request->json ? output_record : NULL};
     if (!execute_plan(&plan, &execution, error) ||
         !finish(request, measurement, journal->run, folder, error)) {
         add_how_to_resume(request, measurement->whole ? measurement->whole : folder, error);
@@ -207,8 +211,9 @@ static bool answer_in(const Request *request, const Measurement *measurement, Co
     g_autoptr(Journal) journal =
         toolchain ? begin(request, measurement, toolchain, course.plan, measurement->folder, error)
                   : NULL;
-    const Execution execution = {device, toolchain, journal, EXECUTE_TIMEOUT_SECONDS,
-                                 request->json ? output_record : NULL};
+    const Execution execution = {device, toolchain, journal,
+                                 request->patient ? WEEK_SECONDS : EXECUTE_TIMEOUT_SECONDS,
+                                 .echo = request->json ? output_record : NULL};
     if (!journal || !(course.plan ? execute_plan(course.plan, &execution, error)
                                   : course.conduct(request, &execution, error))) {
         return false;

@@ -34,8 +34,9 @@ typedef struct {
     const char *folder; /* NULL for one named after the date and the device */
     bool resume;
     bool json;
-    bool silent; /* another rank prints the results */
-    int turn;    /* among the devices, as catalog_choose takes it */
+    bool patient; /* a measurement may take any time that the user has asked for */
+    bool silent;  /* another rank prints the results */
+    int turn;     /* among the devices, as catalog_choose takes it */
     bool flushing_chosen;
     bool every_suite; /* none was named */
     char *command;    /* as it was typed */

@@ -133,6 +133,7 @@ static bool read_question(Request *request, GError **error)
     problem->runs_through = true;
     problem->save = question->save;
     problem->rank = rank_find();
+    request->patient = true;
     request_take_rank(request, &problem->rank);
     return request->silent || ((!question->save || output_check_file("--save", question->save,
                                                                      question->where, error)) &&

@@ -202,6 +202,11 @@ static bool emit(const Request *request, const Run *run, const json_t *chosen, c
         return false;
     }
     progress_say("wrote %s", question->header);
+    if (kernel->unchecked) {
+        progress_say("%s:%d: only the kernel was compiled; other code with its types, as here, may "
+                     "need a cast to print them",
+                     kernel->unchecked->file, kernel->unchecked->line);
+    }
     if (kernel->own_type) {
         progress_warn("%s:%d: the header defines %s too; put this line under #ifndef FPMAP_TYPES",
                       kernel->own_type->file, kernel->own_type->line,

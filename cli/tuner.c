@@ -101,9 +101,15 @@ static const json_t *run_reference(Tuning *tuning, int bits, const Execution *ex
     const json_t *record =
         json_object_get(execution->journal->run->results, record_text(task->record, "id"));
     if (!record_has(record, "status", "ok")) {
-        FAULT_SET(error, FAULT_CHECK,
-                  "the reference, in %s, failed: %s. Check --grid, --block and the arrays' lengths",
-                  record_text(record, "format"), record_text(record, "reason"));
+        FAULT_SET(
+            error,
+            strstr(record_text(record, "reason"), "memory") &&
+                    !strstr(record_text(record, "reason"), "illegal")
+                ? FAULT_RUN
+                : FAULT_INPUT,
+            "the reference, in %s, failed: %s. Check --grid, --block%s and the arrays' lengths",
+            record_text(record, "format"), record_text(record, "reason"),
+            tuning->kernel.dynamic_shared ? ", --shared" : "");
         return NULL;
     }
     return record;
@@ -128,7 +134,7 @@ static const json_t *settle_reference(Tuning *tuning, const Execution *execution
         if (stuck || attempt == REFERENCE_ATTEMPTS || 2 * bits > REFERENCE_BITS_LIMIT) {
             FAULT_SET(error, FAULT_CHECK,
                       "there is no reference: %s and %s agree to only %.0f bits of %s. The kernel "
-                      "has a race, or is chaotic, or its true result is zero",
+                      "has a race, reads before an array, is chaotic, or its true result is zero",
                       record_text(record, "against"), record_text(record, "format"),
                       fmax(agreement, 0), record_text(record, "worst_array"));
             return NULL;
@@ -219,6 +225,7 @@ bool tuner_run(Tuning *tuning, const Execution *execution, double budget, GError
     const int widest = g_array_index(search.formats, Format, search.formats->len - 1).bits;
     Execution patient = *execution;
     patient.timeout_seconds = (int)fmax(budget, LEAST_REFERENCE_SECONDS);
+    patient.quiet = true;
     tuning->device = execution->device;
     const json_t *reference = check_kernel(tuning, execution, error)
                                   ? settle_reference(tuning, &patient, widest, error)

@@ -14,7 +14,9 @@ static void append_word(GString *source, const Format *word, const guint8 *bytes
     if (word->size == 2) {
         g_string_append_printf(source, "%s_t{0x%04x}", word->name, (unsigned)bits);
     } else if (isinf(value)) {
-        g_string_append_printf(source, "%s__builtin_huge_val%s()", value < 0 ? "-" : "", suffix);
+        g_string_append_printf(source, "__builtin_bit_cast(%s, 0x%llx%s)",
+                               *suffix ? "float" : "double", (unsigned long long)bits,
+                               *suffix ? "U" : "ULL");
     } else {
         g_string_append_printf(source, "%a%s", value, suffix);
     }

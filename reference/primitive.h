@@ -31,6 +31,7 @@ typedef struct {
     bool (*rational)(mpq_ptr, const mpq_srcptr *); /* NULL or false if there is no such result */
 } Primitive;
 
+/* It starts add, sub, mul, div, neg, power, fma. The rest are functions. */
 extern const Primitive primitives[];
 
 /* By the table's name, or NULL. */

@@ -93,7 +93,8 @@ void table_remarks(Table *table, const json_t *record)
         {"emulated", "emulated: done in a wider format and rounded"},
         {"throttled", "throttled: the clock was below the rated one"},
         {"called", "each operation is a call, since inlined they would take too long to compile"},
-        {"rate_at_least", "the rate is at least this: the chain's link took the issue slots left"},
+        {"rate_at_least",
+         "the rate is at least this: the link from each step to the next takes part of the time"},
     };
     const bool ok = record_has(record, "status", "ok");
     g_autoptr(GString) cell = g_string_new(ok ? "" : record_text(record, "status"));

@@ -128,7 +128,8 @@ static bool keep_in_journal(const Execution *execution, Task *task G_GNUC_UNUSED
     if (execution->echo) {
         execution->echo(record);
     }
-    if (record_has(record, "status", "failed") && record_has(record, "sweep", "")) {
+    if (!execution->quiet && record_has(record, "status", "failed") &&
+        record_has(record, "sweep", "")) {
         progress_warn("%s failed: %s", record_text(record, "id"), record_text(record, "reason"));
     }
     progress_step(record_text(record, "id"));

@@ -21,6 +21,7 @@ typedef struct {
     const Toolchain *toolchain;
     Journal *journal;
     int timeout_seconds;                /* for one task */
+    bool quiet;                         /* the caller tells of a failed record */
     void (*echo)(const json_t *record); /* sees each record once it is stored; may be NULL */
 } Execution;
 

@@ -2,9 +2,10 @@
 
 #include <string.h>
 
-/* Past this many terms, limbs are called and not inlined. */
+/* Past this many terms times bits, operations on limbs are called: several times slower, but they
+ * compile. */
 enum {
-    INLINED_LIMB_TERMS = 20
+    INLINED_LIMB_BITS = 80 * 256
 };
 
 #define INLINE "__device__ __forceinline__"
@@ -110,8 +111,8 @@ void arithmetic_define(GString *source, const Scheme *scheme, bool packed)
 {
     const Format *stored = &scheme->precision.real;
     const Format *number = &scheme->precision.accum;
-    const bool called =
-        number->encoding == ENCODING_LIMBS && scheme->stencil->terms->len > INLINED_LIMB_TERMS;
+    const bool called = number->encoding == ENCODING_LIMBS &&
+                        (int)scheme->stencil->terms->len * number->bits > INLINED_LIMB_BITS;
     if (has_function(scheme->stencil)) {
         format_include_libm(source, number);
     }

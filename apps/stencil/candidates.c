@@ -17,24 +17,31 @@ enum {
 
 #define LEAST_YIELD 0.4
 
-/* `vector` is in 16 bytes, and `unroll` in windows' depths. The likeliest come first. */
+#define CACHED(block_x, block_y, rows)                                                             \
+    {                                                                                              \
+        LOADS_CACHED, block_x, block_y, 1, rows, 1, 1, 0, 0, 1                                     \
+    }
+#define SHARED(block_x, block_y, rows, steps, ahead, unroll)                                       \
+    {                                                                                              \
+        LOADS_SHARED, block_x, block_y, 1, rows, steps, ahead, unroll, 0, 1                        \
+    }
+
+/* `vector` is in 16 bytes, and an `unroll` of 0 is the window's depth. The likeliest come first. */
 static const Layout single_seeds[] = {
-    {LOADS_CACHED, 32, 4, 1, 2, 1, 1, 1, 0, 1}, {LOADS_CACHED, 64, 2, 1, 1, 1, 1, 1, 0, 1},
-    {LOADS_CACHED, 32, 4, 1, 4, 1, 1, 1, 0, 1}, {LOADS_SHARED, 32, 8, 1, 2, 1, 2, 1, 0, 1},
-    {LOADS_CACHED, 32, 8, 1, 1, 1, 1, 1, 0, 1}, {LOADS_CACHED, 128, 2, 1, 2, 1, 1, 1, 0, 1},
+    CACHED(32, 4, 2), CACHED(64, 2, 1),          CACHED(128, 4, 2),
+    CACHED(32, 4, 4), SHARED(32, 8, 2, 1, 2, 0), CACHED(32, 8, 1),
 };
 
 static const Layout fused_seeds[] = {
-    {LOADS_SHARED, 16, 16, 1, 2, 3, 1, 1, 0, 1}, {LOADS_SHARED, 16, 16, 1, 2, 2, 2, 1, 0, 1},
-    {LOADS_SHARED, 16, 32, 1, 1, 2, 1, 1, 0, 1}, {LOADS_SHARED, 16, 16, 1, 4, 3, 1, 1, 0, 1},
-    {LOADS_SHARED, 16, 32, 1, 2, 3, 1, 1, 0, 1}, {LOADS_SHARED, 16, 16, 1, 2, 4, 1, 1, 0, 1},
-    {LOADS_SHARED, 32, 8, 1, 4, 3, 2, 1, 0, 1},  {LOADS_SHARED, 32, 16, 1, 2, 2, 2, 1, 0, 1},
+    SHARED(16, 16, 2, 2, 2, 0), SHARED(32, 8, 4, 4, 2, 2),  SHARED(16, 32, 2, 4, 1, 2),
+    SHARED(16, 16, 2, 3, 1, 2), SHARED(16, 32, 1, 2, 1, 0), SHARED(16, 16, 4, 3, 1, 2),
+    SHARED(32, 8, 4, 3, 2, 0),  SHARED(32, 16, 2, 2, 2, 0),
 };
 
 /* A core has one thread, and wants long vectors. */
 static const Layout cpu_seeds[] = {
-    {LOADS_CACHED, 4, 4, 4, 1, 1, 1, 0, 0, 1},
-    {LOADS_SHARED, 8, 8, 1, 4, 2, 1, 0, 0, 1},
+    {LOADS_CACHED, 4, 4, 4, 1, 1, 1, 1, 0, 1},
+    SHARED(8, 8, 4, 2, 1, 1),
 };
 
 /* The windows that a thread holds, roughly. */
@@ -89,8 +96,8 @@ static GArray *seeds_for(const Aim *aim)
         Layout layout = seeds[i];
         layout.vector =
             CLAMP(layout.vector * VECTOR_BYTES / (int)precision->real.size, 1, GRID_ROW_MULTIPLE);
-        layout.unroll =
-            ieee ? MAX(layout.unroll * (2 * footprint_of(aim->scheme.stencil).reach[0] + 1), 1) : 1;
+        const int depth = 2 * footprint_of(aim->scheme.stencil).reach[0] + 1;
+        layout.unroll = !ieee ? 1 : layout.unroll > 0 ? layout.unroll : MIN(depth, 5);
         layout.packed = scheme_can_pack(&aim->scheme) &&
                         !format_is_emulated(&precision->real, aim->device->architecture);
         offer(layouts, aim, layout);

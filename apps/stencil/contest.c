@@ -91,7 +91,7 @@ static void list_chunks(const Contest *contest, const Layout *layout, int reside
         static const int wave_counts[CHUNK_CHOICES] = {1, 2, 3, 4, 6, 10};
         const int pieces = MAX((int)(wave_counts[i] / waves), i + 1);
         chunks[i] = layout->loads == LOADS_SHARED ? (field->grid.nz + pieces - 1) / pieces
-                                                  : MIN(2 << i, field->grid.nz);
+                                                  : MIN(i < 5 ? 1 << i : 64, field->grid.nz);
     }
 }
 

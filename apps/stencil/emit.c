@@ -21,7 +21,8 @@ static void add_opening(GString *program, const StencilProblem *problem, const L
         "//   nvcc -O3 -arch=native FILE.cu\n//   hipcc -O3 -std=c++17 FILE.cu\n//\n"
         "// The kernel to take is `tuned`. Rows and arrays need the padding that `allocate` gives "
         "them.\n"
-        "#if defined(__HIP__)\n#include <hip/hip_runtime.h>\n#endif\n\n",
+        "#if defined(__HIP__)\n#include <hip/hip_runtime.h>\n#else\n#pragma nv_diag_suppress "
+        "declared_but_not_referenced\n#endif\n\n",
         text);
 }
 

@@ -70,6 +70,12 @@ static char *call_text(const Writer *writer, const Term *term)
 {
     const Primitive *primitive = term->primitive;
     GString *text = g_string_new(NULL);
+    if (!writer->is_update && primitive < primitive_find("neg")) {
+        g_autofree char *x = operand_text(writer, term->operands[0]);
+        g_autofree char *y = operand_text(writer, term->operands[1]);
+        g_string_printf(text, "%s %c %s", x, "+-*/"[primitive - primitive_find("add")], y);
+        return g_string_free(text, FALSE);
+    }
     if (writer->is_update && primitive <= primitive_find("fma")) {
         g_string_printf(text, "%s(", primitive_is(primitive, "fma") ? "fused" : primitive->name);
     } else {

@@ -13,9 +13,9 @@ constexpr int TILE_Y = BLOCK_Y * ROWS;
 constexpr int OVERLAP_X = (STEPS * REACH_X + VECTOR * LANES - 1) / (VECTOR * LANES) * VECTOR;
 constexpr int OVERLAP_Y = STEPS * REACH_Y;
 
-/* Beyond the ends of a row lie the next rows, which is as wrong as anything else there. */
+/* Beyond a tile lie other rows and planes, perhaps being written: as wrong as anything else there.
+ */
 constexpr int RIM = (REACH_Y * TILE_X + HALO_X + VECTOR - 1) / VECTOR * VECTOR;
-constexpr int SHARED_UNITS = 2 * STEPS * TILE_X * TILE_Y + 2 * RIM;
 
 extern "C" __global__ void __launch_bounds__(BLOCK_X *BLOCK_Y)
     tuned(Unit *__restrict__ result, const Unit *__restrict__ field,
@@ -24,7 +24,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK_X *BLOCK_Y)
 #if defined(__CUDACC__) || defined(__HIP__)
     extern __shared__ Pack space[];
 #else
-    __shared__ Pack space[SHARED_UNITS / VECTOR];
+    __shared__ Pack space[(2 * STEPS * TILE_X * TILE_Y + 2 * RIM) / VECTOR];
 #endif
     const int x_in_tile = threadIdx.x * VECTOR;
     const int y_in_tile = threadIdx.y * ROWS;
@@ -33,7 +33,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK_X *BLOCK_Y)
     const int first = planes.first + blockIdx.z * planes.chunk;
     const int end = first + planes.chunk < planes.end ? first + planes.chunk : planes.end;
     const Position position(grid, y_of_tile + y_in_tile, x);
-    Unit *const board = space->unit + RIM + y_in_tile * TILE_X + x_in_tile;
+    Unit *const board = reinterpret_cast<Unit *>(space) + RIM + y_in_tile * TILE_X + x_in_tile;
 
     /* At the grid's own edge nothing goes wrong, and a tile is stored right up to it. */
     const bool stores = (blockIdx.x == 0 || x_in_tile >= OVERLAP_X) && x * LANES < grid.nx &&

@@ -78,6 +78,17 @@ static StencilJob *add_task(Plan *plan, StencilJob job, Program *tools, const ch
     return task->data;
 }
 
+/* Fusing saves memory's time at the cost of arithmetic, so wide formats get it only when it is
+ * asked for. */
+static bool is_wanted(const StencilProblem *problem, const Precision *precision, bool fused)
+{
+    const GPtrArray *chosen = precision->settings->variants;
+    return settings_select(chosen, variants[fused]) &&
+           (problem->layout
+                ? (problem->layout->steps > 1) == fused
+                : !fused || chosen->len > 0 || precision->accum.encoding == ENCODING_IEEE);
+}
+
 void stencil_plan(Plan *plan, const StencilProblem *problem, const GArray *precisions,
                   const DeviceInfo *device)
 {
@@ -91,8 +102,7 @@ void stencil_plan(Plan *plan, const StencilProblem *problem, const GArray *preci
         job.aim.size[0] = (job.size[0] + problem->rank.count - 1) / problem->rank.count;
         Program *tools = NULL;
         for (int fused = 0; variants[fused]; fused++) {
-            if (settings_select(precision->settings->variants, variants[fused]) &&
-                (!problem->layout || (problem->layout->steps > 1) == fused)) {
+            if (is_wanted(problem, precision, fused)) {
                 tools = tools ? tools : generate_tools(&job.aim.scheme, device);
                 job.aim.fused = fused;
                 StencilJob *added = add_task(plan, job, tools, hash);

@@ -66,6 +66,7 @@ static bool parse_value(Argument *argument, const char *text, GError **error)
     argument->description = g_strdup(text);
     if (!argument->parameter->is_array) {
         double nearest = 0;
+        text = strcmp(text, "true") == 0 ? "1" : strcmp(text, "false") == 0 ? "0" : text;
         argument->count = 1;
         argument->scalar = formula_new();
         argument->scalar->body =

@@ -82,6 +82,29 @@ static void include_formats(GString *source, const UserKernel *kernel, const Ass
     }
 }
 
+/* The members that number.cuh's `limits` needs. */
+static void define_limits(GString *source, const Format *format)
+{
+    static const char *const names[] = {"epsilon", "least", "greatest"};
+    const long exponents[] = {1 - format->bits, format_least_full_exponent(format, false),
+                              format->exponent};
+    mpfr_t value;
+    mpfr_init2(value, format->encoding == ENCODING_PAIR ? format->bits / 2 : format->bits);
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        Encoded encoded;
+        mpfr_set_ui(value, i < 2 ? 1 : 2, MPFR_RNDN);
+        if (i == 2) {
+            mpfr_nextbelow(value);
+        }
+        mpfr_mul_2si(value, value, exponents[i], MPFR_RNDN);
+        encoding_store(format, encoded.bytes, value);
+        g_string_append_printf(source, "    static FPMAP_METHOD Value %s() { return ", names[i]);
+        constant_append(source, format, encoded.bytes);
+        g_string_append(source, "; }\n");
+    }
+    mpfr_clear(value);
+}
+
 static void define_formats(GString *source, const UserKernel *kernel, const Assignment *assignment,
                            Purpose purpose)
 {
@@ -92,10 +115,11 @@ static void define_formats(GString *source, const UserKernel *kernel, const Assi
         if (purpose == PURPOSE_CHECK || is_first_of_its_format(assignment, i)) {
             g_string_append_printf(source,
                                    "#define FPMAP_FORMAT(name) %s_##name\n"
-                                   "struct %s { FPMAP_FORMAT_MEMBERS(%d, %s) };\n"
-                                   "#undef FPMAP_FORMAT\n",
+                                   "struct %s {\n    FPMAP_FORMAT_MEMBERS(%d, %s)\n",
                                    format->name, name, format->bits,
                                    purpose == PURPOSE_REFERENCE ? "true" : "false");
+            define_limits(source, format);
+            g_string_append(source, "};\n#undef FPMAP_FORMAT\n");
         }
     }
     g_autofree char *first = struct_name(assignment, 0, purpose);
@@ -163,7 +187,7 @@ char *assignment_header(const UserKernel *kernel, const Assignment *assignment,
     g_string_append(includes, "#include \"apps/tune/collective.cuh\"\n");
     g_string_append(header,
                     "#ifndef FPMAP_TYPES\n#if defined(__HIP__)\n#include <hip/hip_runtime.h>\n"
-                    "#endif\n#include <stdint.h>\n#include <cmath>\n");
+                    "#endif\n#include <stdint.h>\n#include <cmath>\n#include <limits>\n");
     embedded_flatten(header, includes->str);
     g_string_append(header, "namespace std {\nFPMAP_USE_FUNCTIONS\n}\n");
     define_formats(header, kernel, assignment, PURPOSE_CANDIDATE);

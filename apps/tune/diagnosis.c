@@ -69,19 +69,32 @@ static void find_fixes(const UserKernel *kernel, Tokens tokens, bool in_macro, G
     }
 }
 
+/* By the message's first line and its operands' types. The rest lists candidates, and has every
+ * word in it. */
 static const char *general_fix(const char *said)
 {
     static const char *const fixes[][2] = {
-        {"dynamic init|constant expression|constant value|undefined in device code|constexpr",
+        {"volatile", "; a named type cannot be volatile. Use a shuffle, or __syncwarp() between a "
+                     "warp's reads and writes"},
+        {"dynamic init|constant expression|constant value|undefined in device "
+         "code|non-.constexpr|constexpr (variable|function)",
          "; a constant of a named type must be an R(), as in #define DT R(0.01)"},
-        {"\\b(double|float)\\b", "; this goes through float or double. Compute it in a named type, "
-                                 "as in real(1) / n, or if "
-                                 "that is meant, use a variable or a cast"},
-        {"", "; where named types meet each other or an integer, a cast may be needed"},
+        {"(?s)(?=.*fpmap::)(?=.*(double|float))|to \"(const )?(double|float)\"",
+         "; this goes through float or double. Compute it in a named type, as in real(1) / n, or "
+         "if "
+         "that is meant, use a variable or a cast"},
+        {"fpmap::|conversion function",
+         "; where named types meet each other or an integer, a cast may be needed"},
+        {"undefined|undeclared|not declared|not been declared|does not name|unknown type|not a "
+         "member|no member|namespace",
+         "; if that is from a system header, put the code that needs it under #ifndef "
+         "FPMAP_TUNING"},
     };
-    const bool ours = strstr(said, "fpmap") != NULL;
-    for (size_t i = 0; i < (ours ? G_N_ELEMENTS(fixes) : 0); i++) {
-        if (g_regex_match_simple(fixes[i][0], said, G_REGEX_RAW, 0)) {
+    const char *types = strstr(said, "types are") ? strstr(said, "types are") : "";
+    g_autofree char *start = g_strdup_printf("%.*s %.*s", (int)strcspn(said, "\n"), said,
+                                             (int)strcspn(types, "\n"), types);
+    for (size_t i = 0; i < G_N_ELEMENTS(fixes); i++) {
+        if (g_regex_match_simple(fixes[i][0], start, G_REGEX_RAW, 0)) {
             return fixes[i][1];
         }
     }
@@ -105,8 +118,10 @@ static void add_fault(const Diagnosis *diagnosis, Token *first, const char *said
         find_fixes(diagnosis->kernel, (Tokens){first, end}, false, text);
     }
     if (text->len == 0) {
-        g_string_printf(text, "%.*s%s", (int)MIN(strcspn(said, "\n"), 300), said,
-                        general_fix(said));
+        const char *fix = general_fix(said);
+        const bool refused = strstr(fix, "float or double") != NULL;
+        g_string_printf(text, "%.*s%s", refused ? 0 : (int)MIN(strcspn(said, "\n"), 300), said,
+                        refused ? fix + 2 : fix);
         g_string_replace(text, "fpmap_user::", "", 0);
         g_string_replace(text, KERNEL_ENTRY, diagnosis->kernel->name, 0);
     }
@@ -158,6 +173,15 @@ GPtrArray *diagnosis_of_literals(const UserKernel *kernel)
         if (literals_is_rounded(token)) {
             g_autofree char *fix = fix_for_literal(token);
             g_ptr_array_add(lines, g_strdup_printf("%s:%d: %s", token->file, token->line, fix));
+        } else if ((token_is(token, "float") || token_is(token, "double")) &&
+                   token[1].kind == TOKEN_NAME && token_is(token + 2, "=") &&
+                   (token[3].kind != TOKEN_NUMBER || !token_is(token + 4, ";"))) {
+            g_ptr_array_add(
+                lines,
+                g_strdup_printf("%s:%d: %s is a %s, so the reference has its rounding too, and no "
+                                "error shows it; give it a named type unless that is meant",
+                                token->file, token->line, span_excerpt(token[1].text).text,
+                                span_excerpt(token->text).text));
         }
     }
     return lines;

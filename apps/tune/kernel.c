@@ -113,6 +113,11 @@ static bool edit_declarations(UserKernel *kernel, GError **error)
         } else if (own || (!alias && declaration->what != DECLARES_OTHER)) {
             declaration_remove(declaration);
         }
+        for (const Token *token = declaration->all.first;
+             !alias && declaration->all.end[-1].edit && token < declaration->all.end; token++) {
+            kernel->unchecked =
+                !kernel->unchecked && is_named_type(kernel, token) ? token : kernel->unchecked;
+        }
         if (own && !kernel->own_type && !is_guarded(kernel, name)) {
             kernel->own_type = name;
         }
@@ -133,8 +138,17 @@ static void size_shared_arrays(UserKernel *kernel, size_t length)
             bracket++;
         }
         if (bracket->kind != TOKEN_END && token_is(bracket + 1, "]")) {
-            token->edit = "";
+            g_autoptr(GString) types = g_string_new(NULL);
+            for (guint i = 0; i < kernel->types->len; i++) {
+                text_list_add(types, kernel->types->pdata[i]);
+            }
+            /* Bytes are for casting, so they get room for the widest type. */
+            const bool bytes = token_is(bracket - 2, "char") || token_is(bracket - 2, "uint8_t");
+            token->edit = "__attribute__((aligned(16)))";
             token_edit(bracket, "[%zu", length);
+            if (bytes) {
+                token_edit(bracket, "[%zu * sizeof(fpmap::Common<%s>)", length, types->str);
+            }
             kernel->dynamic_shared = token;
         }
     }
@@ -153,6 +167,34 @@ static bool check_types_are_used(const UserKernel *kernel, const char *path, GEr
                         "%s: the kernel does not use the type '%s'; write it where float or double "
                         "is to be chosen, or name yours with --types",
                         path, type);
+        }
+    }
+    return true;
+}
+
+/* One that the host would fill is all zeros here. */
+static bool check_constant_memory(const UserKernel *kernel, GError **error)
+{
+    for (guint i = 0; i < kernel->outline->len; i++) {
+        const Tokens all = g_array_index(kernel->outline, Declaration, i).all;
+        const Token *name = NULL;
+        bool constant = false;
+        bool initialized = all.first->directive;
+        for (const Token *token = all.first; token < all.end; token++) {
+            constant = constant || token_is(token, "__constant__");
+            initialized = initialized || token_is(token, "=") || token_is(token, "{");
+            name = !name && token > all.first && (token_is(token, "[") || token_is(token, ";"))
+                       ? token - 1
+                       : name;
+        }
+        g_autofree char *word = constant && !initialized && name ? token_text(name) : NULL;
+        for (const Token *use = all.end; word && use->kind != TOKEN_END; use++) {
+            if (!use->edit && token_is(use, word)) {
+                return token_refuse(name, error,
+                                    "nothing fills %.40s here; give it values, as in = {R(0.5), "
+                                    "R(0.1)}, or make it a parameter",
+                                    word);
+            }
         }
     }
     return true;
@@ -180,7 +222,8 @@ bool user_kernel_read(UserKernel *kernel, const KernelRequest *request, GError *
     }
     kernel->name = token_text(declaration->name);
     kernel->scope = declaration->scope;
-    if (!edit_declarations(kernel, error) || !check_types_are_used(kernel, request->path, error)) {
+    if (!edit_declarations(kernel, error) || !check_types_are_used(kernel, request->path, error) ||
+        !check_constant_memory(kernel, error)) {
         return false;
     }
     size_shared_arrays(kernel, request->shared);

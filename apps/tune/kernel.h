@@ -33,6 +33,7 @@ typedef struct {
     Formula *pool;
     GArray *constants;
     const Token *own_type;       /* a definition that would clash with the header's, or NULL */
+    const Token *unchecked;      /* a use of a named type in what was left out, or NULL */
     const Token *dynamic_shared; /* or NULL */
 } UserKernel;
 

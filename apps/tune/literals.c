@@ -9,7 +9,7 @@
 /* A word before it would make it the declaration of something of the user's own. */
 static bool opens_constant(const Token *token)
 {
-    return !token->edit && token_is(token, "R") && token_is(token + 1, "(") &&
+    return token_is(token, "R") && token_is(token + 1, "(") &&
            (token[-1].kind != TOKEN_NAME || token_is(token - 1, "return") ||
             token[-1].directive == 3);
 }
@@ -47,6 +47,12 @@ static bool add_constant(GArray *constants, Token *name, Formula *pool, GError *
     if (is_known(constants, text->str)) {
         return true;
     }
+    if (g_regex_match_simple("(^|[-+*(])\\d+/\\d+($|[-+*/)])", text->str, G_REGEX_RAW, 0) &&
+        !strpbrk(text->str, ".M")) {
+        return token_refuse(name, error,
+                            "without fpmap, R(%.60s) would divide integers; write 1.0/3 for 1/3",
+                            text->str);
+    }
     g_autoptr(GError) cause = NULL;
     const Node *value =
         infix_parse_constant(pool, (Span){text->str, text->str + text->len}, &cause);
@@ -67,7 +73,10 @@ GArray *literals_find_constants(const GArray *tokens, Formula *pool, GError **er
     g_autoptr(GArray) constants = g_array_new(FALSE, FALSE, sizeof(Constant));
     g_array_set_clear_func(constants, clear_constant);
     for (Token *token = &g_array_index(tokens, Token, 0); token->kind != TOKEN_END; token++) {
-        if (opens_constant(token) && !add_constant(constants, token, pool, error)) {
+        /* Those in code that is left out are for the header, and one that is wrong there can wait.
+         */
+        if (opens_constant(token) &&
+            !add_constant(constants, token, pool, token->edit ? NULL : error) && !token->edit) {
             return NULL;
         }
     }
@@ -107,10 +116,14 @@ Token *literals_next_bare(Token *token)
 
 void literals_mark_exact(const GArray *tokens)
 {
+    static const char *const extremes[] = {"INFINITY", "NAN",         "FLT_MAX",
+                                           "FLT_MIN",  "FLT_EPSILON", "DBL_MAX",
+                                           "DBL_MIN",  "DBL_EPSILON", NULL};
     for (Token *token = literals_next_bare(&g_array_index(tokens, Token, 0));
          token->kind != TOKEN_END; token = literals_next_bare(token + 1)) {
         const bool in_code = !token->directive || token_is(token - token->directive + 2, "define");
-        if (in_code && is_floating(token) && !literals_is_rounded(token)) {
+        if (in_code && ((is_floating(token) && !literals_is_rounded(token)) ||
+                        token_is_any(token, extremes))) {
             token_edit(token, "fpmap::exact<decltype(%.*s)>{%.*s}", (int)span_length(token->text),
                        token->text.start, (int)span_length(token->text), token->text.start);
         }

@@ -14,7 +14,7 @@ typedef struct {
     const Node *negated;
 } Constant;
 
-/* An array of the distinct Constants in the tokens that have no edit. Their nodes go in `pool`. */
+/* An array of the distinct Constants in the tokens. Their nodes go in `pool`. */
 GArray *literals_find_constants(const GArray *tokens, Formula *pool, GError **error);
 
 /* Whether it is a literal that its own type has to round, or a constant such as M_PI. */

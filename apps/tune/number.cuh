@@ -22,6 +22,12 @@
 #define FPMAP_METHOD inline
 #endif
 
+#if defined(__CUDACC_RTC__) || defined(__HIPCC_RTC__)
+#define FPMAP_HOST FPMAP_METHOD
+#else
+#define FPMAP_HOST inline
+#endif
+
 /* Each is (its name in C, its name in a format). */
 #define FPMAP_UNARY_FUNCTIONS(X)                                                                   \
     X(fabs, abs)                                                                                   \
@@ -31,12 +37,15 @@
     X(trunc, trunc)                                                                                \
     X(round, round)                                                                                \
     X(rint, rint)                                                                                  \
-    X(nearbyint, rint) X(sqrt, sqrt) X(rsqrt, rsqrt) X(cbrt, cbrt) X(exp, exp) X(exp2, exp2)       \
-        X(exp10, exp10) X(expm1, expm1) X(log, log) X(log2, log2) X(log10, log10) X(log1p, log1p)  \
-            X(sin, sin) X(cos, cos) X(tan, tan) X(sinpi, sinpi) X(cospi, cospi) X(asin, asin)      \
-                X(acos, acos) X(atan, atan) X(sinh, sinh) X(cosh, cosh) X(tanh, tanh)              \
-                    X(asinh, asinh) X(acosh, acosh) X(atanh, atanh) X(erf, erf) X(erfc, erfc)      \
-                        X(tgamma, tgamma) X(lgamma, lgamma)
+    X(nearbyint, rint)                                                                             \
+    X(sqrt, sqrt)                                                                                  \
+    X(rsqrt, rsqrt)                                                                                \
+    X(cbrt, cbrt)                                                                                  \
+    X(exp, exp) X(exp2, exp2) X(exp10, exp10) X(expm1, expm1) X(log, log) X(log2, log2)            \
+        X(log10, log10) X(log1p, log1p) X(sin, sin) X(cos, cos) X(tan, tan) X(sinpi, sinpi)        \
+            X(cospi, cospi) X(asin, asin) X(acos, acos) X(atan, atan) X(sinh, sinh) X(cosh, cosh)  \
+                X(tanh, tanh) X(asinh, asinh) X(acosh, acosh) X(atanh, atanh) X(erf, erf)          \
+                    X(erfc, erfc) X(tgamma, tgamma) X(lgamma, lgamma)
 
 #define FPMAP_BINARY_FUNCTIONS(X)                                                                  \
     X(fmin, min)                                                                                   \
@@ -65,9 +74,12 @@
     X(fma, fma)                                                                                    \
     X(neg, neg)                                                                                    \
     X(ldexp, ldexp)                                                                                \
-    X(lt, lt) X(le, le) X(gt, gt) X(ge, ge) X(eq, eq) X(ne, ne) X(is_nan, is_nan)                  \
-        X(is_finite, is_finite) X(is_negative, is_negative) X(from_int, from_int)                  \
-            X(from_any, from_any) X(to_any, to_any)
+    X(lt, lt)                                                                                      \
+    X(le, le)                                                                                      \
+    X(gt, gt)                                                                                      \
+    X(ge, ge)                                                                                      \
+    X(eq, eq) X(ne, ne) X(is_nan, is_nan) X(is_finite, is_finite) X(is_negative, is_negative)      \
+        X(from_int, from_int) X(from_any, from_any) X(to_any, to_any)
 
 #define FPMAP_MEMBER_FUNCTION(name, own)                                                           \
     template <typename... Operands> static FPMAP_METHOD auto do_##name(Operands... operands)       \
@@ -174,6 +186,19 @@ template <typename... Types>
 using Common =
     typename Only<((Operand<Types>::rank >= 0) && ...), typename Highest<Types...>::Number>::Result;
 
+/* Memory that is all zeros has to be 0, as it is for a float. In an mpN it is no number at all. */
+template <typename Value> FPMAP_METHOD auto as_read(Value x, int) -> decltype(x.exponent, Value())
+{
+    const bool blank = x.exponent == 0 && x.limb[sizeof x.limb / sizeof *x.limb - 1] == 0;
+    x.exponent = blank ? -0x7fffffff - 1 : x.exponent;
+    return x;
+}
+
+template <typename Value> FPMAP_METHOD Value as_read(Value x, long)
+{
+    return x;
+}
+
 template <typename Format> struct number {
     typedef Format Own;
     typedef typename Format::Value Value;
@@ -190,8 +215,7 @@ template <typename Format> struct number {
     constexpr FPMAP_METHOD number(literal<key>) : value(literal<key>::as((Value *)nullptr))
     {
     }
-    template <typename Other>
-    FPMAP_METHOD number(number<Other> x) : value(Format::do_from_any(Other::do_to_any(&x.value)))
+    template <typename Other> FPMAP_METHOD number(number<Other> x) : value(x.template as<Format>())
     {
     }
     FPMAP_METHOD number(float x) : value(Format::do_from_any(f32_to_any(&x)))
@@ -215,23 +239,34 @@ template <typename Format> struct number {
 
     explicit FPMAP_METHOD operator double() const
     {
-        return f64_from_any(Format::do_to_any(&value));
+        const Value own = read();
+        return f64_from_any(Format::do_to_any(&own));
     }
     explicit FPMAP_METHOD operator float() const
     {
-        return f32_from_any(Format::do_to_any(&value));
+        const Value own = read();
+        return f32_from_any(Format::do_to_any(&own));
     }
     explicit FPMAP_METHOD operator bool() const
     {
-        return Format::do_ne(value, Format::do_from_int(0));
+        return Format::do_ne(read(), Format::do_from_int(0));
     }
     template <typename Whole, typename Only<Operand<Whole>::whole, int>::Result = 0>
     explicit FPMAP_METHOD operator Whole() const
     {
-        const number whole(Raw(), Format::do_trunc(value));
+        const number whole(Raw(), Format::do_trunc(read()));
         return Format::bits <= 24 ? (Whole)(float)*this : (Whole)(double)whole;
     }
 
+    FPMAP_METHOD Value read() const
+    {
+        return as_read(value, 0);
+    }
+    template <typename Other> FPMAP_METHOD typename Other::Value as() const
+    {
+        const Value own = read();
+        return Other::do_from_any(Format::do_to_any(&own));
+    }
     static FPMAP_METHOD Value from_double(double x)
     {
         return Format::do_from_any(f64_to_any(&x));
@@ -266,7 +301,7 @@ template <typename A, typename B, typename C> Refused<A, B, C> fma(A &&, B &&, C
 #define FPMAP_REFUSE(name, First)
 #endif
 
-#define FPMAP_VALUE(x) N(x).value
+#define FPMAP_VALUE(x) N(x).read()
 #define FPMAP_DO(name, ...) N::template of<N::Own::template do_##name<__VA_ARGS__>>
 #define FPMAP_V typename N::Value
 
@@ -336,13 +371,28 @@ template <fpmap_u64 key> constexpr FPMAP_METHOD literal<~key> operator-(literal<
 
 template <typename Format> FPMAP_METHOD number<Format> operator-(number<Format> x)
 {
-    return {{}, Format::do_neg(x.value)};
+    return {{}, Format::do_neg(x.read())};
 }
 
 template <typename Format> FPMAP_METHOD number<Format> operator+(number<Format> x)
 {
     return x;
 }
+
+#define FPMAP_STEP(symbol, assignment)                                                             \
+    template <typename Format> FPMAP_METHOD number<Format> &operator symbol(number<Format> &x)     \
+    {                                                                                              \
+        return x assignment 1;                                                                     \
+    }                                                                                              \
+    template <typename Format> FPMAP_METHOD number<Format> operator symbol(number<Format> &x, int) \
+    {                                                                                              \
+        const number<Format> before = x;                                                           \
+        x assignment 1;                                                                            \
+        return before;                                                                             \
+    }
+
+FPMAP_STEP(++, +=)
+FPMAP_STEP(--, -=)
 
 template <typename A, typename B, typename C, typename N = Common<A, B, C>>
 FPMAP_METHOD N fma(A a, B b, C c)
@@ -352,7 +402,7 @@ FPMAP_METHOD N fma(A a, B b, C c)
 
 template <typename Format> FPMAP_METHOD number<Format> ldexp(number<Format> x, int power)
 {
-    return {{}, Format::do_ldexp(x.value, power)};
+    return {{}, Format::do_ldexp(x.read(), power)};
 }
 
 template <typename A, typename Format, typename = Common<A>>
@@ -362,6 +412,40 @@ FPMAP_METHOD void sincos(A a, number<Format> *sine, number<Format> *cosine)
     *cosine = cos(a);
 }
 
+/* For host code that sums up or prints its results. */
+#if !defined(FPMAP_STRICT)
+template <typename Format> FPMAP_METHOD double &operator+=(double &total, number<Format> x)
+{
+    return total += (double)x;
+}
+
+template <typename Stream, typename Format>
+FPMAP_HOST auto operator<<(Stream &stream, number<Format> x) -> decltype(stream << 0.0)
+{
+    return stream << (double)x;
+}
+#endif
+
+/* What std::numeric_limits is for a number. The format's struct has three of the constants. */
+template <typename Format> struct limits {
+    typedef number<Format> N;
+    static constexpr bool is_specialized = true, is_signed = true, is_integer = false,
+                          has_infinity = true;
+    static constexpr int digits = Format::bits, radix = 2;
+
+#define FPMAP_LIMIT(name, value)                                                                   \
+    static FPMAP_METHOD N name()                                                                   \
+    {                                                                                              \
+        return value;                                                                              \
+    }
+    FPMAP_LIMIT(epsilon, N({}, Format::epsilon()))
+    FPMAP_LIMIT(min, N({}, Format::least()))
+    FPMAP_LIMIT(max, N({}, Format::greatest()))
+    FPMAP_LIMIT(infinity, N({}, N::from_double(f64_power_of_two(1024))))
+    FPMAP_LIMIT(lowest, -max())
+    FPMAP_LIMIT(quiet_NaN, infinity() - infinity())
+};
+
 } // namespace fpmap
 
 /* Inside a namespace, gives it these functions, for code that says std::sqrt(x). */
@@ -369,6 +453,9 @@ FPMAP_METHOD void sincos(A a, number<Format> *sine, number<Format> *cosine)
 #define FPMAP_USE_FUNCTIONS                                                                        \
     FPMAP_UNARY_FUNCTIONS(FPMAP_USE_FUNCTION)                                                      \
     FPMAP_BINARY_FUNCTIONS(FPMAP_USE_FUNCTION)                                                     \
-    using fpmap::fma, fpmap::ldexp, fpmap::isnan, fpmap::isinf, fpmap::isfinite, fpmap::signbit;
+    using fpmap::fma, fpmap::ldexp, fpmap::isnan, fpmap::isinf, fpmap::isfinite, fpmap::signbit;   \
+    template <typename Format>                                                                     \
+    struct numeric_limits<fpmap::number<Format>> : fpmap::limits<Format> {                         \
+    };
 
 #endif

@@ -97,6 +97,26 @@ static Token *find_extent(Declaration *declaration, bool *function)
     return token;
 }
 
+/* Whether it names something of the C++ library's or of the runtime's that no kernel can use. */
+static bool is_for_host(const Declaration *declaration, GHashTable *markers)
+{
+    bool host = false;
+    for (const Token *token = declaration->all.first; token < declaration->all.end; token++) {
+        g_autofree char *word = token_text(token);
+        if (token_is_any(token, device_words) || g_hash_table_contains(markers, word)) {
+            return false;
+        }
+        host = host ||
+               g_regex_match_simple("^(cuda|hip|cublas|curand)[A-Z]\\w*_t$|^thrust$", word,
+                                    G_REGEX_RAW, 0) ||
+               (token_is(token, "std") && declaration->all.end - token > 3 &&
+                token_is(token + 1, ":") && !token_is(token + 3, "numeric_limits") &&
+                strncmp(token[3].text.end - 2, "_t", 2) != 0 &&
+                !token_is(declaration->all.first, "using"));
+    }
+    return host;
+}
+
 static void classify(Declaration *declaration, GHashTable *markers)
 {
     bool function = false;
@@ -123,7 +143,9 @@ static void classify(Declaration *declaration, GHashTable *markers)
         declaration->meaning = (Tokens){first + 3, head_end};
         declaration->what = DECLARES_ALIAS;
     } else if (function && declaration->name && (kernel || !device)) {
-        declaration->what = kernel ? DECLARES_KERNEL : DECLARES_HOST_FUNCTION;
+        declaration->what = kernel ? DECLARES_KERNEL : DECLARES_FOR_HOST;
+    } else if (is_for_host(declaration, markers)) {
+        declaration->what = DECLARES_FOR_HOST;
     }
 }
 

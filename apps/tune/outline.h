@@ -8,7 +8,7 @@ typedef enum {
     DECLARES_OTHER,
     DECLARES_ALIAS, /* typedef, using or #define: `name` stands for the tokens of `meaning` */
     DECLARES_KERNEL,
-    DECLARES_HOST_FUNCTION,
+    DECLARES_FOR_HOST,
 } Declares;
 
 typedef struct {

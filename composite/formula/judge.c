@@ -114,8 +114,9 @@ static Errors judge_point(const Evaluation *evaluation, guint point, Prover *pro
     Errors errors = {total, in_ulps(format, total, &truth->left),        -HUGE_VAL,
                      total, mpfr_number_p(result) || total == -HUGE_VAL, point};
     if (load_inputs(evaluation, point, place)) {
-        const Quantity *moved =
-            prover_ask(prover, prover->formula->body, place->given, format->bits + SPARE_BITS);
+        const long bits =
+            query_is_sampled(evaluation->query) ? format->bits + SPARE_BITS : mpfi_get_prec(truth);
+        const Quantity *moved = prover_ask(prover, prover->formula->body, place->given, bits);
         const bool exists = moved && mpfi_bounded_p(moved->interval);
         const bool unknown = prover->answer == ANSWER_UNDETERMINED;
         errors.of_inputs = exists    ? log_error(&moved->interval->left, truth)
@@ -207,6 +208,7 @@ static void record_worst(const Evaluation *evaluation, const Errors *worst, json
     mpfi_srcptr truth = truth_at(query, worst->point);
     record_result(evaluation, worst->point, record);
     set_decimal(record, "exact", &truth->left, mpfi_get_prec(truth) - SPARE_BITS);
+    record_set_integer(record, "exact_bits", mpfi_get_prec(truth));
     if (query_is_sampled(query)) {
         record_input(query, worst->point, record);
     }
@@ -262,7 +264,11 @@ void evaluation_judge(const Evaluation *evaluation, double tolerance, json_t *re
         qsort(errors, count, sizeof *errors, compare_errors);
         record_worst(evaluation, &errors[count - 1], record);
         record_errors(errors, count, evaluation->format, record);
-        met = errors[count - 1].total <= log2(tolerance);
+        /* Nothing is known of a point that has a value, but one that could not be found. */
+        const guint *left_out = evaluation->query->left_out;
+        met =
+            errors[count - 1].total <= log2(tolerance) &&
+            left_out[ANSWER_UNDETERMINED] + left_out[ANSWER_BEYOND] + left_out[ANSWER_ENDLESS] == 0;
     }
     if (tolerance > 0) {
         record_set_number(record, "tolerance", tolerance);

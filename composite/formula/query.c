@@ -81,7 +81,10 @@ static bool parse_binding(Formula *formula, const char *text, Variable *variable
     const Node *low = parse_value(formula, (Span){text, colon ? colon : end}, error);
     const Node *high = low && colon ? parse_value(formula, (Span){colon + 1, end}, error) : low;
     if (!high) {
-        g_prefix_error(error, "%s", low ? "after the colon, " : "");
+        g_prefix_error(error, "%s",
+                       low                                       ? "after the colon, "
+                       : strstr(text, "..") || strchr(text, '[') ? "a range is LO:HI; "
+                                                                 : "");
         return false;
     }
     const bool one = !colon || (low->kind == NODE_NUMBER && high->kind == NODE_NUMBER &&

@@ -8,6 +8,8 @@
 
 #define EVERYWHERE ((Range){-HUGE_VAL, HUGE_VAL})
 #define WIDE_RATIO 1024.0
+#define NEAR_ZERO 0x1p-30
+#define NEAR_ZERO_ODDS 8
 #define LARGEST_WHOLE 0x1p31
 
 static double round_constant(const Formula *formula, const Node *constant, mpfr_rnd_t rounding)
@@ -149,6 +151,10 @@ double region_draw(Range range, bool whole, Random *random)
     if (region_is_wide(range)) {
         const double value = draw_pattern(range, whole ? 1 : 1 / greatest_size(range), random);
         return whole ? round(value) : value;
+    }
+    /* Many formulas are at their worst just beside zero, where even steps would never come. */
+    if (!whole && holds_zero(range) && random_next(random) % NEAR_ZERO_ODDS == 0) {
+        return draw_pattern(range, fmax(NEAR_ZERO * greatest_size(range), DBL_TRUE_MIN), random);
     }
     /* All 64 random bits, so that a point near zero has a full significand too. */
     const long double share = 0x1p-64L * (long double)random_next(random);

@@ -78,12 +78,37 @@ static Symbol next_symbol(Span rest)
     return (Symbol){SYMBOL_MARK, {end, g_utf8_next_char(end)}, ""};
 }
 
+/* What a formula brings along from a program, and that means nothing: np.sqrt, double t = ... */
+static size_t length_of_noise(Span rest, bool starts_statement)
+{
+    static const char *const prefixes[] = {"std::", "np.", "numpy.", "math."};
+    static const char *const words[] = {"double ", "float ", "const ", "auto ", "return "};
+    for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++) {
+        if (span_starts(rest, prefixes[i])) {
+            return strlen(prefixes[i]);
+        }
+    }
+    for (size_t i = 0; starts_statement && i < G_N_ELEMENTS(words); i++) {
+        if (span_starts(rest, words[i])) {
+            return strlen(words[i]);
+        }
+    }
+    return 0;
+}
+
 GArray *scanner_symbols(Span text, bool assignments)
 {
     GArray *symbols = g_array_new(FALSE, FALSE, sizeof(Symbol));
     int open = 0;
     bool complete = false;
     while ((text.start = skip_blanks(text)) < text.end) {
+        const size_t noise = length_of_noise(
+            text, symbols->len == 0 ||
+                      g_array_index(symbols, Symbol, symbols->len - 1).kind == SYMBOL_BREAK);
+        if (noise > 0) {
+            text.start += noise;
+            continue;
+        }
         const Symbol symbol = next_symbol(text);
         const bool closes = *symbol.mark == ')' || *symbol.mark == ']';
         text.start = symbol.text.end;

@@ -6,6 +6,9 @@
 #define SPEED_THAT_MATTERS 1.02
 #define BITS_THAT_MATTER 0.5
 
+/* An error this near the width of the exact value's interval may be only that width. */
+#define NOISE_BITS 3
+
 GPtrArray *verdict_rows(const Rows *rows, const char *name)
 {
     GPtrArray *own = g_ptr_array_new();
@@ -111,7 +114,10 @@ Figure verdict_error(const json_t *row, const char *error_field, const char *bit
     const double error = record_number(row, error_field);
     const double bits = record_number(row, bits_field);
     Figure figure = {""};
-    if (error >= 0) {
+    const double known = record_number(row, "exact_bits") - NOISE_BITS;
+    if (error != 0 && bits > known) {
+        g_snprintf(figure.text, sizeof figure.text, "<1e-%.0f", floor(known * log10(2)));
+    } else if (error >= 0) {
         g_snprintf(figure.text, sizeof figure.text, error > 0 ? "%.1e" : "%.0f", error);
     } else if (bits > 0) {
         g_snprintf(figure.text, sizeof figure.text, "2^-%.0f", bits);
@@ -144,8 +150,13 @@ void verdict_state(GString *text, const GPtrArray *own)
     if (isnan(tolerance)) {
         return;
     }
-    if (!shown) {
-        g_string_append_printf(text, "No format is known to be within %g.", tolerance);
+    if (!chosen && (verdict_bits(shown) <= 0 || verdict_bits(shown) >= -log2(tolerance))) {
+        g_string_append_printf(
+            text,
+            verdict_bits(shown) > 0
+                ? "Nothing is known to be within %g: some points could not be judged."
+                : "Nothing is known to be within %g.",
+            tolerance);
         return;
     }
     g_string_append_printf(

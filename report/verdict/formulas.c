@@ -23,7 +23,8 @@ static void add_largest_error(Table *table, const json_t *row)
 {
     const double not_finite = record_number(row, "not_finite");
     if (not_finite > 0) {
-        table_cell(table, "%s at %s", record_text(row, "outcome"), text_count(not_finite).text);
+        table_cell(table, "%s in %s%%", record_text(row, "outcome"),
+                   text_figure(100 * not_finite / record_number(row, "samples")).text);
     } else {
         table_text(table, record_has(row, "outcome", "")
                               ? verdict_error(row, "rel_error", "bits").text
@@ -104,8 +105,9 @@ static char *title_of_sample(const json_t *row)
         {"endless", "where its loops are too long"},
     };
     GString *title = g_string_new(NULL);
-    g_string_printf(title, "%s, at %s points of %s", record_text(row, "name"),
+    g_string_printf(title, "%s, at %s point%s of %s", record_text(row, "name"),
                     text_count(record_number(row, "samples")).text,
+                    record_number(row, "samples") == 1 ? "" : "s",
                     record_text(json_object_get(row, "params"), "range"));
     if (json_array_size(json_object_get(row, "by_bit_pattern")) > 0) {
         g_string_append(title, ", drawn by bit pattern");
@@ -129,8 +131,8 @@ static char *title_of_point(const GPtrArray *own)
     g_autofree char *exact = shorten(record_text(row, "exact"));
     return g_strdup_printf("%s%s%s%s%s", record_text(row, "name"), *at ? ", at " : "", at,
                            !*exact         ? ""
-                           : *exact == 'u' ? ", is "
-                                           : ", is exactly ",
+                           : *exact == 'u' ? ". Its exact value is "
+                                           : ". Its exact value, to 36 digits, is ",
                            exact);
 }
 

@@ -1,6 +1,7 @@
 // What kernels commonly hold, in a file that also has a host program.
 #include <cmath>
 #include <cstdio>
+#include <iostream>
 #include <vector>
 
 #ifndef FPMAP_TYPES
@@ -49,7 +50,7 @@ static __global__ void __launch_bounds__(256)
     extern __shared__ accum staged[];
     __shared__ accum block_total;
     const index_t i = blockIdx.x * blockDim.x + threadIdx.x;
-    const real v = i < n ? __ldg(&x[i]) : 0.0f;
+    const real v = i < n ? min(__ldg(&x[i]), std::numeric_limits<real>::max()) : 0.0f;
     if (threadIdx.x == 0) {
         block_total = 0.0;
     }
@@ -80,9 +81,15 @@ static __global__ void __launch_bounds__(256)
 
 __global__ void another(float *out)
 {
-    out[0] = 0.1;
+    out[0] = (float)real(R(0.7));
 }
 } // namespace physics
+
+static std::vector<real> history;
+
+struct Timer {
+    cudaEvent_t start;
+};
 
 static bool is_fine(cudaError_t status)
 {
@@ -109,7 +116,9 @@ int main()
     if (!is_fine(cudaDeviceSynchronize())) {
         return 2;
     }
-    printf("%g %g %g %d %.4g\n", (double)totals[0], (double)totals[1], (double)totals[2], *hits,
-           (double)out[3]);
+    double sum = 0;
+    sum += totals[2];
+    std::cout << totals[0] << " " << totals[1];
+    printf(" %g %d %.4g\n", sum, *hits, (double)out[3]);
     return 0;
 }

@@ -75,6 +75,21 @@ TEST(a_literal_is_rounded_once_and_a_shuffle_moves_the_right_lane)
     assert_true(record_number(json_object_get(results, "real=dd"), "bits") > 105);
 }
 
+TEST(zeroed_memory_is_zero_and_limits_are_the_formats_own)
+{
+    g_auto(Outcome) outcome = tune(
+        "real blank[2] = {}; real most = -INFINITY; extern __shared__ char raw[];\n"
+        "typedef std::numeric_limits<real> L; real *own = (real *)raw + i;\n"
+        "const float third = 1.0f / (i + 3); *own = max(most, x[i]);\n"
+        "const bool right = blank[1] == 0 && 1 + L::epsilon() > 1 && 1 + L::epsilon() / 4 == 1 &&\n"
+        "L::lowest() < -1 && isfinite(L::max()) && isinf(L::max() * 2) && L::min() > 0;\n"
+        "y[i] = right ? max(blank[0]++, *own * third) : L::quiet_NaN();",
+        WORDS(ARRAYS, "--formats", "f16,f32", "--tolerance", "1e-6"), 0);
+    g_autoptr(json_t) results = results_of(&outcome);
+    require_near(record_number(json_object_get(results, "real=f16"), "bits"), 11, 2);
+    require_contains(outcome.errors, "k.cu:5: third is a float");
+}
+
 TEST(a_crash_or_a_hang_costs_that_candidate_alone)
 {
     g_auto(Outcome) outcome =
@@ -103,12 +118,16 @@ TEST(a_mistake_is_named_before_anything_is_chosen)
         {"y[i] = x[i];", WORDS(ARRAYS, "--kernel", "other"), 2, "one of the kernels of k.cu: k"},
         {"y[i] = x[i];", WORDS(ARRAYS, "--types", "real,acum"), 2, "does not use the type 'acum'"},
         {"y[i] = R(DT);", WORDS(ARRAYS), 2, "k.cu:3: in R(DT)"},
+        {"y[i] = R(1/3);", WORDS(ARRAYS), 2, "would divide integers"},
+        {"volatile real *v = y; v[i] += v[0];", WORDS(ARRAYS), 2, "cannot be volatile"},
+        {"} __constant__ real w[2]; __device__ real f() { return w[0];", WORDS(ARRAYS), 2,
+         "nothing fills w"},
         {"y[i] = z;", WORDS(ARRAYS), 2, "k.cu:3: "},
         {"y[i] = x[i] * 0.1;", WORDS(ARRAYS), 2, "k.cu:3: 0.1 is a double"},
-        {"y[i] = x[i];", WORDS("--arg", "x=zeros:64", "y=zeros:60"), 1,
+        {"y[i] = x[i];", WORDS("--arg", "x=zeros:64", "y=zeros:60"), 2,
          "writes past the 60 elements of y"},
-        {"y[i] = x[i];", WORDS("--arg", "x=zeros:60", "y=zeros:64"), 1, "y[60] is NaN"},
-        {"y[i] = x[i];", WORDS("--arg", "x=zeros:64", "y=zeros:64"), 1, "changes nothing"},
+        {"y[i] = x[i];", WORDS("--arg", "x=zeros:60", "y=zeros:64"), 2, "y[60] is NaN"},
+        {"y[i] = x[i];", WORDS("--arg", "x=zeros:64", "y=zeros:64"), 2, "changes nothing"},
         {"y[i] = x[i];", WORDS(ARRAYS, "--formats", "f32", "--tolerance", "1e-9"), 1,
          "Nothing is within"},
     };
@@ -266,6 +285,7 @@ TEST(the_search_tries_all_of_a_few_and_finds_its_way_among_many)
 
 RUN_TESTS(cmocka_unit_test(shared_memory_shuffles_atomics_and_functions_work_in_mixed_formats),
           cmocka_unit_test(a_literal_is_rounded_once_and_a_shuffle_moves_the_right_lane),
+          cmocka_unit_test(zeroed_memory_is_zero_and_limits_are_the_formats_own),
           cmocka_unit_test(a_crash_or_a_hang_costs_that_candidate_alone),
           cmocka_unit_test(a_mistake_is_named_before_anything_is_chosen),
           cmocka_unit_test(every_compiler_shows_where_a_value_drops_to_float_or_double),

@@ -135,6 +135,15 @@ TEST(what_intervals_cannot_decide_is_undetermined)
     assert_string_equal(record_text(row, "exact"), "undetermined");
     require_near(strtod(record_text(row, "value"), NULL), -8.742278e-8, 1e-13);
     assert_null(json_object_get(row, "bits"));
+    /* Only at x = 1 can it be decided, and that one point must not pass for the range. */
+    json_decref(EVAL(1, "exp(log(x))-x", "x=1:2", "--formats", "f32", "--tolerance", "0.1"));
+}
+
+TEST(a_range_that_holds_zero_is_tried_close_to_it)
+{
+    g_autoptr(json_t) results =
+        EVAL(1, "log(1+x)", "x=0:1", "--formats", "f32", "--tolerance", "1e-3");
+    assert_true(record_number(row_of(results, "f32 log(1 + x)"), "rel_error") > 0.1);
 }
 
 TEST(a_file_goes_on_past_a_core_that_cannot_be_run)
@@ -195,7 +204,7 @@ TEST(points_stay_in_their_range_and_a_wide_one_is_drawn_by_bit_pattern)
 {
     static const Range ranges[] = {
         {-1, 3}, {0, 1e6}, {-1e300, -1e-300}, {-HUGE_VAL, HUGE_VAL}, {5, 5}};
-    static const double medians[] = {1, 1, 1, 1, 5.5};
+    static const double medians[] = {0.9, 1, 1, 1, 5.5};
     for (size_t i = 0; i < G_N_ELEMENTS(ranges); i++) {
         int small = 0;
         for (uint64_t k = 0; k < 2000; k++) {
@@ -210,7 +219,7 @@ TEST(points_stay_in_their_range_and_a_wide_one_is_drawn_by_bit_pattern)
 
 TEST(every_primitive_compiles_for_both_gpus)
 {
-    g_autoptr(GString) text = g_string_new("x < 1 ? x^-3 : 0.1");
+    g_autoptr(GString) text = g_string_new("x < 1 ? x^-3 : 1e400");
     for (const Primitive *primitive = primitives; primitive->name; primitive++) {
         if (primitive_called(primitive->name) == primitive) {
             g_string_append_printf(text, " + %s(%.*s)", primitive->name, 2 * primitive->arity - 1,
@@ -274,6 +283,7 @@ RUN_TESTS(cmocka_unit_test(a_fused_product_leaves_its_rounding_error),
           cmocka_unit_test(the_worst_input_of_a_range_gives_the_error_that_is_reported),
           cmocka_unit_test(each_way_of_losing_bits_is_named),
           cmocka_unit_test(what_intervals_cannot_decide_is_undetermined),
+          cmocka_unit_test(a_range_that_holds_zero_is_tried_close_to_it),
           cmocka_unit_test(a_file_goes_on_past_a_core_that_cannot_be_run),
           cmocka_unit_test(a_mistake_is_named),
           cmocka_unit_test(points_stay_in_their_range_and_a_wide_one_is_drawn_by_bit_pattern),

@@ -20,7 +20,7 @@ static double *run_on_grid(const char *path, const char *name, const char *forma
     Device *device = &rig_get()->device;
     void *memory = NULL;
     void *arguments[] = {&memory};
-    const Launch launch = {rig_kernel(program, name), {3, 2, 2}, {32, 4, 2}, arguments};
+    const Launch launch = {rig_kernel(program, name), {3, 2, 2}, {32, 4, 2}, arguments, 0};
     double seconds = 0;
     g_autofree char *bytes = NULL;
     require_ok(memory = device_allocate(device, NULL, count * format.size, &error));

@@ -5,6 +5,7 @@
 #include "input/formula/infix.h"
 #include "input/formula/print.h"
 #include "input/formula/prover.h"
+#include "input/formula/stencil.h"
 #include "tests/support/check.h"
 
 static Span span_of(const char *text)
@@ -56,6 +57,8 @@ TEST(infix_has_the_precedence_of_mathematics)
          "x < y < 3 || !(x == 2) ? 1 : x != y && y >= 3 ? 2 : 3"},
         {"fmaxf(x, fabs(-y)) + ln(M_E) + cos(pi)", 3, "max(x, abs(-y)) + log(M_E) + cos(pi)"},
         {"\ufeff\u03b1\u00a0\u2212 \u03b2 \u00d7 2", -4, "\u03b1 - \u03b2*2"},
+        {"const double t = std::sqrt(x*x);\nreturn np.exp(t - x)\n* y;", 3,
+         "t = sqrt(x*x); exp(t - x)*y"},
         {"0.1*3 - 0.3", 0, "0.1*3 - 0.3"},
         {"((1 + 1e-100) - 1)*1e100", 1, "(1 + 1e-100 - 1)*1e100"},
     };
@@ -203,6 +206,9 @@ static void exercise(Span text)
         assert_string_equal(printed, reprinted);
         value_of(formula, formula->body);
     }
+    g_autoptr(GPtrArray) none = g_ptr_array_new();
+    g_autoptr(Stencil) stencil = stencil_parse(text, none, NULL);
+    require(!stencil || stencil->terms->len > 0, "a stencil has terms");
     g_autoptr(GPtrArray) cores = fpcore_parse(text, NULL);
     for (guint i = 0; cores && i < cores->len; i++) {
         const Formula *core = cores->pdata[i];
@@ -217,13 +223,15 @@ static void exercise(Span text)
 TEST(no_mutation_breaks_the_parsers)
 {
     static const char *const seeds[] = {
+        "r = 0.1; c[i,j,k] = sin(k/nk)\nt = u[i-1][j][k]^2\n + c[i,j+1,k]\nv[i,j,k] = u[i,j,k] - "
+        "r*t",
         "d = b^2 - 4*a*c; d < 0 && !(a == 0) ? 0x1p-3 : (-b + sqrt(d))/fma(2, a, 1e-3)\n",
         "(FPCore (x (! :precision integer n)) :name \"a\\\"\" :pre (< 0 x 1/2) :example ([x PI]) "
         "(let* ([t (pow x -2)]) (while (< i n) ([i 0 (+ i 1)] [s t (if (> s 1) (log s) s)]) s)))",
     };
     for (uint64_t round = 0; round < 20000; round++) {
         Random random = random_stream(7, round);
-        const char *seed = seeds[round % 2];
+        const char *seed = seeds[round % G_N_ELEMENTS(seeds)];
         g_autoptr(GString) text = g_string_new(seed);
         for (long edits = random_between(&random, 1, 3); edits > 0 && text->len > 8; edits--) {
             const long at = random_between(&random, 0, (long)text->len - 5);

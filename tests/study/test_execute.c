@@ -67,7 +67,7 @@ TEST(the_run_goes_on_past_every_kind_of_fault)
     g_autoptr(Toolchain) toolchain = NULL;
     require_ok(journal = journal_open(folder, header, false, &error));
     require_ok(toolchain = toolchain_open(device.backend, device.architecture, &error));
-    const Execution execution = {&device, toolchain, journal, 3, NULL};
+    const Execution execution = {&device, toolchain, journal, .timeout_seconds = 3};
     require_ok(execute_plan(&plan, &execution, &error));
 
     require_near(record_number(result(journal, "first", "ok"), "value"), 7, 0);

@@ -1,0 +1,69 @@
+#!/usr/bin/env bash
+# A stencil across ranks, and the program that `fpmap stencil --emit` writes.
+# shellcheck source=tests/support/tap.sh
+source tests/support/tap.sh
+
+PATH=$FPMAP_BUILD:$PATH
+MPIRUN=(mpirun --allow-run-as-root --oversubscribe --bind-to none)
+export OMP_NUM_THREADS=1
+# MPI's libraries keep their memory to the end.
+export ASAN_OPTIONS=detect_leaks=0:${ASAN_OPTIONS:-}
+
+need() {
+    "$@" >/dev/null || [ -n "${FPMAP_TEST_TOOLKITS:-}" ] || skip
+}
+
+checksums() {
+    grep -o '"checksum":"[0-9a-f]*"' "$@" | uniq
+}
+
+any_number_of_ranks_gives_the_bits_of_one() {
+    local ranks
+    need type -P mpirun
+    need test -e "$FPMAP_BUILD/lib/fpmap/mpi.so" -o -e "$FPMAP_BUILD/../lib/fpmap/mpi.so"
+    cd "$(mktemp -d)"
+    printf '%s\n' 'c[i,j,k] = i/ni' \
+        'v[i,j,k] = (u[i-2,j,k] + c[i+1,j,k]*u[i+1,j+1,k] + u[i,j,k-1] + u[i,j,k])/4' >s.txt
+    for ranks in 1 2 3 4; do
+        "${MPIRUN[@]}" -n $ranks fpmap stencil s.txt --size 29x18x37 --steps 7 --formats f32 --quick \
+            --save $ranks.npy --out run$ranks --json >$ranks.json
+        cmp 1.npy $ranks.npy
+        [ "$(grep -c '"status":"ok"' $ranks.json)" = 2 ]
+        [ "$(checksums $ranks.json)" = "$(checksums -m1 1.json)" ]
+    done
+    [ "$(grep -m1 slabs 4.json | grep -o '"planes"' | wc -l)" = 4 ]
+    grep -q 'A model, not a measurement' run4/report.html
+
+    expect_status 2 "${MPIRUN[@]}" -n 3 fpmap stencil s.txt --size 5x9x9
+    grep -q '5 planes are too few for 3 ranks' said
+}
+
+emit() {
+    expect_status 0 fpmap stencil "$1" --size 21x70x135 --steps 2 --quick --formats "$2" --layout "$3" \
+        --emit stencil.cu
+}
+
+the_program_builds_with_nvcc_and_on_a_gpu_agrees_with_itself() {
+    local choice
+    need type -P nvcc
+    cd "$(mktemp -d)"
+    for choice in '7pt f32 shared,block=16x16,vector=4,rows=2,steps=3,chunk=8' \
+        '19pt f16 cached,packed,block=8x4,vector=8,chunk=4'; do
+        # shellcheck disable=SC2086
+        emit $choice
+        nvcc -Werror all-warnings -O3 -arch=sm_80 stencil.cu -o stencil
+        if fpmap devices | grep -q '^cuda:0'; then
+            ./stencil 7 | grep 'equal, bit for bit'
+        fi
+    done
+}
+
+the_program_builds_with_hipcc() {
+    need type -P hipcc
+    cd "$(mktemp -d)"
+    emit 27pt f64 shared,block=16x8,vector=2,rows=2,steps=2,chunk=8
+    HIP_PLATFORM=amd hipcc -std=c++17 -O3 --offload-arch=gfx90a stencil.cu -o stencil
+}
+
+run_tests any_number_of_ranks_gives_the_bits_of_one \
+    the_program_builds_with_nvcc_and_on_a_gpu_agrees_with_itself the_program_builds_with_hipcc
