@@ -142,6 +142,9 @@ static Journal *begin(const Request *request, const Measurement *measurement,
     if (!journal) {
         return NULL;
     }
+    if (request->silent) {
+        return journal;
+    }
     const bool chosen = request->device && !request_wants_all(request);
     progress_say("%smeasuring %s (%s)%s%s",
                  !chosen && catalog_is_cpu(device)

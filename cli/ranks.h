@@ -1,5 +1,5 @@
 /*
- * How the ranks of a job get along. They speak only through files in the job's folder, so fpmap
+ * How the ranks of a job get along. They speak only through files in the job's folder, so `run`
  * needs no MPI library, and no rank ever waits on a dead one for long.
  */
 #ifndef CLI_RANKS_H

@@ -61,6 +61,10 @@ typedef struct {
 
     bool (*copy)(void *to, const void *memory, size_t size, GError **error); /* on the device */
 
+    /* Locks host memory in place, which copies then reach faster; or with a size of 0, lets it go.
+     */
+    bool (*pin)(void *memory, size_t size, GError **error);
+
     /* Between the host and the device, either way. It does not wait for kernels that are enqueued.
      */
     bool (*copy_aside)(void *to, const void *from, size_t size, GError **error);

@@ -1,6 +1,7 @@
 #include "apps/stencil/measure.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <omp.h>
 #include <string.h>
 
@@ -144,10 +145,8 @@ static void record_rate(const Study *study, double rate)
     record_set_number(study->record, "seconds", cells_of(study->job) / rate);
 }
 
-static void record_slabs(const Study *study, const Slab *slab, const int *shares, int fused,
-                         double seconds)
+static void record_slabs(const Study *study, const int *shares, int fused)
 {
-    const int steps = study->job->aim.problem->steps;
     json_t *slabs = json_array();
     for (int rank = 0; rank < study->team.count; rank++) {
         const Bulletin *bulletin = &study->bulletins[rank];
@@ -161,45 +160,62 @@ static void record_slabs(const Study *study, const Slab *slab, const int *shares
     }
     json_object_set_new(study->record, "slabs", slabs);
     json_object_del(study->record, "spread");
-    record_set_number(study->record, "exchange_seconds", slab->exchange_seconds / steps);
-    record_rate(study, cells_of(study->job) * steps / seconds);
 }
 
 /* A first pass loads the kernels and opens the connections, and is then undone. */
+static bool time_steps(const Study *study, Slab *slab, const Tuned *tuned, GError **error)
+{
+    const int steps = study->job->aim.problem->steps;
+    const int fused = tuned->layout.steps;
+    double exchange = (double)NAN;
+    if (!slab_advance(slab, tuned, fused + 1, error) ||
+        (study->team.transport && !slab_time_exchange(slab, &exchange, error)) ||
+        !field_fill(&slab->field, 1, error) || !slab_advance(slab, tuned, 0, error) ||
+        !share_bulletins(study, error)) {
+        return false;
+    }
+    const double start = omp_get_wtime();
+    if (!slab_advance(slab, tuned, steps, error) || !share_bulletins(study, error)) {
+        return false;
+    }
+    const double seconds = omp_get_wtime() - start;
+    record_set_number(study->record, "total_seconds", seconds);
+    record_set_number(study->record, "exchange_seconds", exchange / fused);
+    if (study->team.transport) {
+        record_rate(study, cells_of(study->job) * steps / seconds);
+    }
+    return true;
+}
+
+static bool record_checksum(const Study *study, const Slab *slab, GError **error)
+{
+    uint64_t sum = 0;
+    const bool summed = slab_checksum(slab, &sum, error);
+    g_autofree char *text = g_strdup_printf("%016" PRIx64, sum);
+    record_set_text(study->record, "checksum", text);
+    return summed;
+}
+
 static bool run_through(const Study *study, const Tuned *tuned, GError **error)
 {
-    const StencilProblem *problem = study->job->aim.problem;
+    const StencilJob *job = study->job;
+    const char *save = job->is_last ? job->aim.problem->save : NULL;
     const int fused = tuned->layout.steps;
     g_autofree double *speeds = g_new(double, (size_t)study->team.count);
     g_autofree int *shares = g_new(int, (size_t)study->team.count);
     for (int rank = 0; rank < study->team.count; rank++) {
         speeds[rank] = study->bulletins[rank].rates[fused];
     }
-    Slab slab = {study->team, study->field, .ghosts = ghosts_for(study, fused)};
-    slab_share_out(study->job->size[0], study->team.transport ? MAX(slab.ghosts, 1) : 1, speeds,
-                   study->team.count, shares);
-    if (!slab_open(&slab, study->job->size, shares, error) ||
-        !slab_advance(&slab, tuned, fused + 1, error) || !field_fill(&slab.field, 1, error) ||
-        !slab_advance(&slab, tuned, 0, error) || !share_bulletins(study, error)) {
-        return false;
-    }
-    const double start = omp_get_wtime();
-    slab.exchange_seconds = 0;
-    if (!slab_advance(&slab, tuned, problem->steps, error) || !share_bulletins(study, error)) {
-        return false;
-    }
-    const double seconds = omp_get_wtime() - start;
-    uint64_t sum = 0;
+    Slab slab = {study->team, study->field,
+                 .ghosts = study->team.transport ? ghosts_for(study, fused) : 0};
+    slab_share_out(job->size[0], MAX(slab.ghosts, 1), speeds, study->team.count, shares);
     if (study->team.transport) {
-        record_slabs(study, &slab, shares, fused, seconds);
+        record_slabs(study, shares, fused);
     }
-    if (!slab_checksum(&slab, &sum, error)) {
-        return false;
-    }
-    g_autofree char *text = g_strdup_printf("%016" PRIx64, sum);
-    record_set_text(study->record, "checksum", text);
-    record_set_number(study->record, "total_seconds", seconds);
-    return !problem->save || !study->job->is_last || slab_save(&slab, shares, problem->save, error);
+    const bool ran =
+        slab_open(&slab, job->size, shares, error) && time_steps(study, &slab, tuned, error) &&
+        record_checksum(study, &slab, error) && (!save || slab_save(&slab, shares, save, error));
+    return slab_close(&slab, ran ? error : NULL) && ran;
 }
 
 static bool judge(const Study *study, const Tuned *tuned, GError **error)

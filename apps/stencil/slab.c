@@ -3,12 +3,17 @@
 #include <math.h>
 #include <omp.h>
 
+#include "core/statistics.h"
 #include "device/catalog.h"
 
 enum {
     BELOW,
     ABOVE,
     SIDES
+};
+
+enum {
+    EXCHANGE_SAMPLES = 7
 };
 
 void slab_share_out(int planes, int least, const double *speeds, int count, int *shares)
@@ -31,6 +36,22 @@ static bool has_neighbour(const Slab *slab, int side)
     return side == BELOW ? slab->team.rank > 0 : slab->team.rank + 1 < slab->team.count;
 }
 
+static size_t letter_size(const Slab *slab)
+{
+    return (size_t)slab->ghosts * field_plane_bytes(&slab->field);
+}
+
+static bool open_mail(Slab *slab, GError **error)
+{
+    const size_t size = letter_size(slab) * 2 * SIDES + 1;
+    g_autofree guint8 *mail = g_try_malloc(size);
+    const bool opened = mail
+                            ? slab->field.device->backend->pin(mail, size, error)
+                            : FAIL(error, FAULT_RUN, "cannot allocate %zu bytes on the host", size);
+    slab->mail = opened ? g_steal_pointer(&mail) : NULL;
+    return opened;
+}
+
 bool slab_open(Slab *slab, const int size[STENCIL_AXES], const int *shares, GError **error)
 {
     int start = 0;
@@ -41,52 +62,55 @@ bool slab_open(Slab *slab, const int size[STENCIL_AXES], const int *shares, GErr
     slab->end = slab->first + shares[slab->team.rank];
     return field_allocate(&slab->field, size, start - slab->first,
                           slab->end + (has_neighbour(slab, ABOVE) ? slab->ghosts : 0), error) &&
-           field_fill(&slab->field, slab->field.scheme->stencil->arrays->len, error);
+           field_fill(&slab->field, slab->field.scheme->stencil->arrays->len, error) &&
+           (!slab->team.transport || open_mail(slab, error));
 }
 
-/* The host's copies of the planes that go out on each side, and of those that come in. */
-typedef struct {
-    guint8 *bytes;
-    size_t size; /* of each */
-} Mail;
+bool slab_close(Slab *slab, GError **error)
+{
+    g_autofree guint8 *mail = g_steal_pointer(&slab->mail);
+    return !mail || slab->field.device->backend->pin(mail, 0, error);
+}
 
 static guint8 *plane_at(const Slab *slab, int plane)
 {
     return slab->field.next + (size_t)plane * field_plane_bytes(&slab->field);
 }
 
-static bool post(const Slab *slab, const Mail *mail, GError **error)
+static bool post(const Slab *slab, GError **error)
 {
     const Transport *transport = slab->team.transport;
     bool posted = true;
     for (int side = BELOW; posted && side < SIDES; side++) {
         const int neighbour = slab->team.rank + (side == BELOW ? -1 : 1);
-        guint8 *out = mail->bytes + (size_t)side * mail->size;
+        guint8 *out = slab->mail + (size_t)side * letter_size(slab);
         posted = !has_neighbour(slab, side) ||
-                 (transport->receive(neighbour, out + SIDES * mail->size, mail->size, error) &&
+                 (transport->receive(neighbour, out + SIDES * letter_size(slab), letter_size(slab),
+                                     error) &&
                   slab->field.device->backend->copy_aside(
                       out, plane_at(slab, side == BELOW ? slab->first : slab->end - slab->ghosts),
-                      mail->size, error) &&
-                  transport->send(neighbour, out, mail->size, error));
+                      letter_size(slab), error) &&
+                  transport->send(neighbour, out, letter_size(slab), error));
     }
     return posted;
 }
 
-static bool collect(const Slab *slab, const Mail *mail, GError **error)
+static bool collect(const Slab *slab, GError **error)
 {
     bool collected = slab->team.transport->wait(error);
     for (int side = BELOW; collected && side < SIDES; side++) {
-        collected = !has_neighbour(slab, side) ||
-                    slab->field.device->backend->copy_aside(
-                        plane_at(slab, side == BELOW ? 0 : slab->end),
-                        mail->bytes + (size_t)(SIDES + side) * mail->size, mail->size, error);
+        collected =
+            !has_neighbour(slab, side) ||
+            slab->field.device->backend->copy_aside(
+                plane_at(slab, side == BELOW ? 0 : slab->end),
+                slab->mail + (size_t)(SIDES + side) * letter_size(slab), letter_size(slab), error);
     }
     return collected;
 }
 
 /* A GPU's launch returns at once and the CPU's does not, so there the messages must be posted
  * before it. */
-static bool pass(Slab *slab, const Tuned *tuned, const Mail *mail, GError **error)
+static bool pass(const Slab *slab, const Tuned *tuned, GError **error)
 {
     const Field *field = &slab->field;
     const bool cpu = catalog_is_cpu(&field->device->info);
@@ -96,28 +120,36 @@ static bool pass(Slab *slab, const Tuned *tuned, const Mail *mail, GError **erro
     if (!device_start_clock(field->device, error) ||
         !field_enqueue(field, tuned, slab->first, low, error) ||
         !field_enqueue(field, tuned, high, slab->end, error) ||
-        !device_stop_clock(field->device, &seconds, error) || (cpu && !post(slab, mail, error)) ||
+        !device_stop_clock(field->device, &seconds, error) || (cpu && !post(slab, error)) ||
         !field_enqueue(field, tuned, low, high, error)) {
         return false;
     }
-    const double start = omp_get_wtime();
-    const bool exchanged = (cpu || post(slab, mail, error)) && collect(slab, mail, error);
-    slab->exchange_seconds += omp_get_wtime() - start;
-    return exchanged;
+    return (cpu || post(slab, error)) && collect(slab, error);
+}
+
+bool slab_time_exchange(const Slab *slab, double *seconds, GError **error)
+{
+    double samples[EXCHANGE_SAMPLES];
+    for (int i = 0; i < EXCHANGE_SAMPLES; i++) {
+        const double start = omp_get_wtime();
+        if (!post(slab, error) || !collect(slab, error)) {
+            return false;
+        }
+        samples[i] = omp_get_wtime() - start;
+    }
+    *seconds = statistics_summarize(samples, EXCHANGE_SAMPLES).median;
+    return true;
 }
 
 bool slab_advance(Slab *slab, const Tuned *tuned, int steps, GError **error)
 {
     Device *device = slab->field.device;
-    const size_t size = (size_t)slab->ghosts * field_plane_bytes(&slab->field);
-    g_autofree guint8 *bytes =
-        slab->team.transport ? g_malloc_n(size + 1, 2 * (size_t)SIDES) : NULL;
     double seconds = 0;
     bool ran = device_start_clock(device, error) &&
                (slab->team.transport || field_advance(&slab->field, tuned, steps, error));
     while (ran && slab->team.transport && steps > 0) {
         const bool whole = steps >= tuned->layout.steps;
-        ran = pass(slab, whole ? tuned : TUNED_PLAIN, &(Mail){bytes, size}, error);
+        ran = pass(slab, whole ? tuned : TUNED_PLAIN, error);
         field_swap(&slab->field);
         steps -= whole ? tuned->layout.steps : 1;
     }

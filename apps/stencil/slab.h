@@ -20,7 +20,8 @@ typedef struct {
     int ghosts; /* planes, on each side that has a neighbour */
     int first;  /* its own planes, among the field's */
     int end;
-    double exchange_seconds; /* so far */
+    guint8
+        *mail; /* on the host: the planes that go out on each side, and then those that come in */
 } Slab;
 
 /* Shares out planes in proportion to some speeds, with at least `least` for each. */
@@ -29,6 +30,12 @@ void slab_share_out(int planes, int least, const double *speeds, int count, int 
 /* `team`, `ghosts` and the field's first four members must be set. It allocates the arrays, and
  * fills them. */
 bool slab_open(Slab *slab, const int size[STENCIL_AXES], const int *shares, GError **error);
+
+/* Safe on one that did not open. */
+bool slab_close(Slab *slab, GError **error);
+
+/* Of one exchange with nothing beside it. The ranks must call it together. */
+bool slab_time_exchange(const Slab *slab, double *seconds, GError **error);
 
 /* Each pass updates the planes that the neighbours need first, and sends them while it updates the
  * rest. */

@@ -79,7 +79,7 @@ static const char *general_fix(const char *said)
         {"dynamic init|constant expression|constant value|undefined in device "
          "code|non-.constexpr|constexpr (variable|function)",
          "; a constant of a named type must be an R(), as in #define DT R(0.01)"},
-        {"(?s)(?=.*fpmap::)(?=.*(double|float))|to \"(const )?(double|float)\"",
+        {"(?s)(?=.*(fpmap::|types are))(?=.*(double|float))|to \"(const )?(double|float)\"",
          "; this goes through float or double. Compute it in a named type, as in real(1) / n, or "
          "if "
          "that is meant, use a variable or a cast"},

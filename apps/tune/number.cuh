@@ -41,11 +41,12 @@
     X(sqrt, sqrt)                                                                                  \
     X(rsqrt, rsqrt)                                                                                \
     X(cbrt, cbrt)                                                                                  \
-    X(exp, exp) X(exp2, exp2) X(exp10, exp10) X(expm1, expm1) X(log, log) X(log2, log2)            \
-        X(log10, log10) X(log1p, log1p) X(sin, sin) X(cos, cos) X(tan, tan) X(sinpi, sinpi)        \
-            X(cospi, cospi) X(asin, asin) X(acos, acos) X(atan, atan) X(sinh, sinh) X(cosh, cosh)  \
-                X(tanh, tanh) X(asinh, asinh) X(acosh, acosh) X(atanh, atanh) X(erf, erf)          \
-                    X(erfc, erfc) X(tgamma, tgamma) X(lgamma, lgamma)
+    X(exp, exp)                                                                                    \
+    X(exp2, exp2) X(exp10, exp10) X(expm1, expm1) X(log, log) X(log2, log2) X(log10, log10)        \
+        X(log1p, log1p) X(sin, sin) X(cos, cos) X(tan, tan) X(sinpi, sinpi) X(cospi, cospi)        \
+            X(asin, asin) X(acos, acos) X(atan, atan) X(sinh, sinh) X(cosh, cosh) X(tanh, tanh)    \
+                X(asinh, asinh) X(acosh, acosh) X(atanh, atanh) X(erf, erf) X(erfc, erfc)          \
+                    X(tgamma, tgamma) X(lgamma, lgamma)
 
 #define FPMAP_BINARY_FUNCTIONS(X)                                                                  \
     X(fmin, min)                                                                                   \
@@ -78,7 +79,8 @@
     X(le, le)                                                                                      \
     X(gt, gt)                                                                                      \
     X(ge, ge)                                                                                      \
-    X(eq, eq) X(ne, ne) X(is_nan, is_nan) X(is_finite, is_finite) X(is_negative, is_negative)      \
+    X(eq, eq)                                                                                      \
+    X(ne, ne) X(is_nan, is_nan) X(is_finite, is_finite) X(is_negative, is_negative)                \
         X(from_int, from_int) X(from_any, from_any) X(to_any, to_any)
 
 #define FPMAP_MEMBER_FUNCTION(name, own)                                                           \

@@ -131,6 +131,12 @@ static bool cpu_fill(void *memory, unsigned char byte, size_t size, GError **err
     return true;
 }
 
+static bool cpu_pin(void *memory G_GNUC_UNUSED, size_t size G_GNUC_UNUSED,
+                    GError **error G_GNUC_UNUSED)
+{
+    return true;
+}
+
 static bool cpu_copy(void *to, const void *from, size_t size, GError **error G_GNUC_UNUSED)
 {
     memcpy(to, from, size);
@@ -226,6 +232,7 @@ const Backend cpu_backend = {
     .upload = cpu_copy,
     .download = cpu_copy,
     .copy = cpu_copy,
+    .pin = cpu_pin,
     .copy_aside = cpu_copy,
     .start_clock = cpu_start_clock,
     .enqueue = cpu_enqueue,

@@ -142,6 +142,11 @@ static bool cuda_copy(void *to, const void *memory, size_t size, GError **error)
     return CALL(cuMemcpyDtoD, address_of(to), address_of(memory), size);
 }
 
+static bool cuda_pin(void *memory, size_t size, GError **error)
+{
+    return size > 0 ? CALL(cuMemHostRegister, memory, size, 0) : CALL(cuMemHostUnregister, memory);
+}
+
 static bool cuda_copy_aside(void *to, const void *from, size_t size, GError **error)
 {
     return CALL(cuMemcpyAsync, address_of(to), address_of(from), size, aside) &&
@@ -189,6 +194,7 @@ const Backend fpmap_backend = {
     .upload = cuda_upload,
     .download = cuda_download,
     .copy = cuda_copy,
+    .pin = cuda_pin,
     .copy_aside = cuda_copy_aside,
     .start_clock = cuda_start_clock,
     .enqueue = cuda_enqueue,

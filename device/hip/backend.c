@@ -138,6 +138,12 @@ static bool hip_copy(void *to, const void *memory, size_t size, GError **error)
     return CALL(hipMemcpy, to, memory, size, hipMemcpyDeviceToDevice);
 }
 
+static bool hip_pin(void *memory, size_t size, GError **error)
+{
+    return size > 0 ? CALL(hipHostRegister, memory, size, hipHostRegisterDefault)
+                    : CALL(hipHostUnregister, memory);
+}
+
 static bool hip_copy_aside(void *to, const void *from, size_t size, GError **error)
 {
     return CALL(hipMemcpyAsync, to, from, size, hipMemcpyDefault, aside) &&
@@ -182,6 +188,7 @@ const Backend fpmap_backend = {
     .upload = hip_upload,
     .download = hip_download,
     .copy = hip_copy,
+    .pin = hip_pin,
     .copy_aside = hip_copy_aside,
     .start_clock = hip_start_clock,
     .enqueue = hip_enqueue,
