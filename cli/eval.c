@@ -15,6 +15,11 @@ enum {
 
 static const struct argp_option options[] = {
     {"only", KEY_CORES, "NAME,...", 0, "Only the cores with these names, or parts of names", 1},
+    {"formats", KEY_FORMATS, "LIST", 0, "Such as f32,dd,mp512 (default: " FORMAT_DEFAULTS ")", 1},
+    {"full", KEY_FULL, NULL, 0, "Longer timings, and more points", 2},
+    {"seed", KEY_SEED, "N", 0, "Of the points (default: 1)", 2},
+    {"tolerance", KEY_TOLERANCE, "T", 0,
+     "The relative error that you accept; exit 1 if nothing meets it", 1},
     {0},
 };
 
@@ -243,9 +248,8 @@ static GStrv shield_formulas(int argc, char **argv)
 
 bool eval_command(int argc, char **argv, GError **error)
 {
-    static const Key keys[] = {KEY_DEVICE, KEY_FORMATS, KEY_ERROR,     KEY_QUICK,
-                               KEY_FULL,   KEY_SEED,    KEY_OUT,       KEY_JSON,
-                               KEY_FMA,    KEY_FTZ,     KEY_FAST_MATH, 0};
+    static const Key keys[] = {KEY_DEVICE, KEY_QUICK, KEY_OUT,       KEY_JSON,
+                               KEY_FMA,    KEY_FTZ,   KEY_FAST_MATH, 0};
     const Syntax syntax = {
         options, "FORMULA|FILE.fpcore... [x=VALUE | x=LO:HI]...",
         "Run formulas in every format against their exact values, and name the part that loses "

@@ -39,10 +39,6 @@ static const struct argp_option options[] = {
     {"tolerance", KEY_TOLERANCE, "T", 0,
      "The true relative residual that a solver must reach (default: 1e-6)", 1},
     {"condition", KEY_CONDITION, "C", 0, "Of the made-up sums and dot products (default: 1e3)", 1},
-    {"tolerance", KEY_ERROR, "T", 0,
-     "The relative error that you accept; exit 1 if nothing meets it", 1},
-    {"accum", KEY_ARITHMETIC, "LIST", 0, "Formats to compute in (default: the one that is stored)",
-     1},
 };
 
 static bool take_switch(bool *on, const char *option, const char *value, GError **error)
@@ -105,10 +101,8 @@ static bool take(void *data, int key, const char *value, GError **error)
     case KEY_ONLY:
         return suites_take_list(settings->only, WORD_OPERATION, value, error);
     case KEY_ACCUM:
-    case KEY_ARITHMETIC:
         return take_accums(settings->accums, value, error);
     case KEY_TOLERANCE:
-    case KEY_ERROR:
         return request_take_number(&settings->tolerance, "--tolerance", value, 1e-300, 0.5, error);
     case KEY_CONDITION:
         return request_take_number(&settings->condition, "--condition", value, 1, 1e100, error);

@@ -23,9 +23,7 @@ typedef enum {
     KEY_ACCUM,
     KEY_TOLERANCE,
     KEY_CONDITION,
-    KEY_ERROR,      /* --tolerance, where it is of a result and not of a residual */
-    KEY_ARITHMETIC, /* --accum, where it is of all the arithmetic */
-    KEY_OWN,        /* a command's own options start here */
+    KEY_OWN, /* a command's own options start here */
 } Key;
 
 typedef struct {
@@ -49,7 +47,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
 
 /*
  * Reads the common options in `keys`, which ends with 0. The syntax has the command's own options,
- * and its `take` gets the Request.
+ * and its `take` gets the Request. Those may also be common ones, to say what they mean there.
  */
 bool request_parse(Request *request, const Key *keys, const Syntax *own, int argc, char **argv,
                    GError **error);

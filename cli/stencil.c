@@ -21,7 +21,7 @@ enum {
 };
 
 /* Seconds of search: for a single precision, and for each of several. */
-#define SOLE_BUDGET 20.0
+#define SOLE_BUDGET 18.0
 #define SHARED_BUDGET 4.0
 
 static const struct argp_option options[] = {
@@ -30,12 +30,18 @@ static const struct argp_option options[] = {
     {"steps", KEY_STEPS, "N", 0, "How many to make (default: 100)", 1},
     {"input", KEY_INPUT, "NAME=FILE.npy", 0, "An array's values (default for the field: noise)", 1},
     {"save", KEY_SAVE, "FILE.npy", 0, "Write the field after the last step", 3},
-    {"budget", KEY_BUDGET, "SECONDS", 0, "Of search, for each format (default: 20 for one, else 4)",
+    {"budget", KEY_BUDGET, "SECONDS", 0, "Of search, for each format (default: 18 for one, else 4)",
      2},
     {"retune", KEY_RETUNE, NULL, 0, "Search again, though a winner is in the cache", 2},
     {"layout", KEY_LAYOUT, "LAYOUT", 0, "Use this one, as the table shows it, and do not search",
      2},
     {"emit", KEY_EMIT, "FILE.cu", 0, "Write the fastest as a CUDA or HIP program", 3},
+    {"formats", KEY_FORMATS, "LIST", 0, "To store in (default: " FORMAT_DEFAULTS ")", 1},
+    {"full", KEY_FULL, NULL, 0, "Longer timings", 2},
+    {"seed", KEY_SEED, "N", 0, "Of the noise (default: 1)", 2},
+    {"accum", KEY_ACCUM, "LIST", 0, "To compute in (default: the one that is stored)", 1},
+    {"variants", KEY_VARIANTS, "LIST", 0, "default, with one step a pass, or fused", 1},
+    {"ftz", KEY_FTZ, "on|off", 0, "Flush subnormals to zero (default: off)", 4},
     {0},
 };
 
@@ -103,12 +109,39 @@ static bool choose_precisions(Request *request, GError **error)
         settings_add(request->settings.formats, "f64");
     }
     question->precisions = stencil_precisions(&request->settings);
-    if (question->precisions->len == 0) {
-        return FAIL(error, FAULT_INPUT,
-                    "--accum must have the bits and the range of the format that is stored");
+    const Settings *settings = &request->settings;
+    for (guint i = 0; i < MAX(settings->formats->len, 1); i++) {
+        bool kept = false;
+        for (guint k = 0; k < question->precisions->len; k++) {
+            const char *name = g_array_index(question->precisions, Precision, k).real.name;
+            kept = kept || settings->formats->len == 0 ||
+                   g_str_equal(name, settings->formats->pdata[i]);
+        }
+        if (!kept) {
+            return FAIL(error, FAULT_INPUT,
+                        "--accum must have a format with the bits and the range of %s",
+                        settings->formats->len > 0 ? (const char *)settings->formats->pdata[i]
+                                                   : "one that is stored");
+        }
     }
     return !one || question->precisions->len == 1 ||
            FAIL(error, FAULT_INPUT, "--save and --emit take one format, and one --accum");
+}
+
+/* --save may replace an input, since that is the same array some steps on. */
+static bool check_outputs(const Question *question, GError **error)
+{
+    const GPtrArray *given = question->problem->given;
+    bool fine =
+        (!question->save || output_check_file("--save", question->save, question->where, error)) &&
+        (!question->program ||
+         (output_check_file("--emit", question->program, question->where, error) &&
+          output_check_file("--emit", question->program, question->save, error)));
+    for (guint i = 0; fine && question->program && i < given->len; i++) {
+        fine = output_check_file("--emit", question->program,
+                                 ((const GivenArray *)given->pdata[i])->path, error);
+    }
+    return fine;
 }
 
 static bool read_question(Request *request, GError **error)
@@ -135,10 +168,7 @@ static bool read_question(Request *request, GError **error)
     problem->rank = rank_find();
     request->patient = true;
     request_take_rank(request, &problem->rank);
-    return request->silent || ((!question->save || output_check_file("--save", question->save,
-                                                                     question->where, error)) &&
-                               (!question->program || output_check_file("--emit", question->program,
-                                                                        question->where, error)));
+    return request->silent || check_outputs(question, error);
 }
 
 static bool check_device(Question *question, const DeviceInfo *device, GError **error)
@@ -206,9 +236,7 @@ static bool conclude(const Request *request, const Run *run, GError **error)
 
 bool stencil_command(int argc, char **argv, GError **error)
 {
-    static const Key keys[] = {KEY_DEVICE, KEY_FORMATS, KEY_ARITHMETIC, KEY_VARIANTS,
-                               KEY_QUICK,  KEY_FULL,    KEY_SEED,       KEY_OUT,
-                               KEY_JSON,   KEY_FMA,     KEY_FTZ,        0};
+    static const Key keys[] = {KEY_DEVICE, KEY_QUICK, KEY_OUT, KEY_JSON, KEY_FMA, 0};
     const Syntax syntax = {
         options, "FILE",
         "Generate and tune the kernels of a 3D stencil, and measure their speed and error in every "

@@ -37,6 +37,11 @@ static const struct argp_option options[] = {
      1},
     {"budget", KEY_BUDGET, "SECONDS", 0, "Start no more assignments after this (default: 45)", 2},
     {"emit", KEY_EMIT, "FILE.h", 0, "Write the choice as a header for your file", 3},
+    {"formats", KEY_FORMATS, "LIST", 0, "To choose from, such as f16,f32,dd", 1},
+    {"full", KEY_FULL, NULL, 0, "Longer timings", 2},
+    {"seed", KEY_SEED, "N", 0, "Of the random fills (default: 1)", 2},
+    {"tolerance", KEY_TOLERANCE, "T", 0,
+     "The relative error that you accept; exit 1 if nothing meets it", 1},
     {0},
 };
 
@@ -242,9 +247,8 @@ static bool conclude(const Request *request, const Run *run, GError **error)
 
 bool tune_command(int argc, char **argv, GError **error)
 {
-    static const Key keys[] = {KEY_DEVICE, KEY_FORMATS, KEY_ERROR,     KEY_QUICK,
-                               KEY_FULL,   KEY_SEED,    KEY_OUT,       KEY_JSON,
-                               KEY_FMA,    KEY_FTZ,     KEY_FAST_MATH, 0};
+    static const Key keys[] = {KEY_DEVICE, KEY_QUICK, KEY_OUT,       KEY_JSON,
+                               KEY_FMA,    KEY_FTZ,   KEY_FAST_MATH, 0};
     const Syntax syntax = {
         options, "FILE.cu",
         "Find the fastest formats for the named types of your own CUDA or HIP kernel that are "

@@ -219,9 +219,8 @@ static bool is_among(const Layout *layout, const GArray *list)
 }
 
 /* The untried neighbours of the fastest, then of the next, and so on. */
-static GArray *next_round(const Contest *contest)
+static GArray *next_round(const Contest *contest, guint wanted)
 {
-    const guint wanted = ROUND_PER_CORE * (guint)omp_get_num_procs();
     GArray *round = g_array_new(FALSE, FALSE, sizeof(Layout));
     for (guint i = 0; i < contest->entries->len && round->len < wanted; i++) {
         g_autoptr(GArray) near = candidates_near(contest->aim, &entry_at(contest, i)->layout);
@@ -235,22 +234,22 @@ static GArray *next_round(const Contest *contest)
     return round;
 }
 
-/* A round starts only if one as long as the last would end in time. */
+/* A round has a layout or two for each core, as far as the time allows at the last one's pace. */
 static bool search(Contest *contest, GError **error)
 {
     const double share = contest->aim->fused ? 0.6 : 0.4;
     const double deadline = omp_get_wtime() + share * contest->aim->problem->budget;
-    double last = 0;
-    for (int idle = 0; contest->entries->len > 0 && idle < IDLE_ROUND_LIMIT &&
-                       omp_get_wtime() + last < deadline;) {
+    int waves = share * contest->aim->problem->budget > 0;
+    for (int idle = 0; contest->entries->len > 0 && idle < IDLE_ROUND_LIMIT && waves > 0;) {
         const double start = omp_get_wtime();
         const double best = entry_at(contest, 0)->rate;
-        g_autoptr(GArray) round = next_round(contest);
+        g_autoptr(GArray) round = next_round(contest, (guint)(waves * omp_get_num_procs()));
         if (!run_round(contest, round, false, error)) {
             return false;
         }
         idle = entry_at(contest, 0)->rate > GAIN_THAT_COUNTS * best ? 0 : idle + 1;
-        last = omp_get_wtime() - start;
+        const double now = omp_get_wtime();
+        waves = (int)fmin(waves * (deadline - now) / (now - start), ROUND_PER_CORE);
     }
     return true;
 }

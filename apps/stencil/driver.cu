@@ -76,6 +76,10 @@ static double advance(Stored *&field, Stored *&spare, const Stored *coefficients
 int main(int argc, char **argv)
 {
     const int steps = argc > 1 ? atoi(argv[1]) : 20 * STEPS;
+    if (steps < 1) {
+        fprintf(stderr, "usage: %s [STEPS]\n", argv[0]);
+        return 2;
+    }
     Stored *field = allocate(1);
     Stored *spare = allocate(1);
     Stored *coefficients = allocate(ARRAYS - 1);

@@ -4,8 +4,8 @@
 #include "core/text.h"
 #include "device/embedded.h"
 
-static void add_opening(GString *program, const StencilProblem *problem, const Layout *layout,
-                        const char *origin)
+static void add_opening(GString *program, const StencilProblem *problem, const Precision *precision,
+                        const Layout *layout, const char *origin)
 {
     g_autofree char *text = layout_text(layout);
     g_auto(GStrv) statements = g_strsplit(problem->text, "; ", -1);
@@ -15,15 +15,23 @@ static void add_opening(GString *program, const StencilProblem *problem, const L
     }
     g_string_append(program, "//\n");
     text_add_comment(program, "%s", origin);
+    const bool flushes = precision->settings->modes.flush_to_zero;
+    g_string_append_printf(program, "// Its layout is %s.\n//\n", text);
+    for (guint i = 0; i < problem->stencil->arrays->len; i++) {
+        g_autofree char *number = g_strdup_printf("coefficient %u", i - 1);
+        g_string_append_printf(program, "//   %s is %s\n", stencil_array(problem->stencil, i)->name,
+                               i == 0 ? "the field" : number);
+    }
     g_string_append_printf(
         program,
-        "// Its layout is %s.\n//\n"
-        "//   nvcc -O3 -arch=native FILE.cu\n//   hipcc -O3 -std=c++17 FILE.cu\n//\n"
+        "//\n//   nvcc -O3 -arch=native%s FILE.cu\n//   hipcc -O3 -std=c++17%s FILE.cu\n//\n"
+        "// The stencil starts at `Stored`, after any arithmetic that it needs, and its formula is "
+        "`update`.\n"
         "// The kernel to take is `tuned`. Rows and arrays need the padding that `allocate` gives "
         "them.\n"
-        "#if defined(__HIP__)\n#include <hip/hip_runtime.h>\n#else\n#pragma nv_diag_suppress "
-        "declared_but_not_referenced\n#endif\n\n",
-        text);
+        "#if defined(__HIP__)\n#include <hip/hip_runtime.h>\n#else\n"
+        "#pragma nv_diag_suppress declared_but_not_referenced\n#endif\n\n",
+        flushes ? " -ftz=true" : "", flushes ? " -fgpu-flush-denormals-to-zero" : "");
 }
 
 static void add_launch(GString *source, const Scheme *scheme, const Layout *layout,
@@ -60,7 +68,7 @@ char *emit_program(const StencilProblem *problem, const Precision *precision, co
     generate_initial(source, &scheme);
     g_string_append(source, "\n#include \"apps/stencil/driver.cu\"\n");
     GString *program = g_string_new(NULL);
-    add_opening(program, problem, layout, origin);
+    add_opening(program, problem, precision, layout, origin);
     embedded_flatten(program, source->str);
     return g_string_free(program, FALSE);
 }

@@ -88,11 +88,32 @@ bool field_write(const Field *field, guint array, int first, int planes, const d
            over_cells(field, "from_doubles", planes, arguments, error);
 }
 
-bool field_read(const Field *field, int first, int planes, double *values, GError **error)
+static bool stage(const Field *field, int first, int planes, GError **error)
 {
     guint8 *start = plane_of(field, 0, first);
     void *arguments[] = {&start, (Grid *)&field->grid, (void *)&field->staging};
-    return over_cells(field, "to_doubles", planes, arguments, error) &&
+    return over_cells(field, "to_doubles", planes, arguments, error);
+}
+
+bool field_compare(const Field *field, int first, const Field *other, int other_first, int planes,
+                   Gap *gap, GError **error)
+{
+    const Backend *backend = field->device->backend;
+    bool compared = backend->fill(other->sums, 0, sizeof *gap, error);
+    for (int done = 0; compared && done < planes; done += field_batch(field)) {
+        const int count = MIN(field_batch(field), planes - done);
+        guint8 *start = plane_of(other, 0, other_first + done);
+        void *arguments[] = {&start, (Grid *)&other->grid, (void *)&field->staging,
+                             (void *)&other->sums};
+        compared = stage(field, first + done, count, error) &&
+                   over_cells(other, "compare", count, arguments, error);
+    }
+    return compared && backend->download(gap, other->sums, sizeof *gap, error);
+}
+
+bool field_read(const Field *field, int first, int planes, double *values, GError **error)
+{
+    return stage(field, first, planes, error) &&
            field->device->backend->download(
                values, field->staging, (size_t)planes * plane_cells(field) * sizeof *values, error);
 }

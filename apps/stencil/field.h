@@ -61,6 +61,17 @@ bool field_advance(Field *field, const Tuned *tuned, int steps, GError **error);
 bool field_checksum(const Field *field, const guint8 *array, int first, int end, uint64_t *sum,
                     GError **error);
 
+/* The largest difference of one field from another, and the other's largest size; infinite for a
+ * NaN. */
+typedef struct {
+    double difference;
+    double size;
+} Gap;
+
+/* Over some planes of each one's `current`. A double must hold the first field's values. */
+bool field_compare(const Field *field, int first, const Field *other, int other_first, int planes,
+                   Gap *gap, GError **error);
+
 /* Cells a second, of a copy from `current` to `next`: the faster of a kernel's and the driver's. */
 bool field_time_copy(const Field *field, double *rate, GError **error);
 

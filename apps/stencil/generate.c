@@ -4,7 +4,12 @@
 
 #include "apps/stencil/arithmetic.h"
 #include "formats/constant.h"
+#include "input/formula/print.h"
 #include "input/formula/prover.h"
+
+enum {
+    MEANING_WIDTH = 40
+};
 
 typedef struct {
     GString *source;
@@ -97,8 +102,13 @@ static void write_term(const Writer *writer, guint index)
     g_autofree char *text =
         term->kind == TERM_CONSTANT ? constant_text(writer, term) : fused_text(writer, term);
     text = text ? text : call_text(writer, term);
-    g_string_append_printf(writer->source, "%*sconst auto t%u = %s;\n", writer->is_update ? 4 : 8,
-                           "", index, text);
+    g_autofree char *meaning = term->constant
+                                   ? formula_print_briefly(writer->prover->formula,
+                                                           node_last(term->constant), MEANING_WIDTH)
+                                   : NULL;
+    g_string_append_printf(writer->source, "%*sconst auto t%u = %s;%s%s\n",
+                           writer->is_update ? 4 : 8, "", index, text, meaning ? " // " : "",
+                           meaning ? meaning : "");
     writer->written[index] = true;
 }
 
@@ -213,8 +223,8 @@ static Program *begin_program(const Scheme *scheme, const char *what, bool packe
 
 Program *generate_tools(const Scheme *scheme, const DeviceInfo *device)
 {
-    static const char *const kernels[] = {"plain",      "define",   "from_doubles",
-                                          "to_doubles", "checksum", "copy"};
+    static const char *const kernels[] = {"plain",   "define",   "from_doubles", "to_doubles",
+                                          "compare", "checksum", "copy"};
     Program *program = begin_program(scheme, "stencil", false, device);
     generate_initial(program->source, scheme);
     format_include(program->source, &scheme->precision.real);

@@ -119,10 +119,11 @@ bool layout_parse(const char *text, Layout *layout, GError **error)
     *layout = LAYOUT_PLAIN;
     for (char **word = words; *word; word++) {
         if (!take_word(g_strstrip(*word), layout)) {
-            return FAIL(error, FAULT_INPUT,
-                        "'%.40s' is no part of a layout, such as "
-                        "shared,block=16x16,vector=4,rows=2,steps=3,chunk=64",
-                        *word);
+            return FAIL(
+                error, FAULT_INPUT,
+                "'%.40s' does not fit a layout: cached or shared, packed, block=XxY, and from 1 up "
+                "to vector=16, rows=8, steps=6, ahead=4, unroll=12 and chunk=65536",
+                *word);
         }
     }
     return layout->loads != LOADS_PLAIN || memcmp(layout, &LAYOUT_PLAIN, sizeof *layout) == 0 ||

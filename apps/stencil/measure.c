@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "apps/stencil/contest.h"
-#include "apps/stencil/slab.h"
+#include "apps/stencil/shadow.h"
 #include "apps/stencil/truth.h"
 #include "core/progress.h"
 #include "device/catalog.h"
@@ -16,6 +16,9 @@ enum {
     TEXT_SIZE = 128,
 };
 
+/* For ghost planes and uneven shares. */
+#define SHADOW_HEADROOM 1.3
+
 /* What the ranks tell each other. */
 typedef struct {
     char place[2 * TEXT_SIZE]; /* its host and its device */
@@ -23,10 +26,12 @@ typedef struct {
     double rates[LAYOUT_STEP_LIMIT + 1]; /* its best with each number of steps in a pass, or 0 */
     Layout layouts[LAYOUT_STEP_LIMIT + 1];
     double copy_rate;
+    double memory_bytes;
 } Bulletin;
 
 typedef struct {
     const StencilJob *job;
+    const Program *shadow_tools; /* or NULL */
     Team team;
     Field field; /* that the contest is held on */
     Contest contest;
@@ -89,6 +94,22 @@ static int turn_of(const Study *study, int rank)
     return turn;
 }
 
+/* Whether every device holds that much for each of its ranks. */
+static bool all_have_room(const Study *study, double bytes)
+{
+    bool room = true;
+    for (int rank = 0; rank < study->team.count; rank++) {
+        room = room && (turn_of(study, rank) + 1) * bytes <=
+                           PROBLEM_MEMORY_SHARE * study->bulletins[rank].memory_bytes;
+    }
+    return room;
+}
+
+static double bytes_in(const Study *study, const Scheme *scheme)
+{
+    return problem_bytes(study->job->aim.problem, &scheme->precision, study->job->size);
+}
+
 /* Ranks on one device would disturb each other's times. */
 static bool tune_in_turn(Study *study, GError **error)
 {
@@ -96,7 +117,11 @@ static bool tune_in_turn(Study *study, GError **error)
     Bulletin *own = &study->bulletins[study->team.rank];
     g_snprintf(own->place, sizeof own->place, "%s %s", g_get_host_name(), device->uuid);
     g_strlcpy(own->device, device->name, sizeof own->device);
-    bool tuned = share_bulletins(study, error);
+    own->memory_bytes = device->memory_bytes;
+    bool tuned =
+        share_bulletins(study, error) &&
+        (all_have_room(study, bytes_in(study, &study->job->aim.scheme)) ||
+         FAIL(error, FAULT_INPUT, "the grid is too large for a device that several ranks share"));
     int last_turn = 0;
     for (int rank = 0; rank < study->team.count; rank++) {
         last_turn = MAX(last_turn, turn_of(study, rank));
@@ -160,6 +185,8 @@ static void record_slabs(const Study *study, const int *shares, int fused)
     }
     json_object_set_new(study->record, "slabs", slabs);
     json_object_del(study->record, "spread");
+    const int most = study->job->size[0] / MAX(ghosts_for(study, fused), 1);
+    record_set_integer(study->record, "rank_limit", most);
 }
 
 /* A first pass loads the kernels and opens the connections, and is then undone. */
@@ -196,10 +223,30 @@ static bool record_checksum(const Study *study, const Slab *slab, GError **error
     return summed;
 }
 
+/* Where there is no room for it, MPFR's block stands. */
+static bool judge_whole(const Study *study, Slab *slab, const Tuned *tuned, const int *shares,
+                        GError **error)
+{
+    const Aim *aim = &study->job->aim;
+    Scheme wider;
+    if (!study->shadow_tools || !shadow_scheme(&aim->scheme, &wider) ||
+        !all_have_room(study, SHADOW_HEADROOM *
+                                  (bytes_in(study, &aim->scheme) + bytes_in(study, &wider)))) {
+        return true;
+    }
+    Slab shadow = {study->team,
+                   {study->field.device, aim->problem, &wider, .tools = study->shadow_tools},
+                   .ghosts = study->team.transport ? ghosts_for(study, 1) : 0};
+    const bool judged = slab_open(&shadow, study->job->size, shares, error) &&
+                        shadow_judge(slab, tuned, &shadow, study->record, error);
+    return slab_close(&shadow, judged ? error : NULL) && judged;
+}
+
 static bool run_through(const Study *study, const Tuned *tuned, GError **error)
 {
     const StencilJob *job = study->job;
-    const char *save = job->is_last ? job->aim.problem->save : NULL;
+    StencilProblem *problem = (StencilProblem *)job->aim.problem;
+    const char *save = problem->saved ? NULL : problem->save;
     const int fused = tuned->layout.steps;
     g_autofree double *speeds = g_new(double, (size_t)study->team.count);
     g_autofree int *shares = g_new(int, (size_t)study->team.count);
@@ -214,7 +261,9 @@ static bool run_through(const Study *study, const Tuned *tuned, GError **error)
     }
     const bool ran =
         slab_open(&slab, job->size, shares, error) && time_steps(study, &slab, tuned, error) &&
-        record_checksum(study, &slab, error) && (!save || slab_save(&slab, shares, save, error));
+        record_checksum(study, &slab, error) && (!save || slab_save(&slab, shares, save, error)) &&
+        judge_whole(study, &slab, tuned, shares, error);
+    problem->saved = true;
     return slab_close(&slab, ran ? error : NULL) && ran;
 }
 
@@ -238,9 +287,7 @@ static bool conduct(Study *study, GError **error)
     if (steps == 0) {
         record_set_status(study->record, "unsupported",
                           "no layout fits the device, or the slabs are too thin");
-        return !study->job->aim.problem->save || !study->job->is_last ||
-               FAIL(error, FAULT_RUN,
-                    "no layout fits, so nothing is saved; try --variants default");
+        return true;
     }
     const Tuned *tuned = contest_best(&study->contest, steps);
     g_autofree char *layout = layout_text(&tuned->layout);
@@ -249,8 +296,9 @@ static bool conduct(Study *study, GError **error)
     record_rate(study, tuned->rate);
     record_set_number(study->record, "copy_gcells",
                       1e-9 * study->bulletins[study->team.rank].copy_rate);
-    return (!study->job->aim.problem->runs_through || run_through(study, tuned, error)) &&
-           (study->team.rank > 0 || judge(study, tuned, error));
+    record_set_text(study->record, "field", stencil_array(study->job->aim.scheme.stencil, 0)->name);
+    return (study->team.rank > 0 || judge(study, tuned, error)) &&
+           (!study->job->aim.problem->runs_through || run_through(study, tuned, error));
 }
 
 /* A worker joins its job once, for all its tasks. */
@@ -275,7 +323,8 @@ bool stencil_measure(Device *device, const Task *task, json_t *record, GError **
 {
     const StencilJob *job = task->data;
     g_autofree Bulletin *bulletins = g_new0(Bulletin, (size_t)job->aim.problem->rank.count);
-    Study study = {job, .field = {device, job->aim.problem, &job->aim.scheme, task->program},
+    Study study = {job, task->helper,
+                   .field = {device, job->aim.problem, &job->aim.scheme, task->program},
                    .bulletins = bulletins, .record = record};
     study.contest = (Contest){&job->aim, &study.field, .spares = task->spares};
     const bool measured =

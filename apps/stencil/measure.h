@@ -9,10 +9,11 @@ typedef struct {
     int size[STENCIL_AXES]; /* of the whole grid */
     GArray *first;          /* as candidates_first gives these two */
     bool settled;
-    bool is_last; /* of its plan: it saves the result, and ends the ranks' transport */
+    bool is_last; /* of its plan: it ends the ranks' transport */
 } StencilJob;
 
-/* The task's data is a StencilJob, and its program is that of generate_tools. */
+/* The task's data is a StencilJob, and its program is that of generate_tools. Any helper is that of
+ * its shadow_scheme. */
 Measure stencil_measure;
 
 #endif

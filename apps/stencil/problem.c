@@ -17,8 +17,7 @@ enum {
     HASH_DIGITS = 16,
 };
 
-/* Of the device's memory: what a grid may take, and what one of fpmap's own choosing does. */
-#define LARGEST_SHARE 0.95
+/* Of the device's memory, for a grid of fpmap's own choosing. */
 #define USUAL_SHARE 0.4
 
 const char *const problem_shipped[] = {"7pt", "13pt", "19pt", "27pt", NULL};
@@ -145,6 +144,11 @@ static bool parse(StencilProblem *problem, const char *where, const GPtrArray *n
     g_autofree char *path = g_strdup_printf("examples/stencils/%s.stencil", where);
     g_autofree char *shipped = embedded_text(path);
     g_auto(Source) source = {0};
+    if (!shipped && !strpbrk(where, "./") && !g_file_test(where, G_FILE_TEST_EXISTS)) {
+        return FAIL(error, FAULT_INPUT,
+                    "there is no file %s, and the built-in stencils are 7pt, 13pt, 19pt and 27pt",
+                    where);
+    }
     if (shipped) {
         source.content = (Span){shipped, strchr(shipped, '\0')};
     } else if (!source_open(&source, where, error) ||
@@ -211,9 +215,8 @@ char *problem_hash(const StencilProblem *problem)
     return g_strndup(g_checksum_get_string(digest), HASH_DIGITS);
 }
 
-/* The field twice, and the coefficients. */
-static double bytes_needed(const StencilProblem *problem, const Precision *precision,
-                           const int size[STENCIL_AXES])
+double problem_bytes(const StencilProblem *problem, const Precision *precision,
+                     const int size[STENCIL_AXES])
 {
     const double planes = ceil((double)size[0] / problem->rank.count);
     const double pitch = ceil((double)size[2] / GRID_ROW_MULTIPLE) * GRID_ROW_MULTIPLE;
@@ -231,7 +234,7 @@ void problem_size(const StencilProblem *problem, const Precision *precision,
         size[0] = size[1] = size[2] = side;
         /* Ranks must agree on it, whatever their devices. */
         if (side <= SMALL_SIDE || problem->rank.count > 1 ||
-            bytes_needed(problem, precision, size) <= USUAL_SHARE * device->memory_bytes) {
+            problem_bytes(problem, precision, size) <= USUAL_SHARE * device->memory_bytes) {
             break;
         }
     }
@@ -256,11 +259,12 @@ bool problem_check(const StencilProblem *problem, const Precision *precision,
         return FAIL(error, FAULT_INPUT, "%d planes are too few for %d ranks", size[0],
                     problem->rank.count);
     }
-    const double needed = bytes_needed(problem, precision, size);
-    return needed <= LARGEST_SHARE * device->memory_bytes ||
+    const double needed = problem_bytes(problem, precision, size);
+    return needed <= PROBLEM_MEMORY_SHARE * device->memory_bytes ||
            FAIL(error, FAULT_INPUT,
-                "the grid is too large for %s: %u arrays of %dx%dx%d in %s need %s GB of its %s",
+                "the grid is too large for %s: %u arrays of %dx%dx%d in %s need %s GB%s, of its %s",
                 device->name, stencil->arrays->len + 1, size[0], size[1], size[2],
                 precision->real.name, text_figure(1e-9 * needed).text,
+                problem->rank.count > 1 ? " on each rank" : "",
                 text_figure(1e-9 * device->memory_bytes).text);
 }

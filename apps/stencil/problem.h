@@ -12,6 +12,9 @@ enum {
     PROBLEM_DEFAULT_STEPS = 100,
 };
 
+/* Of a device's memory, the most that is counted on. */
+#define PROBLEM_MEMORY_SHARE 0.95
+
 typedef struct {
     char *name;
     char *path;
@@ -36,7 +39,9 @@ typedef struct {
     const char *save;     /* or NULL */
     Rank rank;
 
-    Cutout *cutout; /* apps/stencil/truth.h; a worker makes it when it first needs it */
+    /* A worker keeps these from one task to the next. */
+    Cutout *cutout; /* apps/stencil/truth.h */
+    bool saved;
 } StencilProblem;
 
 extern const char *const problem_shipped[];
@@ -53,6 +58,10 @@ bool problem_take_size(StencilProblem *problem, const char *text, GError **error
 /* The one that was chosen, or else one that suits the device. */
 void problem_size(const StencilProblem *problem, const Precision *precision,
                   const DeviceInfo *device, int size[STENCIL_AXES]);
+
+/* Of one rank's even share: the field twice, and the coefficients. */
+double problem_bytes(const StencilProblem *problem, const Precision *precision,
+                     const int size[STENCIL_AXES]);
 
 /* Fails if this rank's share does not fit the device, or if no cell has room for the stencil. */
 bool problem_check(const StencilProblem *problem, const Precision *precision,

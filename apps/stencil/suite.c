@@ -4,6 +4,7 @@
 
 #include "apps/stencil/generate.h"
 #include "apps/stencil/measure.h"
+#include "apps/stencil/shadow.h"
 #include "device/catalog.h"
 
 enum {
@@ -53,18 +54,37 @@ static json_t *record_of(const StencilJob *job, const char *hash)
     return record;
 }
 
+/* The plan's own, if it has them already. */
+static Program *tools_of(Plan *plan, const Scheme *scheme, const DeviceInfo *device)
+{
+    g_autoptr(Program) tools = generate_tools(scheme, device);
+    for (guint i = 0; i < plan->programs->len; i++) {
+        if (g_string_equal(((Program *)plan->programs->pdata[i])->source, tools->source)) {
+            return plan->programs->pdata[i];
+        }
+    }
+    g_ptr_array_add(plan->programs, tools);
+    return g_steal_pointer(&tools);
+}
+
 /* Returns its job, or NULL if there is nothing to try. */
-static StencilJob *add_task(Plan *plan, StencilJob job, Program *tools, const char *hash)
+static StencilJob *add_task(Plan *plan, StencilJob job, const char *hash)
 {
     job.first = candidates_first(&job.aim, &job.settled);
     plan_keep(plan, job.first, (GDestroyNotify)g_array_unref);
-    Task *task = plan_add(plan, record_of(&job, hash), tools, stencil_measure, &job, sizeof job);
+    Task *task =
+        plan_add(plan, record_of(&job, hash), tools_of(plan, &job.aim.scheme, job.aim.device),
+                 stencil_measure, &job, sizeof job);
     task->spares = g_ptr_array_new_with_free_func((GDestroyNotify)program_free);
     for (guint i = 0; i < job.first->len; i++) {
         const Layout *layout = &g_array_index(job.first, Layout, i);
         if (layout->loads != LOADS_PLAIN) {
             g_ptr_array_add(task->spares, generate_tuned(&job.aim.scheme, layout, job.aim.device));
         }
+    }
+    Scheme wider;
+    if (job.aim.problem->runs_through && shadow_scheme(&job.aim.scheme, &wider)) {
+        task->helper = tools_of(plan, &wider, job.aim.device);
     }
     /* Ranks go through every task together, even one that only the others could do. */
     if (job.first->len == 0 && job.aim.problem->rank.count == 1) {
@@ -100,12 +120,10 @@ void stencil_plan(Plan *plan, const StencilProblem *problem, const GArray *preci
         problem_size(problem, precision, device, job.size);
         memcpy(job.aim.size, job.size, sizeof job.size);
         job.aim.size[0] = (job.size[0] + problem->rank.count - 1) / problem->rank.count;
-        Program *tools = NULL;
         for (int fused = 0; variants[fused]; fused++) {
             if (is_wanted(problem, precision, fused)) {
-                tools = tools ? tools : generate_tools(&job.aim.scheme, device);
                 job.aim.fused = fused;
-                StencilJob *added = add_task(plan, job, tools, hash);
+                StencilJob *added = add_task(plan, job, hash);
                 last = added ? added : last;
             }
         }

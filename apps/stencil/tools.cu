@@ -49,6 +49,30 @@ extern "C" __global__ void to_doubles(const Stored *array, Grid grid, double *va
     }
 }
 
+/* As the bits of a double, which sort as its size does. What is not finite is infinite. */
+static __device__ inline fpmap_u64 size_of(Stored x)
+{
+    const double size = f64_abs(f64_from_any(STORED(to_any)(&x)));
+    return f64_to_bits(f64_is_finite(size) ? size : f64_power_of_two(1024));
+}
+
+/* Raises largest[0] to the differences from some values, and largest[1] to the array's sizes. */
+extern "C" __global__ void compare(const Stored *array, Grid grid, const double *values,
+                                   fpmap_u64 *largest)
+{
+    const Cell cell;
+    fpmap_u64 difference = 0;
+    fpmap_u64 size = 0;
+    if (cell.x < grid.nx) {
+        const Stored own = array[cell.place(grid)];
+        difference = size_of(STORED(sub)(own, stored_from(values[cell.number(grid, 0)])));
+        size = size_of(own);
+    }
+    const volatile fpmap_u64 *seen = largest;
+    warp_atomic_max(&largest[0], difference > seen[0] ? difference : 0);
+    warp_atomic_max(&largest[1], size > seen[1] ? size : 0);
+}
+
 struct Halves {
     fpmap_u16 half[sizeof(Stored) / 2];
 };

@@ -319,6 +319,7 @@ bool cutout_judge(const Cutout *cutout, const Field *like, const Tuned *tuned, j
     g_autofree char *size = g_strdup_printf("%dx%dx%d", nz, cutout->size[1], cutout->size[2]);
     record_set_text(record, "error_size", size);
     record_set_integer(record, "error_steps", step);
+    record_set_text(record, "reference", "MPFR");
     uint64_t sums[2] = {0};
     return field_checksum(&field, field.current, 0, nz, &sums[0], error) &&
            load(cutout, &field, 1, error) && field_advance(&field, tuned, step, error) &&

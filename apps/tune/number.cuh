@@ -29,31 +29,26 @@
 #endif
 
 /* Each is (its name in C, its name in a format). */
+/* clang-format off */
 #define FPMAP_UNARY_FUNCTIONS(X)                                                                   \
-    X(fabs, abs)                                                                                   \
-    X(abs, abs)                                                                                    \
-    X(floor, floor)                                                                                \
-    X(ceil, ceil)                                                                                  \
-    X(trunc, trunc)                                                                                \
-    X(round, round)                                                                                \
-    X(rint, rint)                                                                                  \
-    X(nearbyint, rint)                                                                             \
-    X(sqrt, sqrt)                                                                                  \
-    X(rsqrt, rsqrt)                                                                                \
-    X(cbrt, cbrt)                                                                                  \
-    X(exp, exp)                                                                                    \
+    X(fabs, abs) X(nearbyint, rint) X(abs, abs) X(floor, floor) X(ceil, ceil) X(trunc, trunc)      \
+    X(round, round) X(rint, rint) X(sqrt, sqrt) X(rsqrt, rsqrt) X(cbrt, cbrt) X(exp, exp)          \
     X(exp2, exp2) X(exp10, exp10) X(expm1, expm1) X(log, log) X(log2, log2) X(log10, log10)        \
-        X(log1p, log1p) X(sin, sin) X(cos, cos) X(tan, tan) X(sinpi, sinpi) X(cospi, cospi)        \
-            X(asin, asin) X(acos, acos) X(atan, atan) X(sinh, sinh) X(cosh, cosh) X(tanh, tanh)    \
-                X(asinh, asinh) X(acosh, acosh) X(atanh, atanh) X(erf, erf) X(erfc, erfc)          \
-                    X(tgamma, tgamma) X(lgamma, lgamma)
+    X(log1p, log1p) X(sin, sin) X(cos, cos) X(tan, tan) X(sinpi, sinpi) X(cospi, cospi)            \
+    X(asin, asin) X(acos, acos) X(atan, atan) X(sinh, sinh) X(cosh, cosh) X(tanh, tanh)            \
+    X(asinh, asinh) X(acosh, acosh) X(atanh, atanh) X(erf, erf) X(erfc, erfc) X(tgamma, tgamma)    \
+    X(lgamma, lgamma)
 
 #define FPMAP_BINARY_FUNCTIONS(X)                                                                  \
-    X(fmin, min)                                                                                   \
-    X(fmax, max)                                                                                   \
-    X(pow, pow)                                                                                    \
-    X(hypot, hypot)                                                                                \
-    X(atan2, atan2) X(copysign, copysign) X(fdim, fdim) X(fmod, fmod) X(remainder, remainder)
+    X(fmin, min) X(fmax, max) X(pow, pow) X(hypot, hypot) X(atan2, atan2) X(copysign, copysign)    \
+    X(fdim, fdim) X(fmod, fmod) X(remainder, remainder)
+
+#define FPMAP_OTHER_FUNCTIONS(X)                                                                   \
+    X(add, add) X(sub, sub) X(mul, mul) X(div, div) X(fma, fma) X(neg, neg) X(ldexp, ldexp)        \
+    X(lt, lt) X(le, le) X(gt, gt) X(ge, ge) X(eq, eq) X(ne, ne) X(is_nan, is_nan)                  \
+    X(is_finite, is_finite) X(is_negative, is_negative) X(from_int, from_int)                      \
+    X(from_any, from_any) X(to_any, to_any)
+/* clang-format on */
 
 /*
  * After `#define FPMAP_FORMAT(name) dd_##name`, this is the body of a format's struct. `is_called`
@@ -66,22 +61,6 @@
     FPMAP_UNARY_FUNCTIONS(FPMAP_MEMBER_FUNCTION)                                                   \
     FPMAP_BINARY_FUNCTIONS(FPMAP_MEMBER_FUNCTION)                                                  \
     FPMAP_OTHER_FUNCTIONS(FPMAP_MEMBER_FUNCTION)
-
-#define FPMAP_OTHER_FUNCTIONS(X)                                                                   \
-    X(add, add)                                                                                    \
-    X(sub, sub)                                                                                    \
-    X(mul, mul)                                                                                    \
-    X(div, div)                                                                                    \
-    X(fma, fma)                                                                                    \
-    X(neg, neg)                                                                                    \
-    X(ldexp, ldexp)                                                                                \
-    X(lt, lt)                                                                                      \
-    X(le, le)                                                                                      \
-    X(gt, gt)                                                                                      \
-    X(ge, ge)                                                                                      \
-    X(eq, eq)                                                                                      \
-    X(ne, ne) X(is_nan, is_nan) X(is_finite, is_finite) X(is_negative, is_negative)                \
-        X(from_int, from_int) X(from_any, from_any) X(to_any, to_any)
 
 #define FPMAP_MEMBER_FUNCTION(name, own)                                                           \
     template <typename... Operands> static FPMAP_METHOD auto do_##name(Operands... operands)       \

@@ -225,7 +225,8 @@ static Name emit(Generator *generator, const Node *node)
 bool generate_calls_all(const Format *format, const Formula *formula)
 {
     return format->encoding == ENCODING_LIMBS &&
-           node_cost(formula->body) > MAX(INLINED_LIMB_COST / (format->bits / 32), 1);
+           node_cost(formula->body) >
+               CLAMP(INLINED_LIMB_COST / (format->bits / 32), 1, SHORT_FORMULA);
 }
 
 static int cost_called_from(const Format *format, const Formula *formula)

@@ -1,5 +1,6 @@
 #include "composite/formula/measure.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "composite/formula/generate.h"
@@ -64,21 +65,23 @@ static bool launch(void *data, int repeats, double *seconds, GError **error)
                          seconds, error);
 }
 
-static bool time_formula(Runner *runner, const FormulaJob *job, json_t *record, GError **error)
+/* `pass` is the time of one pass over the points. One that is long is timed by a single launch. */
+static bool time_formula(Runner *runner, const FormulaJob *job, double pass, json_t *record,
+                         GError **error)
 {
     const Effort *effort = job->settings->effort;
     const Timed timed = {launch, runner};
     g_autoptr(GError) obstacle = NULL;
-    int repeats = 0;
-    Summary summary = {0};
-    if (!timing_calibrate(timed, 2 * effort->trial_seconds, &repeats, &summary.median, &obstacle)) {
+    int repeats = 1;
+    Summary summary = {pass, (double)NAN};
+    if (pass < effort->sample_seconds &&
+        !timing_calibrate(timed, 2 * effort->trial_seconds, &repeats, &summary.median, &obstacle)) {
         /* The compiler may have found that the result needs no input. */
         return fault_of(obstacle) == FAULT_CHECK || FAIL(error, FAULT_RUN, "%s", obstacle->message);
     }
-    Effort brief = *effort;
-    brief.max_samples = summary.median > effort->sample_seconds ? 1 : effort->max_samples;
-    brief.min_samples = MIN(brief.min_samples, brief.max_samples);
-    if (!timing_sample(timed, repeats, &brief, &summary, error)) {
+    if (summary.median < effort->sample_seconds
+            ? !timing_sample(timed, repeats, effort, &summary, error)
+            : !launch(runner, repeats, &summary.median, error)) {
         return false;
     }
     const Formula *formula = job->query->formula;
@@ -105,7 +108,7 @@ static bool find_full_grid(const Runner *runner, int *grid, GError **error)
     return true;
 }
 
-/* What is judged is what the last timed launch left. */
+/* The first launch is cold. What is judged is what the last timed launch left. */
 static bool run(Runner *runner, const FormulaJob *job, const guint8 *inputs, json_t *record,
                 GError **error)
 {
@@ -122,7 +125,9 @@ static bool run(Runner *runner, const FormulaJob *job, const guint8 *inputs, jso
         !device_place(device, &runner->endless, NULL, slots * sizeof(int), error) ||
         !device_place(device, &runner->inputs, inputs, ((size_t)runner->points * count + 1) * size,
                       error) ||
-        !launch(runner, 1, &seconds, error)) {
+        !launch(runner, 1, &seconds, error) ||
+        (seconds < TIMEABLE_SECONDS && !node_holds(job->query->formula->body, NODE_WHILE) &&
+         !launch(runner, 1, &seconds, error))) {
         return false;
     }
     if (seconds > TIMEABLE_SECONDS && node_holds(job->query->formula->body, NODE_WHILE)) {
@@ -130,7 +135,7 @@ static bool run(Runner *runner, const FormulaJob *job, const guint8 *inputs, jso
         return true;
     }
     runner->grid = full_grid;
-    return count == 0 || time_formula(runner, job, record, error);
+    return count == 0 || time_formula(runner, job, seconds, record, error);
 }
 
 bool formula_measure(Device *device, const Task *task, json_t *record, GError **error)

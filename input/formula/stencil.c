@@ -65,29 +65,41 @@ static bool flatten_all(const Assembly *assembly, GError **error)
     return true;
 }
 
-/*
- * The field is the array that is assigned, if that is read too. Else it is the one that is read
- * most often away from the cell; and among equals, one that has no other source of values.
- */
+/* What may single an array out as the field, the surest first. */
+typedef enum {
+    SIGN_ASSIGNED,
+    SIGN_READ,
+    SIGN_NAMED_U,
+    SIGN_READ_ASIDE,
+    SIGN_READ_ASIDE_WITH_NO_VALUES,
+    SIGN_COUNT,
+} Sign;
+
+/* Its slot; or -1 if nothing is read, and -2 if no sign is shown by just one array. */
 static int choose_field(const Assembly *assembly)
 {
     const Stencil *stencil = assembly->stencil;
     const int assigned = node_child(node_last(stencil->formula->body), 0)->slot;
-    g_autofree int *scores = g_new0(int, stencil->formula->slots->len);
-    int field = -1;
+    int shown_by[SIGN_COUNT] = {-1, -1, -1, -1, -1};
     for (guint i = 0; i < stencil->terms->len; i++) {
         const Term *term = term_at(stencil->terms, i);
-        const guint slot = term->array;
-        if (term->kind == TERM_ELEMENT) {
-            scores[slot] += scores[slot] > 0 ? 0
-                            : (int)slot == assigned
-                                ? G_MAXINT / 2
-                                : 1 + !(assembly->definitions[slot] || is_given(assembly, slot));
-            scores[slot] += term->offset[0] || term->offset[1] || term->offset[2] ? 2 : 0;
-            field = field < 0 || scores[slot] > scores[field] ? (int)slot : field;
+        const int slot = (int)term->array;
+        const bool aside = term->offset[0] || term->offset[1] || term->offset[2];
+        const bool shows[SIGN_COUNT] = {
+            slot == assigned, true, strcmp(name_of(stencil, term->array), "u") == 0, aside,
+            aside && !assembly->definitions[slot] && !is_given(assembly, term->array)};
+        for (Sign sign = 0; term->kind == TERM_ELEMENT && sign < SIGN_COUNT; sign++) {
+            shown_by[sign] = !shows[sign]                                     ? shown_by[sign]
+                             : shown_by[sign] == -1 || shown_by[sign] == slot ? slot
+                                                                              : -2;
         }
     }
-    return field;
+    for (Sign sign = 0; sign < SIGN_COUNT; sign++) {
+        if (shown_by[sign] >= 0) {
+            return shown_by[sign];
+        }
+    }
+    return shown_by[SIGN_READ];
 }
 
 static const Node *first_use(const Formula *formula, guint slot)
@@ -126,7 +138,10 @@ static bool number_arrays(const Assembly *assembly, GError **error)
     Stencil *stencil = assembly->stencil;
     const int field = choose_field(assembly);
     if (field < 0) {
-        return FAIL(error, FAULT_INPUT, "the update reads no array");
+        return FAIL(error, FAULT_INPUT,
+                    field == -1 ? "the update reads no array"
+                                : "it is not clear which array is stepped; have the update assign "
+                                  "to it, as in p[i,j,k] = p[i-1,j,k] + ...");
     }
     add_array(assembly, (guint)field, NULL);
     for (guint i = 0; i < stencil->terms->len; i++) {
@@ -144,6 +159,18 @@ static bool number_arrays(const Assembly *assembly, GError **error)
     return true;
 }
 
+static bool check_definitions_are_used(const Assembly *assembly, GError **error)
+{
+    const Stencil *stencil = assembly->stencil;
+    for (guint slot = 0; slot < stencil->formula->slots->len; slot++) {
+        if (assembly->definitions[slot]) {
+            return terms_refuse(assembly->text, first_use(stencil->formula, slot), error,
+                                "the update does not read %.40s", name_of(stencil, slot));
+        }
+    }
+    return true;
+}
+
 Stencil *stencil_parse(Span text, const GPtrArray *given, GError **error)
 {
     g_autoptr(Stencil) stencil = g_new0(Stencil, 1);
@@ -155,7 +182,8 @@ Stencil *stencil_parse(Span text, const GPtrArray *given, GError **error)
     }
     g_autofree GArray **definitions = g_new0(GArray *, stencil->formula->slots->len);
     const Assembly assembly = {stencil, text, given, definitions};
-    const bool assembled = flatten_all(&assembly, error) && number_arrays(&assembly, error);
+    const bool assembled = flatten_all(&assembly, error) && number_arrays(&assembly, error) &&
+                           check_definitions_are_used(&assembly, error);
     for (guint slot = 0; slot < stencil->formula->slots->len; slot++) {
         g_clear_pointer(&definitions[slot], g_array_unref);
     }

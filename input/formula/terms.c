@@ -148,7 +148,7 @@ static int flatten_element(const Flattening *flattening, const Node *node)
             uses != 1 || offset != floor(offset)) {
             return REFUSE(
                 flattening, node,
-                "the offset of '%s' is not constant: write %.20s, plus or minus a whole number",
+                "the offset of '%s' is not a constant whole number: write %.20s, plus or minus one",
                 text, name_of(flattening, index));
         }
         if (fabs(offset) > STENCIL_REACH_LIMIT) {
@@ -242,18 +242,25 @@ static int flatten(const Flattening *flattening, const Node *node)
 static bool take_indices(Flattening *flattening)
 {
     const Node *target = flattening->target;
-    bool plain = target->children->len == STENCIL_AXES && !flattening->assignments[target->slot];
+    for (guint i = 0; i <= target->children->len; i++) {
+        const Node *name = i == 0 ? target : node_child(target, i - 1);
+        if ((i == 0 || name->kind == NODE_VARIABLE) && flattening->assignments[name->slot]) {
+            return terms_refuse(flattening->text, name, flattening->error,
+                                "%.40s is a named value above; call that something else",
+                                name_of(flattening, name->slot));
+        }
+    }
+    bool plain = target->children->len == STENCIL_AXES;
     for (guint axis = 0; plain && axis < STENCIL_AXES; axis++) {
         const Node *index = node_child(target, axis);
         flattening->indices[axis] = index->slot;
-        plain = index->kind == NODE_VARIABLE && !flattening->assignments[index->slot] &&
+        plain = index->kind == NODE_VARIABLE &&
                 (axis == 0 || (index->slot != flattening->indices[0] &&
                                index->slot != flattening->indices[axis - 1]));
     }
-    return plain ||
-           terms_refuse(flattening->text, target, flattening->error,
-                        "the left side must be an array with three different indices, such as "
-                        "v[i,j,k], and none of those four names may be a named value");
+    return plain || terms_refuse(flattening->text, target, flattening->error,
+                                 "the left side needs three different indices, as in v[i,j,k]; for "
+                                 "two dimensions, give --size 1xNxN");
 }
 
 GArray *terms_of_store(Formula *formula, Span text, const Node *store, bool is_update,

@@ -36,7 +36,7 @@ static double flushes(const json_t *record)
 static Mark mark_of(const json_t *record)
 {
     const double figures[MARK_COUNT] = {
-        [MARK_GOPS] = record_number(record, "gops"),
+        [MARK_GOPS] = fmax(record_number(record, "gops"), record_number(record, "gcells")),
         [MARK_LATENCY] = record_number(record, "latency_ns"),
         [MARK_SECONDS] = record_number(record, "seconds"),
         [MARK_BITS] = record_number(record, "bits"),

@@ -37,31 +37,45 @@ static void add_line(Table *table, const json_t *row)
     table_tenths(table, 100 * share_of_copy(row), "%");
     table_text(table, record_has(row, "outcome", "") ? verdict_error(row, "rel_error", "bits").text
                                                      : record_text(row, "outcome"));
+    if (record_has(row, "reference", "MPFR")) {
+        table_cell(table, "MPFR, %s steps of %s",
+                   text_count(record_number(row, "error_steps")).text,
+                   record_text(row, "error_size"));
+    } else {
+        table_text(table, record_text(row, "reference"));
+    }
     table_text(table, record_text(row, "layout"));
     table_remarks(table, row);
 }
 
 static Table *tabulate_one(const GPtrArray *own)
 {
-    static const Column columns[] = {{"stored", CELL_FORMAT},  {"computed", CELL_FORMAT},
-                                     {"variant", CELL_TEXT},   {"size", CELL_TEXT},
-                                     {"Gcell/s", CELL_NUMBER}, {"of copy", CELL_NUMBER},
-                                     {"error", CELL_NUMBER},   {"layout", CELL_LONG},
-                                     {"notes", CELL_TEXT},     {0}};
+    static const Column columns[] = {{"stored", CELL_FORMAT},
+                                     {"computed", CELL_FORMAT},
+                                     {"variant", CELL_TEXT},
+                                     {"size", CELL_TEXT},
+                                     {"Gcell/s", CELL_NUMBER},
+                                     {"of copy", CELL_NUMBER},
+                                     {"error", CELL_NUMBER},
+                                     {"against", CELL_TEXT},
+                                     {"layout", CELL_LONG},
+                                     {"notes", CELL_TEXT},
+                                     {0}};
     g_autoptr(GString) title = g_string_new(record_text(own->pdata[0], "name"));
     for (guint i = 0; i < own->len; i++) {
         if (json_object_get(own->pdata[i], "error_steps")) {
-            g_string_append_printf(title, ". The error is after %s steps, on a block of %s cells",
-                                   text_count(record_number(own->pdata[i], "error_steps")).text,
-                                   record_text(own->pdata[i], "error_size"));
+            g_string_append_printf(
+                title, ": %s steps of %s",
+                text_count(record_number(params_of(own->pdata[i]), "steps")).text,
+                record_text(own->pdata[i], "field"));
             break;
         }
     }
     Table *table =
         table_new(title->str,
                   "Gcell/s is 10^9 cell updates a second, and the copy is of one array of that "
-                  "grid. An error is "
-                  "the largest difference from MPFR's field, over that field's largest size.",
+                  "grid. An error is the largest difference over the largest size: against a wider "
+                  "format on the whole grid, or against MPFR on a block of it.",
                   columns);
     for (guint i = 0; i < own->len; i++) {
         add_line(table, own->pdata[i]);
@@ -102,7 +116,10 @@ static void add_model(Table *table, const json_t *row)
     table_begin_line(table, "", false);
     table_cell(table, "%s, %s", precision, record_text(row, "variant"));
     for (int ranks = 2; ranks <= MODELLED_RANK_LIMIT; ranks *= 2) {
-        table_figure(table, fmin(ranks * alone, cells / record_number(row, "exchange_seconds")));
+        table_figure(table,
+                     ranks > record_number(row, "rank_limit")
+                         ? (double)NAN
+                         : fmin(ranks * alone, cells / record_number(row, "exchange_seconds")));
     }
 }
 

@@ -65,7 +65,7 @@ TEST(a_product_of_sines_decays_by_its_eigenvalue)
 /* It is lopsided, has corners and a coefficient off the cell, and has each form of FMA. */
 static const char awkward[] = "\xef\xbb\xbfw = 1/4\r\nd[z,y,x] = (x + 2*y)/(nx*z + 256)\r\n"
                               "t = w*a[z][y][x+2] - c[z-1,y,x+1]*a[z+1, y-1, x-1]\r\n"
-                              "b[z,y,x] = t*d[z,y,x] - a[z,y+1,x]/3\r\n   + a[z,y,x]*w\r\n";
+                              "a[z,y,x] = t*d[z,y,x] - a[z,y+1,x]/3\r\n   + a[z,y,x]*w\r\n";
 
 static void step_in_c(double *b, const double *a, const double *c)
 {
@@ -134,6 +134,24 @@ TEST(packed_cells_give_the_bits_of_single_ones_and_a_wider_arithmetic_others)
     }
 }
 
+/* The middle of this field is all zeros, and says nothing of its error. */
+TEST(the_error_is_that_of_the_whole_grid)
+{
+    g_autofree char *folder = scratch_folder();
+    g_autofree double *spot = g_new0(double, CELLS);
+    scratch_write(folder, "s.txt", "c[i,j,k] = 1\nv[i,j,k] = c[i,j,k+1]*u[i,j,k+1]");
+    for (int huge = 0; huge < 2; huge++) {
+        spot[AT(1, 2, 70)] = huge ? 1e5 : 1 + 0x1p-12;
+        write_array(folder, "u.npy", spot);
+        g_autoptr(json_t) record =
+            run_in(folder, WORDS("stencil", "s.txt", "--input", "u=u.npy", "--steps", "3",
+                                 "--formats", "f16", "--layout", "plain", "--quick", "--json"));
+        assert_string_equal(record_text(record, "field"), "u");
+        assert_string_equal(record_text(record, "outcome"), huge ? "overflow" : "");
+        assert_true(huge || fabs(record_number(record, "rel_error") - 1 / 4097.0) < 1e-10);
+    }
+}
+
 TEST(a_winner_is_remembered)
 {
     g_autofree char *folder = scratch_folder();
@@ -156,10 +174,10 @@ TEST(a_mistake_is_named_before_anything_runs)
         const char *const *more;
         const char *said;
     } cases[] = {
-        {"v[i,j,k] = u[2*i,j,k]", NULL, "s.txt: column 12: the offset of '2*i' is not constant"},
-        {"v[i,j,k] = u[j,i,k]", NULL, "the offset of 'j' is not constant: write i"},
-        {"v[i,j,k] = u[i+n,j,k]", NULL, "the offset of 'i + n' is not constant"},
-        {"v[i,j,k] = u[i+0.5,j,k]", NULL, "is not constant"},
+        {"v[i,j,k] = u[2*i,j,k]", NULL, "s.txt: column 12: the offset of '2*i' is not a constant"},
+        {"v[i,j,k] = u[j,i,k]", NULL, "the offset of 'j' is not a constant"},
+        {"v[i,j,k] = u[i+n,j,k]", NULL, "the offset of 'i + n' is not a constant"},
+        {"v[i,j,k] = u[i+0.5,j,k]", NULL, "is not a constant"},
         {"v[i,j,k] = u[i+9,j,k]", NULL, "past the limit of 8"},
         {"r = 1\nv[i,j,k] = u[i+1,j,k] + w[i,j,k]", NULL, "line 2, column 25: unknown array 'w'"},
         {"v[i,j,k] = r*u[i,j,k]", NULL, "r has no value"},
@@ -169,6 +187,11 @@ TEST(a_mistake_is_named_before_anything_runs)
         {"t[i,j,k] = u[i,j,k]; v[i,j,k] = t[i,j,k]", NULL, "only the last statement"},
         {"v[i,j,k] = u[i,j,k] < 0 ? 0 : 1", NULL, "no conditions"},
         {"v[i,j,k] = u[i,j,k]/(1/0)", NULL, "1/0 has no real value"},
+        {"q[i,j,k] = c[i+1,j,k]*p[i-1,j,k]", NULL, "not clear which array is stepped"},
+        {"U[i,j,k] = k; v[i,j,k] = u[i,j,k]", NULL, "the update does not read U"},
+        {"k = 0.1; v[i,j,k] = u[i,j,k]", NULL, "k is a named value above"},
+        {"v[i,j,k] = u[i,j,k]", WORDS("--input", "u=u.npy", "--emit", "u.npy"),
+         "a plain file of its own"},
         {"v[i,j,k] = 1", NULL, "reads no array"},
         {"r = 0.1", NULL, "the last statement must be the update"},
         {"v[i,j,k] = u[i,j,k]", WORDS("--size", "16000"), "the grid is too large for"},
@@ -248,6 +271,7 @@ TEST(its_kernels_compile_for_both_gpus)
 RUN_TESTS(cmocka_unit_test(a_product_of_sines_decays_by_its_eigenvalue),
           cmocka_unit_test(every_layout_gives_the_bits_of_plain_c),
           cmocka_unit_test(packed_cells_give_the_bits_of_single_ones_and_a_wider_arithmetic_others),
+          cmocka_unit_test(the_error_is_that_of_the_whole_grid),
           cmocka_unit_test(a_winner_is_remembered),
           cmocka_unit_test(a_mistake_is_named_before_anything_runs),
           cmocka_unit_test(slabs_follow_the_speeds_and_cover_the_grid),

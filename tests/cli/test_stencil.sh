@@ -30,9 +30,14 @@ any_number_of_ranks_gives_the_bits_of_one() {
         cmp 1.npy $ranks.npy
         [ "$(grep -c '"status":"ok"' $ranks.json)" = 2 ]
         [ "$(checksums $ranks.json)" = "$(checksums -m1 1.json)" ]
+        [ "$(grep -o '"rel_error":[^,]*' $ranks.json)" = "$(grep -o '"rel_error":[^,]*' 1.json)" ]
     done
     [ "$(grep -m1 slabs 4.json | grep -o '"planes"' | wc -l)" = 4 ]
     grep -q 'A model, not a measurement' run4/report.html
+
+    # These slabs are too thin to fuse steps in, which must not cost the result.
+    "${MPIRUN[@]}" -n 3 fpmap stencil s.txt --size 7x9x9 --formats f32 --quick --save thin.npy
+    [ -s thin.npy ]
 
     expect_status 2 "${MPIRUN[@]}" -n 3 fpmap stencil s.txt --size 5x9x9
     grep -q '5 planes are too few for 3 ranks' said
