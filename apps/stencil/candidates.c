@@ -64,10 +64,11 @@ static bool is_promising(const Aim *aim, const Layout *layout)
         layout_yield(layout, &aim->scheme) < LEAST_YIELD) {
         return false;
     }
+    const bool short_enough =
+        layout->vector == 1 ||
+        layout->vector * (int)aim->scheme.precision.real.size <= 2 * VECTOR_BYTES;
     return catalog_is_cpu(aim->device) ||
-           (threads >= LEAST_THREADS &&
-            (size_t)layout->vector * aim->scheme.precision.real.size <=
-                MAX(2 * VECTOR_BYTES, aim->scheme.precision.real.size) &&
+           (threads >= LEAST_THREADS && short_enough &&
             registers_of(layout, &aim->scheme) <= MIN(THREAD_REGISTERS, UNIT_REGISTERS / threads));
 }
 

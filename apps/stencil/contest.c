@@ -3,7 +3,6 @@
 #include <math.h>
 #include <omp.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "apps/stencil/generate.h"
 #include "device/build.h"
@@ -205,28 +204,26 @@ static bool run_round(Contest *contest, const GArray *layouts, bool keep_chunks,
     return ran;
 }
 
-static bool is_among(const Layout *layout, const GArray *list)
+/* Notes a layout, whatever its chunk, and says whether it is new. */
+static bool is_new(GHashTable *seen, Layout layout)
 {
-    for (guint i = 0; i < list->len; i++) {
-        Layout other;
-        memcpy(&other, list->data + i * g_array_get_element_size((GArray *)list), sizeof other);
-        other.chunk = layout->chunk;
-        if (memcmp(&other, layout, sizeof other) == 0) {
-            return true;
-        }
-    }
-    return false;
+    layout.chunk = 1;
+    return g_hash_table_add(seen, layout_text(&layout));
 }
 
 /* The untried neighbours of the fastest, then of the next, and so on. */
 static GArray *next_round(const Contest *contest, guint wanted)
 {
     GArray *round = g_array_new(FALSE, FALSE, sizeof(Layout));
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < contest->entries->len; i++) {
+        is_new(seen, entry_at(contest, i)->layout);
+    }
     for (guint i = 0; i < contest->entries->len && round->len < wanted; i++) {
         g_autoptr(GArray) near = candidates_near(contest->aim, &entry_at(contest, i)->layout);
         for (guint k = 0; k < near->len && round->len < wanted; k++) {
             const Layout *layout = &g_array_index(near, Layout, k);
-            if (!is_among(layout, contest->entries) && !is_among(layout, round)) {
+            if (is_new(seen, *layout)) {
                 g_array_append_vals(round, layout, 1);
             }
         }

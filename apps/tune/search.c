@@ -61,11 +61,12 @@ static void offer_moves(const Round *round, const Assignment *leader, int step)
 static void offer_all(const Round *round)
 {
     const Search *search = round->search;
+    const guint count = MAX(search->formats->len, 1);
     for (guint number = 0; number < (guint)search_size(search); number++) {
         Assignment assignment = assignment_uniform(format_at(search, 0));
         for (guint type = 0, rest = number; type < search->types->len; type++) {
-            assignment.formats[type] = *format_at(search, rest % search->formats->len);
-            rest /= search->formats->len;
+            assignment.formats[type] = *format_at(search, rest % count);
+            rest /= count;
         }
         offer(round, &assignment);
     }

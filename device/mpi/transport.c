@@ -66,6 +66,7 @@ static bool mpi_wait(GError **error)
     MPI_Status statuses[TRANSPORT_PENDING_LIMIT];
     const int count = pending_count;
     pending_count = 0;
+    /* NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): other calls made the requests */
     return CALL(MPI_Waitall, count, pending, statuses);
 }
 

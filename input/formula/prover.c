@@ -274,7 +274,8 @@ static Quantity *evaluate(Prover *prover, const Node *node)
         return operands[0] ? evaluate(prover, node_child(node, is_true(operands[0]) ? 1 : 2))
                            : NULL;
     case NODE_ASSIGN:
-        if (evaluate_children(prover, node, operands)) {
+        operands[0] = evaluate(prover, node_child(node, 0));
+        if (operands[0]) {
             copy(slot_at(prover, node->slot), operands[0]);
         }
         return operands[0];

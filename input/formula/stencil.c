@@ -44,25 +44,24 @@ static bool flatten_all(const Assembly *assembly, GError **error)
         return FAIL(error, FAULT_INPUT,
                     "the last statement must be the update, such as v[i,j,k] = ...");
     }
-    for (guint i = 0; i < body->children->len; i++) {
+    for (guint i = 0; i + 1 < body->children->len; i++) {
         const Node *store = node_child(body, i);
         if (store->kind != NODE_STORE) {
             continue;
         }
         const Node *target = node_child(store, 0);
-        GArray **terms =
-            store == node_last(body) ? &stencil->terms : &assembly->definitions[target->slot];
+        GArray **terms = &assembly->definitions[target->slot];
         if (*terms) {
             return terms_refuse(assembly->text, target, error, "%.40s is defined twice",
                                 name_of(stencil, (guint)target->slot));
         }
-        *terms = terms_of_store(stencil->formula, assembly->text, store, store == node_last(body),
-                                error);
+        *terms = terms_of_store(stencil->formula, assembly->text, store, false, error);
         if (!*terms) {
             return false;
         }
     }
-    return true;
+    stencil->terms = terms_of_store(stencil->formula, assembly->text, node_last(body), true, error);
+    return stencil->terms != NULL;
 }
 
 /* What may single an array out as the field, the surest first. */

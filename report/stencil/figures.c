@@ -93,6 +93,7 @@ static void draw_growth(Plot *plot, const Rows *rows, const char *name)
     plot_set(plot, "set key title 'Gcell/s at best'");
     plot_label(plot, AXIS_X, "steps");
     plot_label(plot, AXIS_Y, "error (in roundings of the stored format)");
+    plot_set(plot, "set ylabel offset -1, 0");
     plot_logarithmic(plot, AXIS_X, 10);
     plot_logarithmic(plot, AXIS_Y, 2);
 }
@@ -100,7 +101,7 @@ static void draw_growth(Plot *plot, const Rows *rows, const char *name)
 const FigureKind stencil_figures[] = {
     {"stencil", "Stencils: speed against accuracy",
      "Higher is faster, and further right is more accurate. Fusing steps changes no bit, so a "
-     "triangle stands above its dot.",
+     "triangle is in line with its dot.",
      true, draw_tradeoff},
     {"stencil steps", "Stencils: error over the steps",
      "Each error is in units of 2^-N, where the stored format has N bits, so that all fit one "
