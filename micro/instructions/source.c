@@ -105,12 +105,22 @@ static void append_type(GString *source, const Instruction *instruction, const R
     }
 }
 
-static int constraint_of(Target target, size_t size)
+static int ptx_constraint(size_t size)
 {
-    if (target == TARGET_NVIDIA) {
-        return size == 2 ? 'h' : size == 4 ? 'r' : 'l';
+    return size == 2 ? 'h' : size == 4 ? 'r' : 'l';
+}
+
+static int constraint_of(const Instruction *instruction, size_t size)
+{
+    const char *needs = instruction->entry->needs;
+    if (instruction->target == TARGET_NVIDIA) {
+        return ptx_constraint(size);
     }
-    return target == TARGET_AMD || size > 8 ? 'v' : 'r';
+    if (instruction->target == TARGET_AMD) {
+        return 'v';
+    }
+    /* On x86, 'v' offers AVX-512's upper 16 registers too, which some older forms cannot name. */
+    return size <= 8 ? 'r' : needs && g_str_has_prefix(needs, "avx512") ? 'v' : 'x';
 }
 
 static GString *assembly_of(const Instruction *instruction)
@@ -140,7 +150,7 @@ static void append_assembly(GString *source, const Instruction *instruction)
     const Target target = instruction->target;
     const Feed feed = instruction->meaning->feed;
     const bool in_place = instruction->entry->in_place;
-    const int operand = constraint_of(target, instruction->x.size);
+    const int operand = constraint_of(instruction, instruction->x.size);
     g_autoptr(GString) text = assembly_of(instruction);
     /* Where there are several instructions, the first may write the result's register early. */
     const char *written = target != TARGET_NVIDIA && strpbrk(text->str, ";\\") ? "=&" : "=";
@@ -149,11 +159,11 @@ static void append_assembly(GString *source, const Instruction *instruction)
                            "        asm volatile(\"%s\" : \"%s%c\"(result) : \"%c\"(native(x)), "
                            "\"%c\"(native(y)), \"%c\"(native(z))",
                            in_place ? " = x" : "", text->str, in_place ? "+" : written,
-                           constraint_of(target, instruction->result.size), operand, operand,
+                           constraint_of(instruction, instruction->result.size), operand, operand,
                            operand);
     if (feed == FEED_GLOBAL || feed == FEED_SHARED) {
         g_string_append_printf(source, ", \"%c\"(%s(cell)) : \"memory\"",
-                               constraint_of(target, feed == FEED_GLOBAL ? 8 : 4),
+                               constraint_of(instruction, feed == FEED_GLOBAL ? 8 : 4),
                                feed == FEED_GLOBAL ? "Bits8" : "shared_address");
     } else {
         g_string_append(source, clobbers[target]);
@@ -170,7 +180,7 @@ static void append_fragment(GString *text, GString *operands, const Register *fr
         g_autofree char *number = g_strdup_printf("%%%d", (*count)++);
         g_autofree char *operand =
             g_strdup_printf("\"%s%c\"(%s.word[%zu])", access,
-                            constraint_of(TARGET_NVIDIA, word_size(fragment)), name, i);
+                            ptx_constraint(word_size(fragment)), name, i);
         text_list_add(numbers, number);
         text_list_add(operands, operand);
     }
