@@ -49,8 +49,9 @@ LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(call RPATH,../lib) $(LDFLAGS)
 
 FOLDERS := core formats reference input input/formula device device/cpu study micro micro/ops micro/instructions \
     micro/math composite composite/formula apps apps/lu apps/cg apps/particles apps/tune apps/stencil \
-    report report/ops report/instructions report/math report/workloads report/verdict report/stencil report/fleet
-LIBRARY_SOURCES := $(filter-out device/rtc.c,$(wildcard $(FOLDERS:=/*.c)))
+    report report/ops report/instructions report/math report/workloads report/verdict report/stencil report/fleet \
+    report/replay replay replay/recording replay/rewrite replay/ptx replay/spirv
+LIBRARY_SOURCES := $(filter-out device/rtc.c,$(wildcard $(FOLDERS:=/*.c) replay/opencl/spirv.c))
 PROGRAM_SOURCES := $(wildcard cli/*.c)
 EMBEDDED := $(sort $(filter-out %_mpfr.h,$(wildcard formats/fpmap/*.h formats/fpmap/*/*.h)) \
     $(wildcard $(FOLDERS:=/*.cu) $(FOLDERS:=/*.cuh)) device/cpu/block.h micro/shape.h \
@@ -100,6 +101,18 @@ $(addprefix $(PLUGINS)/,cuda.so nvrtc hip.so hiprtc mpi.so): device/backend.h co
 	@mkdir -p $(@D)
 	@echo "CC $@"
 	@$(COMPILE) -MF /dev/null $(call RPATH,..) $(LDFLAGS) $(filter %.c,$^) $(TOOLKIT) $(GLIB_LIBS) -o $@
+
+# The recorders are loaded into other people's programs, so their copy of the library exports nothing.
+SHARED_SOURCES := $(filter core/% replay/%,$(LIBRARY_SOURCES))
+$(BUILD)/shared/%.o: %.c $(BUILD)/config.mk
+	@mkdir -p $(@D)
+	@$(COMPILE) -fPIC -fvisibility=hidden -c $< -o $@
+
+$(BUILD)/libshared.a: $(patsubst %.c,$(BUILD)/shared/%.o,$(SHARED_SOURCES))
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+-include $(wildcard replay/*/rules.mk)
 
 # Links to the disassemblers, which need not be on the user's PATH.
 $(addprefix $(PLUGINS)/,$(TOOLS)): $(BUILD)/config.mk
@@ -172,4 +185,4 @@ format:
 clean:
 	rm -rf $(BUILD)
 
--include $(wildcard $(addprefix $(BUILD)/objects/,*/*.d */*/*.d))
+-include $(wildcard $(foreach kind,objects shared,$(addprefix $(BUILD)/$(kind)/,*/*.d */*/*.d)))

@@ -48,3 +48,14 @@ char *files_find_library(const char *name, GError **error)
     FAULT_SET(error, FAULT_RUN, "this fpmap was built without its toolkit, so %s is missing", name);
     return NULL;
 }
+
+char *files_find_tool(const char *name, const char *remedy, GError **error)
+{
+    char *path = files_find_library(name, NULL);
+    path = path ? path : g_find_program_in_path(name);
+    if (!path) {
+        FAULT_SET(error, FAULT_RUN, "%s is not installed: put it on the PATH, or run `%s`", name,
+                  remedy);
+    }
+    return path;
+}

@@ -14,4 +14,10 @@ void files_remove_tree(const char *folder);
 /* The path of a file in fpmap's own library folder: beside the program, or beside its bin/. */
 char *files_find_library(const char *name, GError **error);
 
+/*
+ * A program on the PATH, or one that the build found off it and left a link to in that folder.
+ * `remedy` is the command that installs it.
+ */
+char *files_find_tool(const char *name, const char *remedy, GError **error);
+
 #endif

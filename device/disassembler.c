@@ -15,17 +15,9 @@ static const Tool tools[TARGET_COUNT][3] = {
     [TARGET_CPU] = {{"objdump", {"--disassemble", "--no-show-raw-insn"}}},
 };
 
-/* The build leaves links in the library folder to the tools that it found off the PATH. */
 static char *find_tool(const Tool *tool, GError **error)
 {
-    char *path = files_find_library(tool->program, NULL);
-    path = path ? path : g_find_program_in_path(tool->program);
-    if (!path) {
-        FAULT_SET(error, FAULT_RUN,
-                  "%s is not installed: put it on the PATH, or run `make disassemblers`",
-                  tool->program);
-    }
-    return path;
+    return files_find_tool(tool->program, "make disassemblers", error);
 }
 
 bool disassembler_is_installed(Target target, GError **error)

@@ -178,9 +178,8 @@ static void append_fragment(GString *text, GString *operands, const Register *fr
     g_autoptr(GString) numbers = g_string_new(NULL);
     for (size_t i = 0; i < fragment->size / word_size(fragment); i++) {
         g_autofree char *number = g_strdup_printf("%%%d", (*count)++);
-        g_autofree char *operand =
-            g_strdup_printf("\"%s%c\"(%s.word[%zu])", access,
-                            ptx_constraint(word_size(fragment)), name, i);
+        g_autofree char *operand = g_strdup_printf("\"%s%c\"(%s.word[%zu])", access,
+                                                   ptx_constraint(word_size(fragment)), name, i);
         text_list_add(numbers, number);
         text_list_add(operands, operand);
     }

@@ -1,0 +1,10 @@
+/* An OpenCL capture's code as SPIR-V. This needs no OpenCL, and is not part of a plug-in. */
+#ifndef REPLAY_OPENCL_SPIRV_H
+#define REPLAY_OPENCL_SPIRV_H
+
+#include "replay/recording/capture.h"
+
+/* Its own, or its OpenCL C optimised by clang and translated, with source lines and names. */
+GBytes *opencl_spirv(const Capture *capture, GError **error);
+
+#endif

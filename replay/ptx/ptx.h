@@ -1,0 +1,19 @@
+/* A kernel in PTX, with the functions that it can call. Code that makes no sense is FAULT_INPUT. */
+#ifndef REPLAY_PTX_PTX_H
+#define REPLAY_PTX_PTX_H
+
+#include "replay/rewrite/rewrite.h"
+#include "replay/rewrite/usage.h"
+
+/* `usage` has been through usage_init. */
+bool ptx_usage(GBytes *code, const char *kernel, Usage *usage, GError **error);
+
+bool ptx_rewrite(GBytes *code, const char *kernel, const Treatment *treatment, Rewritten *rewritten,
+                 GError **error);
+
+bool ptx_has_kernel(GBytes *code, const char *kernel);
+
+/* The names of the module's .global and .const variables that the kernel can reach. */
+GPtrArray *ptx_variables(GBytes *code, const char *kernel, GError **error);
+
+#endif

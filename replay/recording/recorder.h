@@ -1,0 +1,21 @@
+/*
+ * What the two recorders share. They live in the user's process, which `fpmap record` tells what to
+ * save through its environment. Any thread may call these, and none ends or disturbs the program.
+ */
+#ifndef REPLAY_RECORDING_RECORDER_H
+#define REPLAY_RECORDING_RECORDER_H
+
+#include "replay/recording/capture.h"
+
+/* Counts a launch, gives its number, and says whether it is one to save. */
+bool recorder_wants(const char *kernel, long *number);
+
+/* Fails, saying what to do, if that much memory before and after would pass the size limit. */
+bool recorder_has_room(size_t bytes, GError **error);
+
+void recorder_save(const Capture *capture);
+
+/* Leaves word that a launch that was wanted cannot be captured faithfully, and what to do. */
+void recorder_refuse(const char *kernel, long number, const GError *reason);
+
+#endif
