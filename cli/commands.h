@@ -17,6 +17,8 @@ Command math_command;
 Command eval_command;
 Command tune_command;
 Command stencil_command;
+Command record_command;
+Command replay_command;
 Command report_command;
 Command run_command;
 
