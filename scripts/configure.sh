@@ -31,6 +31,12 @@ toolkit_libraries() {
     fi
 }
 
+# Has the build leave a link of that name in lib/fpmap.
+link_to() {
+    echo "TOOLS += $1"
+    printf 'PATH_OF_%s := %q\n' "$1" "$2"
+}
+
 echo "GLIB_CFLAGS := $(includes_of glib-2.0)"
 echo "GLIB_LIBS := $(libraries_of glib-2.0)"
 mpfi=$(find_mpfi)
@@ -53,6 +59,12 @@ if cuda=$(find_cuda); then
     printf 'CUDA_STUBS := -L%q\n' "$(toolkit_library_folder "$cuda")/stubs"
 fi
 
+if cupti=$(find_cupti); then
+    echo "HAVE_CUPTI := yes"
+    echo "CUPTI_CFLAGS := $(toolkit_includes "$cupti")"
+    echo "CUPTI_LIBS := $(toolkit_libraries "$cupti") -lcupti"
+fi
+
 if hip=$(find_hip); then
     echo "HAVE_HIP := yes"
     echo "HIP_CFLAGS := $(toolkit_includes "$hip")"
@@ -65,9 +77,21 @@ if hip=$(find_hip); then
     fi
 fi
 
-for tool in nvdisasm llvm-objdump llvm-readelf; do
+if opencl=$(find_opencl); then
+    echo "HAVE_OPENCL := yes"
+    echo "OPENCL_CFLAGS := $(toolkit_includes "$opencl")"
+    echo "OPENCL_LIBS := $(toolkit_libraries "$opencl") -lOpenCL"
+fi
+
+for tool in nvdisasm cuobjdump llvm-objdump llvm-readelf spirv-val spirv-as spirv-dis; do
     if path=$(find_tool $tool); then
-        echo "TOOLS += $tool"
-        printf 'PATH_OF_%s := %q\n' $tool "$path"
+        link_to $tool "$path"
     fi
 done
+if pair=$(find_spirv_compilers); then
+    link_to llvm-spirv "${pair%$'\n'*}"
+    link_to clang "${pair#*$'\n'}"
+fi
+if pocl=$(find_pocl); then
+    link_to pocl.icd "$pocl"
+fi

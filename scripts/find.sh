@@ -71,13 +71,51 @@ find_hip() {
     find_toolkit hip/hiprtc.h "${ROCM_PATH:-}" /opt/rocm /usr
 }
 
-# Prints the path of one of the tools that disassemble: nvdisasm, llvm-objdump or llvm-readelf.
-# Debian gives LLVM's a version, and the newest knows the most chips.
+# Older toolkits keep it apart.
+find_cupti() {
+    local cuda
+    cuda=$(find_cuda) && find_toolkit cupti.h '' "$cuda" "$cuda/extras/CUPTI"
+}
+
+# The headers, recent enough to have layers, and the loader. OPENCL_ROOT=none builds without.
+find_opencl() {
+    local root
+    for root in ${OPENCL_ROOT:-/usr /usr/local .deps/opencl}; do
+        if [ -e "$root/include/CL/cl_layer.h" ] &&
+            first_existing "$root"/lib*/libOpenCL.so "$root"/lib/*-linux-gnu/libOpenCL.so >/dev/null; then
+            realpath "$root"
+            return 0
+        fi
+    done
+    return 1
+}
+
+# The file that tells OpenCL's loader of the PoCL that setup.sh installed.
+find_pocl() {
+    first_existing "$DEPS/opencl/etc/OpenCL/vendors/pocl.icd"
+}
+
+# Prints two lines: an llvm-spirv, and a clang of the same LLVM, whose bitcode it therefore reads.
+find_spirv_compilers() {
+    local translator clang
+    local -a translators
+    mapfile -t translators < <(printf '%s\n' "$DEPS"/opencl/bin/llvm-spirv-* && compgen -c llvm-spirv- | sort -rV)
+    for translator in "${translators[@]}"; do
+        if clang=$(type -P "clang-${translator##*-}") && type -P "$translator"; then
+            echo "$clang"
+            return 0
+        fi
+    done
+    return 1
+}
+
+# Prints the path of one of the tools that disassemble, such as nvdisasm or llvm-objdump. Debian
+# gives LLVM's a version, and the newest knows the most chips.
 find_tool() {
     local -a versioned
     mapfile -t versioned < <(printf '%s\n' /usr/lib/llvm-*/bin/"$1" | sort -rV)
     first_existing "$(find_cuda || echo none)/bin/$1" "${ROCM_PATH:-/opt/rocm}/llvm/bin/$1" \
-        "${versioned[@]}" "$(type -P "$1")" "$DEPS/disassembler/bin/$1"
+        "${versioned[@]}" "$(type -P "$1")" "$DEPS/disassembler/bin/$1" "$DEPS/opencl/bin/$1"
 }
 
 # The newest clang, which reads the bitcode of every earlier one.

@@ -2,13 +2,14 @@
 # Installs what is missing for some purposes, and says what before it does.
 #
 #   scripts/setup.sh [--dry-run] [build] [run] [test] [lint] [cuda] [hip] [mpi] [disassemblers]
-#                    [llvm-math]
+#                    [llvm-math] [opencl]
 #
 # With root, or sudo, it uses the system's packages; without, conda-forge into ./.deps. If it can do
 # neither, it names the packages and fails. `run` also brings NVRTC if there is an NVIDIA driver;
 # `cuda` and `hip` bring the compilers that the tests can use with no GPU. `disassemblers`, which
 # `run` and `test` try for too, brings one for each GPU toolkit that is there. `llvm-math` brings
-# clang, libclc and, where apt has source packages, the source of LLVM libc.
+# clang, libclc and, where apt has source packages, the source of LLVM libc. `opencl` brings what
+# records and replays OpenCL: its headers and loader, a PoCL that takes SPIR-V, and the compilers.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 # shellcheck source=scripts/find.sh
@@ -34,6 +35,8 @@ hip          libamdhip64-dev      rocm-hip-devel      -
 hipcc        hipcc                hipcc               -
 llvm-objdump llvm                 llvm                llvm-tools
 clang        clang-19             clang               clang
+clang-19     clang-19             clang19             clang-19
+opencl       ocl-icd-opencl-dev   ocl-icd-devel       -
 libclc       libclc-19            libclc              -
 mpirun       openmpi-bin          openmpi             openmpi
 mpi          libopenmpi-dev       openmpi-devel       openmpi
@@ -56,7 +59,8 @@ is_present() {
     clang) find_clang >/dev/null ;;
     libclc) find_libclc >/dev/null ;;
     hip) find_hip >/dev/null ;;
-    llvm-objdump | nvdisasm) find_tool "$1" >/dev/null ;;
+    opencl) find_opencl >/dev/null ;;
+    llvm-objdump | nvdisasm | cuobjdump) find_tool "$1" >/dev/null ;;
     *) have "$1" ;;
     esac
 }
@@ -156,7 +160,7 @@ install_packages() {
 
 # Code from an NVRTC of a later major version than the driver would not load.
 install_cuda() {
-    local version=13.0 packages=(cuda-nvrtc-dev cuda-cudart-dev cuda-driver-dev)
+    local version=13.0 packages=(cuda-nvrtc-dev cuda-cudart-dev cuda-driver-dev cuda-cupti-dev)
     if is_present cuda && { [ "$cuda" = wanted ] || have nvcc; }; then
         return 0
     fi
@@ -176,18 +180,34 @@ install_cuda() {
     return 1
 }
 
-# nvdisasm reads the code of every earlier toolkit, so it takes the newest, in a folder of its own.
+# NVIDIA's read the code of every earlier toolkit, so it takes the newest, in a folder of their own.
 install_disassemblers() {
+    local -a missing
     if is_present hip; then
         install_packages llvm-objdump || return 1
     fi
-    if is_present cuda && ! is_present nvdisasm; then
-        say "missing: nvdisasm"
-        install_from_conda "$DEPS/disassembler" cuda-nvdisasm || {
+    mapfile -t missing < <(missing_of nvdisasm cuobjdump)
+    if is_present cuda && [ ${#missing[@]} -gt 0 ]; then
+        say "missing: ${missing[*]}"
+        install_from_conda "$DEPS/disassembler" "${missing[@]/#/cuda-}" || {
             say "cannot install it here. It comes with the CUDA Toolkit, or put micromamba on the PATH."
             return 1
         }
     fi
+}
+
+# Distributions build PoCL without SPIR-V. conda-forge's brings llvm-spirv-19 and SPIR-V's tools, and
+# also the headers and a loader, which serve if the system's cannot be had.
+install_opencl() {
+    if ! find_pocl >/dev/null; then
+        say "missing: a PoCL that takes SPIR-V"
+        is_present opencl || install_from_system opencl || true
+        install_from_conda "$DEPS/opencl" pocl-cpu=7.1 || {
+            say "cannot install it here. It is conda-forge's pocl-cpu: put micromamba on the PATH."
+            return 1
+        }
+    fi
+    find_spirv_compilers >/dev/null || install_packages clang-19
 }
 
 # No package has LLVM libc's math for GPUs. This asks the system's own mirrors for the source, with
@@ -223,6 +243,7 @@ install_llvm_source() {
 
 dry_run=false
 llvm_math=false
+opencl=false
 disassemblers=no
 needs=(cc pkg-config glib-2.0 jansson gmp mpfr mpfi)
 wanted=()
@@ -252,13 +273,14 @@ for purpose in "$@"; do
         wanted+=(libclc)
         llvm_math=true
         ;;
+    opencl) opencl=true ;;
     disassemblers) disassemblers=needed ;;
     lint) needs+=(clang-format clang-tidy clang-omp shellcheck cmocka) ;;
     cuda) cuda=needed ;;
     hip) needs+=(hip hipcc) ;;
     *)
         say "unknown purpose '$purpose'; the purposes are build, run, test, lint, cuda, hip, mpi,"
-        say "disassemblers and llvm-math"
+        say "disassemblers, llvm-math and opencl"
         exit 2
         ;;
     esac
@@ -274,6 +296,9 @@ case $disassemblers in
 needed) install_disassemblers ;;
 wanted) install_disassemblers || say "going on without, so timed loops will not be verified" ;;
 esac
+if $opencl; then
+    install_opencl
+fi
 if $llvm_math; then
     install_llvm_source || say "going on without; name an llvm-project folder with LLVM_SOURCE"
 fi
