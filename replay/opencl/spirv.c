@@ -1,0 +1,127 @@
+#include "replay/opencl/spirv.h"
+
+#include <string.h>
+
+#include "core/command.h"
+#include "core/files.h"
+
+#define REMEDY "make opencl"
+#define SOURCE "kernel.cl"
+
+/*
+ * Options come from a file that anyone may have written, and others of clang's load code or write
+ * files. OpenCL defines these, and clang knows them all.
+ */
+#define PLAIN_OPTIONS                                                                              \
+    "^(-w|-cl-(std=(CL|cl)[0-9A-Za-z.+]+|single-precision-constant|denorms-are-zero|mad-enable|"   \
+    "fp32-correctly-rounded-divide-sqrt|strict-aliasing|uniform-work-group-size|no-signed-zeros|"  \
+    "unsafe-math-optimizations|finite-math-only|fast-relaxed-math|opt-disable))$"
+
+static bool takes_value(const char *word)
+{
+    return word[0] == '-' && word[1] != '\0' && strchr("DUI", word[1]);
+}
+
+/* A value is joined to its option, where clang cannot take it for another or for an @file. */
+static bool add_options(GPtrArray *command, const char *options, GError **error)
+{
+    g_auto(GStrv) words = NULL;
+    g_autoptr(GError) cause = NULL;
+    if (!g_shell_parse_argv(options, NULL, &words, &cause)) {
+        return g_error_matches(cause, G_SHELL_ERROR, G_SHELL_ERROR_EMPTY_STRING) ||
+               FAIL(error, FAULT_INPUT, "the recorded build options make no sense: %s",
+                    cause->message);
+    }
+    for (char **word = words; *word; word++) {
+        if (!takes_value(*word)) {
+            if (g_regex_match_simple(PLAIN_OPTIONS, *word, G_REGEX_RAW, 0)) {
+                g_ptr_array_add(command, g_strdup(*word));
+            }
+            continue;
+        }
+        const char letter = (*word)[1];
+        const char *value = (*word)[2] == '\0' && word[1] ? *++word : *word + 2;
+        if (*value == '\0' || *value == '@') {
+            return FAIL(error, FAULT_INPUT, "the recorded build option -%c lacks a usable value",
+                        letter);
+        }
+        /* clang runs in a folder of its own. */
+        g_autofree char *path = letter == 'I' ? g_canonicalize_filename(value, NULL) : NULL;
+        g_ptr_array_add(command, g_strdup_printf("-%c%s", letter, path ? path : value));
+    }
+    return true;
+}
+
+static bool compile(const Capture *capture, const char *clang, const char *folder, GError **error)
+{
+    /*
+     * The last -cl-std stands. Without one OpenCL means 1.2, but sub-groups and the like are in
+     * common use without asking. Vectors of clang's own making may have lengths that SPIR-V lacks.
+     */
+    static const char *const fixed[] = {"-target",
+                                        "spir64",
+                                        "-O2",
+                                        "-cl-std=CL2.0",
+                                        "-fno-vectorize",
+                                        "-fno-slp-vectorize",
+                                        "-gline-tables-only",
+                                        "-fdebug-compilation-dir=.",
+                                        "-cl-kernel-arg-info",
+                                        "-emit-llvm",
+                                        "-c",
+                                        SOURCE,
+                                        "-o",
+                                        "kernel.bc"};
+    g_autoptr(GPtrArray) command = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(command, g_strdup(clang));
+    for (size_t i = 0; i < G_N_ELEMENTS(fixed); i++) {
+        g_ptr_array_add(command, g_strdup(fixed[i]));
+    }
+    if (!add_options(command, capture->options, error)) {
+        return false;
+    }
+    g_ptr_array_add(command, NULL);
+
+    g_autoptr(GError) cause = NULL;
+    if (command_run((const char *const *)command->pdata, folder, NULL, &cause)) {
+        return true;
+    }
+    const char *advice = strstr(cause->message, "file not found")
+                             ? ". Replay from the folder that the program ran in, with its headers"
+                             : "";
+    return FAIL(error, strstr(cause->message, "error") ? FAULT_INPUT : FAULT_RUN,
+                "cannot compile the source of %s: %s%s", capture->kernel, cause->message, advice);
+}
+
+static GBytes *translate(const char *translator, const char *folder, GError **error)
+{
+    const char *const command[] = {translator, "kernel.bc", "-o", "kernel.spv", NULL};
+    g_autofree char *path = g_build_filename(folder, "kernel.spv", NULL);
+    char *code = NULL;
+    size_t size = 0;
+    if (!command_run(command, folder, NULL, error) ||
+        !g_file_get_contents(path, &code, &size, error)) {
+        return NULL;
+    }
+    return g_bytes_new_take(code, size);
+}
+
+GBytes *opencl_spirv(const Capture *capture, GError **error)
+{
+    if (capture->kind == CODE_SPIRV) {
+        return g_bytes_ref(capture->code);
+    }
+    g_autofree char *translator = files_find_tool("llvm-spirv", REMEDY, error);
+    g_autofree char *clang = translator ? files_find_tool("clang", REMEDY, error) : NULL;
+    g_autofree char *folder = clang ? g_dir_make_tmp("fpmap-XXXXXX", error) : NULL;
+    if (!folder) {
+        return NULL;
+    }
+    size_t size = 0;
+    const char *source = g_bytes_get_data(capture->code, &size);
+    const bool compiled =
+        files_write(folder, SOURCE, source, size, error) && compile(capture, clang, folder, error);
+    GBytes *code = compiled ? translate(translator, folder, error) : NULL;
+    files_remove_tree(folder);
+    return code;
+}
