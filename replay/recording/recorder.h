@@ -6,13 +6,18 @@
 #define REPLAY_RECORDING_RECORDER_H
 
 #include "replay/recording/capture.h"
+#include "replay/recording/selection.h"
+
+/* NULL outside `fpmap record`, where no launch is wanted. */
+const Selection *recorder_selection(void);
 
 /* Counts a launch, gives its number, and says whether it is one to save. */
 bool recorder_wants(const char *kernel, long *number);
 
-/* Fails, saying what to do, if that much memory before and after would pass the size limit. */
+/* Fails, saying what to do, if that much memory, saved twice, would pass the size limit. */
 bool recorder_has_room(size_t bytes, GError **error);
 
+/* If it cannot, that is a refusal. */
 void recorder_save(const Capture *capture);
 
 /* Leaves word that a launch that was wanted cannot be captured faithfully, and what to do. */

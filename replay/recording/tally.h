@@ -1,0 +1,36 @@
+/*
+ * What all the processes of a recorded program count together. It is a file that each maps, and it
+ * has no lock, so that a process may fork or be killed at any moment.
+ */
+#ifndef REPLAY_RECORDING_TALLY_H
+#define REPLAY_RECORDING_TALLY_H
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+#include "core/fault.h"
+
+enum {
+    TALLY_KERNELS = 1 << 13
+};
+
+typedef struct {
+    _Atomic uint64_t hash; /* of the whole name; 0 if this place is free */
+    atomic_long launches;
+    char name[112]; /* the plain one, cut short */
+} TalliedKernel;
+
+typedef struct {
+    atomic_long launches;
+    atomic_size_t bytes; /* that have been saved */
+    TalliedKernel kernels[TALLY_KERNELS];
+} Tally;
+
+/* With `create`, it fails if the folder has one already. */
+Tally *tally_open(const char *folder, bool create, GError **error);
+void tally_close(Tally *tally);
+
+/* Counts a launch of a kernel, and gives how many came before it; -1 if there is no place left. */
+long tally_count(Tally *tally, const char *kernel);
+
+#endif
