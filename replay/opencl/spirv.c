@@ -23,7 +23,7 @@ static bool takes_value(const char *word)
 }
 
 /* A value is joined to its option, where clang cannot take it for another or for an @file. */
-static bool add_options(GPtrArray *command, const char *options, GError **error)
+bool opencl_add_options(GPtrArray *command, const char *options, GError **error)
 {
     g_auto(GStrv) words = NULL;
     g_autoptr(GError) cause = NULL;
@@ -77,7 +77,8 @@ static bool compile(const Capture *capture, const char *clang, const char *folde
     for (size_t i = 0; i < G_N_ELEMENTS(fixed); i++) {
         g_ptr_array_add(command, g_strdup(fixed[i]));
     }
-    if (!add_options(command, capture->options, error)) {
+    if (!opencl_add_options(command, capture->options, error) ||
+        !opencl_add_options(command, "-I.", error)) {
         return false;
     }
     g_ptr_array_add(command, NULL);

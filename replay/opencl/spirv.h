@@ -7,4 +7,7 @@
 /* Its own, or its OpenCL C optimised by clang and translated, with source lines and names. */
 GBytes *opencl_spirv(const Capture *capture, GError **error);
 
+/* Adds copies of those of some build options that any compiler of OpenCL takes, a word each. */
+bool opencl_add_options(GPtrArray *command, const char *options, GError **error);
+
 #endif

@@ -1,0 +1,19 @@
+# OpenCL's runner, and the layer that records. The loader loads the layer, which does not link it.
+.PHONY: opencl
+opencl: all
+
+opencl_objects = $(patsubst %.c,$(BUILD)/shared/%.o,replay/opencl/status.c $(wildcard replay/opencl/$(1)/*.c))
+$(call opencl_objects,*): private override CPPFLAGS += $(OPENCL_CFLAGS)
+
+$(PLUGINS)/opencl-runner.so: private TOOLKIT = $(OPENCL_LIBS)
+$(PLUGINS)/opencl-runner.so: $(call opencl_objects,runner)
+$(PLUGINS)/opencl-recorder.so: $(call opencl_objects,layer)
+$(PLUGINS)/opencl-runner.so $(PLUGINS)/opencl-recorder.so: $(BUILD)/libshared.a
+	@mkdir -p $(@D)
+	@echo "LINK $@"
+	@$(CC) $(CFLAGS) -shared -Wl,--no-undefined,--as-needed,-z,nodelete $(call RPATH,..) $(LDFLAGS) \
+	    $(filter %.o,$^) $(filter %.a,$^) $(TOOLKIT) $(GLIB_LIBS) $(PACKAGE_LIBS) -lm -o $@
+
+all: $(if $(HAVE_OPENCL),$(PLUGINS)/opencl-runner.so)
+
+-include $(wildcard $(BUILD)/shared/replay/opencl/*/*.d)
