@@ -81,6 +81,9 @@ GraphNode *graph_constant(Graph *graph, StepType type, uint64_t bits);
  */
 GraphNode *graph_operation(Graph *graph, StepKind kind, GraphNode *a, GraphNode *b, GraphNode *c);
 
+/* For the rewriter: a node like this one, which counts as no use of its operands. */
+GraphNode *graph_derive(Graph *graph, GraphNode node);
+
 /* Any other function whose operands and result have one type. Only these are rounded. */
 GraphNode *graph_call(Graph *graph, uint64_t handle, bool has_rough, GraphNode *a, GraphNode *b,
                       GraphNode *c);

@@ -42,4 +42,7 @@ Mode mode_in_format(const Mode *mode, int exponent_bits, int fraction_bits);
 
 bool mode_is_ieee(const Mode *mode);
 
+/* Any part of it. */
+bool mode_has_fast_math(const Mode *mode);
+
 #endif

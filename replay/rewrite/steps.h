@@ -46,6 +46,7 @@ typedef enum {
     STEP_FLOOR,
     STEP_RINT,
     STEP_MAXIMUM,          /* as fmax */
+    STEP_MINIMUM,          /* as fmin; only in quick code */
     STEP_ROUGH_RECIPROCAL, /* F32, as the device approximates it */
     STEP_ROUGH_ROOT,
 
@@ -117,6 +118,10 @@ StepId steps_bits(Steps *steps, StepId a);
 
 StepId steps_word(Steps *steps, StepType type, uint64_t bits);
 StepId steps_number(Steps *steps, StepType type, double value);
+
+/* A float's bits as a number, and the reverse, rounding to nearest. */
+double steps_decode(StepType type, uint64_t bits);
+uint64_t steps_encode(StepType type, double value);
 
 /* On the host, a step that does not involve the world outside, from its operands' bits. */
 uint64_t steps_compute(const Steps *steps, const Step *step, const uint64_t operands[3]);
