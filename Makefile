@@ -4,6 +4,7 @@
 # make install-headers    the formats alone, into $(DESTDIR)$(PREFIX)/include/fpmap
 # make disassemblers      what `fpmap inspect` needs; `make run` and `make test` try for them too
 # make llvm-math    LLVM's math functions for `fpmap math`; LLVM_SOURCE=FOLDER names LLVM's source
+# make opencl    what records and replays OpenCL and SYCL: PoCL, llvm-spirv and clang
 # make lint    clang-format, clang-tidy and shellcheck
 #
 # WERROR=1 makes warnings errors, SANITIZE=1 builds with ASan and UBSan, and HIP_PLATFORM=nvidia
@@ -30,7 +31,7 @@ include $(BUILD)/config.mk
 endif
 ifndef MAKE_RESTARTS
 $(BUILD)/config.mk: FORCE
-	@scripts/setup.sh build $(filter run test lint disassemblers llvm-math,$(MAKECMDGOALS))
+	@scripts/setup.sh build $(filter run test lint disassemblers llvm-math opencl,$(MAKECMDGOALS))
 	@mkdir -p $(@D)
 	@{ scripts/configure.sh && echo '# $(CC) $(CFLAGS) $(SANITIZE) $(HIP_PLATFORM)'; } >$@.new
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
@@ -177,7 +178,8 @@ constants: $(BUILD)/constants
 lint: $(BUILD)/constants
 	@set -e; for table in $(CONSTANTS); do \
 	    $< $${table%:*} | clang-format --assume-filename=constants.h | diff - formats/fpmap/$${table#*:}; done
-	@scripts/lint.sh $(LANGUAGE) -Iformats $(CUDA_CFLAGS) $(HIP_CFLAGS) $(MPI_CFLAGS)
+	@scripts/lint.sh $(LANGUAGE) -Iformats $(CUDA_CFLAGS) $(HIP_CFLAGS) $(MPI_CFLAGS) \
+	    $(OPENCL_CFLAGS) $(CUPTI_CFLAGS)
 
 format:
 	@git ls-files -z -co --exclude-standard '*.c' '*.h' '*.cu' '*.cuh' | xargs -0 clang-format -i

@@ -13,7 +13,10 @@ bool ptx_rewrite(GBytes *code, const char *kernel, const Treatment *treatment, R
 
 bool ptx_has_kernel(GBytes *code, const char *kernel);
 
-/* The names of the module's .global and .const variables that the kernel can reach. */
+/*
+ * The names of the module's .global and .const variables that the kernel can reach, but for the
+ * compiler's own constants and the tables of functions, which each module must have afresh.
+ */
 GPtrArray *ptx_variables(GBytes *code, const char *kernel, GError **error);
 
 #endif
