@@ -1,0 +1,31 @@
+/* What each of SPIR-V's floating-point instructions and functions means to the rewriter. */
+#ifndef REPLAY_SPIRV_FUNCTIONS_H
+#define REPLAY_SPIRV_FUNCTIONS_H
+
+#include "replay/rewrite/steps.h"
+#include "replay/spirv/module.h"
+
+typedef enum {
+    FORM_LANEWISE,     /* `kind` of the same lane of each operand */
+    FORM_WITH_INTEGER, /* a call of one float, and then an integer */
+    FORM_SCALE,        /* a vector times a scalar */
+    FORM_CONVERT,
+    FORM_DOT,
+    FORM_CROSS,
+    FORM_LENGTH, /* of one vector, or of the difference of two */
+    FORM_LEFT,   /* it stays as it is, for the `reason` */
+} Form;
+
+typedef struct {
+    const char *name;
+    Form form;
+    StepKind kind;
+    guint operands; /* that are floats */
+    guint rough;    /* the native_ function that approximates it, or 0 */
+    const char *reason;
+} Arithmetic;
+
+/* NULL for what is exact, or is no floating-point arithmetic. */
+const Arithmetic *spirv_arithmetic(const SpirvModule *module, const Instruction *instruction);
+
+#endif

@@ -1,0 +1,305 @@
+#include "replay/spirv/sites.h"
+
+#include "replay/spirv/functions.h"
+
+enum {
+    MOST_EXACT_STEPS = 8
+};
+
+typedef struct {
+    guint bits; /* of each float; 0 if the type is not made of IEEE floats */
+    guint lanes;
+} Shape;
+
+typedef struct {
+    const SpirvModule *module;
+    Graph *graph;
+    GHashTable *known; /* the nodes of this block's values, by handle */
+    Whereabouts where;
+    guint flushed_bits; /* the widths whose subnormals the kernel flushes, or-ed together */
+} Finder;
+
+/* An instruction that is becoming a site. */
+typedef struct {
+    const Instruction *instruction;
+    const Arithmetic *arithmetic;
+    guint first; /* the word of its first operand */
+    Shape result;
+    Shape operand; /* the first */
+} Candidate;
+
+static Shape shape_of(const SpirvModule *module, Id value)
+{
+    const Instruction *type = spirv_type_of(module, value);
+    guint lanes = 1;
+    if (type->op == OP_TYPE_VECTOR) {
+        lanes = word_at(type, 3);
+        type = spirv_operand(module, type, 2);
+    }
+    const bool is_float =
+        type->op == OP_TYPE_FLOAT && type->count == 3 && lanes >= 1 && lanes <= MOST_LANES;
+    return (Shape){is_float ? word_at(type, 2) : 0, lanes};
+}
+
+static bool same_shape(Shape a, Shape b)
+{
+    return a.bits == b.bits && a.lanes == b.lanes;
+}
+
+static bool is_rewritable(Shape shape)
+{
+    return shape.bits == 32 || shape.bits == 64;
+}
+
+static void *key_of(Id id, guint lane)
+{
+    return GSIZE_TO_POINTER(handle_pack(id, lane)); /* NOLINT(performance-no-int-to-ptr) */
+}
+
+/* Goes back through what only changes a sign or picks a lane, at most `depth` times. */
+static GraphNode *node_of(Finder *finder, Id id, guint lane, int depth)
+{
+    GraphNode *node = g_hash_table_lookup(finder->known, key_of(id, lane));
+    if (node) {
+        return node;
+    }
+    const SpirvModule *module = finder->module;
+    const Instruction *value = spirv_find(module, id);
+    const Shape shape = shape_of(module, id);
+    const StepType type = shape.bits == 32 ? STEP_F32 : STEP_F64;
+    const bool is_absolute = spirv_standard_call(module, value) == STD_FABS;
+    const Id source = word_at(value, is_absolute ? 5 : 3);
+    const Shape from = shape_of(module, source);
+    if (depth > 0 && (is_absolute || value->op == OP_F_NEGATE) && same_shape(from, shape)) {
+        return graph_operation(finder->graph, is_absolute ? STEP_ABSOLUTE : STEP_NEGATE,
+                               node_of(finder, source, lane, depth - 1), NULL, NULL);
+    }
+    if (depth > 0 && value->op == OP_COMPOSITE_EXTRACT && from.bits == shape.bits &&
+        shape.lanes == 1 && word_at(value, 4) < from.lanes) {
+        return node_of(finder, source, word_at(value, 4), depth - 1);
+    }
+    uint64_t bits = 0;
+    if (spirv_constant(module, value->op == OP_CONSTANT_COMPOSITE ? word_at(value, 3 + lane) : id,
+                       &bits)) {
+        node = graph_constant(finder->graph, type, type == STEP_F32 ? (uint32_t)bits : bits);
+    } else {
+        node = graph_input(finder->graph, type, handle_pack(id, lane));
+    }
+    g_hash_table_insert(finder->known, key_of(id, lane), node);
+    return node;
+}
+
+/* NULL past the last. */
+static GraphNode *operand(Finder *finder, const Candidate *candidate, guint index, guint lane)
+{
+    const Id id = word_at(candidate->instruction, candidate->first + index);
+    return index < candidate->arithmetic->operands ? node_of(finder, id, lane, MOST_EXACT_STEPS)
+                                                   : NULL;
+}
+
+static GraphNode *product(Finder *finder, const Candidate *candidate, guint left, guint right)
+{
+    GraphNode *a = operand(finder, candidate, 0, left);
+    GraphNode *b = operand(finder, candidate, 1, right);
+    return graph_operation(finder->graph, STEP_MULTIPLY, a, b, NULL);
+}
+
+static GraphNode *dot(Finder *finder, const Candidate *candidate)
+{
+    GraphNode *sum = product(finder, candidate, 0, 0);
+    for (guint lane = 1; lane < candidate->operand.lanes; lane++) {
+        sum = graph_operation(finder->graph, STEP_ADD, sum, product(finder, candidate, lane, lane),
+                              NULL);
+    }
+    return sum;
+}
+
+static GraphNode *cross(Finder *finder, const Candidate *candidate, guint lane)
+{
+    if (lane >= 3) {
+        return graph_constant(finder->graph, candidate->result.bits == 32 ? STEP_F32 : STEP_F64, 0);
+    }
+    GraphNode *plus = product(finder, candidate, (lane + 1) % 3, (lane + 2) % 3);
+    GraphNode *minus = product(finder, candidate, (lane + 2) % 3, (lane + 1) % 3);
+    return graph_operation(finder->graph, STEP_SUBTRACT, plus, minus, NULL);
+}
+
+/* By calls of hypot, since OpenCL does not let the squares overflow. */
+static GraphNode *length(Finder *finder, const Candidate *candidate)
+{
+    const uint64_t handle = handle_pack(candidate->instruction->result, 0);
+    GraphNode *sum = NULL;
+    for (guint lane = 0; lane < candidate->operand.lanes; lane++) {
+        GraphNode *a = operand(finder, candidate, 0, lane);
+        GraphNode *b = operand(finder, candidate, 1, lane);
+        GraphNode *side = b ? graph_operation(finder->graph, STEP_SUBTRACT, a, b, NULL) : a;
+        if (candidate->operand.lanes == 1) {
+            sum = graph_constant(finder->graph, side->type, 0);
+        }
+        sum = sum ? graph_call(finder->graph, handle, false, sum, side, NULL) : side;
+    }
+    return sum;
+}
+
+static GraphNode *make_lane(Finder *finder, const Candidate *candidate, guint lane)
+{
+    const Arithmetic *arithmetic = candidate->arithmetic;
+    switch (arithmetic->form) {
+    case FORM_SCALE:
+        return product(finder, candidate, lane, 0);
+    case FORM_DOT:
+        return dot(finder, candidate);
+    case FORM_CROSS:
+        return cross(finder, candidate, lane);
+    case FORM_LENGTH:
+        return length(finder, candidate);
+    default:
+        break;
+    }
+    GraphNode *a = operand(finder, candidate, 0, lane);
+    GraphNode *b = operand(finder, candidate, 1, lane);
+    GraphNode *c = operand(finder, candidate, 2, lane);
+    if (arithmetic->form == FORM_WITH_INTEGER || arithmetic->kind == STEP_CALL) {
+        return graph_call(finder->graph, handle_pack(candidate->instruction->result, lane),
+                          arithmetic->rough && a->type == STEP_F32, a, b, c);
+    }
+    const StepKind kind = arithmetic->form == FORM_CONVERT ? STEP_CONVERT : arithmetic->kind;
+    return graph_operation(finder->graph, kind, a, b, c);
+}
+
+static bool operands_fit(const SpirvModule *module, const Candidate *candidate)
+{
+    const Form form = candidate->arithmetic->form;
+    const guint count = candidate->arithmetic->operands;
+    const Shape scalar = {candidate->operand.bits, 1};
+    Shape result = form == FORM_DOT || form == FORM_LENGTH ? scalar : candidate->operand;
+    result.bits = form == FORM_CONVERT ? 32 : result.bits;
+    bool fit =
+        same_shape(result, candidate->result) && (form != FORM_CROSS || result.lanes >= 3) &&
+        candidate->instruction->count == candidate->first + count + (form == FORM_WITH_INTEGER);
+    for (guint i = 1; i < count; i++) {
+        fit &= same_shape(shape_of(module, word_at(candidate->instruction, candidate->first + i)),
+                          form == FORM_SCALE ? scalar : candidate->operand);
+    }
+    return fit && is_rewritable(candidate->operand);
+}
+
+/* Why it cannot be a site, or NULL. */
+static const char *reason_to_leave(const SpirvModule *module, const Candidate *candidate)
+{
+    if (candidate->arithmetic->reason) {
+        return candidate->arithmetic->reason;
+    }
+    if (candidate->result.bits == 16) {
+        return "half precision";
+    }
+    if (!is_rewritable(candidate->result)) {
+        return "a type other than f32 and f64";
+    }
+    return spirv_is(module, candidate->instruction->result, MARK_ROUNDING_MODE)
+               ? "an explicit rounding mode"
+               : NULL;
+}
+
+static bool add_arithmetic(Finder *finder, const Instruction *instruction,
+                           const Arithmetic *arithmetic, GError **error)
+{
+    const SpirvModule *module = finder->module;
+    const guint first = instruction->op == OP_EXT_INST ? 5 : 3;
+    const Candidate candidate = {instruction, arithmetic, first,
+                                 shape_of(module, instruction->result),
+                                 shape_of(module, word_at(instruction, first))};
+    if (arithmetic->form == FORM_CONVERT && candidate.operand.bits <= candidate.result.bits) {
+        return true;
+    }
+    finder->where.instruction = arithmetic->name;
+    const char *reason = reason_to_leave(module, &candidate);
+    if (reason) {
+        graph_leave(finder->graph, &finder->where, reason);
+        return true;
+    }
+    if (!operands_fit(module, &candidate)) {
+        return spirv_refuse(module, instruction, "has operands that do not fit its result", error);
+    }
+    Site *site = graph_add_site(finder->graph, &finder->where);
+    site->flushes = finder->flushed_bits & candidate.result.bits;
+    for (guint lane = 0; lane < candidate.result.lanes; lane++) {
+        g_ptr_array_add(site->lanes, make_lane(finder, &candidate, lane));
+    }
+    for (guint lane = 0; lane < candidate.result.lanes; lane++) {
+        g_hash_table_insert(finder->known, key_of(instruction->result, lane),
+                            site->lanes->pdata[lane]);
+    }
+    return true;
+}
+
+static const char *name_of(const SpirvModule *module, Id function)
+{
+    const char *name = spirv_facts(module, function)->name;
+    return name ? name : "an unnamed function";
+}
+
+static void note_import(Finder *finder, const Instruction *call)
+{
+    bool has_floats = shape_of(finder->module, call->result).bits;
+    for (guint i = 4; i < call->count; i++) {
+        has_floats |= shape_of(finder->module, call->words[i]).bits != 0;
+    }
+    if (has_floats && !spirv_is(finder->module, word_at(call, 3), MARK_HAS_BODY)) {
+        finder->where.instruction = name_of(finder->module, word_at(call, 3));
+        graph_leave(finder->graph, &finder->where, "a function that is not in the module");
+    }
+}
+
+static void set_line(Finder *finder, Id file, uint64_t line)
+{
+    finder->where.file = line ? spirv_facts(finder->module, file)->name : NULL;
+    finder->where.line = finder->where.file ? (guint)line : 0;
+}
+
+static void follow_lines(Finder *finder, const Instruction *instruction)
+{
+    const SpirvModule *module = finder->module;
+    const bool is_debug =
+        instruction->op == OP_EXT_INST && spirv_is(module, word_at(instruction, 3), MARK_DEBUG_SET);
+    const guint debug = is_debug ? word_at(instruction, 4) : 0;
+    uint64_t line = 0;
+    if (instruction->op == OP_LINE) {
+        set_line(finder, word_at(instruction, 1), word_at(instruction, 2));
+    } else if (debug == DEBUG_LINE && spirv_constant(module, word_at(instruction, 6), &line)) {
+        set_line(finder, word_at(spirv_operand(module, instruction, 5), 5), line);
+    } else if (debug == DEBUG_NO_LINE || instruction->op == OP_NO_LINE ||
+               instruction->op == OP_LABEL) {
+        set_line(finder, 0, 0);
+    }
+}
+
+static bool visit(Finder *finder, const Instruction *instruction, GError **error)
+{
+    follow_lines(finder, instruction);
+    finder->where.function = name_of(finder->module, instruction->function);
+    finder->where.place = (guint)(instruction->words - finder->module->words);
+    if (instruction->op == OP_LABEL || instruction->op == OP_FUNCTION) {
+        g_hash_table_remove_all(finder->known);
+    } else if (instruction->op == OP_FUNCTION_CALL) {
+        note_import(finder, instruction);
+    }
+    const Arithmetic *arithmetic = spirv_arithmetic(finder->module, instruction);
+    return !arithmetic || add_arithmetic(finder, instruction, arithmetic, error);
+}
+
+bool spirv_find_sites(const SpirvModule *module, Graph *graph, GError **error)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
+    Finder finder = {.module = module, .graph = graph, .known = known};
+    for (const Instruction *at = module->first; at < module->end; at++) {
+        if (at->op == OP_EXECUTION_MODE && word_at(at, 1) == module->kernel->result &&
+            word_at(at, 2) == EXECUTION_DENORM_FLUSH_TO_ZERO) {
+            finder.flushed_bits |= word_at(at, 3);
+        }
+        if (spirv_is(module, at->function, MARK_REACHED) && !visit(&finder, at, error)) {
+            return false;
+        }
+    }
+    return true;
+}

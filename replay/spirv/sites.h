@@ -1,0 +1,31 @@
+/* Describes the floating-point instructions that a SPIR-V kernel can reach as a Graph. */
+#ifndef REPLAY_SPIRV_SITES_H
+#define REPLAY_SPIRV_SITES_H
+
+#include "replay/rewrite/graph.h"
+#include "replay/spirv/module.h"
+
+enum {
+    MOST_LANES = 16
+};
+
+/* One lane of a value: an input, or the instruction that a call stands for. */
+typedef struct {
+    Id id;
+    guint lane;
+} Handle;
+
+static inline uint64_t handle_pack(Id id, guint lane)
+{
+    return (uint64_t)id * MOST_LANES + lane;
+}
+
+static inline Handle handle_unpack(uint64_t handle)
+{
+    return (Handle){(Id)(handle / MOST_LANES), (guint)(handle % MOST_LANES)};
+}
+
+/* A site's `place` is its instruction's first word. */
+bool spirv_find_sites(const SpirvModule *module, Graph *graph, GError **error);
+
+#endif
