@@ -27,7 +27,9 @@ static json_t *make_header(const Settings *settings, const DeviceInfo *device,
     g_autofree char *date = g_date_time_format(now, "%Y-%m-%dT%H:%M:%SZ");
     json_t *versions = json_object();
     record_set_text(versions, "fpmap", FPMAP_VERSION);
-    record_set_text(versions, "compiler", toolchain->version);
+    if (toolchain) {
+        record_set_text(versions, "compiler", toolchain->version);
+    }
     record_set_text(versions, "mpfr", mpfr_get_version());
     record_set_text(versions, "gmp", gmp_version);
 
@@ -204,16 +206,19 @@ typedef struct {
     const Plan *plan;
     Conduct *conduct;
     Conclude *conclude;
+    bool compiled; /* its code is, already */
 } Course;
 
 static bool answer_in(const Request *request, const Measurement *measurement, Course course,
                       GError **error)
 {
     const DeviceInfo *device = measurement->device;
-    g_autoptr(Toolchain) toolchain = toolchain_open(device->backend, device->architecture, error);
+    g_autoptr(Toolchain) toolchain =
+        course.compiled ? NULL : toolchain_open(device->backend, device->architecture, error);
     g_autoptr(Journal) journal =
-        toolchain ? begin(request, measurement, toolchain, course.plan, measurement->folder, error)
-                  : NULL;
+        toolchain || course.compiled
+            ? begin(request, measurement, toolchain, course.plan, measurement->folder, error)
+            : NULL;
     const Execution execution = {device, toolchain, journal,
                                  request->patient ? WEEK_SECONDS : EXECUTE_TIMEOUT_SECONDS,
                                  .echo = request->json ? output_record : NULL};
@@ -271,7 +276,7 @@ bool measure_question(Request *request, const char *command, PlanQuestion *plan_
             error, FAULT_INPUT, "nothing to measure: none of those formats has those variants%s",
             request->settings.accums->len > 0 ? ", with an accumulator at least as wide" : "");
     }
-    return answer(request, &device, (Course){&plan, NULL, conclude}, error);
+    return answer(request, &device, (Course){&plan, .conclude = conclude}, error);
 }
 
 bool measure_rounds(Request *request, const char *command, Conduct *conduct, Conclude *conclude,
@@ -279,5 +284,12 @@ bool measure_rounds(Request *request, const char *command, Conduct *conduct, Con
 {
     DeviceInfo device;
     return choose_one_device(request, command, &device, error) &&
-           answer(request, &device, (Course){NULL, conduct, conclude}, error);
+           answer(request, &device, (Course){.conduct = conduct, .conclude = conclude}, error);
+}
+
+bool measure_compiled(Request *request, const char *command, const DeviceInfo *device,
+                      Conduct *conduct, Conclude *conclude, GError **error)
+{
+    settings_add(request->settings.suites, command);
+    return answer(request, device, (Course){NULL, conduct, conclude, .compiled = true}, error);
 }

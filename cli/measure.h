@@ -38,6 +38,10 @@ typedef bool Conduct(const Request *request, const Execution *execution, GError 
 bool measure_rounds(Request *request, const char *command, Conduct *conduct, Conclude *conclude,
                     GError **error);
 
+/* The same, for code that comes with its device. The Execution has no toolchain. */
+bool measure_compiled(Request *request, const char *command, const DeviceInfo *device,
+                      Conduct *conduct, Conclude *conclude, GError **error);
+
 /* Makes runs/DATE-DEVICE. */
 char *measure_new_folder(const DeviceInfo *device);
 

@@ -1,12 +1,12 @@
 #include "core/child.h"
 
-#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -34,8 +34,8 @@ bool child_start(Child *child, ChildFunction *function, const void *data, GError
     if (fflush(NULL) != 0) {
         return FAIL_SYSTEM(error, "write", "the output");
     }
-    if (pipe2(ends, O_CLOEXEC) != 0) {
-        return FAIL_SYSTEM(error, "make", "a pipe");
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
+        return FAIL_SYSTEM(error, "make", "a channel");
     }
     const pid_t parent = getpid();
     *child = (Child){.unread = g_string_new(NULL), .channel = ends[0]};
@@ -55,6 +55,31 @@ void child_send(int channel, const json_t *message)
     if (dprintf(channel, "%s", line) < 0) {
         _exit(FAULT_RUN);
     }
+}
+
+bool child_tell(Child *child, const void *bytes, size_t size, GError **error)
+{
+    for (size_t done = 0; done < size;) {
+        const ssize_t sent =
+            send(child->channel, (const char *)bytes + done, size - done, MSG_NOSIGNAL);
+        if (sent < 0 && errno != EINTR) {
+            return FAIL_SYSTEM(error, "write to", "the device's process");
+        }
+        done += (size_t)MAX(sent, 0);
+    }
+    return true;
+}
+
+bool child_listen(int channel, void *bytes, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        const ssize_t got = read(channel, (char *)bytes + done, size - done);
+        if (got == 0 || (got < 0 && errno != EINTR)) {
+            return false;
+        }
+        done += (size_t)MAX(got, 0);
+    }
+    return true;
 }
 
 bool child_finish(Child *child, GError **error)

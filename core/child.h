@@ -26,6 +26,10 @@ bool child_start(Child *child, ChildFunction *function, const void *data, GError
 /* In the child. */
 void child_send(int channel, const json_t *message);
 
+/* For a child that takes orders. Listening waits for that many bytes, or the parent's end. */
+bool child_tell(Child *child, const void *bytes, size_t size, GError **error);
+bool child_listen(int channel, void *bytes, size_t size);
+
 /* The next message. It fails, saying why, if the child dies or is silent for too long. */
 json_t *child_receive(Child *child, int timeout_seconds, GError **error);
 

@@ -52,6 +52,7 @@ void progress_begin(const char *stage, size_t total)
 void progress_step(const char *subject)
 {
     g_mutex_lock(&progress.lock);
+    progress.total = MAX(progress.total, progress.done + 1); /* a search can only estimate it */
     const size_t before = LOG_LINES_PER_STAGE * progress.done++ / progress.total;
     if (isatty(STDERR_FILENO)) {
         draw_bar(subject);

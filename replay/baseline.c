@@ -1,0 +1,191 @@
+#include "replay/baseline.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "replay/tally.h"
+
+enum {
+    REPEATS = 2,
+    LEAST_TIMEOUT_SECONDS = 20, /* a device may compile a kernel when it is first launched... */
+    SITES_A_SECOND = 10,        /* ...and no faster than this */
+    SLOWDOWN_LIMIT = 500,
+    TIMEOUT_LIMIT = 1000000,
+};
+
+/* The likeliest first. */
+static const size_t usual_sub_groups[] = {16, 32, 8, 64, 4};
+
+static const Allocation *allocation_at(const Bench *bench, guint index)
+{
+    return &g_array_index(bench->subject->capture->allocations, Allocation, index);
+}
+
+/* Runs it, and compares all its memory with the references. */
+static bool run_and_compare(Bench *bench, bool *same, GError **error)
+{
+    double seconds = 0;
+    bool ran = bench_run(bench, 0, NULL, &seconds, error);
+    *same = true;
+    for (guint i = 0; ran && *same && i < bench->references->len; i++) {
+        size_t size = 0;
+        const void *reference = g_bytes_get_data(bench->references->pdata[i], &size);
+        const char *memory = worker_read(bench->worker, i, error);
+        ran = memory != NULL;
+        *same = ran && (size == 0 || memcmp(memory, reference, size) == 0);
+    }
+    return ran;
+}
+
+static bool run_pinned(Bench *bench, size_t sub_group, bool *identical, GError **error)
+{
+    g_auto(Rewritten) rewritten = {0};
+    const Treatment untouched = {subject_ieee(), .quick = false};
+    bench->sub_group = sub_group;
+    return (sub_group > 0 ? bench_build(bench, untouched, &rewritten, error)
+                          : worker_load(bench->worker, NULL, 0, error)) &&
+           run_and_compare(bench, identical, error);
+}
+
+/* The size that reproduces the recording, else the first that runs, else the device's own. */
+static size_t guess_sub_group(Bench *bench)
+{
+    size_t fallback = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(usual_sub_groups); i++) {
+        bool identical = false;
+        if (run_pinned(bench, usual_sub_groups[i], &identical, NULL)) {
+            if (identical) {
+                return usual_sub_groups[i];
+            }
+            fallback = fallback > 0 ? fallback : usual_sub_groups[i];
+        }
+    }
+    return fallback;
+}
+
+static size_t choose_sub_group(Trial *trial, Bench *bench)
+{
+    const Capture *capture = bench->subject->capture;
+    if (capture->kind == CODE_PTX || !bench->subject->usage.has_sub_groups) {
+        return 0;
+    }
+    const size_t chosen = (size_t)bench->inquiry->sub_group;
+    const size_t known = chosen > 0 ? chosen : capture->sub_group;
+    record_set_flag(trial->fields, "sub_group_guessed", known == 0);
+    return known > 0 ? known : guess_sub_group(bench);
+}
+
+/* The recording's bytes stay where they are the same, which is nearly everywhere. */
+static bool adopt_references(Bench *bench, GError **error)
+{
+    for (guint i = 0; i < bench->references->len; i++) {
+        size_t size = 0;
+        const void *recorded = g_bytes_get_data(allocation_at(bench, i)->after, &size);
+        const char *memory = worker_read(bench->worker, i, error);
+        if (!memory) {
+            return false;
+        }
+        if (size > 0 && memcmp(memory, recorded, size) != 0) {
+            void *copy = g_try_malloc(size);
+            if (!copy) {
+                return FAIL(error, FAULT_RUN, "out of memory for a copy of %zu bytes", size);
+            }
+            g_bytes_unref(bench->references->pdata[i]);
+            bench->references->pdata[i] = g_bytes_new_take(memcpy(copy, memory, size), size);
+        }
+    }
+    return true;
+}
+
+static bool is_output(const Bench *bench, const View *view)
+{
+    if (view->size == 0) {
+        return false;
+    }
+    const Allocation *allocation = allocation_at(bench, view->allocation);
+    const char *before = view_bytes(view, allocation->before);
+    const char *replayed = view_bytes(view, bench->references->pdata[view->allocation]);
+    return view->stored || memcmp(before, replayed, view->size) != 0 ||
+           memcmp(before, view_bytes(view, allocation->after), view->size) != 0;
+}
+
+static bool judge_outputs(Trial *trial, Bench *bench, GError **error)
+{
+    const GArray *views = bench->subject->views;
+    trial->tallies = g_ptr_array_new_with_free_func((GDestroyNotify)tally_free);
+    for (guint i = 0; i < views->len; i++) {
+        View *view = &g_array_index(views, View, i);
+        const Allocation *allocation = allocation_at(bench, view->allocation);
+        if (!is_output(bench, view)) {
+            continue;
+        }
+        Tally *tally = tally_new(view->type, view->size, view_bytes(view, allocation->before),
+                                 view_bytes(view, allocation->after), error);
+        if (!tally) {
+            return false;
+        }
+        tally_add(tally, view_bytes(view, bench->references->pdata[view->allocation]));
+        g_ptr_array_add(trial->tallies, tally);
+        g_ptr_array_add(bench->outputs, view);
+    }
+    return true;
+}
+
+static char *explain(const Trial *trial, const Bench *bench, bool repeatable)
+{
+    const char *recorded = bench->subject->capture->device;
+    const bool atomics = bench->subject->usage.has_atomics;
+    if (!repeatable) {
+        return g_strdup_printf("the kernel's results differ from run to run, through %s; the other "
+                               "modes' errors include that",
+                               atomics ? "the order of its atomics, or a race" : "a race");
+    }
+    GString *text = g_string_new("the replay repeats itself but differs from the recording: ");
+    if (record_flag(trial->fields, "sub_group_guessed")) {
+        g_string_append(text, "its sub-groups had a size that --sub-group must give, or ");
+    }
+    if (atomics) {
+        g_string_append(text, "its atomics ran in another order, or ");
+    }
+    g_string_append(text, "another device or compiler rounded otherwise");
+    if (*recorded) {
+        g_string_append_printf(text, " (it was recorded on %s)", recorded);
+    }
+    return g_string_free(text, FALSE);
+}
+
+static bool replay_untouched(Trial *trial, Bench *bench, GError **error)
+{
+    bool identical = false;
+    bool repeatable = true;
+    bool ran = run_pinned(bench, choose_sub_group(trial, bench), &identical, error) &&
+               (identical || adopt_references(bench, error)) && judge_outputs(trial, bench, error);
+    for (int i = 0; ran && repeatable && i < REPEATS; i++) {
+        ran = run_and_compare(bench, &repeatable, error);
+    }
+    if (!ran || !trial_time(trial, bench, error)) {
+        return false;
+    }
+    json_object_set_new(trial->fields, "identical", json_boolean(identical && repeatable));
+    json_object_set_new(trial->fields, "repeatable", json_boolean(repeatable));
+    if (!identical || !repeatable) {
+        g_autofree char *note = explain(trial, bench, repeatable);
+        record_set_text(trial->fields, "note", note);
+    }
+    return true;
+}
+
+void baseline_run(Trial *trial, Bench *bench)
+{
+    const Subject *subject = bench->subject;
+    for (guint i = 0; i < subject->capture->allocations->len; i++) {
+        g_ptr_array_add(bench->references, g_bytes_ref(allocation_at(bench, i)->after));
+    }
+    if (!replay_untouched(trial, bench, &trial->failure)) {
+        g_clear_pointer(&trial->tallies, g_ptr_array_unref);
+    }
+    const double scaled = LEAST_TIMEOUT_SECONDS + SLOWDOWN_LIMIT * bench->seconds +
+                          (double)json_array_size(subject->sites) / SITES_A_SECOND;
+    const int chosen = bench->inquiry->timeout_seconds;
+    bench->timeout_seconds = chosen > 0 ? chosen : (int)fmin(scaled, TIMEOUT_LIMIT);
+}

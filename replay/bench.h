@@ -1,0 +1,57 @@
+/* A launch on its device: builds it under a treatment, runs it, times it and judges its outputs. */
+#ifndef REPLAY_BENCH_H
+#define REPLAY_BENCH_H
+
+#include "core/statistics.h"
+#include "replay/subject.h"
+#include "replay/views.h"
+#include "replay/worker.h"
+
+/* What the user asked of every launch. */
+typedef struct {
+    const GArray *modes; /* of Mode, without ieee */
+    const char *device;
+    uint64_t seed;
+    int samples;
+    double tolerance; /* these three are 0 unless they were chosen */
+    int sub_group;
+    int timeout_seconds;
+    bool blame;
+} Inquiry;
+
+typedef struct {
+    const Subject *subject;
+    const Inquiry *inquiry;
+    Worker *worker;
+    int timeout_seconds;
+
+    /* What the ieee replay settles. */
+    size_t sub_group;
+    GPtrArray *references; /* the GBytes of each allocation, as it left them */
+    GPtrArray *outputs;    /* those of the subject's views that are written */
+    double seconds;
+} Bench;
+
+bool bench_open(Bench *bench, const Subject *subject, const Inquiry *inquiry, GError **error);
+void bench_clear(Bench *bench);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Bench, bench_clear)
+
+/* Rewrites and loads the code, pinned to the bench's sub-group size. Give it an empty `rewritten`.
+ */
+bool bench_build(Bench *bench, Treatment treatment, Rewritten *rewritten, GError **error);
+
+/* Runs a sample. `chosen` is for masked code, or NULL. The worker has the control block. */
+bool bench_run(Bench *bench, int sample, const bool *chosen, double *seconds, GError **error);
+
+/* Of code that has run before. */
+bool bench_time(Bench *bench, Summary *time, GError **error);
+
+/* A Tally for each output, of the first samples; it stops early if one raises the alarm. */
+GPtrArray *bench_judge(Bench *bench, int samples, const bool *chosen, GError **error);
+
+/* The largest among those. */
+double bench_error(const GPtrArray *tallies);
+
+int bench_samples(const Bench *bench, const Mode *mode);
+
+#endif

@@ -1,0 +1,138 @@
+#include "replay/blame.h"
+
+#include <math.h>
+
+#include "core/interrupt.h"
+#include "core/progress.h"
+#include "replay/bisection.h"
+#include "replay/rewrite/control.h"
+
+enum {
+    BUDGET = 900,      /* attempts */
+    FAILURE_COST = 90, /* of a crash or a hang, which takes a new process and a new build */
+    SAMPLES = 3,       /* in an attempt under noise */
+    SITES_LISTED = 200,
+};
+
+/* Without a tolerance, the question is what it takes to gain one digit. */
+#define DEFAULT_GAIN 10
+
+static json_t *copy_site(const Bench *bench, size_t site)
+{
+    return json_deep_copy(json_array_get(bench->subject->sites, site));
+}
+
+static void note_nonfinite(Trial *trial, Bench *bench)
+{
+    const uint32_t *control = worker_control(bench->worker);
+    g_autoptr(json_t) makers = json_array();
+    for (size_t site = 0; site < json_array_size(bench->subject->sites); site++) {
+        for (SiteWord word = SITE_INFINITIES; word <= SITE_NANS; word++) {
+            const size_t index = control_word(site, word);
+            if (!control[index]) {
+                continue;
+            }
+            g_autoptr(json_t) maker = copy_site(bench, site);
+            record_set_text(maker, "makes", word == SITE_NANS ? "nan" : "inf");
+            if (control[CONTROL_FIRST] == index) {
+                json_object_set(trial->fields, "first_nonfinite", maker);
+            }
+            if (json_array_size(makers) < SITES_LISTED) {
+                json_array_append(makers, maker);
+            }
+        }
+    }
+    json_object_set(trial->fields, "nonfinite_sites", makers);
+}
+
+/* Under noise it may take several samples to meet the one that broke. */
+static bool watch(Trial *trial, Bench *bench, GError **error)
+{
+    g_auto(Rewritten) rewritten = {0};
+    const int samples = isinf(trial_error(trial)) ? bench_samples(bench, &trial->mode) : 1;
+    if (!bench_build(bench, (Treatment){trial->mode, .watched = true}, &rewritten, error)) {
+        return false;
+    }
+    for (int sample = 0; sample < samples; sample++) {
+        double seconds = 0;
+        if (!bench_run(bench, sample, NULL, &seconds, error)) {
+            return false;
+        }
+        if (worker_control(bench->worker)[CONTROL_FIRST]) {
+            break;
+        }
+    }
+    note_nonfinite(trial, bench);
+    return true;
+}
+
+typedef struct {
+    Bench *bench;
+    const Mode *mode;
+} Suspect;
+
+static bool try_sites(void *data, const bool *chosen, Attempt *attempt, GError **error)
+{
+    const Suspect *suspect = data;
+    const int samples = MIN(bench_samples(suspect->bench, suspect->mode), SAMPLES);
+    g_autoptr(GPtrArray) tallies = bench_judge(suspect->bench, samples, chosen, NULL);
+    *attempt = tallies ? (Attempt){bench_error(tallies), 1} : (Attempt){HUGE_VAL, FAILURE_COST};
+    progress_step(suspect->mode->name);
+    return interrupt_check(error);
+}
+
+static json_t *describe(const Bisection *bisection, const Bench *bench)
+{
+    json_t *sites = json_array();
+    for (guint i = 0; i < MIN(bisection->culprits->len, SITES_LISTED); i++) {
+        const Culprit *culprit = &g_array_index(bisection->culprits, Culprit, i);
+        json_t *site = copy_site(bench, culprit->site);
+        record_set_number(site, "rel_error", culprit->alone);
+        record_set_flag(site, "breaks", isinf(culprit->alone));
+        json_array_append_new(sites, site);
+    }
+    json_t *blame = json_object();
+    record_set_number(blame, "threshold", bisection->threshold);
+    record_set_integer(blame, "runs", bisection->attempts);
+    record_set_integer(blame, "needed", bisection->culprits->len);
+    record_set_integer(blame, "undecided", bisection->undecided);
+    record_set_number(blame, "rel_error", bisection->remaining);
+    json_object_set_new(blame, "sites", sites);
+    if (!(bisection->floor <= bisection->threshold)) {
+        record_set_text(
+            blame, "reason",
+            "the error is above that with the mode applied nowhere: the kernel differs "
+            "from run to run, or its compiler fuses other operations once it is rewritten");
+    }
+    return blame;
+}
+
+static bool bisect(Trial *trial, Bench *bench, double threshold, GError **error)
+{
+    g_auto(Rewritten) rewritten = {0};
+    Suspect suspect = {bench, &trial->mode};
+    const guint sites = (guint)json_array_size(bench->subject->sites);
+    g_auto(Bisection) bisection = {sites, threshold, BUDGET, try_sites, .data = &suspect};
+    if (!bench_build(bench, (Treatment){trial->mode, .masked = true}, &rewritten, error)) {
+        return false;
+    }
+    progress_begin("bisecting", MIN(3 * sites, BUDGET) + 1);
+    const bool ended = bisection_run(&bisection, error);
+    progress_end();
+    if (ended) {
+        json_object_set_new(trial->fields, "blame", describe(&bisection, bench));
+    }
+    return ended;
+}
+
+bool blame_trial(Trial *trial, Bench *bench, GError **error)
+{
+    const double whole = trial_error(trial);
+    const double tolerance = bench->inquiry->tolerance;
+    const double threshold = tolerance > 0 ? tolerance : fmin(whole, 1) / DEFAULT_GAIN;
+    /* A kernel that hung would hang again, with nothing to show for it. */
+    return json_array_size(bench->subject->sites) == 0 ||
+           ((trial->failure || watch(trial, bench, error)) &&
+            (mode_is_ieee(&trial->mode) || whole <= threshold ||
+             bisect(trial, bench, threshold, error)));
+}

@@ -1,0 +1,13 @@
+/* Where in the code a trial's error comes from. */
+#ifndef REPLAY_BLAME_H
+#define REPLAY_BLAME_H
+
+#include "replay/trial.h"
+
+/*
+ * Adds to the trial's fields: `first_nonfinite` and `nonfinite_sites` if any site makes an infinity
+ * or a NaN, and `blame` if the error is above the tolerance, or without one above nothing.
+ */
+bool blame_trial(Trial *trial, Bench *bench, GError **error);
+
+#endif

@@ -1,0 +1,80 @@
+#include "replay/subject.h"
+
+#include "replay/opencl/spirv.h"
+#include "replay/ptx/ptx.h"
+#include "replay/spirv/spirv.h"
+#include "replay/symbol.h"
+#include "replay/views.h"
+
+const char *subject_backend(const Capture *capture)
+{
+    return capture->kind == CODE_PTX ? "cuda" : "opencl";
+}
+
+Mode subject_ieee(void)
+{
+    return (Mode){.name = "ieee"};
+}
+
+bool subject_rewrite(const Subject *subject, const Treatment *treatment, Rewritten *rewritten,
+                     GError **error)
+{
+    const Capture *capture = subject->capture;
+    return (capture->kind == CODE_PTX ? ptx_rewrite : spirv_rewrite)(subject->code, capture->kernel,
+                                                                     treatment, rewritten, error);
+}
+
+static bool read_code(Subject *subject, GError **error)
+{
+    const Capture *capture = subject->capture;
+    const bool ptx = capture->kind == CODE_PTX;
+    const Treatment untouched = {subject_ieee(), .quick = false};
+    g_auto(Rewritten) rewritten = {0};
+    subject->code = ptx ? g_bytes_ref(capture->code) : opencl_spirv(capture, error);
+    if (!subject->code ||
+        !(ptx ? ptx_usage : spirv_usage)(subject->code, capture->kernel, &subject->usage, error)) {
+        return false;
+    }
+    subject->refusal = g_strdup(subject->usage.obstacle);
+    if (!subject->refusal && !subject_rewrite(subject, &untouched, &rewritten, error)) {
+        return false;
+    }
+    subject->sites = json_incref(rewritten.sites);
+    subject->views = views_find(capture, &subject->usage);
+    return true;
+}
+
+Subject *subject_new(Capture *capture, GError **error)
+{
+    g_autoptr(Subject) subject = g_new0(Subject, 1);
+    subject->capture = capture;
+    subject->name = symbol_readable(capture->kernel);
+    usage_init(&subject->usage);
+    if (!read_code(subject, error)) {
+        g_prefix_error(error, "launch %ld, of %.80s: ", capture->number, subject->name);
+        return NULL;
+    }
+    return g_steal_pointer(&subject);
+}
+
+void subject_free(Subject *subject)
+{
+    capture_free(subject->capture);
+    g_free(subject->name);
+    g_bytes_unref(subject->code);
+    usage_clear(&subject->usage);
+    json_decref(subject->sites);
+    g_clear_pointer(&subject->views, g_array_unref);
+    g_free(subject->refusal);
+    g_free(subject);
+}
+
+bool subject_has_doubles(const Subject *subject)
+{
+    for (size_t i = 0; i < json_array_size(subject->sites); i++) {
+        if (record_has(json_array_get(subject->sites, i), "type", "f64")) {
+            return true;
+        }
+    }
+    return false;
+}

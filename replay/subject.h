@@ -1,0 +1,36 @@
+/* A recorded launch, with what its code says. PTX and SPIR-V look the same from here on. */
+#ifndef REPLAY_SUBJECT_H
+#define REPLAY_SUBJECT_H
+
+#include "replay/recording/capture.h"
+#include "replay/rewrite/rewrite.h"
+#include "replay/rewrite/usage.h"
+
+typedef struct {
+    Capture *capture;
+    char *name; /* readable */
+    GBytes *code;
+    Usage usage;
+    json_t *sites;
+    GArray *views; /* of View: all that an argument or a variable leads to, written or not */
+    char *refusal; /* why it cannot be replayed, or NULL */
+} Subject;
+
+/* Takes the capture. Code that cannot be read is an error. */
+Subject *subject_new(Capture *capture, GError **error);
+void subject_free(Subject *subject);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Subject, subject_free)
+
+/* "cuda" or "opencl". */
+const char *subject_backend(const Capture *capture);
+
+bool subject_rewrite(const Subject *subject, const Treatment *treatment, Rewritten *rewritten,
+                     GError **error);
+
+/* Whether any of its sites works in f64. */
+bool subject_has_doubles(const Subject *subject);
+
+/* The mode that changes nothing. */
+Mode subject_ieee(void);
+
+#endif

@@ -1,0 +1,261 @@
+#include "replay/tally.h"
+
+#include <math.h>
+#include <string.h>
+
+/* How an element has strayed. Most of a pool never does, so its zeros stay untouched pages. */
+typedef struct {
+    double mean;     /* of the differences */
+    double root;     /* of the sum of their squares about that, which a square could overflow */
+    double farthest; /* value */
+    bool strayed;
+} Cell;
+
+struct Tally {
+    ElementType type;
+    size_t count;
+    const char *before;
+    const char *reference;
+    Cell *cells;
+    size_t runs;
+};
+
+/* One element that counts. */
+typedef struct {
+    size_t index;
+    double reference;
+    double value;
+    double distance;
+    double mean;
+    double deviation;
+} Reading;
+
+typedef struct {
+    size_t elements;
+    size_t differing;
+    size_t nonfinite;
+    const char *outcome;
+    double size; /* these are the largest over the finite elements */
+    double distance;
+    double mean;
+    double deviation;
+    size_t histogram[64 + 1];
+    Reading worst[TALLY_WORST + 1];
+} Totals;
+
+Tally *tally_new(ElementType type, size_t size, const void *before, const void *reference,
+                 GError **error)
+{
+    const size_t count = size / elements[type].size;
+    const Tally tally = {type, count, before, reference, .cells = g_try_new0(Cell, count + 1)};
+    if (!tally.cells) {
+        FAULT_SET(error, FAULT_RUN, "out of memory for judging %zu elements", count);
+        return NULL;
+    }
+    return g_memdup2(&tally, sizeof tally);
+}
+
+void tally_free(Tally *tally)
+{
+    g_free(tally->cells);
+    g_free(tally);
+}
+
+static double distance_between(double value, double reference)
+{
+    if (value == reference || (isnan(value) && isnan(reference))) {
+        return 0;
+    }
+    return isfinite(value) && isfinite(reference) ? fabs(value - reference) : HUGE_VAL;
+}
+
+/* Welford's update, which is right for a cell that was left at zero while nothing strayed. */
+static void update(Cell *cell, double value, double reference, double runs)
+{
+    const double distance = distance_between(value, reference);
+    if (!cell->strayed || distance > distance_between(cell->farthest, reference)) {
+        cell->farthest = value;
+    }
+    cell->strayed = true;
+    if (isfinite(reference) && isfinite(distance)) {
+        const double step = value - reference - cell->mean;
+        cell->mean += step / runs;
+        cell->root = hypot(cell->root, step * sqrt((runs - 1) / runs));
+    }
+}
+
+void tally_add(Tally *tally, const void *values)
+{
+    const size_t size = elements[tally->type].size;
+    tally->runs++;
+    for (size_t i = 0; i < tally->count; i++) {
+        const char *value = (const char *)values + i * size;
+        const char *reference = tally->reference + i * size;
+        if (tally->cells[i].strayed || memcmp(value, reference, size) != 0) {
+            update(&tally->cells[i], element_value(tally->type, value),
+                   element_value(tally->type, reference), (double)tally->runs);
+        }
+    }
+}
+
+static Reading read_element(const Tally *tally, size_t index)
+{
+    const Cell *cell = &tally->cells[index];
+    const double reference =
+        element_value(tally->type, tally->reference + index * elements[tally->type].size);
+    const double value = cell->strayed ? cell->farthest : reference;
+    /* Two 64-bit integers can differ by less than a double tells apart. */
+    const double least = cell->strayed && !element_is_float(tally->type);
+    return (Reading){index,
+                     reference,
+                     value,
+                     fmax(distance_between(value, reference), least),
+                     reference + cell->mean,
+                     tally->runs > 1 ? cell->root / sqrt((double)tally->runs - 1) : 0};
+}
+
+/* -log2 of a ratio, which might itself underflow; at most the type's width. */
+static double bits_of(const Tally *tally, double error, double size)
+{
+    const double width = elements[tally->type].bits;
+    return error == 0 ? width : fmin(log2(fabs(size)) - log2(error), width);
+}
+
+/* Significant bits if there were several runs, and else correct ones; at least 0. */
+static double element_bits(const Tally *tally, const Reading *reading)
+{
+    if (isinf(reading->distance)) {
+        return 0;
+    }
+    return fmax(tally->runs > 1 ? bits_of(tally, reading->deviation, reading->mean)
+                                : bits_of(tally, reading->distance, reading->reference),
+                0);
+}
+
+static void rank(Reading *worst, const Reading *reading)
+{
+    size_t place = TALLY_WORST;
+    for (; place > 0 && reading->distance > worst[place - 1].distance; place--) {
+        worst[place] = worst[place - 1];
+    }
+    worst[place] = *reading;
+}
+
+static void count_element(Totals *totals, const Tally *tally, const Reading *reading)
+{
+    totals->elements++;
+    totals->differing += reading->distance > 0;
+    totals->histogram[(size_t)element_bits(tally, reading)]++;
+    rank(totals->worst, reading);
+    if (isinf(reading->distance)) {
+        totals->nonfinite++;
+        if (!totals->outcome || isinf(reading->value)) {
+            totals->outcome = isnan(reading->value)          ? "nan"
+                              : isfinite(reading->reference) ? "overflow"
+                              : isinf(reading->value)        ? "overflow"
+                                                             : "finite";
+        }
+    } else if (isfinite(reading->reference)) {
+        totals->size = fmax(totals->size, fabs(reading->reference));
+        totals->distance = fmax(totals->distance, reading->distance);
+        totals->mean = fmax(totals->mean, fabs(reading->mean));
+        totals->deviation = fmax(totals->deviation, reading->deviation);
+    }
+}
+
+static Totals total(const Tally *tally)
+{
+    const size_t size = elements[tally->type].size;
+    Totals totals = {0};
+    for (size_t i = 0; i < tally->count; i++) {
+        if (tally->cells[i].strayed ||
+            memcmp(tally->before + i * size, tally->reference + i * size, size) != 0) {
+            const Reading reading = read_element(tally, i);
+            count_element(&totals, tally, &reading);
+        }
+    }
+    /* Against a reference of zeros, any other result is all error. */
+    totals.size = totals.size > 0 ? totals.size : totals.distance;
+    return totals;
+}
+
+static double error_of(const Tally *tally, const Totals *totals)
+{
+    if (totals->nonfinite > 0 || (tally->type == ELEMENT_UNKNOWN && totals->differing > 0)) {
+        return HUGE_VAL;
+    }
+    return totals->distance > 0 ? totals->distance / totals->size : 0;
+}
+
+double tally_error(const Tally *tally)
+{
+    const Totals totals = total(tally);
+    return error_of(tally, &totals);
+}
+
+static void set_value(json_t *object, const char *field, ElementType type, double value)
+{
+    const int digits = element_is_float(type) ? 2 + elements[type].bits * 30103 / 100000 : 20;
+    char text[40];
+    g_snprintf(text, sizeof text, "%.*g", digits, isnan(value) ? fabs(value) : value);
+    record_set_text(object, field, text);
+}
+
+static void record_elements(const Tally *tally, const Totals *totals, json_t *record)
+{
+    json_t *histogram = json_array();
+    for (int bits = 0; bits <= elements[tally->type].bits; bits++) {
+        json_array_append_new(histogram, json_integer((json_int_t)totals->histogram[bits]));
+    }
+    json_object_set_new(record, "histogram", histogram);
+    json_t *worst = json_array();
+    for (size_t i = 0; i < TALLY_WORST && totals->worst[i].distance > 0; i++) {
+        json_t *entry = json_object();
+        record_set_integer(entry, "index", (long long)totals->worst[i].index);
+        set_value(entry, "reference", tally->type, totals->worst[i].reference);
+        set_value(entry, "value", tally->type, totals->worst[i].value);
+        record_set_number(entry, "bits", element_bits(tally, &totals->worst[i]));
+        json_array_append_new(worst, entry);
+    }
+    json_object_set_new(record, "worst", worst);
+}
+
+/*
+ * Whatever their distribution, the largest of n independent deviations from a fixed reference is
+ * above a share p of all of them, with a confidence of 1 - p^n.
+ */
+static void record_significance(const Tally *tally, const Totals *totals, json_t *record)
+{
+    const double bits = fmax(bits_of(tally, totals->deviation, totals->mean), 0);
+    const double bound = fmax(bits_of(tally, totals->distance, totals->size), 0);
+    record_set_number(record, "significant_bits", bits);
+    record_set_number(record, "significant_bits_bound", fmin(bound, bits));
+    record_set_number(record, "probability", TALLY_PROBABILITY);
+    record_set_number(record, "confidence", 1 - pow(TALLY_PROBABILITY, (double)tally->runs));
+}
+
+void tally_record(const Tally *tally, json_t *record)
+{
+    const Totals totals = total(tally);
+    const double error = error_of(tally, &totals);
+    record_set_integer(record, "length", (long long)tally->count);
+    record_set_integer(record, "elements", (long long)totals.elements);
+    record_set_integer(record, "differing", (long long)totals.differing);
+    record_set_flag(record, "error_free", totals.differing == 0);
+    record_set_number(record, "rel_error", error);
+    if (tally->type == ELEMENT_UNKNOWN) {
+        return;
+    }
+    record_elements(tally, &totals, record);
+    if (totals.outcome) {
+        record_set_text(record, "outcome", totals.outcome);
+        record_set_integer(record, "nonfinite", (long long)totals.nonfinite);
+        return;
+    }
+    record_set_number(record, "bits",
+                      totals.differing == 0 ? elements[tally->type].bits
+                                            : log2(totals.size) - log2(totals.distance));
+    if (tally->runs > 1) {
+        record_significance(tally, &totals, record);
+    }
+}

@@ -1,0 +1,198 @@
+#include "replay/views.h"
+
+#include <string.h>
+
+#include "core/text.h"
+
+static View *view_at(const GArray *views, guint index)
+{
+    return &g_array_index(views, View, index);
+}
+
+static const Origin *find_origin(const Usage *usage, int argument, size_t offset,
+                                 const char *variable)
+{
+    for (guint i = 0; i < usage->origins->len; i++) {
+        const Origin *origin = &g_array_index(usage->origins, Origin, i);
+        if (origin->argument == argument && origin->offset == offset &&
+            g_strcmp0(origin->variable, variable) == 0) {
+            return origin;
+        }
+    }
+    return NULL;
+}
+
+static ElementType most_stored(const Origin *origin, ElementType first, ElementType last,
+                               ElementType except)
+{
+    ElementType most = ELEMENT_UNKNOWN;
+    guint count = 0;
+    for (ElementType type = first; type <= last; type++) {
+        if (type != except && origin->stores[type] > count) {
+            most = type;
+            count = origin->stores[type];
+        }
+    }
+    return most;
+}
+
+/* Compilers store a constant or a copied float as an integer, so any sign of a float decides. */
+static ElementType type_of(const Origin *origin)
+{
+    const ElementType floating = most_stored(origin, ELEMENT_F64, ELEMENT_BF16, ELEMENT_UNKNOWN);
+    const ElementType whole = most_stored(origin, ELEMENT_I64, ELEMENT_U8, ELEMENT_UNKNOWN);
+    if (floating != ELEMENT_UNKNOWN) {
+        return floating;
+    }
+    /* Code with untyped pointers declares them all as pointers to bytes. */
+    const bool declared = elements[origin->declared].size > 1;
+    return element_is_float(origin->declared) || (whole == ELEMENT_UNKNOWN && declared)
+               ? origin->declared
+               : whole;
+}
+
+static bool is_taken(const GArray *views, const char *name)
+{
+    for (guint i = 0; i < views->len; i++) {
+        if (strcmp(view_at(views, i)->name, name) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void add_view(GArray *views, const char *name, const Origin *origin, View view)
+{
+    view.name = text_one_line(name);
+    while (is_taken(views, view.name)) {
+        g_autofree char *taken = view.name;
+        view.name = g_strdup_printf("%s.%u", taken, views->len);
+    }
+    if (origin) {
+        view.type = type_of(origin);
+        view.also = most_stored(origin, ELEMENT_F64, ELEMENT_BF16, view.type);
+        for (ElementType type = ELEMENT_UNKNOWN; type < ELEMENT_COUNT; type++) {
+            view.stored |= origin->stores[type] > 0;
+        }
+    }
+    g_array_append_val(views, view);
+}
+
+static void add_argument(GArray *views, const Capture *capture, const Usage *usage, guint index)
+{
+    const Passed *passed = &g_array_index(capture->arguments, Passed, index);
+    const char *own = index < usage->parameters->len
+                          ? g_array_index(usage->parameters, UsedParameter, index).name
+                          : "";
+    g_autofree char *name = *own ? g_strdup(own) : g_strdup_printf("arg%u", index);
+    if (passed->kind == PASSED_MEMORY) {
+        add_view(views, name, find_origin(usage, (int)index, 0, NULL),
+                 (View){NULL, (int)index, passed->allocation, .offset = passed->offset});
+    }
+    size_t size = 0;
+    const char *bytes =
+        passed->kind == PASSED_VALUE ? g_bytes_get_data(passed->value, &size) : NULL;
+    uint64_t address = 0;
+    for (size_t offset = 0; offset + sizeof address <= size; offset += sizeof address) {
+        memcpy(&address, bytes + offset, sizeof address);
+        const int found = capture_find_address(capture, address);
+        if (found >= 0) {
+            const uint64_t start = g_array_index(capture->allocations, Allocation, found).address;
+            g_autofree char *member = g_strdup_printf("%s+%zu", name, offset);
+            add_view(views, size == sizeof address ? name : member,
+                     find_origin(usage, (int)index, offset, NULL),
+                     (View){NULL, (int)index, (guint)found, .offset = address - start});
+        }
+    }
+}
+
+/* Whatever lies before the first pointer into it, which may be all of it. */
+static void add_allocation(GArray *views, const Capture *capture, const Usage *usage, guint index)
+{
+    for (guint i = 0; i < views->len; i++) {
+        if (view_at(views, i)->allocation == index && view_at(views, i)->offset == 0) {
+            return;
+        }
+    }
+    const char *variable = g_array_index(capture->allocations, Allocation, index).variable;
+    g_autofree char *name = variable ? g_strdup(variable) : g_strdup_printf("memory%u", index);
+    add_view(views, name, variable ? find_origin(usage, -1, 0, variable) : NULL,
+             (View){.argument = -1, .allocation = index});
+}
+
+static void measure_view(View *view, const GArray *views, const Capture *capture)
+{
+    size_t end =
+        g_bytes_get_size(g_array_index(capture->allocations, Allocation, view->allocation).before);
+    for (guint i = 0; i < views->len; i++) {
+        const View *other = view_at(views, i);
+        const bool outranks = other->stored == view->stored ? other < view : other->stored;
+        if (other->allocation == view->allocation &&
+            (other->offset > view->offset || (other->offset == view->offset && outranks))) {
+            end = MIN(end, other->offset);
+        }
+    }
+    view->size = end > view->offset ? end - view->offset : 0;
+}
+
+/* If it changes at all, that is through a pointer that was not traced, or a neighbour's. */
+static void guess_type(View *view, const GArray *views, const Usage *usage)
+{
+    if (view->type == ELEMENT_UNKNOWN) {
+        view->type = type_of(&g_array_index(usage->origins, Origin, 0));
+    }
+    for (guint i = 0; i < views->len && view->type == ELEMENT_UNKNOWN; i++) {
+        const View *other = view_at(views, i);
+        if (other->allocation == view->allocation && other->stored) {
+            view->type = other->type;
+        }
+    }
+}
+
+static void clear_view(void *data)
+{
+    g_free(((View *)data)->name);
+}
+
+GArray *views_find(const Capture *capture, const Usage *usage)
+{
+    GArray *views = g_array_new(FALSE, TRUE, sizeof(View));
+    g_array_set_clear_func(views, clear_view);
+    for (guint i = 0; i < capture->arguments->len; i++) {
+        add_argument(views, capture, usage, i);
+    }
+    for (guint i = 0; i < capture->allocations->len; i++) {
+        add_allocation(views, capture, usage, i);
+    }
+    for (guint i = 0; i < views->len; i++) {
+        measure_view(view_at(views, i), views, capture);
+        guess_type(view_at(views, i), views, usage);
+    }
+    return views;
+}
+
+static bool answers_to(const View *view, const char *name)
+{
+    guint64 index = 0;
+    const char *digits = g_str_has_prefix(name, "arg") ? name + strlen("arg") : name;
+    return strcmp(view->name, name) == 0 ||
+           (g_ascii_string_to_unsigned(digits, 10, 0, G_MAXINT, &index, NULL) &&
+            view->argument == (int)index);
+}
+
+bool views_set_type(GArray *views, const char *name, ElementType type)
+{
+    bool found = false;
+    for (guint i = 0; i < views->len; i++) {
+        const View *named = view_at(views, i);
+        for (guint k = 0; k < views->len && answers_to(named, name); k++) {
+            View *view = view_at(views, k);
+            if (view->allocation == named->allocation && view->offset == named->offset) {
+                view->type = type;
+                view->also = ELEMENT_UNKNOWN;
+                found = true;
+            }
+        }
+    }
+    return found;
+}
