@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "replay/tally.h"
+#include "replay/score.h"
 
 enum {
     REPEATS = 2,
@@ -16,44 +16,44 @@ enum {
 /* The likeliest first. */
 static const size_t usual_sub_groups[] = {16, 32, 8, 64, 4};
 
-static const Allocation *allocation_at(const Bench *bench, guint index)
+static const Allocation *allocation_at(const Testbed *testbed, guint index)
 {
-    return &g_array_index(bench->subject->capture->allocations, Allocation, index);
+    return &g_array_index(testbed->subject->capture->allocations, Allocation, index);
 }
 
 /* Runs it, and compares all its memory with the references. */
-static bool run_and_compare(Bench *bench, bool *same, GError **error)
+static bool run_and_compare(Testbed *testbed, bool *same, GError **error)
 {
     double seconds = 0;
-    bool ran = bench_run(bench, 0, NULL, &seconds, error);
+    bool ran = testbed_run(testbed, 0, NULL, &seconds, error);
     *same = true;
-    for (guint i = 0; ran && *same && i < bench->references->len; i++) {
+    for (guint i = 0; ran && *same && i < testbed->references->len; i++) {
         size_t size = 0;
-        const void *reference = g_bytes_get_data(bench->references->pdata[i], &size);
-        const char *memory = worker_read(bench->worker, i, error);
+        const void *reference = g_bytes_get_data(testbed->references->pdata[i], &size);
+        const char *memory = worker_read(testbed->worker, i, error);
         ran = memory != NULL;
         *same = ran && (size == 0 || memcmp(memory, reference, size) == 0);
     }
     return ran;
 }
 
-static bool run_pinned(Bench *bench, size_t sub_group, bool *identical, GError **error)
+static bool run_pinned(Testbed *testbed, size_t sub_group, bool *identical, GError **error)
 {
     g_auto(Rewritten) rewritten = {0};
     const Treatment untouched = {subject_ieee(), .quick = false};
-    bench->sub_group = sub_group;
-    return (sub_group > 0 ? bench_build(bench, untouched, &rewritten, error)
-                          : worker_load(bench->worker, NULL, 0, error)) &&
-           run_and_compare(bench, identical, error);
+    testbed->sub_group = sub_group;
+    return (sub_group > 0 ? testbed_build(testbed, untouched, &rewritten, error)
+                          : worker_load(testbed->worker, NULL, 0, error)) &&
+           run_and_compare(testbed, identical, error);
 }
 
 /* The size that reproduces the recording, else the first that runs, else the device's own. */
-static size_t guess_sub_group(Bench *bench)
+static size_t guess_sub_group(Testbed *testbed)
 {
     size_t fallback = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(usual_sub_groups); i++) {
         bool identical = false;
-        if (run_pinned(bench, usual_sub_groups[i], &identical, NULL)) {
+        if (run_pinned(testbed, usual_sub_groups[i], &identical, NULL)) {
             if (identical) {
                 return usual_sub_groups[i];
             }
@@ -63,25 +63,25 @@ static size_t guess_sub_group(Bench *bench)
     return fallback;
 }
 
-static size_t choose_sub_group(Trial *trial, Bench *bench)
+static size_t choose_sub_group(Trial *trial, Testbed *testbed)
 {
-    const Capture *capture = bench->subject->capture;
-    if (capture->kind == CODE_PTX || !bench->subject->usage.has_sub_groups) {
+    const Capture *capture = testbed->subject->capture;
+    if (capture->kind == CODE_PTX || !testbed->subject->usage.has_sub_groups) {
         return 0;
     }
-    const size_t chosen = (size_t)bench->inquiry->sub_group;
+    const size_t chosen = (size_t)testbed->inquiry->sub_group;
     const size_t known = chosen > 0 ? chosen : capture->sub_group;
     record_set_flag(trial->fields, "sub_group_guessed", known == 0);
-    return known > 0 ? known : guess_sub_group(bench);
+    return known > 0 ? known : guess_sub_group(testbed);
 }
 
 /* The recording's bytes stay where they are the same, which is nearly everywhere. */
-static bool adopt_references(Bench *bench, GError **error)
+static bool adopt_references(Testbed *testbed, GError **error)
 {
-    for (guint i = 0; i < bench->references->len; i++) {
+    for (guint i = 0; i < testbed->references->len; i++) {
         size_t size = 0;
-        const void *recorded = g_bytes_get_data(allocation_at(bench, i)->after, &size);
-        const char *memory = worker_read(bench->worker, i, error);
+        const void *recorded = g_bytes_get_data(allocation_at(testbed, i)->after, &size);
+        const char *memory = worker_read(testbed->worker, i, error);
         if (!memory) {
             return false;
         }
@@ -90,51 +90,51 @@ static bool adopt_references(Bench *bench, GError **error)
             if (!copy) {
                 return FAIL(error, FAULT_RUN, "out of memory for a copy of %zu bytes", size);
             }
-            g_bytes_unref(bench->references->pdata[i]);
-            bench->references->pdata[i] = g_bytes_new_take(memcpy(copy, memory, size), size);
+            g_bytes_unref(testbed->references->pdata[i]);
+            testbed->references->pdata[i] = g_bytes_new_take(memcpy(copy, memory, size), size);
         }
     }
     return true;
 }
 
-static bool is_output(const Bench *bench, const View *view)
+static bool is_output(const Testbed *testbed, const View *view)
 {
     if (view->size == 0) {
         return false;
     }
-    const Allocation *allocation = allocation_at(bench, view->allocation);
+    const Allocation *allocation = allocation_at(testbed, view->allocation);
     const char *before = view_bytes(view, allocation->before);
-    const char *replayed = view_bytes(view, bench->references->pdata[view->allocation]);
+    const char *replayed = view_bytes(view, testbed->references->pdata[view->allocation]);
     return view->stored || memcmp(before, replayed, view->size) != 0 ||
            memcmp(before, view_bytes(view, allocation->after), view->size) != 0;
 }
 
-static bool judge_outputs(Trial *trial, Bench *bench, GError **error)
+static bool judge_outputs(Trial *trial, Testbed *testbed, GError **error)
 {
-    const GArray *views = bench->subject->views;
-    trial->tallies = g_ptr_array_new_with_free_func((GDestroyNotify)tally_free);
+    const GArray *views = testbed->subject->views;
+    trial->scores = g_ptr_array_new_with_free_func((GDestroyNotify)score_free);
     for (guint i = 0; i < views->len; i++) {
         View *view = &g_array_index(views, View, i);
-        const Allocation *allocation = allocation_at(bench, view->allocation);
-        if (!is_output(bench, view)) {
+        const Allocation *allocation = allocation_at(testbed, view->allocation);
+        if (!is_output(testbed, view)) {
             continue;
         }
-        Tally *tally = tally_new(view->type, view->size, view_bytes(view, allocation->before),
+        Score *score = score_new(view->type, view->size, view_bytes(view, allocation->before),
                                  view_bytes(view, allocation->after), error);
-        if (!tally) {
+        if (!score) {
             return false;
         }
-        tally_add(tally, view_bytes(view, bench->references->pdata[view->allocation]));
-        g_ptr_array_add(trial->tallies, tally);
-        g_ptr_array_add(bench->outputs, view);
+        score_add(score, view_bytes(view, testbed->references->pdata[view->allocation]));
+        g_ptr_array_add(trial->scores, score);
+        g_ptr_array_add(testbed->outputs, view);
     }
     return true;
 }
 
-static char *explain(const Trial *trial, const Bench *bench, bool repeatable)
+static char *explain(const Trial *trial, const Testbed *testbed, bool repeatable)
 {
-    const char *recorded = bench->subject->capture->device;
-    const bool atomics = bench->subject->usage.has_atomics;
+    const char *recorded = testbed->subject->capture->device;
+    const bool atomics = testbed->subject->usage.has_atomics;
     if (!repeatable) {
         return g_strdup_printf("the kernel's results differ from run to run, through %s; the other "
                                "modes' errors include that",
@@ -154,38 +154,39 @@ static char *explain(const Trial *trial, const Bench *bench, bool repeatable)
     return g_string_free(text, FALSE);
 }
 
-static bool replay_untouched(Trial *trial, Bench *bench, GError **error)
+static bool replay_untouched(Trial *trial, Testbed *testbed, GError **error)
 {
     bool identical = false;
     bool repeatable = true;
-    bool ran = run_pinned(bench, choose_sub_group(trial, bench), &identical, error) &&
-               (identical || adopt_references(bench, error)) && judge_outputs(trial, bench, error);
+    bool ran = run_pinned(testbed, choose_sub_group(trial, testbed), &identical, error) &&
+               (identical || adopt_references(testbed, error)) &&
+               judge_outputs(trial, testbed, error);
     for (int i = 0; ran && repeatable && i < REPEATS; i++) {
-        ran = run_and_compare(bench, &repeatable, error);
+        ran = run_and_compare(testbed, &repeatable, error);
     }
-    if (!ran || !trial_time(trial, bench, error)) {
+    if (!ran || !trial_time(trial, testbed, error)) {
         return false;
     }
     json_object_set_new(trial->fields, "identical", json_boolean(identical && repeatable));
     json_object_set_new(trial->fields, "repeatable", json_boolean(repeatable));
     if (!identical || !repeatable) {
-        g_autofree char *note = explain(trial, bench, repeatable);
+        g_autofree char *note = explain(trial, testbed, repeatable);
         record_set_text(trial->fields, "note", note);
     }
     return true;
 }
 
-void baseline_run(Trial *trial, Bench *bench)
+void baseline_run(Trial *trial, Testbed *testbed)
 {
-    const Subject *subject = bench->subject;
+    const Subject *subject = testbed->subject;
     for (guint i = 0; i < subject->capture->allocations->len; i++) {
-        g_ptr_array_add(bench->references, g_bytes_ref(allocation_at(bench, i)->after));
+        g_ptr_array_add(testbed->references, g_bytes_ref(allocation_at(testbed, i)->after));
     }
-    if (!replay_untouched(trial, bench, &trial->failure)) {
-        g_clear_pointer(&trial->tallies, g_ptr_array_unref);
+    if (!replay_untouched(trial, testbed, &trial->failure)) {
+        g_clear_pointer(&trial->scores, g_ptr_array_unref);
     }
-    const double scaled = LEAST_TIMEOUT_SECONDS + SLOWDOWN_LIMIT * bench->seconds +
+    const double scaled = LEAST_TIMEOUT_SECONDS + SLOWDOWN_LIMIT * testbed->seconds +
                           (double)json_array_size(subject->sites) / SITES_A_SECOND;
-    const int chosen = bench->inquiry->timeout_seconds;
-    bench->timeout_seconds = chosen > 0 ? chosen : (int)fmin(scaled, TIMEOUT_LIMIT);
+    const int chosen = testbed->inquiry->timeout_seconds;
+    testbed->timeout_seconds = chosen > 0 ? chosen : (int)fmin(scaled, TIMEOUT_LIMIT);
 }

@@ -5,9 +5,9 @@
 #include "replay/trial.h"
 
 /*
- * Gives the bench its sub-group size, outputs, references and time. The trial's fields say whether
- * it is `identical` and `repeatable`, with a `note` if it is not both.
+ * Gives the testbed its sub-group size, outputs, references and time. The trial's fields say
+ * whether it is `identical` and `repeatable`, with a `note` if it is not both.
  */
-void baseline_run(Trial *trial, Bench *bench);
+void baseline_run(Trial *trial, Testbed *testbed);
 
 #endif

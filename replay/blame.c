@@ -17,22 +17,22 @@ enum {
 /* Without a tolerance, the question is what it takes to gain one digit. */
 #define DEFAULT_GAIN 10
 
-static json_t *copy_site(const Bench *bench, size_t site)
+static json_t *copy_site(const Testbed *testbed, size_t site)
 {
-    return json_deep_copy(json_array_get(bench->subject->sites, site));
+    return json_deep_copy(json_array_get(testbed->subject->sites, site));
 }
 
-static void note_nonfinite(Trial *trial, Bench *bench)
+static void note_nonfinite(Trial *trial, Testbed *testbed)
 {
-    const uint32_t *control = worker_control(bench->worker);
+    const uint32_t *control = worker_control(testbed->worker);
     g_autoptr(json_t) makers = json_array();
-    for (size_t site = 0; site < json_array_size(bench->subject->sites); site++) {
+    for (size_t site = 0; site < json_array_size(testbed->subject->sites); site++) {
         for (SiteWord word = SITE_INFINITIES; word <= SITE_NANS; word++) {
             const size_t index = control_word(site, word);
             if (!control[index]) {
                 continue;
             }
-            g_autoptr(json_t) maker = copy_site(bench, site);
+            g_autoptr(json_t) maker = copy_site(testbed, site);
             record_set_text(maker, "makes", word == SITE_NANS ? "nan" : "inf");
             if (control[CONTROL_FIRST] == index) {
                 json_object_set(trial->fields, "first_nonfinite", maker);
@@ -46,47 +46,47 @@ static void note_nonfinite(Trial *trial, Bench *bench)
 }
 
 /* Under noise it may take several samples to meet the one that broke. */
-static bool watch(Trial *trial, Bench *bench, GError **error)
+static bool watch(Trial *trial, Testbed *testbed, GError **error)
 {
     g_auto(Rewritten) rewritten = {0};
-    const int samples = isinf(trial_error(trial)) ? bench_samples(bench, &trial->mode) : 1;
-    if (!bench_build(bench, (Treatment){trial->mode, .watched = true}, &rewritten, error)) {
+    const int samples = isinf(trial_error(trial)) ? testbed_samples(testbed, &trial->mode) : 1;
+    if (!testbed_build(testbed, (Treatment){trial->mode, .watched = true}, &rewritten, error)) {
         return false;
     }
     for (int sample = 0; sample < samples; sample++) {
         double seconds = 0;
-        if (!bench_run(bench, sample, NULL, &seconds, error)) {
+        if (!testbed_run(testbed, sample, NULL, &seconds, error)) {
             return false;
         }
-        if (worker_control(bench->worker)[CONTROL_FIRST]) {
+        if (worker_control(testbed->worker)[CONTROL_FIRST]) {
             break;
         }
     }
-    note_nonfinite(trial, bench);
+    note_nonfinite(trial, testbed);
     return true;
 }
 
 typedef struct {
-    Bench *bench;
+    Testbed *testbed;
     const Mode *mode;
 } Suspect;
 
 static bool try_sites(void *data, const bool *chosen, Attempt *attempt, GError **error)
 {
     const Suspect *suspect = data;
-    const int samples = MIN(bench_samples(suspect->bench, suspect->mode), SAMPLES);
-    g_autoptr(GPtrArray) tallies = bench_judge(suspect->bench, samples, chosen, NULL);
-    *attempt = tallies ? (Attempt){bench_error(tallies), 1} : (Attempt){HUGE_VAL, FAILURE_COST};
+    const int samples = MIN(testbed_samples(suspect->testbed, suspect->mode), SAMPLES);
+    g_autoptr(GPtrArray) scores = testbed_judge(suspect->testbed, samples, chosen, NULL);
+    *attempt = scores ? (Attempt){testbed_error(scores), 1} : (Attempt){HUGE_VAL, FAILURE_COST};
     progress_step(suspect->mode->name);
     return interrupt_check(error);
 }
 
-static json_t *describe(const Bisection *bisection, const Bench *bench)
+static json_t *describe(const Bisection *bisection, const Testbed *testbed)
 {
     json_t *sites = json_array();
     for (guint i = 0; i < MIN(bisection->culprits->len, SITES_LISTED); i++) {
         const Culprit *culprit = &g_array_index(bisection->culprits, Culprit, i);
-        json_t *site = copy_site(bench, culprit->site);
+        json_t *site = copy_site(testbed, culprit->site);
         record_set_number(site, "rel_error", culprit->alone);
         record_set_flag(site, "breaks", isinf(culprit->alone));
         json_array_append_new(sites, site);
@@ -95,6 +95,7 @@ static json_t *describe(const Bisection *bisection, const Bench *bench)
     record_set_number(blame, "threshold", bisection->threshold);
     record_set_integer(blame, "runs", bisection->attempts);
     record_set_integer(blame, "needed", bisection->culprits->len);
+    record_set_integer(blame, "of", bisection->sites);
     record_set_integer(blame, "undecided", bisection->undecided);
     record_set_number(blame, "rel_error", bisection->remaining);
     json_object_set_new(blame, "sites", sites);
@@ -107,32 +108,32 @@ static json_t *describe(const Bisection *bisection, const Bench *bench)
     return blame;
 }
 
-static bool bisect(Trial *trial, Bench *bench, double threshold, GError **error)
+static bool bisect(Trial *trial, Testbed *testbed, double threshold, GError **error)
 {
     g_auto(Rewritten) rewritten = {0};
-    Suspect suspect = {bench, &trial->mode};
-    const guint sites = (guint)json_array_size(bench->subject->sites);
+    Suspect suspect = {testbed, &trial->mode};
+    const guint sites = (guint)json_array_size(testbed->subject->sites);
     g_auto(Bisection) bisection = {sites, threshold, BUDGET, try_sites, .data = &suspect};
-    if (!bench_build(bench, (Treatment){trial->mode, .masked = true}, &rewritten, error)) {
+    if (!testbed_build(testbed, (Treatment){trial->mode, .masked = true}, &rewritten, error)) {
         return false;
     }
     progress_begin("bisecting", MIN(3 * sites, BUDGET) + 1);
     const bool ended = bisection_run(&bisection, error);
     progress_end();
     if (ended) {
-        json_object_set_new(trial->fields, "blame", describe(&bisection, bench));
+        json_object_set_new(trial->fields, "blame", describe(&bisection, testbed));
     }
     return ended;
 }
 
-bool blame_trial(Trial *trial, Bench *bench, GError **error)
+bool blame_trial(Trial *trial, Testbed *testbed, GError **error)
 {
     const double whole = trial_error(trial);
-    const double tolerance = bench->inquiry->tolerance;
+    const double tolerance = testbed->inquiry->tolerance;
     const double threshold = tolerance > 0 ? tolerance : fmin(whole, 1) / DEFAULT_GAIN;
     /* A kernel that hung would hang again, with nothing to show for it. */
-    return json_array_size(bench->subject->sites) == 0 ||
-           ((trial->failure || watch(trial, bench, error)) &&
+    return json_array_size(testbed->subject->sites) == 0 ||
+           ((trial->failure || watch(trial, testbed, error)) &&
             (mode_is_ieee(&trial->mode) || whole <= threshold ||
-             bisect(trial, bench, threshold, error)));
+             bisect(trial, testbed, threshold, error)));
 }

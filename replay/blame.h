@@ -8,6 +8,6 @@
  * Adds to the trial's fields: `first_nonfinite` and `nonfinite_sites` if any site makes an infinity
  * or a NaN, and `blame` if the error is above the tolerance, or without one above nothing.
  */
-bool blame_trial(Trial *trial, Bench *bench, GError **error);
+bool blame_trial(Trial *trial, Testbed *testbed, GError **error);
 
 #endif

@@ -4,14 +4,14 @@
 #include "core/progress.h"
 #include "replay/baseline.h"
 #include "replay/blame.h"
+#include "replay/score.h"
 #include "replay/search.h"
-#include "replay/tally.h"
 
 typedef struct {
     const Subject *subject;
     const Inquiry *inquiry;
     Sink sink;
-    Bench bench;
+    Testbed testbed;
 
     /* Of the search: the format so far, and which of its two numbers varies. */
     int exponent_bits;
@@ -29,8 +29,8 @@ static json_t *new_record(const Replay *replay, const Mode *mode, const View *vi
     if (view) {
         record_set_text(params, "output", view->name);
     }
-    if (replay->bench.sub_group > 0) {
-        record_set_integer(params, "sub_group", (long long)replay->bench.sub_group);
+    if (replay->testbed.sub_group > 0) {
+        record_set_integer(params, "sub_group", (long long)replay->testbed.sub_group);
     }
     if (mode->noise != NOISE_NONE) {
         record_set_integer(params, "samples", replay->inquiry->samples);
@@ -61,7 +61,7 @@ static bool keep(const Replay *replay, json_t *record, GError **error)
 static bool keep_output(const Replay *replay, const Trial *trial, guint index, const char *search,
                         GError **error)
 {
-    const GPtrArray *outputs = replay->bench.outputs;
+    const GPtrArray *outputs = replay->testbed.outputs;
     const View *view = outputs && index < outputs->len ? outputs->pdata[index] : NULL;
     g_autoptr(json_t) record = new_record(replay, &trial->mode, view, search);
     json_object_update(record, trial->fields);
@@ -71,7 +71,7 @@ static bool keep_output(const Replay *replay, const Trial *trial, guint index, c
     } else if (!view) {
         record_set_status(record, "unsupported", "the launch changes no memory");
     } else {
-        tally_record(trial->tallies->pdata[index], record);
+        score_record(trial->scores->pdata[index], record);
     }
     if (view && view->type == ELEMENT_UNKNOWN && record_number(record, "differing") > 0) {
         g_autofree char *reason = g_strdup_printf(
@@ -83,7 +83,7 @@ static bool keep_output(const Replay *replay, const Trial *trial, guint index, c
 
 static bool keep_trial(const Replay *replay, const Trial *trial, const char *search, GError **error)
 {
-    const guint outputs = replay->bench.outputs ? replay->bench.outputs->len : 0;
+    const guint outputs = replay->testbed.outputs ? replay->testbed.outputs->len : 0;
     bool kept = interrupt_check(error);
     for (guint i = 0; kept && i < MAX(outputs, 1); i++) {
         kept = keep_output(replay, trial, i, search, error);
@@ -101,8 +101,8 @@ static void warn(const Replay *replay, const char *subject, const char *text)
 
 static void warn_of_types(const Replay *replay)
 {
-    for (guint i = 0; i < replay->bench.outputs->len; i++) {
-        const View *view = replay->bench.outputs->pdata[i];
+    for (guint i = 0; i < replay->testbed.outputs->len; i++) {
+        const View *view = replay->testbed.outputs->pdata[i];
         g_autofree char *text =
             view->type == ELEMENT_UNKNOWN
                 ? g_strdup_printf("the code does not show its type; give --type %s=f32, or "
@@ -124,7 +124,7 @@ static bool conclude_trial(Replay *replay, Trial *trial, GError **error)
     if (trial->failure) {
         warn(replay, trial->mode.name, trial->failure->message);
     }
-    if (replay->inquiry->blame && built && !blame_trial(trial, &replay->bench, &failure)) {
+    if (replay->inquiry->blame && built && !blame_trial(trial, &replay->testbed, &failure)) {
         g_prefix_error(&failure, "cannot assign blame: ");
         record_set_text(trial->fields, "blame_failure", failure->message);
         warn(replay, trial->mode.name, failure->message);
@@ -138,14 +138,14 @@ static bool run_ieee(Replay *replay, bool *usable, GError **error)
     g_auto(Trial) trial = trial_begin(&ieee);
     if (replay->subject->refusal) {
         FAULT_SET(&trial.failure, FAULT_INPUT, "%s", replay->subject->refusal);
-    } else if (bench_open(&replay->bench, replay->subject, replay->inquiry, &trial.failure)) {
-        baseline_run(&trial, &replay->bench);
+    } else if (testbed_open(&replay->testbed, replay->subject, replay->inquiry, &trial.failure)) {
+        baseline_run(&trial, &replay->testbed);
         warn_of_types(replay);
     }
     if (!record_has(trial.fields, "note", "")) {
         warn(replay, "not identical", record_text(trial.fields, "note"));
     }
-    *usable = !trial.failure && replay->bench.outputs->len > 0;
+    *usable = !trial.failure && replay->testbed.outputs->len > 0;
     return conclude_trial(replay, &trial, error);
 }
 
@@ -167,7 +167,7 @@ static bool try_format(void *data, int bits, bool *passes, GError **error)
     *replay->varied = bits;
     g_auto(Trial) trial = begin_format(replay);
     record_set_text(trial.fields, "sweep", varied);
-    trial_run(&trial, &replay->bench, false);
+    trial_run(&trial, &replay->testbed, false);
     *passes = trial_error(&trial) <= replay->inquiry->tolerance;
     progress_step(trial.mode.name);
     return keep_trial(replay, &trial, varied, error);
@@ -201,7 +201,7 @@ static bool search(Replay *replay, GError **error)
         record_set_text(trial.fields, "note",
                         "this is luck: with one more bit the tolerance is not met");
     }
-    trial_run(&trial, &replay->bench, true);
+    trial_run(&trial, &replay->testbed, true);
     return keep_trial(replay, &trial, "fewest", error);
 }
 
@@ -214,7 +214,7 @@ static bool run_all(Replay *replay, GError **error)
         g_auto(Trial) trial = trial_begin(&g_array_index(modes, Mode, i));
         progress_say("launch %ld, of %.80s: %s", replay->subject->capture->number,
                      replay->subject->name, trial.mode.name);
-        trial_run(&trial, &replay->bench, true);
+        trial_run(&trial, &replay->testbed, true);
         going = conclude_trial(replay, &trial, error);
     }
     const bool searches =
@@ -226,6 +226,6 @@ bool replay_launch(const Subject *subject, const Inquiry *inquiry, Sink sink, GE
 {
     Replay replay = {subject, inquiry, .sink = sink};
     const bool replayed = run_all(&replay, error);
-    bench_clear(&replay.bench);
+    testbed_clear(&replay.testbed);
     return replayed;
 }

@@ -2,7 +2,7 @@
 #ifndef REPLAY_REPLAY_H
 #define REPLAY_REPLAY_H
 
-#include "replay/bench.h"
+#include "replay/testbed.h"
 
 typedef struct {
     bool (*keep)(const void *data, json_t *record, GError **error);

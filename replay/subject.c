@@ -1,14 +1,31 @@
 #include "replay/subject.h"
 
+#include <string.h>
+
+#include "core/text.h"
 #include "replay/opencl/spirv.h"
 #include "replay/ptx/ptx.h"
+#include "replay/recording/names.h"
 #include "replay/spirv/spirv.h"
-#include "replay/symbol.h"
 #include "replay/views.h"
 
 const char *subject_backend(const Capture *capture)
 {
     return capture->kind == CODE_PTX ? "cuda" : "opencl";
+}
+
+/* SYCL names a kernel after a class, which ends the symbol as its length and then its letters. */
+char *subject_name(const char *kernel)
+{
+    g_autofree char *plain = names_plain(kernel);
+    for (const char *next = plain; g_str_has_prefix(plain, "_ZTS") && *next; next++) {
+        char *letters = NULL;
+        const guint64 length = g_ascii_isdigit(*next) ? g_ascii_strtoull(next, &letters, 10) : 0;
+        if (length > 0 && *letters != '_' && strlen(letters) == length) {
+            return text_one_line(letters);
+        }
+    }
+    return text_one_line(plain);
 }
 
 Mode subject_ieee(void)
@@ -48,7 +65,7 @@ Subject *subject_new(Capture *capture, GError **error)
 {
     g_autoptr(Subject) subject = g_new0(Subject, 1);
     subject->capture = capture;
-    subject->name = symbol_readable(capture->kernel);
+    subject->name = subject_name(capture->kernel);
     usage_init(&subject->usage);
     if (!read_code(subject, error)) {
         g_prefix_error(error, "launch %ld, of %.80s: ", capture->number, subject->name);

@@ -21,6 +21,9 @@ Subject *subject_new(Capture *capture, GError **error);
 void subject_free(Subject *subject);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Subject, subject_free)
 
+/* A kernel's name as its author wrote it, where the symbol shows that. */
+char *subject_name(const char *kernel);
+
 /* "cuda" or "opencl". */
 const char *subject_backend(const Capture *capture);
 

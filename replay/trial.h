@@ -2,24 +2,24 @@
 #ifndef REPLAY_TRIAL_H
 #define REPLAY_TRIAL_H
 
-#include "replay/bench.h"
+#include "replay/testbed.h"
 
 typedef struct {
     Mode mode;
-    GPtrArray *tallies; /* one for each output, or NULL if... */
-    GError *failure;    /* ...it did not build, crashed or hung */
-    json_t *fields;     /* that all its records share */
+    GPtrArray *scores; /* one for each output, or NULL if... */
+    GError *failure;   /* ...it did not build, crashed or hung */
+    json_t *fields;    /* that all its records share */
 } Trial;
 
 Trial trial_begin(const Mode *mode);
 void trial_clear(Trial *trial);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Trial, trial_clear)
 
-/* Against the ieee replay, which the bench must have. */
-void trial_run(Trial *trial, Bench *bench, bool timed);
+/* Against the ieee replay, which the testbed must have. */
+void trial_run(Trial *trial, Testbed *testbed, bool timed);
 
 /* Times the code that is loaded. The first to be timed is what the others' slowdown is against. */
-bool trial_time(Trial *trial, Bench *bench, GError **error);
+bool trial_time(Trial *trial, Testbed *testbed, GError **error);
 
 /* The largest over its outputs, and infinite if it failed. */
 double trial_error(const Trial *trial);

@@ -7,13 +7,14 @@
 #include "report/instructions/instructions.h"
 #include "report/math/math.h"
 #include "report/ops/ops.h"
+#include "report/replay/replay.h"
 #include "report/stencil/stencil.h"
 #include "report/verdict/verdict.h"
 #include "report/workloads/workloads.h"
 
-const Part *const parts[] = {&ops_part,          &workloads_part, &math_part,
-                             &instructions_part, &energy_part,    &stencil_part,
-                             &formulas_part,     &kernels_part,   NULL};
+const Part *const parts[] = {
+    &ops_part,     &workloads_part, &math_part,    &instructions_part, &energy_part,
+    &stencil_part, &formulas_part,  &kernels_part, &replay_part,       NULL};
 
 static void keep(GPtrArray *sentences, GString *text)
 {

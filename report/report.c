@@ -108,11 +108,15 @@ static bool add_run(Report *report, const Run *run, guint number, GError **error
     g_autofree char *csv_name = g_strconcat(prefix, "results.csv", NULL);
     g_autoptr(GString) csv = csv_of(run);
     g_autoptr(GPtrArray) findings = parts_findings(run);
+    g_autofree char *suites = record_join(json_object_get(run->header, "options"), "suites");
+    const bool replayed = g_str_equal(suites, "replay");
     g_autofree char *title =
-        g_strconcat("Speed and accuracy on ", record_text(run_device(run), "name"), NULL);
+        g_strconcat(replayed ? "Kernels replayed on " : "Speed and accuracy on ",
+                    record_text(run_device(run), "name"), NULL);
     g_autofree char *subtitle = g_strdup_printf(
-        "%s%sMeasured by fpmap on %.10s. Errors are judged by MPFR.", number > 0 ? run->path : "",
-        number > 0 ? ". " : "", record_text(run->header, "date"));
+        "%s%sMeasured by fpmap on %.10s. Errors are judged %s.", number > 0 ? run->path : "",
+        number > 0 ? ". " : "", record_text(run->header, "date"),
+        replayed ? "against the untouched replay, ieee, and not against exact results" : "by MPFR");
     g_autoptr(Table) guide = advice_guide(run);
     g_autoptr(Table) check = advice_check(run);
     page_findings(report->page, title, subtitle, findings);

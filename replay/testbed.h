@@ -1,6 +1,6 @@
 /* A launch on its device: builds it under a treatment, runs it, times it and judges its outputs. */
-#ifndef REPLAY_BENCH_H
-#define REPLAY_BENCH_H
+#ifndef REPLAY_TESTBED_H
+#define REPLAY_TESTBED_H
 
 #include "core/statistics.h"
 #include "replay/subject.h"
@@ -30,28 +30,29 @@ typedef struct {
     GPtrArray *references; /* the GBytes of each allocation, as it left them */
     GPtrArray *outputs;    /* those of the subject's views that are written */
     double seconds;
-} Bench;
+} Testbed;
 
-bool bench_open(Bench *bench, const Subject *subject, const Inquiry *inquiry, GError **error);
-void bench_clear(Bench *bench);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Bench, bench_clear)
+bool testbed_open(Testbed *testbed, const Subject *subject, const Inquiry *inquiry, GError **error);
+void testbed_clear(Testbed *testbed);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Testbed, testbed_clear)
 
-/* Rewrites and loads the code, pinned to the bench's sub-group size. Give it an empty `rewritten`.
+/* Rewrites and loads the code, pinned to the testbed's sub-group size. Give it an empty
+ * `rewritten`.
  */
-bool bench_build(Bench *bench, Treatment treatment, Rewritten *rewritten, GError **error);
+bool testbed_build(Testbed *testbed, Treatment treatment, Rewritten *rewritten, GError **error);
 
 /* Runs a sample. `chosen` is for masked code, or NULL. The worker has the control block. */
-bool bench_run(Bench *bench, int sample, const bool *chosen, double *seconds, GError **error);
+bool testbed_run(Testbed *testbed, int sample, const bool *chosen, double *seconds, GError **error);
 
 /* Of code that has run before. */
-bool bench_time(Bench *bench, Summary *time, GError **error);
+bool testbed_time(Testbed *testbed, Summary *time, GError **error);
 
-/* A Tally for each output, of the first samples; it stops early if one raises the alarm. */
-GPtrArray *bench_judge(Bench *bench, int samples, const bool *chosen, GError **error);
+/* A Score for each output, of the first samples; it stops early if one raises the alarm. */
+GPtrArray *testbed_judge(Testbed *testbed, int samples, const bool *chosen, GError **error);
 
 /* The largest among those. */
-double bench_error(const GPtrArray *tallies);
+double testbed_error(const GPtrArray *scores);
 
-int bench_samples(const Bench *bench, const Mode *mode);
+int testbed_samples(const Testbed *testbed, const Mode *mode);
 
 #endif

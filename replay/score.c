@@ -1,4 +1,4 @@
-#include "replay/tally.h"
+#include "replay/score.h"
 
 #include <math.h>
 #include <string.h>
@@ -11,7 +11,7 @@ typedef struct {
     bool strayed;
 } Cell;
 
-struct Tally {
+struct Score {
     ElementType type;
     size_t count;
     const char *before;
@@ -40,25 +40,25 @@ typedef struct {
     double mean;
     double deviation;
     size_t histogram[64 + 1];
-    Reading worst[TALLY_WORST + 1];
+    Reading worst[SCORE_WORST + 1];
 } Totals;
 
-Tally *tally_new(ElementType type, size_t size, const void *before, const void *reference,
+Score *score_new(ElementType type, size_t size, const void *before, const void *reference,
                  GError **error)
 {
     const size_t count = size / elements[type].size;
-    const Tally tally = {type, count, before, reference, .cells = g_try_new0(Cell, count + 1)};
-    if (!tally.cells) {
+    const Score score = {type, count, before, reference, .cells = g_try_new0(Cell, count + 1)};
+    if (!score.cells) {
         FAULT_SET(error, FAULT_RUN, "out of memory for judging %zu elements", count);
         return NULL;
     }
-    return g_memdup2(&tally, sizeof tally);
+    return g_memdup2(&score, sizeof score);
 }
 
-void tally_free(Tally *tally)
+void score_free(Score *score)
 {
-    g_free(tally->cells);
-    g_free(tally);
+    g_free(score->cells);
+    g_free(score);
 }
 
 static double distance_between(double value, double reference)
@@ -84,68 +84,68 @@ static void update(Cell *cell, double value, double reference, double runs)
     }
 }
 
-void tally_add(Tally *tally, const void *values)
+void score_add(Score *score, const void *values)
 {
-    const size_t size = elements[tally->type].size;
-    tally->runs++;
-    for (size_t i = 0; i < tally->count; i++) {
+    const size_t size = elements[score->type].size;
+    score->runs++;
+    for (size_t i = 0; i < score->count; i++) {
         const char *value = (const char *)values + i * size;
-        const char *reference = tally->reference + i * size;
-        if (tally->cells[i].strayed || memcmp(value, reference, size) != 0) {
-            update(&tally->cells[i], element_value(tally->type, value),
-                   element_value(tally->type, reference), (double)tally->runs);
+        const char *reference = score->reference + i * size;
+        if (score->cells[i].strayed || memcmp(value, reference, size) != 0) {
+            update(&score->cells[i], element_value(score->type, value),
+                   element_value(score->type, reference), (double)score->runs);
         }
     }
 }
 
-static Reading read_element(const Tally *tally, size_t index)
+static Reading read_element(const Score *score, size_t index)
 {
-    const Cell *cell = &tally->cells[index];
+    const Cell *cell = &score->cells[index];
     const double reference =
-        element_value(tally->type, tally->reference + index * elements[tally->type].size);
+        element_value(score->type, score->reference + index * elements[score->type].size);
     const double value = cell->strayed ? cell->farthest : reference;
     /* Two 64-bit integers can differ by less than a double tells apart. */
-    const double least = cell->strayed && !element_is_float(tally->type);
+    const double least = cell->strayed && !element_is_float(score->type);
     return (Reading){index,
                      reference,
                      value,
                      fmax(distance_between(value, reference), least),
                      reference + cell->mean,
-                     tally->runs > 1 ? cell->root / sqrt((double)tally->runs - 1) : 0};
+                     score->runs > 1 ? cell->root / sqrt((double)score->runs - 1) : 0};
 }
 
 /* -log2 of a ratio, which might itself underflow; at most the type's width. */
-static double bits_of(const Tally *tally, double error, double size)
+static double bits_of(const Score *score, double error, double size)
 {
-    const double width = elements[tally->type].bits;
+    const double width = elements[score->type].bits;
     return error == 0 ? width : fmin(log2(fabs(size)) - log2(error), width);
 }
 
 /* Significant bits if there were several runs, and else correct ones; at least 0. */
-static double element_bits(const Tally *tally, const Reading *reading)
+static double element_bits(const Score *score, const Reading *reading)
 {
     if (isinf(reading->distance)) {
         return 0;
     }
-    return fmax(tally->runs > 1 ? bits_of(tally, reading->deviation, reading->mean)
-                                : bits_of(tally, reading->distance, reading->reference),
+    return fmax(score->runs > 1 ? bits_of(score, reading->deviation, reading->mean)
+                                : bits_of(score, reading->distance, reading->reference),
                 0);
 }
 
 static void rank(Reading *worst, const Reading *reading)
 {
-    size_t place = TALLY_WORST;
+    size_t place = SCORE_WORST;
     for (; place > 0 && reading->distance > worst[place - 1].distance; place--) {
         worst[place] = worst[place - 1];
     }
     worst[place] = *reading;
 }
 
-static void count_element(Totals *totals, const Tally *tally, const Reading *reading)
+static void count_element(Totals *totals, const Score *score, const Reading *reading)
 {
     totals->elements++;
     totals->differing += reading->distance > 0;
-    totals->histogram[(size_t)element_bits(tally, reading)]++;
+    totals->histogram[(size_t)element_bits(score, reading)]++;
     rank(totals->worst, reading);
     if (isinf(reading->distance)) {
         totals->nonfinite++;
@@ -163,15 +163,15 @@ static void count_element(Totals *totals, const Tally *tally, const Reading *rea
     }
 }
 
-static Totals total(const Tally *tally)
+static Totals total(const Score *score)
 {
-    const size_t size = elements[tally->type].size;
+    const size_t size = elements[score->type].size;
     Totals totals = {0};
-    for (size_t i = 0; i < tally->count; i++) {
-        if (tally->cells[i].strayed ||
-            memcmp(tally->before + i * size, tally->reference + i * size, size) != 0) {
-            const Reading reading = read_element(tally, i);
-            count_element(&totals, tally, &reading);
+    for (size_t i = 0; i < score->count; i++) {
+        if (score->cells[i].strayed ||
+            memcmp(score->before + i * size, score->reference + i * size, size) != 0) {
+            const Reading reading = read_element(score, i);
+            count_element(&totals, score, &reading);
         }
     }
     /* Against a reference of zeros, any other result is all error. */
@@ -179,18 +179,18 @@ static Totals total(const Tally *tally)
     return totals;
 }
 
-static double error_of(const Tally *tally, const Totals *totals)
+static double error_of(const Score *score, const Totals *totals)
 {
-    if (totals->nonfinite > 0 || (tally->type == ELEMENT_UNKNOWN && totals->differing > 0)) {
+    if (totals->nonfinite > 0 || (score->type == ELEMENT_UNKNOWN && totals->differing > 0)) {
         return HUGE_VAL;
     }
     return totals->distance > 0 ? totals->distance / totals->size : 0;
 }
 
-double tally_error(const Tally *tally)
+double score_error(const Score *score)
 {
-    const Totals totals = total(tally);
-    return error_of(tally, &totals);
+    const Totals totals = total(score);
+    return error_of(score, &totals);
 }
 
 static void set_value(json_t *object, const char *field, ElementType type, double value)
@@ -201,20 +201,20 @@ static void set_value(json_t *object, const char *field, ElementType type, doubl
     record_set_text(object, field, text);
 }
 
-static void record_elements(const Tally *tally, const Totals *totals, json_t *record)
+static void record_elements(const Score *score, const Totals *totals, json_t *record)
 {
     json_t *histogram = json_array();
-    for (int bits = 0; bits <= elements[tally->type].bits; bits++) {
+    for (int bits = 0; bits <= elements[score->type].bits; bits++) {
         json_array_append_new(histogram, json_integer((json_int_t)totals->histogram[bits]));
     }
     json_object_set_new(record, "histogram", histogram);
     json_t *worst = json_array();
-    for (size_t i = 0; i < TALLY_WORST && totals->worst[i].distance > 0; i++) {
+    for (size_t i = 0; i < SCORE_WORST && totals->worst[i].distance > 0; i++) {
         json_t *entry = json_object();
         record_set_integer(entry, "index", (long long)totals->worst[i].index);
-        set_value(entry, "reference", tally->type, totals->worst[i].reference);
-        set_value(entry, "value", tally->type, totals->worst[i].value);
-        record_set_number(entry, "bits", element_bits(tally, &totals->worst[i]));
+        set_value(entry, "reference", score->type, totals->worst[i].reference);
+        set_value(entry, "value", score->type, totals->worst[i].value);
+        record_set_number(entry, "bits", element_bits(score, &totals->worst[i]));
         json_array_append_new(worst, entry);
     }
     json_object_set_new(record, "worst", worst);
@@ -224,38 +224,38 @@ static void record_elements(const Tally *tally, const Totals *totals, json_t *re
  * Whatever their distribution, the largest of n independent deviations from a fixed reference is
  * above a share p of all of them, with a confidence of 1 - p^n.
  */
-static void record_significance(const Tally *tally, const Totals *totals, json_t *record)
+static void record_significance(const Score *score, const Totals *totals, json_t *record)
 {
-    const double bits = fmax(bits_of(tally, totals->deviation, totals->mean), 0);
-    const double bound = fmax(bits_of(tally, totals->distance, totals->size), 0);
+    const double bits = fmax(bits_of(score, totals->deviation, totals->mean), 0);
+    const double bound = fmax(bits_of(score, totals->distance, totals->size), 0);
     record_set_number(record, "significant_bits", bits);
     record_set_number(record, "significant_bits_bound", fmin(bound, bits));
-    record_set_number(record, "probability", TALLY_PROBABILITY);
-    record_set_number(record, "confidence", 1 - pow(TALLY_PROBABILITY, (double)tally->runs));
+    record_set_number(record, "probability", SCORE_PROBABILITY);
+    record_set_number(record, "confidence", 1 - pow(SCORE_PROBABILITY, (double)score->runs));
 }
 
-void tally_record(const Tally *tally, json_t *record)
+void score_record(const Score *score, json_t *record)
 {
-    const Totals totals = total(tally);
-    const double error = error_of(tally, &totals);
-    record_set_integer(record, "length", (long long)tally->count);
+    const Totals totals = total(score);
+    const double error = error_of(score, &totals);
+    record_set_integer(record, "length", (long long)score->count);
     record_set_integer(record, "elements", (long long)totals.elements);
     record_set_integer(record, "differing", (long long)totals.differing);
     record_set_flag(record, "error_free", totals.differing == 0);
     record_set_number(record, "rel_error", error);
-    if (tally->type == ELEMENT_UNKNOWN) {
+    if (score->type == ELEMENT_UNKNOWN) {
         return;
     }
-    record_elements(tally, &totals, record);
+    record_elements(score, &totals, record);
     if (totals.outcome) {
         record_set_text(record, "outcome", totals.outcome);
         record_set_integer(record, "nonfinite", (long long)totals.nonfinite);
         return;
     }
     record_set_number(record, "bits",
-                      totals.differing == 0 ? elements[tally->type].bits
+                      totals.differing == 0 ? elements[score->type].bits
                                             : log2(totals.size) - log2(totals.distance));
-    if (tally->runs > 1) {
-        record_significance(tally, &totals, record);
+    if (score->runs > 1) {
+        record_significance(score, &totals, record);
     }
 }

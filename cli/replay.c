@@ -1,0 +1,329 @@
+#include <string.h>
+
+#include "cli/commands.h"
+#include "cli/measure.h"
+#include "cli/output.h"
+#include "core/interrupt.h"
+#include "core/text.h"
+#include "replay/recording/names.h"
+#include "replay/recording/recording.h"
+#include "replay/replay.h"
+#include "report/replay/replay.h"
+
+enum {
+    KEY_AS = KEY_OWN,
+    KEY_SAMPLES,
+    KEY_TYPE,
+    KEY_BLAME,
+    KEY_KERNEL,
+    KEY_SUB_GROUP,
+    KEY_TIMEOUT,
+};
+
+enum {
+    DEFAULT_SAMPLES = 59, /* the fewest that give 95% of runs a confidence of 95% */
+    SAMPLE_LIMIT = 100000,
+    SUB_GROUP_LIMIT = 1024,
+    TIMEOUT_LIMIT = 1000000,
+    MODE_LIMIT = 256,
+};
+
+#define DEFAULT_MODES "f16,bf16,sr,fast-math"
+
+static const struct argp_option options[] = {
+    {"as", KEY_AS, "MODE,...", 0,
+     "The arithmetics to replay under (default: " DEFAULT_MODES ", and f32 if a kernel has f64)",
+     1},
+    {"tolerance", KEY_TOLERANCE, "T", 0,
+     "The relative error that you accept: find the fewest bits that meet it, and exit 1 if no mode "
+     "does",
+     1},
+    {"blame", KEY_BLAME, NULL, 0,
+     "Find the instructions that need the precision, and the first infinity or NaN", 1},
+    {"samples", KEY_SAMPLES, "N", 0, "Runs of each mode that has noise (default: 59)", 2},
+    {"seed", KEY_SEED, "N", 0, "Of the noise (default: 1)", 2},
+    {"type", KEY_TYPE, "ARG=TYPE", 0,
+     "Read an output, by its name or its argument's index, as f64, f32, f16, bf16, i32, u8...", 2},
+    {"kernel", KEY_KERNEL, "PATTERN", 0, "Which kernels, such as force,'md::step*' (default: all)",
+     2},
+    {"sub-group", KEY_SUB_GROUP, "N", 0,
+     "The size of OpenCL's sub-groups (default: as recorded, else what reproduces the recording)",
+     2},
+    {"timeout", KEY_TIMEOUT, "SECONDS", 0,
+     "When a rewritten kernel has hung (default: 20 and more, by the time that ieee takes)", 2},
+    {"device", KEY_DEVICE, "DEVICE", 0, "cuda:N or opencl:N (default: the first that suits)", 2},
+    {"out", KEY_OUT, "DIR", 0, "Write the run and its report here", 3},
+    {0},
+};
+
+typedef struct {
+    const char *folder;
+    const char *pattern;
+    GArray *modes;
+    bool modes_named;
+    GPtrArray *types; /* the words of --type */
+    GPtrArray *subjects;
+    char device[32];
+    Inquiry inquiry;
+} Question;
+
+static bool take_modes(GArray *modes, const char *value, GError **error)
+{
+    g_auto(GStrv) words = g_strsplit(*value ? value : " ", ",", -1);
+    for (char **word = words; *word; word++) {
+        Mode mode;
+        if (!mode_parse(g_strstrip(*word), &mode, error)) {
+            return false;
+        }
+        bool known = mode_is_ieee(&mode);
+        for (guint i = 0; i < modes->len; i++) {
+            known |= strcmp(g_array_index(modes, Mode, i).name, mode.name) == 0;
+        }
+        g_array_append_vals(modes, &mode, !known);
+        if (modes->len > MODE_LIMIT) {
+            return FAIL(error, FAULT_INPUT, "--as takes up to %d modes", MODE_LIMIT);
+        }
+    }
+    return true;
+}
+
+/* Ends the word after its name. */
+static bool split_type(char *word, ElementType *type, GError **error)
+{
+    char *sign = strrchr(word, '=');
+    if (!sign || sign == word) {
+        return FAIL(error, FAULT_INPUT,
+                    "--type is ARG=TYPE, such as force=f32 or 3=f64; not '%.80s'", word);
+    }
+    *sign = '\0';
+    return element_find(sign + 1, type, error);
+}
+
+static bool take_types(GPtrArray *types, const char *value, GError **error)
+{
+    g_auto(GStrv) words = g_strsplit(*value ? value : " ", ",", -1);
+    for (char **word = words; *word; word++) {
+        ElementType type = ELEMENT_UNKNOWN;
+        g_ptr_array_add(types, g_strdup(g_strstrip(*word)));
+        if (!split_type(*word, &type, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool take_count(int *count, const char *option, const char *value, int least, int most,
+                       GError **error)
+{
+    gint64 number = 0;
+    const bool valid = g_ascii_string_to_signed(value, 10, least, most, &number, NULL);
+    *count = (int)number;
+    return valid || FAIL(error, FAULT_INPUT, "%s is a whole number from %d to %d, not '%.80s'",
+                         option, least, most, value);
+}
+
+static bool take(void *data, int key, const char *value, GError **error)
+{
+    Question *question = ((Request *)data)->own;
+    Inquiry *inquiry = &question->inquiry;
+    switch (key) {
+    case KEY_AS:
+        question->modes_named = true;
+        return take_modes(question->modes, value, error);
+    case KEY_TYPE:
+        return take_types(question->types, value, error);
+    case KEY_SAMPLES:
+        return take_count(&inquiry->samples, "--samples", value, 2, SAMPLE_LIMIT, error);
+    case KEY_SUB_GROUP:
+        return take_count(&inquiry->sub_group, "--sub-group", value, 1, SUB_GROUP_LIMIT, error);
+    case KEY_TIMEOUT:
+        return take_count(&inquiry->timeout_seconds, "--timeout", value, 1, TIMEOUT_LIMIT, error);
+    case KEY_BLAME:
+        inquiry->blame = true;
+        return true;
+    case KEY_KERNEL:
+        question->pattern = value;
+        return true;
+    default:
+        return question->folder ? FAIL(error, FAULT_INPUT,
+                                       "replay takes one DIR, and was also given '%.80s'", value)
+                                : arguments_take_folder(&question->folder, value, error);
+    }
+}
+
+static bool check_question(const Request *request, GError **error)
+{
+    Question *question = request->own;
+    question->inquiry.seed = request->settings.seed;
+    question->inquiry.tolerance = request->settings.tolerance;
+    if (request->device && !g_regex_match_simple("^(cuda|opencl)(:[0-9]{1,4})?\\z", request->device,
+                                                 G_REGEX_RAW | G_REGEX_CASELESS, 0)) {
+        return FAIL(error, FAULT_INPUT, "a replay's --device is cuda:N or opencl:N, not '%.80s'",
+                    request->device);
+    }
+    if (request->device) {
+        g_autofree char *lower = g_ascii_strdown(request->device, -1);
+        g_snprintf(question->device, sizeof question->device, "%s%s", lower,
+                   strchr(lower, ':') ? "" : ":0");
+        question->inquiry.device = question->device;
+    }
+    return question->folder ||
+           FAIL(error, FAULT_INPUT, "replay needs the DIR that `fpmap record --out DIR` wrote");
+}
+
+static bool read_subjects(Question *question, GError **error)
+{
+    g_autoptr(GPtrArray) folders = recording_list(question->folder, error);
+    g_autoptr(GPtrArray) others = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; folders && i < folders->len; i++) {
+        g_autoptr(Capture) capture =
+            interrupt_check(error) ? recording_read(folders->pdata[i], error) : NULL;
+        if (!capture) {
+            return false;
+        }
+        g_autofree char *name = subject_name(capture->kernel);
+        if (!names_match(question->pattern, capture->kernel)) {
+            settings_add(others, name);
+            continue;
+        }
+        Subject *subject = subject_new(g_steal_pointer(&capture), error);
+        if (!subject) {
+            return false;
+        }
+        g_ptr_array_add(question->subjects, subject);
+    }
+    g_autofree char *list = arguments_list(others);
+    return folders &&
+           (question->subjects->len > 0 ||
+            FAIL(error, FAULT_INPUT, "no kernel matches '%.80s'; the recording has %.400s",
+                 question->pattern, list));
+}
+
+static bool apply_type(const GPtrArray *subjects, char *word, GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    ElementType type = ELEMENT_UNKNOWN;
+    bool found = false;
+    if (!split_type(word, &type, error)) {
+        return false;
+    }
+    for (guint i = 0; i < subjects->len; i++) {
+        GArray *views = ((Subject *)subjects->pdata[i])->views;
+        found |= views_set_type(views, word, type);
+        for (guint k = 0; k < views->len; k++) {
+            settings_add(names, g_array_index(views, View, k).name);
+        }
+    }
+    g_autofree char *list = arguments_list(names);
+    return found || FAIL(error, FAULT_INPUT, "--type: no array is called '%.80s'; there are %.400s",
+                         word, list);
+}
+
+static bool complete_question(Question *question, GError **error)
+{
+    bool doubles = false;
+    for (guint i = 0; i < question->subjects->len; i++) {
+        doubles |= subject_has_doubles(question->subjects->pdata[i]);
+    }
+    for (guint i = 0; i < question->types->len; i++) {
+        if (!apply_type(question->subjects, question->types->pdata[i], error)) {
+            return false;
+        }
+    }
+    return question->modes_named ||
+           take_modes(question->modes, doubles ? "f32," DEFAULT_MODES : DEFAULT_MODES, error);
+}
+
+/* A run is one device's, and the first launch that can be replayed there chooses it. */
+static bool choose_device(Question *question, DeviceInfo *device, GError **error)
+{
+    const Subject *first = question->subjects->pdata[0];
+    bool opened = false;
+    for (guint i = 0; i < question->subjects->len; i++) {
+        Subject *subject = question->subjects->pdata[i];
+        const char *backend = subject_backend(subject->capture);
+        if (!subject->refusal && *question->device &&
+            !g_str_has_prefix(question->device, backend)) {
+            subject->refusal = g_strdup_printf("it needs --device %s:N", backend);
+        }
+        if (subject->refusal || opened) {
+            continue;
+        }
+        g_autoptr(Worker) worker =
+            worker_open(subject->capture, question->inquiry.device, 0, error);
+        if (!worker) {
+            return false;
+        }
+        *device = *worker_device(worker);
+        g_snprintf(question->device, sizeof question->device, "%s:%d", backend, device->index);
+        question->inquiry.device = question->device;
+        opened = true;
+    }
+    return opened || FAIL(error, FAULT_INPUT, "launch %ld, of %.80s, cannot be replayed: %s",
+                          first->capture->number, first->name, first->refusal);
+}
+
+static bool keep(const void *data, json_t *record, GError **error)
+{
+    const Execution *execution = data;
+    if (!journal_append(execution->journal, record, error)) {
+        return false;
+    }
+    if (execution->echo) {
+        execution->echo(record);
+    }
+    return true;
+}
+
+static bool conduct(const Request *request, const Execution *execution, GError **error)
+{
+    const Question *question = request->own;
+    bool going = true;
+    for (guint i = 0; going && i < question->subjects->len; i++) {
+        going = replay_launch(question->subjects->pdata[i], &question->inquiry,
+                              (Sink){keep, execution}, error);
+    }
+    return going && journal_flush(execution->journal, error);
+}
+
+static bool conclude(const Request *request, const Run *run, GError **error)
+{
+    const Question *question = request->own;
+    g_auto(Rows) rows;
+    rows_init(&rows, run, "replay");
+    g_autofree char *findings = replay_findings(&rows);
+    output_verdict(findings, request->json);
+    return replay_check(&rows, question->modes_named, error);
+}
+
+bool replay_command(int argc, char **argv, GError **error)
+{
+    static const Key keys[] = {KEY_JSON, 0};
+    const Syntax syntax = {
+        options, "DIR",
+        "Run recorded kernels again under other arithmetic. DIR is from `fpmap record`, or from "
+        "the "
+        "Intercept Layer for OpenCL Applications. ieee always runs first and is compared with the "
+        "recording; the other modes are judged against it.\v"
+        "A mode is words with + between:\n"
+        "  a format    f32, tf32, f16, bf16, or any eXmY such as e6m12\n"
+        "  a noise     sr, updown, or mca, rr or pb with an optional :BITS\n"
+        "  fast math   fast-math, or some of contract, ftz, approx and reassoc\n\n"
+        "  fpmap replay hacc --as f16,sr,sr+fast-math --tolerance 1e-4 --blame",
+        take};
+    g_autoptr(GArray) modes = g_array_new(FALSE, FALSE, sizeof(Mode));
+    g_autoptr(GPtrArray) types = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) subjects = g_ptr_array_new_with_free_func((GDestroyNotify)subject_free);
+    Question question = {.pattern = "*",
+                         .modes = modes,
+                         .types = types,
+                         .subjects = subjects,
+                         .inquiry = {modes, .samples = DEFAULT_SAMPLES}};
+    DeviceInfo device = {0};
+    g_auto(Request) request;
+    request_init(&request, &question);
+    return request_parse(&request, keys, &syntax, argc, argv, error) &&
+           check_question(&request, error) && read_subjects(&question, error) &&
+           complete_question(&question, error) && choose_device(&question, &device, error) &&
+           measure_compiled(&request, "replay", &device, conduct, conclude, error);
+}

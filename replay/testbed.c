@@ -1,0 +1,156 @@
+#include "replay/testbed.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/random.h"
+#include "replay/rewrite/control.h"
+#include "replay/score.h"
+
+enum {
+    FIRST_TIMEOUT_SECONDS = 3600, /* of the launch as it was recorded, which is known to end */
+    FEW_TIMINGS = 3,
+    ENOUGH_TIMINGS = 15,
+    MOST_TIMINGS = 101,
+    WARMING_MICROSECONDS = 30000,
+    TIMING_MICROSECONDS = 300000,
+};
+
+#define STEADY_SPREAD 0.02
+
+static size_t site_count(const Testbed *testbed)
+{
+    return json_array_size(testbed->subject->sites);
+}
+
+bool testbed_open(Testbed *testbed, const Subject *subject, const Inquiry *inquiry, GError **error)
+{
+    *testbed =
+        (Testbed){subject, inquiry, .timeout_seconds = FIRST_TIMEOUT_SECONDS,
+                  .references = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
+                  .outputs = g_ptr_array_new()};
+    testbed->worker =
+        worker_open(subject->capture, inquiry->device, control_size(site_count(testbed)), error);
+    return testbed->worker != NULL;
+}
+
+void testbed_clear(Testbed *testbed)
+{
+    g_clear_pointer(&testbed->worker, worker_close);
+    g_clear_pointer(&testbed->references, g_ptr_array_unref);
+    g_clear_pointer(&testbed->outputs, g_ptr_array_unref);
+}
+
+bool testbed_build(Testbed *testbed, Treatment treatment, Rewritten *rewritten, GError **error)
+{
+    treatment.sub_group = testbed->sub_group;
+    if (!subject_rewrite(testbed->subject, &treatment, rewritten, error)) {
+        return false;
+    }
+    const size_t counts = rewritten->counts_calls ? capture_threads(testbed->subject->capture) : 0;
+    return worker_load(testbed->worker, rewritten->code,
+                       rewritten->has_control ? control_size(site_count(testbed)) + counts : 0,
+                       error);
+}
+
+bool testbed_run(Testbed *testbed, int sample, const bool *chosen, double *seconds, GError **error)
+{
+    uint32_t *control = worker_control(testbed->worker);
+    Random random = random_stream(testbed->inquiry->seed, (uint64_t)sample);
+    const uint64_t seed = random_next(&random);
+    memset(control, 0, control_size(site_count(testbed)) * sizeof *control);
+    control[CONTROL_SEED] = (uint32_t)seed;
+    control[CONTROL_SEED + 1] = (uint32_t)(seed >> 32);
+    for (size_t site = 0; chosen && site < site_count(testbed); site++) {
+        control[control_word(site, SITE_CHOSEN)] = chosen[site];
+    }
+    return worker_run(testbed->worker, testbed->timeout_seconds, seconds, error);
+}
+
+bool testbed_time(Testbed *testbed, Summary *time, GError **error)
+{
+    double times[MOST_TIMINGS];
+    /* A GPU's clock has dropped while the host was judging. */
+    const gint64 warm = g_get_monotonic_time() + WARMING_MICROSECONDS;
+    while (g_get_monotonic_time() < warm) {
+        if (!testbed_run(testbed, 0, NULL, times, error)) {
+            return false;
+        }
+    }
+    const gint64 deadline = g_get_monotonic_time() + TIMING_MICROSECONDS;
+    for (size_t count = 1; count <= MOST_TIMINGS; count++) {
+        if (!testbed_run(testbed, 0, NULL, &times[count - 1], error)) {
+            return false;
+        }
+        *time = statistics_summarize(times, count);
+        if ((count >= ENOUGH_TIMINGS && time->spread <= STEADY_SPREAD) ||
+            (count >= FEW_TIMINGS && g_get_monotonic_time() > deadline)) {
+            break;
+        }
+    }
+    return true;
+}
+
+static GPtrArray *new_scores(const Testbed *testbed, GError **error)
+{
+    const GArray *allocations = testbed->subject->capture->allocations;
+    g_autoptr(GPtrArray) scores = g_ptr_array_new_with_free_func((GDestroyNotify)score_free);
+    for (guint i = 0; i < testbed->outputs->len; i++) {
+        const View *view = testbed->outputs->pdata[i];
+        Score *score = score_new(
+            view->type, view->size,
+            view_bytes(view, g_array_index(allocations, Allocation, view->allocation).before),
+            view_bytes(view, testbed->references->pdata[view->allocation]), error);
+        if (!score) {
+            return NULL;
+        }
+        g_ptr_array_add(scores, score);
+    }
+    return g_steal_pointer(&scores);
+}
+
+static bool add_run(Testbed *testbed, const GPtrArray *scores, GError **error)
+{
+    g_autofree const char **memory = g_new0(const char *, testbed->references->len + 1);
+    for (guint i = 0; i < testbed->outputs->len; i++) {
+        const View *view = testbed->outputs->pdata[i];
+        if (!memory[view->allocation]) {
+            memory[view->allocation] = worker_read(testbed->worker, view->allocation, error);
+        }
+        if (!memory[view->allocation]) {
+            return false;
+        }
+        score_add(scores->pdata[i], memory[view->allocation] + view->offset);
+    }
+    return true;
+}
+
+GPtrArray *testbed_judge(Testbed *testbed, int samples, const bool *chosen, GError **error)
+{
+    g_autoptr(GPtrArray) scores = new_scores(testbed, error);
+    for (int sample = 0; scores && sample < samples; sample++) {
+        double seconds = 0;
+        if (!testbed_run(testbed, sample, chosen, &seconds, error) ||
+            !add_run(testbed, scores, error)) {
+            return NULL;
+        }
+        if (worker_control(testbed->worker)[CONTROL_ALARM]) {
+            break;
+        }
+    }
+    return g_steal_pointer(&scores);
+}
+
+double testbed_error(const GPtrArray *scores)
+{
+    double largest = 0;
+    for (guint i = 0; i < scores->len; i++) {
+        largest = fmax(largest, score_error(scores->pdata[i]));
+    }
+    return largest;
+}
+
+int testbed_samples(const Testbed *testbed, const Mode *mode)
+{
+    return mode->noise == NOISE_NONE ? 1 : testbed->inquiry->samples;
+}

@@ -1,0 +1,181 @@
+#include "report/replay/code.h"
+
+#include <string.h>
+
+enum {
+    LINES_SHOWN = 12 /* for one mode */
+};
+
+Table *code_new_table(const Replayed *launch, const char *title, const char *about,
+                      const Column *columns)
+{
+    g_autofree char *whole = g_strdup_printf("%s: %s", launch->title, title);
+    return table_new(whole, about, columns);
+}
+
+static void join_site(json_t *line, const json_t *site)
+{
+    const char *instruction = record_text(site, "instruction");
+    g_auto(GStrv) known = g_strsplit(record_text(line, "instruction"), " ", -1);
+    if (!g_strv_contains((const char *const *)known, instruction)) {
+        g_autofree char *both =
+            g_strconcat(record_text(line, "instruction"), " ", instruction, NULL);
+        record_set_text(line, "instruction", both);
+    }
+    record_set_number(line, "count", record_number(line, "count") + 1);
+}
+
+json_t *code_blamed_lines(const json_t *record)
+{
+    const json_t *sites = json_object_get(json_object_get(record, "blame"), "sites");
+    g_autoptr(json_t) by_place = json_object();
+    json_t *lines = json_array();
+    for (size_t i = 0; i < json_array_size(sites); i++) {
+        const json_t *site = json_array_get(sites, i);
+        g_autofree char *where = launches_where(site);
+        g_autofree char *key = g_strconcat(record_text(site, "file"), where, NULL);
+        json_t *line = json_object_get(by_place, key);
+        if (line) {
+            join_site(line, site);
+            continue;
+        }
+        line = json_deep_copy(site);
+        record_set_text(line, "where", where);
+        record_set_number(line, "count", 1);
+        json_array_append(lines, line);
+        json_object_set_new_nocheck(by_place, key, line);
+    }
+    return lines;
+}
+
+static void note_the_rest(Table *table, const Pass *pass, size_t count)
+{
+    if (count > LINES_SHOWN) {
+        g_ptr_array_add(table->notes, g_strdup_printf("%.64s has %zu more, in its records",
+                                                      pass->mode, count - LINES_SHOWN));
+    }
+}
+
+static void add_blame(Table *table, const Pass *pass)
+{
+    g_autoptr(json_t) lines = code_blamed_lines(pass->worst);
+    for (size_t i = 0; i < MIN(json_array_size(lines), LINES_SHOWN); i++) {
+        const json_t *line = json_array_get(lines, i);
+        table_begin_line(table, "", false);
+        table_text(table, pass->mode);
+        table_text(table, record_text(line, "where"));
+        table_text(table, launches_error(line).text);
+        table_text(table, text_count(record_number(line, "count")).text);
+        table_text(table, record_text(line, "instruction"));
+    }
+    note_the_rest(table, pass, json_array_size(lines));
+}
+
+static void add_nonfinite_site(Table *table, const Pass *pass, const json_t *site, bool first)
+{
+    g_autofree char *where = launches_where(site);
+    table_begin_line(table, "", false);
+    table_text(table, pass->mode);
+    table_text(table, where);
+    table_text(table, record_text(site, "instruction"));
+    table_cell(table, "%s%s", record_text(site, "makes"), first ? ", the first" : "");
+}
+
+static void add_nonfinite(Table *table, const Pass *pass)
+{
+    const json_t *first = json_object_get(pass->worst, "first_nonfinite");
+    const json_t *sites = json_object_get(pass->worst, "nonfinite_sites");
+    if (first) {
+        add_nonfinite_site(table, pass, first, true);
+    }
+    for (size_t i = 0; i < MIN(json_array_size(sites), LINES_SHOWN); i++) {
+        if (!json_equal(json_array_get(sites, i), first)) {
+            add_nonfinite_site(table, pass, json_array_get(sites, i), false);
+        }
+    }
+    note_the_rest(table, pass, json_array_size(sites));
+}
+
+static void add_rewritten(Table *table, const Pass *pass)
+{
+    if (!json_object_get(pass->worst, "instructions")) {
+        return;
+    }
+    g_autofree char *applied = launches_fast_math(pass->worst);
+    table_begin_line(table, "", false);
+    table_text(table, pass->mode);
+    table_text(table, text_count(record_number(pass->worst, "rewritten")).text);
+    table_text(table, text_count(record_number(pass->worst, "instructions")).text);
+    table_text(table, applied);
+}
+
+/* Modes leave much the same, so each entry is listed once. */
+static void add_uninstrumented(Table *table, const Pass *pass)
+{
+    const json_t *left = json_object_get(pass->worst, "uninstrumented");
+    for (size_t i = 0; i < json_array_size(left); i++) {
+        const json_t *entry = json_array_get(left, i);
+        g_autofree char *where = launches_where(entry);
+        table_begin_line(table, "", false);
+        table_text(table, record_text(entry, "instruction"));
+        table_text(table, text_count(record_number(entry, "count")).text);
+        table_text(table, where);
+        table_text(table, record_text(entry, "reason"));
+        char **added = (char **)((Line *)table->lines->pdata[table->lines->len - 1])->cells->pdata;
+        for (guint k = 0; k + 1 < table->lines->len; k++) {
+            char **cells = (char **)((Line *)table->lines->pdata[k])->cells->pdata;
+            if (strcmp(cells[0], added[0]) == 0 && strcmp(cells[3], added[3]) == 0) {
+                g_ptr_array_remove_index(table->lines, table->lines->len - 1);
+                break;
+            }
+        }
+    }
+}
+
+static const struct {
+    const char *title;
+    const char *about;
+    Column columns[6];
+    void (*add)(Table *table, const Pass *pass);
+} kinds[] = {
+    {"what needs the precision",
+     "The mode applies everywhere else, and these keep their own arithmetic. The error is with the "
+     "mode at the worst of a line's instructions alone.",
+     {{"mode", CELL_TEXT},
+      {"where", CELL_TEXT},
+      {"error alone", CELL_NUMBER},
+      {"count", CELL_NUMBER},
+      {"instructions", CELL_LONG}},
+     add_blame},
+    {"where infinities and NaNs are made",
+     "An infinity from finite operands, or a NaN from operands that were none. Threads run in no "
+     "fixed order, so where there are several the first may vary.",
+     {{"mode", CELL_TEXT}, {"where", CELL_TEXT}, {"instruction", CELL_TEXT}, {"makes", CELL_TEXT}},
+     add_nonfinite},
+    {"what was rewritten",
+     "Floating-point instructions in the code, however often each runs.",
+     {{"mode", CELL_TEXT},
+      {"rewritten", CELL_NUMBER},
+      {"of", CELL_NUMBER},
+      {"fast math applied", CELL_LONG}},
+     add_rewritten},
+    {"what was left uninstrumented",
+     "These ran in their own arithmetic, so their errors are not in the figures.",
+     {{"instruction", CELL_TEXT},
+      {"count", CELL_NUMBER},
+      {"first at", CELL_TEXT},
+      {"why", CELL_LONG}},
+     add_uninstrumented},
+};
+
+void code_add_tables(GPtrArray *tables, const Replayed *launch)
+{
+    for (size_t kind = 0; kind < G_N_ELEMENTS(kinds); kind++) {
+        Table *table =
+            code_new_table(launch, kinds[kind].title, kinds[kind].about, kinds[kind].columns);
+        for (guint i = 0; i < launch->passes->len; i++) {
+            kinds[kind].add(table, launch->passes->pdata[i]);
+        }
+        g_ptr_array_add(tables, table);
+    }
+}

@@ -1,0 +1,235 @@
+#include <math.h>
+#include <string.h>
+
+#include "report/replay/code.h"
+#include "report/replay/replay.h"
+
+enum {
+    PLACES_NAMED = 3,
+    LAUNCHES_TOLD = 4, /* the tables have the rest */
+};
+
+/* Writes a sentence that ends with a space, or nothing. */
+typedef void Telling(GString *text, const Pass *pass);
+
+static void tell(GString *text, const Rows *rows, Telling *telling)
+{
+    g_autoptr(GPtrArray) launches = launches_of(rows);
+    guint told = 0;
+    for (guint i = 0; i < launches->len; i++) {
+        const Replayed *launch = launches->pdata[i];
+        g_autoptr(GString) own = g_string_new(NULL);
+        for (guint k = 0; k < launch->passes->len; k++) {
+            telling(own, launch->passes->pdata[k]);
+        }
+        if (own->len > 0 && told++ < LAUNCHES_TOLD) {
+            g_string_append_printf(text, "%s%s%s", launches->len > 1 ? launch->title : "",
+                                   launches->len > 1 ? ": " : "", own->str);
+        }
+    }
+    if (told > LAUNCHES_TOLD) {
+        g_string_append_printf(text, "The tables have %u more launches.", told - LAUNCHES_TOLD);
+    }
+}
+
+static void tell_identity(GString *text, const Pass *pass)
+{
+    const json_t *record = pass->worst;
+    if (!pass_is_ieee(pass)) {
+        return;
+    }
+    if (!json_object_get(record, "identical")) {
+        g_string_append_printf(text, "It was not replayed: %s. ", record_text(record, "reason"));
+    } else if (record_flag(record, "identical")) {
+        g_string_append(text, "The ieee replay is identical to the recording");
+        if (record_flag(record, "sub_group_guessed")) {
+            g_string_append_printf(text, ", given sub-groups of %.0f",
+                                   record_number(json_object_get(record, "params"), "sub_group"));
+        }
+        g_string_append(text, ". ");
+    } else {
+        g_string_append_printf(text, "Not identical: %s. ", record_text(record, "note"));
+    }
+}
+
+static void tell_accuracy(GString *text, const Pass *pass)
+{
+    const json_t *record = pass->worst;
+    const json_t *least = NULL;
+    if (pass_is_ieee(pass) || *pass->search) {
+        return;
+    }
+    for (guint i = 0; i < pass->records->len; i++) {
+        const double bits = record_number(pass->records->pdata[i], "significant_bits");
+        if (bits < fmin(record_number(least, "significant_bits"), HUGE_VAL)) {
+            least = pass->records->pdata[i];
+        }
+    }
+    g_string_append_printf(text, "Under %s ", pass->mode);
+    if (!record_has(record, "status", "ok")) {
+        g_string_append_printf(text, "there is no answer (%s). ", record_text(record, "reason"));
+    } else if (!record_has(record, "outcome", "")) {
+        g_string_append_printf(text, "%s of %s's elements are lost (%s). ",
+                               text_count(record_number(record, "nonfinite")).text,
+                               launches_output(record), record_text(record, "outcome"));
+    } else if (record_flag(record, "error_free")) {
+        g_string_append(text, "nothing changes. ");
+    } else if (least) {
+        const double bits = record_number(least, "significant_bits");
+        g_string_append_printf(text, "%s has %.1f significant bits (%.1f digits). ",
+                               launches_output(least), bits, bits * log10(2));
+    } else {
+        g_string_append_printf(text, "%s keeps %.1f bits. ", launches_output(record),
+                               fmax(record_number(record, "bits"), 0));
+    }
+}
+
+static void tell_fewest(GString *text, const Pass *pass)
+{
+    const json_t *record = pass->worst;
+    if (*pass->search && pass_meets(pass)) {
+        g_string_append_printf(text,
+                               "The fewest bits that meet %g are those of %s: %.0f of exponent and "
+                               "%.0f of fraction, with an error of %s. ",
+                               record_number(record, "tolerance"), pass->mode,
+                               record_number(record, "exponent_bits"),
+                               record_number(record, "fraction_bits"), launches_error(record).text);
+    } else if (*pass->search) {
+        g_string_append_printf(text, "The search found no format that meets %g. ",
+                               record_number(record, "tolerance"));
+    }
+}
+
+static void tell_nonfinite(GString *text, const Pass *pass)
+{
+    const json_t *first = json_object_get(pass->worst, "first_nonfinite");
+    if (first) {
+        g_autofree char *where = launches_where(first);
+        g_string_append_printf(text, "Under %s the first %s comes from %s at %s. ", pass->mode,
+                               record_has(first, "makes", "nan") ? "NaN" : "infinity",
+                               record_text(first, "instruction"), where);
+    }
+}
+
+static void tell_blame(GString *text, const Pass *pass)
+{
+    const json_t *blame = json_object_get(pass->worst, "blame");
+    g_autoptr(json_t) lines = code_blamed_lines(pass->worst);
+    g_autoptr(GString) places = g_string_new(NULL);
+    if (!blame) {
+        return;
+    }
+    g_string_append_printf(text, "For an error within %.2g under %s, ",
+                           record_number(blame, "threshold"), pass->mode);
+    if (!record_has(blame, "reason", "")) {
+        g_string_append_printf(text, "nothing can be blamed, since %s. ",
+                               record_text(blame, "reason"));
+        return;
+    }
+    for (size_t i = 0; i < MIN(json_array_size(lines), PLACES_NAMED); i++) {
+        text_list_add(places, record_text(json_array_get(lines, i), "where"));
+    }
+    g_string_append_printf(text, "%.0f of %.0f instructions must stay as they are%s%s",
+                           record_number(blame, "needed"), record_number(blame, "of"),
+                           places->len == 0                        ? ""
+                           : json_array_size(lines) > PLACES_NAMED ? ", above all at "
+                                                                   : ", at ",
+                           places->str);
+    if (record_number(blame, "undecided") > 0) {
+        g_string_append_printf(text, "; the budget of runs left %.0f more undecided",
+                               record_number(blame, "undecided"));
+    }
+    g_string_append(text, ". ");
+}
+
+static void find_identity(GString *text, const Rows *rows)
+{
+    g_autoptr(GPtrArray) launches = launches_of(rows);
+    bool all = launches->len > 1;
+    for (guint i = 0; i < rows->rows->len; i++) {
+        const json_t *row = rows->rows->pdata[i];
+        all &= !record_has(row, "variant", "ieee") || record_flag(row, "identical");
+    }
+    if (all) {
+        g_string_printf(text, "All %u launches replay identically under ieee.", launches->len);
+    } else {
+        tell(text, rows, tell_identity);
+    }
+}
+
+static void find_accuracy(GString *text, const Rows *rows)
+{
+    tell(text, rows, tell_accuracy);
+}
+
+static void find_fewest(GString *text, const Rows *rows)
+{
+    tell(text, rows, tell_fewest);
+}
+
+static void find_nonfinite(GString *text, const Rows *rows)
+{
+    tell(text, rows, tell_nonfinite);
+}
+
+static void find_blame(GString *text, const Rows *rows)
+{
+    tell(text, rows, tell_blame);
+}
+
+static void find_confidence(GString *text, const Rows *rows)
+{
+    for (guint i = 0; i < rows->rows->len && text->len == 0; i++) {
+        const json_t *row = rows->rows->pdata[i];
+        if (record_number(row, "confidence") > 0) {
+            g_string_printf(text,
+                            "\"At least\" holds for %.0f%% of runs with a confidence of %.1f%%, "
+                            "whatever their distribution: it is from the largest deviation from "
+                            "ieee in %.0f samples.",
+                            100 * record_number(row, "probability"),
+                            floor(1000 * record_number(row, "confidence")) / 10,
+                            record_number(json_object_get(row, "params"), "samples"));
+        }
+    }
+}
+
+static void find_advice(GString *text, const Rows *rows)
+{
+    bool lacks_lines = false;
+    bool lacks_blame = false;
+    for (guint i = 0; i < rows->rows->len; i++) {
+        const json_t *row = rows->rows->pdata[i];
+        const json_t *blamed =
+            json_array_get(json_object_get(json_object_get(row, "blame"), "sites"), 0);
+        const json_t *site = blamed ? blamed : json_object_get(row, "first_nonfinite");
+        lacks_lines |= site && !(record_number(site, "line") > 0);
+        lacks_blame |= !record_has(row, "outcome", "") && !json_object_get(row, "nonfinite_sites");
+    }
+    if (lacks_blame) {
+        g_string_append(text, "--blame finds where the first infinity or NaN appears. ");
+    }
+    if (lacks_lines) {
+        g_string_append(text, "Without source lines, a place is a line of the PTX or a word of the "
+                              "SPIR-V. For them, record a build with nvcc -lineinfo, or for SYCL "
+                              "with -gline-tables-only.");
+    }
+}
+
+static Finding *const findings[] = {find_identity, find_accuracy,   find_fewest, find_nonfinite,
+                                    find_blame,    find_confidence, find_advice, NULL};
+
+char *replay_findings(const Rows *rows)
+{
+    GString *all = g_string_new(NULL);
+    for (Finding *const *finding = findings; *finding; finding++) {
+        g_autoptr(GString) text = g_string_new(NULL);
+        (*finding)(text, rows);
+        g_autofree char *line = text_one_line(text->str);
+        if (text->len > 0) {
+            g_string_append_printf(all, "\n%s", g_strchomp(line));
+        }
+    }
+    return g_string_free(all, FALSE);
+}
+
+const Part replay_part = {"replay", findings, replay_figures, replay_tables, NULL};

@@ -1,0 +1,131 @@
+#include "report/replay/launches.h"
+
+#include <math.h>
+#include <string.h>
+
+static void free_pass(void *data)
+{
+    g_ptr_array_unref(((Pass *)data)->records);
+    g_free(data);
+}
+
+static void free_launch(void *data)
+{
+    Replayed *launch = data;
+    g_free(launch->title);
+    g_ptr_array_unref(launch->passes);
+    g_ptr_array_unref(launch->tried);
+    g_free(launch);
+}
+
+static void *last_of(const GPtrArray *list)
+{
+    return list->len > 0 ? list->pdata[list->len - 1] : NULL;
+}
+
+static double badness(const json_t *record)
+{
+    return record_has(record, "status", "failed")
+               ? HUGE_VAL
+               : fmin(record_number(record, "rel_error"), DBL_MAX);
+}
+
+static void add_record(Replayed *launch, json_t *record)
+{
+    const char *mode = record_text(record, "variant");
+    const char *search = record_text(json_object_get(record, "params"), "search");
+    GPtrArray *list = record_has(record, "sweep", "") ? launch->passes : launch->tried;
+    Pass *pass = last_of(list);
+    if (!pass || strcmp(pass->mode, mode) != 0 || strcmp(pass->search, search) != 0) {
+        pass = g_memdup2(&(Pass){mode, search, g_ptr_array_new(), record}, sizeof *pass);
+        g_ptr_array_add(list, pass);
+    }
+    g_ptr_array_add(pass->records, record);
+    pass->worst = badness(record) > badness(pass->worst) ? record : pass->worst;
+}
+
+/* Rows are sorted by format, and lack the points that failed, so this reads the run itself. */
+GPtrArray *launches_of(const Rows *rows)
+{
+    GPtrArray *launches = g_ptr_array_new_with_free_func(free_launch);
+    g_autoptr(GPtrArray) results = run_results(rows->run);
+    for (guint i = 0; i < results->len; i++) {
+        json_t *record = results->pdata[i];
+        if (!record_has(record, "suite", "replay")) {
+            continue;
+        }
+        const char *name = record_text(record, "name");
+        g_autofree char *title = g_strdup_printf(
+            "%s, launch %.0f", name, record_number(json_object_get(record, "params"), "launch"));
+        Replayed *launch = last_of(launches);
+        if (!launch || strcmp(launch->title, title) != 0) {
+            launch = g_new(Replayed, 1);
+            *launch =
+                (Replayed){name, g_steal_pointer(&title), g_ptr_array_new_with_free_func(free_pass),
+                           g_ptr_array_new_with_free_func(free_pass)};
+            g_ptr_array_add(launches, launch);
+        }
+        add_record(launch, record);
+    }
+    return launches;
+}
+
+bool pass_is_ieee(const Pass *pass)
+{
+    return strcmp(pass->mode, "ieee") == 0;
+}
+
+bool pass_meets(const Pass *pass)
+{
+    return record_flag(pass->worst, "tolerance_met");
+}
+
+const Pass *launches_fewest(const Replayed *launch)
+{
+    const Pass *last = last_of(launch->passes);
+    return last && *last->search ? last : NULL;
+}
+
+const char *launches_output(const json_t *record)
+{
+    return record_text(json_object_get(record, "params"), "output");
+}
+
+Figure launches_error(const json_t *record)
+{
+    const double error = record_number(record, "rel_error");
+    Figure figure = {"-"};
+    if (!isnan(error)) {
+        g_snprintf(figure.text, sizeof figure.text, error == 0 ? "%.0f" : "%.1e", error);
+    } else if (record_flag(record, "breaks")) {
+        g_strlcpy(figure.text, "breaks", sizeof figure.text);
+    } else if (!record_has(record, "outcome", "")) {
+        g_strlcpy(figure.text, record_text(record, "outcome"), sizeof figure.text);
+    }
+    return figure;
+}
+
+char *launches_where(const json_t *site)
+{
+    const char *file = record_text(site, "file");
+    if (record_number(site, "line") > 0) {
+        g_autofree char *name = g_path_get_basename(*file ? file : "line");
+        return g_strdup_printf("%s:%.0f", name, record_number(site, "line"));
+    }
+    return record_number(site, "place") >= 0
+               ? g_strdup_printf("%.40s+%.0f", record_text(site, "function"),
+                                 record_number(site, "place"))
+               : g_strdup("");
+}
+
+char *launches_fast_math(const json_t *record)
+{
+    GString *list = g_string_new(NULL);
+    const char *part = NULL;
+    json_t *count = NULL;
+    json_object_foreach (json_object_get(record, "fast_math"), part, count) {
+        g_autofree char *item = g_strdup_printf("%s %.0f", part, json_number_value(count));
+        text_list_add(list, item);
+    }
+    return g_string_free(list, FALSE);
+}

@@ -1,0 +1,43 @@
+/* A replay's records, grouped by launch and then by mode, and the words for what they hold. */
+#ifndef REPORT_REPLAY_LAUNCHES_H
+#define REPORT_REPLAY_LAUNCHES_H
+
+#include "core/text.h"
+#include "report/rows.h"
+
+/* A launch under one mode. */
+typedef struct {
+    const char *mode;
+    const char *search;  /* "" for a mode that was asked for; else the number varied, or "fewest" */
+    GPtrArray *records;  /* one for each output */
+    const json_t *worst; /* of those; it has what they share */
+} Pass;
+
+typedef struct {
+    const char *name;
+    char *title;       /* "force, launch 3" */
+    GPtrArray *passes; /* those asked for, from ieee on, and the one with the fewest bits */
+    GPtrArray *tried;  /* the search's others */
+} Replayed;
+
+/* An array of Replayed, in order. */
+GPtrArray *launches_of(const Rows *rows);
+
+bool pass_is_ieee(const Pass *pass);
+bool pass_meets(const Pass *pass);
+
+/* The search's answer, or NULL. */
+const Pass *launches_fewest(const Replayed *launch);
+
+const char *launches_output(const json_t *record);
+
+/* Its rel_error, or what went wrong in its place. */
+Figure launches_error(const json_t *record);
+
+/* "force.cu:12", or without a line the function and the place in its code. */
+char *launches_where(const json_t *site);
+
+/* "contract 12, ftz 30"; "" if the mode has no fast math. */
+char *launches_fast_math(const json_t *record);
+
+#endif
