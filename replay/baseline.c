@@ -7,6 +7,8 @@
 
 enum {
     REPEATS = 2,
+    RECORDED_TIMEOUT_SECONDS = 3600, /* the launch as it was recorded is known to end */
+    GUESS_TIMEOUT_SECONDS = 300,
     LEAST_TIMEOUT_SECONDS = 20, /* a device may compile a kernel when it is first launched... */
     SITES_A_SECOND = 10,        /* ...and no faster than this */
     SLOWDOWN_LIMIT = 500,
@@ -24,8 +26,7 @@ static const Allocation *allocation_at(const Testbed *testbed, guint index)
 /* Runs it, and compares all its memory with the references. */
 static bool run_and_compare(Testbed *testbed, bool *same, GError **error)
 {
-    double seconds = 0;
-    bool ran = testbed_run(testbed, 0, NULL, &seconds, error);
+    bool ran = testbed_run(testbed, 0, NULL, error);
     *same = true;
     for (guint i = 0; ran && *same && i < testbed->references->len; i++) {
         size_t size = 0;
@@ -37,30 +38,55 @@ static bool run_and_compare(Testbed *testbed, bool *same, GError **error)
     return ran;
 }
 
-static bool run_pinned(Testbed *testbed, size_t sub_group, bool *identical, GError **error)
+static bool is_output(const Testbed *testbed, const View *view)
 {
-    g_auto(Rewritten) rewritten = {0};
-    const Treatment untouched = {subject_ieee(), .quick = false};
-    testbed->sub_group = sub_group;
-    return (sub_group > 0 ? testbed_build(testbed, untouched, &rewritten, error)
-                          : worker_load(testbed->worker, NULL, 0, error)) &&
-           run_and_compare(testbed, identical, error);
+    if (view->size == 0) {
+        return false;
+    }
+    const Allocation *allocation = allocation_at(testbed, view->allocation);
+    const char *before = view_bytes(view, allocation->before);
+    const char *replayed = view_bytes(view, testbed->references->pdata[view->allocation]);
+    return view->stored || memcmp(before, replayed, view->size) != 0 ||
+           memcmp(before, view_bytes(view, allocation->after), view->size) != 0;
 }
 
-/* The size that reproduces the recording, else the first that runs, else the device's own. */
-static size_t guess_sub_group(Testbed *testbed)
+static void find_outputs(Testbed *testbed)
 {
-    size_t fallback = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(usual_sub_groups); i++) {
-        bool identical = false;
-        if (run_pinned(testbed, usual_sub_groups[i], &identical, NULL)) {
-            if (identical) {
-                return usual_sub_groups[i];
-            }
-            fallback = fallback > 0 ? fallback : usual_sub_groups[i];
+    const GArray *views = testbed->subject->views;
+    g_ptr_array_set_size(testbed->outputs, 0);
+    for (guint i = 0; i < views->len; i++) {
+        if (is_output(testbed, &g_array_index(views, View, i))) {
+            g_ptr_array_add(testbed->outputs, &g_array_index(views, View, i));
         }
     }
-    return fallback;
+}
+
+/* The capture's own code cannot be pinned to a size. */
+static bool load_pinned(Testbed *testbed, size_t sub_group, GError **error)
+{
+    g_auto(Rewritten) rewritten = {0};
+    testbed->sub_group = sub_group;
+    return sub_group > 0
+               ? testbed_build(testbed, (Treatment){.mode = subject_ieee()}, &rewritten, error)
+               : worker_load(testbed->worker, NULL, 0, error);
+}
+
+/* The size that comes closest to the recording; 0, for the device's own, if it takes none. */
+static size_t guess_sub_group(Testbed *testbed)
+{
+    size_t best = 0;
+    double least = HUGE_VAL;
+    testbed->timeout_seconds = GUESS_TIMEOUT_SECONDS;
+    for (size_t i = 0; i < G_N_ELEMENTS(usual_sub_groups) && least > 0; i++) {
+        g_autoptr(GPtrArray) scores = load_pinned(testbed, usual_sub_groups[i], NULL)
+                                          ? testbed_judge(testbed, 1, NULL, NULL)
+                                          : NULL;
+        if (scores && (best == 0 || testbed_error(scores) < least)) {
+            best = usual_sub_groups[i];
+            least = testbed_error(scores);
+        }
+    }
+    return best;
 }
 
 static size_t choose_sub_group(Trial *trial, Testbed *testbed)
@@ -97,28 +123,13 @@ static bool adopt_references(Testbed *testbed, GError **error)
     return true;
 }
 
-static bool is_output(const Testbed *testbed, const View *view)
-{
-    if (view->size == 0) {
-        return false;
-    }
-    const Allocation *allocation = allocation_at(testbed, view->allocation);
-    const char *before = view_bytes(view, allocation->before);
-    const char *replayed = view_bytes(view, testbed->references->pdata[view->allocation]);
-    return view->stored || memcmp(before, replayed, view->size) != 0 ||
-           memcmp(before, view_bytes(view, allocation->after), view->size) != 0;
-}
-
 static bool judge_outputs(Trial *trial, Testbed *testbed, GError **error)
 {
-    const GArray *views = testbed->subject->views;
+    find_outputs(testbed);
     trial->scores = g_ptr_array_new_with_free_func((GDestroyNotify)score_free);
-    for (guint i = 0; i < views->len; i++) {
-        View *view = &g_array_index(views, View, i);
+    for (guint i = 0; i < testbed->outputs->len; i++) {
+        const View *view = testbed->outputs->pdata[i];
         const Allocation *allocation = allocation_at(testbed, view->allocation);
-        if (!is_output(testbed, view)) {
-            continue;
-        }
         Score *score = score_new(view->type, view->size, view_bytes(view, allocation->before),
                                  view_bytes(view, allocation->after), error);
         if (!score) {
@@ -126,7 +137,6 @@ static bool judge_outputs(Trial *trial, Testbed *testbed, GError **error)
         }
         score_add(score, view_bytes(view, testbed->references->pdata[view->allocation]));
         g_ptr_array_add(trial->scores, score);
-        g_ptr_array_add(testbed->outputs, view);
     }
     return true;
 }
@@ -141,8 +151,10 @@ static char *explain(const Trial *trial, const Testbed *testbed, bool repeatable
                                atomics ? "the order of its atomics, or a race" : "a race");
     }
     GString *text = g_string_new("the replay repeats itself but differs from the recording: ");
-    if (record_flag(trial->fields, "sub_group_guessed")) {
-        g_string_append(text, "its sub-groups had a size that --sub-group must give, or ");
+    if (record_flag(trial->fields, "sub_group_guessed") && testbed->sub_group > 0) {
+        g_string_append_printf(
+            text, "its sub-groups were not of %zu, which comes closest (see --sub-group), or ",
+            testbed->sub_group);
     }
     if (atomics) {
         g_string_append(text, "its atomics ran in another order, or ");
@@ -158,9 +170,11 @@ static bool replay_untouched(Trial *trial, Testbed *testbed, GError **error)
 {
     bool identical = false;
     bool repeatable = true;
-    bool ran = run_pinned(testbed, choose_sub_group(trial, testbed), &identical, error) &&
-               (identical || adopt_references(testbed, error)) &&
-               judge_outputs(trial, testbed, error);
+    const size_t sub_group = choose_sub_group(trial, testbed);
+    testbed->timeout_seconds = RECORDED_TIMEOUT_SECONDS;
+    bool ran =
+        load_pinned(testbed, sub_group, error) && run_and_compare(testbed, &identical, error) &&
+        (identical || adopt_references(testbed, error)) && judge_outputs(trial, testbed, error);
     for (int i = 0; ran && repeatable && i < REPEATS; i++) {
         ran = run_and_compare(testbed, &repeatable, error);
     }
@@ -182,6 +196,7 @@ void baseline_run(Trial *trial, Testbed *testbed)
     for (guint i = 0; i < subject->capture->allocations->len; i++) {
         g_ptr_array_add(testbed->references, g_bytes_ref(allocation_at(testbed, i)->after));
     }
+    find_outputs(testbed);
     if (!replay_untouched(trial, testbed, &trial->failure)) {
         g_clear_pointer(&trial->scores, g_ptr_array_unref);
     }

@@ -54,8 +54,7 @@ static bool watch(Trial *trial, Testbed *testbed, GError **error)
         return false;
     }
     for (int sample = 0; sample < samples; sample++) {
-        double seconds = 0;
-        if (!testbed_run(testbed, sample, NULL, &seconds, error)) {
+        if (!testbed_run(testbed, sample, NULL, error)) {
             return false;
         }
         if (worker_control(testbed->worker)[CONTROL_FIRST]) {

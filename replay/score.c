@@ -3,6 +3,10 @@
 #include <math.h>
 #include <string.h>
 
+enum {
+    STRETCH = 1024 /* elements that are passed over together */
+};
+
 /* How an element has strayed. Most of a pool never does, so its zeros stay untouched pages. */
 typedef struct {
     double mean;     /* of the differences */
@@ -17,6 +21,7 @@ struct Score {
     const char *before;
     const char *reference;
     Cell *cells;
+    bool *stirred; /* for each stretch, whether any of its cells has strayed */
     size_t runs;
 };
 
@@ -47,17 +52,19 @@ Score *score_new(ElementType type, size_t size, const void *before, const void *
                  GError **error)
 {
     const size_t count = size / elements[type].size;
-    const Score score = {type, count, before, reference, .cells = g_try_new0(Cell, count + 1)};
+    Score score = {type, count, before, reference, .cells = g_try_new0(Cell, count + 1)};
     if (!score.cells) {
         FAULT_SET(error, FAULT_RUN, "out of memory for judging %zu elements", count);
         return NULL;
     }
+    score.stirred = g_new0(bool, count / STRETCH + 1);
     return g_memdup2(&score, sizeof score);
 }
 
 void score_free(Score *score)
 {
     g_free(score->cells);
+    g_free(score->stirred);
     g_free(score);
 }
 
@@ -84,17 +91,34 @@ static void update(Cell *cell, double value, double reference, double runs)
     }
 }
 
+/* From an index on, the first element that has strayed or is not the reference's; or the count. */
+static size_t next_of_note(const Score *score, const char *values, size_t index)
+{
+    const size_t size = elements[score->type].size;
+    while (index < score->count) {
+        const bool whole = index % STRETCH == 0 && !score->stirred[index / STRETCH];
+        const size_t span = MIN(STRETCH, score->count - index);
+        const char *reference = score->reference + index * size;
+        if (whole && memcmp(values + index * size, reference, span * size) == 0) {
+            index += span;
+        } else if (score->cells[index].strayed ||
+                   memcmp(values + index * size, reference, size) != 0) {
+            break;
+        } else {
+            index++;
+        }
+    }
+    return index;
+}
+
 void score_add(Score *score, const void *values)
 {
     const size_t size = elements[score->type].size;
     score->runs++;
-    for (size_t i = 0; i < score->count; i++) {
-        const char *value = (const char *)values + i * size;
-        const char *reference = score->reference + i * size;
-        if (score->cells[i].strayed || memcmp(value, reference, size) != 0) {
-            update(&score->cells[i], element_value(score->type, value),
-                   element_value(score->type, reference), (double)score->runs);
-        }
+    for (size_t i = 0; (i = next_of_note(score, values, i)) < score->count; i++) {
+        score->stirred[i / STRETCH] = true;
+        update(&score->cells[i], element_value(score->type, (const char *)values + i * size),
+               element_value(score->type, score->reference + i * size), (double)score->runs);
     }
 }
 
@@ -150,10 +174,9 @@ static void count_element(Totals *totals, const Score *score, const Reading *rea
     if (isinf(reading->distance)) {
         totals->nonfinite++;
         if (!totals->outcome || isinf(reading->value)) {
-            totals->outcome = isnan(reading->value)          ? "nan"
-                              : isfinite(reading->reference) ? "overflow"
-                              : isinf(reading->value)        ? "overflow"
-                                                             : "finite";
+            totals->outcome = isnan(reading->value)   ? "nan"
+                              : isinf(reading->value) ? "overflow"
+                                                      : "finite";
         }
     } else if (isfinite(reading->reference)) {
         totals->size = fmax(totals->size, fabs(reading->reference));
@@ -165,14 +188,10 @@ static void count_element(Totals *totals, const Score *score, const Reading *rea
 
 static Totals total(const Score *score)
 {
-    const size_t size = elements[score->type].size;
     Totals totals = {0};
-    for (size_t i = 0; i < score->count; i++) {
-        if (score->cells[i].strayed ||
-            memcmp(score->before + i * size, score->reference + i * size, size) != 0) {
-            const Reading reading = read_element(score, i);
-            count_element(&totals, score, &reading);
-        }
+    for (size_t i = 0; (i = next_of_note(score, score->before, i)) < score->count; i++) {
+        const Reading reading = read_element(score, i);
+        count_element(&totals, score, &reading);
     }
     /* Against a reference of zeros, any other result is all error. */
     totals.size = totals.size > 0 ? totals.size : totals.distance;

@@ -3,13 +3,13 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/progress.h"
 #include "core/random.h"
 #include "replay/rewrite/control.h"
 #include "replay/score.h"
 
 enum {
-    FIRST_TIMEOUT_SECONDS = 3600, /* of the launch as it was recorded, which is known to end */
-    FEW_TIMINGS = 3,
+    FEW_TIMINGS = 5,
     ENOUGH_TIMINGS = 15,
     MOST_TIMINGS = 101,
     WARMING_MICROSECONDS = 30000,
@@ -17,6 +17,7 @@ enum {
 };
 
 #define STEADY_SPREAD 0.02
+#define LONG_SECONDS 0.5
 
 static size_t site_count(const Testbed *testbed)
 {
@@ -26,7 +27,7 @@ static size_t site_count(const Testbed *testbed)
 bool testbed_open(Testbed *testbed, const Subject *subject, const Inquiry *inquiry, GError **error)
 {
     *testbed =
-        (Testbed){subject, inquiry, .timeout_seconds = FIRST_TIMEOUT_SECONDS,
+        (Testbed){subject, inquiry,
                   .references = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
                   .outputs = g_ptr_array_new()};
     testbed->worker =
@@ -53,7 +54,7 @@ bool testbed_build(Testbed *testbed, Treatment treatment, Rewritten *rewritten, 
                        error);
 }
 
-bool testbed_run(Testbed *testbed, int sample, const bool *chosen, double *seconds, GError **error)
+bool testbed_run(Testbed *testbed, int sample, const bool *chosen, GError **error)
 {
     uint32_t *control = worker_control(testbed->worker);
     Random random = random_stream(testbed->inquiry->seed, (uint64_t)sample);
@@ -64,27 +65,29 @@ bool testbed_run(Testbed *testbed, int sample, const bool *chosen, double *secon
     for (size_t site = 0; chosen && site < site_count(testbed); site++) {
         control[control_word(site, SITE_CHOSEN)] = chosen[site];
     }
-    return worker_run(testbed->worker, testbed->timeout_seconds, seconds, error);
+    return worker_run(testbed->worker, testbed->timeout_seconds, &testbed->last_seconds, error);
 }
 
 bool testbed_time(Testbed *testbed, Summary *time, GError **error)
 {
     double times[MOST_TIMINGS];
-    /* A GPU's clock has dropped while the host was judging. */
+    /* A GPU's clock has dropped while the host was judging, which a long kernel does not feel. */
     const gint64 warm = g_get_monotonic_time() + WARMING_MICROSECONDS;
-    while (g_get_monotonic_time() < warm) {
-        if (!testbed_run(testbed, 0, NULL, times, error)) {
+    while (testbed->last_seconds < LONG_SECONDS && g_get_monotonic_time() < warm) {
+        if (!testbed_run(testbed, 0, NULL, error)) {
             return false;
         }
     }
     const gint64 deadline = g_get_monotonic_time() + TIMING_MICROSECONDS;
     for (size_t count = 1; count <= MOST_TIMINGS; count++) {
-        if (!testbed_run(testbed, 0, NULL, &times[count - 1], error)) {
+        if (!testbed_run(testbed, 0, NULL, error)) {
             return false;
         }
+        times[count - 1] = testbed->last_seconds;
         *time = statistics_summarize(times, count);
+        const size_t fewest = time->median < LONG_SECONDS ? FEW_TIMINGS : 1;
         if ((count >= ENOUGH_TIMINGS && time->spread <= STEADY_SPREAD) ||
-            (count >= FEW_TIMINGS && g_get_monotonic_time() > deadline)) {
+            (count >= fewest && g_get_monotonic_time() > deadline)) {
             break;
         }
     }
@@ -128,17 +131,23 @@ static bool add_run(Testbed *testbed, const GPtrArray *scores, GError **error)
 GPtrArray *testbed_judge(Testbed *testbed, int samples, const bool *chosen, GError **error)
 {
     g_autoptr(GPtrArray) scores = new_scores(testbed, error);
-    for (int sample = 0; scores && sample < samples; sample++) {
-        double seconds = 0;
-        if (!testbed_run(testbed, sample, chosen, &seconds, error) ||
-            !add_run(testbed, scores, error)) {
-            return NULL;
-        }
-        if (worker_control(testbed->worker)[CONTROL_ALARM]) {
-            break;
+    const bool shown = samples > 1 && !chosen; /* a bisection shows its own progress */
+    bool ran = scores != NULL;
+    bool alarm = false;
+    if (shown) {
+        progress_begin("sampling", (size_t)samples);
+    }
+    for (int sample = 0; ran && !alarm && sample < samples; sample++) {
+        ran = testbed_run(testbed, sample, chosen, error) && add_run(testbed, scores, error);
+        alarm = worker_control(testbed->worker)[CONTROL_ALARM] != 0;
+        if (shown) {
+            progress_step(testbed->subject->name);
         }
     }
-    return g_steal_pointer(&scores);
+    if (shown) {
+        progress_end();
+    }
+    return ran ? g_steal_pointer(&scores) : NULL;
 }
 
 double testbed_error(const GPtrArray *scores)

@@ -24,6 +24,7 @@ typedef struct {
     const Inquiry *inquiry;
     Worker *worker;
     int timeout_seconds;
+    double last_seconds; /* of the last run */
 
     /* What the ieee replay settles. */
     size_t sub_group;
@@ -42,7 +43,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Testbed, testbed_clear)
 bool testbed_build(Testbed *testbed, Treatment treatment, Rewritten *rewritten, GError **error);
 
 /* Runs a sample. `chosen` is for masked code, or NULL. The worker has the control block. */
-bool testbed_run(Testbed *testbed, int sample, const bool *chosen, double *seconds, GError **error);
+bool testbed_run(Testbed *testbed, int sample, const bool *chosen, GError **error);
 
 /* Of code that has run before. */
 bool testbed_time(Testbed *testbed, Summary *time, GError **error);

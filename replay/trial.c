@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "core/interrupt.h"
 #include "replay/rewrite/control.h"
 
 Trial trial_begin(const Mode *mode)
@@ -44,7 +45,10 @@ static bool judge(Trial *trial, Testbed *testbed, bool quick, GError **error)
 void trial_run(Trial *trial, Testbed *testbed, bool timed)
 {
     bool ran = judge(trial, testbed, true, &trial->failure);
-    if (ran && worker_control(testbed->worker)[CONTROL_ALARM]) {
+    /* What quick code gets wrong might also crash it, before the alarm comes back. */
+    if (ran ? worker_control(testbed->worker)[CONTROL_ALARM] != 0
+            : testbed->subject->capture->kind == CODE_PTX && !interrupt_signal()) {
+        g_clear_error(&trial->failure);
         record_set_flag(trial->fields, "redone", true);
         ran = judge(trial, testbed, false, &trial->failure);
     }
