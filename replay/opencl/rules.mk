@@ -14,6 +14,6 @@ $(PLUGINS)/opencl-runner.so $(PLUGINS)/opencl-recorder.so: $(BUILD)/libshared.a
 	@$(CC) $(CFLAGS) -shared -Wl,--no-undefined,--as-needed,-z,nodelete $(call RPATH,..) $(LDFLAGS) \
 	    $(filter %.o,$^) $(filter %.a,$^) $(TOOLKIT) $(GLIB_LIBS) $(PACKAGE_LIBS) -lm -o $@
 
-all: $(if $(HAVE_OPENCL),$(PLUGINS)/opencl-runner.so)
+all: $(if $(HAVE_OPENCL),$(PLUGINS)/opencl-runner.so $(PLUGINS)/opencl-recorder.so)
 
 -include $(wildcard $(BUILD)/shared/replay/opencl/*/*.d)

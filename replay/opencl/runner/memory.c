@@ -214,13 +214,13 @@ static bool suits_parameter(cl_kernel kernel, guint index, const Passed *passed)
         return passed->kind == PASSED_VALUE;
     }
     if (space == CL_KERNEL_ARG_ADDRESS_LOCAL) {
-        return passed->kind == PASSED_LOCAL;
+        return passed->kind == PASSED_LOCAL || passed->kind == PASSED_NULL;
     }
     if (passed->kind == PASSED_VALUE) {
         return g_bytes_get_size(passed->value) == sizeof(uint64_t) &&
                word_at(g_bytes_get_data(passed->value, NULL), 0) == 0;
     }
-    return passed->kind != PASSED_LOCAL;
+    return passed->kind != PASSED_LOCAL || passed->size == sizeof(cl_mem);
 }
 
 static bool pass_argument(Memory *memory, cl_kernel kernel, guint index, GError **error)

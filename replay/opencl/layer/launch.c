@@ -1,0 +1,200 @@
+#include "replay/opencl/layer/launch.h"
+
+#include "core/text.h"
+#include "replay/opencl/layer/kernels.h"
+#include "replay/opencl/layer/programs.h"
+#include "replay/opencl/layer/snapshot.h"
+#include "replay/opencl/layer/waiting.h"
+#include "replay/recording/recorder.h"
+
+/* A call of clEnqueueNDRangeKernel. */
+typedef struct {
+    cl_command_queue queue;
+    cl_kernel kernel;
+    cl_uint dimensions;
+    const size_t *offset;
+    const size_t *global;
+    const size_t *local;
+    cl_uint event_count;
+    const cl_event *events;
+    cl_event *event;
+
+    bool was_made;
+    cl_int status;
+} Call;
+
+static void make_call(Call *call, cl_event *event)
+{
+    call->was_made = true;
+    call->status = next->clEnqueueNDRangeKernel(call->queue, call->kernel, call->dimensions,
+                                                call->offset, call->global, call->local,
+                                                call->event_count, call->events, event);
+}
+
+static bool describe_shape(const Call *call, Capture *capture, GError **error)
+{
+    const bool is_valid = call->global && call->dimensions >= 1 && call->dimensions <= 3;
+    capture->dimensions = is_valid ? (int)call->dimensions : 0;
+    for (int i = 0; i < capture->dimensions; i++) {
+        capture->grid[i] = call->global[i];
+        capture->block[i] = call->local ? call->local[i] : 0;
+        capture->offset[i] = call->offset ? call->offset[i] : 0;
+    }
+    return (is_valid && capture_threads(capture) > 0) ||
+           FAIL(error, FAULT_RUN, "it has no work-items: choose another launch with --skip");
+}
+
+/* 0 if the device has no sub-groups, or chose a work-group that their size may depend on. */
+static size_t sub_group_size(const Call *call, cl_device_id device)
+{
+    cl_uint most = 0;
+    size_t size = 0;
+    if (next->clGetDeviceInfo(device, CL_DEVICE_MAX_NUM_SUB_GROUPS, sizeof most, &most, NULL) !=
+            CL_SUCCESS ||
+        most == 0 || !call->local) {
+        return 0;
+    }
+    const cl_int status = next->clGetKernelSubGroupInfo(
+        call->kernel, device, CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE,
+        call->dimensions * sizeof(size_t), call->local, sizeof size, &size, NULL);
+    return status == CL_SUCCESS ? size : 0;
+}
+
+static Snapshot *describe(const Call *call, Capture *capture, GError **error)
+{
+    cl_context context = NULL;
+    cl_device_id device = NULL;
+    cl_program program = NULL;
+    char name[1024] = "";
+    g_autoptr(GArray) arguments = kernels_arguments(call->kernel, &program);
+    if (!opencl_check(next->clGetCommandQueueInfo(call->queue, CL_QUEUE_CONTEXT, sizeof(cl_context),
+                                                  &context, NULL),
+                      "find the queue's context", error) ||
+        !opencl_check(next->clGetCommandQueueInfo(call->queue, CL_QUEUE_DEVICE,
+                                                  sizeof(cl_device_id), &device, NULL),
+                      "find the queue's device", error) ||
+        !opencl_check(next->clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof name - 1, name, NULL),
+                      "name the device", error) ||
+        !describe_shape(call, capture, error) || !programs_describe(program, capture, error)) {
+        return NULL;
+    }
+    capture->device = g_strstrip(text_one_line(name));
+    capture->sub_group = sub_group_size(call, device);
+    return snapshot_new(context, device, call->kernel, arguments, capture, error);
+}
+
+/* A marker waits for all that the kernel would, in either kind of queue, and holds nothing up. */
+static bool wait_for_turn(const Call *call, GError **error)
+{
+    cl_event marker = NULL;
+    return opencl_check(next->clEnqueueMarkerWithWaitList(call->queue, call->event_count,
+                                                          call->events, &marker),
+                        "wait for the commands before it", error) &&
+           waiting_finish(call->queue, marker, error);
+}
+
+static bool run(Call *call, GError **error)
+{
+    cl_event event = NULL;
+    make_call(call, &event);
+    if (!opencl_check(call->status, "launch it, recorded or not", error)) {
+        return false;
+    }
+    if (call->event) {
+        *call->event = event;
+        next->clRetainEvent(event);
+    }
+    return waiting_finish(call->queue, event, error);
+}
+
+static bool take_capture(Call *call, Capture *capture, GError **error)
+{
+    if (!gate_close(error)) {
+        return false;
+    }
+    g_autoptr(Snapshot) snapshot = describe(call, capture, error);
+    const bool taken = snapshot && wait_for_turn(call, error) &&
+                       snapshot_take_before(snapshot, error) && run(call, error) &&
+                       snapshot_take_after(snapshot, error);
+    gate_open();
+    return taken;
+}
+
+static void record(Call *call, const char *name, long number)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Capture) capture = capture_new();
+    capture->kernel = g_strdup(name);
+    capture->number = number;
+    if (take_capture(call, capture, &error)) {
+        recorder_save(capture);
+    } else {
+        recorder_refuse(name, number, error);
+    }
+}
+
+static cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                             const size_t *offset, const size_t *global, const size_t *local,
+                             cl_uint event_count, const cl_event *events, cl_event *event)
+{
+    Call call = {queue,       kernel, dimensions, offset, global,    local,
+                 event_count, events, event,      false,  CL_SUCCESS};
+    const char *name = kernels_name(kernel);
+    long number = 0;
+    if (name && recorder_wants(name, &number)) {
+        record(&call, name, number);
+    }
+    if (!call.was_made) {
+        const bool entered = gate_enter();
+        make_call(&call, event);
+        gate_leave(entered);
+    }
+    return call.status;
+}
+
+/* OpenCL defines it as this launch. */
+static cl_int enqueue_task(cl_command_queue queue, cl_kernel kernel, cl_uint event_count,
+                           const cl_event *events, cl_event *event)
+{
+    static const size_t one = 1;
+    return enqueue_kernel(queue, kernel, 1, NULL, &one, &one, event_count, events, event);
+}
+
+/* The extension is provisional, and the names of its types differ among the headers. */
+typedef cl_int CommandKernel(void *buffer, cl_command_queue queue, const void *properties,
+                             cl_kernel kernel, cl_uint dimensions, const size_t *offset,
+                             const size_t *global, const size_t *local, cl_uint point_count,
+                             const cl_uint *points, cl_uint *point, void *command);
+
+static cl_int command_kernel(void *buffer, cl_command_queue queue, const void *properties,
+                             cl_kernel kernel, cl_uint dimensions, const size_t *offset,
+                             const size_t *global, const size_t *local, cl_uint point_count,
+                             const cl_uint *points, cl_uint *point, void *command)
+{
+    const char *name = kernels_name(kernel);
+    cl_context context = NULL;
+    long number = 0;
+    if (!name || next->clGetKernelInfo(kernel, CL_KERNEL_CONTEXT, sizeof(cl_context), &context,
+                                       NULL) != CL_SUCCESS) {
+        return CL_INVALID_KERNEL;
+    }
+    if (recorder_wants(name, &number)) {
+        g_autoptr(GError) reason = NULL;
+        FAULT_SET(&reason, FAULT_RUN,
+                  "it is in a command buffer or a SYCL graph, where memory cannot be copied round "
+                  "it: enqueue it directly");
+        recorder_refuse(name, number, reason);
+    }
+    CommandKernel *add =
+        (CommandKernel *)layer_find_extension(context, "clCommandNDRangeKernelKHR");
+    return add ? add(buffer, queue, properties, kernel, dimensions, offset, global, local,
+                     point_count, points, point, command)
+               : CL_INVALID_OPERATION;
+}
+
+void launch_install(cl_icd_dispatch *table)
+{
+    table->clEnqueueNDRangeKernel = enqueue_kernel;
+    table->clEnqueueTask = enqueue_task;
+    WRAP_EXTENSION(clCommandNDRangeKernelKHR, command_kernel);
+}

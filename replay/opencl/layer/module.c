@@ -1,0 +1,120 @@
+#include "replay/opencl/layer/module.h"
+
+#include <string.h>
+
+enum {
+    MAGIC = 0x07230203,
+    HEADER_WORDS = 5,
+
+    OP_ENTRY_POINT = 15,
+    OP_SPEC_CONSTANT_TRUE = 48,
+    OP_SPEC_CONSTANT_FALSE = 49,
+    OP_SPEC_CONSTANT = 50,
+    OP_DECORATE = 71,
+
+    DECORATION_SPEC_ID = 1,
+    DECORATION_LINKAGE = 41,
+    LINKAGE_IMPORT = 1,
+};
+
+/* A walk through the instructions, which ends early at one that is malformed. */
+typedef struct {
+    const uint32_t *words;
+    size_t count;
+    size_t at;
+    uint32_t length;
+    uint32_t opcode;
+} Walk;
+
+static Walk walk_start(GBytes *module)
+{
+    return (Walk){.words = g_bytes_get_data(module, NULL),
+                  .count = g_bytes_get_size(module) / sizeof(uint32_t),
+                  .at = HEADER_WORDS};
+}
+
+static bool walk_step(Walk *walk)
+{
+    walk->at += walk->length;
+    if (walk->at >= walk->count) {
+        return false;
+    }
+    walk->length = walk->words[walk->at] >> 16;
+    walk->opcode = walk->words[walk->at] & 0xffff;
+    return walk->length > 0 && walk->length <= walk->count - walk->at;
+}
+
+/* Both an entry point and a linkage decoration have their name from the fourth word on. */
+static const char *walk_name(const Walk *walk)
+{
+    const char *name = walk->length > 3 ? (const char *)&walk->words[walk->at + 3] : NULL;
+    return name && memchr(name, '\0', (walk->length - 3) * sizeof(uint32_t)) ? name : "";
+}
+
+static bool walk_is_decoration(const Walk *walk, uint32_t decoration)
+{
+    return walk->opcode == OP_DECORATE && walk->length > 3 &&
+           walk->words[walk->at + 2] == decoration;
+}
+
+static bool walk_is_linkage(const Walk *walk, bool import)
+{
+    return walk_is_decoration(walk, DECORATION_LINKAGE) &&
+           (walk->words[walk->at + walk->length - 1] == LINKAGE_IMPORT) == import;
+}
+
+bool module_is_spirv(const void *bytes, size_t size)
+{
+    static const uint32_t magic = MAGIC;
+    return size >= HEADER_WORDS * sizeof magic && memcmp(bytes, &magic, sizeof magic) == 0;
+}
+
+bool module_has_kernel(GBytes *module, const char *kernel)
+{
+    for (Walk walk = walk_start(module); walk_step(&walk);) {
+        if (walk.opcode == OP_ENTRY_POINT && strcmp(walk_name(&walk), kernel) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+const char *module_find_import(GBytes *importer, GBytes *exporter)
+{
+    g_autoptr(GHashTable) exports = g_hash_table_new(g_str_hash, g_str_equal);
+    for (Walk walk = walk_start(exporter); walk_step(&walk);) {
+        if (walk_is_linkage(&walk, false)) {
+            g_hash_table_add(exports, (char *)walk_name(&walk));
+        }
+    }
+    for (Walk walk = walk_start(importer); walk_step(&walk);) {
+        if (walk_is_linkage(&walk, true) && g_hash_table_contains(exports, walk_name(&walk))) {
+            return walk_name(&walk);
+        }
+    }
+    return NULL;
+}
+
+GBytes *module_specialize(GBytes *module, GHashTable *values)
+{
+    const size_t size = g_bytes_get_size(module);
+    uint32_t *copy = g_memdup2(g_bytes_get_data(module, NULL), size);
+    g_autoptr(GHashTable) by_result = g_hash_table_new(NULL, NULL);
+    for (Walk walk = walk_start(module); walk_step(&walk);) {
+        uint32_t *words = copy + walk.at;
+        if (walk_is_decoration(&walk, DECORATION_SPEC_ID)) {
+            g_hash_table_insert(by_result, GUINT_TO_POINTER(words[1]),
+                                g_hash_table_lookup(values, GUINT_TO_POINTER(words[3])));
+        }
+        const uint64_t *value =
+            walk.length > 2 ? g_hash_table_lookup(by_result, GUINT_TO_POINTER(words[2])) : NULL;
+        if (value && walk.opcode == OP_SPEC_CONSTANT) {
+            memcpy(words + 3, value, MIN(walk.length - 3, 2) * sizeof *words);
+        } else if (value && (walk.opcode == OP_SPEC_CONSTANT_TRUE ||
+                             walk.opcode == OP_SPEC_CONSTANT_FALSE)) {
+            words[0] =
+                walk.length << 16 | (*value ? OP_SPEC_CONSTANT_TRUE : OP_SPEC_CONSTANT_FALSE);
+        }
+    }
+    return g_bytes_new_take(copy, size);
+}

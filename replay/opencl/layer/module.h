@@ -1,0 +1,20 @@
+/* The little that the recorder must know of SPIR-V. Any bytes are safe to pass. */
+#ifndef REPLAY_OPENCL_LAYER_MODULE_H
+#define REPLAY_OPENCL_LAYER_MODULE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include <glib.h>
+
+bool module_is_spirv(const void *bytes, size_t size);
+
+bool module_has_kernel(GBytes *module, const char *kernel);
+
+/* A name that the one imports and the other exports, or NULL. It points into the first. */
+const char *module_find_import(GBytes *importer, GBytes *exporter);
+
+/* A copy whose specialization constants default to `values`: a uint64_t for each of some ids. */
+GBytes *module_specialize(GBytes *module, GHashTable *values);
+
+#endif

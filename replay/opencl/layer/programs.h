@@ -1,0 +1,17 @@
+/* What each of the program's cl_programs was built from. */
+#ifndef REPLAY_OPENCL_LAYER_PROGRAMS_H
+#define REPLAY_OPENCL_LAYER_PROGRAMS_H
+
+#include "replay/opencl/layer/layer.h"
+#include "replay/recording/capture.h"
+
+void programs_install(cl_icd_dispatch *table);
+
+/* A kernel keeps its program known after the last release. False if it was not known. */
+bool programs_hold(cl_program program);
+void programs_drop(cl_program program);
+
+/* Gives a capture that names its kernel the code, its kind and the options. */
+bool programs_describe(cl_program program, Capture *capture, GError **error);
+
+#endif
