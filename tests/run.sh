@@ -8,6 +8,7 @@ shift
 
 export FPMAP_BUILD=$build
 export FPMAP_CACHE=${FPMAP_CACHE:-$build/test-cache}
+export POCL_CACHE_DIR=$FPMAP_CACHE/pocl
 export CMOCKA_MESSAGE_OUTPUT=TAP
 # LeakSanitizer guesses where a loaded library's thread-local data ends, and crashes on a wrong guess.
 export ASAN_OPTIONS=intercept_tls_get_addr=0${ASAN_OPTIONS:+:$ASAN_OPTIONS}

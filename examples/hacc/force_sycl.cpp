@@ -1,8 +1,8 @@
 /*
  * HACC's short-range force in SYCL, with unified shared memory. Without -fp-model=precise Intel's
- * compiler uses fast math, and without the line tables the kernel has no source lines.
+ * compiler uses fast math, and without -g the kernel has no source lines.
  *
- *   icpx -fsycl -O2 -fp-model=precise -gline-tables-only examples/hacc/force_sycl.cpp -o force
+ *   icpx -fsycl -O2 -fp-model=precise -g examples/hacc/force_sycl.cpp -o force
  *   ONEAPI_DEVICE_SELECTOR='opencl:*' ./force [PARTICLES]
  */
 #include <sycl/sycl.hpp>

@@ -16,4 +16,14 @@ $(PLUGINS)/opencl-runner.so $(PLUGINS)/opencl-recorder.so: $(BUILD)/libshared.a
 
 all: $(if $(HAVE_OPENCL),$(PLUGINS)/opencl-runner.so $(PLUGINS)/opencl-recorder.so)
 
+# Programs for the tests to record, built as a user would build them.
+OPENCL_SUBJECTS := $(BUILD)/mocks/opencl-subject $(BUILD)/mocks/force-opencl
+$(BUILD)/mocks/opencl-subject: tests/replay/opencl_subject.c
+$(BUILD)/mocks/force-opencl: examples/hacc/force_opencl.c examples/hacc/particles.h
+$(OPENCL_SUBJECTS): $(BUILD)/config.mk
+	@mkdir -p $(@D)
+	@$(COMPILE) -MF /dev/null $(OPENCL_CFLAGS) $(LDFLAGS) $(filter %.c,$^) $(OPENCL_LIBS) $(GLIB_LIBS) -o $@
+
+test: $(if $(HAVE_OPENCL),$(OPENCL_SUBJECTS))
+
 -include $(wildcard $(BUILD)/shared/replay/opencl/*/*.d)
