@@ -75,7 +75,7 @@ static Snapshot *describe(const Call *call, Capture *capture, GError **error)
                       "find the queue's device", error) ||
         !opencl_check(next->clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof name - 1, name, NULL),
                       "name the device", error) ||
-        !describe_shape(call, capture, error) || !programs_describe(program, capture, error)) {
+        !programs_describe(program, capture, error) || !describe_shape(call, capture, error)) {
         return NULL;
     }
     capture->device = g_strstrip(text_one_line(name));
