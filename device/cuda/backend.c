@@ -1,9 +1,8 @@
 /* NVIDIA GPUs, through the CUDA driver API. */
 #include <stdint.h>
 
-#include <cuda.h>
-
 #include "device/backend.h"
+#include "device/cuda/call.h"
 
 static CUdevice opened;
 static CUevent started;
@@ -15,19 +14,6 @@ enum {
     USUAL_SHARED_BYTES = 48 << 10
 };
 
-static bool check(CUresult result, const char *call, GError **error)
-{
-    const char *reason = NULL;
-    if (result == CUDA_SUCCESS) {
-        return true;
-    }
-    if (cuGetErrorString(result, &reason) != CUDA_SUCCESS) {
-        return FAIL(error, FAULT_RUN, "%s: CUDA error %d", call, (int)result);
-    }
-    return FAIL(error, FAULT_RUN, "%s: %s", call, reason);
-}
-
-#define CALL(function, ...) check(function(__VA_ARGS__), #function, error)
 #define ATTRIBUTE(value, name) CALL(cuDeviceGetAttribute, value, CU_DEVICE_ATTRIBUTE_##name, device)
 
 static CUdeviceptr address_of(const void *memory)

@@ -28,6 +28,8 @@ enum {
     PASSED_KINDS = PASSED_NULL + 1,
 };
 
+#define TOO_MANY_ALLOCATIONS "it can reach over %d allocations: run a smaller problem, or pool them"
+
 extern const char *const format_code_names[CODE_KINDS];
 extern const char *const format_code_files[CODE_KINDS];
 extern const char *const format_passed_names[PASSED_KINDS];

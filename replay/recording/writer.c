@@ -126,9 +126,7 @@ static bool save_files(const char *folder, const Capture *capture, GError **erro
 bool writer_save(const char *folder, const Capture *capture, GError **error)
 {
     if (capture->allocations->len > RECORDING_MOST_ALLOCATIONS) {
-        return FAIL(error, FAULT_RUN,
-                    "it can reach over %d allocations: record a smaller problem, or pool them",
-                    RECORDING_MOST_ALLOCATIONS);
+        return FAIL(error, FAULT_RUN, TOO_MANY_ALLOCATIONS, RECORDING_MOST_ALLOCATIONS);
     }
     g_autofree char *own = format_launch_folder(folder, capture->number);
     if (mkdir(own, 0777) != 0) {

@@ -1,0 +1,26 @@
+/* The forms that CUDA takes code in (PTX text, a cubin, a fatbin), and the PTX that they hold. */
+#ifndef REPLAY_CUDA_IMAGE_H
+#define REPLAY_CUDA_IMAGE_H
+
+#include "core/fault.h"
+
+/*
+ * Adds the bytes of code that the driver has accepted, whose size its calls do not give. Code from
+ * separate compilation is followed by the objects that it was linked from.
+ */
+void image_add(GPtrArray *images, const void *code);
+
+bool image_add_file(GPtrArray *images, const char *path, GError **error);
+
+bool image_is_text(GBytes *image);
+
+/* Adds an image's PTX, for each architecture that it has. `cuobjdump` is its path, or "". */
+bool image_add_ptx(GPtrArray *texts, GBytes *image, const char *cuobjdump, GError **error);
+
+/* Adds a file's text, or that of each .ptx file in a folder. */
+bool image_add_ptx_files(GPtrArray *texts, const char *path, GError **error);
+
+/* The newest with that kernel that a device such as 90 can run, borrowed; or NULL. */
+GBytes *image_choose_ptx(const GPtrArray *texts, const char *kernel, int architecture);
+
+#endif

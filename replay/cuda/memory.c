@@ -1,0 +1,273 @@
+#include "replay/cuda/memory.h"
+
+#include <string.h>
+
+#include "device/cuda/call.h"
+#include "replay/cuda/arena.h"
+#include "replay/cuda/ranges.h"
+
+enum {
+    WORD = sizeof(uint64_t),
+    SPARE_ALIGNMENT = 256,
+    HEADROOM = 1 << 30, /* left free for modules, local memory and the control block */
+};
+
+/* A word of a variable that the loader fills in, and that no translation could find. */
+typedef struct {
+    size_t offset;
+    uint64_t recorded;
+    uint64_t loaded;
+} Fixed;
+
+typedef struct {
+    const Allocation *recorded;
+    size_t size;
+    CUdeviceptr address;
+    CUdeviceptr spare; /* a copy on the device to restore it from, or 0 */
+    bool is_plain;     /* it has been found to hold no address that moves */
+    void *translated;  /* `before`, if that does hold one */
+    GArray *fixed;     /* of Fixed */
+} Placed;
+
+static const Capture *capture;
+static Arena arena;
+static Placed *placed;
+static CUdeviceptr spares;
+static GArray *forward;  /* every allocation's recorded range */
+static GArray *backward; /* the present ranges of those that have moved */
+static GPtrArray *arguments;
+
+/* A pointer just past an allocation's end goes with it. */
+static void translate(const GArray *moves, char *data, size_t size, uint64_t address)
+{
+    for (size_t i = ranges_first_word(address); i + WORD <= size; i += WORD) {
+        uint64_t word = 0;
+        memcpy(&word, data + i, WORD);
+        const Range *range = ranges_find(moves, word, 1);
+        if (range) {
+            word += range->shift;
+            memcpy(data + i, &word, WORD);
+        }
+    }
+}
+
+static bool points_into(const GArray *ranges, const Placed *one)
+{
+    const char *data = g_bytes_get_data(one->recorded->before, NULL);
+    for (size_t i = ranges_first_word(one->recorded->address); i + WORD <= one->size; i += WORD) {
+        uint64_t word = 0;
+        memcpy(&word, data + i, WORD);
+        if (ranges_find(ranges, word, 1)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Those that the variable's initialiser sets to a function, or to something that was not saved. */
+static void find_fixed(Placed *variable)
+{
+    g_autofree char *name = g_regex_escape_string(variable->recorded->variable, -1);
+    g_autofree char *pattern =
+        g_strdup_printf("\\.[ub]64\\s+%s\\s*(?:\\[\\d*\\])?\\s*=\\s*\\{?([^;}]*)", name);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!regex ||
+        !g_regex_match_full(regex, g_bytes_get_data(capture->code, NULL),
+                            (gssize)g_bytes_get_size(capture->code), 0, 0, &match, NULL)) {
+        return;
+    }
+    g_autofree char *list = g_match_info_fetch(match, 1);
+    const char *before = g_bytes_get_data(variable->recorded->before, NULL);
+    char *place = NULL;
+    Fixed word = {0};
+    for (char *item = strtok_r(list, ",", &place); item && word.offset + WORD <= variable->size;
+         item = strtok_r(NULL, ",", &place), word.offset += WORD) {
+        memcpy(&word.recorded, before + word.offset, WORD);
+        const bool is_number = g_ascii_isdigit(*g_strchug(item)) || *item == '-';
+        if (!is_number && word.recorded != 0 &&
+            (!g_str_has_prefix(item, "generic") ||
+             capture_find_address(capture, word.recorded) < 0)) {
+            g_array_append_val(variable->fixed, word);
+        }
+    }
+}
+
+static size_t spare_size(const Placed *one)
+{
+    const size_t rounded = (one->size + SPARE_ALIGNMENT - 1) / SPARE_ALIGNMENT * SPARE_ALIGNMENT;
+    return one->recorded->variable ? 0 : rounded;
+}
+
+static bool make_spares(GError **error)
+{
+    size_t size = 0;
+    for (guint i = 0; i < capture->allocations->len; i++) {
+        size += spare_size(&placed[i]);
+    }
+    size_t available = 0;
+    size_t total = 0;
+    if (!CALL(cuMemGetInfo, &available, &total)) {
+        return false;
+    }
+    if (size == 0 || size + HEADROOM > available || cuMemAlloc(&spares, size) != CUDA_SUCCESS) {
+        spares = 0;
+        return true;
+    }
+    CUdeviceptr next = spares;
+    for (guint i = 0; i < capture->allocations->len; i++) {
+        placed[i].spare = spare_size(&placed[i]) ? next : 0;
+        next += spare_size(&placed[i]);
+    }
+    return true;
+}
+
+bool memory_open(const Capture *opened, int device, GError **error)
+{
+    capture = opened;
+    placed = g_new0(Placed, capture->allocations->len);
+    forward = ranges_new();
+    backward = ranges_new();
+    arguments = g_ptr_array_new_with_free_func(g_free);
+    if (!arena_init(&arena, capture, device, error)) {
+        return false;
+    }
+    for (guint i = 0; i < capture->allocations->len; i++) {
+        const Allocation *recorded = &g_array_index(capture->allocations, Allocation, i);
+        placed[i] = (Placed){.recorded = recorded,
+                             .size = g_bytes_get_size(recorded->before),
+                             .fixed = g_array_new(FALSE, FALSE, sizeof(Fixed))};
+        if (recorded->variable) {
+            find_fixed(&placed[i]);
+        } else {
+            placed[i].address = arena_locate(&arena, recorded->address);
+        }
+    }
+    return make_spares(error);
+}
+
+static bool find_variable(Placed *variable, CUmodule module, GError **error)
+{
+    const char *name = variable->recorded->variable;
+    size_t size = 0;
+    if (cuModuleGetGlobal(&variable->address, &size, module, name) != CUDA_SUCCESS ||
+        size != variable->size) {
+        return FAIL(error, FAULT_RUN, "the code lacks the recorded variable %s, of %zu bytes", name,
+                    variable->size);
+    }
+    bool found = true;
+    for (guint i = 0; found && i < variable->fixed->len; i++) {
+        Fixed *word = &g_array_index(variable->fixed, Fixed, i);
+        found = CALL(cuMemcpyDtoH, &word->loaded, variable->address + word->offset, WORD);
+    }
+    return found;
+}
+
+static const void *start_of(const Placed *one)
+{
+    return one->translated ? one->translated : g_bytes_get_data(one->recorded->before, NULL);
+}
+
+/* `moving` has the recorded ranges of whatever any module may put elsewhere. */
+static bool prepare(Placed *one, const GArray *moving, GError **error)
+{
+    if (one->is_plain) {
+        return true;
+    }
+    one->is_plain = !one->translated && one->fixed->len == 0 && !points_into(moving, one);
+    if (!one->is_plain) {
+        one->translated = one->translated ? one->translated : g_try_malloc(one->size);
+        if (!one->translated) {
+            return FAIL(error, FAULT_RUN, "there is no room on the host for %zu bytes", one->size);
+        }
+        memcpy(one->translated, g_bytes_get_data(one->recorded->before, NULL), one->size);
+        translate(forward, one->translated, one->size, one->recorded->address);
+        for (guint i = 0; i < one->fixed->len; i++) {
+            const Fixed *word = &g_array_index(one->fixed, Fixed, i);
+            memcpy((char *)one->translated + word->offset, &word->loaded, WORD);
+        }
+    }
+    return !one->spare || CALL(cuMemcpyHtoD, one->spare, start_of(one), one->size);
+}
+
+bool memory_bind(CUmodule module, GError **error)
+{
+    g_autoptr(GArray) moving = ranges_new();
+    g_array_set_size(forward, 0);
+    g_array_set_size(backward, 0);
+    for (guint i = 0; i < capture->allocations->len; i++) {
+        Placed *one = &placed[i];
+        if (one->recorded->variable && !find_variable(one, module, error)) {
+            return false;
+        }
+        const uint64_t recorded = one->recorded->address;
+        const Range range = {recorded, recorded + one->size, one->address - recorded};
+        ranges_add(forward, range);
+        if (range.shift != 0 || one->recorded->variable) {
+            ranges_add(moving, range);
+            ranges_add(backward, (Range){one->address, one->address + one->size, -range.shift});
+        }
+    }
+    g_ptr_array_set_size(arguments, 0);
+    for (guint i = 0; i < capture->arguments->len; i++) {
+        size_t size = 0;
+        const void *value =
+            g_bytes_get_data(g_array_index(capture->arguments, Passed, i).value, &size);
+        g_ptr_array_add(arguments, g_memdup2(value, size));
+        translate(forward, arguments->pdata[i], size, 0);
+    }
+    bool prepared = true;
+    for (guint i = 0; prepared && i < capture->allocations->len; i++) {
+        prepared = prepare(&placed[i], moving, error);
+    }
+    return prepared;
+}
+
+void **memory_arguments(void)
+{
+    return arguments->pdata;
+}
+
+bool memory_restore(GError **error)
+{
+    bool restored = true;
+    for (guint i = 0; restored && i < capture->allocations->len; i++) {
+        const Placed *one = &placed[i];
+        restored = one->spare ? CALL(cuMemcpyDtoD, one->address, one->spare, one->size)
+                              : CALL(cuMemcpyHtoD, one->address, start_of(one), one->size);
+    }
+    return restored;
+}
+
+bool memory_read(guint allocation, void *to, GError **error)
+{
+    const Placed *one = &placed[allocation];
+    if (!CALL(cuMemcpyDtoH, to, one->address, one->size)) {
+        return false;
+    }
+    if (backward->len > 0) {
+        translate(backward, to, one->size, one->recorded->address);
+    }
+    for (guint i = 0; i < one->fixed->len; i++) {
+        const Fixed *word = &g_array_index(one->fixed, Fixed, i);
+        uint64_t untouched = word->loaded;
+        translate(backward, (char *)&untouched, WORD, 0);
+        if (memcmp((char *)to + word->offset, &untouched, WORD) == 0) {
+            memcpy((char *)to + word->offset, &word->recorded, WORD);
+        }
+    }
+    return true;
+}
+
+bool memory_close(GError **error)
+{
+    for (guint i = 0; placed && i < capture->allocations->len; i++) {
+        g_free(placed[i].translated);
+        g_clear_pointer(&placed[i].fixed, g_array_unref);
+    }
+    g_clear_pointer(&placed, g_free);
+    g_clear_pointer(&forward, g_array_unref);
+    g_clear_pointer(&backward, g_array_unref);
+    g_clear_pointer(&arguments, g_ptr_array_unref);
+    return arena_clear(&arena, error) && (!spares || CALL(cuMemFree, spares));
+}

@@ -1,0 +1,31 @@
+/* The code that a program has loaded, and which of it each handle came from. For any thread. */
+#ifndef REPLAY_CUDA_MODULES_H
+#define REPLAY_CUDA_MODULES_H
+
+#include <cupti.h>
+
+#include "core/fault.h"
+
+/* A CUmodule or a CUlibrary. */
+typedef struct {
+    CUlibrary library; /* or NULL */
+    GPtrArray *images; /* of GBytes: what was loaded, and then what that was linked from */
+    GPtrArray *texts;  /* its PTX, once a snapshot has needed it; or NULL */
+} Module;
+
+void module_release(Module *module);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Module, module_release)
+
+/* The calls that modules_note must be shown; 0 ends them. */
+extern const CUpti_CallbackId modules_calls[];
+
+/* Takes one of those that has just succeeded. */
+void modules_note(CUpti_CallbackId call, const void *parameters);
+
+/* A launch's handle is a CUfunction, or a CUkernel cast to one. NULL if it has no name. */
+char *modules_name(CUfunction handle);
+
+/* Makes it a CUfunction of the current context. The module is NULL if its loading was not seen. */
+bool modules_resolve(CUfunction *handle, const char *name, Module **module, GError **error);
+
+#endif

@@ -1,0 +1,27 @@
+# CUDA's runner, and its recorder where CUPTI is installed. Both need the headers of CUDA 12.5.
+
+CUDA_IS_RECENT := $(if $(HAVE_CUDA),$(shell \
+    $(CC) $(CUDA_CFLAGS) -include cuda.h -E -x c /dev/null | grep -l cuKernelGetLibrary))
+
+CUDA_PLUGIN = $(COMPILE) -MF /dev/null -shared -fPIC $(CUDA_CFLAGS) $(CUPTI_CFLAGS) $(call RPATH,..) \
+    -Wl,-z,defs,--gc-sections $(LDFLAGS) $(filter %.c %.a,$^) $(CUDA_STUBS) -lcuda $(GLIB_LIBS)
+
+# Where a toolkit keeps CUPTI, on a machine that build/dist has been copied to.
+CUPTI_PLACES := /usr/local/cuda/lib64 /usr/local/cuda/extras/CUPTI/lib64 /usr/local/cuda/lib
+
+$(PLUGINS)/cuda-runner.so: $(addprefix replay/cuda/,runner.c memory.c arena.c) device/cuda/backend.c
+$(PLUGINS)/cuda-recorder.so: $(addprefix replay/cuda/,injection.c snapshot.c modules.c image.c reach.c)
+
+# With `now`, a driver that lacks a call fails to load the recorder, and the program runs on.
+$(PLUGINS)/cuda-recorder.so: private RECORDER = -fvisibility=hidden -Wl,-z,now,-z,nodelete \
+    $(CUPTI_LIBS) $(CUPTI_PLACES:%=-Wl,-rpath,%) -Wl,--as-needed $(PACKAGE_LIBS) -ldl -lm
+
+$(PLUGINS)/cuda-runner.so $(PLUGINS)/cuda-recorder.so: $(wildcard replay/cuda/*.h) replay/runner.h \
+    device/backend.h device/cuda/call.h $(BUILD)/libshared.a
+	@mkdir -p $(@D)
+	@echo "CC $@"
+	@$(CUDA_PLUGIN) $(RECORDER) -o $@
+
+$(PLUGINS)/cuda.so: device/cuda/call.h
+
+all: $(if $(CUDA_IS_RECENT),$(PLUGINS)/cuda-runner.so $(if $(HAVE_CUPTI),$(PLUGINS)/cuda-recorder.so))
