@@ -70,7 +70,11 @@ static bool find_allocation(uint64_t address, Range *range)
     }
     if (!widen(range, address)) {
         *range = reserved;
-        return type == CU_MEMORYTYPE_HOST && address >= reserved.start && address < reserved.end;
+        unsigned mapped = type == CU_MEMORYTYPE_HOST;
+        return address >= reserved.start && address < reserved.end &&
+               (mapped || cuPointerGetAttribute(&mapped, CU_POINTER_ATTRIBUTE_MAPPED, address) ==
+                              CUDA_SUCCESS) &&
+               mapped;
     }
     for (bool wider = true; wider;) {
         wider = (range->end < reserved.end && widen(range, range->end)) ||

@@ -4,7 +4,7 @@ CUDA_IS_RECENT := $(if $(HAVE_CUDA),$(shell \
     $(CC) $(CUDA_CFLAGS) -include cuda.h -E -x c /dev/null | grep -l cuKernelGetLibrary))
 
 CUDA_PLUGIN = $(COMPILE) -MF /dev/null -shared -fPIC $(CUDA_CFLAGS) $(CUPTI_CFLAGS) $(call RPATH,..) \
-    -Wl,-z,defs,--gc-sections $(LDFLAGS) $(filter %.c %.a,$^) $(CUDA_STUBS) -lcuda $(GLIB_LIBS)
+    -Wl,-z,defs,-Bsymbolic $(LDFLAGS) $(filter %.c,$^) $(filter %.a,$^) $(CUDA_STUBS) -lcuda $(GLIB_LIBS)
 
 # Where a toolkit keeps CUPTI, on a machine that build/dist has been copied to.
 CUPTI_PLACES := /usr/local/cuda/lib64 /usr/local/cuda/extras/CUPTI/lib64 /usr/local/cuda/lib
