@@ -3,8 +3,8 @@
 #
 #   scripts/dist.sh BUILD [nvrtc]
 #
-# The C library and the GPU's driver are the node's own. So is NVRTC, which is over 100 MB, unless
-# it is asked for.
+# The C library, the GPU's driver and all of OpenCL are the node's own. So is NVRTC, which is over
+# 100 MB, unless it is asked for; CUPTI and NVIDIA's disassemblers then come along too.
 set -euo pipefail
 build=$1
 with_nvrtc=${2:-}
@@ -23,7 +23,7 @@ cp scripts/fleet.sbatch "$dist/"
 if [ -d "$build/lib/fpmap" ]; then
     cp -R "$build/lib/fpmap" "$dist/lib/"
 fi
-# The links to this machine's disassemblers mean nothing there. The node's own are used, if any.
+# The links to this machine's tools mean nothing there. The node's own are used, if any.
 find "$dist/lib" -type l -delete
 find "$dist/bin" "$dist/lib" -type f ! -path '*/llvm-math/*' -exec strip --strip-debug {} +
 
@@ -37,8 +37,13 @@ done
 if [ -n "$with_nvrtc" ]; then
     nvrtc=$(libraries_of "$build/lib/fpmap/nvrtc" | grep libnvrtc)
     cp -L "$nvrtc" "$(dirname "$nvrtc")"/libnvrtc-builtins.so.* "$dist/lib/"
-    if [ -e "$build/lib/fpmap/nvdisasm" ]; then
-        cp -L "$build/lib/fpmap/nvdisasm" "$dist/lib/fpmap/"
+    for tool in "$build"/lib/fpmap/{nvdisasm,cuobjdump}; do
+        if [ -e "$tool" ]; then
+            cp -L "$tool" "$dist/lib/fpmap/"
+        fi
+    done
+    if [ -e "$build/lib/fpmap/cuda-recorder.so" ]; then
+        cp -L "$(libraries_of "$build/lib/fpmap/cuda-recorder.so" | grep libcupti)" "$dist/lib/"
     fi
 fi
 echo "$dist is ready: copy the folder, and run bin/fpmap"

@@ -6,7 +6,7 @@ files() {
     git ls-files -z --cached --others --exclude-standard -- "$@"
 }
 
-files '*.c' '*.h' '*.cu' '*.cuh' | xargs -0 clang-format --dry-run --Werror
+files '*.c' '*.h' '*.cu' '*.cuh' '*.cpp' | xargs -0 clang-format --dry-run --Werror
 files '*.sh' '*.sbatch' .ci/run | xargs -0 shellcheck --external-sources
 
 # A back end can be analysed only where its toolkit's headers are.
@@ -14,6 +14,8 @@ files '*.sh' '*.sbatch' .ci/run | xargs -0 shellcheck --external-sources
 source scripts/find.sh
 absent=()
 find_cuda >/dev/null || absent+=(':!device/cuda' ':!device/rtc.c')
+find_cupti >/dev/null || absent+=(':!replay/cuda')
+find_opencl >/dev/null || absent+=(':!replay/opencl/*/*' ':!replay/opencl/status.c' ':!*/opencl_subject.c' ':!*/force_opencl.c')
 find_mpi >/dev/null || absent+=(':!device/mpi')
 find_hip >/dev/null || absent+=(':!device/hip')
 files '*.c' "${absent[@]}" | xargs -0 -P "$(nproc)" -I{} clang-tidy --quiet {} -- "$@" 2>&1 |

@@ -2,6 +2,9 @@
 # Runs test programs and scripts from the project's root, and sums up.
 #
 #   tests/run.sh BUILD TEST...
+#
+# As many run at once as there are cores, or as FPMAP_TEST_JOBS says. Each has a temporary folder of
+# its own, and they share only the cache of compiled kernels.
 set -uo pipefail
 build=$(realpath "$1")
 shift
@@ -12,16 +15,18 @@ export POCL_CACHE_DIR=$FPMAP_CACHE/pocl
 export CMOCKA_MESSAGE_OUTPUT=TAP
 # LeakSanitizer guesses where a loaded library's thread-local data ends, and crashes on a wrong guess.
 export ASAN_OPTIONS=intercept_tls_get_addr=0${ASAN_OPTIONS:+:$ASAN_OPTIONS}
+# A thread that spins while it waits takes the core from another test.
+export OMP_WAIT_POLICY=passive
 TMPDIR=$(mktemp -d) || exit 1
 export TMPDIR
 trap 'rm -rf "$TMPDIR"' EXIT
+export FPMAP_COUNTS=$TMPDIR/counts FPMAP_DURATIONS=$FPMAP_CACHE/test-seconds
+mkdir -p "$FPMAP_DURATIONS" || exit 1
+: >"$FPMAP_COUNTS"
 
-passed=0
-failed=0
-skipped=0
-for test in "$@"; do
-    start=$SECONDS
-    log=$("$test" 2>&1)
+run_one() {
+    local test=$1 start=$SECONDS log status skips passes failures
+    log=$(TMPDIR=$(mktemp -d) "$test" 2>&1)
     status=$?
     skips=$(grep -cE '^(not )?ok .*# SKIP' <<<"$log")
     passes=$(grep -v '# SKIP' <<<"$log" | grep -c '^ok ')
@@ -29,14 +34,34 @@ for test in "$@"; do
     if [ "$failures" = 0 ] && { [ $status != 0 ] || [ $((passes + skips)) = 0 ]; }; then
         failures=1
     fi
-    if [ "$failures" != 0 ]; then
-        grep -v -e '^ok ' -e '^# .* operands, worst error' -e '^fpmap: compiling' <<<"$log"
-    fi
-    printf '%-24s %4d passed %3d failed %3d skipped %4d s\n' "${test##*/}" "$passes" "$failures" \
-        "$skips" $((SECONDS - start))
-    passed=$((passed + passes))
-    failed=$((failed + failures))
-    skipped=$((skipped + skips))
-done
-echo "$passed passed, $failed failed, $skipped skipped"
-[ $failed = 0 ] && [ $passed != 0 ]
+    echo $((SECONDS - start)) >"$FPMAP_DURATIONS/${test##*/}"
+    {
+        flock 3
+        if [ "$failures" != 0 ]; then
+            grep -v -e '^ok ' -e '^# .* operands, worst error' -e '^fpmap: compiling' <<<"$log"
+        fi
+        printf '%-24s %4d passed %3d failed %3d skipped %4d s\n' "${test##*/}" "$passes" \
+            "$failures" "$skips" $((SECONDS - start))
+        echo "$passes $failures $skips" >&3
+    } 3>>"$FPMAP_COUNTS"
+}
+export -f run_one
+
+# By how long each took the last time, so that no long one is left to run alone at the end.
+longest_first() {
+    local test
+    for test in "$@"; do
+        echo "$(cat "$FPMAP_DURATIONS/${test##*/}" 2>/dev/null || echo 9999) $test"
+    done | sort -srn -k1,1 | cut -d' ' -f2-
+}
+
+# shellcheck disable=SC2016
+longest_first "$@" | xargs -r -d '\n' -n 1 -P "${FPMAP_TEST_JOBS:-$(nproc)}" bash -c 'run_one "$0"'
+
+# A test that left no counts has failed.
+awk -v tests=$# '{ passed += $1; failed += $2; skipped += $3 }
+    END {
+        failed += tests - NR
+        printf "%d passed, %d failed, %d skipped\n", passed, failed, skipped
+        exit failed != 0 || passed == 0
+    }' "$FPMAP_COUNTS"

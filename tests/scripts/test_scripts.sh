@@ -23,7 +23,7 @@ setup_with() {
     machine=$(mktemp -d)
     mkdir "$machine/bin"
     cp -R scripts "$machine"
-    for tool in bash dirname awk xargs echo env; do
+    for tool in bash dirname awk xargs echo env sort realpath; do
         ln -s "$(type -P $tool)" "$machine/bin/$tool"
     done
     printf '#!/bin/sh\necho %s\n' "$user" >"$machine/bin/id"
@@ -31,7 +31,7 @@ setup_with() {
         printf '#!/bin/sh\nexit 1\n' >"$machine/bin/$tool"
     done
     chmod +x "$machine/bin/id" "${@/#/$machine/bin/}"
-    env -u CC -u CXX PATH="$machine/bin" "$machine/scripts/setup.sh" --dry-run test 2>&1
+    env -u CC -u CXX PATH="$machine/bin" "$machine/scripts/setup.sh" --dry-run "${PURPOSE:-test}" 2>&1
 }
 
 setup_uses_the_system_with_root() {
@@ -43,6 +43,13 @@ setup_uses_conda_forge_without_root() {
     setup_with 1000 cc apt-get micromamba | grep 'micromamba create .*\.deps .*conda-forge .*mpfr'
 }
 
+setup_gets_a_pocl_and_its_clang_for_opencl() {
+    local said
+    said=$(PURPOSE=opencl setup_with 0 cc apt-get micromamba)
+    grep 'micromamba create .*\.deps/opencl .*pocl-cpu' <<<"$said"
+    grep 'apt-get install .*clang-19' <<<"$said"
+}
+
 setup_otherwise_names_the_packages_and_fails() {
     local said status=0
     said=$(setup_with 1000 cc apt-get) || status=$?
@@ -52,4 +59,5 @@ setup_otherwise_names_the_packages_and_fails() {
 }
 
 run_tests dist_runs_from_anywhere_on_its_own_libraries setup_uses_the_system_with_root \
-    setup_uses_conda_forge_without_root setup_otherwise_names_the_packages_and_fails
+    setup_uses_conda_forge_without_root setup_gets_a_pocl_and_its_clang_for_opencl \
+    setup_otherwise_names_the_packages_and_fails
