@@ -1,7 +1,8 @@
 /*
  * Stands in for cuda-runner.so, and runs no code: it gives what was recorded, as the kernel's name
- * bids. Under `racy` the first float drifts from run to run. The first rewritten code that a
- * process loads raises the alarm and is far out, or under `crash` dies; any later is slightly out.
+ * bids. Under `racy` the first float drifts from run to run, and under `crash` code with a control
+ * block dies. The first rewritten code that a process loads raises the alarm and is far out; any
+ * later is slightly out.
  */
 #include "replay/runner.h"
 
@@ -34,7 +35,7 @@ static bool load_mock(GBytes *code, size_t control_words, GError **error)
 
 static bool run_mock(uint32_t *control, size_t words, double *seconds, GError **error G_GNUC_UNUSED)
 {
-    if (mock.rewrites > 0 && strcmp(mock.capture->kernel, "crash") == 0) {
+    if (words > 0 && strcmp(mock.capture->kernel, "crash") == 0) {
         _Exit(9);
     }
     if (mock.rewrites == 1 && words > CONTROL_ALARM) {
