@@ -25,3 +25,16 @@ $(PLUGINS)/cuda-runner.so $(PLUGINS)/cuda-recorder.so: $(wildcard replay/cuda/*.
 $(PLUGINS)/cuda.so: device/cuda/call.h
 
 all: $(if $(CUDA_IS_RECENT),$(PLUGINS)/cuda-runner.so $(if $(HAVE_CUPTI),$(PLUGINS)/cuda-recorder.so))
+
+# A driver that needs no GPU, and a program for it.
+MOCK_DRIVER := $(BUILD)/mocks/driver
+
+$(MOCK_DRIVER)/libcuda.so.1: tests/mocks/driver.c tests/mocks/driver_idle.c
+$(MOCK_DRIVER)/libcuda.so.1: private MOCK = -shared -fPIC -Wl,-soname,libcuda.so.1 -ldl -lm
+$(MOCK_DRIVER)/user: tests/mocks/driver_user.c $(MOCK_DRIVER)/libcuda.so.1
+$(MOCK_DRIVER)/libcuda.so.1 $(MOCK_DRIVER)/user: tests/mocks/driver.h $(BUILD)/config.mk
+	@mkdir -p $(@D)
+	@$(COMPILE) -MF /dev/null $(CUDA_CFLAGS) $(CUPTI_CFLAGS) $(LDFLAGS) $(filter %.c %.1,$^) $(MOCK) \
+	    $(GLIB_LIBS) -o $@
+
+test: $(if $(and $(CUDA_IS_RECENT),$(HAVE_CUPTI)),$(MOCK_DRIVER)/user)

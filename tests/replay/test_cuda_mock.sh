@@ -1,0 +1,138 @@
+#!/usr/bin/env bash
+# `fpmap record`, and the CUDA recorder and runner against a driver that needs no GPU.
+# shellcheck source=tests/replay/recorded.sh
+source tests/replay/recorded.sh
+
+PTX=$PWD/tests/replay/walk.ptx
+WALKER=$FPMAP_BUILD/mocks/driver/user
+export LD_LIBRARY_PATH=$FPMAP_BUILD/mocks/driver${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+
+need() {
+    "$@" >/dev/null || [ -n "${FPMAP_TEST_TOOLKITS:-}" ] || skip
+    enter
+}
+
+a_launch_replays_at_its_addresses_or_at_others() {
+    need test -x "$WALKER"
+    record 0 --kernel walk --skip 1 -- "$WALKER" module "$PTX"
+    [ "$(cat printed)" = 18 ]
+    cmp "$PTX" recording/launch-1/code.ptx
+    # Two variables, the table, and the whole of the array that it points into.
+    [ "$(stat -c %s recording/launch-1/before-*.bin | sort -n | xargs)" = "8 16 16 4112" ]
+    [ "$(od -An -tf4 -j4108 recording/launch-1/before-3.bin | xargs)" = 3 ]
+    [ "$(od -An -tf4 -j4108 recording/launch-1/after-3.bin | xargs)" = 9 ]
+    replays ieee,bf16
+    rm -r recording
+    record 0 -- "$WALKER" module "$PTX"
+    replays
+    ADDRESSES_TAKEN=1 replays ieee,bf16
+}
+
+linked_code_keeps_its_ptx() {
+    need test -x "$WALKER"
+    record 0 -- "$WALKER" link "$PTX"
+    cmp "$PTX" recording/launch-0/code.ptx
+    [ "$(stat -c %s recording/launch-0/image.bin)" = 64 ]
+    replays
+}
+
+# The mock is an sm_86.
+a_fatbin_gives_the_newest_ptx_that_runs() {
+    need test -x "$WALKER" -a -x "$FPMAP_BUILD/lib/fpmap/cuobjdump" -a -x "$(command -v fatbinary)"
+    local arch images=()
+    for arch in 80 86 90; do
+        sed "s/sm_80/sm_$arch/; s/7\.0/7.8/" "$PTX" >$arch.ptx
+        images+=("--image3=kind=ptx,sm=$arch,file=$arch.ptx")
+    done
+    fatbinary -64 --create=walk.fatbin "${images[@]}"
+    record 0 -- "$WALKER" library walk.fatbin
+    grep -q '^.target sm_86' recording/launch-0/code.ptx
+    cmp walk.fatbin recording/launch-0/image.bin
+    tr -d ' \n' <recording/launch-0/launch.json | grep -q '"cluster":\[1,1,1\],"shared_bytes":4096'
+    replays
+}
+
+a_cubin_needs_its_ptx_given() {
+    need test -x "$WALKER" -a -x "$(command -v ptxas)"
+    ptxas -arch=sm_86 "$PTX" -o walk.cubin
+    record 3 -- "$WALKER" module walk.cubin
+    grep -q 'refused launch 0, of walk: .*no PTX.*code=compute_86' said
+    expect_status 2 "$FPMAP" replay recording --as ieee
+    grep -q 'no PTX' said
+    record 3 --ptx . -- "$WALKER" module walk.cubin
+    grep -q 'has no .entry _Z4walk4Walkf' said
+    record 0 --ptx "${PTX%/*}" -- "$WALKER" module walk.cubin
+    cmp walk.cubin recording/launch-0/image.bin
+    replays
+}
+
+a_graph_is_refused() {
+    need test -x "$WALKER"
+    record 0 --count 2 -- "$WALKER" graph "$PTX"
+    grep -q 'refused launch 0, of walk: .*capturing a CUDA graph' said
+    grep -q 'refused launch 1, of a CUDA graph' said
+    grep -q 'saved launch 2, of walk' said
+}
+
+processes_share_the_count_and_the_limit() {
+    need test -x "$WALKER"
+    local twice=(bash -c 'cd /; "$@" & "$@"; wait' - "$WALKER" module "$PTX")
+    record 0 --skip 1 --count 4 -- "${twice[@]}"
+    saved 4
+    grep -q 'recorded 4 of 6 launches' said
+    record 2 -- true
+    grep -q 'already holds a recording' said
+    rm -r recording
+    record 0 --count 6 --limit '20 KiB' -- "${twice[@]}"
+    saved 2
+    [ "$(grep -c 'refused.*raise --limit' said)" = 4 ]
+}
+
+the_kernels_are_listed_if_none_is_chosen() {
+    need test -x "$WALKER"
+    record 3 --kernel 'Walk,run*' -- "$WALKER" module "$PTX"
+    grep -q 'were walk (3)' said
+}
+
+a_failing_program_keeps_its_launches() {
+    need test -x "$WALKER"
+    record 3 -- bash -c '"$@"; mkdir recording/launch-7; kill -KILL $$' - "$WALKER" module "$PTX"
+    grep -q 'ended by signal 9.*can be replayed' said
+    grep -q 'refused launch 7.*ended while it was being saved' said
+    "$FPMAP" replay recording --as ieee --json | grep '"identical":true'
+}
+
+the_program_keeps_its_input_output_and_arguments() {
+    enter
+    echo in | record 3 -- bash -c 'cat; echo "$@" >&2; echo three >&3' - --help -- 'a b' 3>third
+    [ "$(cat printed third | xargs)" = 'in three' ]
+    grep -qx -e '--help -- a b' said
+    grep -q 'no kernel launch was seen' said
+    record 3 -- bash -c 'exit 7'
+    grep -q '"exit_status": 7' recording/recording.json
+}
+
+a_signal_is_passed_on() {
+    enter
+    # shellcheck disable=SC2016
+    record 143 -- bash -c 'kill -TERM $PPID; exec sleep 60'
+    grep -q '"signal": 15' recording/recording.json
+}
+
+bad_usage_leaves_nothing() {
+    enter
+    local words
+    for words in '-- ./absent' '-- /' '--' 'true' '--count 0 -- true' '--skip -1 -- true' \
+        '--limit 1X -- true' '--limit 0 -- true' '--ptx absent -- true' '--kernel= -- true'; do
+        # shellcheck disable=SC2086
+        record 2 $words
+        [ "$(wc -l <said)" = 1 ]
+        [ ! -e recording ]
+    done
+}
+
+run_tests a_launch_replays_at_its_addresses_or_at_others linked_code_keeps_its_ptx \
+    a_fatbin_gives_the_newest_ptx_that_runs a_cubin_needs_its_ptx_given a_graph_is_refused \
+    processes_share_the_count_and_the_limit the_kernels_are_listed_if_none_is_chosen \
+    a_failing_program_keeps_its_launches the_program_keeps_its_input_output_and_arguments \
+    a_signal_is_passed_on bad_usage_leaves_nothing
