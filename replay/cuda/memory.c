@@ -12,13 +12,6 @@ enum {
     HEADROOM = 1 << 30, /* left free for modules, local memory and the control block */
 };
 
-/* A word of a variable that the loader fills in, and that no translation could find. */
-typedef struct {
-    size_t offset;
-    uint64_t recorded;
-    uint64_t loaded;
-} Fixed;
-
 typedef struct {
     const Allocation *recorded;
     size_t size;
@@ -26,7 +19,6 @@ typedef struct {
     CUdeviceptr spare; /* a copy on the device to restore it from, or 0 */
     bool is_plain;     /* it has been found to hold no address that moves */
     void *translated;  /* `before`, if that does hold one */
-    GArray *fixed;     /* of Fixed */
 } Placed;
 
 static const Capture *capture;
@@ -62,35 +54,6 @@ static bool points_into(const GArray *ranges, const Placed *one)
         }
     }
     return false;
-}
-
-/* Those that the variable's initialiser sets to a function, or to something that was not saved. */
-static void find_fixed(Placed *variable)
-{
-    g_autofree char *name = g_regex_escape_string(variable->recorded->variable, -1);
-    g_autofree char *pattern =
-        g_strdup_printf("\\.[ub]64\\s+%s\\s*(?:\\[\\d*\\])?\\s*=\\s*\\{?([^;}]*)", name);
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    if (!regex ||
-        !g_regex_match_full(regex, g_bytes_get_data(capture->code, NULL),
-                            (gssize)g_bytes_get_size(capture->code), 0, 0, &match, NULL)) {
-        return;
-    }
-    g_autofree char *list = g_match_info_fetch(match, 1);
-    const char *before = g_bytes_get_data(variable->recorded->before, NULL);
-    char *place = NULL;
-    Fixed word = {0};
-    for (char *item = strtok_r(list, ",", &place); item && word.offset + WORD <= variable->size;
-         item = strtok_r(NULL, ",", &place), word.offset += WORD) {
-        memcpy(&word.recorded, before + word.offset, WORD);
-        const bool is_number = g_ascii_isdigit(*g_strchug(item)) || *item == '-';
-        if (!is_number && word.recorded != 0 &&
-            (!g_str_has_prefix(item, "generic") ||
-             capture_find_address(capture, word.recorded) < 0)) {
-            g_array_append_val(variable->fixed, word);
-        }
-    }
 }
 
 static size_t spare_size(const Placed *one)
@@ -134,12 +97,8 @@ bool memory_open(const Capture *opened, int device, GError **error)
     }
     for (guint i = 0; i < capture->allocations->len; i++) {
         const Allocation *recorded = &g_array_index(capture->allocations, Allocation, i);
-        placed[i] = (Placed){.recorded = recorded,
-                             .size = g_bytes_get_size(recorded->before),
-                             .fixed = g_array_new(FALSE, FALSE, sizeof(Fixed))};
-        if (recorded->variable) {
-            find_fixed(&placed[i]);
-        } else {
+        placed[i] = (Placed){.recorded = recorded, .size = g_bytes_get_size(recorded->before)};
+        if (!recorded->variable) {
             placed[i].address = arena_locate(&arena, recorded->address);
         }
     }
@@ -155,12 +114,7 @@ static bool find_variable(Placed *variable, CUmodule module, GError **error)
         return FAIL(error, FAULT_RUN, "the code lacks the recorded variable %s, of %zu bytes", name,
                     variable->size);
     }
-    bool found = true;
-    for (guint i = 0; found && i < variable->fixed->len; i++) {
-        Fixed *word = &g_array_index(variable->fixed, Fixed, i);
-        found = CALL(cuMemcpyDtoH, &word->loaded, variable->address + word->offset, WORD);
-    }
-    return found;
+    return true;
 }
 
 static const void *start_of(const Placed *one)
@@ -174,7 +128,7 @@ static bool prepare(Placed *one, const GArray *moving, GError **error)
     if (one->is_plain) {
         return true;
     }
-    one->is_plain = !one->translated && one->fixed->len == 0 && !points_into(moving, one);
+    one->is_plain = !one->translated && !points_into(moving, one);
     if (!one->is_plain) {
         one->translated = one->translated ? one->translated : g_try_malloc(one->size);
         if (!one->translated) {
@@ -182,10 +136,6 @@ static bool prepare(Placed *one, const GArray *moving, GError **error)
         }
         memcpy(one->translated, g_bytes_get_data(one->recorded->before, NULL), one->size);
         translate(forward, one->translated, one->size, one->recorded->address);
-        for (guint i = 0; i < one->fixed->len; i++) {
-            const Fixed *word = &g_array_index(one->fixed, Fixed, i);
-            memcpy((char *)one->translated + word->offset, &word->loaded, WORD);
-        }
     }
     return !one->spare || CALL(cuMemcpyHtoD, one->spare, start_of(one), one->size);
 }
@@ -248,14 +198,6 @@ bool memory_read(guint allocation, void *to, GError **error)
     if (backward->len > 0) {
         translate(backward, to, one->size, one->recorded->address);
     }
-    for (guint i = 0; i < one->fixed->len; i++) {
-        const Fixed *word = &g_array_index(one->fixed, Fixed, i);
-        uint64_t untouched = word->loaded;
-        translate(backward, (char *)&untouched, WORD, 0);
-        if (memcmp((char *)to + word->offset, &untouched, WORD) == 0) {
-            memcpy((char *)to + word->offset, &word->recorded, WORD);
-        }
-    }
     return true;
 }
 
@@ -263,7 +205,6 @@ bool memory_close(GError **error)
 {
     for (guint i = 0; placed && i < capture->allocations->len; i++) {
         g_free(placed[i].translated);
-        g_clear_pointer(&placed[i].fixed, g_array_unref);
     }
     g_clear_pointer(&placed, g_free);
     g_clear_pointer(&forward, g_array_unref);

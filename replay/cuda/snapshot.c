@@ -66,7 +66,7 @@ static bool take_code(Capture *capture, Module *module, int architecture, GError
             error, FAULT_RUN,
             "the program has no PTX for it that this GPU can run. Build with nvcc -gencode "
             "arch=compute_%d,code=compute_%d as well; for CuPy set CUPY_COMPILE_WITH_PTX=1; "
-            "or give the PTX with --ptx (Numba's is in kernel.inspect_asm())",
+            "or give the PTX with --ptx (Numba's is kernel.inspect_lto_ptx())",
             architecture, architecture);
     }
     capture->code = g_bytes_ref(code);
@@ -154,7 +154,7 @@ static bool take_memory(Capture *capture, const Module *module, CUfunction funct
         CUdeviceptr address = 0;
         size_t size = 0;
         const CUresult result = find_variable(module, function, names->pdata[i], &address, &size);
-        /* What the compiler has left no name for, such as a literal, is as the code has it. */
+        /* What the compiler has left no name for, is as the code has it. */
         if (result != CUDA_ERROR_NOT_FOUND && !call_check(result, names->pdata[i], error)) {
             return false;
         }

@@ -25,7 +25,7 @@ enum {
 /* The address of one of these is a CUmodule or a CUlibrary, and those of its members the rest. */
 typedef struct {
     float scales[2];
-    void *chosen[2];
+    float *chosen;
     char function;
     char kernel;
     int registers;
@@ -142,7 +142,7 @@ CUresult cuMemAddressReserve(CUdeviceptr *start, size_t size, size_t alignment, 
 static CUresult load(void *handle, unsigned count, const CUjit_option *options, void **values)
 {
     Loaded *module = &modules[module_count++ % 256];
-    *module = (Loaded){.chosen = {&module->scales[1], &module->function}, .registers = 96};
+    *module = (Loaded){.chosen = &module->scales[1], .registers = 96};
     for (unsigned i = 0; i < count; i++) {
         if (options[i] == CU_JIT_MAX_REGISTERS) {
             module->registers = GPOINTER_TO_INT(values[i]);
@@ -167,8 +167,8 @@ static CUresult find_global(CUdeviceptr *address, size_t *size, Loaded *module, 
     static uint64_t other;
     const bool scales = strcmp(name, "scales") == 0;
     const bool chosen = strcmp(name, "chosen") == 0;
-    *address = (uintptr_t)(scales ? module->scales : chosen ? (void *)module->chosen : &other);
-    *size = chosen ? sizeof module->chosen : sizeof other;
+    *address = (uintptr_t)(scales ? module->scales : chosen ? (void *)&module->chosen : &other);
+    *size = sizeof other;
     return CUDA_SUCCESS;
 }
 
@@ -178,10 +178,10 @@ static CUresult run(CUfunction function, void **parameters, void **extra)
     const Walk *walk = parameters ? parameters[0] : extra[1];
     const float step = *(const float *)(parameters ? parameters[1] : walk + 1);
     for (int i = 0; !capturing && i < walk->count; i++) {
-        walk->table[0][i] = fmaf(step, *(float *)module->chosen[0], walk->table[0][i]);
+        walk->table[0][i] = fmaf(step, *module->chosen, walk->table[0][i]);
         walk->table[1] = walk->table[0] + walk->count;
     }
-    return IF(module->chosen[1] == &module->function, CUDA_SUCCESS, INVALID_PC);
+    return CUDA_SUCCESS;
 }
 
 static int device_attribute(CUdevice_attribute attribute)

@@ -18,7 +18,7 @@ a_launch_replays_at_its_addresses_or_at_others() {
     [ "$(cat printed)" = 18 ]
     cmp "$PTX" recording/launch-1/code.ptx
     # Two variables, the table, and the whole of the array that it points into.
-    [ "$(stat -c %s recording/launch-1/before-*.bin | sort -n | xargs)" = "8 16 16 4112" ]
+    [ "$(stat -c %s recording/launch-1/before-*.bin | sort -n | xargs)" = "8 8 16 4112" ]
     [ "$(od -An -tf4 -j4108 recording/launch-1/before-3.bin | xargs)" = 3 ]
     [ "$(od -An -tf4 -j4108 recording/launch-1/after-3.bin | xargs)" = 9 ]
     replays ieee,bf16
