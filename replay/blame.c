@@ -1,6 +1,7 @@
 #include "replay/blame.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "core/interrupt.h"
 #include "core/progress.h"
@@ -10,7 +11,7 @@
 enum {
     BUDGET = 900,      /* attempts */
     FAILURE_COST = 90, /* of a crash or a hang, which takes a new process and a new build */
-    SAMPLES = 3,       /* in an attempt under noise */
+    FEW_SAMPLES = 3,   /* under noise, they are one attempt's cost */
     SITES_LISTED = 200,
 };
 
@@ -68,16 +69,37 @@ static bool watch(Trial *trial, Testbed *testbed, GError **error)
 typedef struct {
     Testbed *testbed;
     const Mode *mode;
+    int samples;
 } Suspect;
 
 static bool try_sites(void *data, const bool *chosen, Attempt *attempt, GError **error)
 {
     const Suspect *suspect = data;
-    const int samples = MIN(testbed_samples(suspect->testbed, suspect->mode), SAMPLES);
-    g_autoptr(GPtrArray) scores = testbed_judge(suspect->testbed, samples, chosen, NULL);
-    *attempt = scores ? (Attempt){testbed_error(scores), 1} : (Attempt){HUGE_VAL, FAILURE_COST};
+    const int cost = MAX(suspect->samples / FEW_SAMPLES, 1);
+    g_autoptr(GPtrArray) scores = testbed_judge(suspect->testbed, suspect->samples, chosen, NULL);
+    *attempt = scores ? (Attempt){testbed_error(scores), cost} : (Attempt){HUGE_VAL, FAILURE_COST};
     progress_step(suspect->mode->name);
     return interrupt_check(error);
+}
+
+/* Under noise, it takes as many as will show the error that is to be explained. */
+static bool choose_samples(Suspect *suspect, const Bisection *bisection, GError **error)
+{
+    const int most = testbed_samples(suspect->testbed, suspect->mode);
+    g_autofree bool *all = g_new(bool, bisection->sites);
+    memset(all, true, bisection->sites * sizeof *all);
+    suspect->samples = MIN(most, FEW_SAMPLES);
+    while (suspect->samples < most) {
+        Attempt attempt = {0};
+        if (!try_sites(suspect, all, &attempt, error)) {
+            return false;
+        }
+        if (attempt.error > bisection->threshold) {
+            break;
+        }
+        suspect->samples = MIN(most, 2 * suspect->samples);
+    }
+    return true;
 }
 
 static json_t *describe(const Bisection *bisection, const Testbed *testbed)
@@ -110,14 +132,15 @@ static json_t *describe(const Bisection *bisection, const Testbed *testbed)
 static bool bisect(Trial *trial, Testbed *testbed, double threshold, GError **error)
 {
     g_auto(Rewritten) rewritten = {0};
-    Suspect suspect = {testbed, &trial->mode};
+    Suspect suspect = {testbed, .mode = &trial->mode};
     const guint sites = (guint)json_array_size(testbed->subject->sites);
     g_auto(Bisection) bisection = {sites, threshold, BUDGET, try_sites, .data = &suspect};
     if (!testbed_build(testbed, (Treatment){trial->mode, .masked = true}, &rewritten, error)) {
         return false;
     }
     progress_begin("bisecting", MIN(3 * sites, BUDGET) + 1);
-    const bool ended = bisection_run(&bisection, error);
+    const bool ended =
+        choose_samples(&suspect, &bisection, error) && bisection_run(&bisection, error);
     progress_end();
     if (ended) {
         json_object_set_new(trial->fields, "blame", describe(&bisection, testbed));

@@ -6,7 +6,7 @@
 
 /*
  * Adds to the trial's fields: `first_nonfinite` and `nonfinite_sites` if any site makes an infinity
- * or a NaN, and `blame` if the error is above the tolerance, or without one above nothing.
+ * or a NaN, and `blame` if there is more error than the tolerance allows.
  */
 bool blame_trial(Trial *trial, Testbed *testbed, GError **error);
 

@@ -45,19 +45,20 @@ static bool read_code(Subject *subject, GError **error)
 {
     const Capture *capture = subject->capture;
     const bool ptx = capture->kind == CODE_PTX;
-    const Treatment untouched = {subject_ieee(), .quick = false};
+    const Treatment untouched = {.mode = subject_ieee()};
     g_auto(Rewritten) rewritten = {0};
     subject->code = ptx ? g_bytes_ref(capture->code) : opencl_spirv(capture, error);
     if (!subject->code ||
         !(ptx ? ptx_usage : spirv_usage)(subject->code, capture->kernel, &subject->usage, error)) {
         return false;
     }
-    subject->refusal = g_strdup(subject->usage.obstacle);
-    if (!subject->refusal && !subject_rewrite(subject, &untouched, &rewritten, error)) {
+    if (subject->usage.obstacle) {
+        return FAIL(error, FAULT_INPUT, "%s", subject->usage.obstacle);
+    }
+    if (!subject_rewrite(subject, &untouched, &rewritten, error)) {
         return false;
     }
     subject->sites = json_incref(rewritten.sites);
-    subject->views = views_find(capture, &subject->usage);
     return true;
 }
 
@@ -67,10 +68,13 @@ Subject *subject_new(Capture *capture, GError **error)
     subject->capture = capture;
     subject->name = subject_name(capture->kernel);
     usage_init(&subject->usage);
-    if (!read_code(subject, error)) {
-        g_prefix_error(error, "launch %ld, of %.80s: ", capture->number, subject->name);
+    g_autoptr(GError) failure = NULL;
+    if (!read_code(subject, &failure) && fault_of(failure) != FAULT_INPUT) {
+        g_propagate_error(error, g_steal_pointer(&failure));
         return NULL;
     }
+    subject->refusal = failure ? g_strdup(failure->message) : NULL;
+    subject->views = views_find(capture, &subject->usage);
     return g_steal_pointer(&subject);
 }
 

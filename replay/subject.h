@@ -16,7 +16,7 @@ typedef struct {
     char *refusal; /* why it cannot be replayed, or NULL */
 } Subject;
 
-/* Takes the capture. Code that cannot be read is an error. */
+/* Takes the capture. Code that cannot be read is a refusal, and a tool that is missing an error. */
 Subject *subject_new(Capture *capture, GError **error);
 void subject_free(Subject *subject);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Subject, subject_free)

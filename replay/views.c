@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/text.h"
+#include "replay/recording/names.h"
 
 static View *view_at(const GArray *views, guint index)
 {
@@ -115,7 +116,7 @@ static void add_allocation(GArray *views, const Capture *capture, const Usage *u
         }
     }
     const char *variable = g_array_index(capture->allocations, Allocation, index).variable;
-    g_autofree char *name = variable ? g_strdup(variable) : g_strdup_printf("memory%u", index);
+    g_autofree char *name = variable ? names_plain(variable) : g_strdup_printf("memory%u", index);
     add_view(views, name, variable ? find_origin(usage, -1, 0, variable) : NULL,
              (View){.argument = -1, .allocation = index});
 }

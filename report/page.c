@@ -21,7 +21,7 @@ static const char style_sheet[] =
     "table { border-collapse: collapse; font-size: .9rem; font-variant-numeric: tabular-nums; }\n"
     "th, td { padding: .15rem .7rem; text-align: left; white-space: nowrap;\n"
     "         border-bottom: 1px solid #eee; vertical-align: top; }\n"
-    ".number { text-align: right; }\n"
+    ".number { text-align: right; } td.bars { font-family: monospace; }\n"
     "td.long { white-space: normal; overflow-wrap: anywhere; min-width: 14rem; }\n"
     ".swatch { display: inline-block; width: .7em; height: .7em; margin-right: .4em; }\n"
     "summary { cursor: pointer; color: #555; margin: .4rem 0; }\n";
@@ -100,7 +100,10 @@ void page_gallery(GString *page, const Gallery *gallery)
 
 static const char *class_of(CellKind kind)
 {
-    return kind == CELL_NUMBER ? "number" : kind == CELL_LONG ? "long" : "text";
+    return kind == CELL_NUMBER ? "number"
+           : kind == CELL_LONG ? "long"
+           : kind == CELL_BARS ? "bars"
+                               : "text";
 }
 
 static void add_line(GString *page, const Table *table, const Line *line)

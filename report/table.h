@@ -12,6 +12,7 @@ typedef enum {
     CELL_FORMAT, /* which a page shows with its colour */
     CELL_GROUP,  /* which a page shows as a heading */
     CELL_LONG,   /* which a page may wrap */
+    CELL_BARS,   /* whose characters a page gives one width */
 } CellKind;
 
 typedef struct {

@@ -51,8 +51,8 @@ json_t *code_blamed_lines(const json_t *record)
 static void note_the_rest(Table *table, const Pass *pass, size_t count)
 {
     if (count > LINES_SHOWN) {
-        g_ptr_array_add(table->notes, g_strdup_printf("%.64s has %zu more, in its records",
-                                                      pass->mode, count - LINES_SHOWN));
+        g_ptr_array_add(table->notes, g_strdup_printf("%s has %zu more, in its records", pass->mode,
+                                                      count - LINES_SHOWN));
     }
 }
 

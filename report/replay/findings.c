@@ -65,7 +65,7 @@ static void tell_accuracy(GString *text, const Pass *pass)
             least = pass->records->pdata[i];
         }
     }
-    g_string_append_printf(text, "Under %s ", pass->mode);
+    g_string_append_printf(text, "Under %s, ", pass->mode);
     if (!record_has(record, "status", "ok")) {
         g_string_append_printf(text, "there is no answer (%s). ", record_text(record, "reason"));
     } else if (!record_has(record, "outcome", "")) {
@@ -94,6 +94,9 @@ static void tell_fewest(GString *text, const Pass *pass)
                                record_number(record, "tolerance"), pass->mode,
                                record_number(record, "exponent_bits"),
                                record_number(record, "fraction_bits"), launches_error(record).text);
+        if (!record_has(record, "note", "")) {
+            g_string_append_printf(text, "But %s. ", record_text(record, "note"));
+        }
     } else if (*pass->search) {
         g_string_append_printf(text, "The search found no format that meets %g. ",
                                record_number(record, "tolerance"));
@@ -105,9 +108,12 @@ static void tell_nonfinite(GString *text, const Pass *pass)
     const json_t *first = json_object_get(pass->worst, "first_nonfinite");
     if (first) {
         g_autofree char *where = launches_where(first);
-        g_string_append_printf(text, "Under %s the first %s comes from %s at %s. ", pass->mode,
+        g_string_append_printf(text, "Under %s, the first %s comes from %s at %s%s. ", pass->mode,
                                record_has(first, "makes", "nan") ? "NaN" : "infinity",
-                               record_text(first, "instruction"), where);
+                               record_text(first, "instruction"), where,
+                               pass_is_ieee(pass) || !record_has(pass->worst, "outcome", "")
+                                   ? ""
+                                   : ", though no finite result is lost");
     }
 }
 

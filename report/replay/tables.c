@@ -118,7 +118,7 @@ static void add_output_tables(GPtrArray *tables, const Replayed *launch)
                                                {"elements", CELL_NUMBER},
                                                {"fewest", CELL_NUMBER},
                                                {"median", CELL_NUMBER},
-                                               {"histogram", CELL_TEXT},
+                                               {"histogram", CELL_BARS},
                                                {0}};
     static const Column worst_columns[] = {{"mode", CELL_TEXT},
                                            {"output", CELL_TEXT},
