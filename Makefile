@@ -157,11 +157,12 @@ $(TESTS): $(BUILD)/libsupport.a $(BUILD)/libfpmap.a
 	@$(LINK) $(filter %.o,$^) $(filter %.a,$^) $(CMOCKA_LIBS) $(LIBS) -o $@
 
 $(BUILD)/mocks/nvml.so: private MOCK = -Wl,-soname,libnvidia-ml.so.1
-$(BUILD)/mocks/%.so: tests/mocks/%.c device/backend.h $(BUILD)/config.mk
+$(BUILD)/mocks/%.so: tests/mocks/%.c device/backend.h replay/runner.h replay/recording/capture.h \
+    $(BUILD)/config.mk
 	@mkdir -p $(@D)
 	@$(COMPILE) -MF /dev/null -shared -fPIC $(MOCK) $(LDFLAGS) $< $(GLIB_LIBS) -o $@
 
-test: all $(TESTS) $(BUILD)/mocks/nvml.so $(BUILD)/mocks/cuda.so
+test: all $(TESTS) $(BUILD)/mocks/nvml.so $(BUILD)/mocks/cuda.so $(BUILD)/mocks/runner.so
 	@tests/run.sh $(BUILD) $(filter $(BUILD)/tests/$(ONLY)%,$(TESTS)) \
 	    $(filter tests/$(ONLY)%,$(wildcard tests/*/test_*.sh))
 

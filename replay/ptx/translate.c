@@ -161,6 +161,11 @@ static void put_step(Translation *translation, StepId id)
         PUT("\tmov.%s %%fpmap%u, %s;\n", types[step->type].arithmetic, id,
             (const char *)translation->sites->handles->pdata[immediate]);
         break;
+    case STEP_HALVE:
+        PUT("\t.reg .b16 %%fpmap_half%u;\n\tcvt.rn.f16.f32 %%fpmap_half%u, %%fpmap%u;\n", id, id,
+            step->operands[0]);
+        PUT("\tcvt.f32.f16 %%fpmap%u, %%fpmap_half%u;\n", id, id);
+        break;
     case STEP_THREAD:
         put_thread(translation, id);
         break;

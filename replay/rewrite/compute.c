@@ -21,6 +21,13 @@ uint64_t steps_encode(StepType type, double value)
     return type == STEP_F64 ? (Word){.f64 = value}.u64 : (Word){.f32 = (float)value}.u32;
 }
 
+static double nearest_half(double value)
+{
+    const int place = MAX(ilogb(value), -14) - 10;
+    const double rounded = isnormal(value) ? ldexp(rint(ldexp(value, -place)), place) : value;
+    return fabs(rounded) > 65504 ? copysign(HUGE_VAL, value) : rounded;
+}
+
 /* A double is wide enough that rounding it again gives the right float, for all but the FMA. */
 static double compute_float(const Step *step, double a, double b, double c)
 {
@@ -52,6 +59,8 @@ static double compute_float(const Step *step, double a, double b, double c)
         return isnan(a) || a < b ? b : a;
     case STEP_MINIMUM:
         return isnan(a) || a > b ? b : a;
+    case STEP_HALVE:
+        return nearest_half(a);
     default:
         return a;
     }

@@ -31,6 +31,10 @@ static void raise_peak(Steps *steps, StepId size)
  */
 static StepId round_by_sum(Steps *steps, Binary format, StepId number, const StepId *factors)
 {
+    /* The hardware rounds to f16 itself, and a float holds the product of two. */
+    if (format.exponent_bits == 5 && format.fraction_bits == 10) {
+        return steps_apply(steps, STEP_HALVE, number, 0, 0);
+    }
     const int top = binary_top_exponent(format);
     const bool narrow = format.exponent_bits < FLOAT_EXPONENT_BITS;
     const double lift = ldexp(1.5, FLOAT_FRACTION_BITS - format.fraction_bits);

@@ -47,6 +47,7 @@ typedef enum {
     STEP_RINT,
     STEP_MAXIMUM,          /* as fmax */
     STEP_MINIMUM,          /* as fmin; only in quick code */
+    STEP_HALVE,            /* F32, to the nearest f16; only in quick code */
     STEP_ROUGH_RECIPROCAL, /* F32, as the device approximates it */
     STEP_ROUGH_ROOT,
 

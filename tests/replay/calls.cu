@@ -1,0 +1,14 @@
+/* Adds a quarter of a place to 1, 256 times, each in a call. */
+__device__ __noinline__ float add_quarter(float sum)
+{
+    return sum + 0x1p-25f;
+}
+
+extern "C" __global__ void kernel(const double *, double *outputs)
+{
+    float sum = 1;
+    for (int i = 0; i < 256; i++) {
+        sum = add_quarter(sum);
+    }
+    outputs[8 * (blockIdx.x * blockDim.x + threadIdx.x)] = sum;
+}

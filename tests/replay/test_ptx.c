@@ -1,0 +1,182 @@
+/* Reading and rewriting PTX, with no GPU. */
+#include "replay/ptx/ptx.h"
+#include "tests/support/check.h"
+#include "tests/support/nvcc.h"
+
+#define ZOO "tests/replay/zoo.cu"
+#define HEADER ".version 8.0\n.target sm_75\n.address_size 64\n"
+
+static GBytes *bytes_of(const char *text)
+{
+    return g_bytes_new(text, strlen(text));
+}
+
+static Rewritten rewrite(GBytes *code, const char *kernel, const char *mode, Treatment treatment)
+{
+    Rewritten rewritten;
+    require_ok(mode_parse(mode, &treatment.mode, &error) &&
+               ptx_rewrite(code, kernel, &treatment, &rewritten, &error));
+    return rewritten;
+}
+
+static char *text_of(GBytes *code)
+{
+    return g_strndup(g_bytes_get_data(code, NULL), g_bytes_get_size(code));
+}
+
+TEST(rewritten_code_assembles_in_every_mode)
+{
+    static const char *const modes[] = {"ieee", "f16", "bf16", "e6m15+ftz",  "sr",
+                                        "rr",   "pb",  "mca",  "f16+updown", "sr+fast-math"};
+    g_autoptr(GBytes) code = nvcc_ptx(ZOO, "sm_75", "-lineinfo");
+    for (size_t i = 0; i < G_N_ELEMENTS(modes); i++) {
+        const Treatment treatment = {.quick = true, .masked = i == 6, .watched = i == 0 || i == 6};
+        g_auto(Rewritten) rewritten = rewrite(code, "zoo", modes[i], treatment);
+        assert_true(rewritten.has_control);
+        assert_int_equal(rewritten.counts_calls, i >= 4);
+        nvcc_assemble(rewritten.code, "sm_75", modes[i]);
+    }
+}
+
+TEST(so_does_code_for_debugging_and_with_fast_math)
+{
+    static const char *const options[] = {"-G", "--use_fast_math"};
+    for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
+        g_autoptr(GBytes) code = nvcc_ptx(ZOO, "sm_90", options[i]);
+        g_auto(Rewritten) rewritten = rewrite(code, "zoo", "sr", (Treatment){.quick = true});
+        nvcc_assemble(rewritten.code, "sm_90", options[i]);
+    }
+}
+
+TEST(sites_have_their_lines_and_the_rest_is_listed)
+{
+    g_autoptr(GBytes) code = nvcc_ptx(ZOO, "sm_90", "-lineinfo");
+    g_auto(Rewritten) rewritten = rewrite(code, "zoo", "tf32", (Treatment){0});
+    g_autofree char *source = scratch_read(".", ZOO);
+    g_auto(GStrv) lines = g_strsplit(source, "\n", -1);
+    bool found = false;
+    for (size_t i = 0; i < json_array_size(rewritten.sites); i++) {
+        const json_t *site = json_array_get(rewritten.sites, i);
+        if (record_has(site, "instruction", "sqrt.rn.f64")) {
+            require_contains(record_text(site, "file"), "zoo.cu");
+            require_contains(lines[(int)record_number(site, "line") - 1], "sqrt(fields.wide[i])");
+            found = true;
+        }
+    }
+    assert_true(found);
+    g_autofree char *summary = record_line(rewritten.summary);
+    require_contains(summary, "\"instruction\":\"atom.global.add.f32\",\"reason\":\"atomic\"");
+    require_contains(summary, "\"instruction\":\"add.rm.f32\",\"reason\":\"directed rounding\"");
+    require_contains(summary, "\"instruction\":\"add.f16\",\"reason\":\"narrower than f32\"");
+    require_contains(summary, "as in the math library");
+    g_autofree char *text = text_of(rewritten.code);
+    require_lacks(text, "sampler");
+}
+
+static ElementType stored_through(Usage *usage, int argument, size_t offset, const char *variable)
+{
+    const guint index = usage_origin(usage, argument, offset, variable);
+    const Origin *origin = &g_array_index(usage->origins, Origin, index);
+    ElementType most = ELEMENT_UNKNOWN;
+    for (ElementType type = 0; type < ELEMENT_COUNT; type++) {
+        most = origin->stores[type] > origin->stores[most] ? type : most;
+    }
+    return most;
+}
+
+/* From sm_100 on, nvcc loads and stores everything as bits. */
+TEST(stores_are_traced_to_their_pointers_and_types)
+{
+    g_autoptr(GBytes) typed = nvcc_ptx(ZOO, "sm_90", "-O3");
+    g_autoptr(GString) text =
+        g_string_new_len(g_bytes_get_data(typed, NULL), (gssize)g_bytes_get_size(typed));
+    g_string_replace(text, "st.global.f64", "st.global.b64", 0);
+    g_string_replace(text, "st.global.v4.f32", "st.global.v4.b32", 0);
+    g_autoptr(GBytes) untyped = bytes_of(text->str);
+    for (int i = 0; i < 2; i++) {
+        g_auto(Usage) usage;
+        usage_init(&usage);
+        require_ok(ptx_usage(i ? untyped : typed, "zoo", &usage, &error));
+        assert_int_equal(usage.parameters->len, 3);
+        assert_int_equal(g_array_index(usage.parameters, UsedParameter, 0).size, 32);
+        assert_int_equal(stored_through(&usage, 0, 8, NULL), ELEMENT_UNKNOWN);
+        assert_int_equal(stored_through(&usage, 0, 16, NULL), ELEMENT_F64);
+        assert_int_equal(stored_through(&usage, 0, 24, NULL), ELEMENT_F16);
+        assert_int_equal(stored_through(&usage, 1, 0, NULL), ELEMENT_I32);
+        assert_int_equal(stored_through(&usage, 2, 0, NULL), ELEMENT_F32);
+        assert_int_equal(stored_through(&usage, -1, 0, "total"), ELEMENT_F32);
+        assert_true(usage.has_atomics && usage.has_doubles);
+        assert_null(usage.obstacle);
+    }
+
+    g_autoptr(GPtrArray) variables = NULL;
+    require_ok((variables = ptx_variables(typed, "zoo", &error)));
+    assert_int_equal(variables->len, 2);
+    assert_string_equal(variables->pdata[0], "weights");
+    assert_string_equal(variables->pdata[1], "total");
+
+    g_auto(Usage) sampler;
+    usage_init(&sampler);
+    require_ok(ptx_usage(typed, "sampler", &sampler, &error));
+    require_contains(sampler.obstacle, "texture");
+}
+
+static double contractions(const char *between)
+{
+    g_autofree char *text = g_strconcat(HEADER ".entry k()\n{ mul.f32 %f3, %f1, %f2;", between,
+                                        "add.f32 %f5, %f3, %f4; }", NULL);
+    g_autoptr(GBytes) code = bytes_of(text);
+    g_auto(Rewritten) rewritten = rewrite(code, "k", "contract", (Treatment){0});
+    return record_number(json_object_get(rewritten.summary, "fast_math"), "contract");
+}
+
+TEST(a_register_is_followed_only_while_its_value_is_certain)
+{
+    require_near(contractions("\r\n/* mov.f32 %f3, 1.0; */ mov.f32 %f1, 2.0;\r\n"), 1, 0);
+    require_near(contractions("neg.f32 %f3, %f3;"), 1, 0);
+    require_near(contractions("again:"), 0, 0);
+    require_near(contractions("ld.v2.f32 {%f9, %f3}, [%rd1];"), 0, 0);
+    require_near(contractions("shfl.sync.up.b32 %f3|%p1, %f3, 1, 0, -1;"), 0, 0);
+    require_near(contractions("@%p1 mul.f32 %f3, %f4, %f4;"), 0, 0);
+    require_near(contractions("@!%p1 mov.f32 %f3, %f3;"), 0, 0);
+}
+
+TEST(what_a_module_lacks_is_an_obstacle)
+{
+    g_autoptr(GBytes) code =
+        bytes_of(HEADER ".extern .func elsewhere();\n"
+                        ".entry k()\n.pragma \"nounroll\";\n{ call elsewhere; }");
+    g_auto(Usage) usage;
+    usage_init(&usage);
+    require_ok(ptx_usage(code, "k", &usage, &error));
+    require_contains(usage.obstacle, "It lacks elsewhere");
+    assert_true(ptx_has_kernel(code, "k"));
+    assert_false(ptx_has_kernel(code, "elsewhere"));
+}
+
+TEST(damage_is_named)
+{
+    static const char *const cases[][2] = {
+        {"", "empty"},
+        {HEADER, "has no kernel k"},
+        {HEADER "nonsense", "line 4 of the PTX is no directive"},
+        {HEADER ".entry k()\n{ ret;", "line 4 of the PTX starts something that never ends"},
+        {HEADER ".entry k()\n{\nret\n}", "line 6 of the PTX lacks its semicolon"},
+        {HEADER ".global .u32 ;", "declares no name"},
+        {HEADER ".entry k()\n{ /* ret; }", "never ends"},
+        {HEADER ".file 1 \"a", "has no kernel k"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(GBytes) code = bytes_of(cases[i][0]);
+        Rewritten rewritten;
+        require_fault(ptx_rewrite(code, "k", &(Treatment){0}, &rewritten, &error), FAULT_INPUT,
+                      cases[i][1]);
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(rewritten_code_assembles_in_every_mode),
+          cmocka_unit_test(so_does_code_for_debugging_and_with_fast_math),
+          cmocka_unit_test(sites_have_their_lines_and_the_rest_is_listed),
+          cmocka_unit_test(stores_are_traced_to_their_pointers_and_types),
+          cmocka_unit_test(a_register_is_followed_only_while_its_value_is_certain),
+          cmocka_unit_test(what_a_module_lacks_is_an_obstacle), cmocka_unit_test(damage_is_named))
