@@ -1,7 +1,8 @@
 #include "replay/ptx/sites.h"
 
-#include <math.h>
 #include <string.h>
+
+#include "replay/ptx/tricks.h"
 
 static const struct {
     const char *names;
@@ -30,6 +31,7 @@ typedef struct {
 typedef struct {
     PtxSites *sites;
     const Item *function;
+    GHashTable *definitions;
     GHashTable *held; /* by register */
 } Walk;
 
@@ -40,25 +42,12 @@ static StepType type_of(const char *opcode)
                                               : STEP_VOID;
 }
 
-static bool read_literal(const char *text, StepType type, uint64_t *bits)
-{
-    const char letter = g_ascii_tolower(text[text[0] == '0']);
-    char *end = NULL;
-    if (text[0] == '0' && (letter == 'f' || letter == 'd')) {
-        const StepType own = letter == 'f' ? STEP_F32 : STEP_F64;
-        *bits = g_ascii_strtoull(text + 2, &end, 16);
-        *bits = steps_encode(type, steps_decode(own, *bits));
-    } else if (g_ascii_isdigit(text[text[0] == '-'])) {
-        *bits = steps_encode(type, g_ascii_strtod(text, &end));
-    }
-    return end && !*end;
-}
-
 static bool look_up(const Walk *walk, const char *operand, StepType type, Held *value)
 {
     const Held *held = g_hash_table_lookup(walk->held, operand);
     *value = held ? *held : (Held){.type = type};
-    return held ? held->type == type : read_literal(operand, type, &value->bits);
+    return held ? held->type == type
+                : tricks_constant(walk->definitions, operand, type, &value->bits);
 }
 
 static void hold(const Walk *walk, const char *name, Held value)
@@ -86,32 +75,6 @@ static GraphNode *node_of(const Walk *walk, const char *operand, StepType type)
                : graph_operation(graph, value.change, value.node, NULL, NULL);
 }
 
-/*
- * The math library is inlined in PTX, and uses floats as integers and as exponents: it adds about
- * 1.5 * 2^23 to round, and scales by large powers of two. Those would break in any other format.
- */
-static bool is_trick(const Walk *walk, const Statement *statement, StepKind kind)
-{
-    const StepType type = type_of(statement->opcode);
-    const double unit_place = type == STEP_F32 ? 0x1p23 : 0x1p52;
-    for (int i = 1; kind != STEP_CALL && statement->operands[i]; i++) {
-        Held value;
-        if (!look_up(walk, statement->operands[i], type, &value) || value.node) {
-            continue;
-        }
-        int exponent = 0;
-        const double size = fabs(steps_decode(type, value.bits));
-        const bool is_factor = kind == STEP_MULTIPLY || (kind == STEP_FUSE && i < 3);
-        const bool scales = frexp(size, &exponent) == 0.5 && abs(exponent - 1) >= 23;
-        const bool shifts =
-            fabs(size / unit_place - 1.5) < 1e-4 || fabs(size / unit_place - 1) < 1e-6;
-        if (!isfinite(size) || (is_factor ? scales : shifts && kind != STEP_DIVIDE)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool is_narrow(const char *opcode)
 {
     return strstr(opcode, "f16") || ptx_has(opcode, "tf32") || strstr(opcode, ".e4m3") ||
@@ -134,7 +97,9 @@ static const char *obstacle_to(const Walk *walk, const Statement *statement, Ste
     if (ptx_has(opcode, "sat")) {
         return "saturating";
     }
-    return is_trick(walk, statement, kind) ? "a shift or a scaling, as in the math library" : NULL;
+    return tricks_include(walk->definitions, statement, kind, type_of(opcode))
+               ? "a shift or a scaling, as in the math library"
+               : NULL;
 }
 
 static GraphNode *describe(const Walk *walk, const Statement *statement, StepKind kind)
@@ -183,7 +148,7 @@ static GraphNode *visit(const Walk *walk, const Statement *statement)
     const bool has_floats = ptx_has(opcode, "f32") || ptx_has(opcode, "f64") || is_narrow(opcode);
     if (has_floats && ptx_is(opcode, "atom red") && ptx_has(opcode, "add")) {
         graph_leave(graph, &where, "atomic");
-    } else if (has_floats && ptx_has(opcode, "mma") + ptx_has(opcode, "mma_async") > 0) {
+    } else if (has_floats && (ptx_has(opcode, "mma") || ptx_has(opcode, "mma_async"))) {
         graph_leave(graph, &where, "on the tensor cores");
     }
     const int row = find_operation(statement);
@@ -248,8 +213,10 @@ void ptx_sites_init(PtxSites *sites, const PtxModule *module)
     graph_init(&sites->graph);
     g_autoptr(GHashTable) held = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     for (guint i = 0; i < module->items->len; i++) {
-        const Walk walk = {sites, module->items->pdata[i], held};
-        const GArray *statements = walk.function->statements;
+        const Item *item = module->items->pdata[i];
+        const GArray *statements = item->statements;
+        g_autoptr(GHashTable) definitions = statements ? tricks_find_definitions(statements) : NULL;
+        const Walk walk = {sites, item, definitions, held};
         for (guint k = 0; statements && k < statements->len; k++) {
             follow(&walk, &g_array_index(statements, Statement, k));
         }

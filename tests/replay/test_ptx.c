@@ -141,6 +141,34 @@ TEST(a_register_is_followed_only_while_its_value_is_certain)
     require_near(contractions("@!%p1 mov.f32 %f3, %f3;"), 0, 0);
 }
 
+static double sites_in(const char *body)
+{
+    g_autofree char *text = g_strconcat(HEADER ".entry k()\n{", body, "}", NULL);
+    g_autoptr(GBytes) code = bytes_of(text);
+    g_auto(Rewritten) rewritten = rewrite(code, "k", "f16", (Treatment){0});
+    return record_number(rewritten.summary, "instructions");
+}
+
+TEST(floats_that_stand_for_integers_are_left_alone)
+{
+    static const char *const tricks[] = {
+        "mov.f32 %f1, 0f4B400000; loop: fma.rn.f32 %f3, %f2, %f2, %f1;",
+        "mov.u32 %r1, 1127219200; mov.b64 %fd1, {%r2, %r1}; sub.f64 %fd3, %fd1, %fd2;",
+        "shl.b32 %r1, %r2, 23; mov.b32 %f1, %r1; mul.f32 %f3, %f2, %f1;",
+        "mul.f64 %fd1, %fd2, 0d4350000000000000;",
+    };
+    static const char *const honest[] = {
+        "mov.f32 %f1, 0f4B400000; loop: add.f32 %f1, %f2, %f1;",
+        "shfl.sync.up.b32 %r1, %r2, 1, 0, -1; mov.b32 %f1, %r1; mul.f32 %f3, %f2, %f1;",
+        "mul.f32 %f1, %f2, 0f4B400000;",
+        "add.f32 %f1, %f2, 0f4CBEBC20;",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(tricks); i++) {
+        require_near(sites_in(tricks[i]), 0, 0);
+        require_near(sites_in(honest[i]), 1, 0);
+    }
+}
+
 TEST(what_a_module_lacks_is_an_obstacle)
 {
     g_autoptr(GBytes) code =
@@ -179,4 +207,5 @@ RUN_TESTS(cmocka_unit_test(rewritten_code_assembles_in_every_mode),
           cmocka_unit_test(sites_have_their_lines_and_the_rest_is_listed),
           cmocka_unit_test(stores_are_traced_to_their_pointers_and_types),
           cmocka_unit_test(a_register_is_followed_only_while_its_value_is_certain),
+          cmocka_unit_test(floats_that_stand_for_integers_are_left_alone),
           cmocka_unit_test(what_a_module_lacks_is_an_obstacle), cmocka_unit_test(damage_is_named))
