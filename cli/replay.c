@@ -3,10 +3,7 @@
 #include "cli/commands.h"
 #include "cli/measure.h"
 #include "cli/output.h"
-#include "core/interrupt.h"
-#include "core/text.h"
-#include "replay/recording/names.h"
-#include "replay/recording/recording.h"
+#include "cli/subjects.h"
 #include "replay/replay.h"
 #include "report/replay/replay.h"
 
@@ -63,7 +60,7 @@ typedef struct {
     bool modes_named;
     GPtrArray *types; /* the words of --type */
     GPtrArray *subjects;
-    char device[32];
+    char device[SUBJECTS_DEVICE_SIZE];
     Inquiry inquiry;
 } Question;
 
@@ -165,58 +162,10 @@ static bool check_question(const Request *request, GError **error)
         g_autofree char *lower = g_ascii_strdown(request->device, -1);
         g_snprintf(question->device, sizeof question->device, "%s%s", lower,
                    strchr(lower, ':') ? "" : ":0");
-        question->inquiry.device = question->device;
     }
+    question->inquiry.device = question->device;
     return question->folder ||
            FAIL(error, FAULT_INPUT, "replay needs the DIR that `fpmap record --out DIR` wrote");
-}
-
-static bool read_subjects(Question *question, GError **error)
-{
-    g_autoptr(GPtrArray) folders = recording_list(question->folder, error);
-    g_autoptr(GPtrArray) others = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; folders && i < folders->len; i++) {
-        g_autoptr(Capture) capture =
-            interrupt_check(error) ? recording_read(folders->pdata[i], error) : NULL;
-        if (!capture) {
-            return false;
-        }
-        g_autofree char *name = subject_name(capture->kernel);
-        if (!names_match(question->pattern, capture->kernel)) {
-            settings_add(others, name);
-            continue;
-        }
-        Subject *subject = subject_new(g_steal_pointer(&capture), error);
-        if (!subject) {
-            return false;
-        }
-        g_ptr_array_add(question->subjects, subject);
-    }
-    g_autofree char *list = arguments_list(others);
-    return folders &&
-           (question->subjects->len > 0 ||
-            FAIL(error, FAULT_INPUT, "no kernel matches '%.80s'; the recording has %.400s",
-                 question->pattern, list));
-}
-
-static bool apply_type(const GPtrArray *subjects, char *word, GError **error)
-{
-    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    ElementType type = ELEMENT_UNKNOWN;
-    bool found = false;
-    if (!split_type(word, &type, error)) {
-        return false;
-    }
-    for (guint i = 0; i < subjects->len; i++) {
-        GArray *views = ((Subject *)subjects->pdata[i])->views;
-        found |= views_set_type(views, word, type);
-        for (guint k = 0; k < views->len; k++) {
-            settings_add(names, g_array_index(views, View, k).name);
-        }
-    }
-    g_autofree char *list = arguments_list(names);
-    return found || FAIL(error, FAULT_INPUT, "--type: no array is called '%.80s'; there are %.400s",
-                         word, list);
 }
 
 static bool complete_question(Question *question, GError **error)
@@ -226,41 +175,15 @@ static bool complete_question(Question *question, GError **error)
         doubles |= subject_has_doubles(question->subjects->pdata[i]);
     }
     for (guint i = 0; i < question->types->len; i++) {
-        if (!apply_type(question->subjects, question->types->pdata[i], error)) {
+        ElementType type = ELEMENT_UNKNOWN;
+        char *word = question->types->pdata[i];
+        if (!split_type(word, &type, error) ||
+            !subjects_set_type(question->subjects, word, type, error)) {
             return false;
         }
     }
     return question->modes_named ||
            take_modes(question->modes, doubles ? "f32," DEFAULT_MODES : DEFAULT_MODES, error);
-}
-
-/* A run is one device's, and the first launch that can be replayed there chooses it. */
-static bool choose_device(Question *question, DeviceInfo *device, GError **error)
-{
-    const Subject *first = question->subjects->pdata[0];
-    bool opened = false;
-    for (guint i = 0; i < question->subjects->len; i++) {
-        Subject *subject = question->subjects->pdata[i];
-        const char *backend = subject_backend(subject->capture);
-        if (!subject->refusal && *question->device &&
-            !g_str_has_prefix(question->device, backend)) {
-            subject->refusal = g_strdup_printf("it needs --device %s:N", backend);
-        }
-        if (subject->refusal || opened) {
-            continue;
-        }
-        g_autoptr(Worker) worker =
-            worker_open(subject->capture, question->inquiry.device, 0, error);
-        if (!worker) {
-            return false;
-        }
-        *device = *worker_device(worker);
-        g_snprintf(question->device, sizeof question->device, "%s:%d", backend, device->index);
-        question->inquiry.device = question->device;
-        opened = true;
-    }
-    return opened || FAIL(error, FAULT_INPUT, "launch %ld, of %.80s, cannot be replayed: %s",
-                          first->capture->number, first->name, first->refusal);
 }
 
 static bool keep(const void *data, json_t *record, GError **error)
@@ -323,7 +246,9 @@ bool replay_command(int argc, char **argv, GError **error)
     g_auto(Request) request;
     request_init(&request, &question);
     return request_parse(&request, keys, &syntax, argc, argv, error) &&
-           check_question(&request, error) && read_subjects(&question, error) &&
-           complete_question(&question, error) && choose_device(&question, &device, error) &&
+           check_question(&request, error) &&
+           subjects_read(subjects, question.folder, question.pattern, error) &&
+           complete_question(&question, error) &&
+           subjects_choose_device(subjects, question.device, &device, error) &&
            measure_compiled(&request, "replay", &device, conduct, conclude, error);
 }

@@ -145,7 +145,7 @@ static bool run_ieee(Replay *replay, bool *usable, GError **error)
     if (!record_has(trial.fields, "note", "")) {
         warn(replay, "not identical", record_text(trial.fields, "note"));
     }
-    *usable = !trial.failure && replay->testbed.outputs->len > 0;
+    *usable = trial.scores && trial.scores->len > 0;
     return conclude_trial(replay, &trial, error);
 }
 

@@ -69,7 +69,8 @@ Subject *subject_new(Capture *capture, GError **error)
     subject->name = subject_name(capture->kernel);
     usage_init(&subject->usage);
     g_autoptr(GError) failure = NULL;
-    if (!read_code(subject, &failure) && fault_of(failure) != FAULT_INPUT) {
+    read_code(subject, &failure);
+    if (failure && fault_of(failure) != FAULT_INPUT) {
         g_propagate_error(error, g_steal_pointer(&failure));
         return NULL;
     }

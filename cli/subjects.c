@@ -1,0 +1,79 @@
+#include "cli/subjects.h"
+
+#include "cli/arguments.h"
+#include "core/interrupt.h"
+#include "replay/recording/names.h"
+#include "replay/recording/recording.h"
+#include "replay/views.h"
+#include "replay/worker.h"
+#include "study/settings.h"
+
+bool subjects_read(GPtrArray *subjects, const char *folder, const char *pattern, GError **error)
+{
+    g_autoptr(GPtrArray) folders = recording_list(folder, error);
+    g_autoptr(GPtrArray) others = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; folders && i < folders->len; i++) {
+        g_autoptr(Capture) capture =
+            interrupt_check(error) ? recording_read(folders->pdata[i], error) : NULL;
+        if (!capture) {
+            return false;
+        }
+        if (!names_match(pattern, capture->kernel)) {
+            g_autofree char *name = subject_name(capture->kernel);
+            settings_add(others, name);
+            continue;
+        }
+        Subject *subject = subject_new(g_steal_pointer(&capture), error);
+        if (!subject) {
+            return false;
+        }
+        g_ptr_array_add(subjects, subject);
+    }
+    g_autofree char *list = arguments_list(others);
+    return folders && (subjects->len > 0 ||
+                       FAIL(error, FAULT_INPUT,
+                            "no kernel matches '%.80s'; the recording has %.400s", pattern, list));
+}
+
+bool subjects_set_type(const GPtrArray *subjects, const char *name, ElementType type,
+                       GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    bool found = false;
+    for (guint i = 0; i < subjects->len; i++) {
+        GArray *views = ((Subject *)subjects->pdata[i])->views;
+        found |= views_set_type(views, name, type);
+        for (guint k = 0; k < views->len; k++) {
+            settings_add(names, g_array_index(views, View, k).name);
+        }
+    }
+    g_autofree char *list = arguments_list(names);
+    return found || FAIL(error, FAULT_INPUT, "--type: no array is called '%.80s'; there are %.400s",
+                         name, list);
+}
+
+bool subjects_choose_device(const GPtrArray *subjects, char name[SUBJECTS_DEVICE_SIZE],
+                            DeviceInfo *device, GError **error)
+{
+    const Subject *first = subjects->pdata[0];
+    bool opened = false;
+    for (guint i = 0; i < subjects->len; i++) {
+        Subject *subject = subjects->pdata[i];
+        const char *backend = subject_backend(subject->capture);
+        if (!subject->refusal && *name && !g_str_has_prefix(name, backend)) {
+            subject->refusal = g_strdup_printf("it needs --device %s:N", backend);
+        }
+        if (subject->refusal || opened) {
+            continue;
+        }
+        g_autoptr(Worker) worker = worker_open(subject->capture, *name ? name : NULL, 0, error);
+        if (!worker) {
+            return false;
+        }
+        *device = *worker_device(worker);
+        g_snprintf(name, SUBJECTS_DEVICE_SIZE, "%s:%d", backend, device->index);
+        opened = true;
+    }
+    return opened || FAIL(error, FAULT_INPUT, "launch %ld, of %.80s, cannot be replayed: %s",
+                          first->capture->number, first->name, first->refusal);
+}
