@@ -173,6 +173,9 @@ enum {
 
 /* Of NonSemantic.Shader.DebugInfo. */
 enum {
+    DEBUG_FUNCTION = 20,
+    DEBUG_SCOPE = 23,
+    DEBUG_NO_SCOPE = 24,
     DEBUG_LINE = 103,
     DEBUG_NO_LINE = 104
 };

@@ -1,9 +1,11 @@
 #include "replay/spirv/sites.h"
 
 #include "replay/spirv/functions.h"
+#include "replay/spirv/lines.h"
 
 enum {
-    MOST_EXACT_STEPS = 8
+    MOST_EXACT_STEPS = 8,
+    MOST_NODES = 250000, /* each of which can become 10 kB of steps and code */
 };
 
 typedef struct {
@@ -15,7 +17,7 @@ typedef struct {
     const SpirvModule *module;
     Graph *graph;
     GHashTable *known; /* the nodes of this block's values, by handle */
-    Whereabouts where;
+    LineCursor lines;
     guint flushed_bits; /* the widths whose subnormals the kernel flushes, or-ed together */
 } Finder;
 
@@ -201,6 +203,19 @@ static const char *reason_to_leave(const SpirvModule *module, const Candidate *c
                : NULL;
 }
 
+static const char *name_of(const SpirvModule *module, Id function)
+{
+    const char *name = spirv_facts(module, function)->name;
+    return name ? name : "an unnamed function";
+}
+
+static Whereabouts locate(const Finder *finder, const Instruction *instruction, const char *name)
+{
+    const SourceLine source = spirv_source_line(finder->module, &finder->lines);
+    return (Whereabouts){name, name_of(finder->module, instruction->function), source.file,
+                         source.line, (guint)(instruction->words - finder->module->words)};
+}
+
 static bool add_arithmetic(Finder *finder, const Instruction *instruction,
                            const Arithmetic *arithmetic, GError **error)
 {
@@ -212,16 +227,16 @@ static bool add_arithmetic(Finder *finder, const Instruction *instruction,
     if (arithmetic->form == FORM_CONVERT && candidate.operand.bits <= candidate.result.bits) {
         return true;
     }
-    finder->where.instruction = arithmetic->name;
+    const Whereabouts where = locate(finder, instruction, arithmetic->name);
     const char *reason = reason_to_leave(module, &candidate);
     if (reason) {
-        graph_leave(finder->graph, &finder->where, reason);
+        graph_leave(finder->graph, &where, reason);
         return true;
     }
     if (!operands_fit(module, &candidate)) {
         return spirv_refuse(module, instruction, "has operands that do not fit its result", error);
     }
-    Site *site = graph_add_site(finder->graph, &finder->where);
+    Site *site = graph_add_site(finder->graph, &where);
     site->flushes = finder->flushed_bits & candidate.result.bits;
     for (guint lane = 0; lane < candidate.result.lanes; lane++) {
         g_ptr_array_add(site->lanes, make_lane(finder, &candidate, lane));
@@ -233,12 +248,6 @@ static bool add_arithmetic(Finder *finder, const Instruction *instruction,
     return true;
 }
 
-static const char *name_of(const SpirvModule *module, Id function)
-{
-    const char *name = spirv_facts(module, function)->name;
-    return name ? name : "an unnamed function";
-}
-
 static void note_import(Finder *finder, const Instruction *call)
 {
     bool has_floats = shape_of(finder->module, call->result).bits;
@@ -246,43 +255,24 @@ static void note_import(Finder *finder, const Instruction *call)
         has_floats |= shape_of(finder->module, call->words[i]).bits != 0;
     }
     if (has_floats && !spirv_is(finder->module, word_at(call, 3), MARK_HAS_BODY)) {
-        finder->where.instruction = name_of(finder->module, word_at(call, 3));
-        graph_leave(finder->graph, &finder->where, "a function that is not in the module");
-    }
-}
-
-static void set_line(Finder *finder, Id file, uint64_t line)
-{
-    finder->where.file = line ? spirv_facts(finder->module, file)->name : NULL;
-    finder->where.line = finder->where.file ? (guint)line : 0;
-}
-
-static void follow_lines(Finder *finder, const Instruction *instruction)
-{
-    const SpirvModule *module = finder->module;
-    const bool is_debug =
-        instruction->op == OP_EXT_INST && spirv_is(module, word_at(instruction, 3), MARK_DEBUG_SET);
-    const guint debug = is_debug ? word_at(instruction, 4) : 0;
-    uint64_t line = 0;
-    if (instruction->op == OP_LINE) {
-        set_line(finder, word_at(instruction, 1), word_at(instruction, 2));
-    } else if (debug == DEBUG_LINE && spirv_constant(module, word_at(instruction, 6), &line)) {
-        set_line(finder, word_at(spirv_operand(module, instruction, 5), 5), line);
-    } else if (debug == DEBUG_NO_LINE || instruction->op == OP_NO_LINE ||
-               instruction->op == OP_LABEL) {
-        set_line(finder, 0, 0);
+        const Whereabouts where = locate(finder, call, name_of(finder->module, word_at(call, 3)));
+        graph_leave(finder->graph, &where, "a function that is not in the module");
     }
 }
 
 static bool visit(Finder *finder, const Instruction *instruction, GError **error)
 {
-    follow_lines(finder, instruction);
-    finder->where.function = name_of(finder->module, instruction->function);
-    finder->where.place = (guint)(instruction->words - finder->module->words);
+    spirv_follow_lines(finder->module, &finder->lines, instruction);
     if (instruction->op == OP_LABEL || instruction->op == OP_FUNCTION) {
         g_hash_table_remove_all(finder->known);
     } else if (instruction->op == OP_FUNCTION_CALL) {
         note_import(finder, instruction);
+    }
+    if (finder->graph->nodes->len > MOST_NODES) {
+        return FAIL(error, FAULT_INPUT,
+                    "the kernel has more than %d floating-point values, too many to rewrite; "
+                    "unroll or inline less of it",
+                    MOST_NODES);
     }
     const Arithmetic *arithmetic = spirv_arithmetic(finder->module, instruction);
     return !arithmetic || add_arithmetic(finder, instruction, arithmetic, error);

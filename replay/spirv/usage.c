@@ -127,14 +127,13 @@ static void count_store(Survey *survey, Access access)
 {
     const ElementType type = stored_type(survey, access);
     const Targets targets = pointers_targets(survey->pointers, access.to);
+    g_array_index(survey->usage->origins, Origin, 0).stores[type] +=
+        targets.count == 0 || targets.has_more;
     for (guint i = 0; i < targets.count; i++) {
         Origin *origin = origin_of(survey, targets.at[i]);
         if (origin) {
             origin->stores[type]++;
         }
-    }
-    if (targets.count == 0 || targets.has_more) {
-        g_array_index(survey->usage->origins, Origin, 0).stores[type]++;
     }
 }
 

@@ -142,7 +142,7 @@ TEST(sites_have_their_lines_and_the_rest_is_listed)
 
 /* What clang does not write, and a kernel that lacks all that steps need. */
 static const char unusual[] =
-    "OpCapability Addresses OpCapability Kernel\n"
+    "OpCapability Addresses OpCapability Kernel OpCapability SubgroupDispatch\n"
     "OpExtension \"SPV_KHR_non_semantic_info\"\n"
     "%debug = OpExtInstImport \"NonSemantic.Shader.DebugInfo.100\"\n"
     "OpMemoryModel Physical64 OpenCL\n"
@@ -203,6 +203,30 @@ TEST(ieee_only_pins_and_either_byte_order_will_do)
     assert_true(g_bytes_equal(same.code, rewritten.code));
 }
 
+/* As DPC++ writes it: the line names a string, and the instructions go by their numbers. */
+TEST(what_is_inlined_from_sycl_has_its_callers_line)
+{
+    spirv_rig_need_tools();
+    g_autoptr(GString) text = g_string_new(unusual);
+    static const char *const edits[][2] = {
+        {"DebugInfo.100", "DebugInfo.200"},
+        {"%name = OpString", "%header = OpString \"/opt/include/sycl/math.hpp\" %name = OpString"},
+        {"DebugSource %name", "35 %name %caller = OpConstant %uint 40\n"
+                              "%block = OpExtInst %void %debug 21 %source %line %line %source\n"
+                              "%call = OpExtInst %void %debug 25 %caller %line %block"},
+        {"DebugLine %source", "23 %block %call %4 = OpExtInst %void %debug 103 %header"},
+        {"%rest = ", "%5 = OpExtInst %void %debug 24 %rest = "},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(edits); i++) {
+        assert_int_equal(g_string_replace(text, edits[i][0], edits[i][1], 1), 1);
+    }
+    g_autoptr(GBytes) code = spirv_rig_assemble(text->str);
+    g_auto(Rewritten) rewritten = spirv_rig_rewrite(code, "k", "ieee", (Treatment){0});
+    g_autofree char *sites = list_fields(rewritten.sites, "file");
+    assert_string_equal(
+        sites, "OpVectorTimesScalar:40 two lines.cpp; OpFMod:12 /opt/include/sycl/math.hpp; ");
+}
+
 static bool takes(GBytes *code, GError **error)
 {
     const Treatment treatment = {
@@ -237,6 +261,22 @@ TEST(code_that_makes_no_sense_is_explained)
     }
 }
 
+TEST(an_enormous_kernel_is_refused)
+{
+    spirv_rig_need_tools();
+    g_autoptr(GString) text = g_string_new(unusual);
+    g_autoptr(GString) sums = g_string_new(NULL);
+    for (int i = 0; i < 16000; i++) {
+        g_string_append_printf(sums, "%%sum%d = OpFAdd %%wide %%zeros %%zeros\n", i);
+    }
+    g_string_append(sums, "OpStore");
+    g_string_replace(text, "OpStore", sums->str, 1);
+    g_string_replace(text, "%three = ",
+                     "%wide = OpTypeVector %float 16 %zeros = OpConstantNull %wide %three = ", 1);
+    g_autoptr(GBytes) code = spirv_rig_assemble(text->str);
+    require_fault(takes(code, &error), FAULT_INPUT, "too many to rewrite");
+}
+
 TEST(a_bad_header_is_explained)
 {
     static const struct {
@@ -262,12 +302,13 @@ TEST(any_cut_is_refused_and_any_damage_is_survived)
         g_autoptr(GBytes) start = g_bytes_new(g_bytes_get_data(code, NULL), end);
         require_fault(takes(start, &error), FAULT_INPUT, "SPIR-V");
     }
+    const size_t count = size / sizeof(uint32_t);
+    require(count > HEADER_WORDS, "the module is empty");
     Random random = random_stream(1, 0);
     for (int trial = 0; trial < 3000; trial++) {
         uint32_t *words = g_memdup2(g_bytes_get_data(code, NULL), size);
         for (int i = 0; i < 3; i++) {
-            words[random_next(&random) % (size / sizeof *words)] ^=
-                (uint32_t)random_between(&random, 1, 127);
+            words[random_next(&random) % count] ^= (uint32_t)random_between(&random, 1, 127);
         }
         g_autoptr(GBytes) damaged = g_bytes_new_take(words, size);
         g_autoptr(GError) error = NULL;
@@ -282,5 +323,7 @@ RUN_TESTS(cmocka_unit_test(stores_are_traced_to_parameters),
           cmocka_unit_test(rewritten_code_promises_only_what_still_holds),
           cmocka_unit_test(ieee_only_pins_and_either_byte_order_will_do),
           cmocka_unit_test(code_that_makes_no_sense_is_explained),
+          cmocka_unit_test(what_is_inlined_from_sycl_has_its_callers_line),
+          cmocka_unit_test(an_enormous_kernel_is_refused),
           cmocka_unit_test(a_bad_header_is_explained),
           cmocka_unit_test(any_cut_is_refused_and_any_damage_is_survived))
