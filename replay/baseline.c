@@ -101,28 +101,6 @@ static size_t choose_sub_group(Trial *trial, Testbed *testbed)
     return known > 0 ? known : guess_sub_group(testbed);
 }
 
-/* The recording's bytes stay where they are the same, which is nearly everywhere. */
-static bool adopt_references(Testbed *testbed, GError **error)
-{
-    for (guint i = 0; i < testbed->references->len; i++) {
-        size_t size = 0;
-        const void *recorded = g_bytes_get_data(allocation_at(testbed, i)->after, &size);
-        const char *memory = worker_read(testbed->worker, i, error);
-        if (!memory) {
-            return false;
-        }
-        if (size > 0 && memcmp(memory, recorded, size) != 0) {
-            void *copy = g_try_malloc(size);
-            if (!copy) {
-                return FAIL(error, FAULT_RUN, "out of memory for a copy of %zu bytes", size);
-            }
-            g_bytes_unref(testbed->references->pdata[i]);
-            testbed->references->pdata[i] = g_bytes_new_take(memcpy(copy, memory, size), size);
-        }
-    }
-    return true;
-}
-
 static bool judge_outputs(Trial *trial, Testbed *testbed, GError **error)
 {
     find_outputs(testbed);
@@ -172,9 +150,9 @@ static bool replay_untouched(Trial *trial, Testbed *testbed, GError **error)
     bool repeatable = true;
     const size_t sub_group = choose_sub_group(trial, testbed);
     testbed->timeout_seconds = RECORDED_TIMEOUT_SECONDS;
-    bool ran =
-        load_pinned(testbed, sub_group, error) && run_and_compare(testbed, &identical, error) &&
-        (identical || adopt_references(testbed, error)) && judge_outputs(trial, testbed, error);
+    bool ran = load_pinned(testbed, sub_group, error) &&
+               run_and_compare(testbed, &identical, error) &&
+               (identical || testbed_adopt(testbed, error)) && judge_outputs(trial, testbed, error);
     for (int i = 0; ran && repeatable && i < REPEATS; i++) {
         ran = run_and_compare(testbed, &repeatable, error);
     }

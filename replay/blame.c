@@ -121,23 +121,16 @@ static json_t *describe(const Bisection *bisection, const Testbed *testbed)
     record_set_number(blame, "rel_error", bisection->remaining);
     json_object_set_new(blame, "sites", sites);
     if (!(bisection->floor <= bisection->threshold)) {
-        record_set_text(
-            blame, "reason",
-            "the error is above that with the mode applied nowhere: the kernel differs "
-            "from run to run, or its compiler fuses other operations once it is rewritten");
+        record_set_text(blame, "reason", "the kernel differs from run to run by more than that");
     }
     return blame;
 }
 
 static bool bisect(Trial *trial, Testbed *testbed, double threshold, GError **error)
 {
-    g_auto(Rewritten) rewritten = {0};
     Suspect suspect = {testbed, .mode = &trial->mode};
     const guint sites = (guint)json_array_size(testbed->subject->sites);
     g_auto(Bisection) bisection = {sites, threshold, BUDGET, try_sites, .data = &suspect};
-    if (!testbed_build(testbed, (Treatment){trial->mode, .masked = true}, &rewritten, error)) {
-        return false;
-    }
     progress_begin("bisecting", MIN(3 * sites, BUDGET) + 1);
     const bool ended =
         choose_samples(&suspect, &bisection, error) && bisection_run(&bisection, error);
@@ -146,6 +139,24 @@ static bool bisect(Trial *trial, Testbed *testbed, double threshold, GError **er
         json_object_set_new(trial->fields, "blame", describe(&bisection, testbed));
     }
     return ended;
+}
+
+/*
+ * A compiler fuses other operations once they are masked, so attempts are judged against the masked
+ * code with no site chosen. It has references of its own, since the trial's scores use ieee's.
+ */
+static bool bisect_masked(Trial *trial, const Testbed *testbed, double threshold, GError **error)
+{
+    g_auto(Rewritten) rewritten = {0};
+    g_autoptr(GPtrArray) references = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    for (guint i = 0; i < testbed->references->len; i++) {
+        g_ptr_array_add(references, g_bytes_ref(testbed->references->pdata[i]));
+    }
+    Testbed masked = *testbed;
+    masked.references = references;
+    return testbed_build(&masked, (Treatment){trial->mode, .masked = true}, &rewritten, error) &&
+           testbed_run(&masked, 0, NULL, error) && testbed_adopt(&masked, error) &&
+           bisect(trial, &masked, threshold, error);
 }
 
 bool blame_trial(Trial *trial, Testbed *testbed, GError **error)
@@ -157,5 +168,5 @@ bool blame_trial(Trial *trial, Testbed *testbed, GError **error)
     return json_array_size(testbed->subject->sites) == 0 ||
            ((trial->failure || watch(trial, testbed, error)) &&
             (mode_is_ieee(&trial->mode) || whole <= threshold ||
-             bisect(trial, testbed, threshold, error)));
+             bisect_masked(trial, testbed, threshold, error)));
 }

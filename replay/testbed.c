@@ -94,6 +94,28 @@ bool testbed_time(Testbed *testbed, Summary *time, GError **error)
     return true;
 }
 
+/* The old bytes stay where they are the same, which is nearly everywhere. */
+bool testbed_adopt(Testbed *testbed, GError **error)
+{
+    for (guint i = 0; i < testbed->references->len; i++) {
+        size_t size = 0;
+        const void *old = g_bytes_get_data(testbed->references->pdata[i], &size);
+        const char *memory = worker_read(testbed->worker, i, error);
+        if (!memory) {
+            return false;
+        }
+        if (size > 0 && memcmp(memory, old, size) != 0) {
+            void *copy = g_try_malloc(size);
+            if (!copy) {
+                return FAIL(error, FAULT_RUN, "out of memory for a copy of %zu bytes", size);
+            }
+            g_bytes_unref(testbed->references->pdata[i]);
+            testbed->references->pdata[i] = g_bytes_new_take(memcpy(copy, memory, size), size);
+        }
+    }
+    return true;
+}
+
 static GPtrArray *new_scores(const Testbed *testbed, GError **error)
 {
     const GArray *allocations = testbed->subject->capture->allocations;

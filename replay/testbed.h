@@ -48,6 +48,9 @@ bool testbed_run(Testbed *testbed, int sample, const bool *chosen, GError **erro
 /* Of code that has run before. */
 bool testbed_time(Testbed *testbed, Summary *time, GError **error);
 
+/* Makes what the last run left the references. */
+bool testbed_adopt(Testbed *testbed, GError **error);
+
 /* A Score for each output, of the first samples; it stops early if one raises the alarm. */
 GPtrArray *testbed_judge(Testbed *testbed, int samples, const bool *chosen, GError **error);
 

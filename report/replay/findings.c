@@ -135,6 +135,11 @@ static void tell_blame(GString *text, const Pass *pass)
     for (size_t i = 0; i < MIN(json_array_size(lines), PLACES_NAMED); i++) {
         text_list_add(places, record_text(json_array_get(lines, i), "where"));
     }
+    if (json_array_size(lines) == 0 && record_number(blame, "undecided") == 0) {
+        g_string_append(
+            text, "no instruction is to blame: the difference is in what the compiler fuses. ");
+        return;
+    }
     g_string_append_printf(text, "%.0f of %.0f instructions must stay as they are%s%s",
                            record_number(blame, "needed"), record_number(blame, "of"),
                            places->len == 0                        ? ""
