@@ -231,17 +231,29 @@ static void CUPTIAPI on_call(void *unused G_GNUC_UNUSED, CUpti_CallbackDomain do
     thread.busy = false;
 }
 
+/* A call that cannot be watched is no reason to miss the others. */
+static void enable(CUpti_SubscriberHandle subscriber, CUpti_CallbackId id)
+{
+    const CUptiResult result = cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
+    if (result != CUPTI_SUCCESS) {
+        progress_warn("CUPTI does not show the driver's call %u (error %d)", id, (int)result);
+    }
+}
+
 static CUptiResult subscribe(void)
 {
     CUpti_SubscriberHandle subscriber = NULL;
-    CUptiResult result = cuptiSubscribe(&subscriber, on_call, NULL);
-    for (const CUpti_CallbackId *id = modules_calls; result == CUPTI_SUCCESS && *id; id++) {
-        result = cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, *id);
+    const CUptiResult result = cuptiSubscribe(&subscriber, on_call, NULL);
+    if (result != CUPTI_SUCCESS) {
+        return result;
     }
-    for (size_t i = 0; result == CUPTI_SUCCESS && i < G_N_ELEMENTS(watched); i++) {
-        result = cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, watched[i].id);
+    for (const CUpti_CallbackId *id = modules_calls; *id; id++) {
+        enable(subscriber, *id);
     }
-    return result;
+    for (size_t i = 0; i < G_N_ELEMENTS(watched); i++) {
+        enable(subscriber, watched[i].id);
+    }
+    return CUPTI_SUCCESS;
 }
 
 __attribute__((visibility("default"))) int InitializeInjection(void);

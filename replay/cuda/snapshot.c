@@ -135,11 +135,9 @@ static CUresult find_variable(const Module *module, CUfunction function, const c
 {
     CUlibrary library = module ? module->library : NULL;
     if (library) {
-        const CUresult result = cuLibraryGetGlobal(address, size, library, name);
-        return result == CUDA_SUCCESS ||
-                       cuLibraryGetManaged(address, size, library, name) == CUDA_SUCCESS
+        return cuLibraryGetManaged(address, size, library, name) == CUDA_SUCCESS
                    ? CUDA_SUCCESS
-                   : result;
+                   : cuLibraryGetGlobal(address, size, library, name);
     }
     CUmodule owner = NULL;
     const CUresult result = cuFuncGetModule(&owner, function);

@@ -15,7 +15,7 @@
 
 #include "tests/mocks/driver.h"
 
-/* NOLINTBEGIN(performance-no-int-to-ptr, readability-inconsistent-declaration-parameter-name) */
+/* NOLINTBEGIN(performance-no-int-to-ptr, readability-inconsistent-*, misc-unused-parameters) */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
 enum {
@@ -106,7 +106,7 @@ static CUresult map(CUdeviceptr *start, size_t size, CUdeviceptr hint, int acces
 /* Two to a granule, as the driver packs small ones. */
 CUresult cuMemAlloc(CUdeviceptr *start, size_t size)
 {
-    const CUdeviceptr hint = 0x500000000000 + (CUdeviceptr)block_count * GRANULE / 2;
+    const CUdeviceptr hint = 0x300000000000 + (CUdeviceptr)block_count * GRANULE / 2;
     const CUresult result = map(start, size, hint, PROT_READ | PROT_WRITE);
     blocks[block_count % 64].start = *start;
     blocks[block_count++ % 64].size = size;
@@ -234,4 +234,4 @@ DOES(cuMemsetD8, (CUdeviceptr to, unsigned char byte, size_t size), OK(memset(HO
 DOES(cuMemsetD32, (CUdeviceptr to, unsigned word, size_t count), OK(memset(HOST(to), 0, 4 * count)))
 /* clang-format on */
 
-/* NOLINTEND(performance-no-int-to-ptr, readability-inconsistent-declaration-parameter-name) */
+/* NOLINTEND(performance-no-int-to-ptr, readability-inconsistent-*, misc-unused-parameters) */

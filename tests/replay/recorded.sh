@@ -29,8 +29,8 @@ saved() {
 replays() {
     local launch
     for launch in recording/launch-*; do
-        "$FPMAP" replay "$launch" --as "${1:-ieee}" --json >records || true
-        if ! { grep -q '"after"' "$launch/launch.json" && grep -q '"identical":true' records &&
+        if ! { "$FPMAP" replay "$launch" --as "${1:-ieee}" --json >records &&
+            grep -q '"after"' "$launch/launch.json" && grep -q '"identical":true' records &&
             ! grep -q -e '"identical":false' -e '"status":"failed"' records; }; then
             grep -v sha256 "$launch/launch.json" | tr -d ' \n' | cut -c 1-1200
             grep -v '"kind":"run"' records | cut -c 1-600
