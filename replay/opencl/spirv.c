@@ -57,25 +57,17 @@ static bool compile(const Capture *capture, const char *clang, const char *folde
     /*
      * The last -cl-std stands. Without one OpenCL means 1.2, but sub-groups and the like are in
      * common use without asking. Vectors of clang's own making may have lengths that SPIR-V lacks.
+     * The lines are to name no folder, and an empty one cannot be asked for directly.
      */
-    static const char *const fixed[] = {"-target",
-                                        "spir64",
-                                        "-O2",
-                                        "-cl-std=CL2.0",
-                                        "-fno-vectorize",
-                                        "-fno-slp-vectorize",
-                                        "-gline-tables-only",
-                                        "-fdebug-compilation-dir=.",
-                                        "-cl-kernel-arg-info",
-                                        "-emit-llvm",
-                                        "-c",
-                                        SOURCE,
-                                        "-o",
-                                        "kernel.bc"};
+    static const char fixed[] =
+        "-target spir64 -O2 -cl-std=CL2.0 -fno-vectorize -fno-slp-vectorize -cl-kernel-arg-info "
+        "-gline-tables-only -fdebug-compilation-dir=/none -fdebug-prefix-map=/none= "
+        "-emit-llvm -c " SOURCE " -o kernel.bc";
+    g_auto(GStrv) words = g_strsplit(fixed, " ", -1);
     g_autoptr(GPtrArray) command = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(command, g_strdup(clang));
-    for (size_t i = 0; i < G_N_ELEMENTS(fixed); i++) {
-        g_ptr_array_add(command, g_strdup(fixed[i]));
+    for (char **word = words; *word; word++) {
+        g_ptr_array_add(command, g_strdup(*word));
     }
     if (!opencl_add_options(command, capture->options, error) ||
         !opencl_add_options(command, "-I.", error)) {
