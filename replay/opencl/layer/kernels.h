@@ -21,9 +21,9 @@ typedef struct {
 void kernels_install(cl_icd_dispatch *table);
 
 /* Its name, which is never freed, or NULL if the handle is no kernel. */
-const char *kernels_name(cl_kernel kernel);
+const char *kernels_name(cl_kernel handle);
 
 /* Of a kernel that has a name: its program, and a copy of its arguments, an array of Given. */
-GArray *kernels_arguments(cl_kernel kernel, cl_program *program);
+GArray *kernels_arguments(cl_kernel handle, cl_program *program);
 
 #endif

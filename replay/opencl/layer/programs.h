@@ -8,10 +8,10 @@
 void programs_install(cl_icd_dispatch *table);
 
 /* A kernel keeps its program known after the last release. False if it was not known. */
-bool programs_hold(cl_program program);
-void programs_drop(cl_program program);
+bool programs_hold(cl_program handle);
+void programs_drop(cl_program handle);
 
 /* Gives a capture that names its kernel the code, its kind and the options. */
-bool programs_describe(cl_program program, Capture *capture, GError **error);
+bool programs_describe(cl_program handle, Capture *capture, GError **error);
 
 #endif
