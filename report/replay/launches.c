@@ -113,8 +113,7 @@ char *launches_where(const json_t *site)
         return g_strdup_printf("%s:%.0f", name, record_number(site, "line"));
     }
     return record_number(site, "place") >= 0
-               ? g_strdup_printf("%.40s+%.0f", record_text(site, "function"),
-                                 record_number(site, "place"))
+               ? g_strdup_printf("place %.0f", record_number(site, "place"))
                : g_strdup("");
 }
 

@@ -34,7 +34,7 @@ const char *launches_output(const json_t *record);
 /* Its rel_error, or what went wrong in its place. */
 Figure launches_error(const json_t *record);
 
-/* "force.cu:12", or without a line the function and the place in its code. */
+/* "force.cu:12", or without a line its place in the code. */
 char *launches_where(const json_t *site);
 
 /* "contract 12, ftz 30"; "" if the mode has no fast math. */
