@@ -11,7 +11,7 @@ $(PLUGINS)/opencl-recorder.so: $(call opencl_objects,layer)
 $(PLUGINS)/opencl-runner.so $(PLUGINS)/opencl-recorder.so: $(BUILD)/libshared.a
 	@mkdir -p $(@D)
 	@echo "LINK $@"
-	@$(CC) $(CFLAGS) -shared -Wl,--no-undefined,--as-needed,-z,nodelete $(call RPATH,..) $(LDFLAGS) \
+	@$(CC) $(CFLAGS) -shared -Wl,--no-undefined,--as-needed,-z,nodelete,-Bsymbolic $(call RPATH,..) $(LDFLAGS) \
 	    $(filter %.o,$^) $(filter %.a,$^) $(TOOLKIT) $(GLIB_LIBS) $(PACKAGE_LIBS) -lm -o $@
 
 all: $(if $(HAVE_OPENCL),$(PLUGINS)/opencl-runner.so $(PLUGINS)/opencl-recorder.so)

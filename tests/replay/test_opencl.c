@@ -228,6 +228,17 @@ TEST(what_cannot_be_saved_is_refused_and_still_runs)
     }
 }
 
+TEST(the_layer_exports_what_old_and_new_loaders_look_for)
+{
+    g_autofree char *path = need("opencl-recorder.so");
+    void *library = dlopen(path, RTLD_NOW);
+    require(library, "%s", dlerror());
+    assert_non_null(dlsym(library, "clInitLayer"));
+    assert_non_null(dlsym(library, "clInitLayerWithProperties"));
+    assert_non_null(dlsym(library, "clDeinitLayer"));
+    assert_null(dlsym(library, "recorder_wants"));
+}
+
 static Capture *capture_of_source(const char *source, const char *options)
 {
     g_free(need("llvm-spirv"));
@@ -304,6 +315,7 @@ RUN_TESTS(cmocka_unit_test(buffers_are_saved_even_if_the_host_may_not_read_them)
           cmocka_unit_test(memory_is_copied_after_the_wait_list),
           cmocka_unit_test(each_threads_launch_is_saved_apart),
           cmocka_unit_test(what_cannot_be_saved_is_refused_and_still_runs),
+          cmocka_unit_test(the_layer_exports_what_old_and_new_loaders_look_for),
           cmocka_unit_test(the_control_block_starts_as_given_and_then_zeros),
           cmocka_unit_test(a_compilers_error_names_the_line),
           cmocka_unit_test(only_opencls_own_options_reach_clang))

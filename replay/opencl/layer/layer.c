@@ -82,6 +82,7 @@ EXPORT cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dis
                           cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret)
 {
     static cl_icd_dispatch table;
+    static cl_icd_dispatch target; /* a copy, since the loader may free its own at exit */
     const cl_uint entries =
         offsetof(cl_icd_dispatch, clCreateImageWithProperties) / sizeof(void *) + 1;
 
@@ -90,7 +91,7 @@ EXPORT cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dis
         num_entries < entries) {
         return CL_INVALID_VALUE;
     }
-    next = target_dispatch;
+    next = memcpy(&target, target_dispatch, entries * sizeof(void *));
     wrappers = g_hash_table_new(g_str_hash, g_str_equal);
     table.clGetExtensionFunctionAddressForPlatform = get_platform_extension;
     table.clGetExtensionFunctionAddress = get_extension;
@@ -102,5 +103,28 @@ EXPORT cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dis
     launch_install(&table);
     *num_entries_ret = entries;
     *layer_dispatch_ret = &table;
+    return CL_SUCCESS;
+}
+
+/* ocl-icd 2.3.5 passes over a layer that lacks these two, which earlier headers do not declare. */
+#ifndef CL_LAYER_PROPERTIES_LIST_END
+cl_int clInitLayerWithProperties(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
+                                 cl_uint *num_entries_ret,
+                                 const cl_icd_dispatch **layer_dispatch_ret,
+                                 const cl_properties *properties);
+cl_int clDeinitLayer(void);
+#endif
+
+EXPORT cl_int clInitLayerWithProperties(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
+                                        cl_uint *num_entries_ret,
+                                        const cl_icd_dispatch **layer_dispatch_ret,
+                                        const cl_properties *properties G_GNUC_UNUSED)
+{
+    return clInitLayer(num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret);
+}
+
+/* Drivers may still call back, so the layer is never unloaded and keeps what it has. */
+EXPORT cl_int clDeinitLayer(void)
+{
     return CL_SUCCESS;
 }
