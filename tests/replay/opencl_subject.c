@@ -151,10 +151,14 @@ static void local_memory(void)
 
 static void clone_and_link(void)
 {
-    cl_program part = load_source();
-    OK(clCompileProgram(part, 0, NULL, "-DSIGN=1", 0, NULL, NULL, NULL, NULL));
-    cl_program whole = made(clLinkProgram(context, 0, NULL, NULL, 1, &part, NULL, NULL, NULL));
-    OK(clReleaseProgram(part));
+    const char *helper = "float halve(float x) { return x / 2; }";
+    cl_program parts[] = {made(clCreateProgramWithSource(context, 1, &helper, NULL, NULL)),
+                          load_source()};
+    OK(clCompileProgram(parts[0], 0, NULL, "-DSIGN=halve(2)", 0, NULL, NULL, NULL, NULL));
+    OK(clCompileProgram(parts[1], 0, NULL, "-DSIGN=halve(2)", 0, NULL, NULL, NULL, NULL));
+    cl_program whole = made(clLinkProgram(context, 0, NULL, NULL, 2, parts, NULL, NULL, NULL));
+    OK(clReleaseProgram(parts[0]));
+    OK(clReleaseProgram(parts[1]));
     cl_kernel model = kernel_of(whole, "scale");
     cl_mem to = prepare_scale(model, 3);
     cl_kernel twin = made(clCloneKernel(model, NULL));
@@ -274,6 +278,28 @@ static void threads(void)
     print_buffer(data);
 }
 
+static GAsyncQueue *launched;
+
+static void launch_from_callback(cl_event event G_GNUC_UNUSED, cl_int status G_GNUC_UNUSED,
+                                 void *kernel)
+{
+    launch(kernel, COUNT, NULL);
+    g_async_queue_push(launched, kernel);
+}
+
+static void callback(void)
+{
+    cl_kernel kernel = kernel_named("scale");
+    cl_mem to = prepare_scale(kernel, 2);
+    cl_event marker = NULL;
+    launched = g_async_queue_new();
+    OK(clEnqueueMarkerWithWaitList(queue, 0, NULL, &marker));
+    OK(clSetEventCallback(marker, CL_COMPLETE, launch_from_callback, kernel));
+    OK(clFlush(queue));
+    g_async_queue_pop(launched);
+    print_buffer(to);
+}
+
 static void binary(void)
 {
     cl_program program = built(load_source());
@@ -322,7 +348,7 @@ static const struct {
     SCENARIO(clone_and_link), SCENARIO(svm),          SCENARIO(usm),
     SCENARIO(constant),       SCENARIO(out_of_order), SCENARIO(user_event),
     SCENARIO(threads),        SCENARIO(binary),       SCENARIO(image),
-    SCENARIO(command_buffer),
+    SCENARIO(command_buffer), SCENARIO(callback),
 };
 
 int main(int argc, char **argv)

@@ -1,5 +1,7 @@
 /* The kernels of opencl_subject.c. SIGN comes from the build options. */
 
+float halve(float x); /* only where a second part is linked in */
+
 kernel void scale(global float *to, global const float *from, float factor)
 {
     const size_t i = get_global_id(0);

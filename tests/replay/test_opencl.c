@@ -167,7 +167,7 @@ TEST(local_memory_null_and_the_shape_are_saved_and_survive_translation)
 TEST(a_clone_of_a_linked_kernel_has_its_own_arguments)
 {
     g_autoptr(Capture) capture = record_and_replay("clone_and_link", 3 * RAMP_SUM);
-    assert_string_equal(capture->options, "-DSIGN=1");
+    assert_string_equal(capture->options, "-DSIGN=halve(2)");
     assert_int_equal(element(argument_at(capture, 2)->value, 0), 3);
 }
 
@@ -217,6 +217,7 @@ TEST(what_cannot_be_saved_is_refused_and_still_runs)
         const char *advice;
     } cases[] = {
         {"user_event", -2 * RAMP_SUM, "complete that before the launch"},
+        {"callback", -2 * RAMP_SUM, "from an event's callback"},
         {"binary", -2 * RAMP_SUM, "built from source or SPIR-V"},
         {"image", 4 * COUNT, "argument 0 is an image"},
         {"command_buffer", -2 * RAMP_SUM, "enqueue it directly"},
@@ -279,8 +280,10 @@ TEST(a_compilers_error_names_the_line)
     const Runner *runner = find_runner();
     g_autoptr(Capture) capture =
         capture_of_source("kernel void k(void)\n{ oops = 1; }", "-cl-nv-verbose");
+    g_autoptr(Capture) headless = capture_of_source("#include \"absent.h\"", "");
     DeviceInfo info;
     require_fault(opencl_spirv(capture, &error), FAULT_INPUT, "kernel.cl:2:3: error");
+    require_fault(opencl_spirv(headless, &error), FAULT_INPUT, "with its headers");
     require_ok(runner->open(capture, NULL, &info, &error));
     require_fault(runner->load(NULL, 0, &error), FAULT_RUN, "undeclared identifier 'oops'");
     require_ok(runner->close(&error));
