@@ -71,4 +71,6 @@ bool ptx_has(const char *text, const char *word);
 /* Whether an opcode's first word is one of some, which have spaces between. */
 bool ptx_is(const char *opcode, const char *names);
 
+bool ptx_names_function(const PtxModule *module, const char *text);
+
 #endif

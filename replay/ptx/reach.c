@@ -11,17 +11,6 @@ bool ptx_has_kernel(GBytes *code, const char *kernel)
     return item && item->kind == ITEM_KERNEL && item->body;
 }
 
-static bool holds_functions(const PtxModule *module, const Item *variable)
-{
-    const char *initializer = strchrnul(variable->head, '=');
-    bool found = false;
-    for (char *word; !found && (word = ptx_next_word(&initializer)); g_free(word)) {
-        const Item *item = g_hash_table_lookup(module->named, word);
-        found = item && item->kind != ITEM_VARIABLE;
-    }
-    return found;
-}
-
 /* The compiler's own strings and tables never change, and the driver need not know their names. */
 static bool is_compilers(const char *name)
 {
@@ -38,7 +27,7 @@ GPtrArray *ptx_variables(GBytes *code, const char *kernel, GError **error)
         if (item->reached && item->kind == ITEM_VARIABLE &&
             g_hash_table_lookup(module->named, item->name) == item &&
             (strstr(item->head, ".global") || strstr(item->head, ".const")) &&
-            !is_compilers(item->name) && !holds_functions(module, item)) {
+            !is_compilers(item->name) && !ptx_names_function(module, strchrnul(item->head, '='))) {
             g_ptr_array_add(names, g_strdup(item->name));
         }
     }

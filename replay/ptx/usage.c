@@ -207,6 +207,31 @@ static void look_over(Usage *usage, const Statement *statement)
     }
 }
 
+/* A pointer to a function is an address in the recorded module, which no other module shares. */
+static void check_indirect_calls(const Trace *trace)
+{
+    bool calls = false;
+    bool points = false;
+    for (guint i = 0; i < trace->module->items->len; i++) {
+        const Item *item = trace->module->items->pdata[i];
+        points |= item->reached && item->kind == ITEM_VARIABLE &&
+                  ptx_names_function(trace->module, strchrnul(item->head, '='));
+        for (guint k = 0; item->statements && k < item->statements->len; k++) {
+            const Statement *statement = &g_array_index(item->statements, Statement, k);
+            calls |= strstr(statement->text, ".callprototype") != NULL;
+            points |= ptx_is(statement->opcode, "mov") &&
+                      ptx_names_function(trace->module, statement->text);
+        }
+    }
+    if (calls && !points) {
+        set_obstacle(
+            trace->usage,
+            "the kernel calls functions through pointers that were made before it ran, as "
+            "with virtual functions; call them directly, or make the objects in the kernel",
+            "");
+    }
+}
+
 static void check_defined(const Trace *trace, const Item *item)
 {
     if (g_hash_table_lookup(trace->module->named, item->name) != item ||
@@ -233,6 +258,7 @@ bool ptx_usage(GBytes *code, const char *kernel, Usage *usage, GError **error)
         Trace trace = {module, usage, .known = known};
         if (item == module->kernel) {
             read_parameters(&trace);
+            check_indirect_calls(&trace);
         } else if (item->reached && item->name) {
             check_defined(&trace, item);
         }

@@ -41,3 +41,13 @@ bool ptx_is(const char *opcode, const char *names)
 {
     return holds(names, opcode, strcspn(opcode, "."));
 }
+
+bool ptx_names_function(const PtxModule *module, const char *text)
+{
+    bool found = false;
+    for (char *word; !found && (word = ptx_next_word(&text)); g_free(word)) {
+        const Item *item = g_hash_table_lookup(module->named, word);
+        found = item && item->kind != ITEM_VARIABLE;
+    }
+    return found;
+}

@@ -185,6 +185,9 @@ static StepId result_of(const Arithmetic *arithmetic, const GraphNode *node, Ste
     if (!noisy && (is_call || !narrows(mode, node->type))) {
         return to_nearest(arithmetic, node->type, plain_step(steps, node, operands));
     }
+    if (mode->noise == NOISE_UPDOWN && !narrows(mode, node->type)) {
+        return rounding_jolt_own(steps, plain_step(steps, node, operands));
+    }
     if (has_exact_result(node->kind) && rounds_quickly(arithmetic, node->type)) {
         return quick_operation(steps, format_of(mode, node->type), node->kind, operands);
     }

@@ -84,6 +84,15 @@ StepId rounding_jolt(Steps *steps, Binary format, StepId number)
     return SELECT(EQUAL(number, F64(0)), number, moved);
 }
 
+StepId rounding_jolt_own(Steps *steps, StepId number)
+{
+    const StepId word = BITS(number);
+    const StepType type = steps_at(steps, word)->type;
+    const StepId coin = CONVERT(type, SHIFT_RIGHT(dice_word(steps), U32(31)));
+    const StepId moved = BITS(SUBTRACT(ADD(word, ADD(coin, coin)), steps_word(steps, type, 1)));
+    return SELECT(AND(LESS(LIKE(number, 0), ABSOLUTE(number)), IS_FINITE(number)), moved, number);
+}
+
 StepId rounding_flush(Steps *steps, StepId number, double least)
 {
     const StepId zero = MULTIPLY(number, LIKE(number, 0));

@@ -1,5 +1,6 @@
 /*
- * The definition of rounding that both rewriters follow, as steps. Each gives an F64.
+ * The definition of rounding that both rewriters follow, as steps. Those that take a format
+ * give an F64.
  *
  * A format is as IEEE 754 would have it: with subnormals, signed zeros, infinities and NaN.
  */
@@ -34,6 +35,9 @@ StepId rounding_stochastic(Steps *steps, Binary format, Unrounded value);
 
 /* A number of the format to the next above or below, with equal chances. Zero stays. */
 StepId rounding_jolt(Steps *steps, Binary format, StepId number);
+
+/* The same for a float or a double in its own format, which takes only its bits. */
+StepId rounding_jolt_own(Steps *steps, StepId number);
 
 /* A float or a double below `least` to the zero of its sign. */
 StepId rounding_flush(Steps *steps, StepId number, double least);

@@ -6,7 +6,7 @@ __device__ __noinline__ float add_quarter(float sum)
 
 extern "C" __global__ void kernel(const double *, double *outputs)
 {
-    float sum = 1;
+    float sum = gridDim.y; /* 1, which the compiler must not know */
     for (int i = 0; i < 256; i++) {
         sum = add_quarter(sum);
     }

@@ -182,6 +182,17 @@ TEST(what_a_module_lacks_is_an_obstacle)
     assert_false(ptx_has_kernel(code, "elsewhere"));
 }
 
+TEST(so_is_a_function_pointer_from_outside)
+{
+    g_autoptr(GBytes) code =
+        bytes_of(HEADER ".entry k(.param .u64 p)\n{ ld.param.u64 %rd1, [p];"
+                        "shape : .callprototype ()_ (); call %rd1, (), shape; }");
+    g_auto(Usage) usage;
+    usage_init(&usage);
+    require_ok(ptx_usage(code, "k", &usage, &error));
+    require_contains(usage.obstacle, "through pointers");
+}
+
 TEST(damage_is_named)
 {
     static const char *const cases[][2] = {
@@ -208,4 +219,6 @@ RUN_TESTS(cmocka_unit_test(rewritten_code_assembles_in_every_mode),
           cmocka_unit_test(stores_are_traced_to_their_pointers_and_types),
           cmocka_unit_test(a_register_is_followed_only_while_its_value_is_certain),
           cmocka_unit_test(floats_that_stand_for_integers_are_left_alone),
-          cmocka_unit_test(what_a_module_lacks_is_an_obstacle), cmocka_unit_test(damage_is_named))
+          cmocka_unit_test(what_a_module_lacks_is_an_obstacle),
+          cmocka_unit_test(so_is_a_function_pointer_from_outside),
+          cmocka_unit_test(damage_is_named))
