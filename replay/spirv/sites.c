@@ -19,6 +19,7 @@ typedef struct {
     GHashTable *known; /* the nodes of this block's values, by handle */
     LineCursor lines;
     guint flushed_bits; /* the widths whose subnormals the kernel flushes, or-ed together */
+    bool directed;      /* it rounds some width otherwise than to nearest, which steps rely on */
 } Finder;
 
 /* An instruction that is becoming a site. */
@@ -187,7 +188,7 @@ static bool operands_fit(const SpirvModule *module, const Candidate *candidate)
 }
 
 /* Why it cannot be a site, or NULL. */
-static const char *reason_to_leave(const SpirvModule *module, const Candidate *candidate)
+static const char *reason_to_leave(const Finder *finder, const Candidate *candidate)
 {
     if (candidate->arithmetic->reason) {
         return candidate->arithmetic->reason;
@@ -198,7 +199,10 @@ static const char *reason_to_leave(const SpirvModule *module, const Candidate *c
     if (!is_rewritable(candidate->result)) {
         return "a type other than f32 and f64";
     }
-    return spirv_is(module, candidate->instruction->result, MARK_ROUNDING_MODE)
+    if (finder->directed) {
+        return "a rounding mode for the whole kernel";
+    }
+    return spirv_is(finder->module, candidate->instruction->result, MARK_ROUNDING_MODE)
                ? "an explicit rounding mode"
                : NULL;
 }
@@ -228,7 +232,7 @@ static bool add_arithmetic(Finder *finder, const Instruction *instruction,
         return true;
     }
     const Whereabouts where = locate(finder, instruction, arithmetic->name);
-    const char *reason = reason_to_leave(module, &candidate);
+    const char *reason = reason_to_leave(finder, &candidate);
     if (reason) {
         graph_leave(finder->graph, &where, reason);
         return true;
@@ -283,9 +287,11 @@ bool spirv_find_sites(const SpirvModule *module, Graph *graph, GError **error)
     g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
     Finder finder = {.module = module, .graph = graph, .known = known};
     for (const Instruction *at = module->first; at < module->end; at++) {
-        if (at->op == OP_EXECUTION_MODE && word_at(at, 1) == module->kernel->result &&
-            word_at(at, 2) == EXECUTION_DENORM_FLUSH_TO_ZERO) {
-            finder.flushed_bits |= word_at(at, 3);
+        if (at->op == OP_EXECUTION_MODE && word_at(at, 1) == module->kernel->result) {
+            const guint mode = word_at(at, 2);
+            finder.flushed_bits |= mode == EXECUTION_DENORM_FLUSH_TO_ZERO ? word_at(at, 3) : 0;
+            finder.directed |= mode == EXECUTION_ROUND_TOWARD_ZERO || mode == EXECUTION_ROUND_UP ||
+                               mode == EXECUTION_ROUND_DOWN;
         }
         if (spirv_is(module, at->function, MARK_REACHED) && !visit(&finder, at, error)) {
             return false;

@@ -183,6 +183,21 @@ TEST(rewritten_code_promises_only_what_still_holds)
     require_lacks(text, " Const ");
 }
 
+TEST(a_kernel_that_rounds_toward_zero_is_left_and_listed)
+{
+    spirv_rig_need_tools();
+    g_autoptr(GString) text = g_string_new(unusual);
+    g_string_replace(text, "SubgroupSize 8", "RoundingModeRTZ 32", 1);
+    g_string_replace(text, "OpCapability SubgroupDispatch",
+                     "OpCapability RoundingModeRTZ OpExtension \"SPV_KHR_float_controls\"", 1);
+    g_autoptr(GBytes) code = spirv_rig_assemble(text->str);
+    g_auto(Rewritten) rewritten = spirv_rig_rewrite(code, "k", "f16", (Treatment){0});
+    g_autofree char *left =
+        list_fields(json_object_get(rewritten.summary, "uninstrumented"), "reason");
+    assert_int_equal(json_array_size(rewritten.sites), 0);
+    assert_int_equal(count_occurrences(left, "a rounding mode for the whole kernel"), 2);
+}
+
 TEST(ieee_only_pins_and_either_byte_order_will_do)
 {
     g_autoptr(GBytes) code = spirv_rig_assemble(unusual);
@@ -321,6 +336,7 @@ RUN_TESTS(cmocka_unit_test(stores_are_traced_to_parameters),
           cmocka_unit_test(what_cannot_be_replayed_is_an_obstacle_only_where_it_is_reached),
           cmocka_unit_test(sites_have_their_lines_and_the_rest_is_listed),
           cmocka_unit_test(rewritten_code_promises_only_what_still_holds),
+          cmocka_unit_test(a_kernel_that_rounds_toward_zero_is_left_and_listed),
           cmocka_unit_test(ieee_only_pins_and_either_byte_order_will_do),
           cmocka_unit_test(code_that_makes_no_sense_is_explained),
           cmocka_unit_test(what_is_inlined_from_sycl_has_its_callers_line),
