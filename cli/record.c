@@ -114,19 +114,48 @@ static char **make_environment(Selection selection, const char *cuda, const char
     return environment;
 }
 
-static void say_launches(const json_t *manifest, const char *field, const char *verdict)
+static void say_launch(const json_t *launch, const char *verdict)
 {
-    const json_t *list = json_object_get(manifest, field);
-    for (size_t i = 0; i < MIN(json_array_size(list), MOST_LISTED); i++) {
-        const json_t *launch = json_array_get(list, i);
-        const char *reason = record_text(launch, "reason");
-        g_autofree char *name = names_plain(record_text(launch, "kernel"));
-        progress_say("%s launch %.0f, of %s%s%s", verdict, record_number(launch, "number"), name,
-                     *reason ? ": " : "", reason);
+    const char *reason = record_text(launch, "reason");
+    g_autofree char *name = names_plain(record_text(launch, "kernel"));
+    progress_say("%s launch %.0f, of %s%s%s", verdict, record_number(launch, "number"), name,
+                 *reason ? ": " : "", reason);
+}
+
+static void say_saved(const json_t *launches)
+{
+    for (size_t i = 0; i < MIN(json_array_size(launches), MOST_LISTED); i++) {
+        say_launch(json_array_get(launches, i), "saved");
     }
-    if (json_array_size(list) > MOST_LISTED) {
-        progress_say("%s %zu more, which recording.json lists", verdict,
-                     json_array_size(list) - MOST_LISTED);
+    if (json_array_size(launches) > MOST_LISTED) {
+        progress_say("saved %zu more, which recording.json lists",
+                     json_array_size(launches) - MOST_LISTED);
+    }
+}
+
+/* Each reason once, with the first launch that it is of. */
+static void say_refused(const json_t *refusals)
+{
+    g_autoptr(GHashTable) said = g_hash_table_new(g_str_hash, g_str_equal);
+    size_t left = json_array_size(refusals);
+    for (size_t i = 0; left > 0 && g_hash_table_size(said) < MOST_LISTED; i++) {
+        const char *reason = record_text(json_array_get(refusals, i), "reason");
+        if (!g_hash_table_add(said, (char *)reason)) {
+            continue;
+        }
+        size_t others = 0;
+        for (size_t k = i + 1; k < json_array_size(refusals); k++) {
+            others += record_has(json_array_get(refusals, k), "reason", reason);
+        }
+        say_launch(json_array_get(refusals, i), "refused");
+        if (others > 0) {
+            progress_say("refused %zu more for the same reason, which recording.json lists",
+                         others);
+        }
+        left -= others + 1;
+    }
+    if (left > 0) {
+        progress_say("refused %zu more for other reasons, which recording.json lists", left);
     }
 }
 
@@ -171,8 +200,8 @@ static bool check_ending(const char *program, int status, size_t saved, GError *
 static size_t summarise(const json_t *manifest, const char *folder)
 {
     const size_t saved = json_array_size(json_object_get(manifest, "launches"));
-    say_launches(manifest, "launches", "saved");
-    say_launches(manifest, "refusals", "refused");
+    say_saved(json_object_get(manifest, "launches"));
+    say_refused(json_object_get(manifest, "refusals"));
     if (saved > 0) {
         g_autofree char *quoted = command_quote(folder);
         g_autofree char *size =

@@ -85,7 +85,8 @@ processes_share_the_count_and_the_limit() {
     rm -r recording
     record 0 --count 6 --limit '20 KiB' -- "${twice[@]}"
     saved 2
-    [ "$(grep -c 'refused.*raise --limit' said)" = 4 ]
+    [ "$(grep -c 'refused.*raise --limit' said)" = 1 ]
+    grep -q 'refused 3 more for the same reason' said
 }
 
 the_kernels_are_listed_if_none_is_chosen() {
