@@ -40,7 +40,10 @@ static const struct argp_option options[] = {
     {"samples", KEY_SAMPLES, "N", 0, "Runs of each mode that has noise (default: 59)", 2},
     {"seed", KEY_SEED, "N", 0, "Of the noise (default: 1)", 2},
     {"type", KEY_TYPE, "ARG=TYPE", 0,
-     "Read an output, by its name or its argument's index, as f64, f32, f16, bf16, i32, u8...", 2},
+     "Read an output, by its name or its argument's index, as f64, f32, f16, bf16, i32, u8..., or "
+     "as "
+     "a struct such as f32:f32:i32",
+     2},
     {"kernel", KEY_KERNEL, "PATTERN", 0, "Which kernels, such as force,'md::step*' (default: all)",
      2},
     {"sub-group", KEY_SUB_GROUP, "N", 0,
@@ -85,7 +88,7 @@ static bool take_modes(GArray *modes, const char *value, GError **error)
 }
 
 /* Ends the word after its name. */
-static bool split_type(char *word, ElementType *type, GError **error)
+static bool split_type(char *word, Fields *fields, GError **error)
 {
     char *sign = strrchr(word, '=');
     if (!sign || sign == word) {
@@ -93,16 +96,26 @@ static bool split_type(char *word, ElementType *type, GError **error)
                     "--type is ARG=TYPE, such as force=f32 or 3=f64; not '%.80s'", word);
     }
     *sign = '\0';
-    return element_find(sign + 1, type, error);
+    g_auto(GStrv) names = g_strsplit(sign[1] ? sign + 1 : " ", ":", -1);
+    if (g_strv_length(names) > VIEWS_MOST_FIELDS) {
+        return FAIL(error, FAULT_INPUT, "--type takes a struct of up to %d fields",
+                    VIEWS_MOST_FIELDS);
+    }
+    for (fields->count = 0; names[fields->count]; fields->count++) {
+        if (!element_find(names[fields->count], &fields->types[fields->count], error)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 static bool take_types(GPtrArray *types, const char *value, GError **error)
 {
     g_auto(GStrv) words = g_strsplit(*value ? value : " ", ",", -1);
     for (char **word = words; *word; word++) {
-        ElementType type = ELEMENT_UNKNOWN;
+        Fields fields = {0};
         g_ptr_array_add(types, g_strdup(g_strstrip(*word)));
-        if (!split_type(*word, &type, error)) {
+        if (!split_type(*word, &fields, error)) {
             return false;
         }
     }
@@ -175,10 +188,10 @@ static bool complete_question(Question *question, GError **error)
         doubles |= subject_has_doubles(question->subjects->pdata[i]);
     }
     for (guint i = 0; i < question->types->len; i++) {
-        ElementType type = ELEMENT_UNKNOWN;
+        Fields fields = {0};
         char *word = question->types->pdata[i];
-        if (!split_type(word, &type, error) ||
-            !subjects_set_type(question->subjects, word, type, error)) {
+        if (!split_type(word, &fields, error) ||
+            !subjects_set_type(question->subjects, word, &fields, error)) {
             return false;
         }
     }

@@ -35,14 +35,14 @@ bool subjects_read(GPtrArray *subjects, const char *folder, const char *pattern,
                             "no kernel matches '%.80s'; the recording has %.400s", pattern, list));
 }
 
-bool subjects_set_type(const GPtrArray *subjects, const char *name, ElementType type,
+bool subjects_set_type(const GPtrArray *subjects, const char *name, const Fields *fields,
                        GError **error)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     bool found = false;
     for (guint i = 0; i < subjects->len; i++) {
         GArray *views = ((Subject *)subjects->pdata[i])->views;
-        found |= views_set_type(views, name, type);
+        found |= views_set_fields(views, name, fields);
         for (guint k = 0; k < views->len; k++) {
             settings_add(names, g_array_index(views, View, k).name);
         }

@@ -4,6 +4,7 @@
 
 #include "device/backend.h"
 #include "replay/subject.h"
+#include "replay/views.h"
 
 enum {
     SUBJECTS_DEVICE_SIZE = 32
@@ -13,7 +14,7 @@ enum {
 bool subjects_read(GPtrArray *subjects, const char *folder, const char *pattern, GError **error);
 
 /* Fails, listing the names, unless some launch has an array of that name. */
-bool subjects_set_type(const GPtrArray *subjects, const char *name, ElementType type,
+bool subjects_set_type(const GPtrArray *subjects, const char *name, const Fields *fields,
                        GError **error);
 
 /*

@@ -11,6 +11,7 @@ enum {
     SUBJECT_WIDTH = 34, /* so that the line fits 80 columns */
     LOG_LINES_PER_STAGE = 10,
     LOG_QUIET_MICROSECONDS = 1000000,
+    MINOR_QUIET_MICROSECONDS = 20000000,
 };
 
 static struct {
@@ -20,6 +21,7 @@ static struct {
     size_t done;
     bool bar_shown;
     gint64 logged; /* when the stage began, or last had a line */
+    gint64 quiet;  /* how long after that the next line may come */
 } progress;
 
 static void erase_bar(void)
@@ -47,6 +49,13 @@ void progress_begin(const char *stage, size_t total)
     progress.total = total;
     progress.done = 0;
     progress.logged = g_get_monotonic_time();
+    progress.quiet = LOG_QUIET_MICROSECONDS;
+}
+
+void progress_begin_minor(const char *stage, size_t total)
+{
+    progress_begin(stage, total);
+    progress.quiet = MINOR_QUIET_MICROSECONDS;
 }
 
 void progress_step(const char *subject)
@@ -57,7 +66,7 @@ void progress_step(const char *subject)
     if (isatty(STDERR_FILENO)) {
         draw_bar(subject);
     } else if (LOG_LINES_PER_STAGE * progress.done / progress.total > before &&
-               g_get_monotonic_time() > progress.logged + LOG_QUIET_MICROSECONDS) {
+               g_get_monotonic_time() > progress.logged + progress.quiet) {
         progress.logged = g_get_monotonic_time();
         fprintf(stderr, "fpmap: %s %zu/%zu: %s\n", progress.stage, progress.done, progress.total,
                 subject);

@@ -7,6 +7,9 @@
 /* Starts a stage, such as "compiling", of `total` steps. */
 void progress_begin(const char *stage, size_t total);
 
+/* One of many, which has lines in a log only if it takes long. */
+void progress_begin_minor(const char *stage, size_t total);
+
 /* Counts a step as done, and names it. Any thread may call this. */
 void progress_step(const char *subject);
 

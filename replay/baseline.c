@@ -108,8 +108,9 @@ static bool judge_outputs(Trial *trial, Testbed *testbed, GError **error)
     for (guint i = 0; i < testbed->outputs->len; i++) {
         const View *view = testbed->outputs->pdata[i];
         const Allocation *allocation = allocation_at(testbed, view->allocation);
-        Score *score = score_new(view->type, view->size, view_bytes(view, allocation->before),
-                                 view_bytes(view, allocation->after), error);
+        Score *score =
+            score_new(view->type, view->stride, view->size, view_bytes(view, allocation->before),
+                      view_bytes(view, allocation->after), error);
         if (!score) {
             return false;
         }

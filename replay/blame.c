@@ -131,7 +131,7 @@ static bool bisect(Trial *trial, Testbed *testbed, double threshold, GError **er
     Suspect suspect = {testbed, .mode = &trial->mode};
     const guint sites = (guint)json_array_size(testbed->subject->sites);
     g_auto(Bisection) bisection = {sites, threshold, BUDGET, try_sites, .data = &suspect};
-    progress_begin("bisecting", MIN(3 * sites, BUDGET) + 1);
+    progress_begin_minor("bisecting", MIN(3 * sites, BUDGET) + 1);
     const bool ended =
         choose_samples(&suspect, &bisection, error) && bisection_run(&bisection, error);
     progress_end();

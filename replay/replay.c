@@ -58,12 +58,35 @@ static bool keep(const Replay *replay, json_t *record, GError **error)
     return replay->sink.keep(replay->sink.data, record, error);
 }
 
+/* Why its figures may be wrong, or NULL. */
+static char *doubt_of_type(const View *view)
+{
+    if (view->type == ELEMENT_UNKNOWN) {
+        return g_strdup_printf(
+            "the code does not show its type; give --type %s=f32, or whichever it is", view->name);
+    }
+    if (view->also == ELEMENT_UNKNOWN) {
+        return NULL;
+    }
+    const char *type = elements[view->type].name;
+    const char *also = elements[view->also].name;
+    return g_strdup_printf(
+        "it is read as %s, which hides errors in the %s that the code stores there too; for "
+        "structs, give all their fields in order, as in --type %s=%s:%s",
+        type, also, view->name, type, also);
+}
+
 static bool keep_output(const Replay *replay, const Trial *trial, guint index, const char *search,
                         GError **error)
 {
     const GPtrArray *outputs = replay->testbed.outputs;
     const View *view = outputs && index < outputs->len ? outputs->pdata[index] : NULL;
     g_autoptr(json_t) record = new_record(replay, &trial->mode, view, search);
+    g_autofree char *doubt = view ? doubt_of_type(view) : NULL;
+    if (doubt) {
+        record_set_text(record, "note", doubt);
+        record_set_flag(record, "type_doubtful", true);
+    }
     json_object_update(record, trial->fields);
     if (trial->failure) {
         record_set_status(record, replay->subject->refusal ? "unsupported" : "failed",
@@ -103,16 +126,9 @@ static void warn_of_types(const Replay *replay)
 {
     for (guint i = 0; i < replay->testbed.outputs->len; i++) {
         const View *view = replay->testbed.outputs->pdata[i];
-        g_autofree char *text =
-            view->type == ELEMENT_UNKNOWN
-                ? g_strdup_printf("the code does not show its type; give --type %s=f32, or "
-                                  "whichever it is",
-                                  view->name)
-                : g_strdup_printf("it is read as %s, though the code stores %s there too; --type "
-                                  "changes that",
-                                  elements[view->type].name, elements[view->also].name);
-        if (view->type == ELEMENT_UNKNOWN || view->also != ELEMENT_UNKNOWN) {
-            warn(replay, view->name, text);
+        g_autofree char *doubt = doubt_of_type(view);
+        if (doubt) {
+            warn(replay, view->name, doubt);
         }
     }
 }
@@ -177,7 +193,7 @@ static bool narrow(Replay *replay, int *bits, int least, Fewest *fewest, GError 
 {
     const int most = *bits;
     replay->varied = bits;
-    progress_begin("searching", g_bit_storage((gulong)most) + SEARCH_NEIGHBOURS + 1);
+    progress_begin_minor("searching", g_bit_storage((gulong)most) + SEARCH_NEIGHBOURS + 1);
     const bool searched = search_fewest(least, most, try_format, replay, fewest, error);
     progress_end();
     *bits = fewest->bits > 0 ? fewest->bits : most;
@@ -209,11 +225,11 @@ static bool run_all(Replay *replay, GError **error)
 {
     const GArray *modes = replay->inquiry->modes;
     bool usable = false;
+    progress_say("replaying launch %ld, of %.80s", replay->subject->capture->number,
+                 replay->subject->name);
     bool going = run_ieee(replay, &usable, error);
     for (guint i = 0; going && usable && i < modes->len; i++) {
         g_auto(Trial) trial = trial_begin(&g_array_index(modes, Mode, i));
-        progress_say("launch %ld, of %.80s: %s", replay->subject->capture->number,
-                     replay->subject->name, trial.mode.name);
         trial_run(&trial, &replay->testbed, true);
         going = conclude_trial(replay, &trial, error);
     }

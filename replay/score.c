@@ -17,6 +17,7 @@ typedef struct {
 
 struct Score {
     ElementType type;
+    size_t stride;
     size_t count;
     const char *before;
     const char *reference;
@@ -48,11 +49,12 @@ typedef struct {
     Reading worst[SCORE_WORST + 1];
 } Totals;
 
-Score *score_new(ElementType type, size_t size, const void *before, const void *reference,
-                 GError **error)
+Score *score_new(ElementType type, size_t stride, size_t size, const void *before,
+                 const void *reference, GError **error)
 {
-    const size_t count = size / elements[type].size;
-    Score score = {type, count, before, reference, .cells = g_try_new0(Cell, count + 1)};
+    stride = MAX(stride, elements[type].size);
+    const size_t count = (size + stride - elements[type].size) / stride;
+    Score score = {type, stride, count, before, reference, .cells = g_try_new0(Cell, count + 1)};
     if (!score.cells) {
         FAULT_SET(error, FAULT_RUN, "out of memory for judging %zu elements", count);
         return NULL;
@@ -95,14 +97,15 @@ static void update(Cell *cell, double value, double reference, double runs)
 static size_t next_of_note(const Score *score, const char *values, size_t index)
 {
     const size_t size = elements[score->type].size;
+    const size_t stride = score->stride;
     while (index < score->count) {
         const bool whole = index % STRETCH == 0 && !score->stirred[index / STRETCH];
         const size_t span = MIN(STRETCH, score->count - index);
-        const char *reference = score->reference + index * size;
-        if (whole && memcmp(values + index * size, reference, span * size) == 0) {
+        const char *reference = score->reference + index * stride;
+        if (whole && memcmp(values + index * stride, reference, (span - 1) * stride + size) == 0) {
             index += span;
         } else if (score->cells[index].strayed ||
-                   memcmp(values + index * size, reference, size) != 0) {
+                   memcmp(values + index * stride, reference, size) != 0) {
             break;
         } else {
             index++;
@@ -113,20 +116,19 @@ static size_t next_of_note(const Score *score, const char *values, size_t index)
 
 void score_add(Score *score, const void *values)
 {
-    const size_t size = elements[score->type].size;
     score->runs++;
     for (size_t i = 0; (i = next_of_note(score, values, i)) < score->count; i++) {
         score->stirred[i / STRETCH] = true;
-        update(&score->cells[i], element_value(score->type, (const char *)values + i * size),
-               element_value(score->type, score->reference + i * size), (double)score->runs);
+        update(
+            &score->cells[i], element_value(score->type, (const char *)values + i * score->stride),
+            element_value(score->type, score->reference + i * score->stride), (double)score->runs);
     }
 }
 
 static Reading read_element(const Score *score, size_t index)
 {
     const Cell *cell = &score->cells[index];
-    const double reference =
-        element_value(score->type, score->reference + index * elements[score->type].size);
+    const double reference = element_value(score->type, score->reference + index * score->stride);
     const double value = cell->strayed ? cell->farthest : reference;
     /* Two 64-bit integers can differ by less than a double tells apart. */
     const double least = cell->strayed && !element_is_float(score->type);

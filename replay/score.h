@@ -19,9 +19,12 @@ enum {
 
 typedef struct Score Score;
 
-/* The arrays, of `size` bytes, must outlive it. A part of an element at the end is left out. */
-Score *score_new(ElementType type, size_t size, const void *before, const void *reference,
-                 GError **error);
+/*
+ * The arrays, of `size` bytes, must outlive it. Elements are `stride` bytes apart, or for 0 side by
+ * side. A part of one at the end is left out.
+ */
+Score *score_new(ElementType type, size_t stride, size_t size, const void *before,
+                 const void *reference, GError **error);
 void score_free(Score *score);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Score, score_free)
 

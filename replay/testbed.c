@@ -123,7 +123,7 @@ static GPtrArray *new_scores(const Testbed *testbed, GError **error)
     for (guint i = 0; i < testbed->outputs->len; i++) {
         const View *view = testbed->outputs->pdata[i];
         Score *score = score_new(
-            view->type, view->size,
+            view->type, view->stride, view->size,
             view_bytes(view, g_array_index(allocations, Allocation, view->allocation).before),
             view_bytes(view, testbed->references->pdata[view->allocation]), error);
         if (!score) {
@@ -157,7 +157,7 @@ GPtrArray *testbed_judge(Testbed *testbed, int samples, const bool *chosen, GErr
     bool ran = scores != NULL;
     bool alarm = false;
     if (shown) {
-        progress_begin("sampling", (size_t)samples);
+        progress_begin_minor("sampling", (size_t)samples);
     }
     for (int sample = 0; ran && !alarm && sample < samples; sample++) {
         ran = testbed_run(testbed, sample, chosen, error) && add_run(testbed, scores, error);

@@ -1,5 +1,7 @@
 #include "replay/views.h"
 
+#include <float.h>
+#include <math.h>
 #include <string.h>
 
 #include "core/text.h"
@@ -72,6 +74,9 @@ static void add_view(GArray *views, const char *name, const Origin *origin, View
     if (origin) {
         view.type = type_of(origin);
         view.also = most_stored(origin, ELEMENT_F64, ELEMENT_BF16, view.type);
+        if (view.also == ELEMENT_UNKNOWN && element_is_float(view.type)) {
+            view.also = most_stored(origin, ELEMENT_I64, ELEMENT_U8, ELEMENT_UNKNOWN);
+        }
         for (ElementType type = ELEMENT_UNKNOWN; type < ELEMENT_COUNT; type++) {
             view.stored |= origin->stores[type] > 0;
         }
@@ -150,6 +155,26 @@ static void guess_type(View *view, const GArray *views, const Usage *usage)
     }
 }
 
+/* A small integer, read as a float, is subnormal or a NaN. */
+static bool holds_integers(const View *view, const Capture *capture)
+{
+    const Allocation *allocation =
+        &g_array_index(capture->allocations, Allocation, view->allocation);
+    const char *before = view_bytes(view, allocation->before);
+    const char *after = view_bytes(view, allocation->after);
+    const size_t size = elements[view->type].size;
+    const double least = view->type == ELEMENT_F64 ? DBL_MIN : (double)FLT_MIN;
+    for (size_t at = 0; at + size <= view->size; at += size) {
+        if (memcmp(before + at, after + at, size) != 0) {
+            const double value = element_value(view->type, after + at);
+            if (value != 0 && !(fabs(value) >= least)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 static void clear_view(void *data)
 {
     g_free(((View *)data)->name);
@@ -166,8 +191,12 @@ GArray *views_find(const Capture *capture, const Usage *usage)
         add_allocation(views, capture, usage, i);
     }
     for (guint i = 0; i < views->len; i++) {
-        measure_view(view_at(views, i), views, capture);
-        guess_type(view_at(views, i), views, usage);
+        View *view = view_at(views, i);
+        measure_view(view, views, capture);
+        guess_type(view, views, usage);
+        if (view->also >= ELEMENT_I64 && !holds_integers(view, capture)) {
+            view->also = ELEMENT_UNKNOWN;
+        }
     }
     return views;
 }
@@ -181,18 +210,76 @@ static bool answers_to(const View *view, const char *name)
             view->argument == (int)index);
 }
 
+static size_t align(size_t offset, size_t size)
+{
+    return (offset + size - 1) / size * size;
+}
+
+static void split_view(GArray *views, guint index, const Fields *fields)
+{
+    View whole = *view_at(views, index);
+    g_autofree char *name = g_strdup(whole.name);
+    size_t offsets[VIEWS_MOST_FIELDS];
+    size_t end = 0;
+    size_t widest = 1;
+    for (guint i = 0; i < fields->count; i++) {
+        const size_t size = elements[fields->types[i]].size;
+        offsets[i] = align(end, size);
+        end = offsets[i] + size;
+        widest = MAX(widest, size);
+    }
+    whole.stride = align(end, widest);
+    whole.also = ELEMENT_UNKNOWN;
+    g_array_remove_index(views, index);
+    for (guint i = 0; i < fields->count; i++) {
+        View field = whole;
+        const size_t skipped = MIN(offsets[i], whole.size);
+        field.name = g_strdup_printf("%s.%u", name, i);
+        field.offset += skipped;
+        field.size -= skipped;
+        field.type = fields->types[i];
+        g_array_insert_val(views, index + i, field);
+    }
+}
+
+/* Whether it starts where a view of that name does. */
+static bool is_reached_by(const GArray *views, const View *view, const char *name)
+{
+    for (guint i = 0; i < views->len; i++) {
+        const View *named = view_at(views, i);
+        if (answers_to(named, name) && view->allocation == named->allocation &&
+            view->offset == named->offset) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool views_set_type(GArray *views, const char *name, ElementType type)
 {
     bool found = false;
     for (guint i = 0; i < views->len; i++) {
-        const View *named = view_at(views, i);
-        for (guint k = 0; k < views->len && answers_to(named, name); k++) {
-            View *view = view_at(views, k);
-            if (view->allocation == named->allocation && view->offset == named->offset) {
-                view->type = type;
-                view->also = ELEMENT_UNKNOWN;
-                found = true;
-            }
+        View *view = view_at(views, i);
+        if (is_reached_by(views, view, name)) {
+            view->type = type;
+            view->also = ELEMENT_UNKNOWN;
+            found = true;
+        }
+    }
+    return found;
+}
+
+bool views_set_fields(GArray *views, const char *name, const Fields *fields)
+{
+    if (fields->count == 1) {
+        return views_set_type(views, name, fields->types[0]);
+    }
+    bool found = false;
+    for (guint i = views->len; i-- > 0;) {
+        const View *view = view_at(views, i);
+        if (view->size > 0 && view->stride == 0 && is_reached_by(views, view, name)) {
+            split_view(views, i, fields);
+            found = true;
         }
     }
     return found;

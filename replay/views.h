@@ -13,17 +13,31 @@ typedef struct {
     int argument; /* or -1 */
     guint allocation;
     size_t offset;
-    size_t size; /* in bytes; 0 if another view starts at the same place and stands for both */
+    size_t size;   /* in bytes; 0 if another view starts at the same place and stands for both */
+    size_t stride; /* from one struct to the next, if it is a field of theirs; else 0 */
     ElementType type;
     ElementType also; /* another type that the code stores here, or ELEMENT_UNKNOWN */
     bool stored;      /* the code is seen to store through it */
 } View;
+
+enum {
+    VIEWS_MOST_FIELDS = 64
+};
+
+/* Of a struct, which is laid out as in C. */
+typedef struct {
+    ElementType types[VIEWS_MOST_FIELDS];
+    guint count;
+} Fields;
 
 /* Views that cover every allocation, in the order of the arguments. */
 GArray *views_find(const Capture *capture, const Usage *usage);
 
 /* Sets the type of those that have a name, or an argument's index. False if there is none. */
 bool views_set_type(GArray *views, const char *name, ElementType type);
+
+/* The same for an array of structs, which becomes a view for each field: NAME.0, NAME.1... */
+bool views_set_fields(GArray *views, const char *name, const Fields *fields);
 
 static inline const char *view_bytes(const View *view, GBytes *allocation)
 {

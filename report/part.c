@@ -95,7 +95,10 @@ void parts_print(FILE *output, const Run *run)
         rows_init(&rows, run, (*part)->suite);
         g_autoptr(GPtrArray) tables = (*part)->tables(&rows);
         for (guint i = 0; i < tables->len; i++) {
-            table_print(output, tables->pdata[i], *part != &ops_part);
+            const Table *table = tables->pdata[i];
+            if (!table->page_only) {
+                table_print(output, table, *part != &ops_part);
+            }
         }
     }
 }

@@ -20,10 +20,12 @@ Table *table_new(const char *title, const char *about, const Column *columns)
     while (columns[count].heading) {
         count++;
     }
-    const Table table = {text_one_line(title), text_one_line(about),
+    const Table table = {text_one_line(title),
+                         text_one_line(about),
                          g_memdup2(columns, (count + 1) * sizeof *columns),
                          g_ptr_array_new_with_free_func(free_line),
-                         g_ptr_array_new_with_free_func(g_free)};
+                         g_ptr_array_new_with_free_func(g_free),
+                         false};
     return g_memdup2(&table, sizeof table);
 }
 
@@ -108,6 +110,32 @@ void table_remarks(Table *table, const json_t *record)
         }
     }
     table_cell(table, "%s", cell->str);
+}
+
+static bool is_empty(const Table *table, guint column)
+{
+    for (guint i = 0; i < table->lines->len; i++) {
+        const char *cell = ((const Line *)table->lines->pdata[i])->cells->pdata[column];
+        if (*cell && strcmp(cell, "-") != 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void table_drop_empty_columns(Table *table)
+{
+    guint kept = 0;
+    for (const Column *column = table->columns; column->heading; column++) {
+        if (!is_empty(table, kept)) {
+            table->columns[kept++] = *column;
+            continue;
+        }
+        for (guint i = 0; i < table->lines->len; i++) {
+            g_ptr_array_remove_index(((Line *)table->lines->pdata[i])->cells, kept);
+        }
+    }
+    table->columns[kept] = (Column){0};
 }
 
 static void print_cells(FILE *output, const Table *table, const GPtrArray *cells,

@@ -32,6 +32,7 @@ typedef struct {
     Column *columns;
     GPtrArray *lines;
     GPtrArray *notes; /* which cells refer to by number, from 1 */
+    bool page_only;   /* a detail that would swamp a terminal */
 } Table;
 
 Table *table_new(const char *title, const char *about, const Column *columns);
@@ -57,6 +58,9 @@ void table_tenths(Table *table, double value, const char *unit);
 
 /* A record's status if that is not ok, and the numbers of the notes that go with its figures. */
 void table_remarks(Table *table, const json_t *record);
+
+/* Takes out the columns that are blank or a dash in every line. */
+void table_drop_empty_columns(Table *table);
 
 /* With the columns lined up, under its title if `titled`. An empty table prints nothing. */
 void table_print(FILE *output, const Table *table, bool titled);

@@ -137,6 +137,7 @@ static const struct {
     const char *about;
     Column columns[6];
     void (*add)(Table *table, const Pass *pass);
+    bool asked_for;
 } kinds[] = {
     {"what needs the precision",
      "The mode applies everywhere else, and these keep their own arithmetic. The error is with the "
@@ -146,29 +147,33 @@ static const struct {
       {"error alone", CELL_NUMBER},
       {"count", CELL_NUMBER},
       {"instructions", CELL_LONG}},
-     add_blame},
+     add_blame,
+     true},
     {"where infinities and NaNs are made",
      "An infinity from finite operands, or a NaN from operands that were none. Threads run in no "
      "fixed order, so where there are several the first may vary.",
      {{"mode", CELL_TEXT}, {"where", CELL_TEXT}, {"instruction", CELL_TEXT}, {"makes", CELL_TEXT}},
-     add_nonfinite},
+     add_nonfinite,
+     true},
     {"what was rewritten",
      "Floating-point instructions in the code, however often each runs.",
      {{"mode", CELL_TEXT},
       {"rewritten", CELL_NUMBER},
       {"of", CELL_NUMBER},
       {"fast math applied", CELL_LONG}},
-     add_rewritten},
+     add_rewritten,
+     false},
     {"what was left uninstrumented",
      "These ran in their own arithmetic, so their errors are not in the figures.",
      {{"instruction", CELL_TEXT},
       {"count", CELL_NUMBER},
       {"first at", CELL_TEXT},
       {"why", CELL_LONG}},
-     add_uninstrumented},
+     add_uninstrumented,
+     false},
 };
 
-void code_add_tables(GPtrArray *tables, const Replayed *launch)
+void code_add_tables(GPtrArray *tables, const Replayed *launch, bool brief)
 {
     for (size_t kind = 0; kind < G_N_ELEMENTS(kinds); kind++) {
         Table *table =
@@ -176,6 +181,7 @@ void code_add_tables(GPtrArray *tables, const Replayed *launch)
         for (guint i = 0; i < launch->passes->len; i++) {
             kinds[kind].add(table, launch->passes->pdata[i]);
         }
+        table->page_only = brief && !kinds[kind].asked_for;
         g_ptr_array_add(tables, table);
     }
 }

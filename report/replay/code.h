@@ -5,8 +5,9 @@
 #include "report/replay/launches.h"
 #include "report/table.h"
 
-/* Blame, infinities and NaNs, what was rewritten and what was not. */
-void code_add_tables(GPtrArray *tables, const Replayed *launch);
+/* Blame, infinities and NaNs, what was rewritten and what was not. If it is to be `brief`, a
+ * terminal gets only what --blame asked for. */
+void code_add_tables(GPtrArray *tables, const Replayed *launch, bool brief);
 
 /*
  * A record's blamed sites, the worst first, with those of one source line together: each is its

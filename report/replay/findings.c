@@ -6,11 +6,23 @@
 
 enum {
     PLACES_NAMED = 3,
-    LAUNCHES_TOLD = 4, /* the tables have the rest */
 };
 
-/* Writes a sentence that ends with a space, or nothing. */
+/* Writes a sentence or two, or nothing. */
 typedef void Telling(GString *text, const Pass *pass);
+
+/* On a line of its own, after the launch's title unless that is NULL. */
+static void tell_pass(GString *text, const char *title, const Pass *pass, Telling *telling)
+{
+    g_autoptr(GString) own = g_string_new(NULL);
+    telling(own, pass);
+    if (own->len > 0) {
+        g_autofree char *whole =
+            g_strjoin(": ", title ? title : own->str, title ? own->str : NULL, NULL);
+        g_autofree char *line = text_one_line(whole);
+        g_string_append_printf(text, "%s\n", g_strchomp(line));
+    }
+}
 
 static void tell(GString *text, const Rows *rows, Telling *telling)
 {
@@ -20,15 +32,15 @@ static void tell(GString *text, const Rows *rows, Telling *telling)
         const Replayed *launch = launches->pdata[i];
         g_autoptr(GString) own = g_string_new(NULL);
         for (guint k = 0; k < launch->passes->len; k++) {
-            telling(own, launch->passes->pdata[k]);
+            tell_pass(own, launches->len > 1 ? launch->title : NULL, launch->passes->pdata[k],
+                      telling);
         }
-        if (own->len > 0 && told++ < LAUNCHES_TOLD) {
-            g_string_append_printf(text, "%s%s%s", launches->len > 1 ? launch->title : "",
-                                   launches->len > 1 ? ": " : "", own->str);
+        if (own->len > 0 && told++ < LAUNCHES_FEW) {
+            g_string_append(text, own->str);
         }
     }
-    if (told > LAUNCHES_TOLD) {
-        g_string_append_printf(text, "The tables have %u more launches.", told - LAUNCHES_TOLD);
+    if (told > LAUNCHES_FEW) {
+        g_string_append_printf(text, "The tables have %u more.", told - LAUNCHES_FEW);
     }
 }
 
@@ -49,6 +61,13 @@ static void tell_identity(GString *text, const Pass *pass)
         g_string_append(text, ". ");
     } else {
         g_string_append_printf(text, "Not identical: %s. ", record_text(record, "note"));
+    }
+}
+
+static void tell_difference(GString *text, const Pass *pass)
+{
+    if (!record_flag(pass->worst, "identical")) {
+        tell_identity(text, pass);
     }
 }
 
@@ -73,14 +92,30 @@ static void tell_accuracy(GString *text, const Pass *pass)
                                text_count(record_number(record, "nonfinite")).text,
                                launches_output(record), record_text(record, "outcome"));
     } else if (record_flag(record, "error_free")) {
-        g_string_append(text, "nothing changes. ");
+        g_string_append(text, record_number(record, "rewritten") == 0
+                                  ? "nothing changes, since no instruction was rewritten. "
+                                  : "nothing changes. ");
     } else if (least) {
         const double bits = record_number(least, "significant_bits");
-        g_string_append_printf(text, "%s has %.1f significant bits (%.1f digits). ",
-                               launches_output(least), bits, bits * log10(2));
+        g_string_append_printf(text,
+                               "%s has %.1f significant bits (%.1f digits), and at least %.1f. ",
+                               launches_output(least), bits, bits * log10(2),
+                               record_number(least, "significant_bits_bound"));
     } else {
         g_string_append_printf(text, "%s keeps %.1f bits. ", launches_output(record),
                                fmax(record_number(record, "bits"), 0));
+    }
+}
+
+static void tell_doubt(GString *text, const Pass *pass)
+{
+    for (guint i = 0; pass_is_ieee(pass) && i < pass->records->len; i++) {
+        const json_t *record = pass->records->pdata[i];
+        if (record_flag(record, "type_doubtful")) {
+            g_string_append_printf(
+                text, "The figures of %s may miss errors until --type says what it holds. ",
+                launches_output(record));
+        }
     }
 }
 
@@ -95,7 +130,7 @@ static void tell_fewest(GString *text, const Pass *pass)
                                record_number(record, "exponent_bits"),
                                record_number(record, "fraction_bits"), launches_error(record).text);
         if (!record_has(record, "note", "")) {
-            g_string_append_printf(text, "But %s. ", record_text(record, "note"));
+            g_string_append_printf(text, "Note that %s. ", record_text(record, "note"));
         }
     } else if (*pass->search) {
         g_string_append_printf(text, "The search found no format that meets %g. ",
@@ -156,21 +191,54 @@ static void tell_blame(GString *text, const Pass *pass)
 static void find_identity(GString *text, const Rows *rows)
 {
     g_autoptr(GPtrArray) launches = launches_of(rows);
-    bool all = launches->len > 1;
-    for (guint i = 0; i < rows->rows->len; i++) {
-        const json_t *row = rows->rows->pdata[i];
-        all &= !record_has(row, "variant", "ieee") || record_flag(row, "identical");
+    guint identical = 0;
+    for (guint i = 0; i < launches->len; i++) {
+        const Pass *ieee = launches_pass(launches->pdata[i], "ieee");
+        identical += ieee && record_flag(ieee->worst, "identical");
     }
-    if (all) {
-        g_string_printf(text, "All %u launches replay identically under ieee.", launches->len);
-    } else {
-        tell(text, rows, tell_identity);
+    if (launches->len > 1 && identical == launches->len) {
+        g_string_printf(text, "All %u launches replay identically under ieee.", identical);
+    } else if (launches->len > 1) {
+        g_string_printf(text, "Of %u launches, ieee replays %u identically.\n", launches->len,
+                        identical);
+    }
+    tell(text, rows, launches->len > 1 ? tell_difference : tell_identity);
+}
+
+static void tell_worst_launch(GString *text, const GPtrArray *launches, const char *mode)
+{
+    const Replayed *worst = NULL;
+    for (guint i = 0; i < launches->len; i++) {
+        const Pass *pass = launches_pass(launches->pdata[i], mode);
+        if (pass && (!worst || pass_is_worse(pass, launches_pass(worst, mode)))) {
+            worst = launches->pdata[i];
+        }
+    }
+    if (worst) {
+        g_autofree char *title = g_strdup_printf("At worst, in %s", worst->title);
+        tell_pass(text, title, launches_pass(worst, mode), tell_accuracy);
     }
 }
 
 static void find_accuracy(GString *text, const Rows *rows)
 {
-    tell(text, rows, tell_accuracy);
+    g_autoptr(GPtrArray) launches = launches_of(rows);
+    if (launches->len <= LAUNCHES_FEW) {
+        tell(text, rows, tell_accuracy);
+        return;
+    }
+    const GPtrArray *passes = launches_fullest(launches)->passes;
+    for (guint i = 0; i < passes->len; i++) {
+        const Pass *pass = passes->pdata[i];
+        if (!*pass->search) {
+            tell_worst_launch(text, launches, pass->mode);
+        }
+    }
+}
+
+static void find_doubt(GString *text, const Rows *rows)
+{
+    tell(text, rows, tell_doubt);
 }
 
 static void find_fewest(GString *text, const Rows *rows)
@@ -217,7 +285,7 @@ static void find_advice(GString *text, const Rows *rows)
         lacks_blame |= !record_has(row, "outcome", "") && !json_object_get(row, "nonfinite_sites");
     }
     if (lacks_blame) {
-        g_string_append(text, "--blame finds where the first infinity or NaN appears. ");
+        g_string_append(text, "--blame finds where the first infinity or NaN appears.\n");
     }
     if (lacks_lines) {
         g_string_append(text, "Without source lines, a place is a line of the PTX or a word of the "
@@ -226,8 +294,9 @@ static void find_advice(GString *text, const Rows *rows)
     }
 }
 
-static Finding *const findings[] = {find_identity, find_accuracy,   find_fewest, find_nonfinite,
-                                    find_blame,    find_confidence, find_advice, NULL};
+static Finding *const findings[] = {find_identity,   find_accuracy,  find_doubt,
+                                    find_fewest,     find_nonfinite, find_blame,
+                                    find_confidence, find_advice,    NULL};
 
 char *replay_findings(const Rows *rows)
 {
@@ -235,10 +304,14 @@ char *replay_findings(const Rows *rows)
     for (Finding *const *finding = findings; *finding; finding++) {
         g_autoptr(GString) text = g_string_new(NULL);
         (*finding)(text, rows);
-        g_autofree char *line = text_one_line(text->str);
         if (text->len > 0) {
-            g_string_append_printf(all, "\n%s", g_strchomp(line));
+            g_string_append_printf(all, "\n%s", g_strchomp(text->str));
         }
+    }
+    g_autoptr(GPtrArray) launches = launches_of(rows);
+    if (launches->len > LAUNCHES_FEW) {
+        g_string_append(all, "\nThe report (--out) has each launch in detail, and so does a replay "
+                             "of DIR/launch-N alone.");
     }
     return g_string_free(all, FALSE);
 }

@@ -55,14 +55,14 @@ GPtrArray *launches_of(const Rows *rows)
             continue;
         }
         const char *name = record_text(record, "name");
-        g_autofree char *title = g_strdup_printf(
-            "%s, launch %.0f", name, record_number(json_object_get(record, "params"), "launch"));
+        const double number = record_number(json_object_get(record, "params"), "launch");
+        g_autofree char *title = g_strdup_printf("%s, launch %.0f", name, number);
         Replayed *launch = last_of(launches);
         if (!launch || strcmp(launch->title, title) != 0) {
             launch = g_new(Replayed, 1);
-            *launch =
-                (Replayed){name, g_steal_pointer(&title), g_ptr_array_new_with_free_func(free_pass),
-                           g_ptr_array_new_with_free_func(free_pass)};
+            *launch = (Replayed){name, number, g_steal_pointer(&title),
+                                 g_ptr_array_new_with_free_func(free_pass),
+                                 g_ptr_array_new_with_free_func(free_pass)};
             g_ptr_array_add(launches, launch);
         }
         add_record(launch, record);
@@ -78,6 +78,42 @@ bool pass_is_ieee(const Pass *pass)
 bool pass_meets(const Pass *pass)
 {
     return record_flag(pass->worst, "tolerance_met");
+}
+
+double pass_uninstrumented(const Pass *pass)
+{
+    const json_t *left = json_object_get(pass->worst, "uninstrumented");
+    double count = 0;
+    for (size_t i = 0; i < json_array_size(left); i++) {
+        count += fmax(record_number(json_array_get(left, i), "count"), 0);
+    }
+    return count;
+}
+
+bool pass_is_worse(const Pass *pass, const Pass *other)
+{
+    return badness(pass->worst) > badness(other->worst);
+}
+
+const Pass *launches_pass(const Replayed *launch, const char *mode)
+{
+    for (guint i = 0; i < launch->passes->len; i++) {
+        const Pass *pass = launch->passes->pdata[i];
+        if (!*pass->search && strcmp(pass->mode, mode) == 0) {
+            return pass;
+        }
+    }
+    return NULL;
+}
+
+const Replayed *launches_fullest(const GPtrArray *launches)
+{
+    const Replayed *fullest = NULL;
+    for (guint i = 0; i < launches->len; i++) {
+        const Replayed *launch = launches->pdata[i];
+        fullest = !fullest || launch->passes->len > fullest->passes->len ? launch : fullest;
+    }
+    return fullest;
 }
 
 const Pass *launches_fewest(const Replayed *launch)

@@ -5,6 +5,10 @@
 #include "core/text.h"
 #include "report/rows.h"
 
+enum {
+    LAUNCHES_FEW = 3 /* more are summed up, with their details left to the page */
+};
+
 /* A launch under one mode. */
 typedef struct {
     const char *mode;
@@ -15,6 +19,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
+    double number;
     char *title;       /* "force, launch 3" */
     GPtrArray *passes; /* those asked for, from ieee on, and the one with the fewest bits */
     GPtrArray *tried;  /* the search's others */
@@ -25,6 +30,18 @@ GPtrArray *launches_of(const Rows *rows);
 
 bool pass_is_ieee(const Pass *pass);
 bool pass_meets(const Pass *pass);
+
+/* How many floating-point instructions kept their own arithmetic. */
+double pass_uninstrumented(const Pass *pass);
+
+/* Whether one has more error than another; a failure has the most. */
+bool pass_is_worse(const Pass *pass, const Pass *other);
+
+/* Under a mode that was asked for; NULL if it did not get that far. */
+const Pass *launches_pass(const Replayed *launch, const char *mode);
+
+/* The launch that has the most passes, whose modes are those of all the others. */
+const Replayed *launches_fullest(const GPtrArray *launches);
 
 /* The search's answer, or NULL. */
 const Pass *launches_fewest(const Replayed *launch);

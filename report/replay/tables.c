@@ -2,12 +2,23 @@
 
 #include "report/replay/code.h"
 #include "report/replay/replay.h"
+#include "report/replay/summary.h"
 
 enum {
     BARS = 33, /* the most in a histogram of text */
     WORST_SHOWN = 3,
     MANY_RECORDS = 8, /* above which only the very worst element of each is shown */
 };
+
+/* A shorter kernel's time is mostly that of launching it. */
+#define LEAST_COMPARED_SECONDS 20e-6
+
+static double slowdown_of(const json_t *record)
+{
+    const double slowdown = record_number(record, "slowdown");
+    const double untouched = record_number(record, "seconds") / slowdown;
+    return untouched >= LEAST_COMPARED_SECONDS ? slowdown : (double)NAN;
+}
 
 static const char *tolerance_word(const json_t *record)
 {
@@ -32,7 +43,7 @@ static void add_error(Table *table, const Pass *pass, const json_t *record)
     table_tenths(table, record_number(record, "significant_bits"), "");
     table_tenths(table, record_number(record, "significant_bits_bound"), "");
     table_figure(table, 1e3 * record_number(record, "seconds"));
-    table_tenths(table, record_number(record, "slowdown"), "x");
+    table_tenths(table, slowdown_of(record), "x");
     table_text(table, tolerance_word(record));
     table_remarks(table, record);
 }
@@ -130,7 +141,8 @@ static void add_output_tables(GPtrArray *tables, const Replayed *launch)
     Table *errors = code_new_table(
         launch, "ieee against the recording, and the others against ieee",
         "An error is the largest difference in an output, over that output's largest size; under "
-        "noise, in any sample. Significant bits are -log2|sigma/mu|, measured in the same way.",
+        "noise, in any sample. Significant bits are -log2|sigma/mu|, measured in the same way. "
+        "A kernel of under 20 microseconds is too short to have a slowdown.",
         error_columns);
     Table *histograms = code_new_table(
         launch, "the bits of each element",
@@ -191,10 +203,21 @@ GPtrArray *replay_tables(const Rows *rows)
 {
     GPtrArray *tables = table_new_list();
     g_autoptr(GPtrArray) launches = launches_of(rows);
+    const bool many = launches->len > LAUNCHES_FEW;
+    if (many) {
+        g_ptr_array_add(tables, summary_table(launches));
+    }
     for (guint i = 0; i < launches->len; i++) {
+        const guint first = tables->len;
         add_output_tables(tables, launches->pdata[i]);
         g_ptr_array_add(tables, tabulate_search(launches->pdata[i]));
-        code_add_tables(tables, launches->pdata[i]);
+        for (guint k = first; k < tables->len; k++) {
+            ((Table *)tables->pdata[k])->page_only = many;
+        }
+        code_add_tables(tables, launches->pdata[i], many);
+    }
+    for (guint i = 0; i < tables->len; i++) {
+        table_drop_empty_columns(tables->pdata[i]);
     }
     return tables;
 }

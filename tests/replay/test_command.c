@@ -201,6 +201,36 @@ TEST(another_answer_is_noticed_and_names_stay_text)
     require_lacks(page, "MPFR");
 }
 
+/* Pairs of a float and an int. With 8 bits, 301 is 300. */
+static float float_or_int(float x)
+{
+    const int whole = (int)x + 1;
+    float bits = 0;
+    memcpy(&bits, &whole, sizeof bits);
+    return whole % 2 ? bits : 2;
+}
+
+TEST(a_struct_is_doubted_until_its_fields_are_given)
+{
+    g_autofree char *launch =
+        make_launch(KERNEL("    if (i % 2) ((global int *)out)[i] = in[i] + 1; else out[i] = 2;\n"),
+                    299, float_or_int, "");
+    g_autoptr(json_t) guessed = replay(launch, WORDS("--as", "bf16"), 0);
+    assert_true(record_flag(under(guessed, "ieee"), "identical"));
+    assert_true(record_flag(under(guessed, "bf16"), "type_doubtful"));
+    require_contains(record_text(under(guessed, "bf16"), "note"), "--type out=f32:i32");
+
+    g_autoptr(json_t) told = replay(launch, WORDS("--as", "bf16", "--type", "out=f32:i32"), 0);
+    const json_t *floats = json_array_get(told, 2);
+    const json_t *integers = json_array_get(told, 3);
+    assert_string_equal(record_text(integers, "id"),
+                        "replay/step_on/i32/bf16/launch=0,output=out.1");
+    assert_true(record_flag(floats, "error_free"));
+    assert_false(record_flag(integers, "type_doubtful"));
+    require_near(record_number(integers, "elements"), COUNT / 2.0, 0);
+    require_near(record_number(integers, "rel_error"), 1.0 / 307, 1e-9);
+}
+
 TEST(mistakes_are_named)
 {
     static const char *const cases[][3] = {
@@ -210,6 +240,7 @@ TEST(mistakes_are_named)
         {"--sub-group", "2.5", "--sub-group is a whole number"},
         {"--type", "out", "ARG=TYPE"},
         {"--type", "out=quad", "unknown element type 'quad'"},
+        {"--type", "out=f32:", "unknown element type"},
         {"--type", "result=f32", "there are in, out"},
         {"--kernel", "force", "the recording has step_on"},
         {"--device", "cpu", "cuda:N or opencl:N"},
@@ -231,4 +262,5 @@ RUN_TESTS(cmocka_unit_test(an_overflow_is_found_at_its_line),
           cmocka_unit_test(a_kernel_that_never_ends_is_stopped),
           cmocka_unit_test(a_seed_repeats_its_samples),
           cmocka_unit_test(another_answer_is_noticed_and_names_stay_text),
+          cmocka_unit_test(a_struct_is_doubted_until_its_fields_are_given),
           cmocka_unit_test(mistakes_are_named))

@@ -13,7 +13,7 @@ static json_t *judge(ElementType type, size_t size, const void *before, const vo
                      const void *runs, size_t count)
 {
     g_autoptr(Score) score = NULL;
-    require_ok(score = score_new(type, size, before, reference, &error));
+    require_ok(score = score_new(type, 0, size, before, reference, &error));
     for (size_t i = 0; i < count; i++) {
         score_add(score, (const char *)runs + i * size);
     }
@@ -187,6 +187,19 @@ TEST(a_pool_is_split_where_pointers_point)
                          "memory0 0+256 i32; total 0+8 f64 stored; memory2 0+16 f64; ");
 }
 
+TEST(fields_lie_where_c_puts_them)
+{
+    g_autoptr(Capture) capture = capture_new();
+    g_auto(Usage) usage;
+    usage_init(&usage);
+    add_memory(capture, 0x10000, 48, "bodies");
+    g_autoptr(GArray) views = views_find(capture, &usage);
+    const Fields fields = {{ELEMENT_U8, ELEMENT_F64, ELEMENT_F32}, 3};
+    assert_true(views_set_fields(views, "bodies", &fields));
+    require_views(views, "bodies.0 0+48 u8; bodies.1 8+40 f64; bodies.2 16+32 f32; ");
+    assert_int_equal(g_array_index(views, View, 2).stride, 24);
+}
+
 TEST(kernels_have_readable_names)
 {
     static const char *const cases[][2] = {
@@ -309,6 +322,7 @@ RUN_TESTS(cmocka_unit_test(elements_that_are_never_written_do_not_count),
           cmocka_unit_test(integers_and_unknown_bytes_are_compared),
           cmocka_unit_test(significant_bits_are_exact_at_any_scale),
           cmocka_unit_test(a_pool_is_split_where_pointers_point),
+          cmocka_unit_test(fields_lie_where_c_puts_them),
           cmocka_unit_test(kernels_have_readable_names),
           cmocka_unit_test(the_search_finds_the_fewest_even_past_a_dip),
           cmocka_unit_test(an_early_site_does_not_pass_its_blame_to_later_ones),

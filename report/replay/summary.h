@@ -1,0 +1,10 @@
+/* Many launches in one table: a line for each, and a column for each mode. */
+#ifndef REPORT_REPLAY_SUMMARY_H
+#define REPORT_REPLAY_SUMMARY_H
+
+#include "report/table.h"
+
+/* Of an array of Replayed, which is not empty. Its headings last as long as their records. */
+Table *summary_table(const GPtrArray *launches);
+
+#endif
