@@ -173,12 +173,32 @@ static Addends gather(GraphNode *last)
     return addends;
 }
 
+/* Puts three terms in the order (a b) c, and says whether joining a chain gives it another shape.
+ */
+static bool reshape(Addends *addends, const GraphNode *last)
+{
+    Addend *terms = addends->terms;
+    const GraphNode *left = unsigned_term((Addend){.node = last->operands[0]}).node;
+    const GraphNode *right = unsigned_term((Addend){.node = last->operands[1]}).node;
+    if (addends->count == 3 && left == terms[0].node) {
+        const Addend outer = terms[0];
+        terms[0] = terms[1];
+        terms[1] = terms[2];
+        terms[2] = outer;
+    }
+    if (addends->count == 3) {
+        return terms[0].node != terms[2].node || terms[0].negative != terms[2].negative;
+    }
+    return addends->count > 4 ||
+           (addends->count == 4 && (left == terms[0].node || right == terms[3].node));
+}
+
 static GraphNode *reassociate(FastMath *fast, GraphNode *node)
 {
     Addends addends;
     if (!is_sum(node) || !simplify(fast, node, &addends)) {
         addends = gather(node);
-        if (addends.count < 3) {
+        if (!reshape(&addends, node)) {
             return NULL;
         }
     }

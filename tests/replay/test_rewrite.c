@@ -83,6 +83,16 @@ TEST(reassociation_regroups_a_chain)
     require_near(interpreter_run(&interpreter, (double[]){1, 0x1p30, 0}), 1, 0);
 }
 
+TEST(a_cube_has_no_other_shape)
+{
+    g_auto(Interpreter) interpreter;
+    interpreter_init(&interpreter);
+    GraphNode *sum = add(&interpreter, STEP_ADD, NULL, NULL);
+    add(&interpreter, STEP_MULTIPLY, sum, add(&interpreter, STEP_MULTIPLY, sum, sum));
+    interpreter_rewrite(&interpreter, "reassoc", (Treatment){0});
+    require_near(applied(&interpreter, "reassoc"), 0, 0);
+}
+
 /* Sums, differences and products of small integers are exact, in whatever order. */
 TEST(fast_math_keeps_the_value_of_exact_arithmetic)
 {
@@ -193,6 +203,7 @@ TEST(what_a_mode_cannot_change_is_left_or_listed)
 RUN_TESTS(cmocka_unit_test(a_mode_has_one_spelling), cmocka_unit_test(a_bad_mode_is_explained),
           cmocka_unit_test(reassociation_loses_kahans_compensation),
           cmocka_unit_test(reassociation_regroups_a_chain),
+          cmocka_unit_test(a_cube_has_no_other_shape),
           cmocka_unit_test(fast_math_keeps_the_value_of_exact_arithmetic),
           cmocka_unit_test(contraction_fuses_a_product_into_a_difference),
           cmocka_unit_test(approximate_division_goes_through_the_reciprocal),
