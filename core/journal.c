@@ -90,7 +90,8 @@ static bool open_file(Journal *journal, const char *folder, bool resume, GError 
         open(path, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC | (resume ? 0 : O_EXCL), 0666);
     if (journal->file < 0 && errno == EEXIST) {
         return FAIL(error, FAULT_INPUT,
-                    "%s already holds a run: finish it with --resume, or choose another --out",
+                    "%s already holds a run: choose another --out, or finish one of `fpmap run` "
+                    "with --resume",
                     folder);
     }
     if (journal->file < 0) {

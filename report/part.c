@@ -24,6 +24,15 @@ static void keep(GPtrArray *sentences, GString *text)
     g_string_truncate(text, 0);
 }
 
+/* A replay has a line for each launch and mode. */
+static void keep_lines(GPtrArray *sentences, GString *text)
+{
+    g_auto(GStrv) lines = g_strsplit(text->str, "\n", -1);
+    for (char **line = lines; *line; line++) {
+        keep(sentences, g_string_assign(text, *line));
+    }
+}
+
 static void find_failures(GString *text, const Run *run)
 {
     g_autofree char *failures = run_describe_failures(run);
@@ -78,7 +87,7 @@ GPtrArray *parts_findings(const Run *run)
         for (Finding *const *finding = (*part)->findings; rows.rows->len > 0 && *finding;
              finding++) {
             (*finding)(text, &rows);
-            keep(sentences, text);
+            (*part == &replay_part ? keep_lines : keep)(sentences, text);
         }
     }
     find_verification(text, run);

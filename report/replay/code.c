@@ -109,26 +109,38 @@ static void add_rewritten(Table *table, const Pass *pass)
     table_text(table, applied);
 }
 
-/* Modes leave much the same, so each entry is listed once. */
+/* The cells of the line that has an entry already, or NULL. */
+static char **find_listed(const Table *table, const json_t *entry)
+{
+    for (guint i = 0; i < table->lines->len; i++) {
+        char **cells = (char **)((Line *)table->lines->pdata[i])->cells->pdata;
+        if (record_has(entry, "instruction", cells[0]) && record_has(entry, "reason", cells[4])) {
+            return cells;
+        }
+    }
+    return NULL;
+}
+
+/* Modes leave much the same, so each entry is listed once, with all that leave it. */
 static void add_uninstrumented(Table *table, const Pass *pass)
 {
     const json_t *left = json_object_get(pass->worst, "uninstrumented");
     for (size_t i = 0; i < json_array_size(left); i++) {
         const json_t *entry = json_array_get(left, i);
+        char **listed = find_listed(table, entry);
+        if (listed) {
+            g_autofree char *modes = listed[3];
+            g_autofree char *more = g_strconcat(modes, ", ", pass->mode, NULL);
+            listed[3] = text_one_line(more);
+            continue;
+        }
         g_autofree char *where = launches_where(entry);
         table_begin_line(table, "", false);
         table_text(table, record_text(entry, "instruction"));
         table_text(table, text_count(record_number(entry, "count")).text);
         table_text(table, where);
+        table_text(table, pass->mode);
         table_text(table, record_text(entry, "reason"));
-        char **added = (char **)((Line *)table->lines->pdata[table->lines->len - 1])->cells->pdata;
-        for (guint k = 0; k + 1 < table->lines->len; k++) {
-            char **cells = (char **)((Line *)table->lines->pdata[k])->cells->pdata;
-            if (strcmp(cells[0], added[0]) == 0 && strcmp(cells[3], added[3]) == 0) {
-                g_ptr_array_remove_index(table->lines, table->lines->len - 1);
-                break;
-            }
-        }
     }
 }
 
@@ -168,6 +180,7 @@ static const struct {
      {{"instruction", CELL_TEXT},
       {"count", CELL_NUMBER},
       {"first at", CELL_TEXT},
+      {"under", CELL_TEXT},
       {"why", CELL_LONG}},
      add_uninstrumented,
      false},

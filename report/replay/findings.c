@@ -119,6 +119,18 @@ static void tell_doubt(GString *text, const Pass *pass)
     }
 }
 
+/* Only where it could pass for accuracy; the tables list the rest. */
+static void tell_untouched(GString *text, const Pass *pass)
+{
+    if (!*pass->search && record_number(pass->worst, "instructions") == 0 &&
+        pass_uninstrumented(pass) > 0) {
+        g_string_append_printf(text,
+                               "The error under %s says nothing, since all the kernel's arithmetic "
+                               "was left uninstrumented. ",
+                               pass->mode);
+    }
+}
+
 static void tell_fewest(GString *text, const Pass *pass)
 {
     const json_t *record = pass->worst;
@@ -148,7 +160,7 @@ static void tell_nonfinite(GString *text, const Pass *pass)
                                record_text(first, "instruction"), where,
                                pass_is_ieee(pass) || !record_has(pass->worst, "outcome", "")
                                    ? ""
-                                   : ", though no finite result is lost");
+                                   : ", though no output gains one");
     }
 }
 
@@ -197,7 +209,7 @@ static void find_identity(GString *text, const Rows *rows)
         identical += ieee && record_flag(ieee->worst, "identical");
     }
     if (launches->len > 1 && identical == launches->len) {
-        g_string_printf(text, "All %u launches replay identically under ieee.", identical);
+        g_string_printf(text, "Each of the %u launches replays identically under ieee.", identical);
     } else if (launches->len > 1) {
         g_string_printf(text, "Of %u launches, ieee replays %u identically.\n", launches->len,
                         identical);
@@ -239,6 +251,11 @@ static void find_accuracy(GString *text, const Rows *rows)
 static void find_doubt(GString *text, const Rows *rows)
 {
     tell(text, rows, tell_doubt);
+}
+
+static void find_untouched(GString *text, const Rows *rows)
+{
+    tell(text, rows, tell_untouched);
 }
 
 static void find_fewest(GString *text, const Rows *rows)
@@ -294,9 +311,9 @@ static void find_advice(GString *text, const Rows *rows)
     }
 }
 
-static Finding *const findings[] = {find_identity,   find_accuracy,  find_doubt,
-                                    find_fewest,     find_nonfinite, find_blame,
-                                    find_confidence, find_advice,    NULL};
+static Finding *const findings[] = {
+    find_identity,  find_accuracy, find_doubt,      find_untouched, find_fewest,
+    find_nonfinite, find_blame,    find_confidence, find_advice,    NULL};
 
 char *replay_findings(const Rows *rows)
 {

@@ -39,7 +39,8 @@ static void add_error(Table *table, const Pass *pass, const json_t *record)
     begin_line(table, pass, record);
     table_text(table, record_text(record, "format"));
     table_text(table, record_flag(record, "identical") ? "identical" : launches_error(record).text);
-    table_tenths(table, record_number(record, "bits"), "");
+    const double bits = record_number(record, "bits");
+    table_tenths(table, bits < 0 ? 0 : bits, "");
     table_tenths(table, record_number(record, "significant_bits"), "");
     table_tenths(table, record_number(record, "significant_bits_bound"), "");
     table_figure(table, 1e3 * record_number(record, "seconds"));
