@@ -4,14 +4,9 @@
 #include "replay/rewrite/noise.h"
 #include "replay/rewrite/verbs.h"
 
-static Binary own_format(StepType type)
-{
-    return type == STEP_F32 ? (Binary){8, 23} : (Binary){11, 52};
-}
-
 static Binary format_of(const Mode *mode, StepType type)
 {
-    const Binary own = own_format(type);
+    const Binary own = binary_of(type);
     return mode->exponent_bits == 0 ? own
                                     : (Binary){MIN(mode->exponent_bits, own.exponent_bits),
                                                MIN(mode->fraction_bits, own.fraction_bits)};
@@ -20,7 +15,7 @@ static Binary format_of(const Mode *mode, StepType type)
 static bool narrows(const Mode *mode, StepType type)
 {
     const Binary format = format_of(mode, type);
-    const Binary own = own_format(type);
+    const Binary own = binary_of(type);
     return format.exponent_bits < own.exponent_bits || format.fraction_bits < own.fraction_bits;
 }
 
@@ -43,15 +38,15 @@ bool arithmetic_skips_calls(const Mode *mode, StepType type)
 {
     const bool spares_exact =
         mode->noise == NOISE_SR ||
-        (mode->noise == NOISE_RR && precision_of(mode, type) > own_format(type).fraction_bits);
+        (mode->noise == NOISE_RR && precision_of(mode, type) > binary_of(type).fraction_bits);
     return spares_exact && !narrows(mode, type);
 }
 
 static bool rounds_quickly(const Arithmetic *arithmetic, StepType type)
 {
     const Mode *mode = arithmetic->mode;
-    return arithmetic->quick && type == STEP_F32 && mode->noise == NOISE_NONE &&
-           format_of(mode, type).fraction_bits <= QUICK_FRACTION_BITS;
+    return arithmetic->quick && mode->noise == NOISE_NONE &&
+           format_of(mode, type).fraction_bits + QUICK_SPARE_BITS <= binary_of(type).fraction_bits;
 }
 
 static bool dithers_quickly(const Arithmetic *arithmetic, StepType type)
@@ -60,12 +55,13 @@ static bool dithers_quickly(const Arithmetic *arithmetic, StepType type)
     return arithmetic->quick && type == STEP_F32 && mode->noise == NOISE_SR && !narrows(mode, type);
 }
 
+/* If floats round quickly, so do doubles. */
 void arithmetic_start(const Arithmetic *arithmetic)
 {
     if (arithmetic->mode->noise != NOISE_NONE) {
         dice_seed(arithmetic->steps);
     }
-    if (rounds_quickly(arithmetic, STEP_F32) || dithers_quickly(arithmetic, STEP_F32)) {
+    if (rounds_quickly(arithmetic, STEP_F64) || dithers_quickly(arithmetic, STEP_F32)) {
         quick_start(arithmetic->steps);
     }
 }
@@ -73,7 +69,7 @@ void arithmetic_start(const Arithmetic *arithmetic)
 void arithmetic_end(const Arithmetic *arithmetic)
 {
     const Binary format = format_of(arithmetic->mode, STEP_F32);
-    if (rounds_quickly(arithmetic, STEP_F32)) {
+    if (rounds_quickly(arithmetic, STEP_F64)) {
         quick_end(arithmetic->steps, &format);
     } else if (dithers_quickly(arithmetic, STEP_F32)) {
         quick_end(arithmetic->steps, NULL);
@@ -87,7 +83,7 @@ static double least_of(const Arithmetic *arithmetic, StepType type)
     if (arithmetic_flushes(arithmetic->mode, type)) {
         return binary_least_normal(format);
     }
-    const Binary own = own_format(STEP_F32);
+    const Binary own = binary_of(STEP_F32);
     return arithmetic->flushes && type == STEP_F32 && format.exponent_bits == own.exponent_bits
                ? binary_least_normal(own)
                : 0;

@@ -57,8 +57,6 @@ static double compute_float(const Step *step, double a, double b, double c)
         return rint(a);
     case STEP_MAXIMUM:
         return isnan(a) || a < b ? b : a;
-    case STEP_MINIMUM:
-        return isnan(a) || a > b ? b : a;
     case STEP_HALVE:
         return nearest_half(a);
     default:
@@ -91,6 +89,10 @@ static uint64_t compute_integer(StepKind kind, uint64_t a, uint64_t b)
         return a - b;
     case STEP_MULTIPLY:
         return a * b;
+    case STEP_MAXIMUM:
+        return MAX(a, b);
+    case STEP_MINIMUM:
+        return MIN(a, b);
     case STEP_AND:
         return a & b;
     case STEP_OR:

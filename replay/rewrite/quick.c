@@ -7,22 +7,50 @@
 #include "replay/rewrite/verbs.h"
 
 enum {
-    FLOAT_EXPONENT_BITS = 8,
-    FLOAT_FRACTION_BITS = FLT_MANT_DIG - 1,
-    FLOAT_EXPONENT = 0x7f800000,
     DROPPED_BITS = DBL_MANT_DIG - FLT_MANT_DIG,
     SINKING = DBL_MIN_EXP - FLT_MIN_EXP,
 };
 
 static StepId directed(Steps *steps, Direction direction, StepKind kind, const StepId operands[3])
 {
-    return steps_add(steps, (Step){kind, STEP_F32, direction,
-                                   .operands = {operands[0], operands[1], operands[2]}});
+    const StepType type = steps_at(steps, operands[0])->type;
+    return steps_add(
+        steps, (Step){kind, type, direction, .operands = {operands[0], operands[1], operands[2]}});
 }
 
 static void raise_peak(Steps *steps, StepId size)
 {
     STORE(SLOT_PEAK, MAXIMUM(LOAD(SLOT_PEAK, STEP_F32), size));
+}
+
+/* From this binade on, the sum below could overflow. */
+static double brink_of(Binary own, Binary format)
+{
+    return ldexp(1, binary_top_exponent(own) - 1 - own.fraction_bits + format.fraction_bits);
+}
+
+/* The word that has the exponent. Comparing these is much cheaper than comparing doubles. */
+static StepId high_word(Steps *steps, StepId number)
+{
+    const bool wide = steps_at(steps, number)->type == STEP_F64;
+    return wide ? CONVERT(STEP_U32, SHIFT_RIGHT(BITS(number), U32(32))) : BITS(number);
+}
+
+/* A number's, but within the format's range; if that is as wide as its own, the alarm watches. */
+static StepId binade_of(Steps *steps, Binary own, Binary format, StepId number)
+{
+    const bool wide = steps_at(steps, number)->type == STEP_F64;
+    StepId word = AND(high_word(steps, number), high_word(steps, LIKE(number, HUGE_VAL)));
+    word = MAXIMUM(word, high_word(steps, LIKE(number, binary_least_normal(format))));
+    if (format.exponent_bits < own.exponent_bits) {
+        word = MINIMUM(word, high_word(steps, LIKE(number, ldexp(2, binary_top_exponent(format)))));
+    } else if (wide) {
+        const StepId brink = high_word(steps, F64(brink_of(own, format)));
+        raise_peak(steps, SELECT(LESS(word, brink), F32(0), F32(HUGE_VAL)));
+    } else {
+        raise_peak(steps, BITS(word));
+    }
+    return BITS(wide ? SHIFT_LEFT(CONVERT(STEP_U64, word), U32(32)) : word);
 }
 
 /*
@@ -31,32 +59,26 @@ static void raise_peak(Steps *steps, StepId size)
  */
 static StepId round_by_sum(Steps *steps, Binary format, StepId number, const StepId *factors)
 {
+    const StepType type = steps_at(steps, number)->type;
     /* The hardware rounds to f16 itself, and a float holds the product of two. */
-    if (format.exponent_bits == 5 && format.fraction_bits == 10) {
+    if (type == STEP_F32 && format.exponent_bits == 5 && format.fraction_bits == 10) {
         return steps_apply(steps, STEP_HALVE, number, 0, 0);
     }
-    const int top = binary_top_exponent(format);
-    const bool narrow = format.exponent_bits < FLOAT_EXPONENT_BITS;
-    const double lift = ldexp(1.5, FLOAT_FRACTION_BITS - format.fraction_bits);
-    StepId binade = BITS(AND(BITS(number), U32(FLOAT_EXPONENT)));
-    binade = MAXIMUM(binade, F32(binary_least_normal(format)));
-    if (narrow) {
-        binade = MINIMUM(binade, F32(ldexp(2, top)));
-    } else {
-        raise_peak(steps, binade);
-    }
-    const StepId sum = factors ? FUSE(factors[0], factors[1], MULTIPLY(binade, F32(lift)))
-                               : FUSE(binade, F32(lift), number);
+    const Binary own = binary_of(type);
+    const StepId lift = LIKE(number, ldexp(1.5, own.fraction_bits - format.fraction_bits));
+    const StepId binade = binade_of(steps, own, format, number);
+    const StepId sum =
+        factors ? FUSE(factors[0], factors[1], MULTIPLY(binade, lift)) : FUSE(binade, lift, number);
 
     /* Rounded down, a zero here is -0, which a mere trace of the number then gives its sign. */
     StepId rounded =
-        directed(steps, DIRECTION_DOWN, STEP_FUSE, (StepId[]){binade, F32(-lift), sum});
-    rounded = FUSE(number, F32(0x1p-149), rounded);
-    if (narrow) {
-        const double to_brink = ldexp(1, FLT_MAX_EXP - 1 - top);
-        rounded = MULTIPLY(MULTIPLY(rounded, F32(to_brink)), F32(1 / to_brink));
-    }
-    return rounded;
+        directed(steps, DIRECTION_DOWN, STEP_FUSE, (StepId[]){binade, NEGATE(lift), sum});
+    rounded = FUSE(number, steps_word(steps, type, 1), rounded);
+
+    /* What is too large for the format overflows on the way there and back. */
+    const double gap = ldexp(1, binary_top_exponent(own) - binary_top_exponent(format));
+    return gap > 1 ? MULTIPLY(MULTIPLY(rounded, LIKE(number, gap)), LIKE(number, 1 / gap))
+                   : rounded;
 }
 
 StepId quick_nearest(Steps *steps, Binary format, StepId number)
@@ -69,14 +91,15 @@ static StepId round_to_odd(Steps *steps, StepKind kind, const StepId operands[3]
 {
     const StepId below = directed(steps, DIRECTION_DOWN, kind, operands);
     const StepId above = directed(steps, DIRECTION_UP, kind, operands);
-    return SELECT(EQUAL(AND(BITS(below), U32(1)), U32(0)), above, below);
+    return SELECT(EQUAL(AND(CONVERT(STEP_U32, BITS(below)), U32(1)), U32(0)), above, below);
 }
 
 StepId quick_operation(Steps *steps, Binary format, StepKind kind, const StepId operands[3])
 {
     /* A sum rounded first to 2p + 1 bits or more rounds rightly to p (Figueroa). */
+    const Binary own = binary_of(steps_at(steps, operands[0])->type);
     const bool harmless = (kind == STEP_ADD || kind == STEP_SUBTRACT) &&
-                          2 * (format.fraction_bits + 1) + 1 <= FLT_MANT_DIG;
+                          2 * (format.fraction_bits + 1) <= own.fraction_bits;
     const StepId first = harmless || kind == STEP_MULTIPLY
                              ? directed(steps, DIRECTION_NEAREST, kind, operands)
                              : round_to_odd(steps, kind, operands);
@@ -118,7 +141,7 @@ Forms quick_stochastic(Steps *steps, StepKind kind, Forms *operands[3], double l
     const StepId random = SHIFT_RIGHT(dice_word(steps), U32(32 - DROPPED_BITS));
     const StepId word =
         AND(ADD(result, CONVERT(STEP_U64, random)), U64(UINT64_MAX << DROPPED_BITS));
-    raise_peak(steps, ABSOLUTE(BITS(CONVERT(STEP_U32, SHIFT_RIGHT(word, U32(32))))));
+    raise_peak(steps, ABSOLUTE(BITS(high_word(steps, BITS(word)))));
 
     Forms value = {.sunk = BITS(word), .in_format = true, .least = least};
     if (least > 0) {
@@ -138,8 +161,7 @@ void quick_start(Steps *steps)
 void quick_end(Steps *steps, const Binary *format)
 {
     const uint64_t sunk_overflow = steps_encode(STEP_F64, ldexp(1, FLT_MAX_EXP + SINKING));
-    const StepId limit =
-        format ? F32(ldexp(1, FLT_MAX_EXP - 2 - FLOAT_FRACTION_BITS + format->fraction_bits))
-               : steps_word(steps, STEP_F32, sunk_overflow >> 32);
+    const StepId limit = format ? F32(brink_of(binary_of(STEP_F32), *format))
+                                : steps_word(steps, STEP_F32, sunk_overflow >> 32);
     NOTE(CONTROL_ALARM, NOT(LESS(LOAD(SLOT_PEAK, STEP_F32), limit)));
 }

@@ -1,5 +1,5 @@
 /*
- * Rounding of floats in about ten instructions an operation, for devices that have directed
+ * Rounding in about ten instructions an operation, for devices that have directed
  * rounding and fast subnormals. It gives what rounding.h defines, except for very large numbers:
  * those raise the alarm, and the launch must be done again the general way.
  */
@@ -18,7 +18,7 @@ typedef struct {
 } Forms;
 
 enum {
-    QUICK_FRACTION_BITS = 21 /* the most that the first two can round to */
+    QUICK_SPARE_BITS = 2 /* of fraction, that the first two need beyond the format's */
 };
 
 StepId quick_nearest(Steps *steps, Binary format, StepId number);
@@ -31,7 +31,7 @@ Forms quick_stochastic(Steps *steps, StepKind kind, Forms *operands[3], double l
 
 void quick_start(Steps *steps);
 
-/* Raises the alarm if it is due. `format` is NULL for stochastic rounding. */
+/* Raises the alarm if it is due. `format` is that of floats, or NULL for stochastic rounding. */
 void quick_end(Steps *steps, const Binary *format);
 
 #endif

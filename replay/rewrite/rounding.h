@@ -16,6 +16,11 @@ typedef struct {
     int fraction_bits;
 } Binary;
 
+static inline Binary binary_of(StepType type)
+{
+    return type == STEP_F32 ? (Binary){8, 23} : (Binary){11, 52};
+}
+
 /* Of its largest numbers. That of its least normal one is 1 less this. */
 static inline int binary_top_exponent(Binary format)
 {

@@ -45,8 +45,8 @@ typedef enum {
     STEP_ABSOLUTE,
     STEP_FLOOR,
     STEP_RINT,
-    STEP_MAXIMUM,          /* as fmax */
-    STEP_MINIMUM,          /* as fmin; only in quick code */
+    STEP_MAXIMUM,          /* as fmax; in quick code, also of U32 */
+    STEP_MINIMUM,          /* only that */
     STEP_HALVE,            /* F32, to the nearest f16; only in quick code */
     STEP_ROUGH_RECIPROCAL, /* F32, as the device approximates it */
     STEP_ROUGH_ROOT,

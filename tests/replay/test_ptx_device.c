@@ -67,10 +67,10 @@ static const struct {
     const char *name;
     StepType type;
     Binary format;
-} formats[] = {{"f16", STEP_F32, {5, 10}},     {"bf16", STEP_F32, {8, 7}},
-               {"e6m15", STEP_F32, {6, 15}},   {"e8m21", STEP_F32, {8, 21}},
-               {"e8m23", STEP_F32, {8, 23}},   {"f32", STEP_F64, {8, 23}},
-               {"e11m51", STEP_F64, {11, 51}}, {"e11m52", STEP_F64, {11, 52}}};
+} formats[] = {
+    {"f16", STEP_F32, {5, 10}},     {"bf16", STEP_F32, {8, 7}},     {"e6m15", STEP_F32, {6, 15}},
+    {"e8m21", STEP_F32, {8, 21}},   {"e8m23", STEP_F32, {8, 23}},   {"f32", STEP_F64, {8, 23}},
+    {"e11m51", STEP_F64, {11, 51}}, {"e11m52", STEP_F64, {11, 52}}, {"e11m40", STEP_F64, {11, 40}}};
 
 /* Each format has a share of the threads, and each operation a share of those. */
 static size_t format_of(int thread)
@@ -120,9 +120,9 @@ static void check_against_mpfr(size_t index, bool quick)
     g_autoptr(GBytes) code = operations_in(formats[index].type);
     uint32_t control[INTERPRETER_WORDS] = {0};
     launch(code, formats[index].name, (Treatment){.quick = quick}, control);
-    const bool may_give_up = quick && formats[index].type == STEP_F32 &&
-                             formats[index].format.exponent_bits == 8 &&
-                             formats[index].format.fraction_bits < 22;
+    const Binary own = binary_of(formats[index].type);
+    const bool may_give_up = quick && formats[index].format.exponent_bits == own.exponent_bits &&
+                             formats[index].format.fraction_bits + 2 <= own.fraction_bits;
     assert_int_equal(control[CONTROL_ALARM], may_give_up);
     for (int i = 0; i < THREADS * KINDS; i++) {
         const double *x = stage.inputs[i / KINDS];

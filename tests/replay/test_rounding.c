@@ -22,6 +22,9 @@ static const Case cases[] = {
     {STEP_F32, {8, 1}, true},    {STEP_F32, {2, 1}, true},    {STEP_F32, {4, 3}, true},
     {STEP_F64, {5, 10}, false},  {STEP_F64, {8, 23}, false},  {STEP_F64, {11, 51}, false},
     {STEP_F64, {11, 30}, false}, {STEP_F64, {10, 52}, false}, {STEP_F64, {11, 1}, false},
+    {STEP_F64, {8, 23}, true},   {STEP_F64, {5, 10}, true},   {STEP_F64, {11, 25}, true},
+    {STEP_F64, {11, 26}, true},  {STEP_F64, {11, 50}, true},  {STEP_F64, {10, 50}, true},
+    {STEP_F64, {10, 1}, true},   {STEP_F64, {2, 1}, true},
 };
 
 static const Case own_cases[] = {
