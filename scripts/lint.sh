@@ -18,7 +18,10 @@ find_cupti >/dev/null || absent+=(':!replay/cuda' ':!tests/mocks/driver*')
 find_opencl >/dev/null || absent+=(':!replay/opencl/*/*' ':!replay/opencl/status.c' ':!*/opencl_subject.c' ':!*/force_opencl.c')
 find_mpi >/dev/null || absent+=(':!device/mpi')
 find_hip >/dev/null || absent+=(':!device/hip')
-files '*.c' "${absent[@]}" | xargs -0 -P "$(nproc)" -I{} clang-tidy --quiet {} -- "$@" 2>&1 |
+# By default the analyser follows 225,000 steps of each function, which takes five minutes in all.
+depth=(-Xclang -analyzer-config -Xclang max-nodes=50000)
+files '*.c' "${absent[@]}" |
+    xargs -0 -P "$(nproc)" -I{} clang-tidy --quiet {} -- "$@" "${depth[@]}" 2>&1 |
     { grep -v ' warnings\? generated\.$' || true; }
 
 # Kernels are analysed as the CPU back end compiles them. They index in 32 bits on purpose.

@@ -52,8 +52,9 @@ static bool flatten_all(const Assembly *assembly, GError **error)
         const Node *target = node_child(store, 0);
         GArray **terms = &assembly->definitions[target->slot];
         if (*terms) {
-            return terms_refuse(assembly->text, target, error, "%.40s is defined twice",
-                                name_of(stencil, (guint)target->slot));
+            terms_refuse(assembly->text, target, error, "%.40s is defined twice",
+                         name_of(stencil, (guint)target->slot));
+            return false;
         }
         *terms = terms_of_store(stencil->formula, assembly->text, store, false, error);
         if (!*terms) {

@@ -44,7 +44,9 @@ static void blank_comments(char *text)
         if (*place == '"') {
             end = string_end(place);
             while (++place < end) {
-                *place = strchr("{}();", *place) ? '_' : *place;
+                if (strchr("{}();", *place)) {
+                    *place = '_';
+                }
             }
             place -= *place == '\0';
             continue;
@@ -56,7 +58,7 @@ static void blank_comments(char *text)
             end = end ? end + 2 : strchr(place, '\0');
         }
         for (char *blank = place; blank < end; blank++) {
-            *blank = *blank == '\n' ? '\n' : ' ';
+            *blank = (char)(*blank == '\n' ? '\n' : ' ');
         }
     }
 }

@@ -239,13 +239,15 @@ static GraphNode *transform(FastMath *fast, GraphNode *node, guint site)
     if (regrouped) {
         return regrouped;
     }
+    if (is_sum(node)) {
+        const Addend first = {.node = transform(fast, node->operands[0], site)};
+        const Addend second = {transform(fast, node->operands[1], site),
+                               node->kind == STEP_SUBTRACT};
+        return make_sum(fast, first, second);
+    }
     GraphNode copy = *node;
     for (int i = 0; i < 3 && copy.operands[i]; i++) {
         copy.operands[i] = transform(fast, copy.operands[i], site);
-    }
-    if (is_sum(node)) {
-        return make_sum(fast, (Addend){.node = copy.operands[0]},
-                        (Addend){copy.operands[1], node->kind == STEP_SUBTRACT});
     }
     node = graph_derive(fast->graph, copy);
     return fast->mode->approximate ? approximate(fast, node) : node;
