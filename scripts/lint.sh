@@ -24,8 +24,10 @@ files '*.c' "${absent[@]}" |
     xargs -0 -P "$(nproc)" -I{} clang-tidy --quiet {} -- "$@" "${depth[@]}" 2>&1 |
     { grep -v ' warnings\? generated\.$' || true; }
 
-# Kernels are analysed as the CPU back end compiles them. They index in 32 bits on purpose.
+# Kernels are analysed as the CPU back end compiles them. On purpose they index in 32 bits, divide
+# the sizes of types that may be one, give std:: the formats' functions, and have x++ as floats do.
+allowed=-bugprone-implicit-widening-of-multiplication-result,-bugprone-sizeof-expression
+allowed+=,-cert-dcl58-cpp,-cert-dcl21-cpp
 files 'tests/*kernels.cu' | xargs -0 -P "$(nproc)" -I{} \
-    clang-tidy --quiet --checks=-bugprone-implicit-widening-of-multiplication-result \
-    {} -- -x c++ -std=c++17 -fopenmp-simd -I. 2>&1 |
+    clang-tidy --quiet --checks="$allowed" {} -- -x c++ -std=c++17 -fopenmp-simd -I. 2>&1 |
     { grep -v ' warnings\? generated\.$' || true; }
