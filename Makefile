@@ -140,6 +140,8 @@ install-headers:
 	@cd formats && find fpmap -name '*.h' -exec install -D -m 644 {} "$(DESTDIR)$(PREFIX)/include/{}" \;
 
 TEST_SOURCES := $(wildcard tests/*/test_*.c)
+# The formats' scripts only compile headers, so a sanitized build has nothing new to show them.
+TEST_SCRIPTS := $(filter-out $(if $(SANITIZE),tests/formats/%),$(wildcard tests/*/test_*.sh))
 SUPPORT_SOURCES := $(wildcard tests/support/*.c)
 TESTS := $(patsubst tests/%.c,$(BUILD)/tests/%,$(subst /test_,_,$(TEST_SOURCES)))
 
@@ -164,7 +166,7 @@ $(BUILD)/mocks/%.so: tests/mocks/%.c device/backend.h replay/runner.h replay/rec
 
 test: all $(TESTS) $(BUILD)/mocks/nvml.so $(BUILD)/mocks/cuda.so $(BUILD)/mocks/runner.so
 	@tests/run.sh $(BUILD) $(filter $(BUILD)/tests/$(ONLY)%,$(TESTS)) \
-	    $(filter tests/$(ONLY)%,$(wildcard tests/*/test_*.sh))
+	    $(filter tests/$(ONLY)%,$(TEST_SCRIPTS))
 
 CONSTANTS := ff:pair/ff_constants.h dd:pair/dd_constants.h mp:mp/constants.h \
     quadrant:quadrant_constants.h

@@ -78,12 +78,18 @@ static size_t format_of(int thread)
     return (size_t)thread / KINDS % G_N_ELEMENTS(formats);
 }
 
+/* Apart from need_gpu, since a skip would jump over the freeing of the path. */
+static void *open_runner(void)
+{
+    g_autofree char *path = files_find_library("cuda-runner.so", NULL);
+    return path && g_file_test("/dev/nvidiactl", G_FILE_TEST_EXISTS) ? dlopen(path, RTLD_NOW)
+                                                                     : NULL;
+}
+
 static void need_gpu(void)
 {
     static bool tried;
-    g_autofree char *path = tried ? NULL : files_find_library("cuda-runner.so", NULL);
-    void *library =
-        path && g_file_test("/dev/nvidiactl", G_FILE_TEST_EXISTS) ? dlopen(path, RTLD_NOW) : NULL;
+    void *library = tried ? NULL : open_runner();
     tried = true;
     if (library) {
         Random random = random_stream(1, 0);
