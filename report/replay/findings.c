@@ -307,7 +307,7 @@ static void find_advice(GString *text, const Rows *rows)
     if (lacks_lines) {
         g_string_append(text, "Without source lines, a place is a line of the PTX or a word of the "
                               "SPIR-V. For them, record a build with nvcc -lineinfo, or for SYCL "
-                              "with -gline-tables-only.");
+                              "with -g.");
     }
 }
 

@@ -88,6 +88,16 @@ TEST(code_that_was_not_rewritten_does_not_pass_for_exact)
     require_contains(text, "The error under bf16 says nothing");
 }
 
+/* DPC++ passes no lines on to the SPIR-V under -gline-tables-only. */
+TEST(a_place_without_a_line_comes_with_the_options_that_give_one)
+{
+    g_autoptr(Run) run = new_run();
+    add(run, 0, "f16", "{'first_nonfinite': {'instruction': 'OpFMul', 'makes': 'inf'}}");
+    g_autofree char *text = print(run);
+    require_contains(text, "with nvcc -lineinfo, or for SYCL with -g.\n");
+}
+
 RUN_TESTS(cmocka_unit_test(the_last_of_many_launches_is_not_lost),
           cmocka_unit_test(only_a_long_kernel_has_a_slowdown),
-          cmocka_unit_test(code_that_was_not_rewritten_does_not_pass_for_exact))
+          cmocka_unit_test(code_that_was_not_rewritten_does_not_pass_for_exact),
+          cmocka_unit_test(a_place_without_a_line_comes_with_the_options_that_give_one))
