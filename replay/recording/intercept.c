@@ -6,6 +6,7 @@
 
 #include <string.h>
 
+#include "replay/recording/format.h"
 #include "replay/recording/intercept_arguments.h"
 #include "replay/recording/intercept_files.h"
 
@@ -75,10 +76,10 @@ static bool read_names(const char *folder, Capture *capture, GError **error)
 
 static bool read_code(const char *folder, Capture *capture, GError **error)
 {
-    if (intercept_has(folder, "kernel.spv")) {
+    if (format_has_file(folder, "kernel.spv")) {
         capture->kind = CODE_SPIRV;
         capture->code = intercept_bytes(folder, "kernel.spv", error);
-    } else if (intercept_has(folder, "kernel.cl")) {
+    } else if (format_has_file(folder, "kernel.cl")) {
         char *source = intercept_text(folder, "kernel.cl", error);
         capture->kind = CODE_OPENCL_C;
         capture->code = source ? g_bytes_new_take(source, strlen(source)) : NULL;
@@ -106,8 +107,8 @@ Capture *intercept_read(const char *launch_folder, GError **error)
 /* Any one of these will do, so that a capture that lost a file is told so. */
 bool intercept_is_launch(const char *folder)
 {
-    return intercept_has(folder, "kernelName.txt") || intercept_has(folder, "worksizes.txt") ||
-           intercept_has(folder, "enqueueNumber.txt");
+    return format_has_file(folder, "kernelName.txt") || format_has_file(folder, "worksizes.txt") ||
+           format_has_file(folder, "enqueueNumber.txt");
 }
 
 static int compare_paths(const void *first, const void *second)

@@ -3,6 +3,7 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "replay/recording/format.h"
 #include "replay/recording/intercept_files.h"
 
 enum {
@@ -107,7 +108,7 @@ static bool read_memory(const Reader *reader, const char *dump, const char *offs
     g_autoptr(GBytes) handle = g_steal_pointer(&passed->value);
     passed->kind = PASSED_MEMORY;
     if (!place_memory(reader, dump, handle, passed, error) ||
-        (intercept_has(reader->folder, offset) &&
+        (format_has_file(reader->folder, offset) &&
          !intercept_number(reader->folder, offset, &passed->offset, error))) {
         return false;
     }
@@ -123,7 +124,7 @@ static bool read_argument(const Reader *reader, guint index, Passed *passed, GEr
     g_autofree char *local = g_strdup_printf("Local%u.txt", index);
     g_autofree char *value = g_strdup_printf("Argument%u.bin", index);
     g_autofree char *offset = g_strdup_printf("SVM_Arg_Offset_%u.txt", index);
-    if (intercept_has(reader->folder, local)) {
+    if (format_has_file(reader->folder, local)) {
         passed->kind = PASSED_LOCAL;
         return intercept_number(reader->folder, local, &passed->size, error) &&
                (passed->size > 0 || FAIL(error, FAULT_INPUT, "%s gives a size of 0", local));
@@ -138,7 +139,7 @@ static bool read_argument(const Reader *reader, guint index, Passed *passed, GEr
     if (dump) {
         return read_memory(reader, dump, offset, passed, error);
     }
-    if (!intercept_has(reader->folder, offset)) {
+    if (!format_has_file(reader->folder, offset)) {
         return true;
     }
     g_autoptr(GBytes) pointer = g_steal_pointer(&passed->value);

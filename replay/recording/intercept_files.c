@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/text.h"
+#include "replay/recording/format.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
@@ -10,15 +11,9 @@ enum {
     MOST_TEXT_BYTES = 64 << 20
 };
 
-bool intercept_has(const char *folder, const char *name)
-{
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    return g_file_test(path, G_FILE_TEST_IS_REGULAR);
-}
-
 GBytes *intercept_bytes(const char *folder, const char *name, GError **error)
 {
-    if (!intercept_has(folder, name)) {
+    if (!format_has_file(folder, name)) {
         FAULT_SET(error, FAULT_INPUT, "%s is missing: copy the capture whole, or make it again",
                   name);
         return NULL;

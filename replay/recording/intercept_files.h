@@ -7,8 +7,6 @@
 /* Of any number, and of a launch's work-items. */
 #define INTERCEPT_LARGEST ((size_t)1 << 48)
 
-bool intercept_has(const char *folder, const char *name);
-
 GBytes *intercept_bytes(const char *folder, const char *name, GError **error);
 
 /* Without a byte order mark, or NULs at its end. */
