@@ -12,19 +12,6 @@ static View *view_at(const GArray *views, guint index)
     return &g_array_index(views, View, index);
 }
 
-static const Origin *find_origin(const Usage *usage, int argument, size_t offset,
-                                 const char *variable)
-{
-    for (guint i = 0; i < usage->origins->len; i++) {
-        const Origin *origin = &g_array_index(usage->origins, Origin, i);
-        if (origin->argument == argument && origin->offset == offset &&
-            g_strcmp0(origin->variable, variable) == 0) {
-            return origin;
-        }
-    }
-    return NULL;
-}
-
 static ElementType most_stored(const Origin *origin, ElementType first, ElementType last,
                                ElementType except)
 {
@@ -92,7 +79,7 @@ static void add_argument(GArray *views, const Capture *capture, const Usage *usa
                           : "";
     g_autofree char *name = *own ? g_strdup(own) : g_strdup_printf("arg%u", index);
     if (passed->kind == PASSED_MEMORY) {
-        add_view(views, name, find_origin(usage, (int)index, 0, NULL),
+        add_view(views, name, usage_find_origin(usage, (int)index, 0, NULL),
                  (View){NULL, (int)index, passed->allocation, .offset = passed->offset});
     }
     size_t size = 0;
@@ -106,7 +93,7 @@ static void add_argument(GArray *views, const Capture *capture, const Usage *usa
             const uint64_t start = g_array_index(capture->allocations, Allocation, found).address;
             g_autofree char *member = g_strdup_printf("%s+%zu", name, offset);
             add_view(views, size == sizeof address ? name : member,
-                     find_origin(usage, (int)index, offset, NULL),
+                     usage_find_origin(usage, (int)index, offset, NULL),
                      (View){NULL, (int)index, (guint)found, .offset = address - start});
         }
     }
@@ -122,7 +109,7 @@ static void add_allocation(GArray *views, const Capture *capture, const Usage *u
     }
     const char *variable = g_array_index(capture->allocations, Allocation, index).variable;
     g_autofree char *name = variable ? names_plain(variable) : g_strdup_printf("memory%u", index);
-    add_view(views, name, variable ? find_origin(usage, -1, 0, variable) : NULL,
+    add_view(views, name, variable ? usage_find_origin(usage, -1, 0, variable) : NULL,
              (View){.argument = -1, .allocation = index});
 }
 

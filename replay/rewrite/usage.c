@@ -26,14 +26,24 @@ void usage_clear(Usage *usage)
     g_free(usage->obstacle);
 }
 
-guint usage_origin(Usage *usage, int argument, size_t offset, const char *variable)
+const Origin *usage_find_origin(const Usage *usage, int argument, size_t offset,
+                                const char *variable)
 {
     for (guint i = 0; i < usage->origins->len; i++) {
         const Origin *origin = &g_array_index(usage->origins, Origin, i);
         if (origin->argument == argument && origin->offset == offset &&
             g_strcmp0(origin->variable, variable) == 0) {
-            return i;
+            return origin;
         }
+    }
+    return NULL;
+}
+
+guint usage_origin(Usage *usage, int argument, size_t offset, const char *variable)
+{
+    const Origin *known = usage_find_origin(usage, argument, offset, variable);
+    if (known) {
+        return (guint)(known - &g_array_index(usage->origins, Origin, 0));
     }
     const Origin origin = {.argument = argument, .offset = offset, .variable = g_strdup(variable)};
     g_array_append_val(usage->origins, origin);

@@ -31,6 +31,10 @@ void usage_init(Usage *usage);
 void usage_clear(Usage *usage);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Usage, usage_clear)
 
+/* Or NULL. */
+const Origin *usage_find_origin(const Usage *usage, int argument, size_t offset,
+                                const char *variable);
+
 /* The index of an origin, which it adds if it is new. */
 guint usage_origin(Usage *usage, int argument, size_t offset, const char *variable);
 
