@@ -199,16 +199,9 @@ static bool complete_question(Question *question, GError **error)
            take_modes(question->modes, doubles ? "f32," DEFAULT_MODES : DEFAULT_MODES, error);
 }
 
-static bool keep(const void *data, json_t *record, GError **error)
+static bool keep(const void *execution, json_t *record, GError **error)
 {
-    const Execution *execution = data;
-    if (!journal_append(execution->journal, record, error)) {
-        return false;
-    }
-    if (execution->echo) {
-        execution->echo(record);
-    }
-    return true;
+    return execute_store(execution, record, error);
 }
 
 static bool conduct(const Request *request, const Execution *execution, GError **error)

@@ -119,14 +119,22 @@ static bool keep_in_task(const Execution *execution G_GNUC_UNUSED, Task *task, j
     return true;
 }
 
-static bool keep_in_journal(const Execution *execution, Task *task G_GNUC_UNUSED, json_t *record,
-                            GError **error)
+bool execute_store(const Execution *execution, json_t *record, GError **error)
 {
     if (!journal_append(execution->journal, record, error)) {
         return false;
     }
     if (execution->echo) {
         execution->echo(record);
+    }
+    return true;
+}
+
+static bool keep_in_journal(const Execution *execution, Task *task G_GNUC_UNUSED, json_t *record,
+                            GError **error)
+{
+    if (!execute_store(execution, record, error)) {
+        return false;
     }
     if (!execution->quiet && record_has(record, "status", "failed") &&
         record_has(record, "sweep", "")) {

@@ -25,6 +25,9 @@ typedef struct {
     void (*echo)(const json_t *record); /* sees each record once it is stored; may be NULL */
 } Execution;
 
+/* Journals a record, and then echoes it. */
+bool execute_store(const Execution *execution, json_t *record, GError **error);
+
 /* Skips the tasks that the journal has finished. */
 bool execute_plan(const Plan *plan, const Execution *execution, GError **error);
 
