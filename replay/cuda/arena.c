@@ -1,7 +1,7 @@
 #include "replay/cuda/arena.h"
 
 #include "device/cuda/call.h"
-#include "replay/cuda/ranges.h"
+#include "replay/ranges.h"
 
 /* The driver takes up a hint of where to reserve only if it is aligned to this. */
 enum {

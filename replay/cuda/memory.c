@@ -4,7 +4,7 @@
 
 #include "device/cuda/call.h"
 #include "replay/cuda/arena.h"
-#include "replay/cuda/ranges.h"
+#include "replay/ranges.h"
 
 enum {
     WORD = sizeof(uint64_t),

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "device/cuda/call.h"
-#include "replay/cuda/ranges.h"
+#include "replay/ranges.h"
 #include "replay/recording/format.h"
 #include "replay/recording/recorder.h"
 

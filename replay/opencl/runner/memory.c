@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "replay/ranges.h"
+
 typedef struct {
     size_t size;
     cl_mem buffer; /* or else... */
@@ -9,17 +11,11 @@ typedef struct {
     GBytes *start; /* as it was before the launch, with its addresses moved */
 } Block;
 
-typedef struct {
-    uint64_t from;
-    uint64_t to;
-    size_t size;
-} Move;
-
 struct Memory {
     const Target *target;
     const Capture *capture;
     Block *blocks;
-    GArray *inward; /* of Move, in order */
+    GArray *inward; /* of Range */
     GArray *outward;
     GPtrArray *views; /* sub-buffers */
 };
@@ -29,27 +25,11 @@ static const Allocation *allocation_at(const Memory *memory, guint index)
     return &g_array_index(memory->capture->allocations, Allocation, index);
 }
 
-static int compare_moves(const void *first, const void *second)
-{
-    const uint64_t a = ((const Move *)first)->from;
-    const uint64_t b = ((const Move *)second)->from;
-    return (a > b) - (a < b);
-}
-
 /* An address just past an allocation's end moves with it, unless another starts there. */
 static uint64_t move_word(const GArray *moves, uint64_t word)
 {
-    guint low = 0;
-    for (guint high = moves->len; low < high;) {
-        const guint middle = low + (high - low) / 2;
-        if (g_array_index(moves, Move, middle).from <= word) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    const Move *move = low > 0 ? &g_array_index(moves, Move, low - 1) : NULL;
-    return move && word - move->from <= move->size ? move->to + (word - move->from) : word;
+    const Range *range = ranges_find(moves, word, 1);
+    return range ? word + range->shift : word;
 }
 
 static uint64_t word_at(const void *bytes, size_t offset)
@@ -110,11 +90,13 @@ static bool allocate(Memory *memory, guint index, GError **error)
         block->buffer =
             clCreateBuffer(target->context, CL_MEM_READ_WRITE, block->size, NULL, &status);
     }
-    if (allocation->address != 0) {
-        const Move inward = {allocation->address, (uintptr_t)block->shared, block->size};
-        const Move outward = {inward.to, inward.from, inward.size};
-        g_array_append_val(memory->inward, inward);
-        g_array_append_vals(memory->outward, &outward, block->shared ? 1 : 0);
+    const uint64_t from = allocation->address;
+    const uint64_t to = (uintptr_t)block->shared;
+    if (from != 0) {
+        ranges_add(memory->inward, (Range){from, from + block->size, to - from});
+    }
+    if (from != 0 && to != 0) {
+        ranges_add(memory->outward, (Range){to, to + block->size, from - to});
     }
     g_autofree char *action = g_strdup_printf("allocate %zu bytes", block->size);
     return opencl_check(status, action, error);
@@ -142,18 +124,12 @@ Memory *memory_new(const Target *target, const Capture *capture, GError **error)
 {
     const guint count = capture->allocations->len;
     Memory *memory = g_new(Memory, 1);
-    *memory = (Memory){target,
-                       capture,
-                       g_new0(Block, count),
-                       g_array_new(FALSE, FALSE, sizeof(Move)),
-                       g_array_new(FALSE, FALSE, sizeof(Move)),
-                       g_ptr_array_new_with_free_func(release_view)};
+    *memory = (Memory){target,       capture,      g_new0(Block, count),
+                       ranges_new(), ranges_new(), g_ptr_array_new_with_free_func(release_view)};
     bool good = true;
     for (guint i = 0; good && i < count; i++) {
         good = allocate(memory, i, error);
     }
-    g_array_sort(memory->inward, compare_moves);
-    g_array_sort(memory->outward, compare_moves);
     for (guint i = 0; good && i < count; i++) {
         memory->blocks[i].start = prepare(memory, allocation_at(memory, i)->before, error);
         good = memory->blocks[i].start != NULL;

@@ -1,6 +1,6 @@
 /* Ranges of addresses that do not overlap, in order: an array of Range. */
-#ifndef REPLAY_CUDA_RANGES_H
-#define REPLAY_CUDA_RANGES_H
+#ifndef REPLAY_RANGES_H
+#define REPLAY_RANGES_H
 
 #include <stdint.h>
 
