@@ -2,20 +2,7 @@
 
 #include <string.h>
 
-enum {
-    MAGIC = 0x07230203,
-    HEADER_WORDS = 5,
-
-    OP_ENTRY_POINT = 15,
-    OP_SPEC_CONSTANT_TRUE = 48,
-    OP_SPEC_CONSTANT_FALSE = 49,
-    OP_SPEC_CONSTANT = 50,
-    OP_DECORATE = 71,
-
-    DECORATION_SPEC_ID = 1,
-    DECORATION_LINKAGE = 41,
-    LINKAGE_IMPORT = 1,
-};
+#include "replay/spirv/opcodes.h"
 
 /* A walk through the instructions, which ends early at one that is malformed. */
 typedef struct {
@@ -65,7 +52,7 @@ static bool walk_is_linkage(const Walk *walk, bool import)
 
 bool module_is_spirv(const void *bytes, size_t size)
 {
-    static const uint32_t magic = MAGIC;
+    static const uint32_t magic = SPIRV_MAGIC;
     return size >= HEADER_WORDS * sizeof magic && memcmp(bytes, &magic, sizeof magic) == 0;
 }
 
