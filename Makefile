@@ -185,7 +185,7 @@ lint: $(BUILD)/constants
 	    $(OPENCL_CFLAGS) $(CUPTI_CFLAGS)
 
 format:
-	@git ls-files -z -co --exclude-standard '*.c' '*.h' '*.cu' '*.cuh' | xargs -0 clang-format -i
+	@git ls-files -z -co --exclude-standard '*.c' '*.h' '*.cu' '*.cuh' '*.cpp' | xargs -0 clang-format -i
 
 clean:
 	rm -rf $(BUILD)
