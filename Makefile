@@ -57,7 +57,7 @@ PROGRAM_SOURCES := $(wildcard cli/*.c)
 EMBEDDED := $(sort $(filter-out %_mpfr.h,$(wildcard formats/fpmap/*.h formats/fpmap/*/*.h)) \
     $(wildcard $(FOLDERS:=/*.cu) $(FOLDERS:=/*.cuh)) device/cpu/block.h micro/shape.h \
     micro/instructions/set.h micro/math/scan.h composite/digits.h apps/stencil/grid.h \
-    $(wildcard examples/stencils/*.stencil))
+    $(wildcard examples/stencils/*.stencil report/*.css report/*/*.css))
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 
 $(BUILD)/objects/%.o: %.c $(BUILD)/config.mk
@@ -140,8 +140,9 @@ install-headers:
 	@cd formats && find fpmap -name '*.h' -exec install -D -m 644 {} "$(DESTDIR)$(PREFIX)/include/{}" \;
 
 TEST_SOURCES := $(wildcard tests/*/test_*.c)
-# The formats' scripts only compile headers, so a sanitized build has nothing new to show them.
-TEST_SCRIPTS := $(filter-out $(if $(SANITIZE),tests/formats/%),$(wildcard tests/*/test_*.sh))
+# These try headers, documents, packages and the page, so a sanitized build has nothing new to show them.
+PLAIN_SCRIPTS := tests/formats/% tests/docs/% tests/scripts/% tests/report/test_browser.sh
+TEST_SCRIPTS := $(filter-out $(if $(SANITIZE),$(PLAIN_SCRIPTS)),$(wildcard tests/*/test_*.sh))
 SUPPORT_SOURCES := $(wildcard tests/support/*.c)
 TESTS := $(patsubst tests/%.c,$(BUILD)/tests/%,$(subst /test_,_,$(TEST_SOURCES)))
 

@@ -2,7 +2,7 @@
 # Installs what is missing for some purposes, and says what before it does.
 #
 #   scripts/setup.sh [--dry-run] [build] [run] [test] [lint] [cuda] [hip] [mpi] [disassemblers]
-#                    [llvm-math] [opencl]
+#                    [llvm-math] [opencl] [browser]
 #
 # With root, or sudo, it uses the system's packages; without, conda-forge into ./.deps. If it can do
 # neither, it names the packages and fails. `run` also brings NVRTC if there is an NVIDIA driver;
@@ -10,6 +10,7 @@
 # `run` and `test` try for too, brings one for each GPU toolkit that is there. `llvm-math` brings
 # clang, libclc and, where apt has source packages, the source of LLVM libc. `opencl` brings what
 # records and replays OpenCL: its headers and loader, a PoCL that takes SPIR-V, and the compilers.
+# `browser` brings Chromium, in which a test opens the report.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 # shellcheck source=scripts/find.sh
@@ -40,6 +41,7 @@ opencl       ocl-icd-opencl-dev   ocl-icd-devel       -
 libclc       libclc-19            libclc              -
 mpirun       openmpi-bin          openmpi             openmpi
 mpi          libopenmpi-dev       openmpi-devel       openmpi
+chromium     chromium             chromium            -
 '
 
 say() {
@@ -60,6 +62,7 @@ is_present() {
     libclc) find_libclc >/dev/null ;;
     hip) find_hip >/dev/null ;;
     opencl) find_opencl >/dev/null ;;
+    chromium) have chromium || have chromium-browser ;;
     llvm-objdump | nvdisasm | cuobjdump) find_tool "$1" >/dev/null ;;
     *) have "$1" ;;
     esac
@@ -268,6 +271,7 @@ for purpose in "$@"; do
         disassemblers=${disassemblers/no/wanted}
         ;;
     mpi) needs+=(mpirun mpi) ;;
+    browser) needs+=(chromium) ;;
     llvm-math)
         needs+=(clang)
         wanted+=(libclc)
@@ -280,7 +284,7 @@ for purpose in "$@"; do
     hip) needs+=(hip hipcc) ;;
     *)
         say "unknown purpose '$purpose'; the purposes are build, run, test, lint, cuda, hip, mpi,"
-        say "disassemblers, llvm-math and opencl"
+        say "disassemblers, llvm-math, opencl and browser"
         exit 2
         ;;
     esac
