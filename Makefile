@@ -1,5 +1,7 @@
 # make run     set up, build, and measure the first GPU or else the CPU; ARGS='--quick' adds options
 # make test    set up, build, and run the tests
+# make install, make uninstall    in $(DESTDIR)$(PREFIX), by default /usr/local
+# make deb     a Debian package, in build/
 # make dist    build/dist, a folder to copy to a GPU node; WITH_NVRTC=1 takes NVRTC along
 # make install-headers    the formats alone, into $(DESTDIR)$(PREFIX)/include/fpmap
 # make disassemblers      what `fpmap inspect` needs; `make run` and `make test` try for them too
@@ -11,7 +13,6 @@
 # builds the HIP back end for an NVIDIA GPU. Give each kind of build its own BUILD folder.
 
 BUILD ?= build
-PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 ifeq ($(MAKELEVEL)$(filter clean,$(MAKECMDGOALS)),0)
@@ -19,19 +20,21 @@ MAKEFLAGS += --jobs=$(shell nproc)
 endif
 export PATH := $(CURDIR)/.deps/bin:$(PATH):$(CURDIR)/.deps/cuda/bin
 
-.PHONY: all disassemblers llvm-math run test dist install-headers lint format constants clean FORCE
+.PHONY: all disassemblers llvm-math run test lint format constants clean FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 all:
 
 # Installs what the goal needs. The file changes, and so everything is built again, only if where
 # the libraries are has changed, or the flags have.
-ifneq ($(filter-out clean install-headers,$(or $(MAKECMDGOALS),all)),)
+# `make install` alone takes an earlier build as it is, since sudo changes the environment.
+BUILDING_GOALS := $(filter-out clean install-headers uninstall,$(or $(MAKECMDGOALS),all))
+ifneq ($(BUILDING_GOALS),)
 include $(BUILD)/config.mk
 endif
 ifndef MAKE_RESTARTS
-$(BUILD)/config.mk: FORCE
-	@scripts/setup.sh build $(filter run test lint disassemblers llvm-math opencl,$(MAKECMDGOALS))
+$(BUILD)/config.mk: $(if $(filter-out install,$(BUILDING_GOALS)),FORCE)
+	@scripts/setup.sh build $(filter run test lint disassemblers llvm-math opencl install deb,$(MAKECMDGOALS))
 	@mkdir -p $(@D)
 	@{ scripts/configure.sh && echo '# $(CC) $(CFLAGS) $(SANITIZE) $(HIP_PLATFORM)'; } >$@.new
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
@@ -57,7 +60,7 @@ PROGRAM_SOURCES := $(wildcard cli/*.c)
 EMBEDDED := $(sort $(filter-out %_mpfr.h,$(wildcard formats/fpmap/*.h formats/fpmap/*/*.h)) \
     $(wildcard $(FOLDERS:=/*.cu) $(FOLDERS:=/*.cuh)) device/cpu/block.h micro/shape.h \
     micro/instructions/set.h micro/math/scan.h composite/digits.h apps/stencil/grid.h \
-    $(wildcard examples/stencils/*.stencil report/*.css report/*/*.css))
+    $(wildcard examples/stencils/*.stencil))
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 
 $(BUILD)/objects/%.o: %.c $(BUILD)/config.mk
@@ -68,7 +71,10 @@ $(BUILD)/objects/%.o: %.c $(BUILD)/config.mk
 $(BUILD)/embedded.c: scripts/embed.sh $(EMBEDDED)
 	@scripts/embed.sh $(EMBEDDED) >$@
 
-$(BUILD)/libfpmap.a: $(call objects,$(LIBRARY_SOURCES) $(BUILD)/embedded.c)
+$(BUILD)/embedded.o: $(BUILD)/embedded.c device/embedded.h $(BUILD)/config.mk
+	@$(COMPILE) -MF /dev/null $(SANITIZERS) -c $< -o $@
+
+$(BUILD)/libfpmap.a: $(call objects,$(LIBRARY_SOURCES)) $(BUILD)/embedded.o
 	@rm -f $@
 	@$(AR) qcs $@ $^
 
@@ -113,14 +119,16 @@ $(BUILD)/libshared.a: $(patsubst %.c,$(BUILD)/shared/%.o,$(SHARED_SOURCES))
 	@rm -f $@
 	@$(AR) qcs $@ $^
 
--include $(wildcard replay/*/rules.mk)
+include $(wildcard replay/*/rules.mk) packaging/rules.mk
 
-# Links to the disassemblers, which need not be on the user's PATH.
-$(addprefix $(PLUGINS)/,$(TOOLS)): $(BUILD)/config.mk
-	@mkdir -p $(@D)
-	@ln -sf $(PATH_OF_$(@F)) $@
+# Links to the disassemblers, which need not be on the user's PATH. A file stands for them, since make
+# takes a link to be as old as what it points to.
+$(BUILD)/links: $(BUILD)/config.mk
+	@mkdir -p $(PLUGINS)
+	@find $(PLUGINS) -type l -delete
+	@$(foreach tool,$(TOOLS),ln -sf $(PATH_OF_$(tool)) $(PLUGINS)/$(tool) &&) touch $@
 
-all: $(BUILD)/fpmap $(addprefix $(PLUGINS)/,$(TOOLS)) $(if $(HAVE_CUDA),$(PLUGINS)/cuda.so $(PLUGINS)/nvrtc) \
+all: $(BUILD)/fpmap $(BUILD)/links $(if $(HAVE_CUDA),$(PLUGINS)/cuda.so $(PLUGINS)/nvrtc) \
     $(if $(HAVE_HIP),$(PLUGINS)/hip.so $(PLUGINS)/hiprtc) $(if $(MPI_LIBS),$(PLUGINS)/mpi.so)
 
 disassemblers: all
@@ -132,12 +140,6 @@ llvm-math: all
 
 run: all
 	@$(BUILD)/fpmap run $(ARGS)
-
-dist: all
-	@scripts/dist.sh $(BUILD) $(if $(WITH_NVRTC),nvrtc)
-
-install-headers:
-	@cd formats && find fpmap -name '*.h' -exec install -D -m 644 {} "$(DESTDIR)$(PREFIX)/include/{}" \;
 
 TEST_SOURCES := $(wildcard tests/*/test_*.c)
 # These try headers, documents, packages and the page, so a sanitized build has nothing new to show them.

@@ -1,8 +1,9 @@
 # shellcheck shell=bash
 # Where the dependencies are. setup.sh and configure.sh source this, from the project's root.
 
-# What setup.sh installs without root comes before the system's.
-DEPS=$PWD/.deps
+# What setup.sh installs without root comes before the system's. A .deps that is a link to a
+# lasting folder is known by that folder's name, so that an installed fpmap can go on using it.
+DEPS=$(realpath -m .deps)
 export PATH="$DEPS/bin:$PATH:$DEPS/cuda/bin"
 if [ -d "$DEPS" ]; then
     export PKG_CONFIG_PATH="$DEPS/lib/pkgconfig:$DEPS/share/pkgconfig${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}"
@@ -47,7 +48,7 @@ find_cuda() {
     local nvcc
     nvcc=$(command -v nvcc || echo /usr/bin/nvcc)
     find_toolkit nvrtc.h "${CUDA_HOME:-}" "${CUDA_PATH:-none}" "${nvcc%/bin/nvcc}" /usr/local/cuda \
-        /opt/cuda .deps/cuda /usr
+        /opt/cuda "$DEPS/cuda" /usr
 }
 
 # MPFI has no pkg-config file.

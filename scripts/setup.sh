@@ -2,7 +2,7 @@
 # Installs what is missing for some purposes, and says what before it does.
 #
 #   scripts/setup.sh [--dry-run] [build] [run] [test] [lint] [cuda] [hip] [mpi] [disassemblers]
-#                    [llvm-math] [opencl] [browser]
+#                    [llvm-math] [opencl] [browser] [install] [runtime] [deb] [patchelf]
 #
 # With root, or sudo, it uses the system's packages; without, conda-forge into ./.deps. If it can do
 # neither, it names the packages and fails. `run` also brings NVRTC if there is an NVIDIA driver;
@@ -10,7 +10,8 @@
 # `run` and `test` try for too, brings one for each GPU toolkit that is there. `llvm-math` brings
 # clang, libclc and, where apt has source packages, the source of LLVM libc. `opencl` brings what
 # records and replays OpenCL: its headers and loader, a PoCL that takes SPIR-V, and the compilers.
-# `browser` brings Chromium, in which a test opens the report.
+# `browser` brings Chromium, in which a test opens the report. `install` brings the GPU's tools as
+# `run` does, and `runtime` the system's gnuplot and C++ compiler, which an installed fpmap starts.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 # shellcheck source=scripts/find.sh
@@ -42,6 +43,9 @@ libclc       libclc-19            libclc              -
 mpirun       openmpi-bin          openmpi             openmpi
 mpi          libopenmpi-dev       openmpi-devel       openmpi
 chromium     chromium             chromium            -
+patchelf     patchelf             patchelf            patchelf
+groff        groff-base           groff-base          groff
+dpkg-dev     dpkg-dev             -                   -
 '
 
 say() {
@@ -62,6 +66,7 @@ is_present() {
     libclc) find_libclc >/dev/null ;;
     hip) find_hip >/dev/null ;;
     opencl) find_opencl >/dev/null ;;
+    dpkg-dev) have dpkg-shlibdeps ;;
     chromium) have chromium || have chromium-browser ;;
     llvm-objdump | nvdisasm | cuobjdump) find_tool "$1" >/dev/null ;;
     *) have "$1" ;;
@@ -108,7 +113,7 @@ install_from_system() {
         mapfile -t packages < <(packages_of 2 "$@")
         as_root apt-get update -qq &&
             as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq \
-                --no-install-recommends "${packages[@]}"
+                -o DPkg::Lock::Timeout=300 --no-install-recommends "${packages[@]}"
     elif have dnf && can_be_root; then
         mapfile -t packages < <(packages_of 3 "$@")
         as_root dnf install -y "${packages[@]}"
@@ -244,11 +249,33 @@ install_llvm_source() {
     return $status
 }
 
+# conda-forge's would be in the checkout, where an installed fpmap does not look.
+install_runtime() {
+    local -a missing
+    mapfile -t missing < <(PATH=${PATH//"$DEPS/bin:"/} missing_of c++ gnuplot)
+    [ ${#missing[@]} = 0 ] || install_from_system "${missing[@]}"
+}
+
+want_gpu_tools() {
+    disassemblers=${disassemblers/no/wanted}
+    if [ -e /dev/nvidiactl ] && [ $cuda = no ]; then
+        cuda=wanted
+    fi
+    if [ -e /dev/kfd ]; then
+        wanted+=(hip)
+    fi
+}
+
 dry_run=false
+runtime=false
 llvm_math=false
 opencl=false
 disassemblers=no
 needs=(cc pkg-config glib-2.0 jansson gmp mpfr mpfi)
+# These serve a finished build, perhaps under sudo, where its libraries may be out of sight.
+if [[ $* == runtime || $* == patchelf ]]; then
+    needs=()
+fi
 wanted=()
 cuda=no
 for purpose in "$@"; do
@@ -258,16 +285,21 @@ for purpose in "$@"; do
     run)
         needs+=(c++)
         wanted+=(gnuplot)
-        disassemblers=${disassemblers/no/wanted}
-        if [ -e /dev/nvidiactl ] && [ $cuda = no ]; then
-            cuda=wanted
-        fi
-        if [ -e /dev/kfd ]; then
-            wanted+=(hip)
-        fi
+        want_gpu_tools
         ;;
+    install) want_gpu_tools ;;
+    deb)
+        have dpkg || { say "a Debian package has to be built on Debian or Ubuntu" && exit 1; }
+        needs+=(dpkg-dev patchelf)
+        ;;
+    patchelf) needs+=(patchelf) ;;
+    runtime) runtime=true ;;
     test)
         needs+=(c++ cmocka gnuplot)
+        wanted+=(patchelf groff)
+        if have dpkg; then
+            wanted+=(dpkg-dev)
+        fi
         disassemblers=${disassemblers/no/wanted}
         ;;
     mpi) needs+=(mpirun mpi) ;;
@@ -284,7 +316,7 @@ for purpose in "$@"; do
     hip) needs+=(hip hipcc) ;;
     *)
         say "unknown purpose '$purpose'; the purposes are build, run, test, lint, cuda, hip, mpi,"
-        say "disassemblers, llvm-math, opencl and browser"
+        say "disassemblers, llvm-math, opencl, browser, install, runtime, deb and patchelf"
         exit 2
         ;;
     esac
@@ -300,6 +332,9 @@ case $disassemblers in
 needed) install_disassemblers ;;
 wanted) install_disassemblers || say "going on without, so timed loops will not be verified" ;;
 esac
+if $runtime; then
+    install_runtime || say "going on without the system's gnuplot or C++ compiler"
+fi
 if $opencl; then
     install_opencl
 fi

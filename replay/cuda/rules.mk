@@ -1,7 +1,7 @@
 # CUDA's runner, and its recorder where CUPTI is installed. Both need the headers of CUDA 12.5.
 
 CUDA_IS_RECENT := $(if $(HAVE_CUDA),$(shell \
-    $(CC) $(CUDA_CFLAGS) -include cuda.h -E -x c /dev/null | grep -l cuKernelGetLibrary))
+    $(CC) $(CUDA_CFLAGS) -include cuda.h -E -x c /dev/null | grep -o cuKernelGetLibrary))
 
 CUDA_PLUGIN = $(COMPILE) -MF /dev/null -shared -fPIC $(CUDA_CFLAGS) $(CUPTI_CFLAGS) $(call RPATH,..) \
     -Wl,-z,defs,-Bsymbolic $(LDFLAGS) $(filter %.c,$^) $(filter %.a,$^) $(CUDA_STUBS) -lcuda $(GLIB_LIBS)

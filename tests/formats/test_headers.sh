@@ -8,10 +8,6 @@ program=$(mktemp)
 answer='mp256 7.499274028018143e-13'
 MAKEFLAGS='' make -s install-headers PREFIX="$prefix" || exit 1
 
-need() {
-    command -v "$1" || { [ -z "${FPMAP_TEST_TOOLKITS:-}" ] && skip; }
-}
-
 # With no GPU the program says so and fails, after its host part has run.
 answers_on_the_host() {
     { "$program" || true; } | grep -E "^host: dd [0-9].*e-1[23], $answer"

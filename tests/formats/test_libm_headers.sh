@@ -5,10 +5,6 @@ source tests/support/tap.sh
 
 program=$(mktemp)
 
-need() {
-    command -v "$1" || { [ -z "${FPMAP_TEST_TOOLKITS:-}" ] && skip; }
-}
-
 several_formats_build_as_c() {
     cc -std=c99 -O1 -Wall -Wextra -Wpedantic -Werror -I formats tests/formats/libm_user.c -lm -o "$program"
     "$program"

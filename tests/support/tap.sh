@@ -27,6 +27,11 @@ skip() {
     exit 77
 }
 
+# Skips the test where a program is missing, unless all of them are meant to be there.
+need() {
+    command -v "$1" || { [ -z "${FPMAP_TEST_TOOLKITS:-}" ] && skip; }
+}
+
 # Runs the command, with its output in ./said, and fails unless it ends with that status.
 expect_status() {
     local expected=$1 status=0

@@ -1,20 +1,7 @@
 #!/usr/bin/env bash
-# The set-up and packaging scripts.
+# What set-up installs, and how.
 # shellcheck source=tests/support/tap.sh
 source tests/support/tap.sh
-
-dist_runs_from_anywhere_on_its_own_libraries() {
-    local moved
-    moved="$(mktemp -d)/it's moved"
-    cp -R "$FPMAP_BUILD/fpmap" "$(dirname "$moved")"
-    scripts/dist.sh "$(dirname "$moved")"
-    mv "$(dirname "$moved")/dist" "$moved"
-    ldd "$moved/bin/fpmap" | grep -E 'mpfr|gmp|jansson|glib|gomp' >"$moved/libraries"
-    [ "$(grep -cF "$moved" "$moved/libraries")" = 5 ]
-    cd "$moved"
-    bin/fpmap run --device cpu --quick --formats dd --only sqrt --out run
-    grep -q '"id":"ops/sqrt/dd/default".*"status":"ok"' run/results.jsonl
-}
 
 # Runs setup.sh on a made-up machine, which has the named tools, as stubs, and no library.
 setup_with() {
@@ -58,6 +45,5 @@ setup_otherwise_names_the_packages_and_fails() {
     [[ $said != *libc6-dev* ]]
 }
 
-run_tests dist_runs_from_anywhere_on_its_own_libraries setup_uses_the_system_with_root \
-    setup_uses_conda_forge_without_root setup_gets_a_pocl_and_its_clang_for_opencl \
-    setup_otherwise_names_the_packages_and_fails
+run_tests setup_uses_the_system_with_root setup_uses_conda_forge_without_root \
+    setup_gets_a_pocl_and_its_clang_for_opencl setup_otherwise_names_the_packages_and_fails
