@@ -162,12 +162,17 @@ $(TESTS): $(BUILD)/libsupport.a $(BUILD)/libfpmap.a
 	@$(LINK) $(filter %.o,$^) $(filter %.a,$^) $(CMOCKA_LIBS) $(LIBS) -o $@
 
 $(BUILD)/mocks/nvml.so: private MOCK = -Wl,-soname,libnvidia-ml.so.1
+$(BUILD)/mocks/card.so: private MOCK = $(wildcard device/cpu/*.c) -ldl -lm
+$(BUILD)/mocks/card.so: $(wildcard device/cpu/*.[ch])
 $(BUILD)/mocks/%.so: tests/mocks/%.c device/backend.h replay/runner.h replay/recording/capture.h \
     $(BUILD)/config.mk
 	@mkdir -p $(@D)
-	@$(COMPILE) -MF /dev/null -shared -fPIC $(MOCK) $(LDFLAGS) $< $(GLIB_LIBS) -o $@
+	@$(COMPILE) -MF /dev/null -shared -fPIC $(LDFLAGS) $< $(MOCK) $(GLIB_LIBS) -o $@
 
-test: all $(TESTS) $(BUILD)/mocks/nvml.so $(BUILD)/mocks/cuda.so $(BUILD)/mocks/runner.so
+# The driver's mocks need CUDA's headers, and have their rules in replay/cuda.
+MOCKS := $(patsubst tests/%.c,$(BUILD)/%.so,$(filter-out tests/mocks/driver%,$(wildcard tests/mocks/*.c)))
+
+test: all $(TESTS) $(MOCKS)
 	@tests/run.sh $(BUILD) $(filter $(BUILD)/tests/$(ONLY)%,$(TESTS)) \
 	    $(filter tests/$(ONLY)%,$(TEST_SCRIPTS))
 
