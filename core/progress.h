@@ -10,8 +10,17 @@ void progress_begin(const char *stage, size_t total);
 /* One of many, which has lines in a log only if it takes long. */
 void progress_begin_minor(const char *stage, size_t total);
 
+/*
+ * Has the next stage show the time left: that of its own steps, at their pace so far, and these
+ * seconds for what follows it.
+ */
+void progress_expect(double seconds_after);
+
 /* Counts a step as done, and names it. Any thread may call this. */
 void progress_step(const char *subject);
+
+/* For steps that run one at a time: names the one that starts, after `done` others. */
+void progress_start(size_t done, const char *subject, double seconds_left);
 
 void progress_end(void);
 

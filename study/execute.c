@@ -6,6 +6,7 @@
 #include "core/interrupt.h"
 #include "core/progress.h"
 #include "device/build.h"
+#include "study/forecast.h"
 
 typedef struct {
     const Execution *execution;
@@ -140,17 +141,26 @@ static bool keep_in_journal(const Execution *execution, Task *task G_GNUC_UNUSED
         record_has(record, "sweep", "")) {
         progress_warn("%s failed: %s", record_text(record, "id"), record_text(record, "reason"));
     }
-    progress_step(record_text(record, "id"));
     return true;
 }
 
-static bool run_tasks(const Execution *execution, GPtrArray *tasks, Keep *keep, GError **error)
+/* It shows its progress if it has a forecast. */
+static bool run_tasks(const Execution *execution, GPtrArray *tasks, Keep *keep, Forecast *forecast,
+                      GError **error)
 {
     g_auto(Child) worker = {0};
     for (Queue queue = {execution, tasks, 0}; queue.next < tasks->len; queue.next++) {
+        Task *task = tasks->pdata[queue.next];
+        g_autoptr(GTimer) timer = g_timer_new();
+        if (forecast) {
+            progress_start(queue.next, record_text(task->record, "id"), forecast_left(forecast));
+        }
         g_autoptr(json_t) record = next_record(&worker, &queue, error);
-        if (!record || !keep(execution, tasks->pdata[queue.next], record, error)) {
+        if (!record || !keep(execution, task, record, error)) {
             return false;
+        }
+        if (forecast) {
+            forecast_learn(forecast, task->record, g_timer_elapsed(timer, NULL));
         }
     }
     return !worker.process || child_finish(&worker, error);
@@ -168,10 +178,12 @@ bool execute_plan(const Plan *plan, const Execution *execution, GError **error)
     g_autoptr(GPtrArray) tasks = g_ptr_array_new();
     g_autoptr(GPtrArray) checks = g_ptr_array_new();
     g_autoptr(GPtrArray) programs = g_ptr_array_new();
+    Forecast forecast = forecast_new(execution->journal->run->header);
     for (guint i = 0; i < plan->tasks->len; i++) {
         Task *task = plan->tasks->pdata[i];
         if (!journal_has_finished(execution->journal, record_text(task->record, "id"))) {
             g_ptr_array_add(tasks, task);
+            forecast_add(&forecast, task->record);
             add_once(checks, task->check);
             add_once(programs, task->check ? task->check->program : NULL);
             add_once(programs, task->program);
@@ -181,12 +193,14 @@ bool execute_plan(const Plan *plan, const Execution *execution, GError **error)
             }
         }
     }
-    if (!build_programs(execution->toolchain, programs, error) ||
-        !run_tasks(execution, checks, keep_in_task, error)) {
+    progress_expect(forecast_left(&forecast));
+    const bool built = build_programs(execution->toolchain, programs, error);
+    progress_end();
+    if (!built || !run_tasks(execution, checks, keep_in_task, NULL, error)) {
         return false;
     }
     progress_begin("measuring", tasks->len);
-    const bool measured = run_tasks(execution, tasks, keep_in_journal, error);
+    const bool measured = run_tasks(execution, tasks, keep_in_journal, &forecast, error);
     progress_end();
     return measured && journal_flush(execution->journal, error);
 }
