@@ -1,11 +1,10 @@
 #include "device/catalog.h"
 
-#include <dlfcn.h>
 #include <string.h>
 
 #include "core/child.h"
-#include "core/files.h"
 #include "core/interrupt.h"
+#include "core/plugin.h"
 #include "core/text.h"
 #include "device/cpu/backend.h"
 
@@ -21,16 +20,7 @@ const Backend *catalog_load(const char *backend, GError **error)
         return &cpu_backend;
     }
     g_autofree char *name = g_strconcat(backend, ".so", NULL);
-    g_autofree char *path = files_find_library(name, error);
-    if (!path) {
-        return NULL;
-    }
-    void *plugin = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    const Backend *loaded = plugin ? dlsym(plugin, "fpmap_backend") : NULL;
-    if (!loaded) {
-        FAULT_SET(error, FAULT_RUN, "no driver: %s", dlerror());
-    }
-    return loaded;
+    return plugin_load(name, "fpmap_backend", RTLD_LOCAL, "no driver", error);
 }
 
 bool catalog_is_cpu(const DeviceInfo *info)

@@ -1,9 +1,8 @@
 #include "replay/worker.h"
 
-#include <dlfcn.h>
 #include <sys/mman.h>
 
-#include "core/files.h"
+#include "core/plugin.h"
 #include "replay/subject.h"
 
 enum {
@@ -53,17 +52,10 @@ static char *memory_of(const Worker *worker, size_t allocation)
 static const Runner *load_runner(const Capture *capture, GError **error)
 {
     g_autofree char *name = g_strconcat(subject_backend(capture), "-runner.so", NULL);
-    g_autofree char *path = files_find_library(name, error);
-    if (!path) {
-        return NULL;
-    }
-    void *plugin = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    const Runner *runner = plugin ? dlsym(plugin, "fpmap_runner") : NULL;
-    if (!runner) {
-        FAULT_SET(error, FAULT_RUN, "replay this where there is a driver for %s: %s",
-                  capture->kind == CODE_PTX ? "CUDA" : "OpenCL", dlerror());
-    }
-    return runner;
+    const char *failure = capture->kind == CODE_PTX
+                              ? "replay this where there is a driver for CUDA"
+                              : "replay this where there is a driver for OpenCL";
+    return plugin_load(name, "fpmap_runner", RTLD_LOCAL, failure, error);
 }
 
 static bool receive_code(const Runner *runner, int channel, const Order *order, GError **error)
