@@ -1,7 +1,3 @@
-/*
- * NVML comes with the driver, and its header does not come with every toolkit. The few calls that
- * are needed are declared here, so that any build can use them. They have been stable since R384.
- */
 #include "device/meter.h"
 
 #include <dlfcn.h>
@@ -9,30 +5,24 @@
 #include <string.h>
 
 #include "core/child.h"
+#include "device/nvml.h"
 #include "device/target.h"
 
 enum {
-    NVML_CLOCK_SM = 1,
     POLL_MICROSECONDS = 2000,
     PROBE_SECONDS = 60,
 };
 
-/* Each returns 0 for success. */
+#define MEMBER(result, function, ...) result (*(function))(__VA_ARGS__);
+
 typedef struct {
-    int (*nvmlInit_v2)(void);
-    int (*nvmlShutdown)(void);
-    const char *(*nvmlErrorString)(int result);
-    int (*nvmlDeviceGetHandleByUUID)(const char *uuid, void **device);
-    int (*nvmlDeviceGetTotalEnergyConsumption)(void *device, unsigned long long *millijoules);
-    int (*nvmlDeviceGetEnforcedPowerLimit)(void *device, unsigned *milliwatts);
-    int (*nvmlDeviceGetClockInfo)(void *device, int which, unsigned *megahertz);
-    int (*nvmlDeviceGetCurrentClocksThrottleReasons)(void *device, unsigned long long *reasons);
+    NVML_CALLS(MEMBER)
 } Nvml;
 
 struct Meter {
     Nvml nvml;
     bool initialised;
-    void *device;
+    NvmlDevice device;
     unsigned milliwatts;
 
     GThread *thread;
@@ -41,9 +31,9 @@ struct Meter {
     GError *fault;
 };
 
-static bool check(const Meter *meter, int result, const char *call, GError **error)
+static bool check(const Meter *meter, NvmlResult result, const char *call, GError **error)
 {
-    return result == 0 ||
+    return result == NVML_RESULT_SUCCESS ||
            FAIL(error, FAULT_RUN, "%s: %s", call, meter->nvml.nvmlErrorString(result));
 }
 
@@ -56,27 +46,42 @@ static bool find(void *library, const char *name, void *function, GError **error
     return address || FAIL(error, FAULT_RUN, "no NVML: %s", dlerror());
 }
 
-#define FIND(function) find(library, #function, &nvml->function, error)
+#define FIND(result, function, ...)                                                                \
+    found = found && find(library, #function, &nvml->function, error);
 
 static bool load(Nvml *nvml, GError **error)
 {
     void *library = dlopen("libnvidia-ml.so.1", RTLD_NOW | RTLD_LOCAL);
-    return FIND(nvmlInit_v2) && FIND(nvmlShutdown) && FIND(nvmlErrorString) &&
-           FIND(nvmlDeviceGetHandleByUUID) && FIND(nvmlDeviceGetTotalEnergyConsumption) &&
-           FIND(nvmlDeviceGetEnforcedPowerLimit) && FIND(nvmlDeviceGetClockInfo) &&
-           FIND(nvmlDeviceGetCurrentClocksThrottleReasons);
+    bool found = true;
+    NVML_CALLS(FIND)
+    return found;
+}
+
+static NvmlResult look_up(Meter *meter, const char *kind, const DeviceInfo *device)
+{
+    g_autofree char *uuid = g_strconcat(kind, device->uuid, NULL);
+    return meter->nvml.nvmlDeviceGetHandleByUUID(uuid, &meter->device);
 }
 
 /* By UUID, since NVML numbers the cards in its own order and ignores CUDA_VISIBLE_DEVICES. */
+static bool find_card(Meter *meter, const DeviceInfo *device, GError **error)
+{
+    const NvmlResult result = look_up(meter, "GPU-", device);
+    if (result != NVML_RESULT_SUCCESS && look_up(meter, "MIG-", device) == NVML_RESULT_SUCCESS) {
+        return FAIL(error, FAULT_RUN,
+                    "this is a MIG instance, and energy is counted only for a whole card");
+    }
+    return check(meter, result, "nvmlDeviceGetHandleByUUID", error);
+}
+
 static bool attach(Meter *meter, const DeviceInfo *device, GError **error)
 {
     if (target_of(device->architecture) != TARGET_NVIDIA) {
         return FAIL(error, FAULT_RUN, "energy is read through NVML, which only NVIDIA's GPUs have");
     }
-    g_autofree char *uuid = g_strconcat("GPU-", device->uuid, NULL);
     unsigned long long millijoules = 0;
     meter->initialised = load(&meter->nvml, error) && CALL(nvmlInit_v2, ());
-    return meter->initialised && CALL(nvmlDeviceGetHandleByUUID, (uuid, &meter->device)) &&
+    return meter->initialised && find_card(meter, device, error) &&
            CALL(nvmlDeviceGetTotalEnergyConsumption, (meter->device, &millijoules)) &&
            CALL(nvmlDeviceGetEnforcedPowerLimit, (meter->device, &meter->milliwatts));
 }
@@ -145,7 +150,7 @@ static bool watch(Meter *meter, GError **error)
         }
         unsigned megahertz = 0;
         unsigned long long reasons = 0;
-        if (!CALL(nvmlDeviceGetClockInfo, (meter->device, NVML_CLOCK_SM, &megahertz)) ||
+        if (!CALL(nvmlDeviceGetClockInfo, (meter->device, NVML_SM_CLOCK, &megahertz)) ||
             !CALL(nvmlDeviceGetCurrentClocksThrottleReasons, (meter->device, &reasons))) {
             return false;
         }
@@ -184,24 +189,18 @@ GArray *meter_stop(Meter *meter, GError **error)
     return g_steal_pointer(&meter->readings);
 }
 
+#define REASON(word, bit, name) {bit, name},
+
 json_t *meter_reasons(uint64_t reasons)
 {
-    /* By bit. The first is that the GPU is idle. */
-    static const char *const names[] = {
-        NULL,
-        "application clocks",
-        "power cap",
-        "hardware slowdown",
-        "sync boost",
-        "thermal limit",
-        "hardware thermal slowdown",
-        "power brake",
-        "display clocks",
-    };
+    static const struct {
+        uint64_t bit;
+        const char *name;
+    } known[] = {NVML_REASONS(REASON)};
     json_t *list = json_array();
-    for (size_t bit = 1; bit < G_N_ELEMENTS(names); bit++) {
-        if (reasons >> bit & 1) {
-            json_array_append_new(list, json_string(names[bit]));
+    for (size_t i = 0; i < G_N_ELEMENTS(known); i++) {
+        if (reasons & known[i].bit) {
+            json_array_append_new(list, json_string(known[i].name));
         }
     }
     return list;

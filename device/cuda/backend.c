@@ -26,6 +26,7 @@ static bool cuda_count(int *count, GError **error)
     return CALL(cuInit, 0) && CALL(cuDeviceGetCount, count);
 }
 
+/* Before CUDA 13, plain cuDeviceGetUuid gives every MIG instance of a card the same UUID. */
 static bool cuda_describe(int index, DeviceInfo *info, GError **error)
 {
     CUdevice device = 0;
@@ -37,7 +38,7 @@ static bool cuda_describe(int index, DeviceInfo *info, GError **error)
     int driver = 0;
     if (!(CALL(cuDeviceGet, &device, index) &&
           CALL(cuDeviceGetName, info->name, sizeof info->name, device) &&
-          CALL(cuDeviceGetUuid, &uuid, device) && CALL(cuDeviceTotalMem, &memory, device) &&
+          CALL(cuDeviceGetUuid_v2, &uuid, device) && CALL(cuDeviceTotalMem, &memory, device) &&
           CALL(cuDriverGetVersion, &driver) && ATTRIBUTE(&major, COMPUTE_CAPABILITY_MAJOR) &&
           ATTRIBUTE(&minor, COMPUTE_CAPABILITY_MINOR) && ATTRIBUTE(&kilohertz, CLOCK_RATE) &&
           ATTRIBUTE(&info->units, MULTIPROCESSOR_COUNT) && ATTRIBUTE(&info->warp_size, WARP_SIZE) &&

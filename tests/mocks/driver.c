@@ -221,7 +221,7 @@ DOES(cuStreamIsCapturing, (CUstream s, CUstreamCaptureStatus *status), OK(*statu
 DOES(cuGetErrorString, (CUresult error, const char **text), CUDA_ERROR_INVALID_VALUE)
 DOES(cuDeviceGetCount, (int *count), OK(*count = 1))
 DOES(cuDeviceGetName, (char *name, int size, CUdevice d), OK(g_strlcpy(name, "Mock card", (size_t)size)))
-DOES(cuDeviceGetUuid, (CUuuid *uuid, CUdevice d), OK(memset(uuid, 1, sizeof *uuid)))
+DOES(cuDeviceGetUuid_v2, (CUuuid *uuid, CUdevice d), OK(memset(uuid, 1, sizeof *uuid)))
 DOES(cuDeviceGetAttribute, (int *value, CUdevice_attribute a, CUdevice d), OK(*value = device_attribute(a)))
 DOES(cuEventElapsedTime, (float *time, CUevent a, CUevent b), OK(*time = 1))
 DOES(cuMemGetInfo, (size_t *available, size_t *total), OK(*available = *total = getenv("ADDRESSES_TAKEN") ? 0 : 1UL << 34))

@@ -27,7 +27,7 @@ const char *nvmlErrorString(int result)
 int nvmlDeviceGetHandleByUUID(const char *uuid, void **device)
 {
     *device = NULL;
-    return strcmp(uuid, "GPU-1234") == 0 ? 0 : NOT_FOUND;
+    return strcmp(uuid, "GPU-1234") == 0 || strcmp(uuid, "MIG-90ab") == 0 ? 0 : NOT_FOUND;
 }
 
 int nvmlDeviceGetTotalEnergyConsumption(void *device __attribute__((unused)),

@@ -63,6 +63,8 @@ TEST(the_meter_reads_the_card_with_that_uuid)
     g_autofree char *lack = meter_lack(&other);
     assert_string_equal(lack, "nvmlDeviceGetHandleByUUID: Not Found");
     assert_null(meter_lack(&card));
+    const DeviceInfo instance = {.architecture = "sm_90", .uuid = "90ab"};
+    require_fault(meter_open(&instance, &error), FAULT_RUN, "a MIG instance");
     require_fault(meter_open(&amd, &error), FAULT_RUN, "only NVIDIA");
 
     g_autoptr(Meter) meter = NULL;

@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# device/nvml.h, which is declared by hand, against NVIDIA's own header.
+# shellcheck source=tests/support/tap.sh
+source tests/support/tap.sh
+# shellcheck source=scripts/find.sh
+source scripts/find.sh
+
+every_call_and_constant_is_nvidias() {
+    local root
+    root=$(find_toolkit nvml.h "${NVML_ROOT:-}" "$(find_cuda || echo none)" "$DEPS/nvml") || skip
+    ${CC:-cc} -std=c11 -I. -isystem "$root/include" -Wno-deprecated-declarations -fsyntax-only -x c - <<'END'
+#include <nvml.h>
+
+#include "device/nvml.h"
+
+#define HOLDS(claim, subject) _Static_assert(claim, #subject);
+#define SAME_TYPE(result, function, ...) \
+    HOLDS(_Generic(&function, result (*)(__VA_ARGS__): 1, default: 0), function)
+#define SAME_BIT(word, bit, name) HOLDS(nvmlClocksThrottleReason##word == bit, word)
+
+NVML_CALLS(SAME_TYPE)
+NVML_REASONS(SAME_BIT)
+HOLDS(NVML_SUCCESS == (int)NVML_RESULT_SUCCESS, NVML_RESULT_SUCCESS)
+HOLDS(NVML_CLOCK_SM == (int)NVML_SM_CLOCK, NVML_SM_CLOCK)
+END
+}
+
+run_tests every_call_and_constant_is_nvidias
