@@ -7,9 +7,12 @@
  * As processes, compiles run in parallel with no lock between them, and a compiler that aborts, as
  * hipRTC does on an architecture that it does not know, takes nothing else with it.
  */
+#include <dlfcn.h>
 #include <malloc.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "core/fault.h"
 
@@ -47,11 +50,25 @@ static bool check(RTC(Result) result, const char *call, GError **error)
 
 #define CALL(function, ...) check(RTC(function)(__VA_ARGS__), #function, error)
 
+/*
+ * The first line is for people, and all of it keys the cache. It tells of the library's own file,
+ * since NVRTC's version leaves out the update, and hipRTC's is 9.0 in release after release.
+ */
 static bool print_version(GError **error)
 {
+    Dl_info library;
+    char path[PATH_MAX];
+    struct stat file;
+    const char *inside = RTC(GetErrorString)(RTC_SUCCESS);
+    if (!dladdr(inside, &library) || !realpath(library.dli_fname, path) || stat(path, &file) != 0) {
+        return FAIL(error, FAULT_RUN, "cannot find the file of " RTC_NAME "'s library");
+    }
     int major = 0;
     int minor = 0;
-    return CALL(Version, &major, &minor) && printf(RTC_NAME " %d.%d\n", major, minor) > 0;
+    return CALL(Version, &major, &minor) &&
+           (FOR_AMD ? printf(RTC_NAME " (%s)\n", basename(path))
+                    : printf(RTC_NAME " %d.%d\n", major, minor)) > 0 &&
+           printf("%s has %lld bytes\n", basename(path), (long long)file.st_size) > 0;
 }
 
 static bool print_log(RTC(Program) program, GError **error)

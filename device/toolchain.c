@@ -88,15 +88,15 @@ static char *architecture_option(const char *backend, const char *architecture, 
 
 static bool identify(Toolchain *toolchain, const char *const *compiler, GError **error)
 {
-    toolchain->version = ask(compiler, "--version", error);
-    if (!toolchain->version) {
+    g_autofree char *versions = ask(compiler, "--version", error);
+    if (!versions) {
         return false;
     }
-    toolchain->version[strcspn(toolchain->version, "\n")] = '\0';
+    toolchain->version = g_strndup(versions, strcspn(versions, "\n"));
     /* Its macros say what "native" means here, which matters when nodes share a cache. */
     toolchain->identity = toolchain->target == TARGET_CPU
                               ? ask(compiler, NATIVE_OPTIONS " -E -dM -x c++ /dev/null", error)
-                              : g_strdup(toolchain->version);
+                              : g_steal_pointer(&versions);
     return toolchain->identity != NULL;
 }
 
