@@ -8,6 +8,10 @@ typedef struct {
     int per_clock[PIPE_COUNT]; /* for one unit; 0 where it is unknown or differs between models */
 } Chip;
 
+/*
+ * From gfx90a on, the f32 figure takes packed instructions, which the compiler makes of two chains:
+ * v_fma_f32 alone reaches half of it.
+ */
 /* clang-format off */
 static const Chip chips[] = {
     /*                                           tensor cores, dense */

@@ -22,25 +22,49 @@ static bool hip_count(int *count, GError **error)
 }
 
 #if defined(__HIP_PLATFORM_NVIDIA__)
-static bool describe_platform(int index G_GNUC_UNUSED, const hipDeviceProp_t *properties,
+static bool describe_platform(const hipDeviceProp_t *properties, const hipUUID *uuid,
                               DeviceInfo *info, GError **error G_GNUC_UNUSED)
 {
     g_snprintf(info->architecture, sizeof info->architecture, "sm_%d%d", properties->major,
                properties->minor);
+    g_snprintf(info->driver, sizeof info->driver, "HIP %d.%d", HIP_VERSION_MAJOR,
+               HIP_VERSION_MINOR);
+    backend_format_uuid(info, uuid->bytes);
     info->timer_hz = 1e9;
     info->cycle_counter = true;
     return true;
 }
 #else
-static bool describe_platform(int index G_GNUC_UNUSED, const hipDeviceProp_t *properties,
-                              DeviceInfo *info, GError **error G_GNUC_UNUSED)
+/*
+ * AMD's UUID is text: the 16 digits that rocminfo shows, or XX for every card that has none. Ranks
+ * would take such cards for one, so those go by their slots.
+ */
+static void identify(const hipDeviceProp_t *properties, const hipUUID *uuid, DeviceInfo *info)
 {
+    if (g_ascii_isxdigit(uuid->bytes[0])) {
+        g_snprintf(info->uuid, sizeof info->uuid, "%.*s", (int)sizeof uuid->bytes, uuid->bytes);
+    } else {
+        g_snprintf(info->uuid, sizeof info->uuid, "pci-%04x:%02x:%02x", properties->pciDomainID,
+                   properties->pciBusID, properties->pciDeviceID);
+    }
+}
+
+static bool describe_platform(const hipDeviceProp_t *properties, const hipUUID *uuid,
+                              DeviceInfo *info, GError **error)
+{
+    int version = 0;
+    if (!CALL(hipRuntimeGetVersion, &version)) {
+        return false;
+    }
     g_strlcpy(info->architecture, properties->gcnArchName, sizeof info->architecture);
-    /* From gfx11 on, the cycle counter has 20 bits and wraps within a millisecond. */
-    info->cycle_counter = properties->major < 11;
+    g_snprintf(info->driver, sizeof info->driver, "HIP %d.%d", version / 10000000,
+               version / 100000 % 100);
+    identify(properties, uuid, info);
+    /* From gfx1030 on, compilers may read a counter of 20 bits, which wraps in a millisecond. */
+    info->cycle_counter = 10 * properties->major + properties->minor < 103;
 #if HIP_VERSION_MAJOR >= 6
     int kilohertz = 0;
-    if (!CALL(hipDeviceGetAttribute, &kilohertz, hipDeviceAttributeWallClockRate, index)) {
+    if (!CALL(hipDeviceGetAttribute, &kilohertz, hipDeviceAttributeWallClockRate, info->index)) {
         return false;
     }
     info->timer_hz = kilohertz * 1e3;
@@ -59,16 +83,13 @@ static bool hip_describe(int index, DeviceInfo *info, GError **error)
         return false;
     }
     g_strlcpy(info->name, properties.name, sizeof info->name);
-    g_snprintf(info->driver, sizeof info->driver, "HIP %d.%d", HIP_VERSION_MAJOR,
-               HIP_VERSION_MINOR);
-    backend_format_uuid(info, uuid.bytes);
-    info->units = properties.multiProcessorCount;
+    info->units = properties.multiProcessorCount; /* on RDNA, each is a pair of compute units */
     info->warp_size = properties.warpSize;
     info->threads_per_unit = properties.maxThreadsPerMultiProcessor;
     info->clock_hz = properties.clockRate * 1e3;
     info->shared_bytes = (int)properties.sharedMemPerBlock;
     info->memory_bytes = (double)properties.totalGlobalMem;
-    return describe_platform(index, &properties, info, error);
+    return describe_platform(&properties, &uuid, info, error);
 }
 
 static bool hip_open(int index, GError **error)
