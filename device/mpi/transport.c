@@ -23,7 +23,11 @@ static bool mpi_start(int *rank, int *count, GError **error)
     int provided = 0;
     return CALL(MPI_Init_thread, NULL, NULL, MPI_THREAD_FUNNELED, &provided) &&
            CALL(MPI_Comm_set_errhandler, MPI_COMM_WORLD, MPI_ERRORS_RETURN) &&
-           CALL(MPI_Comm_rank, MPI_COMM_WORLD, rank) && CALL(MPI_Comm_size, MPI_COMM_WORLD, count);
+           CALL(MPI_Comm_rank, MPI_COMM_WORLD, rank) &&
+           CALL(MPI_Comm_size, MPI_COMM_WORLD, count) &&
+           (provided >= MPI_THREAD_FUNNELED ||
+            FAIL(error, FAULT_RUN,
+                 "this MPI was built for processes of one thread, and fpmap's have several"));
 }
 
 static bool mpi_stop(GError **error)
@@ -61,13 +65,17 @@ static bool mpi_receive(int from, void *bytes, size_t size, GError **error)
                                      &pending[pending_count++]);
 }
 
+/* Of a message that has failed, MPI_Waitall gives no reason, and Open MPI 4.1's may not return. */
 static bool mpi_wait(GError **error)
 {
-    MPI_Status statuses[TRANSPORT_PENDING_LIMIT];
     const int count = pending_count;
     pending_count = 0;
-    /* NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): other calls made the requests */
-    return CALL(MPI_Waitall, count, pending, statuses);
+    bool arrived = true;
+    for (int i = 0; arrived && i < count; i++) {
+        /* NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): other calls made the requests */
+        arrived = CALL(MPI_Wait, &pending[i], MPI_STATUS_IGNORE);
+    }
+    return arrived;
 }
 
 const Transport fpmap_transport = {
