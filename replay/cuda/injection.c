@@ -41,6 +41,9 @@ static const Watched watched[] = {
     WATCH(cuStreamBeginCapture, CALL_BEGIN_CAPTURE),
     WATCH(cuStreamBeginCapture_v2, CALL_BEGIN_CAPTURE),
     WATCH(cuStreamBeginCaptureToGraph, CALL_BEGIN_CAPTURE),
+#if CUDA_VERSION >= 13050
+    WATCH(cuStreamBeginRecaptureToGraph, CALL_BEGIN_CAPTURE),
+#endif
     WATCH(cuStreamEndCapture, CALL_END_CAPTURE),
 };
 
@@ -54,6 +57,11 @@ static _Thread_local struct {
     LaunchCall launch;
     Capture *capture;
 } thread;
+
+SAME_PLACE(cuLaunchKernel, kernelParams, cuLaunchCooperativeKernel, kernelParams);
+SAME_PLACE(cuLaunchKernel_ptsz, extra, cuLaunchKernel, extra);
+SAME_PLACE(cuLaunchKernelEx_ptsz, extra, cuLaunchKernelEx, extra);
+SAME_PLACE(cuLaunchCooperativeKernel_ptsz, kernelParams, cuLaunchCooperativeKernel, kernelParams);
 
 static LaunchCall read_extended(const cuLaunchKernelEx_params *call)
 {

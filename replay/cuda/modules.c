@@ -147,6 +147,11 @@ static void note_linked(const cuLinkComplete_params *call)
     }
 }
 
+SAME_PLACE(cuModuleLoadDataEx, image, cuModuleLoadData, image);
+SAME_PLACE(cuModuleLoadFatBinary, fatCubin, cuModuleLoadData, image);
+SAME_PLACE(cuLinkAddData, size, cuLinkAddData_v2, size);
+SAME_PLACE(cuLinkAddFile, path, cuLinkAddFile_v2, path);
+
 #define AS(call) ((const call##_params *)parameters)
 
 void modules_note(CUpti_CallbackId call, const void *parameters)
@@ -157,8 +162,8 @@ void modules_note(CUpti_CallbackId call, const void *parameters)
         note_load(*AS(cuModuleLoad)->module, NULL, NULL, AS(cuModuleLoad)->fname);
         break;
     case CUPTI_DRIVER_TRACE_CBID_cuModuleLoadData:
-    case CUPTI_DRIVER_TRACE_CBID_cuModuleLoadDataEx:    /* whose parameters start in the same way */
-    case CUPTI_DRIVER_TRACE_CBID_cuModuleLoadFatBinary: /* likewise */
+    case CUPTI_DRIVER_TRACE_CBID_cuModuleLoadDataEx:
+    case CUPTI_DRIVER_TRACE_CBID_cuModuleLoadFatBinary:
         note_load(*AS(cuModuleLoadData)->module, NULL, AS(cuModuleLoadData)->image, NULL);
         break;
     case CUPTI_DRIVER_TRACE_CBID_cuLibraryLoadData:

@@ -2,9 +2,17 @@
 #ifndef REPLAY_CUDA_MODULES_H
 #define REPLAY_CUDA_MODULES_H
 
+#include <stddef.h>
+
 #include <cupti.h>
 
 #include "core/fault.h"
+
+/* Some calls' parameters are read as another's, which is right while a member has the same place.
+ */
+#define SAME_PLACE(call, member, other, other_member)                                              \
+    _Static_assert(offsetof(call##_params, member) == offsetof(other##_params, other_member),      \
+                   #call " differs from " #other)
 
 /* A CUmodule or a CUlibrary. */
 typedef struct {
