@@ -120,6 +120,15 @@ static void buffers(void)
     run_scale(kernel_named("scale"), 2);
 }
 
+static void rebuild(void)
+{
+    cl_program program = built(load_source());
+    cl_kernel kernel = made(clCreateKernel(program, "scale", NULL));
+    g_assert_cmpint(clBuildProgram(program, 0, NULL, "-D SIGN=1", NULL, NULL), ==,
+                    CL_INVALID_OPERATION);
+    run_scale(kernel, 2);
+}
+
 static void sub_buffer(void)
 {
     cl_kernel kernel = kernel_named("scale");
@@ -348,7 +357,7 @@ static const struct {
     SCENARIO(clone_and_link), SCENARIO(svm),          SCENARIO(usm),
     SCENARIO(constant),       SCENARIO(out_of_order), SCENARIO(user_event),
     SCENARIO(threads),        SCENARIO(binary),       SCENARIO(image),
-    SCENARIO(command_buffer), SCENARIO(callback),
+    SCENARIO(command_buffer), SCENARIO(callback),     SCENARIO(rebuild),
 };
 
 int main(int argc, char **argv)

@@ -11,6 +11,11 @@
 
 #define EXPORT __attribute__((visibility("default")))
 
+/* Headers before 2023 lack it. */
+#ifndef CL_LAYER_NAME
+#define CL_LAYER_NAME 0x4241
+#endif
+
 /* ISO C has no cast between these. */
 typedef union {
     void *object;

@@ -50,13 +50,19 @@ static void free_program(void *data)
     g_free(program);
 }
 
+static GArray *new_units(void)
+{
+    GArray *units = g_array_new(FALSE, FALSE, sizeof(Unit));
+    g_array_set_clear_func(units, clear_unit);
+    return units;
+}
+
 static Program *new_program(void)
 {
     Program *program = g_new0(Program, 1);
     program->holders = 1;
     program->constants = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    program->units = g_array_new(FALSE, FALSE, sizeof(Unit));
-    g_array_set_clear_func(program->units, clear_unit);
+    program->units = new_units();
     return program;
 }
 
@@ -132,37 +138,53 @@ static cl_int set_constant(cl_program handle, cl_uint id, size_t size, const voi
     return status;
 }
 
-/* Before the driver has it, whose callback may already launch. */
-static void note_compile(cl_program handle, const char *options, bool has_headers)
+/* Before the driver has it, whose callback may already launch. Returns the earlier units. */
+static GArray *note_compile(cl_program handle, const char *options, bool has_headers)
 {
     g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
     Program *program = g_hash_table_lookup(programs, handle);
     if (!program || !program->given) {
-        return;
+        return NULL;
     }
     const CodeKind kind = g_array_index(program->units, Unit, 0).kind;
     g_autoptr(GBytes) code = g_hash_table_size(program->constants) > 0
                                  ? module_specialize(program->given, program->constants)
                                  : g_bytes_ref(program->given);
-    g_array_set_size(program->units, 0);
+    GArray *earlier = program->units;
+    program->units = new_units();
     add_unit(program, (Unit){kind, code, (char *)options,
                              has_headers && kind == CODE_OPENCL_C ? with_headers : NULL});
+    return earlier;
+}
+
+/* A driver refuses to build a program that has kernels, and those go on with the earlier code. */
+static cl_int note_outcome(cl_int status, cl_program handle, GArray *earlier)
+{
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
+    Program *program = g_hash_table_lookup(programs, handle);
+    if (status != CL_SUCCESS && program && earlier) {
+        g_array_unref(program->units);
+        program->units = g_array_ref(earlier);
+    }
+    return status;
 }
 
 static cl_int build(cl_program handle, cl_uint count, const cl_device_id *devices,
                     const char *options, void (*notify)(cl_program, void *), void *data)
 {
-    note_compile(handle, options, false);
-    return next->clBuildProgram(handle, count, devices, options, notify, data);
+    g_autoptr(GArray) earlier = note_compile(handle, options, false);
+    return note_outcome(next->clBuildProgram(handle, count, devices, options, notify, data), handle,
+                        earlier);
 }
 
 static cl_int compile(cl_program handle, cl_uint count, const cl_device_id *devices,
                       const char *options, cl_uint header_count, const cl_program *headers,
                       const char **names, void (*notify)(cl_program, void *), void *data)
 {
-    note_compile(handle, options, header_count > 0);
-    return next->clCompileProgram(handle, count, devices, options, header_count, headers, names,
-                                  notify, data);
+    g_autoptr(GArray) earlier = note_compile(handle, options, header_count > 0);
+    const cl_int status = next->clCompileProgram(handle, count, devices, options, header_count,
+                                                 headers, names, notify, data);
+    return note_outcome(status, handle, earlier);
 }
 
 static cl_program link_programs(cl_context context, cl_uint count, const cl_device_id *devices,

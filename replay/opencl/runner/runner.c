@@ -49,12 +49,12 @@ static bool create_program(GBytes *code, bool is_spirv, GError **error)
     size_t size = 0;
     const char *data = g_bytes_get_data(code, &size);
     cl_int status = CL_SUCCESS;
-    if (is_spirv && !state.target.takes_spirv) {
+    if (is_spirv && !state.target.take_spirv) {
         return FAIL(error, FAULT_RUN, "%s takes no SPIR-V: `make opencl` installs a PoCL that does",
                     state.target.info.name);
     }
     state.program = is_spirv
-                        ? clCreateProgramWithIL(state.target.context, data, size, &status)
+                        ? state.target.take_spirv(state.target.context, data, size, &status)
                         : clCreateProgramWithSource(state.target.context, 1, &data, &size, &status);
     return opencl_check(status, "take the kernel's code", error);
 }

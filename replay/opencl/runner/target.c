@@ -88,17 +88,35 @@ static void ask_text(cl_device_id device, cl_device_info question, char *answer,
     g_strlcpy(answer, g_strstrip(line), size);
 }
 
+/* Before OpenCL 2.1 only an extension takes it, and the loader's own call would crash. */
+static TakeSpirv *find_spirv_call(cl_device_id device, const char *version)
+{
+    char languages[256];
+    ask_text(device, CL_DEVICE_IL_VERSION, languages, sizeof languages);
+    if (!strstr(languages, "SPIR-V")) {
+        return NULL;
+    }
+    if (strverscmp(version, "OpenCL 2.1") >= 0) {
+        return clCreateProgramWithIL;
+    }
+    cl_platform_id platform = NULL;
+    if (clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL) !=
+        CL_SUCCESS) {
+        return NULL;
+    }
+    void *call = clGetExtensionFunctionAddressForPlatform(platform, "clCreateProgramWithILKHR");
+    return G_GNUC_EXTENSION(TakeSpirv *) call;
+}
+
 static Target describe(cl_device_id device, cl_uint index)
 {
     Target target = {.info = {.backend = "opencl", .index = (int)index}, .device = device};
     DeviceInfo *info = &target.info;
-    char languages[256];
     cl_device_svm_capabilities svm = 0;
     ask_text(device, CL_DEVICE_NAME, info->name, sizeof info->name);
     ask_text(device, CL_DEVICE_VERSION, info->architecture, sizeof info->architecture);
     ask_text(device, CL_DRIVER_VERSION, info->driver, sizeof info->driver);
-    ask_text(device, CL_DEVICE_IL_VERSION, languages, sizeof languages);
-    target.takes_spirv = strstr(languages, "SPIR-V") != NULL;
+    target.take_spirv = find_spirv_call(device, info->architecture);
     target.has_svm =
         clGetDeviceInfo(device, CL_DEVICE_SVM_CAPABILITIES, sizeof svm, &svm, NULL) == CL_SUCCESS &&
         svm != 0;
@@ -107,7 +125,7 @@ static Target describe(cl_device_id device, cl_uint index)
 
 static int suitability(const Target *target, const Capture *capture)
 {
-    return 2 * target->takes_spirv + (strcmp(target->info.name, capture->device) == 0);
+    return 2 * (target->take_spirv != NULL) + (strcmp(target->info.name, capture->device) == 0);
 }
 
 static bool choose(Target *target, const Capture *capture, const char *wanted, GError **error)

@@ -6,12 +6,14 @@
 #include "replay/opencl/status.h"
 #include "replay/recording/capture.h"
 
+typedef cl_program TakeSpirv(cl_context context, const void *code, size_t size, cl_int *status);
+
 typedef struct {
     DeviceInfo info;
     cl_device_id device;
     cl_context context;
     cl_command_queue queue; /* in order, and timed */
-    bool takes_spirv;
+    TakeSpirv *take_spirv;  /* or NULL */
     bool has_svm;
 } Target;
 
