@@ -43,7 +43,9 @@ endif
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wdouble-promotion -Wformat=2 -Wundef \
     -Wstrict-prototypes -Wmissing-prototypes -Wvla $(if $(WERROR),-Werror)
 SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
-LANGUAGE = -std=c11 -D_GNU_SOURCE -I. -fopenmp $(GLIB_CFLAGS) $(PACKAGE_CFLAGS)
+# Later releases of GLib deprecate calls whose replacements the oldest that we support lacks.
+GLIB_API := -DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_68
+LANGUAGE = -std=c11 -D_GNU_SOURCE -I. -fopenmp $(GLIB_API) $(GLIB_CFLAGS) $(PACKAGE_CFLAGS)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 
 # An old-style rpath also serves the libraries' own needs, which is what lets dist move.
