@@ -98,9 +98,9 @@ HIP_COMPILER := $(HIP_LIBS) $(HIPRTC_LIBRARY)
 endif
 
 $(PLUGINS)/cuda.so: TOOLKIT = -shared -fPIC $(CUDA_CFLAGS) $(CUDA_STUBS) -lcuda
-$(PLUGINS)/nvrtc: TOOLKIT = $(CUDA_CFLAGS) $(CUDA_LIBS) -lnvrtc -Wl,-rpath,/usr/local/cuda/lib64
+$(PLUGINS)/nvrtc: TOOLKIT = $(CUDA_CFLAGS) $(CUDA_LIBS) -lnvrtc -ldl -Wl,-rpath,/usr/local/cuda/lib64
 $(PLUGINS)/hip.so: TOOLKIT = -shared -fPIC $(HIP_CFLAGS) $(HIP_RUNTIME)
-$(PLUGINS)/hiprtc: TOOLKIT = -DRTC_HIP $(HIP_CFLAGS) $(HIP_COMPILER)
+$(PLUGINS)/hiprtc: TOOLKIT = -DRTC_HIP $(HIP_CFLAGS) $(HIP_COMPILER) -ldl
 $(PLUGINS)/mpi.so: TOOLKIT = -shared -fPIC $(MPI_CFLAGS) $(MPI_LIBS)
 $(PLUGINS)/mpi.so: device/mpi/transport.c device/transport.h
 $(PLUGINS)/cuda.so: device/cuda/backend.c
@@ -145,7 +145,8 @@ run: all
 
 TEST_SOURCES := $(wildcard tests/*/test_*.c)
 # These try headers, documents, packages and the page, so a sanitized build has nothing new to show them.
-PLAIN_SCRIPTS := tests/formats/% tests/docs/% tests/scripts/% tests/report/test_browser.sh
+PLAIN_SCRIPTS := tests/formats/% tests/docs/% tests/scripts/% tests/report/test_browser.sh \
+    tests/device/test_nvml.sh
 TEST_SCRIPTS := $(filter-out $(if $(SANITIZE),$(PLAIN_SCRIPTS)),$(wildcard tests/*/test_*.sh))
 SUPPORT_SOURCES := $(wildcard tests/support/*.c)
 TESTS := $(patsubst tests/%.c,$(BUILD)/tests/%,$(subst /test_,_,$(TEST_SOURCES)))
@@ -164,6 +165,8 @@ $(TESTS): $(BUILD)/libsupport.a $(BUILD)/libfpmap.a
 	@$(LINK) $(filter %.o,$^) $(filter %.a,$^) $(CMOCKA_LIBS) $(LIBS) -o $@
 
 $(BUILD)/mocks/nvml.so: private MOCK = -Wl,-soname,libnvidia-ml.so.1
+$(BUILD)/mocks/hip.so: private MOCK = $(HIP_CFLAGS)
+$(BUILD)/mocks/opencl_2_0.so: private MOCK = $(OPENCL_CFLAGS)
 $(BUILD)/mocks/card.so: private MOCK = $(wildcard device/cpu/*.c) -ldl -lm
 $(BUILD)/mocks/card.so: $(wildcard device/cpu/*.[ch])
 $(BUILD)/mocks/%.so: tests/mocks/%.c device/backend.h replay/runner.h replay/recording/capture.h \
@@ -171,8 +174,11 @@ $(BUILD)/mocks/%.so: tests/mocks/%.c device/backend.h replay/runner.h replay/rec
 	@mkdir -p $(@D)
 	@$(COMPILE) -MF /dev/null -shared -fPIC $(LDFLAGS) $< $(MOCK) $(GLIB_LIBS) -o $@
 
-# The driver's mocks need CUDA's headers, and have their rules in replay/cuda.
-MOCKS := $(patsubst tests/%.c,$(BUILD)/%.so,$(filter-out tests/mocks/driver%,$(wildcard tests/mocks/*.c)))
+# Some mocks need a toolkit's headers. Those of CUDA's driver have their rules in replay/cuda.
+UNBUILT_MOCKS := driver% $(if $(HAVE_OPENCL),,opencl%) $(if $(HAVE_HIP),,hip) \
+    $(if $(filter nvidia,$(HIP_PLATFORM)),hip)
+MOCKS := $(patsubst %,$(BUILD)/mocks/%.so,$(filter-out $(UNBUILT_MOCKS), \
+    $(basename $(notdir $(wildcard tests/mocks/*.c)))))
 
 test: all $(TESTS) $(MOCKS)
 	@tests/run.sh $(BUILD) $(filter $(BUILD)/tests/$(ONLY)%,$(TESTS)) \

@@ -188,6 +188,12 @@ install_cuda() {
     return 1
 }
 
+# The program declares NVML's calls itself, and a test holds them against this header.
+install_nvml_header() {
+    find_toolkit nvml.h '' "$(find_cuda || echo none)" "$DEPS/nvml" >/dev/null ||
+        install_from_conda "$DEPS/nvml" cuda-nvml-dev
+}
+
 # NVIDIA's read the code of every earlier toolkit, so it takes the newest, in a folder of their own.
 install_disassemblers() {
     local -a missing
@@ -325,7 +331,10 @@ done
 install_packages "${needs[@]}"
 install_packages "${wanted[@]}" || say "going on without"
 case $cuda in
-needed) install_cuda ;;
+needed)
+    install_cuda
+    install_nvml_header || say "going on without NVML's header"
+    ;;
 wanted) install_cuda || say "going on without, so the GPU will not be used" ;;
 esac
 case $disassemblers in
