@@ -1,6 +1,9 @@
 /*
  * The CUDA recorder. The driver loads it from CUDA_INJECTION64_PATH, and CUPTI then shows it the
  * program's calls of the driver, on the way in and on the way out.
+ *
+ * CUPTI's manual lets a callback only synchronise. A snapshot also queries and copies there, which
+ * works with CUDA 13.0's driver and is not promised by any.
  */
 #include <stdatomic.h>
 
