@@ -142,6 +142,12 @@ TEST(buffers_are_saved_even_if_the_host_may_not_read_them)
     assert_int_equal(element(allocation_at(capture, 1)->before, 9), 9);
 }
 
+TEST(a_build_that_is_refused_leaves_the_earlier_options)
+{
+    g_autoptr(Capture) capture = record_and_replay("rebuild", -2 * RAMP_SUM);
+    assert_string_equal(capture->options, "-D SIGN=-1");
+}
+
 TEST(a_sub_buffer_is_a_place_in_its_parent)
 {
     g_autoptr(Capture) capture = record_and_replay("sub_buffer", -LOWER_SUM);
@@ -229,6 +235,19 @@ TEST(what_cannot_be_saved_is_refused_and_still_runs)
     }
 }
 
+TEST(a_device_before_2_1_takes_spirv_through_its_extension)
+{
+    g_autofree char *folder = scratch_folder();
+    g_autofree char *layer = g_build_filename(g_getenv("FPMAP_BUILD"), "mocks/opencl_2_0.so", NULL);
+    g_auto(Outcome) recorded G_GNUC_UNUSED = run_recorded("constant", folder, RAMP_SUM + 1000, 0);
+    g_auto(Outcome) replayed =
+        invoke((Invocation){WORDS("replay", folder, "--as", "ieee", "--json"),
+                            .environment = WORDS("OPENCL_LAYERS", layer)},
+               0);
+    require_contains(replayed.output, "OpenCL 2.0 ");
+    require_contains(replayed.output, "\"identical\":true");
+}
+
 TEST(the_layer_exports_what_old_and_new_loaders_look_for)
 {
     g_autofree char *path = need("opencl-recorder.so");
@@ -309,6 +328,7 @@ TEST(only_opencls_own_options_reach_clang)
 }
 
 RUN_TESTS(cmocka_unit_test(buffers_are_saved_even_if_the_host_may_not_read_them),
+          cmocka_unit_test(a_build_that_is_refused_leaves_the_earlier_options),
           cmocka_unit_test(a_sub_buffer_is_a_place_in_its_parent),
           cmocka_unit_test(local_memory_null_and_the_shape_are_saved_and_survive_translation),
           cmocka_unit_test(a_clone_of_a_linked_kernel_has_its_own_arguments),
@@ -318,6 +338,7 @@ RUN_TESTS(cmocka_unit_test(buffers_are_saved_even_if_the_host_may_not_read_them)
           cmocka_unit_test(memory_is_copied_after_the_wait_list),
           cmocka_unit_test(each_threads_launch_is_saved_apart),
           cmocka_unit_test(what_cannot_be_saved_is_refused_and_still_runs),
+          cmocka_unit_test(a_device_before_2_1_takes_spirv_through_its_extension),
           cmocka_unit_test(the_layer_exports_what_old_and_new_loaders_look_for),
           cmocka_unit_test(the_control_block_starts_as_given_and_then_zeros),
           cmocka_unit_test(a_compilers_error_names_the_line),
