@@ -1,0 +1,26 @@
+#!/usr/bin/env bash
+# Stands in for fpmap in the manual's commands, and makes each one small by the same rule. What a
+# command chooses for itself is kept, except --full.
+
+# One subject from each suite.
+SUBJECTS=mul,cbrt,horner,cg,7pt
+
+arguments=()
+for argument in "$@"; do
+    [ "$argument" = --full ] || arguments+=("$argument")
+done
+
+unless_given() {
+    [[ " ${arguments[*]} " == *" $1"[\ =]* ]] || arguments+=("$@")
+}
+
+case $1 in
+run | sum | variance | app | math | eval | tune | stencil)
+    unless_given --quick
+    unless_given --formats f32
+    ;;&
+run) unless_given --only $SUBJECTS ;;&
+run | stencil) unless_given --variants default ;;
+replay) unless_given --samples 3 ;;
+esac
+exec "$FPMAP_BUILD/fpmap" "${arguments[@]}"
