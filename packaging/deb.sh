@@ -79,7 +79,7 @@ name_libraries_left_behind
 find_relations
 follow_debian_policy
 
-(cd "$work" && dpkg-gencontrol -l"$documents/changelog.gz" -P"$package")
+(cd "$work" && dpkg-gencontrol -Vshlibs:Suggests= -l"$documents/changelog.gz" -P"$package")
 (cd "$package" && find usr -type f | LC_ALL=C sort | xargs -d '\n' md5sum >DEBIAN/md5sums)
 file=$build/fpmap_${version}_$(dpkg --print-architecture).deb
 dpkg-deb --root-owner-group --build "$package" "$file" >/dev/null

@@ -11,8 +11,8 @@ set -euo pipefail
 source packaging/tree.sh
 
 [[ $PREFIX == /* ]] || fail "PREFIX must start with /, and '$PREFIX' does not"
-root=${DESTDIR:-}$PREFIX
-MANIFEST=lib/fpmap/manifest
+root=$(realpath -m -- "${DESTDIR:-}$PREFIX")
+manifest=$root/lib/fpmap/manifest
 
 make_tree() {
     lay_out
@@ -26,62 +26,65 @@ make_tree() {
     fi
 }
 
-# Folders end in a slash, and come after what they hold.
-list_new_entries() {
+# Fails unless the folder, or else the nearest above it that exists, can be written.
+check_writable() {
+    local folder=$1
+    while [ ! -e "$folder" ]; do
+        folder=$(dirname "$folder")
+    done
+    [[ -d $folder && -w $folder ]] || fail "cannot write in ${folder%/}: use sudo, or another PREFIX"
+}
+
+# In the manifest a folder ends in a slash, and comes after what it holds.
+listed_files() {
+    [ ! -e "$manifest" ] || sed '/\/$/d' "$manifest"
+}
+
+listed_folders() {
+    [ ! -e "$manifest" ] || sed -n '/\/$/p' "$manifest"
+}
+
+folders_to_make() {
     local folder
-    find "$tree" ! -type d -printf '%P\n' | sort
-    find "$tree" -depth -type d -printf '%P/\n' | while read -r folder; do
+    find "$tree" -type d -printf '%P/\n' | while read -r folder; do
+        check_writable "$root/$folder"
         [ -d "$root/$folder" ] || echo "$folder"
     done
 }
 
-# Says so before anything is removed or copied.
-check_writable() {
-    local folder
-    find "$tree" -type d -printf '%P\n' | while read -r folder; do
-        folder=$root/$folder
-        while [ ! -e "$folder" ]; do
-            folder=$(dirname "$folder")
-        done
-        [[ -d $folder && -w $folder ]] || fail "cannot write in $folder: use sudo, or another PREFIX"
-    done
+remove_listed_files() {
+    [ ! -e "$manifest" ] || listed_files | (cd "$root" && xargs -d '\n' rm -f --)
+}
+
+# The manifest goes first, so that an installation that fills the disk can still be removed. Folders
+# that are there already keep their owner and mode, and may be links.
+copy_tree() {
+    local files folders
+    files=$(find "$tree" ! -type d -printf '%P\n' | sort)
+    folders=$({ listed_folders && folders_to_make; } | LC_ALL=C sort -ru)
+    remove_listed_files
+    mkdir -p "${manifest%/*}"
+    printf '%s\n' "$files" ${folders:+"$folders"} >"$manifest"
+    (cd "$tree" && xargs -d '\n' cp -P --parents --remove-destination -t "$root" <<<"$files")
 }
 
 # A folder in which someone has put files of their own stays.
 remove_installation() {
-    local entry
-    local -a entries files=() folders=()
-    mapfile -t entries <"$root/$MANIFEST"
-    for entry in "${entries[@]}"; do
-        if [[ $entry != */ ]]; then
-            files+=("$root/$entry")
-        elif [ -d "$root/$entry" ]; then
-            folders+=("$root/$entry")
-        fi
+    local folder
+    local -a folders
+    mapfile -t folders < <(listed_folders)
+    remove_listed_files
+    rm "$manifest"
+    for folder in "${folders[@]}"; do
+        [ ! -d "$root/$folder" ] || rmdir --ignore-fail-on-non-empty "$root/$folder"
     done
-    rm -f -- "${files[@]}"
-    rm -- "$root/$MANIFEST"
-    [ ${#folders[@]} = 0 ] || rmdir --ignore-fail-on-non-empty -- "${folders[@]}"
 }
 
-# The list goes first, so that an installation that fills the disk can still be removed. Folders
-# that are there already keep their owner and mode, and may be links.
-copy_tree() {
-    local entries
-    entries=$(list_new_entries)
-    mkdir -p -- "$root/${MANIFEST%/*}"
-    echo "$entries" >"$root/$MANIFEST"
-    find "$tree" ! -type d -printf '%P\n' |
-        tar -C "$tree" -cf - -T - | tar -C "$root" -xmf - --no-same-owner
-}
-
-name_missing_programs() {
-    local program need path
-    while read -r program need; do
-        if ! path=$(type -P "$program") || in_checkout "$path"; then
-            say "$need $program on the PATH, and this machine has none outside the checkout"
-        fi
-    done <<<$'gnuplot figures need\nc++ the CPU device needs'
+say_if_missing() {
+    local program=$1 purpose=$2 path
+    if ! path=$(type -P "$program") || in_checkout "$path"; then
+        say "for $purpose, put $program on the PATH: this machine has none outside the checkout"
+    fi
 }
 
 case $1 in
@@ -90,17 +93,17 @@ install)
     tree=$(mktemp -d)
     trap 'rm -rf "$tree"' EXIT
     make_tree
-    check_writable
-    [ ! -e "$root/$MANIFEST" ] || remove_installation
     copy_tree
     if [ -z "${DESTDIR:-}" ]; then
         scripts/setup.sh runtime
-        name_missing_programs
+        say_if_missing gnuplot figures
+        say_if_missing c++ 'the CPU device'
     fi
     echo "fpmap $(version_of_build) is installed in $root"
     ;;
 uninstall)
-    [ -e "$root/$MANIFEST" ] || fail "\`make install\` has put nothing in $root: it has no $MANIFEST"
+    [ -e "$manifest" ] || fail "\`make install\` has put nothing in $root: there is no $manifest"
+    check_writable "${manifest%/*}"
     remove_installation
     echo "fpmap is removed from $root"
     ;;

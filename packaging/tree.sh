@@ -63,7 +63,10 @@ nvidia_libraries() {
         [ -e "$user" ] || continue
         libraries_of "$user" | while read -r library; do
             case ${library##*/} in
-            libnvrtc.so.*) printf '%s\n' "$library" "${library%/*}"/libnvrtc-builtins.so.* ;;
+            libnvrtc.so.*)
+                echo "$library"
+                find "${library%/*}/" -maxdepth 1 -regex '.*/libnvrtc-builtins\.so\.[0-9]+\.[0-9]+'
+                ;;
             libcupti.so.*) echo "$library" ;;
             esac
         done

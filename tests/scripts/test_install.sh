@@ -4,6 +4,7 @@
 source tests/support/tap.sh
 
 checkout=$PWD
+# The first test installs here, for those that follow.
 prefix="/opt/it's here"
 destination="$(mktemp -d)/staged files"
 root=$destination$prefix
@@ -44,7 +45,7 @@ is_free_of() {
     local places
     places=$(find "$2" -type l -printf '%l\n' &&
         find "$2" -type f \( -name '*.so' -o -name fpmap -o -name '*rtc' \) ! -path '*/share/*' \
-            -exec readelf -d {} + | grep PATH)
+            -exec readelf -d {} + | sed -n /PATH/p)
     [[ $places != *"$1"/* ]]
 }
 
@@ -61,7 +62,7 @@ install_is_whole_and_can_be_moved() {
     moved=$(mktemp -d)/moved
     cp -R "$root" "$moved"
     measures_and_draws "$moved/bin/fpmap"
-    diff <("$FPMAP_BUILD/fpmap" devices 2>&1 | grep -v ^cpu) <("$moved/bin/fpmap" devices 2>&1 | grep -v ^cpu)
+    diff <("$FPMAP_BUILD/fpmap" devices | grep -E '^(cuda|hip)') <("$moved/bin/fpmap" devices | grep -E '^(cuda|hip)')
 }
 
 pkg_config_is_all_that_a_program_needs() {
@@ -115,8 +116,9 @@ a_wrong_place_is_refused() {
     grep 'has put nothing in' said
     MAKEFLAGS='' expect_status 2 make -C "$checkout" uninstall PREFIX=here
     grep 'PREFIX must start with /' said
+    need patchelf
     expect_status 1 env -C "$checkout" PREFIX="$PWD/file/below" packaging/install.sh install "$FPMAP_BUILD"
-    grep "cannot write in $PWD/file:" said
+    grep "cannot write in $(pwd -P)/file:" said
 }
 
 # As where set-up had no root: a library, a disassembler and PoCL are in .deps.
