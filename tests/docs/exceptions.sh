@@ -9,6 +9,14 @@ make() {
     MAKEFLAGS='' command make -C "$ROOT" --dry-run "$@" MAKE_RESTARTS=1 BUILD="$FPMAP_BUILD"
 }
 
+# Without root, set-up puts OpenCL's headers and loader where the compiler does not look.
+cc() {
+    local where=
+    [[ $* != *-lOpenCL* ]] || where=$(sed -nE 's/^OPENCL_(CFLAGS|LIBS) := //p' "$FPMAP_BUILD/config.mk")
+    # shellcheck disable=SC2086
+    command cc "$@" $where
+}
+
 # The tests may run as root, and on fewer cores than there are ranks.
 mpirun() {
     command mpirun --allow-run-as-root --oversubscribe --bind-to none "$@"
@@ -38,6 +46,8 @@ refused() {
 run_as_far_as_it_can_go() {
     local command=$1 folder
     case $command in
+    # A test must not change the machine, so a page that shows one of these needs a case of its own.
+    sudo\ * | apt\ * | apt-get\ * | dpkg\ *) false ;;
     # It is what runs this test.
     .ci/run) [ -x "$command" ] ;;
     # It needs an installed fpmap. tests/scripts/test_install.sh builds a program with its flags.
@@ -80,7 +90,7 @@ is_equipped_for() {
     nvcc\ *) type -P nvcc && [ -e "$plugins/cuda-recorder.so" ] ;;
     mpirun\ *) [[ $(command mpirun --version) == *'Open MPI'* ]] && [ -e "$plugins/mpi.so" ] ;;
     *'fpmap inspect '*) ls "$plugins"/{nvrtc,nvdisasm,hiprtc,llvm-objdump} ;;
-    *-lOpenCL*) ls "$plugins"/{opencl-runner.so,pocl.icd,llvm-spirv} && eval "$1 -w" ;;
+    *-lOpenCL*) ls "$plugins"/{opencl-runner.so,pocl.icd,llvm-spirv} ;;
     *'fpmap record '*) [ -e force ] ;;
     *'fpmap replay '*) compgen -G '*/launch-0' ;;
     esac >/dev/null 2>&1
