@@ -109,9 +109,9 @@ static bool check_tolerance(const Request *request G_GNUC_UNUSED, const Run *run
 
 bool app_command(int argc, char **argv, GError **error)
 {
-    static const Key keys[] = {
-        KEY_DEVICE, KEY_FORMATS, KEY_ACCUM, KEY_VARIANTS, KEY_TOLERANCE, KEY_QUICK,     KEY_FULL,
-        KEY_SEED,   KEY_OUT,     KEY_JSON,  KEY_FMA,      KEY_FTZ,       KEY_FAST_MATH, 0};
+    static const Key keys[] = {KEY_DEVICE, KEY_FORMATS, KEY_ACCUM, KEY_VARIANTS,  KEY_TOLERANCE,
+                               KEY_QUICK,  KEY_FULL,    KEY_SEED,  KEY_OUT,       KEY_RESUME,
+                               KEY_JSON,   KEY_FMA,     KEY_FTZ,   KEY_FAST_MATH, 0};
     g_autoptr(GString) about = g_string_new(
         "Run one application in every format. lu and cg take a matrix in Matrix Market's format, "
         "and exit with 1 if no format reaches the tolerance.\v");

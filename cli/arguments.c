@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/output.h"
 #include "core/text.h"
 
 typedef struct {
@@ -65,7 +66,10 @@ bool arguments_parse(const Syntax *syntax, int argc, char **argv, void *request,
         char name[32];
         g_snprintf(name, sizeof name, "fpmap %s", argv[1]);
         argp_help(&argp, stdout, ARGP_HELP_SHORT_USAGE | ARGP_HELP_LONG | ARGP_HELP_DOC, name);
-        exit(fflush(stdout) == 0 ? EXIT_SUCCESS : FAULT_RUN);
+        if (!output_flush(error)) {
+            return false;
+        }
+        exit(EXIT_SUCCESS);
     }
     Parse parse = {syntax, request, error, 1};
     const error_t result =

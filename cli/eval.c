@@ -248,7 +248,7 @@ static GStrv shield_formulas(int argc, char **argv)
 
 bool eval_command(int argc, char **argv, GError **error)
 {
-    static const Key keys[] = {KEY_DEVICE, KEY_QUICK, KEY_OUT,       KEY_JSON,
+    static const Key keys[] = {KEY_DEVICE, KEY_QUICK, KEY_OUT,       KEY_RESUME, KEY_JSON,
                                KEY_FMA,    KEY_FTZ,   KEY_FAST_MATH, 0};
     const Syntax syntax = {
         options, "FORMULA|FILE.fpcore... [x=VALUE | x=LO:HI]...",

@@ -1,8 +1,11 @@
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/commands.h"
+#include "cli/output.h"
 #include "core/interrupt.h"
 #include "core/progress.h"
 #include "core/record.h"
@@ -72,20 +75,36 @@ static bool dispatch(int argc, char **argv, GError **error)
                 *name == '-' ? "option" : "command", name, choices->str);
 }
 
-static bool flush_output(GError **error)
+/* Else the next file that is opened would take a closed stream's number, and what is printed. */
+static bool hold_closed_streams(GError **error)
 {
-    return (fflush(stdout) == 0 && !ferror(stdout)) || FAIL_SYSTEM(error, "write", "the output");
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
+        if (fcntl(stream, F_GETFD) < 0 && open("/dev/null", O_RDONLY) != stream) {
+            return FAIL_SYSTEM(error, "open", "/dev/null");
+        }
+    }
+    return true;
 }
 
 int main(int argc, char **argv)
 {
     g_autoptr(GError) error = NULL;
+    g_autoptr(GError) loss = NULL;
     record_setup();
-    if (interrupt_watch(&error) && dispatch(argc, argv, &error) && flush_output(&error)) {
+    const bool done =
+        hold_closed_streams(&error) && interrupt_watch(&error) && dispatch(argc, argv, &error);
+    /* A verdict is worth little without the table that it is of. */
+    if (!output_flush(&loss) && (done || fault_of(error) == FAULT_CHECK)) {
+        g_clear_error(&error);
+        error = g_steal_pointer(&loss);
+    }
+    if (!error) {
         return 0;
     }
-    flush_output(NULL);
-    progress_say("%s", error->message);
+    /* It is empty if another rank has told it. */
+    if (*error->message) {
+        progress_say("%s", error->message);
+    }
     /* A shell stops its script only if the program died of the signal. */
     if (interrupt_signal() && signal(interrupt_signal(), SIG_DFL) != SIG_ERR) {
         raise(interrupt_signal());

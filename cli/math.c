@@ -6,7 +6,6 @@
 #include "cli/commands.h"
 #include "cli/measure.h"
 #include "cli/output.h"
-#include "core/progress.h"
 #include "report/math/header.h"
 
 enum {
@@ -240,12 +239,7 @@ static bool choose(const Request *request, const GPtrArray *runs, GError **error
         return true;
     }
     g_autofree char *header = header_of_picks(picks, &need, question->header, error);
-    if (!header || !g_file_set_contents(question->header, header, -1, error)) {
-        return false;
-    }
-    fflush(stdout);
-    progress_say("wrote %s", question->header);
-    return true;
+    return header && output_emit(question->header, header, error);
 }
 
 static bool conclude(const Request *request, const Run *run, GError **error)
@@ -279,9 +273,9 @@ static bool answer(Request *request, GError **error)
 
 bool math_command(int argc, char **argv, GError **error)
 {
-    static const Key keys[] = {KEY_DEVICE, KEY_FORMATS, KEY_VARIANTS,  KEY_QUICK,
-                               KEY_FULL,   KEY_SEED,    KEY_OUT,       KEY_JSON,
-                               KEY_FMA,    KEY_FTZ,     KEY_FAST_MATH, 0};
+    static const Key keys[] = {
+        KEY_DEVICE, KEY_FORMATS, KEY_VARIANTS, KEY_QUICK, KEY_FULL,      KEY_SEED, KEY_OUT,
+        KEY_RESUME, KEY_JSON,    KEY_FMA,      KEY_FTZ,   KEY_FAST_MATH, 0};
     const Syntax syntax = {
         options, "FUNCTION...",
         "Measure the error and speed of every implementation of some functions, or of `all`, and "

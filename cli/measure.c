@@ -7,7 +7,7 @@
 #include "cli/output.h"
 #include "cli/suites.h"
 #include "core/command.h"
-#include "core/files.h"
+#include "core/interrupt.h"
 #include "core/progress.h"
 #include "core/text.h"
 #include "core/version.h"
@@ -17,7 +17,8 @@
 #include "study/execute.h"
 
 enum {
-    WEEK_SECONDS = 7 * 24 * 3600
+    WEEK_SECONDS = 7 * 24 * 3600,
+    DIGEST_DIGITS = 16,
 };
 
 static json_t *make_header(const Settings *settings, const DeviceInfo *device,
@@ -78,26 +79,45 @@ static bool make_plan(Plan *plan, const Settings *settings, const DeviceInfo *de
 
 static void add_how_to_resume(const Request *request, const char *folder, GError **error)
 {
-    g_autoptr(GError) cause = g_steal_pointer(error);
     g_autofree char *quoted = command_quote(folder);
-    FAULT_SET(error, (gint)fault_of(cause),
-              "%s; the finished records are kept, and this goes on: %s%s%s%s", cause->message,
-              request->command, request->folder ? "" : " --out ", request->folder ? "" : quoted,
-              request->resume ? "" : " --resume");
+    g_autofree char *text =
+        g_strdup_printf("; the finished records are kept, and %sthis goes on: %s%s%s%s",
+                        interrupt_signal() ? "" : "once that is mended ", request->command,
+                        request->folder ? "" : " --out ", request->folder ? "" : quoted,
+                        request->resume ? "" : " --resume");
+    fault_append(error, text);
 }
 
 static bool finish(const Request *request, const Measurement *measurement, const Run *run,
                    const char *folder, GError **error)
 {
-    if (!request->json && !measurement->whole) {
+    if (!request->json && !request->silent && !measurement->whole) {
         parts_print(stdout, run);
     }
-    fflush(stdout);
-    if (!report_write(run, folder, error)) {
+    output_flush(NULL);
+    if (folder && !report_write(run, folder, error)) {
         return false;
     }
-    if (!measurement->whole) {
+    if (folder && !measurement->whole) {
         output_report_path(folder, request->json);
+    }
+    return output_flush(error);
+}
+
+static bool echo(const json_t *record, GError **error)
+{
+    output_record(record);
+    return output_flush(error);
+}
+
+static bool check_users_code(const Plan *plan, GError **error)
+{
+    for (guint i = 0; i < plan->programs->len; i++) {
+        const Program *program = plan->programs->pdata[i];
+        if (program->is_users && program_was_refused(program)) {
+            return FAIL(error, FAULT_INPUT, "your %s does not compile: %s", program->name,
+                        program->fault->message);
+        }
     }
     return true;
 }
@@ -108,8 +128,11 @@ static bool check_outcome(const Run *run, const char *advice, GError **error)
     if (failures) {
         return FAIL(error, FAULT_CHECK, "%s%s", failures, advice);
     }
+    const json_t *first = json_object_iter_value(json_object_iter(run->results));
     return run_count(run, "ok") > 0 ||
-           FAIL(error, FAULT_RUN, "nothing was measured: all that was asked for is unsupported");
+           FAIL(error, FAULT_RUN,
+                "nothing was measured: all that was asked for is unsupported; the first is %s: %s",
+                record_text(first, "id"), record_text(first, "reason"));
 }
 
 /* A run that named no suite has those of the release that began it, which may have had fewer. */
@@ -136,12 +159,17 @@ static Journal *begin(const Request *request, const Measurement *measurement,
     if (plan) {
         record_set_integer(header, "planned", plan->tasks->len);
     }
+    if (measurement->question) {
+        record_set_text(header, "question", measurement->question);
+    }
     if (measurement->rank) {
         record_set_integer(header, "rank", measurement->rank->index);
         record_set_integer(header, "ranks", measurement->rank->count);
     }
-    Journal *journal = journal_open(folder, header, request->resume, error);
+    Journal *journal =
+        folder ? journal_open(folder, header, request->resume, error) : journal_open_unkept(header);
     if (!journal) {
+        output_advise_folder(error);
         return NULL;
     }
     if (request->silent) {
@@ -152,8 +180,8 @@ static Journal *begin(const Request *request, const Measurement *measurement,
                  !chosen && catalog_is_cpu(device)
                      ? "no GPU was found (`fpmap devices` says why), so on the CPU: "
                      : "",
-                 device->name, record_text(run_device(journal->run), "id"),
-                 measurement->unkept ? "" : " into ", measurement->unkept ? "" : folder);
+                 device->name, record_text(run_device(journal->run), "id"), folder ? " into " : "",
+                 folder ? folder : "");
     if (request->json) {
         output_records(journal->run, false);
     }
@@ -182,9 +210,13 @@ bool measure_device(Request *request, const Measurement *measurement, GError **e
         return false;
     }
     const Execution execution = {device, toolchain, journal, EXECUTE_TIMEOUT_SECONDS,
-                                 .echo = request->json ? output_record : NULL};
-    if (!execute_plan(&plan, &execution, error) ||
-        !finish(request, measurement, journal->run, folder, error)) {
+                                 .echo = request->json ? echo : NULL};
+    const bool measured = output_flush(error) && execute_plan(&plan, &execution, error);
+    /* Rows that found too little memory free have not stopped the others. */
+    if (fault_is(*error, FAULT_NO_MEMORY)) {
+        finish(request, measurement, journal->run, folder, NULL);
+    }
+    if (!measured || !finish(request, measurement, journal->run, folder, error)) {
         add_how_to_resume(request, measurement->whole ? measurement->whole : folder, error);
         return false;
     }
@@ -209,42 +241,67 @@ typedef struct {
     bool compiled; /* its code is, already */
 } Course;
 
-static bool answer_in(const Request *request, const Measurement *measurement, Course course,
-                      GError **error)
+/* Of all that a plan's records say before they are measured, which includes their data's hash. */
+static char *digest_of(const Plan *plan)
 {
-    const DeviceInfo *device = measurement->device;
-    g_autoptr(Toolchain) toolchain =
-        course.compiled ? NULL : toolchain_open(device->backend, device->architecture, error);
-    g_autoptr(Journal) journal =
-        toolchain || course.compiled
-            ? begin(request, measurement, toolchain, course.plan, measurement->folder, error)
-            : NULL;
-    const Execution execution = {device, toolchain, journal,
-                                 request->patient ? WEEK_SECONDS : EXECUTE_TIMEOUT_SECONDS,
-                                 .echo = request->json ? output_record : NULL};
-    if (!journal || !(course.plan ? execute_plan(course.plan, &execution, error)
-                                  : course.conduct(request, &execution, error))) {
-        return false;
+    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
+    for (guint i = 0; i < plan->tasks->len; i++) {
+        g_autofree char *line = record_line(((const Task *)plan->tasks->pdata[i])->record);
+        g_checksum_update(digest, (const guchar *)line, -1);
     }
-    if (measurement->unkept && !request->json && !request->silent) {
-        parts_print(stdout, journal->run);
+    return g_strndup(g_checksum_get_string(digest), DIGEST_DIGITS);
+}
+
+/* After a fault: shows the records that were finished, wherever that can be done. */
+static void salvage(const Request *request, Journal *journal, bool shown, GError **error)
+{
+    const Run *run = journal->run;
+    journal_withdraw(journal);
+    if (json_object_size(run->results) == 0 || fault_of(*error) != FAULT_RUN || request->silent) {
+        return;
     }
-    return (measurement->unkept ||
-            finish(request, measurement, journal->run, measurement->folder, error)) &&
-           (!course.plan || check_outcome(journal->run, "", error)) &&
-           (!course.conclude || course.conclude(request, journal->run, error));
+    if (!shown && !request->json) {
+        parts_print(stdout, run);
+    }
+    if (!request->folder && !output_flush(NULL)) {
+        parts_print(stderr, run);
+        fault_append(error, "; the finished records are above");
+    } else if (request->folder && request->resumable) {
+        add_how_to_resume(request, request->folder, error);
+    } else if (request->folder) {
+        g_autofree char *quoted = command_quote(request->folder);
+        g_autofree char *text = g_strconcat(
+            "; the finished records are kept, and this shows them: fpmap report ", quoted, NULL);
+        fault_append(error, text);
+    }
 }
 
 static bool answer(const Request *request, const DeviceInfo *device, Course course, GError **error)
 {
-    g_autofree char *scratch = request->folder ? NULL : g_dir_make_tmp("fpmap-XXXXXX", error);
-    const Measurement measurement = {device, scratch ? scratch : request->folder,
-                                     .unkept = scratch};
-    const bool answered = measurement.folder && answer_in(request, &measurement, course, error);
-    if (scratch) {
-        files_remove_tree(scratch);
+    g_autofree char *question = course.plan ? digest_of(course.plan) : NULL;
+    const Measurement measurement = {device, request->folder, .question = question};
+    g_autoptr(Toolchain) toolchain =
+        course.compiled ? NULL : toolchain_open(device->backend, device->architecture, error);
+    g_autoptr(Journal) journal =
+        toolchain || course.compiled
+            ? begin(request, &measurement, toolchain, course.plan, request->folder, error)
+            : NULL;
+    if (!journal) {
+        return false;
     }
-    return answered;
+    const Execution execution = {device, toolchain, journal,
+                                 request->patient ? WEEK_SECONDS : EXECUTE_TIMEOUT_SECONDS,
+                                 .echo = request->json ? echo : NULL};
+    const bool measured =
+        output_flush(error) && (course.plan ? execute_plan(course.plan, &execution, error)
+                                            : course.conduct(request, &execution, error));
+    if (!measured || !finish(request, &measurement, journal->run, request->folder, error)) {
+        salvage(request, journal, measured, error);
+        return false;
+    }
+    return (!course.plan ||
+            (check_users_code(course.plan, error) && check_outcome(journal->run, "", error))) &&
+           (!course.conclude || course.conclude(request, journal->run, error));
 }
 
 static bool choose_one_device(Request *request, const char *command, DeviceInfo *device,

@@ -13,7 +13,7 @@ typedef struct {
     const char
         *whole;       /* if it is one of several, the folder of them all; it then prints no table */
     const Rank *rank; /* or NULL */
-    bool unkept;      /* its folder is only scratch */
+    const char *question; /* a digest of what was asked, which --resume must ask again; or NULL */
 } Measurement;
 
 bool measure_device(Request *request, const Measurement *measurement, GError **error);

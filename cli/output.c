@@ -1,17 +1,30 @@
 #include "cli/output.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/files.h"
+#include "core/progress.h"
 #include "report/fleet/survey.h"
 #include "report/report.h"
 
-/* An error stays on the stream, and main reports it. */
+bool output_flush(GError **error)
+{
+    /* The stream remembers that a write has failed, but not why. */
+    static int cause;
+    if (fflush(stdout) != 0) {
+        cause = errno;
+    }
+    return !ferror(stdout) || FAIL(error, FAULT_RUN, "cannot write the standard output: %s",
+                                   cause ? g_strerror(cause) : "a part of it is lost");
+}
+
 void output_record(const json_t *record)
 {
     g_autofree char *line = record_line(record);
     fputs(line, stdout);
-    fflush(stdout);
+    output_flush(NULL);
 }
 
 void output_records(const Run *run, bool with_failed)
@@ -30,7 +43,7 @@ void output_verdict(const char *sentences, bool json)
     if (*sentences) {
         fprintf(json ? stderr : stdout, "%s\n", sentences + json);
     }
-    fflush(stdout);
+    output_flush(NULL);
 }
 
 void output_report_path(const char *folder, bool json)
@@ -52,7 +65,7 @@ bool output_fleet(const GPtrArray *members, const char *folder, bool json, GErro
     for (guint i = 0; i < findings->len; i++) {
         fprintf(json ? stderr : stdout, "%s\n", (const char *)findings->pdata[i]);
     }
-    fflush(stdout);
+    output_flush(NULL);
     if (!report_write_fleet(members, comparisons, folder, error)) {
         return false;
     }
@@ -60,16 +73,51 @@ bool output_fleet(const GPtrArray *members, const char *folder, bool json, GErro
     return true;
 }
 
+void output_advise_folder(GError **error)
+{
+    if (error && fault_is(*error, FAULT_NO_DISK)) {
+        fault_append(error, "; give --out a folder that can be written and has room");
+    }
+}
+
+/* By any of their names, or if they are yet to be written by the same one. */
+static bool are_one_file(const char *first, const char *second)
+{
+    struct stat a;
+    struct stat b;
+    if (stat(first, &a) == 0 && stat(second, &b) == 0) {
+        return a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+    }
+    g_autofree char *one = g_canonicalize_filename(first, NULL);
+    g_autofree char *other = g_canonicalize_filename(second, NULL);
+    return g_str_equal(one, other);
+}
+
 bool output_check_file(const char *option, const char *file, const char *input, GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(file);
     g_autofree char *path = g_canonicalize_filename(file, NULL);
-    g_autofree char *own = input ? g_canonicalize_filename(input, NULL) : NULL;
-    const bool special =
-        g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR);
-    if (special || g_str_has_prefix(path, "/dev/std") || g_strcmp0(path, own) == 0) {
+    const bool exists = g_file_test(path, G_FILE_TEST_EXISTS);
+    if ((exists && !g_file_test(path, G_FILE_TEST_IS_REGULAR)) ||
+        g_str_has_prefix(path, "/dev/std") || (input && are_one_file(file, input))) {
         return FAIL(error, FAULT_INPUT, "%s needs a plain file of its own, not '%s'", option, file);
     }
-    return access(folder, W_OK) == 0 ||
-           FAIL(error, FAULT_INPUT, "cannot write %s: %s", file, g_strerror(errno));
+    /* Renaming would replace a file that its owner has made read-only. */
+    if (access(folder, W_OK | X_OK) == 0 && (!exists || access(file, W_OK) == 0)) {
+        return true;
+    }
+    const int cause = errno;
+    return FAIL(error, g_file_test(folder, G_FILE_TEST_IS_DIR) ? FAULT_NO_DISK : FAULT_INPUT,
+                "cannot write %s: %s; give %s another file", file, g_strerror(cause), option);
+}
+
+bool output_emit(const char *file, const char *text, GError **error)
+{
+    output_flush(NULL);
+    if (!files_replace(file, text, strlen(text), error)) {
+        fault_append(error, "; make room, or give --emit another file");
+        return false;
+    }
+    progress_say("wrote %s", file);
+    return true;
 }

@@ -4,6 +4,9 @@
 
 #include "core/run.h"
 
+/* Fails if any of the standard output has been lost, now or earlier. */
+bool output_flush(GError **error);
+
 /* One line of JSON, flushed, so that a pipe sees it at once. */
 void output_record(const json_t *record);
 
@@ -19,8 +22,14 @@ void output_report_path(const char *folder, bool json);
 /* Prints how an array of Members stand beside each other, and writes their report. */
 bool output_fleet(const GPtrArray *members, const char *folder, bool json, GError **error);
 
+/* If the error is that a folder cannot be written, adds what to do. */
+void output_advise_folder(GError **error);
+
 /* Before the measurements, which would otherwise be lost: that an option's file can be written, and
  * is not `input`. */
 bool output_check_file(const char *option, const char *file, const char *input, GError **error);
+
+/* Writes the file of --emit, whole or not at all, and says so. */
+bool output_emit(const char *file, const char *text, GError **error);
 
 #endif

@@ -18,6 +18,7 @@ enum {
     POLLS_A_SECOND = G_USEC_PER_SEC / POLL_MICROSECONDS,
     /* Ranks start together, and one that is alive writes a record at least this often. */
     START_SECONDS = 60,
+    TELLING_SECONDS = 10,
     SILENCE_SECONDS = EXECUTE_TIMEOUT_SECONDS + START_SECONDS,
 };
 
@@ -28,7 +29,7 @@ bool ranks_take_turn(Turn *turn, const char *folder, const DeviceInfo *device, G
     g_autofree char *path = g_strconcat(folder, "/.turn-", slug, NULL);
     turn->file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     if (turn->file < 0) {
-        return FAIL_SYSTEM(error, "open", path);
+        return FAIL_DISK(error, "write", path);
     }
     /* Some cluster file systems have no locks, and there the ranks do not wait. */
     for (int tries = 0; lockf(turn->file, F_TLOCK, 0) != 0 && (errno == EAGAIN || errno == EACCES);
@@ -127,5 +128,21 @@ void ranks_outlive_others(const Rank *rank, const char *folder)
             quiet > POLLS_A_SECOND * (census.begun > 0 ? SILENCE_SECONDS : START_SECONDS)) {
             return;
         }
+    }
+}
+
+void ranks_tell_once(const Rank *rank, GError *error)
+{
+    /* If rank 0 fails too, its launcher ends this one. To fail first would end it unheard. */
+    const bool waits = rank->all_or_none && rank->index > 0;
+    for (int polls = 0; waits && !interrupt_signal() && polls < POLLS_A_SECOND * TELLING_SECONDS;
+         polls++) {
+        g_usleep(POLL_MICROSECONDS);
+    }
+    /* The ranks of a node have the same arguments and files. */
+    if (waits ? interrupt_signal() != 0 : rank->local > 0 && fault_of(error) == FAULT_INPUT) {
+        *error->message = '\0';
+    } else if (rank->index > 0) {
+        g_prefix_error(&error, "rank %d: ", rank->index);
     }
 }

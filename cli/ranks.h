@@ -25,4 +25,10 @@ void ranks_release_report(const char *folder);
 /* Returns once the others have ended and reported, or have long been silent, or on an interrupt. */
 void ranks_outlive_others(const Rank *rank, const char *folder);
 
+/*
+ * For an error that every rank is likely to have. It empties the message if another rank is sure to
+ * tell it: rank 0, which may take a moment to show, or else the first of this node.
+ */
+void ranks_tell_once(const Rank *rank, GError *error);
+
 #endif

@@ -4,6 +4,7 @@
 
 #include "cli/arguments.h"
 #include "cli/commands.h"
+#include "cli/output.h"
 #include "core/command.h"
 #include "core/files.h"
 #include "core/interrupt.h"
@@ -219,6 +220,7 @@ static bool record(const Selection *selection, char **command, GError **error)
     g_auto(GStrv) environment = make_environment(*selection, cuda, opencl);
     int status = 0;
     if (!manifest_begin(selection->folder, error)) {
+        output_advise_folder(error);
         return false;
     }
     if (!program_run(command, environment, &status, error)) {
@@ -227,10 +229,18 @@ static bool record(const Selection *selection, char **command, GError **error)
     }
     g_autoptr(json_t) manifest = manifest_finish(selection->folder, command, status, error);
     if (!manifest) {
+        fault_append(error, "; a launch that was saved can be replayed by naming its own folder");
         return false;
     }
     const size_t saved = summarise(manifest, selection->folder);
     if (!check_ending(command[0], status, saved, error) || !interrupt_check(error)) {
+        return false;
+    }
+    if (json_object_get(manifest, "unwritten")) {
+        FAULT_SET(error, FAULT_NO_DISK,
+                  "%.0f of the chosen launches could not be written, and %zu were saved",
+                  record_number(manifest, "unwritten"), saved);
+        output_advise_folder(error);
         return false;
     }
     if (saved > 0) {

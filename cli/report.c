@@ -57,7 +57,7 @@ static bool write_report(const GPtrArray *members, const char *folder, bool json
     if (members->len > 1 || !first->run) {
         return output_fleet(members, folder, json, error);
     }
-    fflush(stdout);
+    output_flush(NULL);
     if (!report_write(first->run, folder, error)) {
         return false;
     }
@@ -93,7 +93,10 @@ bool report_command(int argc, char **argv, GError **error)
     const char *first = paths->pdata[0];
     g_autofree char *own =
         g_file_test(first, G_FILE_TEST_IS_DIR) ? g_strdup(first) : g_path_get_dirname(first);
-    return members &&
-           write_report(members, request.folder ? request.folder : own, request.json, error) &&
-           (measured > 0 || FAIL(error, FAULT_CHECK, "%s holds no measurement", first));
+    if (!members ||
+        !write_report(members, request.folder ? request.folder : own, request.json, error)) {
+        output_advise_folder(error);
+        return false;
+    }
+    return measured > 0 || FAIL(error, FAULT_CHECK, "%s holds no measurement", first);
 }

@@ -182,6 +182,7 @@ bool request_parse(Request *request, const Key *keys, const Syntax *own, int arg
     }
     for (const Key *key = keys; *key; key++) {
         g_array_append_val(all, options[*key - KEY_DEVICE]);
+        request->resumable |= *key == KEY_RESUME;
     }
     const Syntax syntax = {&g_array_index(all, struct argp_option, 0), own->operands, own->about,
                            take};

@@ -148,10 +148,11 @@ bool run_command(int argc, char **argv, GError **error)
 {
     g_auto(Request) request;
     request_init(&request, NULL);
+    const Rank rank = rank_find();
     if (!parse(&request, argc, argv, error)) {
+        ranks_tell_once(&rank, *error);
         return false;
     }
-    const Rank rank = rank_find();
     if (rank.count > 1) {
         return run_rank(&request, &rank, error);
     }

@@ -73,9 +73,9 @@ static bool read_question(Question *question, GError **error)
 
 static bool answer(bool variance, const char *about, int argc, char **argv, GError **error)
 {
-    static const Key keys[] = {KEY_DEVICE, KEY_FORMATS,   KEY_ACCUM, KEY_VARIANTS, KEY_QUICK,
-                               KEY_FULL,   KEY_SEED,      KEY_OUT,   KEY_JSON,     KEY_FMA,
-                               KEY_FTZ,    KEY_FAST_MATH, 0};
+    static const Key keys[] = {
+        KEY_DEVICE, KEY_FORMATS, KEY_ACCUM, KEY_VARIANTS, KEY_QUICK, KEY_FULL,      KEY_SEED,
+        KEY_OUT,    KEY_RESUME,  KEY_JSON,  KEY_FMA,      KEY_FTZ,   KEY_FAST_MATH, 0};
     const Syntax syntax = {options, "FILE", about, take};
     Question question = {.variance = variance};
     mpq_init(question.truth);

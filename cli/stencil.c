@@ -5,7 +5,7 @@
 #include "cli/commands.h"
 #include "cli/measure.h"
 #include "cli/output.h"
-#include "core/progress.h"
+#include "cli/ranks.h"
 #include "core/text.h"
 #include "device/catalog.h"
 
@@ -171,8 +171,20 @@ static bool read_question(Request *request, GError **error)
     return request->silent || check_outputs(question, error);
 }
 
-static bool check_device(Question *question, const DeviceInfo *device, GError **error)
+/*
+ * Of the default formats, which start with the narrowest, one that fits is enough, and the wide
+ * ones are `unsupported`. Ranks must all make the same rows, whatever their devices.
+ */
+static bool must_fit(const Request *request, guint precision)
 {
+    const Question *question = request->own;
+    return precision == 0 || request->settings.formats->len > 0 ||
+           question->problem->rank.count > 1;
+}
+
+static bool check_device(const Request *request, const DeviceInfo *device, GError **error)
+{
+    Question *question = request->own;
     question->device = *device;
     for (guint i = 0; i < question->precisions->len; i++) {
         const Scheme scheme = {question->problem->stencil,
@@ -183,7 +195,9 @@ static bool check_device(Question *question, const DeviceInfo *device, GError **
             return FAIL(error, FAULT_INPUT, "--layout, in %s: %s", scheme.precision.real.name,
                         obstacle);
         }
-        if (!problem_check(question->problem, &scheme.precision, device, error)) {
+        if (!problem_check(question->problem, &scheme.precision, device, error) ||
+            (must_fit(request, i) &&
+             !problem_check_room(question->problem, &scheme.precision, device, error))) {
             return false;
         }
     }
@@ -194,7 +208,7 @@ static bool plan_question(Plan *plan, const Request *request, const DeviceInfo *
                           GError **error)
 {
     Question *question = request->own;
-    if (!check_device(question, device, error)) {
+    if (!check_device(request, device, error)) {
         return false;
     }
     stencil_plan(plan, question->problem, question->precisions, &question->device);
@@ -207,6 +221,10 @@ static bool conclude(const Request *request, const Run *run, GError **error)
     g_autoptr(GPtrArray) results = run_results(run);
     const json_t *fastest = NULL;
     for (guint i = 0; i < results->len; i++) {
+        if (!record_has(results->pdata[i], "unsaved", "")) {
+            return FAIL(error, FAULT_NO_DISK, "%s; make room, or give --save another file",
+                        record_text(results->pdata[i], "unsaved"));
+        }
         fastest =
             record_number(results->pdata[i], "gcells") > fmax(record_number(fastest, "gcells"), 0)
                 ? results->pdata[i]
@@ -226,12 +244,7 @@ static bool conclude(const Request *request, const Run *run, GError **error)
     g_autofree char *text = layout_parse(record_text(fastest, "layout"), &layout, error)
                                 ? emit_program(question->problem, precision, &layout, size, origin)
                                 : NULL;
-    if (!text || !g_file_set_contents(question->program, text, -1, error)) {
-        return false;
-    }
-    fflush(stdout);
-    progress_say("wrote %s", question->program);
-    return true;
+    return text && output_emit(question->program, text, error);
 }
 
 bool stencil_command(int argc, char **argv, GError **error)
@@ -250,6 +263,10 @@ bool stencil_command(int argc, char **argv, GError **error)
     const bool answered = request_parse(&request, keys, &syntax, argc, argv, error) &&
                           read_question(&request, error) &&
                           measure_question(&request, "stencil", plan_question, conclude, error);
+    if (!answered) {
+        const Rank rank = rank_find();
+        ranks_tell_once(&rank, *error);
+    }
     g_clear_pointer(&question.problem, problem_free);
     g_clear_pointer(&question.precisions, g_array_unref);
     g_ptr_array_unref(question.inputs);

@@ -203,10 +203,9 @@ static bool emit(const Request *request, const Run *run, const json_t *chosen, c
                              "It needs C++17. The types are at its end."));
     const Assignment assignment = tuner_assignment(&question->tuning, chosen);
     g_autofree char *text = assignment_header(kernel, &assignment, remarks);
-    if (!g_file_set_contents(question->header, text, -1, error)) {
+    if (!output_emit(question->header, text, error)) {
         return false;
     }
-    progress_say("wrote %s", question->header);
     if (kernel->unchecked) {
         progress_say("%s:%d: only the kernel was compiled; other code with its types, as here, may "
                      "need a cast to print them",

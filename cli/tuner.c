@@ -36,9 +36,9 @@ static bool report_faults(const Tuning *tuning, const Program *program, GError *
     for (guint i = 0; i + 1 < lines->len; i++) {
         progress_say("%s", (const char *)lines->pdata[i]);
     }
-    return FAIL(
-        error, program->log && strstr(program->log, "error") ? FAULT_INPUT : FAULT_RUN, "%s",
-        lines->len > 0 ? (const char *)lines->pdata[lines->len - 1] : program->fault->message);
+    return FAIL(error, program_was_refused(program) ? FAULT_INPUT : FAULT_RUN, "%s",
+                lines->len > 0 ? (const char *)lines->pdata[lines->len - 1]
+                               : program->fault->message);
 }
 
 static bool check_kernel(const Tuning *tuning, const Execution *execution, GError **error)
@@ -66,10 +66,10 @@ static const json_t *run_reference(Tuning *tuning, int bits, const Execution *ex
                                    GError **error);
 
 static const json_t *run_reference_on_cpu(Tuning *tuning, int bits, const Execution *execution,
-                                          GError **error)
+                                          const char *why, GError **error)
 {
     DeviceInfo cpu;
-    progress_say("the reference overflows shared memory, so it runs on the CPU");
+    progress_say("the reference %s, so it runs on the CPU", why);
     g_autoptr(Toolchain) toolchain = catalog_choose("cpu", 0, &cpu, error)
                                          ? toolchain_open(cpu.backend, cpu.architecture, error)
                                          : NULL;
@@ -83,6 +83,12 @@ static const json_t *run_reference_on_cpu(Tuning *tuning, int bits, const Execut
 static const json_t *run_reference(Tuning *tuning, int bits, const Execution *execution,
                                    GError **error)
 {
+    const bool cpu = catalog_is_cpu(execution->device);
+    if (!tuning_holds_reference(tuning, bits, execution->device, cpu ? error : NULL)) {
+        return cpu ? NULL
+                   : run_reference_on_cpu(tuning, bits, execution, "is too large for the GPU",
+                                          error);
+    }
     g_auto(Plan) plan;
     plan_init(&plan);
     if (!tuning_plan_reference(tuning, &plan, bits, execution->device, error) ||
@@ -90,13 +96,16 @@ static const json_t *run_reference(Tuning *tuning, int bits, const Execution *ex
         return NULL;
     }
     const Task *task = plan.tasks->pdata[0];
-    if (task->program->fault && diagnosis_is_shared_memory(task->program->log) &&
-        !catalog_is_cpu(execution->device)) {
-        return run_reference_on_cpu(tuning, bits, execution, error);
+    if (task->program->fault && diagnosis_is_shared_memory(task->program->log) && !cpu) {
+        return run_reference_on_cpu(tuning, bits, execution, "overflows shared memory", error);
     }
     if (task->program->fault ? !report_faults(tuning, task->program, error)
                              : !execute_plan(&plan, execution, error)) {
-        return NULL;
+        if (cpu || !fault_is(*error, FAULT_NO_MEMORY)) {
+            return NULL;
+        }
+        g_clear_error(error);
+        return run_reference_on_cpu(tuning, bits, execution, "finds too little memory free", error);
     }
     const json_t *record =
         json_object_get(execution->journal->run->results, record_text(task->record, "id"));

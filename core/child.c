@@ -32,7 +32,7 @@ bool child_start(Child *child, ChildFunction *function, const void *data, GError
 {
     int ends[2];
     if (fflush(NULL) != 0) {
-        return FAIL_SYSTEM(error, "write", "the output");
+        return FAIL_SYSTEM(error, "write", "the standard output");
     }
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
         return FAIL_SYSTEM(error, "make", "a channel");

@@ -1,6 +1,6 @@
 /*
- * Errors. A function that can fail takes a GError ** and returns false or NULL. The error's code is
- * the exit status that it deserves; only cli/ prints it and exits.
+ * Errors. A function that can fail takes a GError ** and returns false or NULL. The error's code
+ * gives the exit status that it deserves; only cli/ prints it and exits.
  *
  * Small allocations go through GLib, which ends the program with a message if memory runs out.
  */
@@ -16,6 +16,13 @@ typedef enum {
     FAULT_CHECK = 1, /* a check did not hold */
     FAULT_INPUT = 2, /* bad usage or input */
     FAULT_RUN = 3,   /* could not run */
+
+    /* Ways of "could not run" that need be no fault of the measurement that meets them. */
+    FAULT_TOO_LARGE,   /* for the device's whole memory */
+    FAULT_NO_MEMORY,   /* too little of the device's is free */
+    FAULT_NO_DISK,     /* a file cannot be written */
+    FAULT_NO_COMPILER, /* it builds nothing at all */
+    FAULT_NOT_LOADED,  /* the driver refuses the code */
 } Fault;
 
 #define FAULT_DOMAIN g_quark_from_static_string("fpmap")
@@ -29,10 +36,29 @@ typedef enum {
 #define FAIL_SYSTEM(error, action, subject)                                                        \
     FAIL(error, FAULT_RUN, "cannot %s %s: %s", action, subject, g_strerror(errno))
 
-/* An error from a library, such as a file that cannot be written, means "could not run". */
+/* The same, for one that makes or writes a file. */
+#define FAIL_DISK(error, action, subject)                                                          \
+    FAIL(error, FAULT_NO_DISK, "cannot %s %s: %s", action, subject, g_strerror(errno))
+
+/* The exit status. An error from a library means "could not run". */
 static inline Fault fault_of(const GError *error)
 {
-    return error->domain == FAULT_DOMAIN ? (Fault)error->code : FAULT_RUN;
+    return error->domain == FAULT_DOMAIN ? (Fault)MIN(error->code, FAULT_RUN) : FAULT_RUN;
+}
+
+/* False for NULL. */
+static inline bool fault_is(const GError *error, Fault fault)
+{
+    return g_error_matches(error, FAULT_DOMAIN, (gint)fault);
+}
+
+/* Adds to the end of an error's message, as g_prefix_error does to its start. */
+static inline void fault_append(GError **error, const char *text)
+{
+    if (error && *error) {
+        g_autofree char *start = (*error)->message;
+        (*error)->message = g_strconcat(start, text, NULL);
+    }
 }
 
 #endif

@@ -13,7 +13,7 @@ static bool append_text(Journal *journal, const char *text, GError **error)
         if (written < 0) {
             const int cause = errno;
             const bool whole = ftruncate(journal->file, (off_t)run->whole_bytes) == 0;
-            return FAIL(error, FAULT_RUN, "cannot write %s: %s%s", run->path, g_strerror(cause),
+            return FAIL(error, FAULT_NO_DISK, "cannot write %s: %s%s", run->path, g_strerror(cause),
                         whole ? "" : " (its last line is torn)");
         }
         done += (size_t)written;
@@ -25,7 +25,7 @@ static bool append_text(Journal *journal, const char *text, GError **error)
 static bool append_record(Journal *journal, const json_t *record, GError **error)
 {
     g_autofree char *line = record_line(record);
-    return append_text(journal, line, error);
+    return journal->file < 0 || append_text(journal, line, error);
 }
 
 static bool check_same_device(const Run *run, const json_t *device, GError **error)
@@ -68,6 +68,14 @@ static bool check_same_options(const Run *run, json_t *options, GError **error)
                 run->path, name, record_text(run->header, "command"));
 }
 
+static bool check_same_question(const Run *run, const json_t *header, GError **error)
+{
+    return record_has(run->header, "question", record_text(header, "question")) ||
+           FAIL(error, FAULT_INPUT,
+                "cannot resume %s with another question or other data; it was started as: %s",
+                run->path, record_text(run->header, "command"));
+}
+
 /* Cuts off a torn line, and ends a whole one that an editor left without its newline. */
 static bool mend_end(Journal *journal, GError **error)
 {
@@ -84,18 +92,18 @@ static bool open_file(Journal *journal, const char *folder, bool resume, GError 
 {
     g_autofree char *path = g_build_filename(folder, RUN_FILE, NULL);
     if (g_mkdir_with_parents(folder, 0777) != 0) {
-        return FAIL_SYSTEM(error, "make the folder", folder);
+        return FAIL_DISK(error, "make the folder", folder);
     }
     journal->file =
         open(path, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC | (resume ? 0 : O_EXCL), 0666);
     if (journal->file < 0 && errno == EEXIST) {
         return FAIL(error, FAULT_INPUT,
-                    "%s already holds a run: choose another --out, or finish one of `fpmap run` "
-                    "with --resume",
+                    "%s already holds a run: choose another --out, or finish it with --resume if "
+                    "this command has that",
                     folder);
     }
     if (journal->file < 0) {
-        return FAIL_SYSTEM(error, "open", path);
+        return FAIL_DISK(error, "write", path);
     }
     /* Child processes do not inherit this kind of lock. Some cluster file systems have none. */
     if (lockf(journal->file, F_TLOCK, 0) != 0 && (errno == EAGAIN || errno == EACCES)) {
@@ -111,10 +119,22 @@ static bool begin(Journal *journal, json_t *header, GError **error)
     if (run->header) {
         return check_same_device(run, json_object_get(header, "device"), error) &&
                check_same_options(run, json_object_get(header, "options"), error) &&
-               mend_end(journal, error);
+               check_same_question(run, header, error) && mend_end(journal, error);
     }
     run->header = json_incref(header);
-    return mend_end(journal, error) && append_record(journal, header, error);
+    const bool begun = mend_end(journal, error) && append_record(journal, header, error);
+    if (!begun) {
+        journal_withdraw(journal);
+    }
+    return begun;
+}
+
+Journal *journal_open_unkept(json_t *header)
+{
+    Journal *journal = g_new(Journal, 1);
+    *journal = (Journal){g_new(Run, 1), -1};
+    *journal->run = (Run){g_strdup("this run"), json_incref(header), json_object(), 0};
+    return journal;
 }
 
 Journal *journal_open(const char *folder, json_t *header, bool resume, GError **error)
@@ -136,16 +156,21 @@ bool journal_has_finished(const Journal *journal, const char *id)
 
 bool journal_append(Journal *journal, json_t *record, GError **error)
 {
-    if (!append_record(journal, record, error)) {
-        return false;
-    }
     json_object_set(journal->run->results, record_text(record, "id"), record);
-    return true;
+    return append_record(journal, record, error);
 }
 
 bool journal_flush(Journal *journal, GError **error)
 {
-    return fdatasync(journal->file) == 0 || FAIL_SYSTEM(error, "write", journal->run->path);
+    return journal->file < 0 || fdatasync(journal->file) == 0 ||
+           FAIL_DISK(error, "write", journal->run->path);
+}
+
+void journal_withdraw(Journal *journal)
+{
+    if (journal->file >= 0 && json_object_size(journal->run->results) == 0) {
+        unlink(journal->run->path);
+    }
 }
 
 void journal_free(Journal *journal)

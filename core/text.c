@@ -97,6 +97,14 @@ Figure text_figure(double value)
     return figure;
 }
 
+Figure text_bytes(double bytes)
+{
+    Figure figure;
+    g_autofree char *size = g_format_size_full((guint64)bytes, G_FORMAT_SIZE_IEC_UNITS);
+    g_strlcpy(figure.text, size, sizeof figure.text);
+    return figure;
+}
+
 void text_add_comment(GString *source, const char *format, ...)
 {
     va_list arguments;

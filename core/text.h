@@ -29,4 +29,7 @@ Figure text_figure(double value);
 /* A whole number with commas. */
 Figure text_count(double value);
 
+/* "3.3 GiB". */
+Figure text_bytes(double bytes);
+
 #endif

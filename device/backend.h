@@ -53,6 +53,7 @@ typedef struct {
     /* How many blocks of that many threads a unit holds at once; 0 if not even one. */
     bool (*residency)(void *kernel, int block, int *blocks, GError **error);
 
+    /* Having too little free is FAULT_NO_MEMORY, here and in any other call. */
     bool (*allocate)(size_t size, void **memory, GError **error);
     bool (*release)(void *memory, GError **error);
     bool (*fill)(void *memory, unsigned char byte, size_t size, GError **error);

@@ -1,5 +1,6 @@
 #include "device/build.h"
 
+#include <glib/gstdio.h>
 #include <stdatomic.h>
 #include <string.h>
 
@@ -18,6 +19,9 @@ typedef struct {
     GPtrArray *keys;
     char *folder;
     atomic_flag warned;
+    atomic_bool proven; /* the compiler has built something */
+    GMutex lock;        /* of what follows */
+    GError *obstacle;   /* that no other program would get past either */
 } Build;
 
 static void digest_text(GChecksum *digest, const char *text)
@@ -50,9 +54,15 @@ static char *key_of(const GChecksum *common, const Toolchain *toolchain, const P
     return g_strdup(g_checksum_get_string(digest));
 }
 
-static GBytes *compile(const Build *build, guint index, GError **error)
+/* A whole run's files would fill a small TMPDIR. */
+static void remove_file(const Build *build, const char *name)
 {
-    Program *program = build->programs->pdata[index];
+    g_autofree char *path = g_build_filename(build->folder, name, NULL);
+    g_remove(path);
+}
+
+static GBytes *compile(Build *build, Program *program, guint index, GError **error)
+{
     g_autofree char *input = g_strdup_printf("program%u.cu", index);
     g_autofree char *output = g_strdup_printf("program%u.bin", index);
     g_autofree char *output_path = g_build_filename(build->folder, output, NULL);
@@ -66,7 +76,41 @@ static GBytes *compile(const Build *build, guint index, GError **error)
         !g_file_get_contents(output_path, &image, &size, error)) {
         return NULL;
     }
+    remove_file(build, input);
+    remove_file(build, output);
+    build->proven = true;
     return g_bytes_new_take(image, size);
+}
+
+static bool check_compiler(Build *build, GError **error)
+{
+    g_autoptr(Program) program = program_new("nothing", (CompileModes){0});
+    g_string_append(program->source, "extern \"C\" __global__ void nothing() {}\n");
+    program_export(program, "nothing");
+    program->image = compile(build, program, build->programs->len, &program->fault);
+    return program->image || FAIL(error, FAULT_NO_COMPILER,
+                                  "%s cannot compile even an empty kernel for this device: %s",
+                                  build->toolchain->version, program->fault->message);
+}
+
+/* Whether a program's fault is its own, or the disk's or the compiler's. */
+static void look_for_obstacle(Build *build, const GError *fault)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&build->lock);
+    if (build->obstacle) {
+        return;
+    }
+    if (fault_is(fault, FAULT_NO_DISK)) {
+        build->obstacle = g_error_copy(fault);
+    } else if (files_check_room(build->folder, &build->obstacle) && !build->proven) {
+        check_compiler(build, &build->obstacle);
+    }
+}
+
+static bool has_obstacle(Build *build)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&build->lock);
+    return build->obstacle != NULL;
 }
 
 static char *listing_key(const char *key)
@@ -81,16 +125,19 @@ static json_t *list(const Build *build, guint index, GError **error)
     g_autofree char *path = g_build_filename(build->folder, name, NULL);
     size_t size = 0;
     const void *image = g_bytes_get_data(program->image, &size);
-    return files_write(build->folder, name, image, size, error)
-               ? disassembler_list(build->toolchain->target, path, error)
-               : NULL;
+    json_t *listing = files_write(build->folder, name, image, size, error)
+                          ? disassembler_list(build->toolchain->target, path, error)
+                          : NULL;
+    remove_file(build, name);
+    return listing;
 }
 
 static void keep(Build *build, const char *key, GBytes *bytes)
 {
     g_autoptr(GError) error = NULL;
     if (bytes && !cache_put(key, bytes, &error) && !atomic_flag_test_and_set(&build->warned)) {
-        progress_warn("kernels are not being cached: %s", error->message);
+        progress_warn("kernels are not being cached: %s; FPMAP_CACHE can name another folder",
+                      error->message);
     }
 }
 
@@ -105,8 +152,11 @@ static void complete(void *data, guint job)
     Build *build = data;
     const guint index = build->programs->len - 1 - job;
     Program *program = build->programs->pdata[index];
+    if (has_obstacle(build)) {
+        return;
+    }
     if (!program->image) {
-        program->image = compile(build, index, &program->fault);
+        program->image = compile(build, program, index, &program->fault);
         keep(build, build->keys->pdata[index], program->image);
     }
     if (program->image && lacks_listing(program)) {
@@ -115,6 +165,9 @@ static void complete(void *data, guint job)
         g_autoptr(GBytes) bytes = text ? g_bytes_new_take(text, strlen(text)) : NULL;
         g_autofree char *key = listing_key(build->keys->pdata[index]);
         keep(build, key, bytes);
+    }
+    if (program->fault || fault_is(program->unlisted, FAULT_NO_DISK)) {
+        look_for_obstacle(build, program->fault ? program->fault : program->unlisted);
     }
     progress_step(program->name);
 }
@@ -129,7 +182,9 @@ static bool compile_all(Build *build, GError **error)
     progress_begin("compiling", build->programs->len);
     parallel_for(build->programs->len, complete, build);
     progress_end();
-    return interrupt_check(error);
+    g_autoptr(GError) obstacle = g_steal_pointer(&build->obstacle);
+    return interrupt_check(error) &&
+           (!obstacle || FAIL(error, obstacle->code, "%s", obstacle->message));
 }
 
 static void take_from_cache(const Toolchain *toolchain, Program *program, const char *key)
@@ -163,12 +218,17 @@ bool build_programs(const Toolchain *toolchain, const GPtrArray *programs, GErro
     if (missing->len == 0) {
         return true;
     }
-    g_autofree char *folder = g_dir_make_tmp("fpmap-XXXXXX", error);
+    g_autofree char *folder = files_make_scratch(error);
     if (!folder) {
         return false;
     }
-    Build build = {toolchain, missing, keys, folder, ATOMIC_FLAG_INIT};
+    Build build = {toolchain, missing, keys, folder, .warned = ATOMIC_FLAG_INIT};
+    g_mutex_init(&build.lock);
     const bool built = compile_all(&build, error);
+    if (error && fault_is(*error, FAULT_NO_DISK)) {
+        fault_append(error, FILES_SCRATCH_REMEDY);
+    }
+    g_mutex_clear(&build.lock);
     files_remove_tree(folder);
     return built;
 }

@@ -6,7 +6,8 @@
 
 /*
  * Leaves each Program with its image or its fault, and its listing if it asks for one. A program
- * that does not compile is not an error here; having nowhere to compile, or being interrupted, is.
+ * that does not compile is not an error here; having no room to compile in is, and so is a
+ * compiler that builds nothing, and an interrupt.
  */
 bool build_programs(const Toolchain *toolchain, const GPtrArray *programs, GError **error);
 

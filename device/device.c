@@ -1,18 +1,53 @@
 #include "device/device.h"
 
+#include "core/text.h"
 #include "device/catalog.h"
 
 enum {
     MAP_BLOCK = 64
 };
 
+typedef struct {
+    void *memory;
+    size_t size;
+} Holding;
+
+bool device_can_hold(const DeviceInfo *info, double bytes, GError **error)
+{
+    const double usable = DEVICE_MEMORY_SHARE * info->memory_bytes;
+    return bytes <= usable || FAIL(error, FAULT_TOO_LARGE,
+                                   "it needs at least %s of memory, and %s can give %s of its %s",
+                                   text_bytes(bytes).text, info->name, text_bytes(usable).text,
+                                   text_bytes(info->memory_bytes).text);
+}
+
 bool device_open(Device *device, const DeviceInfo *info, GError **error)
 {
-    *device = (Device){.info = *info, .backend = catalog_load(info->backend, error)};
-    if (!device->backend || !device->backend->open(info->index, error)) {
+    const Backend *backend = catalog_load(info->backend, error);
+    return backend && device_open_with(device, backend, info, error);
+}
+
+bool device_open_with(Device *device, const Backend *backend, const DeviceInfo *info,
+                      GError **error)
+{
+    *device = (Device){.info = *info, .backend = backend};
+    if (!backend->open(info->index, error)) {
         return false;
     }
-    device->allocations = g_ptr_array_new();
+    device->allocations = g_array_new(FALSE, FALSE, sizeof(Holding));
+    return true;
+}
+
+static bool load(Device *device, const Program *program, Loaded *loaded, GError **error)
+{
+    size_t size = 0;
+    const void *image = g_bytes_get_data(program->image, &size);
+    g_autoptr(GError) cause = NULL;
+    if (!device->backend->load(image, size, &loaded->module, &cause)) {
+        return FAIL(error, cause->code == FAULT_RUN ? FAULT_NOT_LOADED : cause->code, "%s",
+                    cause->message);
+    }
+    loaded->program = program;
     return true;
 }
 
@@ -28,7 +63,7 @@ bool device_close(Device *device, GError **error)
     const bool closed = device_release_all(device, error) &&
                         unload(device, &device->latest, error) &&
                         unload(device, &device->earlier, error) && device->backend->close(error);
-    g_ptr_array_unref(device->allocations);
+    g_array_unref(device->allocations);
     return closed;
 }
 
@@ -40,14 +75,9 @@ void *device_kernel(Device *device, const Program *program, const char *name, GE
         device->earlier = *loaded;
         *loaded = other;
     }
-    if (loaded->program != program) {
-        size_t size = 0;
-        const void *image = g_bytes_get_data(program->image, &size);
-        if (!unload(device, loaded, error) ||
-            !device->backend->load(image, size, &loaded->module, error)) {
-            return NULL;
-        }
-        loaded->program = program;
+    if (loaded->program != program &&
+        !(unload(device, loaded, error) && load(device, program, loaded, error))) {
+        return NULL;
     }
     void *kernel = NULL;
     return device->backend->find_kernel(loaded->module, name, &kernel, error) ? kernel : NULL;
@@ -59,13 +89,31 @@ void device_forget_programs(Device *device)
     device->earlier.program = NULL;
 }
 
+static bool take_memory(Device *device, size_t size, void **memory, GError **error)
+{
+    double held = 0;
+    for (guint i = 0; i < device->allocations->len; i++) {
+        held += (double)g_array_index(device->allocations, Holding, i).size;
+    }
+    g_autoptr(GError) cause = NULL;
+    if (!device_can_hold(&device->info, held + (double)size, error)) {
+        return false;
+    }
+    if (!device->backend->allocate(size, memory, &cause)) {
+        return FAIL(error, cause->code, "cannot allocate %s on %s, with %s of its %s in hand (%s)",
+                    text_bytes((double)size).text, device->info.name, text_bytes(held).text,
+                    text_bytes(device->info.memory_bytes).text, cause->message);
+    }
+    g_array_append_vals(device->allocations, &(Holding){*memory, size}, 1);
+    return true;
+}
+
 void *device_allocate(Device *device, const void *from, size_t size, GError **error)
 {
     void *memory = NULL;
-    if (!device->backend->allocate(size, &memory, error)) {
+    if (!take_memory(device, size, &memory, error)) {
         return NULL;
     }
-    g_ptr_array_add(device->allocations, memory);
     const bool written = from ? device->backend->upload(memory, from, size, error)
                               : device->backend->fill(memory, 0xff, size, error);
     return written ? memory : NULL;
@@ -80,7 +128,9 @@ bool device_place(Device *device, void **memory, const void *from, size_t size, 
 static bool release_down_to(Device *device, guint kept, GError **error)
 {
     while (device->allocations->len > kept) {
-        void *memory = g_ptr_array_remove_index(device->allocations, device->allocations->len - 1);
+        const guint last = device->allocations->len - 1;
+        void *memory = g_array_index(device->allocations, Holding, last).memory;
+        g_array_set_size(device->allocations, last);
         if (!device->backend->release(memory, error)) {
             return false;
         }

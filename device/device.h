@@ -18,10 +18,18 @@ typedef struct {
     const Backend *backend;
     Loaded latest;
     Loaded earlier;
-    GPtrArray *allocations;
+    GArray *allocations;
 } Device;
 
+/* Of a device's memory, the most that is counted on: its driver takes some. */
+#define DEVICE_MEMORY_SHARE 0.95
+
+/* Fails with FAULT_TOO_LARGE, giving the need and what there is, unless it has that many bytes. */
+bool device_can_hold(const DeviceInfo *info, double bytes, GError **error);
+
 bool device_open(Device *device, const DeviceInfo *info, GError **error);
+bool device_open_with(Device *device, const Backend *backend, const DeviceInfo *info,
+                      GError **error);
 bool device_close(Device *device, GError **error);
 
 /* A kernel of a program that has been built. It is valid until two others have been used. */
@@ -33,6 +41,8 @@ void device_forget_programs(Device *device);
 /*
  * Memory that holds a copy of `from`. For NULL it holds all ones, which is NaN in every IEEE
  * format, so that an output that no thread wrote cannot pass for a result.
+ *
+ * If there is no room, the fault is FAULT_TOO_LARGE or FAULT_NO_MEMORY, and gives the figures.
  */
 void *device_allocate(Device *device, const void *from, size_t size, GError **error);
 

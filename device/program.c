@@ -1,5 +1,7 @@
 #include "device/program.h"
 
+#include <string.h>
+
 Program *program_new(const char *name, CompileModes modes)
 {
     Program *program = g_new0(Program, 1);
@@ -26,4 +28,11 @@ void program_free(Program *program)
 void program_export(Program *program, const char *kernel)
 {
     g_ptr_array_add(program->kernels, g_strdup(kernel));
+}
+
+bool program_was_refused(const Program *program)
+{
+    /* GCC's driver calls it an error when the kernel's out-of-memory killer has ended cc1plus. */
+    return program->fault && program->log && strstr(program->log, "error") &&
+           !strstr(program->log, "signal terminated");
 }

@@ -17,6 +17,7 @@ typedef struct {
     GString *source; /* may include any embedded file by its path in the source tree */
     GPtrArray *kernels;
     CompileModes modes;
+    bool is_users; /* it is a user's code, so a compiler's refusal is bad input */
 
     /* It has error-free transforms. The CPU's compiler can only keep those by fusing nothing. */
     bool exact_transforms;
@@ -36,5 +37,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, program_free)
 
 /* Names a kernel of the source that the host will launch. */
 void program_export(Program *program, const char *kernel);
+
+/* Whether the compiler found fault with the source, and did not merely die. */
+bool program_was_refused(const Program *program);
 
 #endif

@@ -138,7 +138,7 @@ static bool complete(const Task *task, Device *device, GError **error)
 {
     const Program *program = task->program;
     if (program && program->fault) {
-        return FAIL(error, FAULT_INPUT, "the compiler does not seem to know %s: %s",
+        return FAIL(error, FAULT_INPUT, "%s does not compile for %s: %s", program->name,
                     device->info.architecture, program->fault->message);
     }
     if (program && program->unlisted) {
@@ -166,6 +166,10 @@ bool inspect_architecture(GPtrArray *records, const Settings *settings, const ch
     of_instructions.only = other_names;
     plan_all(&plan, settings, &of_instructions, &device.info);
     bool complete_so_far = build_programs(toolchain, plan.programs, error);
+    if (fault_is(*error, FAULT_NO_COMPILER)) {
+        (*error)->code = FAULT_INPUT;
+        g_prefix_error(error, "the compiler does not seem to know %s: ", architecture);
+    }
     for (guint i = 0; complete_so_far && i < plan.tasks->len; i++) {
         const Task *task = plan.tasks->pdata[i];
         complete_so_far = complete(task, &device, error);

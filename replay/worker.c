@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include "core/plugin.h"
+#include "core/text.h"
 #include "replay/subject.h"
 
 enum {
@@ -95,6 +96,15 @@ static void reply(int channel, GError **failure)
     child_send(channel, message);
 }
 
+static void tell_need(const Worker *worker, GError **error)
+{
+    const DeviceInfo *device = &worker->shared->device;
+    g_prefix_error(error, "the launch needs %s of device memory, and %s has %s in all: ",
+                   text_bytes((double)worker->shared_size).text, device->name,
+                   text_bytes(device->memory_bytes).text);
+    fault_append(error, "; free some, choose another --device, or record a smaller problem");
+}
+
 static void serve(int channel, const void *data)
 {
     const Worker *worker = data;
@@ -102,6 +112,9 @@ static void serve(int channel, const void *data)
     const Runner *runner = load_runner(worker->capture, &failure);
     const bool opened =
         runner && runner->open(worker->capture, worker->device, &worker->shared->device, &failure);
+    if (fault_is(failure, FAULT_NO_MEMORY)) {
+        tell_need(worker, &failure);
+    }
     reply(channel, &failure);
     /* The parent ends this process, so that no driver's handlers run at its exit. */
     for (Order order; child_listen(channel, &order, sizeof order) && opened;) {

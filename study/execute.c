@@ -8,10 +8,21 @@
 #include "device/build.h"
 #include "study/forecast.h"
 
+enum {
+    REFUSAL_LIMIT = 3
+};
+
 typedef struct {
     const Execution *execution;
     GPtrArray *tasks;
     guint next;
+
+    guint crowded;    /* tasks that found too little memory free... */
+    GError *shortage; /* ...and what the first of them said */
+
+    bool loads;             /* some kernel has been measured */
+    guint refusals;         /* until then, the programs that did not load... */
+    const Program *refused; /* ...and the last of them */
 } Queue;
 
 static json_t *failed_record(const Task *task, const char *reason)
@@ -48,12 +59,16 @@ static bool measure_and_send(Device *device, const Task *task, int channel)
     record_set_text(measured, "status", "ok");
     const bool ok =
         task->measure(device, task, measured, &error) && device_release_all(device, &error);
-    g_autoptr(json_t) failed = ok ? NULL : failed_record(task, error->message);
-    child_send(channel, ok ? measured : failed);
+    g_autoptr(json_t) fault = json_object();
+    if (!ok) {
+        record_set_integer(fault, "fault", error->domain == FAULT_DOMAIN ? error->code : FAULT_RUN);
+        record_set_text(fault, "reason", error->message);
+    }
+    child_send(channel, ok ? measured : fault);
     return ok;
 }
 
-/* The child. It says whether the device opened, and then sends records until one fails. */
+/* The child. It says whether the device opened, and then sends records until it sends a fault. */
 static void work(int channel, const void *data)
 {
     const Queue *queue = data;
@@ -88,7 +103,36 @@ static bool start_worker(Child *worker, const Queue *queue, GError **error)
                              record_text(greeting, "fault")));
 }
 
-static json_t *next_record(Child *worker, const Queue *queue, GError **error)
+/* As when the driver is older than the compiler. */
+static bool loads_nothing(Queue *queue, const Task *task)
+{
+    queue->refusals += !queue->loads && !task->optional && task->program != queue->refused;
+    queue->refused = task->program;
+    return queue->refusals >= REFUSAL_LIMIT;
+}
+
+/* The record of a task that met a fault. It gets none if that is no fault of its own. */
+static json_t *record_of_fault(Queue *queue, const Task *task, Fault fault, const char *reason,
+                               GError **error)
+{
+    if (fault == FAULT_NO_MEMORY || fault == FAULT_NO_DISK || fault == FAULT_NO_COMPILER) {
+        FAULT_SET(error, (gint)fault, "%s: %s", record_text(task->record, "id"), reason);
+        return NULL;
+    }
+    if (fault == FAULT_NOT_LOADED && loads_nothing(queue, task)) {
+        FAULT_SET(error, FAULT_RUN,
+                  "%s loads no kernel that %s builds (%s); its driver may be too old for that",
+                  queue->execution->device->name, queue->execution->toolchain->version, reason);
+        return NULL;
+    }
+    json_t *record = failed_record(task, reason);
+    if (fault == FAULT_TOO_LARGE) {
+        record_set_text(record, "status", "unsupported");
+    }
+    return record;
+}
+
+static json_t *next_record(Child *worker, Queue *queue, GError **error)
 {
     const Task *task = queue->tasks->pdata[queue->next];
     json_t *record = settled_record(task);
@@ -99,15 +143,17 @@ static json_t *next_record(Child *worker, const Queue *queue, GError **error)
         return NULL;
     }
     g_autoptr(GError) loss = NULL;
-    record = child_receive(worker, queue->execution->timeout_seconds, &loss);
-    if (!record && !interrupt_check(error)) {
-        return NULL;
+    g_autoptr(json_t) message = child_receive(worker, queue->execution->timeout_seconds, &loss);
+    if (message && !json_object_get(message, "fault")) {
+        queue->loads |= task->program != NULL;
+        return g_steal_pointer(&message);
     }
-    record = record ? record : failed_record(task, loss->message);
-    if (record_has(record, "status", "failed")) {
-        child_clear(worker);
+    child_clear(worker);
+    if (!message) {
+        return interrupt_check(error) ? failed_record(task, loss->message) : NULL;
     }
-    return record;
+    return record_of_fault(queue, task, (Fault)record_number(message, "fault"),
+                           record_text(message, "reason"), error);
 }
 
 /* What becomes of a task's record. */
@@ -122,13 +168,8 @@ static bool keep_in_task(const Execution *execution G_GNUC_UNUSED, Task *task, j
 
 bool execute_store(const Execution *execution, json_t *record, GError **error)
 {
-    if (!journal_append(execution->journal, record, error)) {
-        return false;
-    }
-    if (execution->echo) {
-        execution->echo(record);
-    }
-    return true;
+    const bool stored = journal_append(execution->journal, record, error);
+    return (!execution->echo || execution->echo(record, stored ? error : NULL)) && stored;
 }
 
 static bool keep_in_journal(const Execution *execution, Task *task G_GNUC_UNUSED, json_t *record,
@@ -144,26 +185,49 @@ static bool keep_in_journal(const Execution *execution, Task *task G_GNUC_UNUSED
     return true;
 }
 
+/* Smaller tasks may still find room, so a shortage of memory is only counted. */
+static bool run_task(Child *worker, Queue *queue, Keep *keep, GError **error)
+{
+    g_autoptr(GError) fault = NULL;
+    g_autoptr(json_t) record = next_record(worker, queue, &fault);
+    if (record) {
+        return keep(queue->execution, queue->tasks->pdata[queue->next], record, error);
+    }
+    if (!fault_is(fault, FAULT_NO_MEMORY)) {
+        g_propagate_error(error, g_steal_pointer(&fault));
+        return false;
+    }
+    if (queue->crowded++ == 0) {
+        queue->shortage = g_steal_pointer(&fault);
+    }
+    return true;
+}
+
 /* It shows its progress if it has a forecast. */
 static bool run_tasks(const Execution *execution, GPtrArray *tasks, Keep *keep, Forecast *forecast,
                       GError **error)
 {
     g_auto(Child) worker = {0};
-    for (Queue queue = {execution, tasks, 0}; queue.next < tasks->len; queue.next++) {
-        Task *task = tasks->pdata[queue.next];
+    Queue queue = {execution, tasks, .next = 0};
+    bool going = true;
+    for (; going && queue.next < tasks->len; queue.next++) {
+        const Task *task = tasks->pdata[queue.next];
         g_autoptr(GTimer) timer = g_timer_new();
         if (forecast) {
             progress_start(queue.next, record_text(task->record, "id"), forecast_left(forecast));
         }
-        g_autoptr(json_t) record = next_record(&worker, &queue, error);
-        if (!record || !keep(execution, task, record, error)) {
-            return false;
-        }
+        going = run_task(&worker, &queue, keep, error);
         if (forecast) {
             forecast_learn(forecast, task->record, g_timer_elapsed(timer, NULL));
         }
     }
-    return !worker.process || child_finish(&worker, error);
+    g_autoptr(GError) shortage = queue.shortage;
+    return going && (!worker.process || child_finish(&worker, error)) &&
+           (!shortage ||
+            FAIL(error, FAULT_NO_MEMORY,
+                 "%u of %u measurements found too little memory free, so stop what else uses the "
+                 "device; the first is %s",
+                 queue.crowded, tasks->len, shortage->message));
 }
 
 static void add_once(GPtrArray *list, const void *item)

@@ -2,8 +2,12 @@
  * Carries out a plan: builds what it needs, measures in a child process, and journals each record.
  *
  * A task that does not build, goes wrong, crashes or hangs gets a `failed` record, and the rest go
- * on in a fresh process. Only what stops them all is an error here: a device that does not open, a
- * full disk, an interrupt.
+ * on in a fresh process. One that is too large for the device is `unsupported`. What stops them all
+ * is an error here: a device that does not open, a compiler that builds nothing, a full disk, an
+ * interrupt.
+ *
+ * A task that finds too little memory free gets no record, since it has not been tried. The others
+ * are measured, and then the error is FAULT_NO_MEMORY.
  */
 #ifndef STUDY_EXECUTE_H
 #define STUDY_EXECUTE_H
@@ -20,12 +24,12 @@ typedef struct {
     const DeviceInfo *device;
     const Toolchain *toolchain;
     Journal *journal;
-    int timeout_seconds;                /* for one task */
-    bool quiet;                         /* the caller tells of a failed record */
-    void (*echo)(const json_t *record); /* sees each record once it is stored; may be NULL */
+    int timeout_seconds;                                /* for one task */
+    bool quiet;                                         /* the caller tells of a failed record */
+    bool (*echo)(const json_t *record, GError **error); /* sees each record; may be NULL */
 } Execution;
 
-/* Journals a record, and then echoes it. */
+/* Journals a record, and echoes it even if that fails. */
 bool execute_store(const Execution *execution, json_t *record, GError **error);
 
 /* Skips the tasks that the journal has finished. */

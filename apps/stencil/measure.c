@@ -100,7 +100,7 @@ static bool all_have_room(const Study *study, double bytes)
     bool room = true;
     for (int rank = 0; rank < study->team.count; rank++) {
         room = room && (turn_of(study, rank) + 1) * bytes <=
-                           PROBLEM_MEMORY_SHARE * study->bulletins[rank].memory_bytes;
+                           DEVICE_MEMORY_SHARE * study->bulletins[rank].memory_bytes;
     }
     return room;
 }
@@ -237,9 +237,26 @@ static bool judge_whole(const Study *study, Slab *slab, const Tuned *tuned, cons
     Slab shadow = {study->team,
                    {study->field.device, aim->problem, &wider, .tools = study->shadow_tools},
                    .ghosts = study->team.transport ? ghosts_for(study, 1) : 0};
-    const bool judged = slab_open(&shadow, study->job->size, shares, error) &&
-                        shadow_judge(slab, tuned, &shadow, study->record, error);
+    const bool opened = slab_open(&shadow, study->job->size, shares, error);
+    /* Only the attempt shows how much is free. Ranks could not agree on it. */
+    if (fault_is(*error, FAULT_NO_MEMORY) && !study->team.transport) {
+        g_clear_error(error);
+        return true;
+    }
+    const bool judged = opened && shadow_judge(slab, tuned, &shadow, study->record, error);
     return slab_close(&shadow, judged ? error : NULL) && judged;
+}
+
+/* A file that cannot be written does not cost the measurement. */
+static bool save_field(const Study *study, const Slab *slab, const int *shares, const char *path,
+                       GError **error)
+{
+    g_autoptr(GError) unsaved = NULL;
+    const bool gathered = slab_save(slab, shares, path, &unsaved, error);
+    if (unsaved) {
+        record_set_text(study->record, "unsaved", unsaved->message);
+    }
+    return gathered;
 }
 
 static bool run_through(const Study *study, const Tuned *tuned, GError **error)
@@ -259,10 +276,11 @@ static bool run_through(const Study *study, const Tuned *tuned, GError **error)
     if (study->team.transport) {
         record_slabs(study, shares, fused);
     }
-    const bool ran =
-        slab_open(&slab, job->size, shares, error) && time_steps(study, &slab, tuned, error) &&
-        record_checksum(study, &slab, error) && (!save || slab_save(&slab, shares, save, error)) &&
-        judge_whole(study, &slab, tuned, shares, error);
+    const bool ran = slab_open(&slab, job->size, shares, error) &&
+                     time_steps(study, &slab, tuned, error) &&
+                     record_checksum(study, &slab, error) &&
+                     (!save || save_field(study, &slab, shares, save, error)) &&
+                     judge_whole(study, &slab, tuned, shares, error);
     problem->saved = true;
     return slab_close(&slab, ran ? error : NULL) && ran;
 }

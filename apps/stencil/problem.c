@@ -6,6 +6,7 @@
 #include "apps/stencil/truth.h"
 #include "core/text.h"
 #include "device/catalog.h"
+#include "device/device.h"
 #include "device/embedded.h"
 #include "input/bounds.h"
 #include "input/formula/print.h"
@@ -255,16 +256,21 @@ bool problem_check(const StencilProblem *problem, const Precision *precision,
                 stencil->before[axis] + stencil->after[axis] + 1);
         }
     }
-    if (size[0] < problem->rank.count * MAX(MAX(stencil->before[0], stencil->after[0]), 1)) {
-        return FAIL(error, FAULT_INPUT, "%d planes are too few for %d ranks", size[0],
-                    problem->rank.count);
-    }
-    const double needed = problem_bytes(problem, precision, size);
-    return needed <= PROBLEM_MEMORY_SHARE * device->memory_bytes ||
+    return size[0] >= problem->rank.count * MAX(MAX(stencil->before[0], stencil->after[0]), 1) ||
+           FAIL(error, FAULT_INPUT, "%d planes are too few for %d ranks", size[0],
+                problem->rank.count);
+}
+
+bool problem_check_room(const StencilProblem *problem, const Precision *precision,
+                        const DeviceInfo *device, GError **error)
+{
+    const int *size = problem->size;
+    g_autoptr(GError) lack = NULL;
+    return size[0] == 0 ||
+           device_can_hold(device, problem_bytes(problem, precision, size), &lack) ||
            FAIL(error, FAULT_INPUT,
-                "the grid is too large for %s: %u arrays of %dx%dx%d in %s need %s GB%s, of its %s",
-                device->name, stencil->arrays->len + 1, size[0], size[1], size[2],
-                precision->real.name, text_figure(1e-9 * needed).text,
-                problem->rank.count > 1 ? " on each rank" : "",
-                text_figure(1e-9 * device->memory_bytes).text);
+                "the grid is too large for the device: with %u arrays of %dx%dx%d in %s%s, %s; "
+                "choose a smaller --size, a narrower format or more ranks",
+                problem->stencil->arrays->len + 1, size[0], size[1], size[2], precision->real.name,
+                problem->rank.count > 1 ? ", on each rank" : "", lack->message);
 }

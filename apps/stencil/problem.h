@@ -12,9 +12,6 @@ enum {
     PROBLEM_DEFAULT_STEPS = 100,
 };
 
-/* Of a device's memory, the most that is counted on. */
-#define PROBLEM_MEMORY_SHARE 0.95
-
 typedef struct {
     char *name;
     char *path;
@@ -63,7 +60,11 @@ void problem_size(const StencilProblem *problem, const Precision *precision,
 double problem_bytes(const StencilProblem *problem, const Precision *precision,
                      const int size[STENCIL_AXES]);
 
-/* Fails if this rank's share does not fit the device, or if no cell has room for the stencil. */
+/* Fails if this rank's share of a size that the user chose does not fit the device. */
+bool problem_check_room(const StencilProblem *problem, const Precision *precision,
+                        const DeviceInfo *device, GError **error);
+
+/* Fails if no cell has room for the stencil, or some rank would have no planes. */
 bool problem_check(const StencilProblem *problem, const Precision *precision,
                    const DeviceInfo *device, GError **error);
 

@@ -1,7 +1,8 @@
 /* A slab's grid to a .npy file. */
+#include <fcntl.h>
 #include <glib/gstdio.h>
-#include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "apps/stencil/slab.h"
 
@@ -24,9 +25,27 @@ static void shrink(double *values, size_t count, const Format *format)
     }
 }
 
-/* Plane by plane: rank 0 takes each in turn, and any other rank sends its own. */
-static bool stream(const Slab *slab, const int *shares, FILE *file, const char *path,
-                   GError **error)
+typedef struct {
+    int file;
+    int cause; /* the errno of the first call that failed */
+} Output;
+
+static void note(Output *output, bool succeeded)
+{
+    output->cause = output->cause == 0 && !succeeded ? errno : output->cause;
+}
+
+static void put(Output *output, const void *bytes, size_t size)
+{
+    for (size_t done = 0; output->cause == 0 && done < size;) {
+        const ssize_t written = write(output->file, (const char *)bytes + done, size - done);
+        note(output, written >= 0);
+        done += (size_t)MAX(written, 0);
+    }
+}
+
+/* Plane by plane: rank 0, which has the output, takes each in turn, and any other sends its own. */
+static bool stream(const Slab *slab, const int *shares, Output *output, GError **error)
 {
     const Format *format = &slab->field.scheme->precision.real;
     const Transport *transport = slab->team.transport;
@@ -34,7 +53,7 @@ static bool stream(const Slab *slab, const int *shares, FILE *file, const char *
     const size_t bytes = cells * saved_size(format);
     g_autofree double *values = g_new(double, cells);
     bool done = true;
-    for (int rank = slab->team.rank; rank < (file ? slab->team.count : slab->team.rank + 1);
+    for (int rank = slab->team.rank; rank < (output ? slab->team.count : slab->team.rank + 1);
          rank++) {
         for (int plane = 0; done && plane < shares[rank]; plane++) {
             if (rank != slab->team.rank) {
@@ -44,37 +63,40 @@ static bool stream(const Slab *slab, const int *shares, FILE *file, const char *
             } else {
                 return false;
             }
-            done =
-                done &&
-                (file ? fwrite(values, 1, bytes, file) == bytes || FAIL_SYSTEM(error, "write", path)
-                      : transport->send(0, values, bytes, error) && transport->wait(error));
+            if (output) {
+                put(output, values, bytes);
+            } else {
+                done = transport->send(0, values, bytes, error) && transport->wait(error);
+            }
         }
     }
     return done;
 }
 
 /* Under another name until it is whole, since it may replace the input. */
-bool slab_save(const Slab *slab, const int *shares, const char *path, GError **error)
+bool slab_save(const Slab *slab, const int *shares, const char *path, GError **unsaved,
+               GError **error)
 {
     if (slab->team.rank > 0) {
-        return stream(slab, shares, NULL, path, error);
+        return stream(slab, shares, NULL, error);
     }
     const Field *field = &slab->field;
-    g_autofree char *partial = g_strconcat(path, ".partial", NULL);
+    g_autofree char *partial = g_strconcat(path, ".partial-XXXXXX", NULL);
     g_autoptr(GString) header =
         npy_header(saved_size(&field->scheme->precision.real),
                    (const int[]){field->whole_nz, field->grid.ny, field->grid.nx});
-    FILE *file = fopen(partial, "wbe");
-    if (!file) {
-        return FAIL_SYSTEM(error, "write", partial);
-    }
-    bool saved = (fwrite(header->str, 1, header->len, file) == header->len ||
-                  FAIL_SYSTEM(error, "write", path)) &&
-                 stream(slab, shares, file, path, error);
-    saved = (fclose(file) == 0 || (saved && FAIL_SYSTEM(error, "write", path))) && saved;
-    saved = saved && (g_rename(partial, path) == 0 || FAIL_SYSTEM(error, "write", path));
-    if (!saved) {
+    Output output = {g_mkstemp_full(partial, O_WRONLY | O_CLOEXEC, 0666), 0};
+    note(&output, output.file >= 0);
+    put(&output, header->str, header->len);
+    const bool gathered = stream(slab, shares, &output, error);
+    if (output.file >= 0) {
+        note(&output, fdatasync(output.file) == 0);
+        note(&output, close(output.file) == 0);
+        note(&output, !gathered || output.cause != 0 || g_rename(partial, path) == 0);
         g_remove(partial);
     }
-    return saved;
+    if (output.cause != 0) {
+        FAULT_SET(unsaved, FAULT_NO_DISK, "cannot write %s: %s", path, g_strerror(output.cause));
+    }
+    return gathered;
 }

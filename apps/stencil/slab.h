@@ -45,7 +45,8 @@ bool slab_advance(Slab *slab, const Tuned *tuned, int steps, GError **error);
 bool slab_checksum(const Slab *slab, uint64_t *sum, GError **error);
 
 /* Rank 0 writes the whole grid as .npy: f16 and f32 as they are, bf16 as f32, and the rest as the
- * nearest f64. */
-bool slab_save(const Slab *slab, const int *shares, const char *path, GError **error);
+ * nearest f64. If the file cannot be written, that sets only `unsaved`, and the ranks go on. */
+bool slab_save(const Slab *slab, const int *shares, const char *path, GError **unsaved,
+               GError **error);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "apps/tune/trial.h"
 #include "device/catalog.h"
+#include "study/sizing.h"
 
 enum {
     REFERENCE_GAP_BITS = 128,
@@ -113,6 +114,31 @@ static bool map_truths(Tuning *tuning, GError **error)
     return true;
 }
 
+/* Its arrays, and if it is `timed` a second copy of those that the kernel may write. */
+static double bytes_of(const Tuning *tuning, const Assignment *assignment, bool timed)
+{
+    double bytes = 0;
+    for (guint i = 0; i < tuning->arguments->len; i++) {
+        const Argument *argument = &g_array_index(tuning->arguments, Argument, i);
+        const Parameter *parameter = argument->parameter;
+        const int copies = parameter->is_array ? 1 + (timed && !parameter->is_const) : 0;
+        bytes += copies * (double)(argument->count * storage_of(argument, assignment).format.size);
+    }
+    return bytes;
+}
+
+bool tuning_holds_reference(const Tuning *tuning, int bits, const DeviceInfo *device,
+                            GError **error)
+{
+    const Format wide = format_mp(bits + REFERENCE_GAP_BITS);
+    const Assignment assignment = assignment_uniform(&wide);
+    if (!device_can_hold(device, bytes_of(tuning, &assignment, false), error)) {
+        g_prefix_error(error, "the arrays are too long for the reference, in %s: ", wide.name);
+        return false;
+    }
+    return true;
+}
+
 bool tuning_plan_reference(Tuning *tuning, Plan *plan, int bits, const DeviceInfo *device,
                            GError **error)
 {
@@ -160,6 +186,7 @@ bool tuning_plan_candidate(Tuning *tuning, Plan *plan, const Assignment *assignm
         g_regex_match_simple("__(sync|shfl)", tuning->kernel.text, G_REGEX_RAW, 0)) {
         record_set_text(record, "note", "emulated: the time is mostly that of switching threads");
     }
+    sizing_require(record, tuning->device, bytes_of(tuning, assignment, true));
     plan_add(plan, record, tuning_program(tuning, assignment, PURPOSE_CANDIDATE, tuning->device),
              trial_candidate, &job, sizeof job)
         ->optional = true;

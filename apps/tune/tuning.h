@@ -32,6 +32,10 @@ void tuning_clear(Tuning *tuning);
 Program *tuning_program(const Tuning *tuning, const Assignment *assignment, Purpose purpose,
                         const DeviceInfo *device);
 
+/* Fails if a device cannot hold the arrays of a reference of that many bits. */
+bool tuning_holds_reference(const Tuning *tuning, int bits, const DeviceInfo *device,
+                            GError **error);
+
 /*
  * Adds the task that runs the kernel in mpN at two widths, and keeps the wider one's results. Its
  * record has their difference, and `settled` if that is far inside the tolerance.

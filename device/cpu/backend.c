@@ -45,8 +45,10 @@ static bool cpu_close(GError **error G_GNUC_UNUSED)
 /* From memory, since clusters often forbid running code from /tmp. */
 static void *open_library(int file, const void *image, size_t size, GError **error)
 {
+    /* A limit on the size of files holds for this one too, and shortens the write. */
+    errno = EFBIG;
     if (write(file, image, size) != (ssize_t)size) {
-        FAULT_SET(error, FAULT_RUN, "cannot hold a kernel in memory: %s", g_strerror(errno));
+        FAULT_SET(error, FAULT_NO_DISK, "cannot hold a kernel in memory: %s", g_strerror(errno));
         return NULL;
     }
     g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", file);
@@ -116,7 +118,7 @@ static bool cpu_residency(void *kernel G_GNUC_UNUSED, int block, int *blocks,
 static bool cpu_allocate(size_t size, void **memory, GError **error)
 {
     return posix_memalign(memory, ALIGNMENT, size) == 0 ||
-           FAIL(error, FAULT_RUN, "cannot allocate %zu bytes", size);
+           FAIL(error, FAULT_NO_MEMORY, "out of memory");
 }
 
 static bool cpu_release(void *memory, GError **error G_GNUC_UNUSED)

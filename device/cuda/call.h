@@ -16,7 +16,8 @@ static inline bool call_check(CUresult result, const char *call, GError **error)
     if (cuGetErrorString(result, &reason) != CUDA_SUCCESS) {
         return FAIL(error, FAULT_RUN, "%s: CUDA error %d", call, (int)result);
     }
-    return FAIL(error, FAULT_RUN, "%s: %s", call, reason);
+    return FAIL(error, result == CUDA_ERROR_OUT_OF_MEMORY ? FAULT_NO_MEMORY : FAULT_RUN, "%s: %s",
+                call, reason);
 }
 
 #define CALL(function, ...) call_check(function(__VA_ARGS__), #function, error)

@@ -11,7 +11,8 @@ static hipStream_t aside;
 static bool check(hipError_t result, const char *call, GError **error)
 {
     return result == hipSuccess ||
-           FAIL(error, FAULT_RUN, "%s: %s", call, hipGetErrorString(result));
+           FAIL(error, result == hipErrorOutOfMemory ? FAULT_NO_MEMORY : FAULT_RUN, "%s: %s", call,
+                hipGetErrorString(result));
 }
 
 #define CALL(function, ...) check(function(__VA_ARGS__), #function, error)

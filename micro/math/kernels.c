@@ -87,6 +87,7 @@ Program *kernels_subject(const Implementation *implementation, const MathRow *ro
     g_autofree char *name =
         g_strjoin(" ", row->function->name, row->format.name, implementation->variant, NULL);
     Program *program = program_new(name, modes);
+    program->is_users = implementation->own != NULL;
 
     define_subject(program->source, implementation, row->function, &row->format, target);
     g_string_append(program->source, "#include \"micro/math/subject.cu\"\n");

@@ -151,7 +151,7 @@ bool image_add_ptx(GPtrArray *texts, GBytes *image, const char *cuobjdump, GErro
                     "its PTX is read with cuobjdump, which is not installed: put it on the PATH, "
                     "run `make disassemblers`, or give --ptx");
     }
-    g_autofree char *folder = g_dir_make_tmp("fpmap-XXXXXX", error);
+    g_autofree char *folder = files_make_scratch(error);
     if (!folder) {
         return false;
     }

@@ -106,15 +106,23 @@ GBytes *opencl_spirv(const Capture *capture, GError **error)
     }
     g_autofree char *translator = files_find_tool("llvm-spirv", REMEDY, error);
     g_autofree char *clang = translator ? files_find_tool("clang", REMEDY, error) : NULL;
-    g_autofree char *folder = clang ? g_dir_make_tmp("fpmap-XXXXXX", error) : NULL;
+    g_autofree char *folder = clang ? files_make_scratch(error) : NULL;
     if (!folder) {
         return NULL;
     }
     size_t size = 0;
     const char *source = g_bytes_get_data(capture->code, &size);
-    const bool compiled =
-        files_write(folder, SOURCE, source, size, error) && compile(capture, clang, folder, error);
-    GBytes *code = compiled ? translate(translator, folder, error) : NULL;
+    g_autoptr(GError) cause = NULL;
+    const bool compiled = files_write(folder, SOURCE, source, size, &cause) &&
+                          compile(capture, clang, folder, &cause);
+    g_autoptr(GBytes) code = compiled ? translate(translator, folder, &cause) : NULL;
+    /* On a full disk clang has an "error" as for a bad source, and llvm-spirv has none. */
+    const bool room = files_check_room(folder, error);
     files_remove_tree(folder);
-    return code;
+    if (!room) {
+        fault_append(error, FILES_SCRATCH_REMEDY);
+    } else if (cause) {
+        g_propagate_error(error, g_steal_pointer(&cause));
+    }
+    return room ? g_steal_pointer(&code) : NULL;
 }

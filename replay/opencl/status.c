@@ -46,7 +46,10 @@ bool opencl_check(cl_int status, const char *action, GError **error)
         return true;
     }
     if (status < 0 && status > -(cl_int)G_N_ELEMENTS(names) && names[-status]) {
-        return FAIL(error, FAULT_RUN, "OpenCL cannot %s: %s", action, names[-status]);
+        const bool full =
+            status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_INVALID_BUFFER_SIZE;
+        return FAIL(error, full ? FAULT_NO_MEMORY : FAULT_RUN, "OpenCL cannot %s: %s", action,
+                    names[-status]);
     }
     return FAIL(error, FAULT_RUN, "OpenCL cannot %s: error %d", action, status);
 }

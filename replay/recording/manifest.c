@@ -34,7 +34,7 @@ bool manifest_begin(const char *folder, GError **error)
                     folder);
     }
     if (g_mkdir_with_parents(folder, 0777) != 0) {
-        return FAIL_SYSTEM(error, "make the folder", folder);
+        return FAIL_DISK(error, "make the folder", folder);
     }
     Tally *tally = tally_open(folder, true, error);
     if (!tally) {
@@ -70,6 +70,9 @@ static bool add_tally(json_t *manifest, const char *folder, GError **error)
     }
     record_set_integer(manifest, "bytes", (long long)tally->bytes);
     record_set_integer(manifest, "seen", tally->launches);
+    if (tally->unwritten > 0) {
+        record_set_integer(manifest, "unwritten", tally->unwritten);
+    }
     json_object_set_new(manifest, "kernels", kernels);
     tally_close(tally);
     return true;
@@ -126,11 +129,11 @@ json_t *manifest_finish(const char *folder, char *const *command, int wait_statu
         record_set_integer(manifest, "exit_status", WEXITSTATUS(wait_status));
     }
     add_launches(manifest, folder);
-    if (!add_tally(manifest, folder, error) ||
-        !format_save(folder, MANIFEST_FILE, manifest, error)) {
+    if (!add_tally(manifest, folder, error)) {
         return NULL;
     }
+    /* First, since on a full disk the manifest needs their room. */
     remove_file(folder, TALLY_FILE);
     remove_file(folder, REFUSALS_FILE);
-    return g_steal_pointer(&manifest);
+    return format_save(folder, MANIFEST_FILE, manifest, error) ? g_steal_pointer(&manifest) : NULL;
 }

@@ -70,6 +70,7 @@ void recorder_save(const Capture *capture)
     if (!check_room(atomic_fetch_add(&tally->bytes, size), size, &error) ||
         !writer_save(selection.folder, capture, &error)) {
         tally->bytes -= size;
+        tally->unwritten += fault_is(error, FAULT_NO_DISK);
         recorder_refuse(capture->kernel, capture->number, error);
     }
 }

@@ -12,7 +12,7 @@ Tally *tally_open(const char *folder, bool create, GError **error)
     g_autofree char *path = g_build_filename(folder, TALLY_FILE, NULL);
     const int file = open(path, O_RDWR | O_CLOEXEC | (create ? O_CREAT | O_EXCL : 0), 0666);
     if (file < 0) {
-        FAULT_SET(error, FAULT_RUN, "cannot open %s: %s", path, g_strerror(errno));
+        FAULT_SET(error, FAULT_NO_DISK, "cannot write %s: %s", path, g_strerror(errno));
         return NULL;
     }
     /* A file with holes would end the program with SIGBUS on a full disk. */
@@ -20,7 +20,7 @@ Tally *tally_open(const char *folder, bool create, GError **error)
     Tally *tally =
         errno ? MAP_FAILED : mmap(NULL, sizeof(Tally), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     if (tally == MAP_FAILED) {
-        FAULT_SET(error, FAULT_RUN, "cannot map %s: %s", path, g_strerror(errno));
+        FAULT_SET(error, FAULT_NO_DISK, "cannot write %s: %s", path, g_strerror(errno));
         tally = NULL;
     }
     close(file);

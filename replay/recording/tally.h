@@ -22,7 +22,8 @@ typedef struct {
 
 typedef struct {
     atomic_long launches;
-    atomic_size_t bytes; /* that have been saved */
+    atomic_size_t bytes;   /* that have been saved */
+    atomic_long unwritten; /* launches that the disk did not take */
     TalliedKernel kernels[TALLY_KERNELS];
 } Tally;
 

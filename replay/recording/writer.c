@@ -130,7 +130,7 @@ bool writer_save(const char *folder, const Capture *capture, GError **error)
     }
     g_autofree char *own = format_launch_folder(folder, capture->number);
     if (mkdir(own, 0777) != 0) {
-        return FAIL_SYSTEM(error, "make the folder", own);
+        return FAIL_DISK(error, "make the folder", own);
     }
     if (!save_files(own, capture, error)) {
         files_remove_tree(own);

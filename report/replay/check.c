@@ -31,12 +31,35 @@ static bool is_met_in_all(const GPtrArray *launches, const char *mode, bool name
     return met;
 }
 
+/* The results of a mode that rewrote nothing show nothing about it. */
+static bool was_tried(const Rows *rows, const char *mode)
+{
+    for (guint i = 0; i < rows->rows->len; i++) {
+        const json_t *row = rows->rows->pdata[i];
+        if ((!mode || record_has(row, "variant", mode)) && !record_has(row, "variant", "ieee") &&
+            (record_number(row, "rewritten") != 0 || record_has(row, "status", "failed"))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool check_tolerance(const Rows *rows, bool named, GError **error)
 {
     g_autoptr(GPtrArray) launches = launches_of(rows);
-    bool met = !named && is_met_in_all(launches, NULL, named);
+    bool met = !named && was_tried(rows, NULL) && is_met_in_all(launches, NULL, named);
+    const char *idle = NULL;
     for (guint i = 0; i < rows->variants->len; i++) {
-        met |= is_met_in_all(launches, rows->variants->pdata[i], named);
+        const char *mode = rows->variants->pdata[i];
+        if (is_met_in_all(launches, mode, named)) {
+            const bool shown = g_str_equal(mode, "ieee") ? named : was_tried(rows, mode);
+            met |= shown;
+            idle = shown ? idle : mode;
+        }
+    }
+    if (!met && idle) {
+        return FAIL(error, FAULT_CHECK,
+                    "%s meets the tolerance only because it rewrote no instruction", idle);
     }
     return met || FAIL(error, FAULT_CHECK, "%s meets the tolerance",
                        named ? "no mode of --as" : "nothing that was tried");

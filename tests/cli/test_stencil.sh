@@ -40,7 +40,14 @@ any_number_of_ranks_gives_the_bits_of_one() {
     [ -s thin.npy ]
 
     expect_status 2 "${MPIRUN[@]}" -n 3 fpmap stencil s.txt --size 5x9x9
-    grep -q '5 planes are too few for 3 ranks' said
+    [ "$(grep -c '5 planes are too few for 3 ranks' said)" = 1 ]
+
+    # Rank 0 takes the others' planes even when it cannot write them, so none is left waiting.
+    expect_status 3 "${MPIRUN[@]}" -n 2 env DISK_FOLDER="$(pwd -P)" DISK_WRITES=1 \
+        ASAN_OPTIONS="verify_asan_link_order=0:$ASAN_OPTIONS" LD_PRELOAD="$FPMAP_BUILD/mocks/disk.so" \
+        fpmap stencil s.txt --size 7x9x9 --formats f32 --quick --save 1.npy
+    [ "$(grep -c 'cannot write 1.npy: No space left' said)" = 1 ]
+    cmp 1.npy 2.npy
 }
 
 emit() {

@@ -35,12 +35,12 @@ static bool runner_open(const Capture *capture, const char *device, DeviceInfo *
                         GError **error)
 {
     state.capture = capture;
-    if (!target_open(&state.target, capture, device, error) ||
-        !(state.memory = memory_new(&state.target, capture, error))) {
+    const bool opened = target_open(&state.target, capture, device, error);
+    *info = state.target.info;
+    if (!opened || !(state.memory = memory_new(&state.target, capture, error))) {
         runner_close(NULL);
         return false;
     }
-    *info = state.target.info;
     return true;
 }
 

@@ -43,7 +43,7 @@ static bool start_loader(GError **error)
     if (!own || g_getenv(VENDORS_VARIABLE)) {
         return true;
     }
-    g_autofree char *folder = g_dir_make_tmp("fpmap-XXXXXX", error);
+    g_autofree char *folder = files_make_scratch(error);
     if (!folder) {
         return false;
     }

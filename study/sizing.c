@@ -1,0 +1,57 @@
+#include "study/sizing.h"
+
+#include <math.h>
+
+#include "device/catalog.h"
+#include "device/peak.h"
+
+#define OWN_SHARE 0.5
+
+/* Watchdogs allow two seconds or more. */
+#define BRIEF_SECONDS 1.0
+
+enum {
+    /* Instructions that a unit starts in a clock, on the weakest chips. */
+    FEWEST_F32_LANES = 64,
+    FEWEST_F64_LANES = 2,
+};
+
+/* Instructions in a multiply-add. Limbs count as mp256: wider ones have small sizes already. */
+static const double costs[] = {[ENCODING_IEEE] = 1, [ENCODING_PAIR] = 24, [ENCODING_LIMBS] = 384};
+
+bool sizing_has_room(const DeviceInfo *device, double bytes)
+{
+    return bytes <= OWN_SHARE * device->memory_bytes;
+}
+
+static bool has_doubles(const Precision *precision)
+{
+    return precision->accum.pipe == PIPE_F64;
+}
+
+static double rate_of(const DeviceInfo *device, bool doubles)
+{
+    const double known = peak_rate(device, doubles ? PIPE_F64 : PIPE_F32, device->clock_hz);
+    const int lanes = doubles ? FEWEST_F64_LANES : FEWEST_F32_LANES;
+    return isnan(known) ? device->clock_hz * device->units * lanes : known;
+}
+
+bool sizing_is_brief(const DeviceInfo *device, const Precision *precision, double operations)
+{
+    return catalog_is_cpu(device) || operations * costs[precision->accum.encoding] <=
+                                         BRIEF_SECONDS * rate_of(device, has_doubles(precision));
+}
+
+bool sizing_is_starved(const DeviceInfo *device, const Precision *precision)
+{
+    return has_doubles(precision) &&
+           peak_rate(device, PIPE_F64, 1) <= FEWEST_F64_LANES * device->units;
+}
+
+void sizing_require(json_t *record, const DeviceInfo *device, double bytes)
+{
+    g_autoptr(GError) lack = NULL;
+    if (!device_can_hold(device, bytes, &lack)) {
+        record_set_status(record, "unsupported", lack->message);
+    }
+}

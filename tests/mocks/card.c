@@ -1,0 +1,65 @@
+/*
+ * Stands in for the CUDA back end: a card that is the CPU with little memory. Kernels really run,
+ * in a GPU's shapes and sizes, if `nvrtc` beside it is the C++ compiler.
+ *
+ * It has $CARD_MIB, of which $CARD_FREE_MIB are free. With $CARD_IS_OLD its driver loads no code.
+ */
+#include <malloc.h>
+
+#include "device/cpu/backend.h"
+
+static double held;
+
+static double bytes_in(const char *variable, double usual)
+{
+    const char *mebibytes = g_getenv(variable);
+    return mebibytes ? g_ascii_strtod(mebibytes, NULL) * (1 << 20) : usual;
+}
+
+static double total_bytes(void)
+{
+    return bytes_in("CARD_MIB", 1 << 30);
+}
+
+static bool card_describe(int index, DeviceInfo *info, GError **error)
+{
+    const bool described = cpu_backend.describe(index, info, error);
+    g_strlcpy(info->name, "Small card", sizeof info->name);
+    info->memory_bytes = total_bytes();
+    info->shared_bytes = 48 << 10;
+    return described;
+}
+
+static bool card_load(const void *image, size_t size, void **module, GError **error)
+{
+    return g_getenv("CARD_IS_OLD") ? FAIL(error, FAULT_RUN, "device kernel image is invalid")
+                                   : cpu_backend.load(image, size, module, error);
+}
+
+static bool card_allocate(size_t size, void **memory, GError **error)
+{
+    if (held + (double)size > bytes_in("CARD_FREE_MIB", total_bytes())) {
+        return FAIL(error, FAULT_NO_MEMORY, "out of memory");
+    }
+    const bool allocated = cpu_backend.allocate(size, memory, error);
+    held += allocated ? (double)malloc_usable_size(*memory) : 0;
+    return allocated;
+}
+
+static bool card_release(void *memory, GError **error)
+{
+    held -= (double)malloc_usable_size(memory);
+    return cpu_backend.release(memory, error);
+}
+
+/* It is a copy made at load time, so it cannot be the constant that device/backend.h declares. */
+Backend card __asm__("fpmap_backend");
+
+__attribute__((constructor)) static void build_card(void)
+{
+    card = cpu_backend;
+    card.describe = card_describe;
+    card.load = card_load;
+    card.allocate = card_allocate;
+    card.release = card_release;
+}
