@@ -9,7 +9,10 @@
 
 extern const Suite composite_suite;
 
-/* A made-up array's length, a power of two: shorter for limbs, and shorter still past 256 bits. */
-size_t composite_size(const Precision *precision, size_t usual);
+/*
+ * A made-up array's length, a power of two: shorter for limbs, shorter still past 256 bits, and so
+ * short that the device has room for two.
+ */
+size_t composite_size(const Precision *precision, size_t usual, const DeviceInfo *device);
 
 #endif

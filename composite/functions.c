@@ -4,6 +4,7 @@
 
 #include "composite/composite.h"
 #include "composite/pointwise.h"
+#include "study/sizing.h"
 
 enum {
     UNDO_LENGTH = 256,
@@ -179,12 +180,26 @@ static void mix_truth(mpfr_ptr truth, mpfr_srcptr x, const Pointwise *job, mpfr_
     }
 }
 
+/* It is read, and written to another as long. */
+static size_t stream_bytes(const Planner *planner, int longest)
+{
+    const Precision *precision = &planner->job.precision;
+    const double operations_a_byte = longest / (double)precision->real.size;
+    size_t bytes = planner->large ? LARGE_STREAM_BYTES : SMALL_STREAM_BYTES;
+    while (bytes > SMALL_STREAM_BYTES &&
+           !(sizing_has_room(planner->device, 2 * (double)bytes) &&
+             sizing_is_brief(planner->device, precision, (double)bytes * operations_a_byte))) {
+        bytes /= 2;
+    }
+    return bytes;
+}
+
 /* Long runs of a costly format are far into the roof, and get a shorter stream. */
 static void plan_mix(Planner *planner)
 {
     const Format *format = &planner->job.precision.real;
-    const size_t bytes = planner->large ? LARGE_STREAM_BYTES : SMALL_STREAM_BYTES;
     const int longest = format->encoding == ENCODING_IEEE ? MIX_LONGEST : 4 * MIX_LENGTH;
+    const size_t bytes = stream_bytes(planner, longest);
     Pointwise job = planner->job;
     job.kernel = "mix";
     job.streams = true;

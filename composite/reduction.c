@@ -5,6 +5,7 @@
 
 #include "composite/digits.h"
 #include "device/catalog.h"
+#include "study/sizing.h"
 
 enum {
     LARGEST_BLOCK = 256,
@@ -127,14 +128,18 @@ bool reduction_read(const Reduction *reduction, mpfr_ptr result, GError **error)
     return true;
 }
 
-json_t *reduction_record(const char *suite, const char *name, const ReductionJob *job, json_t *more)
+json_t *reduction_record(const char *suite, const char *name, const ReductionJob *job, json_t *more,
+                         const DeviceInfo *device)
 {
     g_autoptr(json_t) params = workload_params(&job->precision, job->count);
     if (job->series) {
         record_set_text(params, "input", job->series->hash);
     }
     json_object_update(params, more);
-    return record_new(suite, name, job->precision.real.name, job->variant, params);
+    json_t *record = record_new(suite, name, job->precision.real.name, job->variant, params);
+    sizing_require(record, device,
+                   (double)(job->count * job->precision.real.size) * (1 + job->dot));
+    return record;
 }
 
 /* The difference is taken exactly, since the truth need not be a binary fraction. */

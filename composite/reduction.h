@@ -52,9 +52,9 @@ bool reduction_enqueue(Reduction *reduction, const char *name, int end_block, GE
 
 bool reduction_read(const Reduction *reduction, mpfr_ptr result, GError **error);
 
-/* A record for the job, with no figures yet. */
-json_t *reduction_record(const char *suite, const char *name, const ReductionJob *job,
-                         json_t *more);
+/* A record for the job, with no figures yet; `unsupported` if the device cannot hold the terms. */
+json_t *reduction_record(const char *suite, const char *name, const ReductionJob *job, json_t *more,
+                         const DeviceInfo *device);
 
 /*
  * Sets `value`, `exact` and the error against the truth; and unless `of_rounded` is NULL, how that

@@ -5,9 +5,11 @@
 #include "composite/composite.h"
 #include "composite/orders.h"
 #include "composite/summation.h"
+#include "study/sizing.h"
 
 enum {
     LARGE_SIZE = 1 << 24,
+    STARVED_SIZE = 1 << 20,
     SMALL_SIZE = 1 << 16,
     SWEEP_FIRST = 1 << 12,
     SWEEP_FACTOR = 16,
@@ -47,7 +49,7 @@ static void add_task(Planner *planner, const ReductionJob *job, bool point)
         record_set_number(more, "condition", summation_condition(precision->settings));
     }
     json_t *record = reduction_record(job->series ? "sum" : COMPOSITE_SUITE,
-                                      job->dot ? "dot" : "sum", job, more);
+                                      job->dot ? "dot" : "sum", job, more, planner->device);
     if (point) {
         record_set_text(record, "sweep", "size");
     }
@@ -67,22 +69,35 @@ static void add_task(Planner *planner, const ReductionJob *job, bool point)
 /* Only f32 and f64 go far past any cache, and there in each method that runs at its speed. */
 static void add_sweep(Planner *planner, ReductionJob job, bool large)
 {
+    static const char *const swept[] = {"tree", "kahan", "exact"};
     const Format *real = &job.precision.real;
     const bool native = real->encoding == ENCODING_IEEE && real->size >= 4;
     const size_t usual = job.count;
-    const size_t last = large && native ? usual * SWEEP_FACTOR : usual;
-    for (job.count = SWEEP_FIRST; job.count <= last; job.count *= SWEEP_FACTOR) {
-        if ((double)(job.count * real->size) > planner->device->memory_bytes / 2) {
-            return;
-        }
-        static const char *const swept[] = {"tree", "kahan", "exact"};
-        for (size_t i = 0; i < (job.count > usual ? G_N_ELEMENTS(swept) : 1); i++) {
-            job.variant = swept[i];
-            if (job.count != usual) {
-                add_task(planner, &job, true);
-            }
-        }
+    job.variant = swept[0];
+    for (job.count = SWEEP_FIRST; job.count < usual; job.count *= SWEEP_FACTOR) {
+        add_task(planner, &job, true);
     }
+    job.count = large && native ? usual * SWEEP_FACTOR : usual;
+    while (job.count > usual &&
+           !sizing_has_room(planner->device, (double)(job.count * real->size))) {
+        job.count /= 2;
+    }
+    for (size_t i = 0; job.count > usual && i < G_N_ELEMENTS(swept); i++) {
+        job.variant = swept[i];
+        add_task(planner, &job, true);
+    }
+}
+
+/* A running total of dd is hundreds of cycles a term where f64 is slow, and all in one launch. */
+static size_t usual_size(const Precision *precision, bool large, const DeviceInfo *device)
+{
+    const bool starved =
+        precision->accum.encoding == ENCODING_PAIR && sizing_is_starved(device, precision);
+    return composite_size(precision,
+                          !large    ? SMALL_SIZE
+                          : starved ? STARVED_SIZE
+                                    : LARGE_SIZE,
+                          device);
 }
 
 static void plan_precisions(Plan *plan, ReductionJob job, const Settings *settings,
@@ -96,7 +111,7 @@ static void plan_precisions(Plan *plan, ReductionJob job, const Settings *settin
         if (job.series) {
             job.count = numbers_count(job.series->numbers);
         } else {
-            job.count = composite_size(&job.precision, large ? LARGE_SIZE : SMALL_SIZE);
+            job.count = usual_size(&job.precision, large, device);
         }
         for (const char *const *variant = sum_variants; *variant; variant++) {
             job.variant = *variant;

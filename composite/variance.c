@@ -91,8 +91,8 @@ static void plan_precision(Plan *plan, ReductionJob job, const DeviceInfo *devic
         program = program ? program
                           : reduction_program(&job.precision, device, "", "composite/variance.cu",
                                               kernels);
-        json_t *record =
-            reduction_record(job.series ? "variance" : COMPOSITE_SUITE, "variance", &job, more);
+        json_t *record = reduction_record(job.series ? "variance" : COMPOSITE_SUITE, "variance",
+                                          &job, more, device);
         record_set_text(record, "order", is_in_order(&job) ? "in-order" : "tree");
         workload_add(plan, record, program, measure, &job, sizeof job, device);
     }
@@ -106,7 +106,8 @@ void variance_plan(Plan *plan, const Settings *settings, const Series *series, m
     for (guint i = 0; i < precisions->len; i++) {
         ReductionJob job = {g_array_index(precisions, Precision, i), .series = series,
                             .truth = truth};
-        job.count = series ? numbers_count(series->numbers) : composite_size(&job.precision, size);
+        job.count =
+            series ? numbers_count(series->numbers) : composite_size(&job.precision, size, device);
         plan_precision(plan, job, device);
     }
 }

@@ -2,10 +2,15 @@
 #include "apps/cg/cg.h"
 
 #include "apps/cg/measure.h"
+#include "study/sizing.h"
+
+enum {
+    SMALLEST_SIDE = 12
+};
 
 static const char *const variants[] = {"default", NULL};
 
-/* Sides of the stencil's cube. A sweep ends with 0, and never has the headline's own size. */
+/* Sides of the stencil's cube. A sweep ends with 0. */
 typedef struct {
     int headline;
     int sweep[6];
@@ -25,10 +30,23 @@ static Sides choose_sides(const Precision *precision, bool large)
     return large ? (Sides){100, {16, 32, 64}} : (Sides){12, {6, 9}};
 }
 
+static int rows_of(const CgJob *job)
+{
+    return job->system ? job->system->matrix->rows : job->side * job->side * job->side;
+}
+
+/* Each entry with its column, and for each row its start and its place in five vectors. */
+static double bytes_of(const CgJob *job)
+{
+    const double size = (double)job->precision.real.size;
+    const double index = sizeof(int);
+    const double entries = job->system ? (double)job->system->matrix->count : 7.0 * rows_of(job);
+    return entries * (size + index) + rows_of(job) * (5 * size + index);
+}
+
 static void add_task(Plan *plan, Program *program, const CgJob *job, const DeviceInfo *device)
 {
-    const int rows = job->system ? job->system->matrix->rows : job->side * job->side * job->side;
-    g_autoptr(json_t) params = workload_params(&job->precision, (size_t)rows);
+    g_autoptr(json_t) params = workload_params(&job->precision, (size_t)rows_of(job));
     record_set_number(params, "tolerance", job->tolerance);
     if (job->system) {
         record_set_text(params, "input", job->system->hash);
@@ -37,6 +55,7 @@ static void add_task(Plan *plan, Program *program, const CgJob *job, const Devic
     if (job->in_sweep) {
         record_set_text(record, "sweep", "size");
     }
+    sizing_require(record, device, bytes_of(job));
     workload_add(plan, record, program, cg_measure, job, sizeof *job, device);
 }
 
@@ -52,12 +71,18 @@ static void plan_precision(Plan *plan, const Precision *precision, const System 
         .side = sides.headline,
         .tolerance = settings->tolerance > 0 ? settings->tolerance : APP_TOLERANCE,
     };
+    while (!system && job.side > SMALLEST_SIDE && !sizing_has_room(device, bytes_of(&job))) {
+        job.side /= 2;
+    }
+    const int headline = job.side;
     Program *program = cg_shape_program(job.shape, precision, device);
     add_task(plan, program, &job, device);
     job.in_sweep = true;
     for (const int *side = sides.sweep; sweeps && !system && *side; side++) {
         job.side = *side;
-        add_task(plan, program, &job, device);
+        if (job.side != headline && sizing_has_room(device, bytes_of(&job))) {
+            add_task(plan, program, &job, device);
+        }
     }
 }
 

@@ -3,6 +3,11 @@
 
 #include "apps/lu/measure.h"
 #include "apps/lu/solver.h"
+#include "study/sizing.h"
+
+enum {
+    SMALLEST_ORDER = 64
+};
 
 static const char *const variants[] = {"default", "refined", NULL};
 
@@ -58,6 +63,14 @@ static GArray *wider_formats(const Settings *settings, const Format *format)
     return wider;
 }
 
+/* The matrix and its factors, and for refinement the matrix again in the accumulator. */
+static double bytes_of(const LuJob *job)
+{
+    const Precision *precision = &job->precision;
+    const size_t each = 2 * precision->real.size + (job->refines ? precision->accum.size : 0);
+    return (double)each * job->order * job->order;
+}
+
 static json_t *add_row(Plan *plan, const LuJob *job, Program *program, const DeviceInfo *device)
 {
     const Precision *precision = &job->precision;
@@ -67,10 +80,7 @@ static json_t *add_row(Plan *plan, const LuJob *job, Program *program, const Dev
     }
     json_t *record =
         record_new(APP_SUITE, "lu", precision->real.name, variants[job->refines], params);
-    const size_t each = 2 * precision->real.size + (job->refines ? precision->accum.size : 0);
-    if ((double)each * job->order * job->order > device->memory_bytes) {
-        record_set_status(record, "unsupported", "the matrix does not fit in the device's memory");
-    }
+    sizing_require(record, device, bytes_of(job));
     workload_add(plan, record, program, lu_measure, job, sizeof *job, device);
     return record;
 }
@@ -78,8 +88,9 @@ static json_t *add_row(Plan *plan, const LuJob *job, Program *program, const Dev
 static void add_sweep(Plan *plan, LuJob job, Orders orders, Program *program,
                       const DeviceInfo *device)
 {
+    const int usual = job.order;
     for (job.order = orders.least; job.order <= orders.most; job.order *= 2) {
-        if (job.order != orders.usual) {
+        if (job.order != usual && sizing_has_room(device, bytes_of(&job))) {
             record_set_text(add_row(plan, &job, program, device), "sweep", "size");
         }
     }
@@ -90,6 +101,17 @@ static LuJob refined_job(LuJob job, const GArray *accums, guint index)
     job.precision.accum = g_array_index(accums, Format, index);
     job.refines = true;
     return job;
+}
+
+/* All of a format's rows have one order, so that they compare. */
+static bool has_room(LuJob plain, const GArray *accums, const DeviceInfo *device)
+{
+    double most = bytes_of(&plain);
+    for (guint i = 0; i < accums->len; i++) {
+        const LuJob refined = refined_job(plain, accums, i);
+        most = MAX(most, bytes_of(&refined));
+    }
+    return sizing_has_room(device, most);
 }
 
 /*
@@ -107,13 +129,16 @@ static void lu_plan(Plan *plan, const Settings *settings, const Format *format,
                     const System *system, bool sweeps, const DeviceInfo *device)
 {
     const Orders orders = orders_of(format, workload_is_large(settings, device));
-    const LuJob plain = {
+    LuJob plain = {
         .precision = {*format, *format, settings},
         .shape = lu_shape(format, device),
         .system = system,
         .order = system ? system->matrix->rows : orders.usual,
     };
     g_autoptr(GArray) accums = wider_formats(settings, format);
+    while (!system && plain.order > SMALLEST_ORDER && !has_room(plain, accums, device)) {
+        plain.order /= 2;
+    }
     g_autoptr(GPtrArray) refining = g_ptr_array_new();
     for (guint i = 0; settings_select(settings->variants, "refined") && i < accums->len; i++) {
         const LuJob job = refined_job(plain, accums, i);

@@ -2,6 +2,7 @@
 #include "apps/particles/particles.h"
 
 #include "apps/particles/forces.h"
+#include "study/sizing.h"
 
 enum {
     LARGE_PER_BOX = 64,
@@ -12,7 +13,8 @@ enum {
     SMALL_PER_BOX = 8,
     SMALL_SIDE = 4,
     SMALLEST_SIDE = 3,
-    SWEPT_BITS = 1024, /* past this, one thread's pairs alone take seconds */
+    PAIR_OPERATIONS = 32, /* about, in multiply-adds */
+    SWEPT_BITS = 1024,    /* past this, one thread's pairs alone take seconds */
 };
 
 static const int swept_sides[] = {4, 7, 11, 16};
@@ -73,6 +75,25 @@ static Lattice with_side(Lattice lattice, int side)
     return lattice;
 }
 
+static bool suits(const Lattice *lattice, const DeviceInfo *device)
+{
+    const Precision *precision = &lattice->precision;
+    const size_t each = LATTICE_FIELDS * precision->real.size +
+                        (size_t)lattice->law->outputs * precision->accum.size;
+    const double pairs = (double)lattice_threads(lattice) * LATTICE_NEIGHBOURS * lattice->per_box;
+    return sizing_has_room(device, (double)(lattice_particles(lattice) * each)) &&
+           sizing_is_brief(device, precision, pairs * PAIR_OPERATIONS);
+}
+
+/* To a side of the sweep, so that a larger card has a row to compare it with. */
+static Lattice shrink_to_suit(Lattice lattice, const DeviceInfo *device)
+{
+    for (size_t i = G_N_ELEMENTS(swept_sides); i-- > 0 && !suits(&lattice, device);) {
+        lattice = with_side(lattice, MIN(lattice.side, swept_sides[i]));
+    }
+    return lattice;
+}
+
 static void add_sweeps(Plan *plan, Lattice whole, Program *program, const DeviceInfo *device)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(swept_sides) && swept_sides[i] < whole.side; i++) {
@@ -81,7 +102,9 @@ static void add_sweeps(Plan *plan, Lattice whole, Program *program, const Device
     for (size_t i = 0; i < G_N_ELEMENTS(swept_boxes); i++) {
         Lattice part = with_side(whole, WIDE_SIDE);
         part.boxes = swept_boxes[i];
-        add_row(plan, part, "threads", program, device);
+        if (suits(&part, device)) {
+            add_row(plan, part, "threads", program, device);
+        }
     }
 }
 
@@ -93,9 +116,10 @@ static void plan_precision(Plan *plan, const Law *law, Precision precision, bool
                            : precision.accum.bits > WIDE_BITS        ? WIDE_SIDE
                                                                      : LARGE_SIDE;
     const int small_side = precision.accum.encoding == ENCODING_LIMBS ? SMALLEST_SIDE : SMALL_SIDE;
-    const Lattice lattice =
+    const Lattice usual =
         with_side((Lattice){precision, law, .per_box = large ? LARGE_PER_BOX : SMALL_PER_BOX},
                   large ? large_side : small_side);
+    const Lattice lattice = shrink_to_suit(usual, device);
     Program *program = forces_program(&lattice, device);
     add_row(plan, lattice, NULL, program, device);
     if (large && sweeps && precision.accum.bits <= SWEPT_BITS) {

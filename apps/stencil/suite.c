@@ -6,6 +6,7 @@
 #include "apps/stencil/measure.h"
 #include "apps/stencil/shadow.h"
 #include "device/catalog.h"
+#include "study/sizing.h"
 
 enum {
     FULL_BUDGET_SECONDS = 10
@@ -67,6 +68,21 @@ static Program *tools_of(Plan *plan, const Scheme *scheme, const DeviceInfo *dev
     return g_steal_pointer(&tools);
 }
 
+static void refuse_if_hopeless(json_t *record, const StencilJob *job)
+{
+    const Precision *precision = &job->aim.scheme.precision;
+    if (job->first->len == 0) {
+        record_set_status(
+            record, "unsupported",
+            workload_has_limbs(precision)
+                ? "limbs are bound by their arithmetic, and fusing steps only adds to it"
+                : "its windows for two steps do not fit a thread's registers");
+    } else {
+        sizing_require(record, job->aim.device,
+                       problem_bytes(job->aim.problem, precision, job->size));
+    }
+}
+
 /* Returns its job, or NULL if there is nothing to try. */
 static StencilJob *add_task(Plan *plan, StencilJob job, const char *hash)
 {
@@ -87,15 +103,10 @@ static StencilJob *add_task(Plan *plan, StencilJob job, const char *hash)
         task->helper = tools_of(plan, &wider, job.aim.device);
     }
     /* Ranks go through every task together, even one that only the others could do. */
-    if (job.first->len == 0 && job.aim.problem->rank.count == 1) {
-        record_set_status(
-            task->record, "unsupported",
-            workload_has_limbs(&job.aim.scheme.precision)
-                ? "limbs are bound by their arithmetic, and fusing steps only adds to it"
-                : "its windows for two steps do not fit a thread's registers");
-        return NULL;
+    if (job.aim.problem->rank.count == 1) {
+        refuse_if_hopeless(task->record, &job);
     }
-    return task->data;
+    return record_has(task->record, "status", "") ? task->data : NULL;
 }
 
 /* Fusing saves memory's time at the cost of arithmetic, so wide formats get it only when it is

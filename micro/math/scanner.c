@@ -8,6 +8,7 @@
 
 enum {
     GPU_BATCH_BYTES = 512 << 20,
+    UNIT_BATCH_BYTES = 8 << 20, /* so that a small card is not long over one launch */
     CPU_BATCH_BYTES = 1 << 20,
     MEMORY_SHARE = 8,
 };
@@ -86,13 +87,18 @@ static double tie_margin(const MathRow *row)
                : ldexp(WIDE_ERROR_ULPS, row->format.bits - 53);
 }
 
+static double gpu_batch_bytes(const DeviceInfo *info)
+{
+    return fmin(fmin(GPU_BATCH_BYTES, (double)info->units * UNIT_BATCH_BYTES),
+                info->memory_bytes / MEMORY_SHARE);
+}
+
 static bool enqueue_batches(Scanner *scanner, guint count, int slot, double margin, GError **error)
 {
     Device *device = scanner->device;
     const MathRow *row = scanner->row;
     const bool cpu = catalog_is_cpu(&device->info);
-    const double budget =
-        cpu ? CPU_BATCH_BYTES : fmin(GPU_BATCH_BYTES, device->info.memory_bytes / MEMORY_SHARE);
+    const double budget = cpu ? CPU_BATCH_BYTES : gpu_batch_bytes(&device->info);
     const size_t patch_bytes = (size_t)slot * row->format.size;
     const guint batch = (guint)CLAMP(budget / (double)patch_bytes, 1, count);
     const int block = cpu ? MIN((slot - 1) / SCAN_DEPTH + 1, 16) : SCAN_BLOCK;
