@@ -125,11 +125,13 @@ install_from_system() {
 install_from_conda() {
     local folder=$1 tool verb=create
     shift
-    if [ -d "$folder/conda-meta" ]; then
-        verb=install
-    fi
     for tool in micromamba mamba conda; do
         if have $tool && [ $# -gt 0 ]; then
+            # .deps may hold other environments already, and `create` refuses a folder with files.
+            if [ -d "$folder" ]; then
+                verb=install
+                $dry_run || { mkdir -p "$folder/conda-meta" && touch "$folder/conda-meta/history"; }
+            fi
             perform $tool $verb -y -q -p "$folder" --override-channels -c conda-forge "$@"
             return
         fi
