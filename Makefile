@@ -43,8 +43,8 @@ endif
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wdouble-promotion -Wformat=2 -Wundef \
     -Wstrict-prototypes -Wmissing-prototypes -Wvla $(if $(WERROR),-Werror)
 SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
-# Later releases of GLib deprecate calls whose replacements the oldest that we support lacks.
-GLIB_API := -DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_68
+# RHEL 9 has GLib 2.68. A later call is warned of, and a later deprecation is not.
+GLIB_API := -DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_68 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_68
 LANGUAGE = -std=c11 -D_GNU_SOURCE -I. -fopenmp $(GLIB_API) $(GLIB_CFLAGS) $(PACKAGE_CFLAGS)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 

@@ -24,7 +24,7 @@ bool command_run_logged(const char *const *arguments, const char *folder, char *
         return false;
     }
     g_autoptr(GError) ending = NULL;
-    if (g_spawn_check_wait_status(status, &ending)) {
+    if (g_spawn_check_exit_status(status, &ending)) {
         return true;
     }
     g_auto(GStrv) lines = g_strsplit(*log, "\n", -1);
@@ -37,6 +37,13 @@ bool command_run(const char *const *arguments, const char *folder, char **output
 {
     g_autofree char *log = NULL;
     return command_run_logged(arguments, folder, output, &log, error);
+}
+
+void command_add(GStrvBuilder *command, const char *const *words)
+{
+    for (; *words; words++) {
+        g_strv_builder_add(command, *words);
+    }
 }
 
 char *command_quote(const char *word)

@@ -14,6 +14,9 @@ bool command_run(const char *const *arguments, const char *folder, char **output
 bool command_run_logged(const char *const *arguments, const char *folder, char **output, char **log,
                         GError **error);
 
+/* Adds words, which end with NULL, to a command that is being built. */
+void command_add(GStrvBuilder *command, const char *const *words);
+
 /* A word as a shell needs it typed: in quotes only if it has to be. */
 char *command_quote(const char *word);
 

@@ -37,13 +37,13 @@ static const Options target_options[] = {
 static void add_options(GStrvBuilder *command, const char *options)
 {
     g_auto(GStrv) words = g_strsplit(options, " ", -1);
-    g_strv_builder_addv(command, (const char **)words);
+    command_add(command, (const char *const *)words);
 }
 
 static char *ask(const char *const *compiler, const char *options, GError **error)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_addv(builder, (const char **)compiler);
+    command_add(builder, compiler);
     add_options(builder, options);
     g_auto(GStrv) command = g_strv_builder_end(builder);
     g_autofree char *output = NULL;
@@ -114,7 +114,7 @@ Toolchain *toolchain_open(const char *backend, const char *architecture, GError 
     }
     g_autofree char *option = architecture_option(backend, architecture, toolchain->target);
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
-    g_strv_builder_addv(command, (const char **)compiler);
+    command_add(command, (const char *const *)compiler);
     add_options(command, option);
     add_options(command, target_options[toolchain->target].always);
     toolchain->command = g_strv_builder_end(command);
@@ -150,11 +150,11 @@ GStrv toolchain_command(const Toolchain *toolchain, const Program *program, cons
     const bool strict = toolchain->target == TARGET_CPU && program->exact_transforms;
 
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
-    g_strv_builder_addv(command, (const char **)toolchain->command);
+    command_add(command, (const char *const *)toolchain->command);
     add_options(command, modes->fast_math && !strict ? options->fast_math : "");
     add_options(command,
                 modes->no_contraction || strict ? options->no_contraction : options->contraction);
     add_options(command, modes->flush_to_zero ? options->flush_to_zero : options->keep_subnormals);
-    g_strv_builder_add_many(command, source, "-o", output, NULL);
+    command_add(command, (const char *const[]){source, "-o", output, NULL});
     return g_strv_builder_end(command);
 }

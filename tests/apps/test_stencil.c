@@ -1,6 +1,7 @@
 /* `fpmap stencil`, against an exact solution and against plain C. */
 #include "apps/stencil/generate.h"
 #include "apps/stencil/slab.h"
+#include "core/command.h"
 #include "core/files.h"
 #include "core/random.h"
 #include "device/build.h"
@@ -213,9 +214,8 @@ TEST(a_mistake_is_named_before_anything_runs)
     write_array(folder, "u.npy", zeros);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-        g_strv_builder_add_many(builder, "stencil", "s.txt", NULL);
-        g_strv_builder_addv(builder,
-                            (const char **)(cases[i].more ? cases[i].more : WORDS("--quick")));
+        command_add(builder, WORDS("stencil", "s.txt"));
+        command_add(builder, cases[i].more ? cases[i].more : WORDS("--quick"));
         g_auto(GStrv) words = g_strv_builder_end(builder);
         scratch_write(folder, "s.txt", cases[i].text);
         g_auto(Outcome) outcome =

@@ -1,6 +1,7 @@
 /* `fpmap tune`, on kernels whose errors are known, and on those that go wrong. */
 #include "apps/tune/diagnosis.h"
 #include "apps/tune/search.h"
+#include "core/command.h"
 #include "device/build.h"
 #include "study/settings.h"
 #include "tests/support/check.h"
@@ -33,9 +34,9 @@ static Outcome tune(const char *body, const char *const *more, int status)
         "__global__ void k(const real *x, real *y) {\nconst int i = threadIdx.x;\n%s\n}\n", body);
     scratch_write(folder, "k.cu", text);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add_many(builder, "tune", "k.cu", "--grid", "1", "--block", "64", "--quick",
-                            "--json", NULL);
-    g_strv_builder_addv(builder, (const char **)more);
+    command_add(builder,
+                WORDS("tune", "k.cu", "--grid", "1", "--block", "64", "--quick", "--json"));
+    command_add(builder, more);
     g_auto(GStrv) words = g_strv_builder_end(builder);
     return invoke((Invocation){(const char *const *)words, .folder = folder}, status);
 }

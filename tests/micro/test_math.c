@@ -1,4 +1,5 @@
 /* The math suite's errors, against brute force and against errors that were planted. */
+#include "core/command.h"
 #include "core/random.h"
 #include "micro/math/documented.h"
 #include "micro/math/truth.h"
@@ -14,10 +15,10 @@
 static json_t *measure(const char *const *words)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add_many(builder, "math", "--json", NULL);
-    g_strv_builder_addv(builder, (const char **)words);
+    command_add(builder, WORDS("math", "--json"));
+    command_add(builder, words);
     if (g_getenv("FPMAP_TEST_DEVICE")) {
-        g_strv_builder_add_many(builder, "--device", g_getenv("FPMAP_TEST_DEVICE"), NULL);
+        command_add(builder, WORDS("--device", g_getenv("FPMAP_TEST_DEVICE")));
     }
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
     g_auto(Outcome) outcome = invoke((Invocation){.arguments = (const char **)arguments}, 0);

@@ -1,4 +1,5 @@
 /* `fpmap replay` as a user runs it, on PoCL, with launches whose answers are known. */
+#include "core/command.h"
 #include "replay/recording/writer.h"
 #include "tests/support/check.h"
 #include "tests/support/invoke.h"
@@ -55,8 +56,8 @@ static char *make_launch(const char *source, float first, Truth *truth, const ch
 static json_t *replay(const char *launch, const char *const *options, int status)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add_many(builder, "replay", launch, "--json", NULL);
-    g_strv_builder_addv(builder, (const char **)options);
+    command_add(builder, WORDS("replay", launch, "--json"));
+    command_add(builder, options);
     g_auto(GStrv) words = g_strv_builder_end(builder);
     g_auto(Outcome) outcome = invoke((Invocation){.arguments = (const char *const *)words}, status);
     g_auto(GStrv) lines = g_strsplit(g_strchomp(outcome.output), "\n", -1);

@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "core/command.h"
 #include "tests/support/check.h"
 
 void outcome_clear(Outcome *outcome)
@@ -18,7 +19,7 @@ static GStrv command_of(const Invocation *invocation)
     g_autofree char *program = g_canonicalize_filename(relative, NULL);
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
     g_strv_builder_add(command, program);
-    g_strv_builder_addv(command, (const char **)invocation->arguments);
+    command_add(command, invocation->arguments);
     return g_strv_builder_end(command);
 }
 
