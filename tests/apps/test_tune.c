@@ -51,7 +51,7 @@ TEST(shared_memory_shuffles_atomics_and_functions_work_in_mixed_formats)
                                 "--grid", "8", "--block", "128", "--arg", "n=1000", "scale=2",
                                 "shift=0.5", "x=random:1000:0.1:0.9", "out=zeros:1000",
                                 "totals=zeros:3", "hits=zeros:1", "--formats", "f16,dd",
-                                "--tolerance", "1e-28", "--quick", "--json")},
+                                "--tolerance", "1e-28", "--budget", "600", "--quick", "--json")},
                0);
     g_autoptr(json_t) results = results_of(&outcome);
     require_near(record_number(json_object_get(results, "real=dd,accum=dd"), "bits"), 103, 4);
