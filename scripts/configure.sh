@@ -44,6 +44,9 @@ echo "PACKAGE_CFLAGS := $(toolkit_includes "$mpfi") $(includes_of jansson mpfr g
 echo "PACKAGE_LIBS := $(toolkit_libraries "$mpfi") -lmpfi $(libraries_of jansson mpfr gmp)"
 if pkg-config --exists cmocka; then
     echo "CMOCKA_LIBS := $(libraries_of cmocka)"
+else
+    # What the system's will give, so that `make test` after `make` does not build everything again.
+    echo "CMOCKA_LIBS := -lcmocka "
 fi
 
 if mpi=$(find_mpi); then
