@@ -109,15 +109,21 @@ static StencilJob *add_task(Plan *plan, StencilJob job, const char *hash)
     return record_has(task->record, "status", "") ? task->data : NULL;
 }
 
-/* Fusing saves memory's time at the cost of arithmetic, so wide formats get it only when it is
- * asked for. */
-static bool is_wanted(const StencilProblem *problem, const Precision *precision, bool fused)
+/*
+ * Fusing saves memory's time at the cost of arithmetic, so wide formats get it only when it is
+ * asked for. So does the suite on a CPU, where it is emulated, and its time says nothing.
+ */
+static bool is_wanted(const Aim *aim, bool fused)
 {
+    const StencilProblem *problem = aim->problem;
+    const Precision *precision = &aim->scheme.precision;
     const GPtrArray *chosen = precision->settings->variants;
+    const bool telling = precision->accum.encoding == ENCODING_IEEE &&
+                         (!catalog_is_cpu(aim->device) || problem->runs_through ||
+                          precision->settings->effort == &effort_full);
     return settings_select(chosen, variants[fused]) &&
-           (problem->layout
-                ? (problem->layout->steps > 1) == fused
-                : !fused || chosen->len > 0 || precision->accum.encoding == ENCODING_IEEE);
+           (problem->layout ? (problem->layout->steps > 1) == fused
+                            : !fused || chosen->len > 0 || telling);
 }
 
 void stencil_plan(Plan *plan, const StencilProblem *problem, const GArray *precisions,
@@ -132,7 +138,7 @@ void stencil_plan(Plan *plan, const StencilProblem *problem, const GArray *preci
         memcpy(job.aim.size, job.size, sizeof job.size);
         job.aim.size[0] = (job.size[0] + problem->rank.count - 1) / problem->rank.count;
         for (int fused = 0; variants[fused]; fused++) {
-            if (is_wanted(problem, precision, fused)) {
+            if (is_wanted(&job.aim, fused)) {
                 job.aim.fused = fused;
                 StencilJob *added = add_task(plan, job, hash);
                 last = added ? added : last;
