@@ -21,8 +21,8 @@ Table *advice_guide(const Run *run)
         {"time / f32's", CELL_NUMBER}, {NULL, CELL_TEXT},
     };
     Table *table = table_new(
-        "Precision guide",
-        "The fastest format whose every operation has that many digits, predicted for the full "
+        "The fastest format for so many digits",
+        "Each operation keeps that many digits, and times are predicted for the full "
         "device. Plain arithmetic is as many adds as muls; exp-heavy work has an exp to every four "
         "of each. Errors that build up need digits to spare. f16 and ff have a narrow range, and "
         "packed needs two numbers in each thread. fpmap advise takes a mix of your own.",

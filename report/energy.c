@@ -164,4 +164,12 @@ static const FigureKind figures[] = {
     {0},
 };
 
-const Part energy_part = {"energy", findings, figures, tabulate, NULL};
+const Part energy_part = {
+    .suite = "energy",
+    .heading = "Energy",
+    .about = "Each operation kept up for seconds on the whole card, while its power is read.",
+    .findings = findings,
+    .headlines = 2,
+    .figures = figures,
+    .tables = tabulate,
+};

@@ -6,7 +6,7 @@
 #include "report/rows.h"
 #include "report/table.h"
 
-/* Writes one sentence or two, or nothing if the records lack what it would say. */
+/* Writes a sentence or two on each line, or nothing if the records lack what it would say. */
 typedef void Finding(GString *text, const Rows *rows);
 
 typedef struct {
@@ -18,8 +18,18 @@ typedef struct {
 } FigureKind;
 
 typedef struct {
-    const char *suite;        /* or several, with spaces between */
+    const char *word; /* NULL ends a list */
+    const char *meaning;
+} Term;
+
+typedef struct {
+    const char *suite; /* or several, with spaces between */
+    const char *heading;
+    const char *about; /* what was measured, and what its errors are against */
+    const Term *terms; /* each is shown if a row has it as its name, variant or outcome; or NULL */
+
     Finding *const *findings; /* the most important first; NULL ends them */
+    int headlines;            /* how many of those open a report that has other parts too */
     const FigureKind *figures;
     GPtrArray *(*tables)(const Rows *rows);
 
@@ -27,13 +37,18 @@ typedef struct {
     Table *(*details)(const Rows *rows, const char *group);
 } Part;
 
-/* Ends with NULL. */
-extern const Part *const parts[];
+/* A part, with the records that a run has for it. */
+typedef struct {
+    const Part *part;
+    Rows rows;
+    GPtrArray *headlines; /* plain text; all that was found, in a run's only section */
+    GPtrArray *findings;  /* the rest */
+} Section;
 
-/* What a run found, in plain text. */
-GPtrArray *parts_findings(const Run *run);
+/* An array of Sections: the parts that a run has records for, in the order of the report. */
+GArray *parts_of(const Run *run);
 
-/* Prints the device's name, and every part's tables. */
+/* Prints the device's name and every part's tables, and after several parts the guide. */
 void parts_print(FILE *output, const Run *run);
 
 #endif

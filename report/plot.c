@@ -1,5 +1,6 @@
 #include "report/plot.h"
 
+#include <glib/gstdio.h>
 #include <math.h>
 #include <string.h>
 
@@ -8,8 +9,9 @@
 #include "core/text.h"
 
 enum {
-    KEY_LINE_PIXELS = 18,
-    MARGIN_PIXELS = 100,
+    KEY_LINE_PIXELS = 20,
+    MARGIN_PIXELS = 130,
+    TAIL_BYTES = 32,
     TEXT_LIMIT = 72,
     TIC_LIMIT = 9,
 };
@@ -51,7 +53,7 @@ Plot *plot_new(const char *name, const char *title, int width, int height)
     plot_set(plot, "set border 3 linecolor rgb '#555555'");
     plot_set(plot, "set tics nomirror out scale 0.6, 0");
     plot_set(plot, "set grid ytics linetype 1 linecolor rgb '#e4e4e4'");
-    plot_set(plot, "set key outside right top vertical Left reverse samplen 1.5");
+    plot_set(plot, "set key outside right top vertical Left reverse samplen 1.5 width -1");
     return plot;
 }
 
@@ -59,6 +61,8 @@ void plot_free(Plot *plot)
 {
     g_free(plot->name);
     g_free(plot->title);
+    g_free(plot->labels[AXIS_X]);
+    g_free(plot->labels[AXIS_Y]);
     g_string_free(plot->settings, TRUE);
     g_ptr_array_unref(plot->items);
     g_clear_pointer(&plot->svg, g_bytes_unref);
@@ -80,6 +84,8 @@ void plot_set(Plot *plot, const char *format, ...)
 void plot_label(Plot *plot, Axis axis, const char *text)
 {
     g_autofree char *quoted = quote(text);
+    g_free(plot->labels[axis]);
+    plot->labels[axis] = g_strdup(quoted);
     plot_set(plot, "set %clabel %s offset %s", axis_letters[axis], quoted,
              axis == AXIS_X ? "0, 0.4" : "1, 0");
 }
@@ -93,45 +99,73 @@ void plot_tic(Plot *plot, Axis axis, double place, const char *text)
     plot_set(plot, "set %ctics add (%s %g)", axis_letters[axis], literal->str, place);
 }
 
+/* All of an axis's tics are written one way, and none is so long that it crowds out the label. */
+static Figure tic_text(double value, double least, double greatest, bool terse)
+{
+    static const char *const prefixes[] = {"", "k", "M", "G"};
+    const int power = (int)floor(log10(value) + 1e-9);
+    Figure figure = text_count(value);
+    if (power < -2 ? least < 0.9e-4 : power > 2 && greatest > 9e11) {
+        g_snprintf(figure.text, sizeof figure.text, "%.3ge%d", value / pow(10, power), power);
+    } else if (power < 0) {
+        g_snprintf(figure.text, sizeof figure.text, "%g", value);
+    } else if (power > 2 && (terse || greatest > 9e5)) {
+        g_snprintf(figure.text, sizeof figure.text, "%.3g%s", value / pow(10, power - power % 3),
+                   prefixes[power / 3]);
+    }
+    return figure;
+}
+
+/* At powers of the base; and where an axis has under two decades, at 2 and 5 times them too. */
+static GArray *list_tics(double first, double last, int base, int limit)
+{
+    static const double multiples[] = {1, 2, 5};
+    GArray *tics = g_array_new(FALSE, FALSE, sizeof(double));
+    const size_t each = base == 10 && last - first < 2 ? G_N_ELEMENTS(multiples) : 1;
+    const int stride = 1 + (int)((last - first) / limit);
+    for (int power = (int)(each > 1 ? floor(first) : ceil(first)); power <= last; power += stride) {
+        for (size_t i = 0; i < each; i++) {
+            const double value = multiples[i] * pow(base, power);
+            g_array_append_vals(tics, &value,
+                                value >= pow(base, first) && value <= pow(base, last));
+        }
+    }
+    return tics;
+}
+
 void plot_logarithmic(Plot *plot, Axis axis, int base)
 {
     if (plot->greatest[axis] == 0) {
         return;
     }
     /* A margin keeps the outermost points off the border, and at least two tics in range. */
-    const double scale = log(base);
-    double first = log(plot->least[axis]) / scale - 0.35;
-    double last = log(plot->greatest[axis]) / scale + 0.35;
-    if (last - first < 2) {
-        first = floor(first);
-        last = ceil(last);
-    }
+    const double low = log(plot->least[axis]) / log(base);
+    const double high = log(plot->greatest[axis]) / log(base);
+    const double shortest = base == 10 ? 0.8 : 2.05;
+    const double margin = fmax(fmin(0.12 * (high - low), 0.35), (shortest - (high - low)) / 2);
     const char letter = axis_letters[axis];
     plot_set(plot, "set logscale %c %d", letter, base);
-    plot_set(plot, "set %crange [%.6g:%.6g]", letter, pow(base, first), pow(base, last));
+    plot_set(plot, "set %crange [%.6g:%.6g]", letter, pow(base, low - margin),
+             pow(base, high + margin));
 
-    g_autoptr(GString) tics = g_string_new(NULL);
-    const int stride = 1 + (int)((last - first) / (axis == AXIS_X ? TIC_LIMIT - 1 : TIC_LIMIT + 3));
-    for (int power = (int)ceil(first); power <= (int)floor(last); power += stride) {
-        const double value = pow(base, power);
-        Figure figure = text_count(value);
-        if (axis == AXIS_X && base == 10 && value >= 1e3 && value < 1e9) {
-            g_snprintf(figure.text, sizeof figure.text, value < 1e6 ? "%gk" : "%gM",
-                       value / (value < 1e6 ? 1e3 : 1e6));
-        } else if (value < 1 || value > 1e6) {
-            g_snprintf(figure.text, sizeof figure.text, "%g", value);
-        }
-        g_autofree char *tic = g_strdup_printf("'%s' %.6g", figure.text, value);
-        text_list_add(tics, tic);
+    g_autoptr(GArray) tics = list_tics(low - margin, high + margin, base,
+                                       axis == AXIS_X ? TIC_LIMIT - 1 : TIC_LIMIT + 3);
+    const double *values = &g_array_index(tics, double, 0);
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (guint i = 0; i < tics->len; i++) {
+        const Figure text =
+            tic_text(values[i], values[0], values[tics->len - 1], axis == AXIS_X && base == 10);
+        g_autofree char *tic = g_strdup_printf("'%s' %.6g", text.text, values[i]);
+        text_list_add(list, tic);
     }
-    plot_set(plot, "set %ctics (%s)", letter, tics->str);
+    plot_set(plot, "set %ctics (%s)", letter, list->str);
 }
 
-void plot_point(Plot *plot, double x, double y)
+bool plot_point(Plot *plot, double x, double y)
 {
     /* An axis needs room beyond its last point, and gnuplot has no word for infinity. */
     if (!(x > 0 && y > 0 && x < 1e300 && y < 1e300)) {
-        return;
+        return false;
     }
     g_string_append_printf(plot->pending, "%.8g\t%.8g\n", x, y);
     const double values[] = {x, y};
@@ -139,6 +173,20 @@ void plot_point(Plot *plot, double x, double y)
         plot->least[axis] = fmin(plot->least[axis], values[axis]);
         plot->greatest[axis] = fmax(plot->greatest[axis], values[axis]);
     }
+    return true;
+}
+
+void plot_column(Plot *plot, const char *text)
+{
+    g_autofree char *line = text_one_line(text);
+    g_string_truncate(plot->pending, plot->pending->len - 1);
+    g_string_append_printf(plot->pending, "\t%s\n", g_strdelimit(line, " \"#", '_'));
+}
+
+void plot_number_column(Plot *plot, double value)
+{
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    plot_column(plot, g_ascii_formatd(text, sizeof text, "%.8g", value));
 }
 
 bool plot_series(Plot *plot, const char *description, const char *style)
@@ -183,31 +231,55 @@ bool plot_write(const Plot *plot, const char *folder, GError **error)
     g_string_append_printf(
         script,
         "set encoding utf8\n"
-        "set terminal svg size %d,%d noenhanced font 'Helvetica,12' background 'white'\n"
+        "set terminal svg size %d,%d noenhanced font 'Helvetica,13' background 'white'\n"
         "set output '%s.svg'\n%s",
         plot->width, height, plot->name, plot->settings->str);
     append_command(script, plot);
     g_string_append_printf(
         script,
-        "set terminal pdfcairo size %.2fin,%.2fin noenhanced font 'Helvetica,13'\n"
+        "set terminal pdfcairo size %.2fin,%.2fin noenhanced font 'Helvetica,14'\n"
         "set output '%s.pdf'\nreplot\nunset output\n",
         plot->width / PIXELS_PER_INCH, height / PIXELS_PER_INCH, plot->name);
 
     g_autofree char *script_name = g_strconcat(plot->name, ".gp", NULL);
     g_autofree char *data_name = g_strconcat(plot->name, ".dat", NULL);
-    return files_write(folder, data_name, plot->data->str, plot->data->len, error) &&
+    g_autofree char *columns = g_strjoin(", ", plot->labels[AXIS_X], plot->labels[AXIS_Y], NULL);
+    g_autofree char *data = g_strdup_printf(
+        "# Columns: %s\n%s", plot->columns ? plot->columns : columns, plot->data->str);
+    return files_write(folder, data_name, data, strlen(data), error) &&
            files_write(folder, script_name, script->str, script->len, error);
+}
+
+/* On a full disk gnuplot cuts a file short, and exits as if all were well. */
+static GBytes *read_whole(const char *path, const char *last_word, GError **error)
+{
+    char *text = NULL;
+    size_t size = 0;
+    if (!g_file_get_contents(path, &text, &size, error)) {
+        return NULL;
+    }
+    g_autoptr(GBytes) bytes = g_bytes_new_take(text, size);
+    const size_t tail = MIN(size, TAIL_BYTES);
+    if (!memmem(text + size - tail, tail, last_word, strlen(last_word))) {
+        FAULT_SET(error, FAULT_RUN, "gnuplot did not finish %s: is the disk full?", path);
+        return NULL;
+    }
+    return g_steal_pointer(&bytes);
 }
 
 void plot_render(Plot *plot, const char *folder)
 {
     g_autofree char *script = g_strconcat(plot->name, ".gp", NULL);
-    g_autofree char *path = g_strconcat(folder, "/", plot->name, ".svg", NULL);
+    g_autofree char *svg_path = g_strconcat(folder, "/", plot->name, ".svg", NULL);
+    g_autofree char *pdf_path = g_strconcat(folder, "/", plot->name, ".pdf", NULL);
     const char *const command[] = {"gnuplot", "--default-settings", script, NULL};
-    char *svg = NULL;
-    size_t size = 0;
-    if (command_run(command, folder, NULL, &plot->fault) &&
-        g_file_get_contents(path, &svg, &size, &plot->fault)) {
-        plot->svg = g_bytes_new_take(svg, size);
+    if (!command_run(command, folder, NULL, &plot->fault)) {
+        return;
+    }
+    g_autoptr(GBytes) pdf = read_whole(pdf_path, "%%EOF", &plot->fault);
+    plot->svg = pdf ? read_whole(svg_path, "</svg>", &plot->fault) : NULL;
+    if (!plot->svg) {
+        g_remove(svg_path);
+        g_remove(pdf_path);
     }
 }

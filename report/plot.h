@@ -15,6 +15,8 @@ enum {
 typedef struct {
     char *name; /* of its files */
     char *title;
+    char *labels[2];
+    const char *columns; /* what the data's are, if the labels do not say it */
     int width;
     int height;
     int key_entries;
@@ -48,8 +50,12 @@ void plot_tic(Plot *plot, Axis axis, double place, const char *text);
 /* Makes an axis logarithmic, round the points so far, with a plain number at each power. */
 void plot_logarithmic(Plot *plot, Axis axis, int base);
 
-/* Adds a point to the next series, unless either number is missing or y is not positive. */
-void plot_point(Plot *plot, double x, double y);
+/* Adds a point to the next series, unless either number is missing or not positive. */
+bool plot_point(Plot *plot, double x, double y);
+
+/* Where a point is only a place, these put what it stands for after it, for readers of the data. */
+void plot_column(Plot *plot, const char *text);
+void plot_number_column(Plot *plot, double value);
 
 /* Draws the points added since the last series, if any, and says whether there were. */
 bool plot_series(Plot *plot, const char *description, const char *style);

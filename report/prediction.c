@@ -1,6 +1,7 @@
 /*
  * Each operation costs the inverse of its measured rate, and the costs add up, since a format's
- * operations compete for one pipe or for the issue slots. docs/advice.md gives the one exception.
+ * operations compete for one pipe or for the issue slots. docs/methods/advice.md gives the one
+ * exception.
  */
 #include "report/prediction.h"
 

@@ -7,6 +7,8 @@
 #include "core/progress.h"
 #include "core/text.h"
 #include "report/advice.h"
+#include "report/caveats.h"
+#include "report/costs.h"
 #include "report/csv.h"
 #include "report/fleet/overlay.h"
 #include "report/fleet/survey.h"
@@ -15,7 +17,7 @@
 typedef struct {
     const char *folder;
     char *figures;
-    GString *page;
+    Page page;
     GHashTable *names; /* that figures' files have taken */
     GPtrArray *plots;  /* being rendered */
     GError *undrawn;   /* why the first figure that is missing is */
@@ -23,14 +25,16 @@ typedef struct {
 
 static Report report_begin(const char *folder, const char *title)
 {
-    return (Report){folder, g_build_filename(folder, "figures", NULL), page_begin(title),
-                    .names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    Report report = {folder, g_build_filename(folder, "figures", NULL),
+                     .names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    page_init(&report.page, title);
+    return report;
 }
 
 static void report_clear(Report *report)
 {
     g_free(report->figures);
-    g_string_free(report->page, TRUE);
+    page_clear(&report->page);
     g_hash_table_unref(report->names);
     g_clear_error(&report->undrawn);
 }
@@ -67,7 +71,7 @@ static bool add_galleries(Report *report, const GPtrArray *galleries, GError **e
         report->undrawn = g_steal_pointer(&((Plot *)plots->pdata[i])->fault);
     }
     for (guint i = 0; i < galleries->len; i++) {
-        page_gallery(report->page, galleries->pdata[i]);
+        page_gallery(&report->page, galleries->pdata[i]);
     }
     return interrupt_check(error);
 }
@@ -77,23 +81,77 @@ static GPtrArray *new_galleries(void)
     return g_ptr_array_new_with_free_func((GDestroyNotify)gallery_free);
 }
 
-static bool add_part(Report *report, const Part *part, const Run *run, const char *prefix,
-                     GError **error)
+static bool add_section(Report *report, const Section *section, bool alone, const char *prefix,
+                        GError **error)
 {
-    g_auto(Rows) rows;
-    rows_init(&rows, run, part->suite);
+    const Part *part = section->part;
+    page_chapter(&report->page, part->heading, part->about);
+    page_terms(&report->page, part->terms, &section->rows);
+    page_list(&report->page, section->findings);
     g_autoptr(GPtrArray) galleries = new_galleries();
     for (const FigureKind *kind = part->figures; kind->file; kind++) {
-        g_ptr_array_add(galleries, gallery_of(kind, &rows, prefix));
+        g_ptr_array_add(galleries, gallery_of(kind, &section->rows, prefix));
     }
     if (!add_galleries(report, galleries, error)) {
         return false;
     }
-    g_autoptr(GPtrArray) tables = part->tables(&rows);
+    g_autoptr(GPtrArray) tables = part->tables(&section->rows);
     for (guint i = 0; i < tables->len; i++) {
-        page_table(report->page, tables->pdata[i], part, &rows);
+        page_section_table(&report->page, tables->pdata[i], section, !alone);
     }
     return true;
+}
+
+static void add_opening(Page *page, const Run *run, const GArray *sections, bool one_of_several)
+{
+    g_autofree char *title =
+        g_strconcat(sections->len == 1 ? g_array_index(sections, Section, 0).part->heading
+                                       : "Speed and accuracy",
+                    " on ", record_text(run_device(run), "name"), NULL);
+    g_autofree char *subtitle =
+        g_strdup_printf("%s%sMeasured by fpmap on %.10s.", one_of_several ? run->path : "",
+                        one_of_several ? ". " : "", record_text(run->header, "date"));
+    g_autofree char *failures = caveats_of_failures(run);
+    g_autoptr(GPtrArray) headlines = g_ptr_array_new();
+    for (guint i = 0; i < sections->len; i++) {
+        g_ptr_array_extend(headlines, g_array_index(sections, Section, i).headlines, NULL, NULL);
+    }
+    page_begin_article(page, title, subtitle);
+    page_chapter(page, "Findings", "");
+    page_alarm(page, failures);
+    page_list(page, headlines);
+}
+
+static void add_guide(Page *page, const Run *run)
+{
+    g_autoptr(Table) guide = advice_guide(run);
+    g_autoptr(Table) costs = costs_table(run);
+    g_autoptr(Table) check = advice_check(run);
+    if (guide->lines->len + costs->lines->len > 0) {
+        page_chapter(page, "Precision guide", "");
+        page_table(page, guide, false);
+        page_table(page, costs, false);
+        page_table(page, check, true);
+    }
+}
+
+static void add_closing(Page *page, const Run *run)
+{
+    static const Term terms[] = {
+        {"bits", "correct bits: -log2 of the largest relative error. 10 bits are 3 digits"},
+        {"ulp", "the gap between a format's numbers at the result; correct rounding is within 0.5"},
+        {"Gop/s", "10^9 results a second on the whole device"},
+        {"latency", "the time of one operation that has to wait for the one before it"},
+        {"Pareto front", "the choices that no other beats in both speed and accuracy"},
+        {"MPFR", "the library of correctly rounded arithmetic that gives the true values"},
+        {0},
+    };
+    g_autofree char *verification = caveats_of_verification(run);
+    page_chapter(page, "Terms", "");
+    page_terms(page, terms, NULL);
+    page_chapter(page, "The run", "");
+    page_paragraph(page, verification);
+    page_facts(page, run);
 }
 
 static bool write_text(const Report *report, const char *name, const GString *text, GError **error)
@@ -107,33 +165,23 @@ static bool add_run(Report *report, const Run *run, guint number, GError **error
     g_autofree char *prefix = number <= 1 ? g_strdup("") : g_strdup_printf("run%u-", number);
     g_autofree char *csv_name = g_strconcat(prefix, "results.csv", NULL);
     g_autoptr(GString) csv = csv_of(run);
-    g_autoptr(GPtrArray) findings = parts_findings(run);
-    g_autofree char *suites = record_join(json_object_get(run->header, "options"), "suites");
-    const bool replayed = g_str_equal(suites, "replay");
-    g_autofree char *title =
-        g_strconcat(replayed ? "Kernels replayed on " : "Speed and accuracy on ",
-                    record_text(run_device(run), "name"), NULL);
-    g_autofree char *subtitle = g_strdup_printf(
-        "%s%sMeasured by fpmap on %.10s. Errors are judged %s.", number > 0 ? run->path : "",
-        number > 0 ? ". " : "", record_text(run->header, "date"),
-        replayed ? "against the untouched replay, ieee, and not against exact results" : "by MPFR");
-    g_autoptr(Table) guide = advice_guide(run);
-    g_autoptr(Table) check = advice_check(run);
-    page_findings(report->page, title, subtitle, findings);
-    page_table(report->page, guide, NULL, NULL);
+    g_autoptr(GArray) sections = parts_of(run);
+    add_opening(&report->page, run, sections, number > 0);
+    add_guide(&report->page, run);
     bool written = write_text(report, csv_name, csv, error);
-    for (const Part *const *part = parts; written && *part; part++) {
-        written = add_part(report, *part, run, prefix, error);
+    for (guint i = 0; written && i < sections->len; i++) {
+        written = add_section(report, &g_array_index(sections, Section, i), sections->len == 1,
+                              prefix, error);
     }
-    page_table(report->page, check, NULL, NULL);
-    page_facts(report->page, run);
+    add_closing(&report->page, run);
+    page_end_article(&report->page);
     return written;
 }
 
 static bool report_end(Report *report, GError **error)
 {
-    page_end(report->page);
-    if (!write_text(report, REPORT_FILE, report->page, error)) {
+    page_end(&report->page);
+    if (!write_text(report, REPORT_FILE, report->page.text, error)) {
         return false;
     }
     if (report->undrawn) {
@@ -177,8 +225,11 @@ static bool add_survey(Report *report, const GPtrArray *members, const GPtrArray
                      "runs.csv has them all.");
     g_autoptr(Table) lapses = survey_lapses(comparisons);
     if (peers) {
-        page_table(report->page, runs, NULL, NULL);
-        page_table(report->page, lapses, NULL, NULL);
+        page_table(&report->page, runs, false);
+        page_table(&report->page, lapses, false);
+    }
+    if (overlays->len > 0) {
+        page_chapter(&report->page, "Device by device", "");
     }
     return add_galleries(report, overlays, error);
 }
@@ -189,11 +240,14 @@ bool report_write_fleet(const GPtrArray *members, const GPtrArray *comparisons, 
     g_autofree char *title = g_strdup_printf("%s runs side by side", text_count(members->len).text);
     g_autoptr(GPtrArray) findings = survey_findings(comparisons);
     g_auto(Report) report = report_begin(folder, title);
-    page_findings(report.page, title,
-                  "An outlier is over 5% slower than the median of its model in some row, less "
-                  "accurate, or lacks rows.",
-                  findings);
+    page_begin_article(
+        &report.page, title,
+        "An outlier is over 5% slower than the median of its model in some row, less "
+        "accurate, or lacks rows.");
+    page_chapter(&report.page, "Findings", "");
+    page_list(&report.page, findings);
     bool written = add_survey(&report, members, comparisons, error);
+    page_end_article(&report.page);
     for (guint i = 0, shown = 0; written && i < members->len; i++) {
         const Member *member = members->pdata[i];
         written = !member->run || add_run(&report, member->run, ++shown, error);

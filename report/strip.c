@@ -6,13 +6,14 @@
 
 enum {
     LINE_PIXELS = 22,
-    FRAME_PIXELS = 140,
+    FRAME_PIXELS = 150,
     NAME_LIMIT = 52,
 };
 
 void strip_init(Strip *strip, Plot *plot)
 {
     *strip = (Strip){plot, g_ptr_array_new_with_free_func(g_free)};
+    plot->columns = "the value, its height in the figure, its line's name";
 }
 
 void strip_clear(Strip *strip)
@@ -40,9 +41,11 @@ guint strip_line(Strip *strip, const char *line)
     return place;
 }
 
-void strip_point(Strip *strip, const char *line, double shift, double value)
+bool strip_point(Strip *strip, const char *line, double shift, double value)
 {
-    if (value > 0) {
-        plot_point(strip->plot, value, strip_line(strip, line) + 1 + shift);
+    if (!(value > 0) || !plot_point(strip->plot, value, strip_line(strip, line) + 1 + shift)) {
+        return false;
     }
+    plot_column(strip->plot, line);
+    return true;
 }

@@ -19,6 +19,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Strip, strip_clear)
 guint strip_line(Strip *strip, const char *line);
 
 /* Adds a point to the plot's next series, moved from its line by a part of the gap to the next. */
-void strip_point(Strip *strip, const char *line, double shift, double value);
+bool strip_point(Strip *strip, const char *line, double shift, double value);
 
 #endif

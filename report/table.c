@@ -89,6 +89,15 @@ static void refer_to_note(GString *cell, Table *table, const char *text)
     g_string_append_printf(cell, "%s[%u]", cell->len > 0 ? " " : "", index + 1);
 }
 
+void table_note(Table *table, const char *text)
+{
+    GPtrArray *cells = ((const Line *)table->lines->pdata[table->lines->len - 1])->cells;
+    g_autofree char *last = g_ptr_array_steal_index(cells, cells->len - 1);
+    g_autoptr(GString) mark = g_string_new(NULL);
+    refer_to_note(mark, table, text);
+    table_cell(table, "%s %s", mark->str, last);
+}
+
 void table_remarks(Table *table, const json_t *record)
 {
     static const char *const flags[][2] = {

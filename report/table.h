@@ -56,6 +56,9 @@ void table_figure(Table *table, double value);
 /* To one decimal place, or a dash for NaN. */
 void table_tenths(Table *table, double value, const char *unit);
 
+/* Puts a note's number before the last cell, which keeps a column of figures in line. */
+void table_note(Table *table, const char *text);
+
 /* A record's status if that is not ok, and the numbers of the notes that go with its figures. */
 void table_remarks(Table *table, const json_t *record);
 

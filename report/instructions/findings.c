@@ -33,9 +33,11 @@ static void find_basics(GString *text, const Rows *rows)
     for (size_t i = 0; i < G_N_ELEMENTS(basics); i++) {
         const json_t *row = plainest(all, basics[i][0], basics[i][1]);
         if (row) {
-            g_autofree char *item = g_strdup_printf(
-                "%s %.1f and %s", record_text(row, "name"), record_number(row, "latency_cycles"),
-                text_figure(record_number(row, "per_clock")).text);
+            g_autofree char *item =
+                g_strdup_printf(list->len == 0 ? "%s takes %.1f cycles and gives %s results a clock"
+                                               : "%s %.1f and %s",
+                                record_text(row, "name"), record_number(row, "latency_cycles"),
+                                text_figure(record_number(row, "per_clock")).text);
             text_list_add(list, item);
         }
     }
@@ -43,7 +45,7 @@ static void find_basics(GString *text, const Rows *rows)
         g_string_printf(text, "Instructions timed: %u.", all->len);
     }
     if (list->len > 0) {
-        g_string_append_printf(text, " In cycles of latency and results a clock: %s.", list->str);
+        g_string_append_printf(text, " On one multiprocessor or core, %s.", list->str);
     }
 }
 
@@ -213,6 +215,6 @@ static void find_matrix_rounding(GString *text, const Rows *rows)
 }
 
 Finding *const instructions_findings[] = {
-    find_basics,   find_slow_paths,   find_flushing,        find_fusion,
-    find_widening, find_matrix_rates, find_matrix_rounding, NULL,
+    find_matrix_rates, find_matrix_rounding, find_basics,   find_slow_paths,
+    find_flushing,     find_fusion,          find_widening, NULL,
 };

@@ -185,5 +185,13 @@ static GPtrArray *tabulate(const Rows *rows)
     return tables;
 }
 
-const Part instructions_part = {"instructions", instructions_findings, instructions_figures,
-                                tabulate, NULL};
+const Part instructions_part = {
+    .suite = "instructions",
+    .heading = "Instructions",
+    .about = "The device's own instructions, one at a time: how fast each is, and what it does "
+             "with subnormal numbers and with rounding, against MPFR.",
+    .findings = instructions_findings,
+    .headlines = 1,
+    .figures = instructions_figures,
+    .tables = tabulate,
+};

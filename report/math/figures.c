@@ -16,7 +16,8 @@ static const struct {
              {100, "100"}, {1e4, "10,000"}, {1e6, "1e6 or more"}};
 
 enum {
-    MARKS = G_N_ELEMENTS(marks)
+    MARKS = G_N_ELEMENTS(marks),
+    FEW_FUNCTIONS = 12,
 };
 
 static double place_of(double ulps)
@@ -86,7 +87,8 @@ static bool is_ever_wrong(const Rows *rows, const char *name)
 static void draw_trade(Plot *plot, const Rows *rows, const char *name)
 {
     g_autoptr(GPtrArray) formats = g_ptr_array_new();
-    for (guint v = 0; v < rows->variants->len; v++) {
+    const bool telling = rows->names->len <= FEW_FUNCTIONS || is_ever_wrong(rows, name);
+    for (guint v = 0; telling && v < rows->variants->len; v++) {
         const char *variant = rows->variants->pdata[v];
         const guint look = look_of(rows, variant);
         bool drawn = false;
@@ -94,7 +96,10 @@ static void draw_trade(Plot *plot, const Rows *rows, const char *name)
             char *format = rows->formats->pdata[f];
             const json_t *row = rows_find(rows, name, format, variant);
             g_autofree char *description = g_strconcat(format, " ", variant, NULL);
-            plot_point(plot, record_number(row, "gops"), place_of(record_number(row, "max_ulp")));
+            const double ulps = record_number(row, "max_ulp");
+            if (plot_point(plot, record_number(row, "gops"), place_of(ulps))) {
+                plot_number_column(plot, ulps);
+            }
             if (plot_series(plot, description, marker_of(look, rows_colour(format)).text)) {
                 drawn = true;
                 g_ptr_array_add(formats, format);
@@ -110,6 +115,7 @@ static void draw_trade(Plot *plot, const Rows *rows, const char *name)
             plot_key(plot, format, style_of("lines linewidth 6", rows_colour(format)).text);
         }
     }
+    plot->columns = "throughput (Gop/s), its height in the figure, largest error (ulp)";
     plot_label(plot, AXIS_X, "throughput (Gop/s)");
     plot_logarithmic(plot, AXIS_X, 10);
     set_error_axis(plot, AXIS_Y);
@@ -122,6 +128,15 @@ static double place_of_exponent(double exponent)
     return 100 + copysign(size <= 16 ? size : 16 + 2 * log2(size / 16), exponent);
 }
 
+static void add_binade_end(Plot *plot, double exponent, double ulps)
+{
+    plot->columns = "the place in the figure (two), log2 |x|, largest error (ulp)";
+    if (plot_point(plot, place_of_exponent(exponent), place_of(ulps))) {
+        plot_number_column(plot, exponent);
+        plot_number_column(plot, ulps);
+    }
+}
+
 static void draw_binades(Plot *plot, const Rows *rows, const char *name, const char *format)
 {
     static const int tics[] = {-1024, -128, -16, -8, 0, 8, 16, 128, 1024};
@@ -131,9 +146,8 @@ static void draw_binades(Plot *plot, const Rows *rows, const char *name, const c
         const json_t *row = rows_find(rows, name, format, variant);
         for (size_t i = 0; i < reading_group_count(row); i++) {
             const Binades group = reading_group(row, i);
-            const double height = group.faulty ? MARKS : place_of(group.ulps);
-            plot_point(plot, place_of_exponent(group.first), height);
-            plot_point(plot, place_of_exponent(group.end), height);
+            add_binade_end(plot, group.first, group.faulty ? HUGE_VAL : group.ulps);
+            add_binade_end(plot, group.end, group.faulty ? HUGE_VAL : group.ulps);
         }
         const guint look = look_of(rows, variant);
         const Style style = style_line(look, look == 0 ? 3 : 1.5);
@@ -175,15 +189,17 @@ static void draw_overview(Plot *plot, const Rows *rows, const char *format)
     static const double shifts[] = {0, -0.2, -0.15, 0, 0.2, 0.3, -0.3};
     g_auto(Strip) strip;
     strip_init(&strip, plot);
+    plot->columns = "the place in the figure (two), the function, largest error (ulp)";
     for (guint v = 0; rows->names->len > 1 && v < rows->variants->len; v++) {
         const char *variant = rows->variants->pdata[v];
         const guint look = look_of(rows, variant);
         for (guint i = 0; i < rows->names->len; i++) {
             const char *name = rows->names->pdata[i];
             const json_t *row = rows_find(rows, name, format, variant);
-            if (row && reading_is_whole(row) && is_ever_wrong(rows, name)) {
-                strip_point(&strip, name, shifts[look % G_N_ELEMENTS(shifts)],
-                            place_of(record_number(row, "max_ulp")));
+            const double ulps = record_number(row, "max_ulp");
+            if (row && reading_is_whole(row) && is_ever_wrong(rows, name) &&
+                strip_point(&strip, name, shifts[look % G_N_ELEMENTS(shifts)], place_of(ulps))) {
+                plot_number_column(plot, ulps);
             }
         }
         const Style style = marker_of(look, style_nth_colour(look));
@@ -214,7 +230,8 @@ const FigureKind math_figures[] = {
      draw_double},
     {"math", "Math functions: error against speed",
      "The best is at the lower right. The error is over all inputs, or the range that was asked "
-     "for; the speed is on the range in the table.",
+     "for; the speed is on the range in the table. Of many functions, those that every "
+     "implementation gets right are only there.",
      true, draw_trade},
     {"binades", "Math functions: error by binade",
      "The largest error for each size of the first argument. Where a line climbs, that "

@@ -61,9 +61,10 @@ static void compare_variant(GString *list, const Rows *rows, const char *variant
     if (speeds->len > 0) {
         const Summary summary =
             statistics_summarize(&g_array_index(speeds, double, 0), speeds->len);
-        g_string_append_printf(list, "%s%s at %sx (more accurate in %u of %u)",
-                               list->len > 0 ? ", " : "", variant, text_figure(summary.median).text,
-                               better, speeds->len);
+        g_string_append_printf(
+            list, "%s%s typically has %s times the speed, and is more accurate in %u of %u",
+            list->len > 0 ? "; " : "", variant, text_figure(summary.median).text, better,
+            speeds->len);
     }
 }
 
@@ -75,8 +76,7 @@ static void find_alternatives(GString *text, const Rows *rows)
         compare_variant(list, rows, variants[i]);
     }
     if (list->len > 0) {
-        g_string_printf(text, "Against the default f32 functions, the median one runs: %s.",
-                        list->str);
+        g_string_printf(text, "Beside the default f32 functions, %s.", list->str);
     }
 }
 

@@ -197,4 +197,28 @@ static GPtrArray *tabulate(const Rows *rows)
     return tables;
 }
 
-const Part math_part = {"math", math_findings, math_figures, tabulate, NULL};
+static const Term terms[] = {
+    {"default", "what a kernel gets by calling the function"},
+    {"packed", "the same on two 16-bit numbers at once"},
+    {"intrinsic", "the hardware's approximation, such as __expf"},
+    {"fast-math", "the default, compiled with fast math"},
+    {"wider", "computed in the next wider format, and rounded"},
+    {"builtin", "clang's own, such as __builtin_sinf"},
+    {"builtin-fast", "the same with fast math"},
+    {"libclc", "LLVM's OpenCL library"},
+    {"llvm-libc", "LLVM's C library"},
+    {0},
+};
+
+const Part math_part = {
+    .suite = "math",
+    .heading = "Math functions",
+    .about = "Each function in each implementation that the device has. The largest error is "
+             "looked for among all inputs where that is possible, and else by a search, and MPFR "
+             "confirms it.",
+    .terms = terms,
+    .findings = math_findings,
+    .headlines = 1,
+    .figures = math_figures,
+    .tables = tabulate,
+};

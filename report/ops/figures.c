@@ -20,7 +20,9 @@ static void add_bar_points(Plot *plot, const Rows *rows, guint place, const char
     for (guint i = 0; i < rows->names->len; i++) {
         const json_t *row =
             rows_find(rows, rows->names->pdata[i], rows->formats->pdata[place], variant);
-        plot_point(plot, i + 1 + offset, record_number(row, field));
+        if (plot_point(plot, i + 1 + offset, record_number(row, field))) {
+            plot_column(plot, rows->names->pdata[i]);
+        }
     }
 }
 
@@ -66,6 +68,7 @@ static void draw_bars(Plot *plot, const Rows *rows, const char *field, const cha
     for (guint i = 0; i < rows->names->len; i++) {
         plot_tic(plot, AXIS_X, i + 1, rows->names->pdata[i]);
     }
+    plot->columns = "the place of the bar, its value, the operation";
     plot_label(plot, AXIS_X, "operation");
     plot_label(plot, AXIS_Y, label);
     plot_logarithmic(plot, AXIS_Y, 10);

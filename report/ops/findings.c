@@ -243,6 +243,6 @@ static void find_emulation(GString *text, const Rows *rows)
 }
 
 Finding *const ops_findings[] = {
-    find_front, find_double,  find_float_float, find_double_double, find_packing, find_shortcuts,
-    find_host,  find_threads, find_peak,        find_emulation,     NULL,
+    find_front,     find_double,    find_float_float, find_double_double, find_packing, find_peak,
+    find_emulation, find_shortcuts, find_host,        find_threads,       NULL,
 };

@@ -85,4 +85,24 @@ static Table *tabulate_classes(const Rows *rows, const char *name)
     return table;
 }
 
-const Part ops_part = {"ops", ops_findings, ops_figures, tabulate, tabulate_classes};
+static const Term terms[] = {
+    {"packed", "two 16-bit numbers in one instruction"},
+    {"fast", "an approximate or careless method, which trades bits for speed"},
+    {"ieee", "a pair's operation with infinities and signed zeros"},
+    {"host-mpfr", "MPFR at the same width, on all the host's cores"},
+    {"host-gmp", "the same with GMP's floats, which do not round correctly"},
+    {0},
+};
+
+const Part ops_part = {
+    .suite = "ops",
+    .heading = "Operations",
+    .about = "One operation at a time, on numbers that stay in registers, so memory plays no part. "
+             "Errors are the largest on a seeded sample, against MPFR.",
+    .terms = terms,
+    .findings = ops_findings,
+    .headlines = 7,
+    .figures = ops_figures,
+    .tables = tabulate,
+    .details = tabulate_classes,
+};

@@ -333,4 +333,13 @@ char *replay_findings(const Rows *rows)
     return g_string_free(all, FALSE);
 }
 
-const Part replay_part = {"replay", findings, replay_figures, replay_tables, NULL};
+const Part replay_part = {
+    .suite = "replay",
+    .heading = "Kernels replayed",
+    .about = "Recorded launches, run again in other arithmetic. Errors are against the untouched "
+             "replay, ieee, and not against exact results.",
+    .findings = findings,
+    .headlines = 2,
+    .figures = replay_figures,
+    .tables = replay_tables,
+};

@@ -162,7 +162,8 @@ static void find_speeds(GString *text, const Rows *rows)
         }
         g_string_append_printf(
             text, "%s%s %s",
-            text->len == 0 ? "Stencils in f32, in times the speed of a copy: " : "; ",
+            text->len == 0 ? "In f32, stencils run at these multiples of a plain copy's speed: "
+                           : "; ",
             record_text(single, "name"), text_figure(share_of_copy(single)).text);
         if (share_of_copy(fused) > 0) {
             g_string_append_printf(text, ", or %s with %.0f steps fused",
@@ -175,4 +176,23 @@ static void find_speeds(GString *text, const Rows *rows)
 
 static Finding *const findings[] = {find_speeds, NULL};
 
-const Part stencil_part = {"stencil", findings, stencil_figures, tabulate, NULL};
+static const Term terms[] = {
+    {"7pt", "the heat equation, on a cell and its six neighbours"},
+    {"13pt", "two neighbours in each direction"},
+    {"19pt", "Himeno's, with arrays of coefficients"},
+    {"27pt", "the whole cube round a cell"},
+    {"fused", "several steps in one pass through memory"},
+    {0},
+};
+
+const Part stencil_part = {
+    .suite = "stencil",
+    .heading = "Stencils",
+    .about = "Each is generated from its formula and tuned for the device. A copy of the grid is "
+             "as fast as one step a pass can be. The tables say what each error is against.",
+    .terms = terms,
+    .findings = findings,
+    .headlines = 1,
+    .figures = stencil_figures,
+    .tables = tabulate,
+};

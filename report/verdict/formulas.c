@@ -237,4 +237,12 @@ static void find_choices(GString *text, const Rows *rows)
 
 static Finding *const findings[] = {find_choices, find_culprits, NULL};
 
-const Part formulas_part = {"eval", findings, verdict_figures, tabulate, NULL};
+const Part formulas_part = {
+    .suite = "eval",
+    .heading = "Formulas",
+    .about = "Each formula in each format, against its exact value from interval arithmetic.",
+    .findings = findings,
+    .headlines = 1,
+    .figures = verdict_figures,
+    .tables = tabulate,
+};

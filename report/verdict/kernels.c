@@ -134,4 +134,13 @@ static void find_basis(GString *text, const Rows *rows)
 
 static Finding *const findings[] = {find_choice, find_basis, NULL};
 
-const Part kernels_part = {"tune", findings, verdict_figures, tabulate, NULL};
+const Part kernels_part = {
+    .suite = "tune",
+    .heading = "Formats for a kernel",
+    .about = "The kernel with other formats for its types. Errors are against the same kernel in "
+             "much wider formats, and not against exact results.",
+    .findings = findings,
+    .headlines = 2,
+    .figures = verdict_figures,
+    .tables = tabulate,
+};

@@ -4,7 +4,23 @@
 #include "report/workloads/traits.h"
 #include "report/workloads/workloads.h"
 
-typedef void AddPoint(Plot *plot, const json_t *point, const char *parameter);
+typedef void AddPoint(Plot *plot, const Rows *rows, const json_t *point, const char *parameter);
+
+/* A GPU does a unit of work in picoseconds, and a CPU in nanoseconds. */
+static bool is_in_picoseconds(const Rows *rows)
+{
+    return !record_has(run_device(rows->run), "backend", "cpu");
+}
+
+static double time_of(const Rows *rows, const json_t *row)
+{
+    return traits_nanoseconds(row) * (is_in_picoseconds(rows) ? 1e3 : 1);
+}
+
+static const char *accum_of(const json_t *row)
+{
+    return record_text(json_object_get(row, "params"), "accum");
+}
 
 static Style symbol_of(guint method, unsigned colour)
 {
@@ -16,38 +32,56 @@ static Style symbol_of(guint method, unsigned colour)
 }
 
 /* A logarithmic axis has no place for a result with no correct bits, so it stands at 1. */
-static void add_tradeoff_point(Plot *plot, const json_t *row)
+static void add_tradeoff_point(Plot *plot, const Rows *rows, const json_t *row)
 {
-    plot_point(plot, fmax(record_number(row, "bits"), 1), 1e3 * traits_nanoseconds(row));
+    plot_point(plot, fmax(record_number(row, "bits"), 1), time_of(rows, row));
 }
 
-/* A wider accumulator shows as a larger dot of its own colour behind the symbol. */
-static void draw_row(Plot *plot, const json_t *row, guint method)
+/* A wider accumulator shows as a ring of its own colour round the symbol. */
+static void draw_row(Plot *plot, const Rows *rows, const json_t *row, guint method)
 {
-    const char *accum = record_text(json_object_get(row, "params"), "accum");
+    const char *accum = accum_of(row);
     g_autofree char *label = traits_label(row);
     if (*accum) {
-        add_tradeoff_point(plot, row);
-        plot_series(plot, label,
-                    style_of("points pointtype 6 pointsize 1.9", rows_colour(accum)).text);
+        add_tradeoff_point(plot, rows, row);
+        plot_series(
+            plot, label,
+            style_of("points pointtype 6 pointsize 1.7 linewidth 0.6", rows_colour(accum)).text);
     }
-    add_tradeoff_point(plot, row);
+    add_tradeoff_point(plot, rows, row);
     plot_series(plot, label, symbol_of(method, rows_colour(record_text(row, "format"))).text);
 }
 
-static void label_time(Plot *plot, const json_t *row)
+static void label_time(Plot *plot, const Rows *rows, const json_t *row)
 {
-    g_autofree char *label = g_strdup_printf("time for one %s (ps)", record_text(row, "work_unit"));
+    g_autofree char *label = g_strdup_printf("time for one %s (%s)", record_text(row, "work_unit"),
+                                             is_in_picoseconds(rows) ? "ps" : "ns");
     plot_label(plot, AXIS_Y, label);
     plot_logarithmic(plot, AXIS_Y, 10);
+}
+
+/* With a wider accumulator most methods give the same bits, and their rings would pile up. */
+static bool is_needless(const Rows *rows, const json_t *row)
+{
+    for (guint i = 0; *accum_of(row) && i < rows->rows->len; i++) {
+        const json_t *other = rows->rows->pdata[i];
+        if (rows_match(other, record_text(row, "name"), record_text(row, "format"),
+                       record_text(other, "variant")) &&
+            g_str_equal(accum_of(other), accum_of(row)) &&
+            traits_nanoseconds(other) < traits_nanoseconds(row) &&
+            record_number(other, "bits") > 0.9 * record_number(row, "bits")) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static void draw_tradeoff(Plot *plot, const Rows *rows, const char *name)
 {
     g_autoptr(GPtrArray) front = traits_front(rows, name);
     g_autoptr(GPtrArray) methods = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < front->len; i++) {
-        add_tradeoff_point(plot, front->pdata[i]);
+    for (guint i = 0; front->len > 1 && i < front->len; i++) {
+        add_tradeoff_point(plot, rows, front->pdata[i]);
     }
     const bool has_front =
         plot_series(plot, "Pareto front", style_of("fsteps linewidth 1.5", 0xaaaaaa).text);
@@ -55,7 +89,8 @@ static void draw_tradeoff(Plot *plot, const Rows *rows, const char *name)
     bool mixed = false;
     for (guint i = 0; i < rows->rows->len; i++) {
         const json_t *row = rows->rows->pdata[i];
-        if (!record_has(row, "name", name) || !traits_has_answer(row)) {
+        if (!record_has(row, "name", name) || !traits_has_answer(row) ||
+            (is_needless(rows, row) && !g_ptr_array_find(front, row, NULL))) {
             continue;
         }
         const json_t *params = json_object_get(row, "params");
@@ -65,7 +100,7 @@ static void draw_tradeoff(Plot *plot, const Rows *rows, const char *name)
         if (place == methods->len) {
             g_ptr_array_add(methods, g_steal_pointer(&method));
         }
-        draw_row(plot, row, place);
+        draw_row(plot, rows, row, place);
         if (!record_has(last, "format", record_text(row, "format"))) {
             plot_key(plot, record_text(row, "format"),
                      symbol_of(0, rows_colour(record_text(row, "format"))).text);
@@ -78,14 +113,14 @@ static void draw_tradeoff(Plot *plot, const Rows *rows, const char *name)
     }
     if (mixed) {
         plot_key(plot, "wider sums",
-                 style_of("points pointtype 6 pointsize 1.5", STYLE_KEY_GREY).text);
+                 style_of("points pointtype 6 pointsize 1.5 linewidth 0.6", STYLE_KEY_GREY).text);
     }
     if (has_front) {
         plot_key(plot, "Pareto front", style_of("lines linewidth 1.5", 0xaaaaaa).text);
     }
     plot_label(plot, AXIS_X, "accuracy (correct bits)");
     plot_logarithmic(plot, AXIS_X, 2);
-    label_time(plot, last);
+    label_time(plot, rows, last);
 }
 
 static Style line_of(const json_t *row, bool dashed)
@@ -109,7 +144,7 @@ static const json_t *draw_sweeps(Plot *plot, const Rows *rows, const char *name,
         g_autoptr(GPtrArray) sweep = traits_sweep(rows, row, parameter);
         g_autofree char *label = traits_label(row);
         for (guint k = 0; k < sweep->len; k++) {
-            add_point(plot, sweep->pdata[k], parameter);
+            add_point(plot, rows, sweep->pdata[k], parameter);
         }
         if (plot_series(plot, label, line_of(row, false).text)) {
             plot_key(plot, label, line_of(row, false).text);
@@ -119,12 +154,13 @@ static const json_t *draw_sweeps(Plot *plot, const Rows *rows, const char *name,
     return last;
 }
 
-static void add_time(Plot *plot, const json_t *point, const char *parameter)
+static void add_time(Plot *plot, const Rows *rows, const json_t *point, const char *parameter)
 {
-    plot_point(plot, traits_number(point, parameter), 1e3 * traits_nanoseconds(point));
+    plot_point(plot, traits_number(point, parameter), time_of(rows, point));
 }
 
-static void add_bits(Plot *plot, const json_t *point, const char *parameter)
+static void add_bits(Plot *plot, const Rows *rows G_GNUC_UNUSED, const json_t *point,
+                     const char *parameter)
 {
     const double bits = record_number(point, "bits");
     plot_point(plot, traits_number(point, parameter), bits < 1 ? 1 : bits);
@@ -132,7 +168,7 @@ static void add_bits(Plot *plot, const json_t *point, const char *parameter)
 
 static void draw_time_over(Plot *plot, const Rows *rows, const char *name, const char *parameter)
 {
-    label_time(plot, draw_sweeps(plot, rows, name, parameter, add_time));
+    label_time(plot, rows, draw_sweeps(plot, rows, name, parameter, add_time));
     plot_label(plot, AXIS_X, parameter);
     plot_logarithmic(plot, AXIS_X, 10);
 }
@@ -156,7 +192,8 @@ static void draw_errors(Plot *plot, const Rows *rows, const char *name)
     plot_logarithmic(plot, AXIS_Y, 2);
 }
 
-static void add_lost(Plot *plot, const json_t *point, const char *parameter)
+static void add_lost(Plot *plot, const Rows *rows G_GNUC_UNUSED, const json_t *point,
+                     const char *parameter)
 {
     const double width = rows_width(record_text(point, "format"));
     if (!record_flag(point, "error_free")) {
@@ -174,7 +211,8 @@ static void draw_growth(Plot *plot, const Rows *rows, const char *name)
     plot_logarithmic(plot, AXIS_Y, 2);
 }
 
-static void add_roof(Plot *plot, const json_t *point, const char *parameter G_GNUC_UNUSED)
+static void add_roof(Plot *plot, const Rows *rows G_GNUC_UNUSED, const json_t *point,
+                     const char *parameter G_GNUC_UNUSED)
 {
     const double gops = record_number(point, "gops");
     plot_point(plot, gops / record_number(point, "gbytes"), gops);
@@ -201,10 +239,10 @@ static void draw_convergence(Plot *plot, const Rows *rows, const char *name)
                 plot_point(plot, json_number_value(json_array_get(step, 0)),
                            json_number_value(json_array_get(step, which)));
             }
-            const bool mixed = json_object_get(json_object_get(row, "params"), "accum");
-            const Style solid =
-                mixed ? line_of(row, false)
-                      : style_of("lines linewidth 2", rows_colour(record_text(row, "format")));
+            const Style solid = style_of(
+                *accum_of(row) ? "linespoints linewidth 2 pointsize 0.6 pointtype 7 pointinterval 8"
+                               : "lines linewidth 2",
+                rows_colour(record_text(row, "format")));
             const Style style = which == 1 ? line_of(row, true) : solid;
             if (plot_series(plot, label, style.text) && which == 2) {
                 plot_key(plot, label, style.text);
@@ -220,9 +258,10 @@ static void draw_convergence(Plot *plot, const Rows *rows, const char *name)
 const FigureKind workloads_figures[] = {
     {"workload", "Time against accuracy, for each workload",
      "Down and to the right is better. Find the bits that you need, and the grey line, the Pareto "
-     "front, gives the least time for them. A result with no correct bits stands at 1, and one "
-     "that "
-     "overflowed is only in the tables.",
+     "front, gives the least time for them. A result with no correct bits stands at 1. One that "
+     "overflowed is only in the tables, and so is a slower way to the same bits with wider sums. "
+     "cg "
+     "stops at its tolerance, so wider formats gain it no bits.",
      true, draw_tradeoff},
     {"size", "Time against the size of the problem",
      "Where a line falls, the problem is still too small to fill the device.", true, draw_sizes},
@@ -232,8 +271,7 @@ const FigureKind workloads_figures[] = {
      "Where a line falls, more threads still hide more latency.", true, draw_threads},
     {"growth", "Error against the length of a chain",
      "Each format's error in its own units. Errors that do not lean one way grow as the square "
-     "root "
-     "of their number.",
+     "root of their number.",
      true, draw_growth},
     {"roofline", "Roofline",
      "On the slope memory sets the speed, and a wider format costs only its bytes. On the roof, "
@@ -241,8 +279,8 @@ const FigureKind workloads_figures[] = {
      true, draw_roofline},
     {"convergence", "Convergence",
      "Solid lines are the true residual, and dashed ones what the solver believes. Where they "
-     "part, "
-     "it will report a convergence that it does not have.",
+     "part, it will report a convergence that it does not have. The widest formats may have a "
+     "smaller problem, which takes fewer iterations.",
      true, draw_convergence},
     {0},
 };

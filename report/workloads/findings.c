@@ -21,31 +21,6 @@ static const json_t *find_plain(const Rows *rows, const char *name, const char *
     return NULL;
 }
 
-static void find_slowdowns(GString *text, const Rows *rows)
-{
-    static const char *const names[] = {"lu", "cg", "nbody", "md"};
-    static const char *const formats[] = {"f16", "ff", "f64", "dd", "mp256"};
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        const json_t *single = find_plain(rows, names[i], "f32", "default");
-        g_autoptr(GString) list = g_string_new(NULL);
-        for (size_t k = 0; single && k < G_N_ELEMENTS(formats); k++) {
-            const json_t *row = find_plain(rows, names[i], formats[k], "default");
-            g_autofree char *item = g_strdup_printf(
-                "%s %s", formats[k],
-                text_figure(traits_nanoseconds(row) / traits_nanoseconds(single)).text);
-            if (row) {
-                text_list_add(list, item);
-            }
-        }
-        if (list->len > 0) {
-            g_string_append_printf(text, "%s%s: %s. ",
-                                   text->len == 0 ? "Times f32's time for the same work, in "
-                                                  : "In ",
-                                   names[i], list->str);
-        }
-    }
-}
-
 static void find_summation(GString *text, const Rows *rows)
 {
     static const char *const methods[] = {"atomic", "kahan", "exact", "in-order"};
@@ -54,16 +29,16 @@ static void find_summation(GString *text, const Rows *rows)
         const json_t *row = find_plain(rows, "sum", "f32", methods[i]);
         if (row && traits_has_answer(row) && traits_has_answer(tree)) {
             g_autofree char *item = g_strdup_printf(
-                "%s %s times for %.0f", methods[i],
+                "%s takes %s times as long for %.0f bits", methods[i],
                 text_figure(traits_nanoseconds(row) / traits_nanoseconds(tree)).text,
                 record_number(row, "bits"));
             text_list_add(text, item);
         }
     }
     if (text->len > 0) {
-        g_autofree char *start = g_strdup_printf(
-            "An f32 sum by a tree keeps %.0f bits. Beside its time, the others take: ",
-            record_number(tree, "bits"));
+        g_autofree char *start =
+            g_strdup_printf("An f32 sum by a tree keeps %.0f bits. Of the other methods, ",
+                            record_number(tree, "bits"));
         g_string_prepend(text, start);
         g_string_append(
             text,
@@ -85,8 +60,8 @@ static void find_false_convergence(GString *text, const Rows *rows)
         }
     }
     if (text->len > 0) {
-        g_string_prepend(
-            text, "The solver says that it has converged, and its true residual has not, in ");
+        g_string_prepend(text, "In these formats the solver says that it has converged, though its "
+                               "true residual is as shown: ");
         g_string_append_c(text, '.');
     }
 }
@@ -113,10 +88,9 @@ static void find_outcomes(GString *text, const Rows *rows)
             g_string_append_printf(list, " and %u more", seen->len - NAMES_SHOWN);
         }
         if (list->len > 0) {
-            g_string_append_printf(text, "Outcome \"%s\": %s. ", outcome, list->str);
+            g_string_append_printf(text, "The outcome is \"%s\" for %s.\n", outcome, list->str);
         }
     }
 }
 
-Finding *const workloads_findings[] = {find_slowdowns, find_summation, find_false_convergence,
-                                       find_outcomes, NULL};
+Finding *const workloads_findings[] = {find_false_convergence, find_summation, find_outcomes, NULL};

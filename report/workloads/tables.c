@@ -161,5 +161,34 @@ static GPtrArray *tabulate(const Rows *rows)
     return tables;
 }
 
-const Part workloads_part = {"composite apps sum variance app", workloads_findings,
-                             workloads_figures, tabulate, NULL};
+static const Term terms[] = {
+    {"sum", "adding up numbers, most of which cancel unless they are your own"},
+    {"dot", "the same with products"},
+    {"variance", "a sample variance, in one pass, in two, and by Welford's method"},
+    {"undo", "multiplying by many factors, and dividing by each again"},
+    {"series", "exp by its Taylor series and by the library"},
+    {"horner", "(x - 1)^6 multiplied out, which cancels"},
+    {"mix", "a stream through memory, with more and more FMAs on each number"},
+    {"lu", "a dense solve with pivoting"},
+    {"cg", "conjugate gradients on a sparse matrix, up to a tolerance"},
+    {"nbody", "a short-range gravitational force between particles"},
+    {"md", "a molecular potential, with an exp for each pair of particles"},
+    {"overflow", "a number left the format's range"},
+    {"stagnation", "further terms or steps no longer moved the result"},
+    {"singular", "the matrix, rounded to the format, has no inverse"},
+    {"diverged", "the steps led away from the answer"},
+    {0},
+};
+
+const Part workloads_part = {
+    .suite = "composite apps sum variance app",
+    .heading = "Workloads",
+    .about = "Each is one kernel source, built in every format and judged by an exact result or by "
+             "MPFR. \"f16 in f32\" is stored in the first and added up in the second. Sizes differ "
+             "between formats, so times are for one unit of work.",
+    .terms = terms,
+    .findings = workloads_findings,
+    .headlines = 1,
+    .figures = workloads_figures,
+    .tables = tabulate,
+};

@@ -140,7 +140,7 @@ TEST(of_a_thousand_runs_the_outliers_are_named)
     require_contains(page, "Outlier: fleet/node7 ");
     require_contains(page, "Outlier: fleet/node600 ");
     assert_int_equal(count_occurrences(page, "Outlier:"), 2);
-    assert_int_equal(count_occurrences(page, "Speed and accuracy on"), 2);
+    assert_int_equal(count_occurrences(page, "<h1>Operations on"), 2);
     assert_int_equal(count_occurrences(csv, "\n"), 1 + 1001);
     assert_true(strstr(overlay, "Card") && strstr(overlay, "Slower model"));
 

@@ -2,6 +2,7 @@
 #include "core/journal.h"
 #include "report/csv.h"
 #include "report/ops/pareto.h"
+#include "report/plot.h"
 #include "tests/support/check.h"
 #include "tests/support/invoke.h"
 
@@ -74,9 +75,12 @@ TEST(the_page_opens_with_what_the_records_say)
     require_contains(page, "mp128 mul is 2.00 times slower.");
     require_contains(page, "The peak is unknown");
     assert_true(strstr(page, "The fastest") < strstr(page, "<img") &&
-                strstr(page, "<img") < strstr(page, "<table"));
+                strstr(page, "<img") < strstr(page, "max ulp"));
     assert_int_equal(count_occurrences(page, "src=\"data:image/svg+xml"), 4);
-    assert_int_equal(count_occurrences(page, "src=") + count_occurrences(page, "href="), 4);
+    assert_int_equal(count_occurrences(page, "src="), 4);
+    assert_int_equal(count_occurrences(page, "href="),
+                     count_occurrences(page, "<a href=\"#") +
+                         count_occurrences(page, "<a href=\"figures/"));
 
     static const char *const figures[] = {"throughput", "latency", "tradeoff-mul", "threads-mul"};
     for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
@@ -91,6 +95,9 @@ TEST(the_page_opens_with_what_the_records_say)
         require_contains(script, "'#cc6677' title 'dd'");
     }
     g_autofree char *data = scratch_read(folder, "figures/tradeoff-mul.dat");
+    g_autofree char *bars = scratch_read(folder, "figures/throughput.dat");
+    require_contains(bars, "\t6400\tmul\n");
+    require_contains(data, "# Columns: 'accuracy (correct bits)', 'throughput (Gop/s)'\n");
     require_contains(data, "# Pareto front\n24\t6400\n46\t800\n53\t100\n128\t20\n");
 }
 
@@ -104,10 +111,88 @@ TEST(the_precision_guide_comes_before_any_figure)
     g_auto(Outcome) outcome = invoke((Invocation){.arguments = WORDS("report", folder)}, 0);
     g_autofree char *page = scratch_read(folder, "report.html");
     g_autofree char *opening = g_strndup(page, (gsize)(strstr(page, "<img") - page));
-    require_contains(opening, "<h2>Precision guide</h2>");
+    require_contains(opening, ">Precision guide</h2>");
     require_contains(opening, "</span>ff</td>");
     require_contains(opening, ">8.00<");
     require_contains(opening, ">64.0<");
+}
+
+static void add_workload(Journal *journal, const char *format, const char *accum, double gops,
+                         const char *outcome)
+{
+    g_autoptr(json_t) params = accum ? json_pack("{ss}", "accum", accum) : json_object();
+    g_autoptr(json_t) record = record_new("apps", "cg", format, "default", params);
+    record_set_text(record, "status", "ok");
+    record_set_number(record, "gops", gops);
+    if (outcome) {
+        record_set_text(record, "outcome", outcome);
+    }
+    require_ok(journal_append(journal, record, &error));
+}
+
+TEST(a_run_of_several_suites_ends_with_what_each_format_costs)
+{
+    g_autofree char *folder = scratch_folder();
+    g_autoptr(Journal) journal = weak_card(folder);
+    add_workload(journal, "f16", "f32", 99, NULL);
+    add_workload(journal, "f16", NULL, 60, "stagnation");
+    add_workload(journal, "f32", NULL, 30, NULL);
+    add_workload(journal, "dd", NULL, 3, NULL);
+    g_auto(Outcome) outcome = invoke((Invocation){.arguments = WORDS("report", folder)}, 0);
+    require_contains(outcome.output, "format  bits   mul         cg  what it is\n"
+                                     "f16       11  2.00  [1] 0.500  2 bytes, up to 6.6e+04\n"
+                                     "f32       24  1.00       1.00  4 bytes, up to 3.4e+38\n"
+                                     "ff        48  8.00          -  a pair of f32\n"
+                                     "f64       53  64.0          -  8 bytes, up to 1.8e+308\n"
+                                     "dd       106   640       10.0  a pair of f64\n"
+                                     "mp128    128   320          -  integer limbs\n");
+
+    g_autofree char *page = scratch_read(folder, "report.html");
+    static const char *const order[] = {"The fastest mul",   "a pair of f64",   ">Operations</h2>",
+                                        "<dt>host-mpfr",     "Beside MPFR",     "<img",
+                                        "Table: Operations", ">Workloads</h2>", "<dt>cg",
+                                        "<dt>stagnation",    ">The run</h2>"};
+    const char *place = page;
+    for (size_t i = 0; i < G_N_ELEMENTS(order); i++) {
+        place = strstr(place, order[i]);
+        require(place, "\"%s\" is missing, or too early", order[i]);
+    }
+    require_lacks(page, "<dt>nbody");
+}
+
+TEST(an_axis_fits_its_points_and_writes_its_tics_one_way)
+{
+    static const struct {
+        double least;
+        double greatest;
+        const char *tics;
+    } cases[] = {
+        {30, 130, "set ytics ('50' 50, '100' 100)"},
+        {7, 7, "set ytics ('5' 5, '10' 10)"},
+        {900, 2e5, "set ytics ('1,000' 1000, '10,000' 10000, '100,000' 100000)"},
+        {9e4, 2e7, "set ytics ('100k' 100000, '1M' 1e+06, '10M' 1e+07)"},
+        {1e-5, 0.02, "set ytics ('1e-5' 1e-05, '1e-4' 0.0001, '1e-3' 0.001, '0.01' 0.01)"},
+        {1e-4, 0.02, "set ytics ('0.0001' 0.0001, '0.001' 0.001, '0.01' 0.01)"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Plot) plot = plot_new("axis", "", PLOT_WIDE, PLOT_WIDE);
+        plot_point(plot, 1, cases[i].least);
+        plot_point(plot, 2, cases[i].greatest);
+        plot_logarithmic(plot, AXIS_Y, 10);
+        require_contains(plot->settings->str, cases[i].tics);
+    }
+}
+
+TEST(a_figure_that_is_cut_short_is_not_kept)
+{
+    g_autofree char *folder = scratch_folder();
+    g_autoptr(Plot) plot = plot_new("cut", "", PLOT_WIDE, PLOT_WIDE);
+    scratch_write(folder, "cut.gp", "set print 'cut.svg'\nprint '<svg></svg>'\n");
+    scratch_write(folder, "cut.pdf", "%PDF-1.5\n");
+    plot_render(plot, folder);
+    assert_null(plot->svg);
+    require_contains(plot->fault->message, "did not finish");
+    assert_false(scratch_has(folder, "cut.pdf") || scratch_has(folder, "cut.svg"));
 }
 
 TEST(names_stay_text_everywhere)
@@ -180,6 +265,9 @@ TEST(a_run_that_measured_nothing_is_not_a_success)
 RUN_TESTS(cmocka_unit_test(the_front_holds_what_nothing_on_the_device_beats),
           cmocka_unit_test(the_page_opens_with_what_the_records_say),
           cmocka_unit_test(the_precision_guide_comes_before_any_figure),
+          cmocka_unit_test(a_run_of_several_suites_ends_with_what_each_format_costs),
+          cmocka_unit_test(an_axis_fits_its_points_and_writes_its_tics_one_way),
+          cmocka_unit_test(a_figure_that_is_cut_short_is_not_kept),
           cmocka_unit_test(names_stay_text_everywhere),
           cmocka_unit_test(csv_cells_are_quoted_and_never_formulas),
           cmocka_unit_test(several_runs_share_one_page),
