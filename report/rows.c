@@ -101,6 +101,16 @@ const json_t *rows_find(const Rows *rows, const char *name, const char *format, 
     return NULL;
 }
 
+double rows_gops(const json_t *row)
+{
+    return record_number(row, "gops");
+}
+
+double rows_bits(const json_t *row)
+{
+    return record_number(row, "bits");
+}
+
 double rows_threads(const json_t *point)
 {
     return record_number(json_object_get(point, "params"), "threads");

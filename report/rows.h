@@ -29,6 +29,8 @@ const json_t *rows_find(const Rows *rows, const char *name, const char *format,
 /* The measured points of a row's sweep over threads, from the fewest to the most. */
 GPtrArray *rows_sweep(const Rows *rows, const char *name, const char *format, const char *variant);
 
+double rows_gops(const json_t *row);
+double rows_bits(const json_t *row);
 double rows_threads(const json_t *point);
 
 /* Whether a row is a baseline that ran on the host, whatever the device. */

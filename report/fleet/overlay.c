@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "report/fleet/comparison.h"
+#include "report/front.h"
 #include "report/instructions/kinds.h"
 #include "report/ops/pareto.h"
 #include "report/strip.h"
@@ -161,8 +162,7 @@ static void draw_fronts(Plot *plot, const GArray *layers, const char *name)
         const Layer *layer = &g_array_index(layers, Layer, i);
         g_autoptr(GPtrArray) front = pareto_front(&layer->rows, name);
         for (guint k = 0; k < front->len; k++) {
-            plot_point(plot, fmax(record_number(front->pdata[k], "bits"), 1),
-                       record_number(front->pdata[k], "gops"));
+            plot_point(plot, front_place(front->pdata[k]), record_number(front->pdata[k], "gops"));
         }
         finish_layer(plot, layer, style_nth("linespoints", i));
     }

@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "report/front.h"
 #include "report/ops/ops.h"
 #include "report/ops/pareto.h"
 #include "report/style.h"
@@ -84,21 +85,18 @@ static void draw_latency(Plot *plot, const Rows *rows, const char *name G_GNUC_U
     draw_bars(plot, rows, "latency_ns", "latency (ns)");
 }
 
-/* A logarithmic axis has no place for a result with no correct bits, so it stands at 1. */
 static void add_tradeoff_point(Plot *plot, const json_t *row)
 {
-    const double bits = record_number(row, "bits");
-    plot_point(plot, bits < 1 ? 1 : bits, record_number(row, "gops"));
+    plot_point(plot, front_place(row), rows_gops(row));
 }
 
 static void draw_tradeoff(Plot *plot, const Rows *rows, const char *name)
 {
-    const Style front_style = style_of("fsteps linewidth 1.5", 0xaaaaaa);
     g_autoptr(GPtrArray) front = pareto_front(rows, name);
     for (guint i = 0; i < front->len; i++) {
         add_tradeoff_point(plot, front->pdata[i]);
     }
-    const bool has_front = plot_series(plot, "Pareto front", front_style.text);
+    const bool has_front = front_draw(plot);
 
     g_autoptr(GPtrArray) variants = g_ptr_array_new();
     const char *keyed = "";
@@ -125,7 +123,7 @@ static void draw_tradeoff(Plot *plot, const Rows *rows, const char *name)
                  style_marker(variants->pdata[i], STYLE_KEY_GREY, 1).text);
     }
     if (has_front) {
-        plot_key(plot, "Pareto front", style_of("lines linewidth 1.5", 0xaaaaaa).text);
+        front_key(plot);
     }
     plot_label(plot, AXIS_X, "accuracy (correct bits)");
     plot_label(plot, AXIS_Y, throughput_label);

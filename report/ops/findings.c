@@ -7,16 +7,6 @@
 /* Rates within this of each other are called the same. */
 #define SAME_WITHIN 1.05
 
-static double gops_of(const json_t *row)
-{
-    return record_number(row, "gops");
-}
-
-static double bits_of(const json_t *row)
-{
-    return record_number(row, "bits");
-}
-
 static void append_label(GString *text, const json_t *row)
 {
     const bool plain = record_has(row, "variant", "default");
@@ -28,7 +18,7 @@ static void append_label(GString *text, const json_t *row)
 static void append_comparison(GString *text, const json_t *row, const json_t *other,
                               const char *name)
 {
-    const double ratio = gops_of(row) / gops_of(other);
+    const double ratio = rows_gops(row) / rows_gops(other);
     const bool same = ratio < SAME_WITHIN && 1 / ratio < SAME_WITHIN;
     if (same) {
         g_string_append(text, "as fast");
@@ -43,7 +33,7 @@ static void append_comparison(GString *text, const json_t *row, const json_t *ot
 
 static bool are_timed(const json_t *row, const json_t *other)
 {
-    return gops_of(row) > 0 && gops_of(other) > 0;
+    return rows_gops(row) > 0 && rows_gops(other) > 0;
 }
 
 /* The operation that stands for the rest. */
@@ -62,13 +52,13 @@ static void find_front(GString *text, const Rows *rows)
             g_string_append_printf(text, "The fastest %s is ", name);
             append_label(text, row);
             g_string_append_printf(text, ", at %s Gop/s with %.0f correct bits.",
-                                   text_figure(gops_of(row)).text, bits_of(row));
+                                   text_figure(rows_gops(row)).text, rows_bits(row));
             continue;
         }
         g_string_append(text, i == 1 ? " For more bits the best choices are " : ", ");
         append_label(text, row);
-        g_string_append_printf(text, " (%.0f bits, %s Gop/s)%s", bits_of(row),
-                               text_figure(gops_of(row)).text, i + 1 == front->len ? "." : "");
+        g_string_append_printf(text, " (%.0f bits, %s Gop/s)%s", rows_bits(row),
+                               text_figure(rows_gops(row)).text, i + 1 == front->len ? "." : "");
     }
 }
 
@@ -86,8 +76,8 @@ static bool compare_formats(GString *text, const Rows *rows, const char *format,
             g_string_append_printf(text, "%s%s", first ? format : "", first ? " is " : ", ");
             append_comparison(text, row, other, first ? base : NULL);
             g_string_append_printf(text, " at %s", compared[i]);
-            bits[0] = fmin(bits[0], bits_of(row));
-            bits[1] = fmin(bits[1], bits_of(other));
+            bits[0] = fmin(bits[0], rows_bits(row));
+            bits[1] = fmin(bits[1], rows_bits(other));
         }
     }
     if (text->len > start) {
@@ -137,7 +127,8 @@ static void find_shortcuts(GString *text, const Rows *rows)
         const json_t *row = rows->rows->pdata[i];
         const json_t *plain =
             rows_find(rows, record_text(row, "name"), record_text(row, "format"), "default");
-        const double scores[2] = {gops_of(row) / gops_of(plain), bits_of(plain) - bits_of(row)};
+        const double scores[2] = {rows_gops(row) / rows_gops(plain),
+                                  rows_bits(plain) - rows_bits(row)};
         for (int k = 0; k < 2 && record_has(row, "variant", "fast") && are_timed(row, plain); k++) {
             if (scores[k] > best[k]) {
                 best[k] = scores[k];
@@ -152,8 +143,8 @@ static void find_shortcuts(GString *text, const Rows *rows)
             g_string_append_printf(text, "The fast %s %s is ", record_text(row, "format"),
                                    record_text(row, "name"));
             append_comparison(text, row, chosen[k][1], "the default");
-            g_string_append_printf(text, ", and keeps %.1f bits of %.1f at worst. ", bits_of(row),
-                                   bits_of(chosen[k][1]));
+            g_string_append_printf(text, ", and keeps %.1f bits of %.1f at worst. ", rows_bits(row),
+                                   rows_bits(chosen[k][1]));
         }
     }
 }
@@ -188,9 +179,9 @@ static void find_threads(GString *text, const Rows *rows)
     if (sweep->len < 2) {
         return;
     }
-    const double full = gops_of(sweep->pdata[sweep->len - 1]);
+    const double full = rows_gops(sweep->pdata[sweep->len - 1]);
     guint enough = 0;
-    while (gops_of(sweep->pdata[enough]) < full / 2) {
+    while (rows_gops(sweep->pdata[enough]) < full / 2) {
         enough++;
     }
     g_string_append_printf(text,
@@ -198,7 +189,7 @@ static void find_threads(GString *text, const Rows *rows)
                            "rate at %s threads; with %s it has %s%% of it.",
                            format, name, text_count(rows_threads(sweep->pdata[enough])).text,
                            text_count(rows_threads(sweep->pdata[0])).text,
-                           text_figure(100 * gops_of(sweep->pdata[0]) / full).text);
+                           text_figure(100 * rows_gops(sweep->pdata[0]) / full).text);
 }
 
 static void find_peak(GString *text, const Rows *rows)

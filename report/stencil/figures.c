@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "report/front.h"
 #include "report/stencil/stencil.h"
 #include "report/style.h"
 #include "report/verdict/choice.h"
@@ -32,7 +33,7 @@ static void draw_tradeoff(Plot *plot, const Rows *rows, const char *name)
         const json_t *row = own->pdata[i];
         const bool fused = record_has(row, "variant", "fused");
         if (verdict_bits(row) >= 0) {
-            plot_point(plot, fmax(record_number(row, "bits"), 1), record_number(row, "gcells"));
+            plot_point(plot, front_place(row), record_number(row, "gcells"));
         }
         if (!plot_series(plot, record_text(row, "id"),
                          symbol_of(fused, is_mixed(row), colour_of(row)).text)) {

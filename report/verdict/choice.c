@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "report/front.h"
+
 /* Differences smaller than these come from the clock and from the sample. */
 #define SPEED_THAT_MATTERS 1.02
 #define BITS_THAT_MATTER 0.5
@@ -86,27 +88,9 @@ const json_t *verdict_most_accurate(const GPtrArray *own)
     return best;
 }
 
-static int compare_fastest_first(const void *left, const void *right)
-{
-    const double a = verdict_speed(*(json_t *const *)left);
-    const double b = verdict_speed(*(json_t *const *)right);
-    return (a < b) - (a > b);
-}
-
 GPtrArray *verdict_front(const GPtrArray *own)
 {
-    g_autoptr(GPtrArray) sorted = g_ptr_array_copy((GPtrArray *)own, NULL, NULL);
-    g_ptr_array_sort(sorted, compare_fastest_first);
-    GPtrArray *front = g_ptr_array_new();
-    double bits = 0;
-    for (guint i = 0; i < sorted->len && isfinite(bits); i++) {
-        if (verdict_speed(sorted->pdata[i]) > 0 &&
-            verdict_bits(sorted->pdata[i]) >= bits + BITS_THAT_MATTER) {
-            bits = verdict_bits(sorted->pdata[i]);
-            g_ptr_array_add(front, sorted->pdata[i]);
-        }
-    }
-    return front;
+    return front_of(own, (Merit){verdict_speed, verdict_bits, BITS_THAT_MATTER, BITS_THAT_MATTER});
 }
 
 Figure verdict_error(const json_t *row, const char *error_field, const char *bits_field)

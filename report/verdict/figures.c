@@ -1,19 +1,13 @@
-#include <math.h>
-
+#include "report/front.h"
 #include "report/style.h"
 #include "report/verdict/choice.h"
 #include "report/verdict/verdict.h"
 
-/* A logarithmic axis has no place for a result with no correct bits, so it stands at 1. */
-static double place_of(const json_t *row)
-{
-    return fmax(record_number(row, "bits"), 1);
-}
-
 static void add_point(Plot *plot, const json_t *row)
 {
     const double seconds = record_number(row, "seconds");
-    plot_point(plot, place_of(row), seconds > 0 ? 1e3 * seconds : 1e3 / record_number(row, "gops"));
+    plot_point(plot, front_place(row),
+               seconds > 0 ? 1e3 * seconds : 1e3 / record_number(row, "gops"));
 }
 
 static Style symbol_of(bool mixed, unsigned colour)
@@ -51,8 +45,7 @@ static void draw_tradeoff(Plot *plot, const Rows *rows, const char *name)
     for (guint i = 0; i < front->len; i++) {
         add_point(plot, front->pdata[i]);
     }
-    const bool has_front =
-        plot_series(plot, "Pareto front", style_of("fsteps linewidth 1.5", 0xaaaaaa).text);
+    const bool has_front = front_draw(plot);
     bool any_mixed = false;
     for (guint i = 0; i < rows->formats->len; i++) {
         const char *format = rows->formats->pdata[i];
@@ -66,7 +59,7 @@ static void draw_tradeoff(Plot *plot, const Rows *rows, const char *name)
         plot_key(plot, "mixed", symbol_of(true, STYLE_KEY_GREY).text);
     }
     if (has_front) {
-        plot_key(plot, "Pareto front", style_of("lines linewidth 1.5", 0xaaaaaa).text);
+        front_key(plot);
     }
     draw_choice(plot, verdict_choose(own));
     plot_label(plot, AXIS_X, "accuracy (correct bits)");

@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "report/front.h"
 #include "report/style.h"
 #include "report/workloads/traits.h"
 #include "report/workloads/workloads.h"
@@ -31,10 +32,9 @@ static Style symbol_of(guint method, unsigned colour)
     return style_of(kind, colour);
 }
 
-/* A logarithmic axis has no place for a result with no correct bits, so it stands at 1. */
 static void add_tradeoff_point(Plot *plot, const Rows *rows, const json_t *row)
 {
-    plot_point(plot, fmax(record_number(row, "bits"), 1), time_of(rows, row));
+    plot_point(plot, front_place(row), time_of(rows, row));
 }
 
 /* A wider accumulator shows as a ring of its own colour round the symbol. */
@@ -83,8 +83,7 @@ static void draw_tradeoff(Plot *plot, const Rows *rows, const char *name)
     for (guint i = 0; front->len > 1 && i < front->len; i++) {
         add_tradeoff_point(plot, rows, front->pdata[i]);
     }
-    const bool has_front =
-        plot_series(plot, "Pareto front", style_of("fsteps linewidth 1.5", 0xaaaaaa).text);
+    const bool has_front = front_draw(plot);
     const json_t *last = NULL;
     bool mixed = false;
     for (guint i = 0; i < rows->rows->len; i++) {
@@ -116,7 +115,7 @@ static void draw_tradeoff(Plot *plot, const Rows *rows, const char *name)
                  style_of("points pointtype 6 pointsize 1.5 linewidth 0.6", STYLE_KEY_GREY).text);
     }
     if (has_front) {
-        plot_key(plot, "Pareto front", style_of("lines linewidth 1.5", 0xaaaaaa).text);
+        front_key(plot);
     }
     plot_label(plot, AXIS_X, "accuracy (correct bits)");
     plot_logarithmic(plot, AXIS_X, 2);
@@ -162,8 +161,7 @@ static void add_time(Plot *plot, const Rows *rows, const json_t *point, const ch
 static void add_bits(Plot *plot, const Rows *rows G_GNUC_UNUSED, const json_t *point,
                      const char *parameter)
 {
-    const double bits = record_number(point, "bits");
-    plot_point(plot, traits_number(point, parameter), bits < 1 ? 1 : bits);
+    plot_point(plot, traits_number(point, parameter), front_place(point));
 }
 
 static void draw_time_over(Plot *plot, const Rows *rows, const char *name, const char *parameter)

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "core/text.h"
+#include "report/front.h"
 
 static const char *param_of(const json_t *row, const char *name)
 {
@@ -45,36 +46,21 @@ bool traits_has_answer(const json_t *row)
     return record_number(row, "gops") > 0 && record_number(row, "bits") >= 0;
 }
 
-static int compare_times(const void *left, const void *right)
-{
-    const double a = traits_nanoseconds(*(json_t *const *)left);
-    const double b = traits_nanoseconds(*(json_t *const *)right);
-    return (a > b) - (a < b);
-}
-
 /* Where ranges are different problems, the front is that of the hardest, which comes last. */
 GPtrArray *traits_front(const Rows *rows, const char *name)
 {
-    g_autoptr(GPtrArray) all = g_ptr_array_new();
-    const char *range = "";
-    for (guint i = 0; i < rows->rows->len; i++) {
+    g_autoptr(GPtrArray) candidates = g_ptr_array_new();
+    const char *range = NULL;
+    for (guint i = rows->rows->len; i-- > 0;) {
         json_t *row = rows->rows->pdata[i];
         if (record_has(row, "name", name) && traits_has_answer(row)) {
-            g_ptr_array_add(all, row);
-            range = param_of(row, "range");
+            range = range ? range : param_of(row, "range");
+            if (g_str_equal(param_of(row, "range"), range)) {
+                g_ptr_array_insert(candidates, 0, row);
+            }
         }
     }
-    g_ptr_array_sort(all, compare_times);
-    GPtrArray *front = g_ptr_array_new();
-    double bits = 0;
-    for (guint i = 0; i < all->len; i++) {
-        if (g_str_equal(param_of(all->pdata[i], "range"), range) &&
-            record_number(all->pdata[i], "bits") >= bits + 0.5) {
-            bits = record_number(all->pdata[i], "bits");
-            g_ptr_array_add(front, all->pdata[i]);
-        }
-    }
-    return front;
+    return front_of(candidates, (Merit){rows_gops, rows_bits, .step = 0.5, .least = 0.5});
 }
 
 static int compare_parameters(const void *left, const void *right, void *parameter)
