@@ -62,6 +62,17 @@ GArray *parts_of(const Run *run)
     return sections;
 }
 
+static void print_conclusion(FILE *output, const Section *section)
+{
+    g_autoptr(GPtrArray) sentences = g_ptr_array_new_with_free_func(g_free);
+    if (section->part->conclusion) {
+        find(sentences, section->part->conclusion, &section->rows);
+    }
+    for (guint i = 0; i < sentences->len; i++) {
+        fprintf(output, "\n%s\n", (const char *)sentences->pdata[i]);
+    }
+}
+
 void parts_print(FILE *output, const Run *run)
 {
     g_autofree char *device = text_one_line(record_text(run_device(run), "name"));
@@ -83,5 +94,7 @@ void parts_print(FILE *output, const Run *run)
         g_autoptr(Table) guide = advice_guide(run);
         table_print(output, costs, true);
         table_print(output, guide, true);
+    } else if (sections->len == 1) {
+        print_conclusion(output, &g_array_index(sections, Section, 0));
     }
 }

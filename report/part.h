@@ -30,6 +30,7 @@ typedef struct {
 
     Finding *const *findings; /* the most important first; NULL ends them */
     int headlines;            /* how many of those open a report that has other parts too */
+    Finding *conclusion;      /* that a terminal has after its tables, if it is alone; or NULL */
     const FigureKind *figures;
     GPtrArray *(*tables)(const Rows *rows);
 

@@ -160,6 +160,21 @@ static void print_cells(FILE *output, const Table *table, const GPtrArray *cells
     fprintf(output, "%s\n", g_strchomp(text->str));
 }
 
+static bool starts_group(const Table *table, guint index)
+{
+    const Line *const *lines = (const Line *const *)table->lines->pdata;
+    return index == 0 || strcmp(lines[index]->group, lines[index - 1]->group) != 0;
+}
+
+static guint count_groups(const Table *table)
+{
+    guint count = 0;
+    for (guint i = 0; i < table->lines->len; i++) {
+        count += starts_group(table, i);
+    }
+    return count;
+}
+
 void table_print(FILE *output, const Table *table, bool titled)
 {
     g_autoptr(GPtrArray) headings = g_ptr_array_new();
@@ -176,15 +191,13 @@ void table_print(FILE *output, const Table *table, bool titled)
     if (titled && table->lines->len > 0) {
         fprintf(output, "\n%s\n", table->title);
     }
-    const char *group = NULL;
+    const bool grouped = table->lines->len > 2 * count_groups(table);
     for (guint i = 0; i < table->lines->len; i++) {
-        const Line *line = table->lines->pdata[i];
-        if (g_strcmp0(line->group, group) != 0) {
-            group = line->group;
+        if (i == 0 || (grouped && starts_group(table, i))) {
             fputc('\n', output);
             print_cells(output, table, headings, widths);
         }
-        print_cells(output, table, line->cells, widths);
+        print_cells(output, table, ((const Line *)table->lines->pdata[i])->cells, widths);
     }
     for (guint i = 0; i < table->notes->len; i++) {
         fprintf(output, "%s[%u] %s\n", i == 0 ? "\n" : "", i + 1, (char *)table->notes->pdata[i]);

@@ -21,7 +21,7 @@ typedef struct {
 } Column;
 
 typedef struct {
-    char *group; /* the headings are repeated where this changes */
+    char *group; /* the headings are repeated where this changes, unless groups are tiny */
     GPtrArray *cells;
     bool failed;
 } Line;

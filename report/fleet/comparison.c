@@ -55,7 +55,7 @@ static double compare_speed(Comparison *comparison, const Mark *base, const Mark
         }
         const double spread = hypot(spread_of(base, figure), spread_of(run, figure));
         if (1 - speed > band + fmin(spread, COMPARISON_SPREAD_LIMIT) && speed < slowest.speed) {
-            slowest = (Lapse){LAPSE_SLOWER, base->id, speeds[i].field, before, now, speed};
+            slowest = (Lapse){LAPSE_SLOWER, base->id, speeds[i].field, before, now, .speed = speed};
         }
         excused |= 1 - speed > band;
         first = isnan(first) ? speed : first;
@@ -93,7 +93,7 @@ static void compare_accuracy(Comparison *comparison, const Mark *base, const Mar
         if (tests[i].worse) {
             add_lapse(comparison, (Lapse){LAPSE_LESS_ACCURATE, base->id, tests[i].field,
                                           figure_of(base, tests[i].figure),
-                                          figure_of(run, tests[i].figure), 1});
+                                          figure_of(run, tests[i].figure), .speed = 1});
             return;
         }
     }
@@ -103,8 +103,11 @@ static int compare_lapses(const void *left, const void *right)
 {
     const Lapse *a = left;
     const Lapse *b = right;
-    return a->kind != b->kind ? (int)a->kind - (int)b->kind
-                              : (a->speed > b->speed) - (a->speed < b->speed);
+    if (a->kind != b->kind) {
+        return (int)a->kind - (int)b->kind;
+    }
+    return a->point != b->point ? a->point - b->point
+                                : (a->speed > b->speed) - (a->speed < b->speed);
 }
 
 /* The host's rows say nothing of the device's speed, and other jobs on the node move them. */
@@ -127,8 +130,8 @@ Comparison *comparison_new(const Baseline *baseline, const Member *member)
             comparison->compared++;
         } else if (base->ok) {
             const char *state = !run ? "absent" : run->failed ? "failed" : "unsupported";
-            add_lapse(comparison,
-                      (Lapse){LAPSE_MISSING, base->id, state, (double)NAN, (double)NAN, 1});
+            add_lapse(comparison, (Lapse){LAPSE_MISSING, base->id, state, (double)NAN, (double)NAN,
+                                          1, base->point});
         }
     }
     if (ratios->len > 0) {

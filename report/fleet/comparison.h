@@ -25,6 +25,7 @@ typedef struct {
     double base;
     double run;
     double speed; /* over the baseline's, if it is slower */
+    bool point;   /* of a sweep, if it is missing */
 } Lapse;
 
 typedef struct {

@@ -68,8 +68,8 @@ static Table *tabulate_front(const GPtrArray *own, const json_t *chosen, const j
 {
     g_autoptr(GPtrArray) front = verdict_front(own);
     g_autoptr(GString) title = g_string_new(NULL);
-    g_string_printf(title, "The Pareto front of %s, among %u assignments. ",
-                    record_text(reference, "name"), own->len);
+    g_string_printf(title, "The Pareto front of %s, among %u assignment%s. ",
+                    record_text(reference, "name"), own->len, own->len == 1 ? "" : "s");
     describe_reference(title, reference);
     Table *table = new_table(title->str,
                              "None is both faster and more accurate than one of these. An error is "

@@ -5,7 +5,8 @@
 #include "report/workloads/workloads.h"
 
 enum {
-    NAMES_SHOWN = 6
+    NAMES_SHOWN = 6,
+    WORK_WORTH_TIMING = 10000,
 };
 
 static const json_t *find_plain(const Rows *rows, const char *name, const char *format,
@@ -93,4 +94,70 @@ static void find_outcomes(GString *text, const Rows *rows)
     }
 }
 
-Finding *const workloads_findings[] = {find_false_convergence, find_summation, find_outcomes, NULL};
+/* On one matrix the whole solves compare. The built-in problems differ in size between formats. */
+static double cost_of(const json_t *row)
+{
+    return json_object_get(json_object_get(row, "params"), "input") ? record_number(row, "seconds")
+                                                                    : traits_nanoseconds(row);
+}
+
+static void choose_solver(GString *text, const Rows *rows)
+{
+    const json_t *best = NULL;
+    for (guint i = 0; i < rows->rows->len; i++) {
+        const json_t *row = rows->rows->pdata[i];
+        if (record_flag(row, "tolerance_met") && cost_of(row) > 0 &&
+            !(cost_of(best) <= cost_of(row))) {
+            best = row;
+        }
+    }
+    if (best) {
+        g_autofree char *label = traits_label(best);
+        g_string_printf(text,
+                        "The fastest that meets the tolerance is %s, with a true residual of %.1e.",
+                        label, record_number(best, "residual"));
+    }
+}
+
+static void describe_front(GString *text, const Rows *rows)
+{
+    g_autoptr(GPtrArray) front = traits_front(rows, rows->names->pdata[0]);
+    for (guint i = 0; i < front->len; i++) {
+        const json_t *row = front->pdata[i];
+        g_autofree char *label = traits_label(row);
+        if (i == 0) {
+            g_string_printf(text, "The fastest is %s, with %.0f correct bits.", label,
+                            rows_bits(row));
+            continue;
+        }
+        g_string_append_printf(text, "%s%s (%.0f bits, %s times as long)%s",
+                               i == 1 ? " For more bits the best choices are " : ", ", label,
+                               rows_bits(row),
+                               text_figure(rows_gops(front->pdata[0]) / rows_gops(row)).text,
+                               i + 1 == front->len ? "." : "");
+    }
+}
+
+void workloads_choose(GString *text, const Rows *rows)
+{
+    bool aimed = false;
+    double most_work = 0;
+    for (guint i = 0; i < rows->rows->len; i++) {
+        aimed = aimed || json_object_get(rows->rows->pdata[i], "tolerance_met");
+        most_work = fmax(most_work, record_number(rows->rows->pdata[i], "work"));
+    }
+    if (rows->names->len > 1 || most_work == 0) {
+        return;
+    }
+    if (most_work < WORK_WORTH_TIMING) {
+        g_string_assign(text,
+                        "With so little work the times are mostly a launch's: choose by the bits.");
+    } else if (aimed) {
+        choose_solver(text, rows);
+    } else {
+        describe_front(text, rows);
+    }
+}
+
+Finding *const workloads_findings[] = {workloads_choose, find_false_convergence, find_summation,
+                                       find_outcomes, NULL};

@@ -188,7 +188,8 @@ const Part workloads_part = {
              "between formats, so times are for one unit of work.",
     .terms = terms,
     .findings = workloads_findings,
-    .headlines = 1,
+    .headlines = 2,
+    .conclusion = workloads_choose,
     .figures = workloads_figures,
     .tables = tabulate,
 };

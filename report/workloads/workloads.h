@@ -6,6 +6,9 @@
 
 extern const Part workloads_part;
 
+/* Which format and method to take, if the rows are of one workload. */
+void workloads_choose(GString *text, const Rows *rows);
+
 extern Finding *const workloads_findings[];
 extern const FigureKind workloads_figures[];
 

@@ -160,6 +160,32 @@ TEST(a_run_of_several_suites_ends_with_what_each_format_costs)
     require_lacks(page, "<dt>nbody");
 }
 
+/* f32 is the fastest for each nonzero and misses; ff needs more iterations than f64. */
+TEST(one_solver_ends_with_the_fastest_that_meets_the_tolerance)
+{
+    static const struct {
+        const char *format;
+        double gops;
+        double seconds;
+        double residual;
+    } solves[] = {{"f32", 9, 1, 0.1}, {"ff", 5, 4, 8e-7}, {"f64", 4, 3, 7e-7}, {"dd", 1, 9, 6e-7}};
+    g_autofree char *folder = scratch_folder();
+    g_autoptr(Journal) journal = begin(folder, "Card");
+    for (size_t i = 0; i < G_N_ELEMENTS(solves); i++) {
+        g_autoptr(json_t) params = json_pack("{ss}", "input", "hash");
+        g_autoptr(json_t) record = record_new("app", "cg", solves[i].format, "default", params);
+        json_object_update_new(record,
+                               json_pack("{sssfsfsfsfsb}", "status", "ok", "work", 1e6, "gops",
+                                         solves[i].gops, "seconds", solves[i].seconds, "residual",
+                                         solves[i].residual, "tolerance_met", i > 0));
+        require_ok(journal_append(journal, record, &error));
+    }
+    g_auto(Outcome) outcome = invoke((Invocation){.arguments = WORDS("report", folder)}, 0);
+    require_contains(
+        outcome.output,
+        "\nThe fastest that meets the tolerance is f64, with a true residual of 7.0e-07.\n");
+}
+
 TEST(an_axis_fits_its_points_and_writes_its_tics_one_way)
 {
     static const struct {
@@ -266,6 +292,7 @@ RUN_TESTS(cmocka_unit_test(the_front_holds_what_nothing_on_the_device_beats),
           cmocka_unit_test(the_page_opens_with_what_the_records_say),
           cmocka_unit_test(the_precision_guide_comes_before_any_figure),
           cmocka_unit_test(a_run_of_several_suites_ends_with_what_each_format_costs),
+          cmocka_unit_test(one_solver_ends_with_the_fastest_that_meets_the_tolerance),
           cmocka_unit_test(an_axis_fits_its_points_and_writes_its_tics_one_way),
           cmocka_unit_test(a_figure_that_is_cut_short_is_not_kept),
           cmocka_unit_test(names_stay_text_everywhere),
