@@ -48,7 +48,9 @@ Plot *plot_new(const char *name, const char *title, int width, int height)
         .least = {HUGE_VAL, HUGE_VAL},
     };
     g_autofree char *quoted = quote(title);
-    plot_set(plot, "set title %s", quoted);
+    /* gnuplot's own title is centred beside the key, where a long one runs off the left. */
+    plot_set(plot, "set label %s at screen 0.5, screen 1 center offset 0, -1.3", quoted);
+    plot_set(plot, "set tmargin 2.8");
     plot_set(plot, "set lmargin 11");
     plot_set(plot, "set border 3 linecolor rgb '#555555'");
     plot_set(plot, "set tics nomirror out scale 0.6, 0");

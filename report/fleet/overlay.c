@@ -176,7 +176,7 @@ static Plot *new_plot(const char *kind, const char *name)
 {
     g_autofree char *file = g_strjoin(" ", "overlay", kind, name, NULL);
     Plot *plot = plot_new(file, name, WIDTH, HEIGHT);
-    plot_set(plot, "set key below horizontal");
+    plot_set(plot, "set key below horizontal height 1");
     return plot;
 }
 
