@@ -15,6 +15,8 @@ enum {
 
 static const struct argp_option options[] = {
     {"arch", KEY_ARCH, "LIST", 0, "Such as sm_86,gfx90a (default: that of the first GPU)", 1},
+    {"formats", KEY_FORMATS, "LIST", 0,
+     "Such as f32,dd,mp512. Instructions also have tf32, fp8, u32 and u64", 1},
     {0},
 };
 
@@ -121,8 +123,7 @@ static bool inspect(const Request *request, const char *architecture, GError **e
 
 bool inspect_command(int argc, char **argv, GError **error)
 {
-    static const Key keys[] = {KEY_FORMATS, KEY_VARIANTS,  KEY_JSON, KEY_FMA,
-                               KEY_FTZ,     KEY_FAST_MATH, 0};
+    static const Key keys[] = {KEY_VARIANTS, KEY_JSON, KEY_FMA, KEY_FTZ, KEY_FAST_MATH, 0};
     const Syntax syntax = {options, "OP...",
                            "Show the instructions, registers and spills that an operation compiles "
                            "to. It needs that GPU's compiler and disassembler, and no GPU.\v"

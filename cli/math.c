@@ -25,6 +25,8 @@ enum {
 static const struct argp_option options[] = {
     {"range", KEY_RANGE, "LO:HI", 0,
      "Of the arguments, or LO:HI,LO:HI (default: error over all, speed over the usual)", 1},
+    {"formats", KEY_FORMATS, "LIST", 0,
+     "Default: f32 and f64, and 16-bit ones that have the function", 1},
     {"at", KEY_AT, "X", 0, "Show what each implementation returns for X, or X,Y", 1},
     {"max-ulp", KEY_MAX_ULP, "U", 0, "Name the fastest within this error; exit 1 if there is none",
      1},
@@ -273,9 +275,9 @@ static bool answer(Request *request, GError **error)
 
 bool math_command(int argc, char **argv, GError **error)
 {
-    static const Key keys[] = {
-        KEY_DEVICE, KEY_FORMATS, KEY_VARIANTS, KEY_QUICK, KEY_FULL,      KEY_SEED, KEY_OUT,
-        KEY_RESUME, KEY_JSON,    KEY_FMA,      KEY_FTZ,   KEY_FAST_MATH, 0};
+    static const Key keys[] = {KEY_DEVICE, KEY_VARIANTS, KEY_QUICK,     KEY_FULL,
+                               KEY_SEED,   KEY_OUT,      KEY_RESUME,    KEY_JSON,
+                               KEY_FMA,    KEY_FTZ,      KEY_FAST_MATH, 0};
     const Syntax syntax = {
         options, "FUNCTION...",
         "Measure the error and speed of every implementation of some functions, or of `all`, and "

@@ -186,6 +186,17 @@ static bool refuse_unseen(bool cuda, bool opencl, GError **error)
                : "build fpmap again with OpenCL's headers installed");
 }
 
+/* A program is run as it is, so it does not see the PoCL that replay does. */
+static void point_to_pocl(GError **error)
+{
+    g_autofree char *pocl = files_find_library("pocl.icd", NULL);
+    if (pocl && !g_getenv("OCL_ICD_VENDORS")) {
+        g_autofree char *quoted = command_quote(pocl);
+        fault_append(error, ". If it finds no OpenCL platform, set OCL_ICD_VENDORS=");
+        fault_append(error, quoted);
+    }
+}
+
 static bool check_ending(const char *program, int status, size_t saved, GError **error)
 {
     const char *kept =
@@ -233,7 +244,13 @@ static bool record(const Selection *selection, char **command, GError **error)
         return false;
     }
     const size_t saved = summarise(manifest, selection->folder);
-    if (!check_ending(command[0], status, saved, error) || !interrupt_check(error)) {
+    if (!check_ending(command[0], status, saved, error)) {
+        if (record_number(manifest, "seen") == 0 && !WIFSIGNALED(status)) {
+            point_to_pocl(error);
+        }
+        return false;
+    }
+    if (!interrupt_check(error)) {
         return false;
     }
     if (json_object_get(manifest, "unwritten")) {

@@ -11,23 +11,16 @@ typedef struct {
 
 /* In the order of their keys. */
 static const struct argp_option options[] = {
-    {"device", KEY_DEVICE, "DEVICE", 0,
-     "cuda:N, hip:N, cpu, or for `run` all of the GPUs in turn (default: the first GPU, else cpu)",
+    {"device", KEY_DEVICE, "DEVICE", 0, "cuda:N, hip:N or cpu (default: the first GPU, else cpu)",
      1},
-    {"formats", KEY_FORMATS, "LIST", 0,
-     "Such as f32,dd,mp512 (default: " FORMAT_DEFAULTS
-     ", for ops also mp1024, and for math only the IEEE ones). Instructions also have tf32, fp8, "
-     "u32 and u64",
-     1},
+    {"formats", KEY_FORMATS, "LIST", 0, "Such as f32,dd,mp512 (default: " FORMAT_DEFAULTS ")", 1},
     {"variants", KEY_VARIANTS, "LIST", 0, "Only these variants", 1},
     {"only", KEY_ONLY, "LIST", 0,
      "Only these operations, functions or workloads, or instructions that start so: div.approx", 1},
     {"quick", KEY_QUICK, NULL, 0, "Shorter timings and fewer operands", 2},
-    {"full", KEY_FULL, NULL, 0,
-     "Longer timings, more operands, and with the instructions their energy", 2},
+    {"full", KEY_FULL, NULL, 0, "Longer timings and more operands", 2},
     {"seed", KEY_SEED, "N", 0, "Of the operands (default: 1)", 2},
-    {"out", KEY_OUT, "DIR", 0,
-     "Write the run and its report here (default for `run`: runs/DATE-DEVICE)", 3},
+    {"out", KEY_OUT, "DIR", 0, "Write the run and its report here", 3},
     {"resume", KEY_RESUME, NULL, 0, "Finish the run in --out, given the same options", 3},
     {"json", KEY_JSON, NULL, 0, "Print the records, one a line, and not the table", 3},
     {"fma", KEY_FMA, "on|off", 0, "Let the compiler fuse a*b+c (default: on)", 4},
@@ -35,7 +28,7 @@ static const struct argp_option options[] = {
      4},
     {"fast-math", KEY_FAST_MATH, NULL, 0, "Let the compiler approximate division and functions", 4},
     {"accum", KEY_ACCUM, "LIST", 0,
-     "Formats that sums are kept in (default: each format itself, and the next wider)", 1},
+     "Formats that sums are kept in (default: each format itself, and for some a wider one)", 1},
     {"tolerance", KEY_TOLERANCE, "T", 0,
      "The true relative residual that a solver must reach (default: 1e-6)", 1},
     {"condition", KEY_CONDITION, "C", 0, "Of the made-up sums and dot products (default: 1e3)", 1},

@@ -9,6 +9,20 @@
 #include "device/catalog.h"
 #include "report/fleet/fleet.h"
 
+static const struct argp_option options[] = {
+    {"device", KEY_DEVICE, "DEVICE", 0,
+     "cuda:N, hip:N, cpu, or all of the GPUs in turn (default: the first GPU, else cpu)", 1},
+    {"formats", KEY_FORMATS, "LIST", 0,
+     "Such as f32,dd,mp512 (default: " FORMAT_DEFAULTS
+     ", for ops also mp1024, and for math only the IEEE ones). Instructions also have tf32, fp8, "
+     "u32 and u64",
+     1},
+    {"full", KEY_FULL, NULL, 0,
+     "Longer timings, more operands, and with the instructions their energy", 2},
+    {"out", KEY_OUT, "DIR", 0, "Write the run and its report here (default: runs/DATE-DEVICE)", 3},
+    {0},
+};
+
 static bool take_suite(void *data, int key G_GNUC_UNUSED, const char *value, GError **error)
 {
     Request *request = data;
@@ -17,16 +31,15 @@ static bool take_suite(void *data, int key G_GNUC_UNUSED, const char *value, GEr
 
 static bool parse(Request *request, int argc, char **argv, GError **error)
 {
-    static const Key keys[] = {
-        KEY_DEVICE,    KEY_FORMATS, KEY_VARIANTS,  KEY_ONLY,      KEY_QUICK, KEY_FULL,
-        KEY_SEED,      KEY_OUT,     KEY_RESUME,    KEY_JSON,      KEY_FMA,   KEY_FTZ,
-        KEY_FAST_MATH, KEY_ACCUM,   KEY_TOLERANCE, KEY_CONDITION, 0};
+    static const Key keys[] = {KEY_VARIANTS,  KEY_ONLY,      KEY_QUICK, KEY_SEED,      KEY_RESUME,
+                               KEY_JSON,      KEY_FMA,       KEY_FTZ,   KEY_FAST_MATH, KEY_ACCUM,
+                               KEY_TOLERANCE, KEY_CONDITION, 0};
     g_autofree char *described = suites_describe();
     g_autofree char *about = g_strconcat(
         "Measure a device with some suites, or with all, and write the records and their report. "
         "Under mpirun or srun, each rank takes a GPU and writes a run below --out.\v",
         described, NULL);
-    const Syntax syntax = {NULL, "[SUITE...]", about, take_suite};
+    const Syntax syntax = {options, "[SUITE...]", about, take_suite};
     if (!request_parse(request, keys, &syntax, argc, argv, error)) {
         return false;
     }
@@ -129,15 +142,17 @@ static bool run_rank(Request *request, const Rank *rank, GError **error)
                     own);
     }
     ranks_release_report(folder);
-    const bool measured =
-        rank_write_note(rank, folder, false, NULL, error) && measure_share(request, rank, error);
+    const bool noted = rank_write_note(rank, folder, false, NULL, error);
+    output_advise_folder(error);
+    const bool measured = noted && measure_share(request, rank, error);
     bool ran = rank_write_note(rank, folder, true, *error, measured ? error : NULL) && measured;
     if (!interrupt_signal() && ranks_claim_report(rank, folder)) {
         ran = report_on_folder(request, folder, ran ? error : NULL) && ran;
         ranks_release_report(folder);
     } else if (!ran && rank->all_or_none && !interrupt_signal()) {
-        progress_warn("rank %d has failed, and waits so that its launcher lets the others finish",
-                      rank->index);
+        progress_warn(
+            "rank %d has failed, and waits so that its launcher lets the others finish: %s",
+            rank->index, (*error)->message);
         ranks_outlive_others(rank, folder);
     }
     g_prefix_error(error, "rank %d: ", rank->index);

@@ -35,13 +35,16 @@ static int rows_of(const CgJob *job)
     return job->system ? job->system->matrix->rows : job->side * job->side * job->side;
 }
 
-/* Each entry with its column, and for each row its start and its place in five vectors. */
+/*
+ * Each entry with its column, and for each row its start and its place in five vectors. A point of
+ * the sweep also times a copy of all that an iteration moves, which is nine.
+ */
 static double bytes_of(const CgJob *job)
 {
     const double size = (double)job->precision.real.size;
     const double index = sizeof(int);
     const double entries = job->system ? (double)job->system->matrix->count : 7.0 * rows_of(job);
-    return entries * (size + index) + rows_of(job) * (5 * size + index);
+    return entries * (size + index) + rows_of(job) * ((job->in_sweep ? 9 : 5) * size + index);
 }
 
 static void add_task(Plan *plan, Program *program, const CgJob *job, const DeviceInfo *device)

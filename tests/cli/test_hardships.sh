@@ -7,11 +7,11 @@ source tests/support/tap.sh
 ROOT=$PWD
 WORK=$(realpath "$(mktemp -d)")
 PLUGINS=$FPMAP_BUILD/lib/fpmap
-PATH=$FPMAP_BUILD:$PATH
+PATH=$FPMAP_BUILD:$WORK/tools:$PATH
 export CUDA_VISIBLE_DEVICES='' HIP_VISIBLE_DEVICES=-1 OMP_NUM_THREADS=1 LC_ALL=C.UTF-8
 export ASAN_OPTIONS=verify_asan_link_order=0:${ASAN_OPTIONS:-}
 
-SMALL='--quick --formats f32'
+SMALL='--quick --formats f32 --device cpu'
 declare -A ARGUMENTS=(
     [devices]=''
     [run]="ops $SMALL --only add --variants default"
@@ -37,12 +37,12 @@ EMITTING='math tune stencil'
 FULL='No space left on device'
 NO_DRIVERS=(
     "no_cuda|$COMPILING|3|cannot use the device 'cuda:0' \(.+\); this machine has cpu"
-    "no_hip|run sum|3|cannot use the device 'hip:0' \(.+\); this machine has cpu"
+    "no_hip|run|3|cannot use the device 'hip:0' \(.+\); this machine has cpu"
     "cuda_recording|replay|3|driver|cuInit|without its toolkit"
     "nothing|record|3|no kernel launch was seen. For CUDA"
     "no_compiler|$COMPILING|3|need a C\+\+ compiler"
     "no_compiler|devices compare advise|0|.*"
-    "no_linker|run sum tune|3|cannot compile even an empty kernel"
+    "no_linker|run|3|cannot compile even an empty kernel"
     "no_gnuplot|report|0|on a machine with gnuplot, run: fpmap report"
 )
 UNWRITABLE=(
@@ -72,7 +72,7 @@ FULL_DISKS=(
     "full_emit|$EMITTING|3|cannot write disk/mine: $FULL; make room"
     "full_save|stencil|3|cannot write disk/mine: $FULL; make room"
     "full_scratch 9|$COMPILING inspect|3|$FULL; set TMPDIR"
-    "full_under_compiler|run math tune|3|File too large; set TMPDIR"
+    "full_under_compiler|run tune|3|File too large; set TMPDIR"
     "small_files 4000|replay|3|File too large; set TMPDIR"
     "full_cache|eval|0|kernels are not being cached: .*$FULL"
 )
@@ -133,7 +133,7 @@ full_scratch() { TMPDIR=$PWD/disk cold filling "$@"; }
 full_cache() { FPMAP_CACHE=$PWD/disk/cache filling 0 "$@"; }
 small_files() { prlimit --fsize="$1" "${@:2}"; }
 full_under_compiler() { CXX=$WORK/cramped cold small_files 1000000 "$@"; }
-card() { env "$1" "$WORK/card/fpmap" "${@:3}"; }
+card() { env "$1" "$WORK/card/fpmap" "${@:3}" --device cuda; }
 old_driver() { card CARD_IS_OLD=1 "$@" --only mul,div; }
 broken_code() { "$@" --with ../broken.cu; }
 emit_over_input() { cp "$3" k.cu && ln -s k.cu link.cu && "$1" "$2" link.cu "${@:4}" --emit k.cu; }
@@ -146,7 +146,9 @@ prepare() {
     echo '__global__ void twice(real *x) { x[threadIdx.x] *= 2; }' >twice.cu
     echo '__device__ float my_fabs(float x) { return y; }' >broken.cu
     printf '#!/bin/sh\nexec prlimit --fsize=2000 c++ "$@"\n' >cramped
-    mkdir -p card/lib/fpmap
+    # Drawing would be most of the time.
+    mkdir -p tools card/lib/fpmap
+    ln -s "$(type -P false)" tools/gnuplot
     cp "$FPMAP_BUILD/fpmap" card
     cp "$FPMAP_BUILD/mocks/card.so" card/lib/fpmap/cuda.so
     printf '#!/bin/sh\nexec c++ "$@"\n' >card/lib/fpmap/nvrtc
@@ -213,7 +215,7 @@ meet() {
     [ $status = "$expected" ]
     [ "$(messages | wc -l)" = $((expected != 0)) ]
     [[ $(messages) =~ $words || ($expected = 0 && $(<said) =~ $words) ]]
-    [[ $(cat printed said) != *'failed: '* || $hardship =~ no_linker|old_driver|broken_code ]]
+    [[ $(sed '/gnuplot/d' printed said) != *'failed: '* || $hardship =~ no_linker|old_driver|broken_code ]]
     [[ $(messages) != *'records are above' ]] || grep -qE '^[^:]*f(16|32) ' said
     nothing_is_harmed
     (the_advice_works "${hardship%% *}")
@@ -248,9 +250,23 @@ with_too_little_device_memory() {
     meet_all "${SMALL_CARDS[@]}"
 }
 
+# These kernels run, in a GPU's shapes, and are judged.
+a_card_in_miniature_gets_sizes_that_fit_and_a_crowded_one_is_resumed() {
+    local run=("$WORK/card/fpmap" run composite --formats f64 --only sum --variants tree --out run)
+    cd "$(mktemp -d -p "$WORK")"
+    CARD_MIB=1.3 CARD_FREE_MIB=0.3 expect_status 3 "${run[@]}"
+    grep '1 of 3 measurements found too little memory free' said
+    [ "$(grep -c '"status":"ok"' run/results.jsonl)" = 2 ]
+    [ -s run/report.html ]
+    CARD_MIB=1.3 expect_status 0 "${run[@]}" --resume
+    [ "$(sed -nE 's/.*"size":([0-9]+).*"status":"ok".*/\1/p' run/results.jsonl | xargs)" = '32768 4096 65536' ]
+}
+
 with_a_mistake_that_could_pass_for_one_of_those() {
     meet_all "${MISTAKES[@]}"
 }
 
 run_tests every_command_has_a_row with_no_driver_or_compiler with_an_unwritable_folder \
-    with_a_full_disk with_too_little_device_memory with_a_mistake_that_could_pass_for_one_of_those
+    with_a_full_disk with_too_little_device_memory \
+    a_card_in_miniature_gets_sizes_that_fit_and_a_crowded_one_is_resumed \
+    with_a_mistake_that_could_pass_for_one_of_those

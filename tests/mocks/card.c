@@ -27,6 +27,7 @@ static bool card_describe(int index, DeviceInfo *info, GError **error)
     g_strlcpy(info->name, "Small card", sizeof info->name);
     info->memory_bytes = total_bytes();
     info->shared_bytes = 48 << 10;
+    info->threads_per_unit = 256;
     return described;
 }
 
