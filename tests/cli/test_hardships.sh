@@ -81,6 +81,7 @@ SMALL_CARDS=(
     "card CARD_MIB=0.00001|tune|3|no assignment ran: it needs at least"
     "card CARD_MIB=0.00001|stencil|2|the grid is too large for the device: .* needs at least"
     "card CARD_FREE_MIB=0|$COMPILING|3|too little memory free.*cannot allocate .* of its 1.0.GiB"
+    "crowded_replay|replay|3|the launch needs .* of device memory, and Mock has 1.0.GiB in all"
     "old_driver|run|3|loads no kernel that .* builds .*driver may be too old"
 )
 MISTAKES=(
@@ -134,6 +135,7 @@ full_cache() { FPMAP_CACHE=$PWD/disk/cache filling 0 "$@"; }
 small_files() { prlimit --fsize="$1" "${@:2}"; }
 full_under_compiler() { CXX=$WORK/cramped cold small_files 1000000 "$@"; }
 card() { env "$1" "$WORK/card/fpmap" "${@:3}" --device cuda; }
+crowded_replay() { CARD_FREE_MIB=0 cuda_recording "$WORK/card/fpmap" "$2"; }
 old_driver() { card CARD_IS_OLD=1 "$@" --only mul,div; }
 broken_code() { "$@" --with ../broken.cu; }
 emit_over_input() { cp "$3" k.cu && ln -s k.cu link.cu && "$1" "$2" link.cu "${@:4}" --emit k.cu; }
@@ -151,6 +153,7 @@ prepare() {
     ln -s "$(type -P false)" tools/gnuplot
     cp "$FPMAP_BUILD/fpmap" card
     cp "$FPMAP_BUILD/mocks/card.so" card/lib/fpmap/cuda.so
+    cp "$FPMAP_BUILD/mocks/runner.so" card/lib/fpmap/cuda-runner.so
     printf '#!/bin/sh\nexec c++ "$@"\n' >card/lib/fpmap/nvrtc
     chmod +x cramped card/lib/fpmap/nvrtc
     # shellcheck disable=SC2086
@@ -252,14 +255,23 @@ with_too_little_device_memory() {
 
 # These kernels run, in a GPU's shapes, and are judged.
 a_card_in_miniature_gets_sizes_that_fit_and_a_crowded_one_is_resumed() {
-    local run=("$WORK/card/fpmap" run composite --formats f64 --only sum --variants tree --out run)
+    local run=("$WORK/card/fpmap" run composite --formats f64 --only 'series,mix' --out run)
     cd "$(mktemp -d -p "$WORK")"
-    CARD_MIB=1.3 CARD_FREE_MIB=0.3 expect_status 3 "${run[@]}"
-    grep '1 of 3 measurements found too little memory free' said
-    [ "$(grep -c '"status":"ok"' run/results.jsonl)" = 2 ]
+    CARD_MIB=5 CARD_FREE_MIB=1 expect_status 3 "${run[@]}"
+    grep '11 of 15 measurements found too little memory free' said
+    [ "$(grep -c '"status":"ok"' run/results.jsonl)" = 4 ]
     [ -s run/report.html ]
-    CARD_MIB=1.3 expect_status 0 "${run[@]}" --resume
-    [ "$(sed -nE 's/.*"size":([0-9]+).*"status":"ok".*/\1/p' run/results.jsonl | xargs)" = '32768 4096 65536' ]
+    CARD_MIB=5 CARD_FREE_MIB=3 expect_status 0 "${run[@]}" --resume
+    [ "$(grep -c '"size":131072.*"status":"ok"' run/results.jsonl)" = 11 ]
+}
+
+a_stencil_with_no_room_for_its_wider_copy_is_judged_on_a_block() {
+    local stencil=("$WORK/card/fpmap" stencil 7pt --quick --size 40 --steps 1 --layout plain --json)
+    cd "$(mktemp -d -p "$WORK")"
+    expect_status 0 "${stencil[@]}" --formats f32
+    grep -q '"reference":"f64"' said
+    CARD_FREE_MIB=2 expect_status 0 "${stencil[@]}" --formats f32
+    [[ $(<said) == *'"bits"'* && $(<said) != *'"reference":"f64"'* ]]
 }
 
 with_a_mistake_that_could_pass_for_one_of_those() {
@@ -269,4 +281,5 @@ with_a_mistake_that_could_pass_for_one_of_those() {
 run_tests every_command_has_a_row with_no_driver_or_compiler with_an_unwritable_folder \
     with_a_full_disk with_too_little_device_memory \
     a_card_in_miniature_gets_sizes_that_fit_and_a_crowded_one_is_resumed \
+    a_stencil_with_no_room_for_its_wider_copy_is_judged_on_a_block \
     with_a_mistake_that_could_pass_for_one_of_those

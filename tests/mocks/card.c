@@ -1,14 +1,17 @@
 /*
  * Stands in for the CUDA back end: a card that is the CPU with little memory. Kernels really run,
- * in a GPU's shapes and sizes, if `nvrtc` beside it is the C++ compiler.
+ * in a GPU's shapes and sizes, if `nvrtc` beside it is the C++ compiler. Those of reduce.cuh come
+ * out wrong, since compiled for the CPU they expect blocks of one thread.
  *
  * It has $CARD_MIB, of which $CARD_FREE_MIB are free. With $CARD_IS_OLD its driver loads no code.
  */
 #include <malloc.h>
+#include <omp.h>
 
 #include "device/cpu/backend.h"
 
 static double held;
+static double started;
 
 static double bytes_in(const char *variable, double usual)
 {
@@ -53,6 +56,19 @@ static bool card_release(void *memory, GError **error)
     return cpu_backend.release(memory, error);
 }
 
+/* The CPU's own clock counts kernels alone, and a GPU's counts copies too. */
+static bool card_start_clock(GError **error G_GNUC_UNUSED)
+{
+    started = omp_get_wtime();
+    return true;
+}
+
+static bool card_stop_clock(double *seconds, GError **error G_GNUC_UNUSED)
+{
+    *seconds = omp_get_wtime() - started;
+    return true;
+}
+
 /* It is a copy made at load time, so it cannot be the constant that device/backend.h declares. */
 Backend card __asm__("fpmap_backend");
 
@@ -63,4 +79,6 @@ __attribute__((constructor)) static void build_card(void)
     card.load = card_load;
     card.allocate = card_allocate;
     card.release = card_release;
+    card.start_clock = card_start_clock;
+    card.stop_clock = card_stop_clock;
 }

@@ -2,7 +2,7 @@
  * Stands in for cuda-runner.so, and runs no code: it gives what was recorded, as the kernel's name
  * bids. Under `racy` the first float drifts from run to run, and under `crash` code with a control
  * block dies. The first rewritten code that a process loads raises the alarm and is far out; any
- * later is slightly out.
+ * later is slightly out. With $CARD_FREE_MIB set, the launch does not fit.
  */
 #include "replay/runner.h"
 
@@ -18,11 +18,12 @@ static struct {
 } mock;
 
 static bool open_mock(const Capture *capture, const char *device G_GNUC_UNUSED, DeviceInfo *info,
-                      GError **error G_GNUC_UNUSED)
+                      GError **error)
 {
     mock.capture = capture;
-    *info = (DeviceInfo){.backend = "cuda", .name = "Mock", .architecture = "sm_90"};
-    return true;
+    *info = (DeviceInfo){
+        .backend = "cuda", .name = "Mock", .architecture = "sm_90", .memory_bytes = 1 << 30};
+    return !g_getenv("CARD_FREE_MIB") || FAIL(error, FAULT_NO_MEMORY, "out of memory");
 }
 
 static bool load_mock(GBytes *code, size_t control_words, GError **error)
