@@ -108,7 +108,9 @@ TEST(neighbours_wrap_round_the_lattice)
     assert_memory_equal(steps, ((int[]){1, 0, 0}), sizeof steps);
 }
 
-static const DeviceInfo h100 = {"cuda", .architecture = "sm_90", .units = 132, .warp_size = 32};
+static const DeviceInfo h100 = {
+    "cuda",          .architecture = "sm_90", .units = 132,
+    .warp_size = 32, .clock_hz = 1.98e9,      .memory_bytes = 80ULL << 30};
 
 TEST(a_gpu_gets_large_rows_and_sweeps_but_no_narrower_accumulator)
 {
