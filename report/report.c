@@ -143,7 +143,6 @@ static void add_closing(Page *page, const Run *run)
         {"Gop/s", "10^9 results a second on the whole device"},
         {"latency", "the time of one operation that has to wait for the one before it"},
         {"Pareto front", "the choices that no other beats in both speed and accuracy"},
-        {"MPFR", "the library of correctly rounded arithmetic that gives the true values"},
         {0},
     };
     g_autofree char *verification = caveats_of_verification(run);

@@ -98,7 +98,8 @@ const Part ops_part = {
     .suite = "ops",
     .heading = "Operations",
     .about = "One operation at a time, on numbers that stay in registers, so memory plays no part. "
-             "Errors are the largest on a seeded sample, against MPFR.",
+             "Errors are the largest on a seeded sample, against MPFR, a library of correctly "
+             "rounded arithmetic.",
     .terms = terms,
     .findings = ops_findings,
     .headlines = 7,
