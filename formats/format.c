@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/text.h"
+#include "formats/alias.h"
 #include "formats/fpmap/mp_mpfr.h"
 
 /* The colours are Paul Tol's "muted" scheme, which colour-blind readers can tell apart. */
@@ -14,15 +15,6 @@ static const Format formats[] = {
     {"ff", ENCODING_PAIR, 48, 8, 127, PIPE_F32, 0, true, true, pair_methods, 0xddcc77},
     {"f64", ENCODING_IEEE, 53, 8, 1023, PIPE_F64, 0, true, true, f64_methods, 0x117733},
     {"dd", ENCODING_PAIR, 106, 16, 1023, PIPE_F64, 0, true, true, pair_methods, 0xcc6677},
-};
-
-static const struct {
-    const char *alias;
-    const char *name;
-} aliases[] = {
-    {"half", "f16"},  {"fp16", "f16"},         {"bfloat16", "bf16"},  {"single", "f32"},
-    {"float", "f32"}, {"fp32", "f32"},         {"float-float", "ff"}, {"double", "f64"},
-    {"fp64", "f64"},  {"double-double", "dd"},
 };
 
 /* The usual widths complete the scheme; the others are greys that darken as they widen. */
@@ -72,9 +64,7 @@ static bool find_mp(const char *name, Format *format)
 
 bool format_find(const char *name, Format *format, GError **error)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(aliases); i++) {
-        name = g_ascii_strcasecmp(name, aliases[i].alias) == 0 ? aliases[i].name : name;
-    }
+    name = alias_resolve(name);
     g_autoptr(GString) choices = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
         if (g_ascii_strcasecmp(name, formats[i].name) == 0) {

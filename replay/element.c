@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/text.h"
+#include "formats/alias.h"
 
 const Element elements[ELEMENT_COUNT] = {
     [ELEMENT_UNKNOWN] = {"unknown", 1, 8}, [ELEMENT_F64] = {"f64", 8, 53},
@@ -16,28 +17,15 @@ const Element elements[ELEMENT_COUNT] = {
     [ELEMENT_U8] = {"u8", 1, 8},
 };
 
-static const struct {
-    const char *name;
-    ElementType type;
-} aliases[] = {
-    {"double", ELEMENT_F64}, {"fp64", ELEMENT_F64}, {"float", ELEMENT_F32}, {"single", ELEMENT_F32},
-    {"fp32", ELEMENT_F32},   {"half", ELEMENT_F16}, {"fp16", ELEMENT_F16},  {"int", ELEMENT_I32},
-};
-
 bool element_find(const char *name, ElementType *type, GError **error)
 {
+    const char *usual = g_ascii_strcasecmp(name, "int") == 0 ? "i32" : alias_resolve(name);
     g_autoptr(GString) choices = g_string_new(NULL);
     for (*type = ELEMENT_F64; *type < ELEMENT_COUNT; (*type)++) {
-        if (g_ascii_strcasecmp(name, elements[*type].name) == 0) {
+        if (g_ascii_strcasecmp(usual, elements[*type].name) == 0) {
             return true;
         }
         text_list_add(choices, elements[*type].name);
-    }
-    for (size_t i = 0; i < G_N_ELEMENTS(aliases); i++) {
-        if (g_ascii_strcasecmp(name, aliases[i].name) == 0) {
-            *type = aliases[i].type;
-            return true;
-        }
     }
     return FAIL(error, FAULT_INPUT, "unknown element type '%.40s'; the types are %s", name,
                 choices->str);

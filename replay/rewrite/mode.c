@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "formats/alias.h"
+
 enum {
     MOST_EXPONENT_BITS = 11,
     MOST_FRACTION_BITS = 52,
@@ -11,9 +13,7 @@ static const struct {
     const char *name;
     int exponent_bits;
     int fraction_bits;
-} formats[] = {{"f32", 8, 23},    {"tf32", 8, 10}, {"f16", 5, 10},
-               {"bf16", 8, 7},    {"fp32", 8, 23}, {"float", 8, 23},
-               {"single", 8, 23}, {"fp16", 5, 10}, {"half", 5, 10}};
+} formats[] = {{"f32", 8, 23}, {"tf32", 8, 10}, {"f16", 5, 10}, {"bf16", 8, 7}};
 
 static const char *const noises[] = {[NOISE_SR] = "sr",
                                      [NOISE_UPDOWN] = "updown",
@@ -68,15 +68,10 @@ static bool take_bits(int *bits, const char *digits, int least, int most)
 static const char *take_named_format(Mode *mode, const char *word)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
-        if (strcmp(word, formats[i].name) == 0) {
+        if (strcmp(alias_resolve(word), formats[i].name) == 0) {
             mode->exponent_bits = formats[i].exponent_bits;
             mode->fraction_bits = formats[i].fraction_bits;
-            size_t first = 0;
-            while (formats[first].exponent_bits != mode->exponent_bits ||
-                   formats[first].fraction_bits != mode->fraction_bits) {
-                first++;
-            }
-            return formats[first].name;
+            return formats[i].name;
         }
     }
     return NULL;

@@ -8,6 +8,7 @@ TEST(a_mode_has_one_spelling)
     static const char *const spellings[][2] = {
         {"IEEE", "ieee"},
         {" Half ", "f16"},
+        {"bfloat16", "bf16"},
         {"sr + BF16", "bf16+sr"},
         {"e08m07", "e8m7"},
         {"fast-math+mca:20", "mca:20+fast-math"},
