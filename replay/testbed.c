@@ -7,17 +7,7 @@
 #include "core/random.h"
 #include "replay/rewrite/control.h"
 #include "replay/score.h"
-
-enum {
-    FEW_TIMINGS = 5,
-    ENOUGH_TIMINGS = 15,
-    MOST_TIMINGS = 101,
-    WARMING_MICROSECONDS = 30000,
-    TIMING_MICROSECONDS = 300000,
-};
-
-#define STEADY_SPREAD 0.02
-#define LONG_SECONDS 0.5
+#include "study/timing.h"
 
 static size_t site_count(const Testbed *testbed)
 {
@@ -68,30 +58,17 @@ bool testbed_run(Testbed *testbed, int sample, const bool *chosen, GError **erro
     return worker_run(testbed->worker, testbed->timeout_seconds, &testbed->last_seconds, error);
 }
 
+static bool run_first_sample(void *data, int trips G_GNUC_UNUSED, double *seconds, GError **error)
+{
+    Testbed *testbed = data;
+    const bool ran = testbed_run(testbed, 0, NULL, error);
+    *seconds = testbed->last_seconds;
+    return ran;
+}
+
 bool testbed_time(Testbed *testbed, Summary *time, GError **error)
 {
-    double times[MOST_TIMINGS];
-    /* A GPU's clock has dropped while the host was judging, which a long kernel does not feel. */
-    const gint64 warm = g_get_monotonic_time() + WARMING_MICROSECONDS;
-    while (testbed->last_seconds < LONG_SECONDS && g_get_monotonic_time() < warm) {
-        if (!testbed_run(testbed, 0, NULL, error)) {
-            return false;
-        }
-    }
-    const gint64 deadline = g_get_monotonic_time() + TIMING_MICROSECONDS;
-    for (size_t count = 1; count <= MOST_TIMINGS; count++) {
-        if (!testbed_run(testbed, 0, NULL, error)) {
-            return false;
-        }
-        times[count - 1] = testbed->last_seconds;
-        *time = statistics_summarize(times, count);
-        const size_t fewest = time->median < LONG_SECONDS ? FEW_TIMINGS : 1;
-        if ((count >= ENOUGH_TIMINGS && time->spread <= STEADY_SPREAD) ||
-            (count >= fewest && g_get_monotonic_time() > deadline)) {
-            break;
-        }
-    }
-    return true;
+    return timing_launches((Timed){run_first_sample, testbed}, testbed->last_seconds, time, error);
 }
 
 /* The old bytes stay where they are the same, which is nearly everywhere. */

@@ -6,10 +6,18 @@ enum {
     TRIP_LIMIT = 1 << 29,
     GROWTH_LIMIT = 32,
     SLOPE_ATTEMPTS = 3,
+
+    FEW_LAUNCHES = 5,
+    ENOUGH_LAUNCHES = 15,
+    MOST_LAUNCHES = 101,
+    WARMING_MICROSECONDS = 30000,
+    LAUNCHING_MICROSECONDS = 300000,
 };
 
 #define STABLE_SPREAD 0.003
 #define SAMPLING_BUDGET_SECONDS 2.0
+#define STEADY_LAUNCH_SPREAD 0.02
+#define LONG_LAUNCH_SECONDS 0.5
 #define BOUND_MARGIN 1.01
 
 bool timing_calibrate(Timed timed, double target, int *trips, double *seconds, GError **error)
@@ -54,6 +62,31 @@ bool timing_sample(Timed timed, int trips, const Effort *effort, Summary *summar
         }
     }
     *summary = statistics_summarize(&g_array_index(taken, double, 0), taken->len);
+    return true;
+}
+
+bool timing_launches(Timed timed, double seconds, Summary *summary, GError **error)
+{
+    /* A GPU's clock has dropped while the host was judging, which a long kernel does not feel. */
+    const gint64 warm = g_get_monotonic_time() + WARMING_MICROSECONDS;
+    while (seconds < LONG_LAUNCH_SECONDS && g_get_monotonic_time() < warm) {
+        if (!timed.run(timed.data, 1, &seconds, error)) {
+            return false;
+        }
+    }
+    double times[MOST_LAUNCHES];
+    const gint64 deadline = g_get_monotonic_time() + LAUNCHING_MICROSECONDS;
+    for (size_t count = 1; count <= MOST_LAUNCHES; count++) {
+        if (!timed.run(timed.data, 1, &times[count - 1], error)) {
+            return false;
+        }
+        *summary = statistics_summarize(times, count);
+        const size_t fewest = summary->median < LONG_LAUNCH_SECONDS ? FEW_LAUNCHES : 1;
+        if ((count >= ENOUGH_LAUNCHES && summary->spread <= STEADY_LAUNCH_SPREAD) ||
+            (count >= fewest && g_get_monotonic_time() > deadline)) {
+            break;
+        }
+    }
     return true;
 }
 

@@ -24,6 +24,12 @@ bool timing_calibrate(Timed timed, double target, int *trips, double *seconds, G
 bool timing_sample(Timed timed, int trips, const Effort *effort, Summary *summary, GError **error);
 
 /*
+ * For work that cannot be made longer, such as a recorded launch, and that last took `seconds`. It
+ * warms the device up, and repeats until the times agree within 2% or 0.3 s have passed.
+ */
+bool timing_launches(Timed timed, double seconds, Summary *summary, GError **error);
+
+/*
  * The time of one trip, as the slope between `trips` and twice as many, which cancels whatever a
  * launch costs besides. Interference only adds time, so each end is the least of its samples.
  */
