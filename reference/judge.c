@@ -110,6 +110,16 @@ void tally_add(Tally *tally, const Verdict *verdict, size_t index)
     }
 }
 
+void judge_record_error(double log2_error, int width, json_t *record)
+{
+    const bool exact = log2_error == -HUGE_VAL;
+    record_set_number(record, "bits", exact ? width : log2_error < 0 ? -log2_error : 0);
+    record_set_flag(record, "error_free", exact);
+    if (exact || isnormal(exp2(log2_error))) {
+        record_set_number(record, "rel_error", exp2(log2_error));
+    }
+}
+
 void tally_record(const Tally *tally, int width, json_t *record)
 {
     const bool error_free = isinf(tally->bits);

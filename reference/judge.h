@@ -45,6 +45,12 @@ Verdict judge_against(Judge *judge, int ternary, mpfr_srcptr result);
 Tally tally_empty(void);
 void tally_add(Tally *tally, const Verdict *verdict, size_t index);
 
+/*
+ * Sets a record's `bits`, `error_free` and, where a double holds it, `rel_error`, from the log2 of
+ * a relative error. With no error at all, the bits are the format's `width`.
+ */
+void judge_record_error(double log2_error, int width, json_t *record);
+
 /* Sets a record's `bits`, `max_ulp` and `error_free`, for a format of that width. */
 void tally_record(const Tally *tally, int width, json_t *record);
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "device/catalog.h"
+#include "reference/judge.h"
 #include "study/timing.h"
 #include "study/transforms.h"
 
@@ -180,31 +181,28 @@ void norms_merge(Norms *norms, const Norms *other)
     norms->overflow |= other->overflow;
 }
 
+static double log2_error_of(const Norms *norms)
+{
+    if (mpfr_zero_p(norms->difference)) {
+        return -HUGE_VAL;
+    }
+    MPFR_DECL_INIT(error, 64);
+    mpfr_div(error, norms->difference, norms->size, MPFR_RNDN);
+    mpfr_log2(error, error, MPFR_RNDN);
+    return mpfr_get_d(error, MPFR_RNDN);
+}
+
 double norms_bits(const Norms *norms)
 {
-    if (norms->overflow || mpfr_zero_p(norms->difference)) {
-        return norms->overflow ? 0 : HUGE_VAL;
-    }
-    MPFR_DECL_INIT(bits, 64);
-    mpfr_div(bits, norms->size, norms->difference, MPFR_RNDN);
-    mpfr_log2(bits, bits, MPFR_RNDN);
-    return fmax(mpfr_get_d(bits, MPFR_RNDN), 0);
+    return norms->overflow ? 0 : fmax(0 - log2_error_of(norms), 0);
 }
 
 void norms_record(const Norms *norms, const Format *format, json_t *record)
 {
     if (norms->overflow) {
         record_set_text(record, "outcome", "overflow");
-        return;
-    }
-    const bool exact = mpfr_zero_p(norms->difference);
-    MPFR_DECL_INIT(relative, 64);
-    mpfr_div(relative, norms->difference, norms->size, MPFR_RNDN);
-    const double held = exact ? 0 : mpfr_get_d(relative, MPFR_RNDN);
-    record_set_number(record, "bits", exact ? format->bits : norms_bits(norms));
-    record_set_flag(record, "error_free", exact);
-    if (exact || isnormal(held)) {
-        record_set_number(record, "rel_error", held);
+    } else {
+        judge_record_error(log2_error_of(norms), format->bits, record);
     }
 }
 

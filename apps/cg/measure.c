@@ -5,6 +5,7 @@
 #include "apps/cg/judge.h"
 #include "apps/cg/solver.h"
 #include "device/catalog.h"
+#include "reference/judge.h"
 
 enum {
     SCALAR_BITS = 64,
@@ -195,15 +196,8 @@ static void record_residual(const Solve *solve, mpfr_srcptr residual, json_t *re
 {
     MPFR_DECL_INIT(logarithm, SCALAR_BITS);
     mpfr_log2(logarithm, residual, MPFR_RNDN);
-    const bool exact = mpfr_zero_p(residual);
-    const double bits = mpfr_sgn(logarithm) < 0 ? -mpfr_get_d(logarithm, MPFR_RNDN) : 0;
-    const double held = mpfr_get_d(residual, MPFR_RNDN);
-    record_set_number(record, "residual", held);
-    record_set_number(record, "bits", exact ? solve->job->precision.real.bits : bits);
-    record_set_flag(record, "error_free", exact);
-    if (exact || isnormal(held)) {
-        record_set_number(record, "rel_error", held);
-    }
+    record_set_number(record, "residual", mpfr_get_d(residual, MPFR_RNDN));
+    judge_record_error(mpfr_get_d(logarithm, MPFR_RNDN), solve->job->precision.real.bits, record);
 }
 
 static const char *name_miss(Stop stop, mpfr_srcptr residual)

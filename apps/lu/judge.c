@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "reference/judge.h"
+
 /* A sum of squares. */
 typedef struct {
     mpfr_t sum;
@@ -163,9 +165,7 @@ LuSizes lu_judge(const LuProblem *problem, const Format *format, const void *sol
     const double held = exact || isnormal(exp2(relative)) ? exp2(relative) : (double)NAN;
     record_set_number(record, "residual", held);
     if (problem->system) {
-        record_set_number(record, "rel_error", held);
-        record_set_number(record, "bits", exact ? format->bits : fmax(-relative, 0));
-        record_set_flag(record, "error_free", exact);
+        judge_record_error(relative, format->bits, record);
     }
     return sizes;
 }

@@ -98,7 +98,28 @@ TEST(each_class_of_operand_is_what_it_says)
     operands_clear(&operands);
 }
 
-RUN_TESTS(cmocka_unit_test(a_third_in_single_precision_is_a_third_of_an_ulp_off),
+TEST(an_error_is_recorded_as_far_as_a_double_holds_it)
+{
+    static const struct {
+        double log2_error;
+        const char *record;
+    } cases[] = {
+        {-2, "{\"bits\":2.0,\"rel_error\":0.25}\n"},
+        {3, "{\"bits\":0.0,\"rel_error\":8.0}\n"},
+        {-4000, "{\"bits\":4000.0}\n"},
+        {HUGE_VAL, "{\"bits\":0.0}\n"},
+        {-HUGE_VAL, "{\"bits\":24.0,\"error_free\":true,\"rel_error\":0.0}\n"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(json_t) record = json_object();
+        judge_record_error(cases[i].log2_error, 24, record);
+        g_autofree char *line = record_line(record);
+        assert_string_equal(line, cases[i].record);
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(an_error_is_recorded_as_far_as_a_double_holds_it),
+          cmocka_unit_test(a_third_in_single_precision_is_a_third_of_an_ulp_off),
           cmocka_unit_test(a_tie_must_go_to_even),
           cmocka_unit_test(a_term_far_below_the_last_place_is_still_an_error),
           cmocka_unit_test(a_pair_counts_106_bits),
