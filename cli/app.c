@@ -1,6 +1,6 @@
 #include "apps/apps.h"
 #include "cli/commands.h"
-#include "cli/measure.h"
+#include "cli/question.h"
 #include "input/series.h"
 
 enum {
@@ -124,7 +124,7 @@ bool app_command(int argc, char **argv, GError **error)
     request_init(&request, &question);
     const bool answered = request_parse(&request, keys, &syntax, argc, argv, error) &&
                           read_question(&question, error) &&
-                          measure_question(&request, "app", plan_question, check_tolerance, error);
+                          question_answer(&request, "app", plan_question, check_tolerance, error);
     market_clear(&question.matrix);
     series_clear(&question.right);
     g_free(question.hash);

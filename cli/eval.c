@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "cli/commands.h"
-#include "cli/measure.h"
 #include "cli/output.h"
+#include "cli/question.h"
 #include "input/formula/fpcore.h"
 #include "input/formula/infix.h"
 #include "report/verdict/choice.h"
@@ -271,7 +271,7 @@ bool eval_command(int argc, char **argv, GError **error)
                           make_queries(&question, error) &&
                           eval_prepare(question.queries, &request.settings, error) &&
                           check_refusals(&question, error) &&
-                          measure_question(&request, "eval", plan_question, conclude, error);
+                          question_answer(&request, "eval", plan_question, conclude, error);
     g_ptr_array_unref(question.queries);
     g_ptr_array_unref(question.cores);
     g_ptr_array_unref(question.typed);

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "cli/commands.h"
-#include "cli/measure.h"
 #include "cli/output.h"
+#include "cli/question.h"
 #include "report/math/header.h"
 
 enum {
@@ -270,7 +270,7 @@ static bool answer(Request *request, GError **error)
            (check_question(request, error) &&
             (question->runs->len > 0
                  ? choose(request, question->runs, error)
-                 : measure_question(request, "math", plan_question, conclude, error)));
+                 : question_answer(request, "math", plan_question, conclude, error)));
 }
 
 bool math_command(int argc, char **argv, GError **error)

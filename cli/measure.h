@@ -18,29 +18,17 @@ typedef struct {
 
 bool measure_device(Request *request, const Measurement *measurement, GError **error);
 
-typedef bool PlanQuestion(Plan *plan, const Request *request, const DeviceInfo *device,
-                          GError **error);
+/* Its steps, which cli/question.h takes too. A NULL `folder` keeps the records in memory alone. */
+Journal *measure_begin(const Request *request, const Measurement *measurement,
+                       const Toolchain *toolchain, const Plan *plan, const char *folder,
+                       GError **error);
+bool measure_echo(const json_t *record, GError **error);
+bool measure_finish(const Request *request, const Measurement *measurement, const Run *run,
+                    const char *folder, GError **error);
+bool measure_check_outcome(const Run *run, const char *advice, GError **error);
 
-/* Acts on the records, and fails if they do not meet what was asked. */
-typedef bool Conclude(const Request *request, const Run *run, GError **error);
-
-/*
- * For the commands that answer one question on one device, and leave a RUN only if they are given
- * --out. The records have the command as their suite. `conclude` may be NULL.
- */
-bool measure_question(Request *request, const char *command, PlanQuestion *plan_question,
-                      Conclude *conclude, GError **error);
-
-/* Makes plans and carries them out, each in the light of the records so far. */
-typedef bool Conduct(const Request *request, const Execution *execution, GError **error);
-
-/* The same, for a search. What a failed record means is for `conclude` to say. */
-bool measure_rounds(Request *request, const char *command, Conduct *conduct, Conclude *conclude,
-                    GError **error);
-
-/* The same, for code that comes with its device. The Execution has no toolchain. */
-bool measure_compiled(Request *request, const char *command, const DeviceInfo *device,
-                      Conduct *conduct, Conclude *conclude, GError **error);
+/* Adds to an error the command that finishes the run. */
+void measure_advise_resuming(const Request *request, const char *folder, GError **error);
 
 /* Makes runs/DATE-DEVICE. */
 char *measure_new_folder(const DeviceInfo *device);

@@ -1,8 +1,8 @@
 #include <string.h>
 
 #include "cli/commands.h"
-#include "cli/measure.h"
 #include "cli/output.h"
+#include "cli/question.h"
 #include "cli/subjects.h"
 #include "replay/replay.h"
 #include "report/replay/replay.h"
@@ -256,5 +256,5 @@ bool replay_command(int argc, char **argv, GError **error)
            subjects_read(subjects, question.folder, question.pattern, error) &&
            complete_question(&question, error) &&
            subjects_choose_device(subjects, question.device, &device, error) &&
-           measure_compiled(&request, "replay", &device, conduct, conclude, error);
+           question_answer_compiled(&request, "replay", &device, conduct, conclude, error);
 }

@@ -1,6 +1,6 @@
 /* `fpmap sum` and `fpmap variance`. */
 #include "cli/commands.h"
-#include "cli/measure.h"
+#include "cli/question.h"
 #include "composite/sum.h"
 #include "composite/values.h"
 #include "composite/variance.h"
@@ -83,7 +83,7 @@ static bool answer(bool variance, const char *about, int argc, char **argv, GErr
     request_init(&request, &question);
     const bool answered = request_parse(&request, keys, &syntax, argc, argv, error) &&
                           read_question(&question, error) &&
-                          measure_question(&request, argv[1], plan_question, NULL, error);
+                          question_answer(&request, argv[1], plan_question, NULL, error);
     series_clear(&question.series);
     mpq_clear(question.truth);
     return answered;

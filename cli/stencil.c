@@ -3,8 +3,8 @@
 #include "apps/stencil/emit.h"
 #include "apps/stencil/suite.h"
 #include "cli/commands.h"
-#include "cli/measure.h"
 #include "cli/output.h"
+#include "cli/question.h"
 #include "cli/ranks.h"
 #include "core/text.h"
 #include "device/catalog.h"
@@ -262,7 +262,7 @@ bool stencil_command(int argc, char **argv, GError **error)
     request_init(&request, &question);
     const bool answered = request_parse(&request, keys, &syntax, argc, argv, error) &&
                           read_question(&request, error) &&
-                          measure_question(&request, "stencil", plan_question, conclude, error);
+                          question_answer(&request, "stencil", plan_question, conclude, error);
     if (!answered) {
         const Rank rank = rank_find();
         ranks_tell_once(&rank, *error);

@@ -1,8 +1,8 @@
 #include <string.h>
 
 #include "cli/commands.h"
-#include "cli/measure.h"
 #include "cli/output.h"
+#include "cli/question.h"
 #include "cli/tuner.h"
 #include "core/progress.h"
 #include "report/verdict/choice.h"
@@ -266,7 +266,7 @@ bool tune_command(int argc, char **argv, GError **error)
     question.tuning.settings = &request.settings;
     const bool answered = request_parse(&request, keys, &syntax, argc, argv, error) &&
                           check_question(&request, error) && read_question(&request, error) &&
-                          measure_rounds(&request, "tune", conduct, conclude, error);
+                          question_answer_in_rounds(&request, "tune", conduct, conclude, error);
     tuning_clear(&question.tuning);
     g_ptr_array_unref(question.checked);
     g_ptr_array_unref(question.words);

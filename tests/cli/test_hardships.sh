@@ -7,6 +7,7 @@ source tests/support/tap.sh
 ROOT=$PWD
 WORK=$(realpath "$(mktemp -d)")
 PLUGINS=$FPMAP_BUILD/lib/fpmap
+LIBRARIES=$(ldd "$FPMAP_BUILD/fpmap")
 PATH=$FPMAP_BUILD:$WORK/tools:$PATH
 export CUDA_VISIBLE_DEVICES='' HIP_VISIBLE_DEVICES=-1 OMP_NUM_THREADS=1 LC_ALL=C.UTF-8
 export ASAN_OPTIONS=verify_asan_link_order=0:${ASAN_OPTIONS:-}
@@ -228,6 +229,8 @@ meet_all() {
     local row hardship commands status words command
     for row in "$@"; do
         IFS='|' read -r hardship commands status words <<<"$row"
+        # The sanitizers are slow, and one command takes them along a hardship's path.
+        [[ $LIBRARIES != *libasan* ]] || commands=${commands%% *}
         for command in $commands; do
             if is_built "$command"; then
                 meet "$hardship" "$command" "$status" "$words"
@@ -251,6 +254,15 @@ with_a_full_disk() {
 
 with_too_little_device_memory() {
     meet_all "${SMALL_CARDS[@]}"
+}
+
+a_launch_that_the_disk_does_not_take_fails_the_recording() {
+    is_built replay || skip
+    cd "$(mktemp -d -p "$WORK")"
+    OCL_ICD_VENDORS=$PLUGINS/pocl.icd expect_status 3 filling 2 fpmap record --out disk -- \
+        env -C "$ROOT" "$FPMAP_BUILD/mocks/force-opencl" 100
+    grep '1 of the chosen launches could not be written' said
+    [ "$(ls disk)" = recording.json ]
 }
 
 # These kernels run, in a GPU's shapes, and are judged.
@@ -279,7 +291,8 @@ with_a_mistake_that_could_pass_for_one_of_those() {
 }
 
 run_tests every_command_has_a_row with_no_driver_or_compiler with_an_unwritable_folder \
-    with_a_full_disk with_too_little_device_memory \
+    with_a_full_disk a_launch_that_the_disk_does_not_take_fails_the_recording \
+    with_too_little_device_memory \
     a_card_in_miniature_gets_sizes_that_fit_and_a_crowded_one_is_resumed \
     a_stencil_with_no_room_for_its_wider_copy_is_judged_on_a_block \
     with_a_mistake_that_could_pass_for_one_of_those

@@ -21,9 +21,9 @@ static bool is_on_disk(int file)
            readlink(link, path, sizeof path - 1) > 0 && strncmp(path, folder, strlen(folder)) == 0;
 }
 
-/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the C library's are reserved
- */
-ssize_t write(int file, const void *bytes, size_t size)
+ssize_t write_until_full(int file, const void *bytes, size_t size) __asm__("write");
+
+ssize_t write_until_full(int file, const void *bytes, size_t size)
 {
     static atomic_long made;
     const char *allowed = getenv("DISK_WRITES");
