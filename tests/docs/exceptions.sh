@@ -89,6 +89,7 @@ is_equipped_for() {
     case $1 in
     nvcc\ *) type -P nvcc && [ -e "$plugins/cuda-recorder.so" ] ;;
     mpirun\ *) [[ $(command mpirun --version) == *'Open MPI'* ]] && [ -e "$plugins/mpi.so" ] ;;
+    'fpmap report runs/job') [ -d runs/job ] ;;
     *'fpmap inspect '*) ls "$plugins"/{nvrtc,nvdisasm,hiprtc,llvm-objdump} ;;
     *-lOpenCL*) ls "$plugins"/{opencl-runner.so,pocl.icd,llvm-spirv} ;;
     *'fpmap record '*) [ -e force ] ;;

@@ -69,7 +69,10 @@ TEST(a_search_has_no_forecast)
 TEST(a_terminal_shows_what_runs_and_how_long_is_left)
 {
     const int terminal = posix_openpt(O_RDWR | O_NOCTTY);
-    assert_true(terminal >= 0 && grantpt(terminal) == 0 && unlockpt(terminal) == 0);
+    if (terminal < 0) {
+        skip(); /* as in a chroot with no /dev/pts */
+    }
+    assert_true(grantpt(terminal) == 0 && unlockpt(terminal) == 0);
     const int screen = open(ptsname(terminal), O_WRONLY | O_NOCTTY);
     const int own = dup(STDERR_FILENO);
     assert_true(screen >= 0 && own >= 0 && dup2(screen, STDERR_FILENO) >= 0);
