@@ -144,7 +144,7 @@ static json_t *next_record(Child *worker, Queue *queue, GError **error)
     }
     g_autoptr(GError) loss = NULL;
     g_autoptr(json_t) message = child_receive(worker, queue->execution->timeout_seconds, &loss);
-    if (message && !json_object_get(message, "fault")) {
+    if (json_object_get(message, "status")) {
         queue->loads |= task->program != NULL;
         return g_steal_pointer(&message);
     }

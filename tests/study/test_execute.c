@@ -19,6 +19,7 @@ static bool store_seven(Device *device, const Task *task, json_t *record, GError
                         device_launch(device, kernel, 1, 1, arguments, &value, error) &&
                         device->backend->download(&value, memory, sizeof value, error);
     record_set_number(record, "value", value);
+    record_set_text(record, "fault", "nan"); /* as a math function's record may have */
     return stored;
 }
 
