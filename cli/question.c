@@ -71,7 +71,7 @@ static bool check_users_code(const Plan *plan, GError **error)
     for (guint i = 0; i < plan->programs->len; i++) {
         const Program *program = plan->programs->pdata[i];
         if (program->is_users && program_was_refused(program)) {
-            return FAIL(error, FAULT_INPUT, "your %s does not compile: %s", program->name,
+            return FAIL(error, FAULT_CHECK, "your %s does not compile: %s", program->name,
                         program->fault->message);
         }
     }

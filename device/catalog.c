@@ -9,8 +9,7 @@
 #include "device/cpu/backend.h"
 
 enum {
-    PROBE_SECONDS = 120,
-    MOST_DEVICES = 64, /* that a node has, whatever its driver says */
+    PROBE_SECONDS = 120
 };
 
 const char *const catalog_backends[] = {"cuda", "hip", "cpu", NULL};
@@ -140,7 +139,7 @@ GArray *catalog_all(GError **error)
     return all->len > 0 ? g_steal_pointer(&all) : catalog_list("cpu", error);
 }
 
-static bool refuse(const char *wanted, Fault fault, const char *why, GError **error)
+static bool refuse(const char *wanted, const char *why, GError **error)
 {
     g_autoptr(GString) choices = g_string_new(NULL);
     for (const char *const *backend = catalog_backends; *backend; backend++) {
@@ -151,8 +150,8 @@ static bool refuse(const char *wanted, Fault fault, const char *why, GError **er
         }
     }
     return interrupt_check(error) &&
-           FAIL(error, (gint)fault, "%s device '%s' (%s); this machine has %s",
-                fault == FAULT_INPUT ? "unknown" : "cannot use the", wanted, why, choices->str);
+           FAIL(error, FAULT_INPUT, "unknown device '%s' (%s); this machine has %s", wanted, why,
+                choices->str);
 }
 
 bool catalog_choose(const char *wanted, int turn, DeviceInfo *info, GError **error)
@@ -169,15 +168,12 @@ bool catalog_choose(const char *wanted, int turn, DeviceInfo *info, GError **err
     guint64 index = 0;
     if (!parts[0] || !g_strv_contains(catalog_backends, parts[0]) ||
         (parts[1] && !g_ascii_string_to_unsigned(parts[1], 10, 0, G_MAXINT, &index, NULL))) {
-        return refuse(wanted, FAULT_INPUT, "a device is cuda:N, hip:N, cpu or all", error);
+        return refuse(wanted, "a device is cuda:N, hip:N, cpu or all", error);
     }
     g_autoptr(GError) absence = NULL;
     g_autoptr(GArray) devices = catalog_list(parts[0], &absence);
-    if (index >= (devices ? devices->len : MOST_DEVICES)) {
-        return refuse(wanted, FAULT_INPUT, "there are not that many", error);
-    }
-    if (!devices) {
-        return refuse(wanted, FAULT_RUN, absence->message, error);
+    if (!devices || index >= devices->len) {
+        return refuse(wanted, devices ? "there are not that many" : absence->message, error);
     }
     *info = g_array_index(devices, DeviceInfo, parts[1] ? index : (guint)turn % devices->len);
     return true;

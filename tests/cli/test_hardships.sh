@@ -37,8 +37,8 @@ EMITTING='math tune stencil'
 # Each row: the hardship, the commands that meet it, their status, and what the last line says.
 FULL='No space left on device'
 NO_DRIVERS=(
-    "no_cuda|$COMPILING|3|cannot use the device 'cuda:0' \(.+\); this machine has cpu"
-    "no_hip|run|3|cannot use the device 'hip:0' \(.+\); this machine has cpu"
+    "no_cuda|$COMPILING|2|unknown device 'cuda:0' \(.+\); this machine has cpu"
+    "no_hip|run|2|unknown device 'hip:0' \(.+\); this machine has cpu"
     "cuda_recording|replay|3|driver|cuInit|without its toolkit"
     "nothing|record|3|no kernel launch was seen. For CUDA"
     "no_compiler|$COMPILING|3|need a C\+\+ compiler"
@@ -86,7 +86,7 @@ SMALL_CARDS=(
     "old_driver|run|3|loads no kernel that .* builds .*driver may be too old"
 )
 MISTAKES=(
-    "broken_code|math|2|your fabs f32 my_fabs does not compile: .*broken.cu:1"
+    "broken_code|math|1|your fabs f32 my_fabs does not compile: .*broken.cu:1"
     "emit_over_input|tune|2|--emit needs a plain file of its own"
     "other_data|sum|2|cannot resume out/results.jsonl with another question"
     "idle_mode|replay|1|e8m23 meets the tolerance only because it rewrote no instruction"
