@@ -8,9 +8,11 @@
 
 static size_t saved_size(const Format *format)
 {
-    return format->encoding != ENCODING_IEEE ? sizeof(double)
-           : format->exponent == 127         ? sizeof(float)
-                                             : format->size;
+    if (format->encoding != ENCODING_IEEE) {
+        return sizeof(double);
+    }
+    /* f16 is the only 16-bit type that NumPy has. */
+    return strcmp(format->name, "f16") == 0 ? format->size : MAX(format->size, sizeof(float));
 }
 
 /* In place. A double holds each value exactly, and so does the narrower type. */
