@@ -65,10 +65,19 @@ EMBEDDED := $(sort $(filter-out %_mpfr.h,$(wildcard formats/fpmap/*.h formats/fp
     $(wildcard examples/stencils/*.stencil))
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 
-$(BUILD)/objects/%.o: %.c $(BUILD)/config.mk
+# Reading GLib's headers would be half of the build. The lint, which goes without this, sees an
+# include that is missing.
+$(BUILD)/objects/common.h.gch: KIND = $(SANITIZERS)
+$(BUILD)/shared/common.h.gch: KIND = $(HIDDEN)
+$(BUILD)/objects/common.h.gch $(BUILD)/shared/common.h.gch: $(BUILD)/config.mk
+	@mkdir -p $(@D)
+	@printf '#include <%s>\n' glib.h jansson.h math.h string.h >$(@:.gch=)
+	@$(COMPILE) $(KIND) -x c-header $(@:.gch=) -o $@
+
+$(BUILD)/objects/%.o: %.c $(BUILD)/objects/common.h.gch
 	@mkdir -p $(@D)
 	@echo "CC $<"
-	@$(COMPILE) $(SANITIZERS) -c $< -o $@
+	@$(COMPILE) $(SANITIZERS) -include $(BUILD)/objects/common.h -c $< -o $@
 
 $(BUILD)/embedded.c: scripts/embed.sh $(EMBEDDED)
 	@scripts/embed.sh $(EMBEDDED) >$@
@@ -113,9 +122,10 @@ $(addprefix $(PLUGINS)/,cuda.so nvrtc hip.so hiprtc mpi.so): device/backend.h co
 
 # The recorders are loaded into other people's programs, so their copy of the library exports nothing.
 SHARED_SOURCES := $(filter core/% replay/%,$(LIBRARY_SOURCES))
-$(BUILD)/shared/%.o: %.c $(BUILD)/config.mk
+HIDDEN := -fPIC -fvisibility=hidden
+$(BUILD)/shared/%.o: %.c $(BUILD)/shared/common.h.gch
 	@mkdir -p $(@D)
-	@$(COMPILE) -fPIC -fvisibility=hidden -c $< -o $@
+	@$(COMPILE) $(HIDDEN) -include $(BUILD)/shared/common.h -c $< -o $@
 
 $(BUILD)/libshared.a: $(patsubst %.c,$(BUILD)/shared/%.o,$(SHARED_SOURCES))
 	@rm -f $@
