@@ -227,7 +227,8 @@ static void require_all_fit(DeviceInfo device, double free_gibibytes, const char
         const Task *task = plan.tasks->pdata[i];
         if (record_has(task->record, "status", "")) {
             const double bytes = bytes_of(task, &device);
-            require(bytes <= free_gibibytes * GIB, "%s takes %.3f GiB", record_text(task->record, "id"), bytes / GIB);
+            require(bytes <= free_gibibytes * GIB, "%s takes %.3f GiB",
+                    record_text(task->record, "id"), bytes / GIB);
             most = fmax(most, bytes);
         }
     }
@@ -241,8 +242,11 @@ TEST(every_row_fits_what_a_small_card_has_free)
     const char *const *largest = WORDS("sum", "dot", "mix", "7pt", "19pt");
     require_all_fit(gtx1650, 3.3, largest, WORDS(NULL));
     require_all_fit(with_memory(gtx1650, 2), 1.3, largest, WORDS(NULL));
-    for (const char *const *name = WORDS("sum", "dot", "variance", "mix", "lu", "cg", "nbody", "md"); *name; name++) {
-        require_all_fit(with_memory(gtx1650, 0x1p-7), 0.6 * 0x1p-7, WORDS(*name), WORDS("f64", "mp256"));
+    for (const char *const *name =
+             WORDS("sum", "dot", "variance", "mix", "lu", "cg", "nbody", "md");
+         *name; name++) {
+        require_all_fit(with_memory(gtx1650, 0x1p-7), 0.6 * 0x1p-7, WORDS(*name),
+                        WORDS("f64", "mp256"));
     }
 }
 
