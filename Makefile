@@ -190,9 +190,10 @@ UNBUILT_MOCKS := driver% $(if $(HAVE_OPENCL),,opencl%) $(if $(HAVE_HIP),,hip) \
 MOCKS := $(patsubst %,$(BUILD)/mocks/%.so,$(filter-out $(UNBUILT_MOCKS), \
     $(basename $(notdir $(wildcard tests/mocks/*.c)))))
 
-test: all $(TESTS) $(MOCKS)
-	@tests/run.sh $(BUILD) $(filter $(BUILD)/tests/$(ONLY)%,$(TESTS)) \
-	    $(filter tests/$(ONLY)%,$(TEST_SCRIPTS))
+CHOSEN_TESTS := $(if $(ONLY),$(filter $(addsuffix %,$(addprefix $(BUILD)/tests/,$(ONLY))),$(TESTS)),$(TESTS))
+CHOSEN_SCRIPTS := $(if $(ONLY),$(filter $(addsuffix %,$(addprefix tests/,$(ONLY))),$(TEST_SCRIPTS)),$(TEST_SCRIPTS))
+test: all $(CHOSEN_TESTS) $(MOCKS)
+	@tests/run.sh $(BUILD) $(CHOSEN_TESTS) $(CHOSEN_SCRIPTS)
 
 CONSTANTS := ff:pair/ff_constants.h dd:pair/dd_constants.h mp:mp/constants.h \
     quadrant:quadrant_constants.h

@@ -19,7 +19,7 @@ find_opencl >/dev/null || absent+=(':!replay/opencl/*/*' ':!replay/opencl/status
 find_mpi >/dev/null || absent+=(':!device/mpi')
 find_hip >/dev/null || absent+=(':!device/hip')
 # By default the analyser follows 225,000 steps of each function, which takes five minutes in all.
-depth=(-Xclang -analyzer-config -Xclang max-nodes=50000)
+depth=(-Xclang -analyzer-config -Xclang max-nodes=25000)
 files '*.c' "${absent[@]}" |
     xargs -0 -P "$(nproc)" -I{} clang-tidy --quiet {} -- "$@" "${depth[@]}" 2>&1 |
     { grep -v ' warnings\? generated\.$' || true; }

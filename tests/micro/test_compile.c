@@ -68,7 +68,19 @@ static bool is_timed(const Suite *suite, const Task *task)
              !((const InstructionRow *)task->data)->instruction.entry->untimed));
 }
 
-/* Returns how many rows it verified, or -1. */
+/* The plan's programs that are compiled this time. A planted fault is always looked for. */
+static GPtrArray *take_share(const Plan *plan, const Selection *selection)
+{
+    GPtrArray *programs = g_ptr_array_new();
+    for (guint i = 0; i < plan->programs->len; i++) {
+        if (selection->text || is_in_share(i)) {
+            g_ptr_array_add(programs, plan->programs->pdata[i]);
+        }
+    }
+    return programs;
+}
+
+/* Returns how many timed rows there are, or -1 if one of those in this share is not verified. */
 static int compile_and_verify(Selection selection, GError **failure)
 {
     g_autoptr(Toolchain) toolchain = rig_cross_toolchain(selection.architecture);
@@ -91,22 +103,24 @@ static int compile_and_verify(Selection selection, GError **failure)
         add_test_kernels(&plan, &settings);
     }
 
-    require_ok(build_programs(toolchain, plan.programs, &error));
-    for (guint i = 0; i < plan.programs->len; i++) {
-        const Program *program = plan.programs->pdata[i];
+    g_autoptr(GPtrArray) programs = take_share(&plan, &selection);
+    require_ok(build_programs(toolchain, programs, &error));
+    for (guint i = 0; i < programs->len; i++) {
+        const Program *program = programs->pdata[i];
         require(program->image, "%s: %s", program->name, program->fault->message);
         assert_memory_equal(g_bytes_get_data(program->image, NULL), "\177ELF", 4);
     }
-    int verified = 0;
+    int timed = 0;
     for (guint i = 0; i < plan.tasks->len; i++) {
-        if (is_timed(selection.suite, plan.tasks->pdata[i])) {
-            if (!verify_task(selection.suite, plan.tasks->pdata[i], &device, failure)) {
+        const Task *task = plan.tasks->pdata[i];
+        if (is_timed(selection.suite, task)) {
+            if (task->program->image && !verify_task(selection.suite, task, &device, failure)) {
                 return -1;
             }
-            verified++;
+            timed++;
         }
     }
-    return verified;
+    return timed;
 }
 
 #define require_verified(least, ...)                                                               \
@@ -178,14 +192,14 @@ TEST(the_math_functions_compile_for_both_vendors)
     require_verified(0, &math_suite, "gfx90a", "f16,bf16,f32", "sqrt", .modes = usual);
 }
 
-TEST(an_unknown_architecture_is_a_fault_of_the_program)
+TEST(an_unknown_architecture_is_one_error_and_no_crash)
 {
     g_autoptr(Toolchain) toolchain = rig_cross_toolchain("gfx9999");
     const Format format = format_named("f32");
     g_autoptr(Program) program = rig_program("tests/device/barriers.cu", &format, usual);
     g_autoptr(GPtrArray) programs = g_ptr_array_new();
     g_ptr_array_add(programs, program);
-    require_ok(build_programs(toolchain, programs, &error));
+    require_fault(build_programs(toolchain, programs, &error), FAULT_RUN, "even an empty kernel");
     assert_true(!program->image && program->fault);
 }
 
@@ -197,4 +211,4 @@ RUN_TESTS(cmocka_unit_test(every_loop_for_sm_90_holds_what_it_claims),
           cmocka_unit_test(a_loop_that_is_not_what_it_claims_is_caught),
           cmocka_unit_test(the_workloads_compile_for_both_vendors),
           cmocka_unit_test(the_math_functions_compile_for_both_vendors),
-          cmocka_unit_test(an_unknown_architecture_is_a_fault_of_the_program))
+          cmocka_unit_test(an_unknown_architecture_is_one_error_and_no_crash))

@@ -36,3 +36,16 @@ size_t count_occurrences(const char *text, const char *part)
     }
     return count;
 }
+
+bool is_in_share(size_t place)
+{
+    const char *share = g_getenv("FPMAP_TEST_SHARE");
+    if (!share) {
+        return true;
+    }
+    char *slash = NULL;
+    const size_t turn = strtoul(share, &slash, 10);
+    const size_t turns = *slash == '/' ? strtoul(slash + 1, NULL, 10) : 0;
+    require(turn < turns, "FPMAP_TEST_SHARE is K/N with K below N, and not %s", share);
+    return place % turns == turn;
+}

@@ -67,4 +67,10 @@ bool scratch_has(const char *folder, const char *name);
 
 size_t count_occurrences(const char *text, const char *part);
 
+/*
+ * For sweeps of hundreds of compiles, which take turns: with $FPMAP_TEST_SHARE set to K/N, this is
+ * true for the Kth of every N places, counting from 0. Without it, for all.
+ */
+bool is_in_share(size_t place);
+
 #endif
