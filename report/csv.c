@@ -64,7 +64,8 @@ static void append_line(GString *csv, json_t *columns, const json_t *flat)
     g_string_append(csv, "\r\n");
 }
 
-static GString *tabulate(const GPtrArray *records, const char *device)
+/* The columns of `shared` come last, and are the same on every line. */
+static GString *tabulate(const GPtrArray *records, const char *device, json_t *shared)
 {
     g_autoptr(json_t) lines = json_array();
     g_autoptr(json_t) columns = json_object();
@@ -76,8 +77,10 @@ static GString *tabulate(const GPtrArray *records, const char *device)
             record_set_text(flat, "device", device);
         }
         json_object_update_missing(columns, flat);
+        json_object_update_missing(flat, shared);
         json_array_append_new(lines, flat);
     }
+    json_object_update_missing(columns, shared);
     GString *csv = g_string_new(NULL);
     append_line(csv, columns, NULL);
     for (size_t i = 0; i < json_array_size(lines); i++) {
@@ -89,10 +92,15 @@ static GString *tabulate(const GPtrArray *records, const char *device)
 GString *csv_of(const Run *run)
 {
     g_autoptr(GPtrArray) results = run_results(run);
-    return tabulate(results, record_text(run_device(run), "name"));
+    const json_t *versions = json_object_get(run->header, "versions");
+    g_autoptr(json_t) software = json_object();
+    record_set_text(software, "driver", record_text(run_device(run), "driver"));
+    record_set_text(software, "compiler", record_text(versions, "compiler"));
+    return tabulate(results, record_text(run_device(run), "name"), software);
 }
 
 GString *csv_of_records(const GPtrArray *records)
 {
-    return tabulate(records, NULL);
+    g_autoptr(json_t) nothing = json_object();
+    return tabulate(records, NULL, nothing);
 }

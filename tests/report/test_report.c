@@ -257,10 +257,24 @@ TEST(csv_cells_are_quoted_and_never_formulas)
     assert_int_equal(g_strv_length(lines), 5);
     assert_string_equal(
         lines[0],
-        "id,suite,name,format,variant,status,gops,bits,latency_ns,device,params.threads,sweep");
+        "id,suite,name,format,variant,status,gops,bits,latency_ns,device,params.threads,sweep,"
+        "driver,compiler");
     assert_string_equal(
         lines[1],
-        "\"ops/a,\"\"b\"\"/f32/-x\",ops,\"a,\"\"b\"\"\",f32,'-x,ok,2.5,24.0,400.0,'=1+1,,");
+        "\"ops/a,\"\"b\"\"/f32/-x\",ops,\"a,\"\"b\"\"\",f32,'-x,ok,2.5,24.0,400.0,'=1+1,,,,");
+}
+
+TEST(every_line_of_the_csv_ends_with_the_driver_and_the_compiler)
+{
+    g_autofree char *folder = scratch_folder();
+    g_autoptr(json_t) header =
+        json_pack("{sssis{ssss}s{ss}}", "kind", "run", "schema", 1, "device", "name", "Card",
+                  "driver", "580.65", "versions", "compiler", "c++ (Debian, 12)");
+    g_autoptr(Journal) journal = NULL;
+    require_ok(journal = journal_open(folder, header, false, &error));
+    add_row(journal, "add", "f32", "default", 2.5, 24);
+    g_autoptr(GString) csv = csv_of(journal->run);
+    assert_int_equal(count_occurrences(csv->str, ",580.65,\"c++ (Debian, 12)\"\r\n"), 3);
 }
 
 TEST(several_runs_share_one_page)
@@ -297,5 +311,6 @@ RUN_TESTS(cmocka_unit_test(the_front_holds_what_nothing_on_the_device_beats),
           cmocka_unit_test(a_figure_that_is_cut_short_is_not_kept),
           cmocka_unit_test(names_stay_text_everywhere),
           cmocka_unit_test(csv_cells_are_quoted_and_never_formulas),
+          cmocka_unit_test(every_line_of_the_csv_ends_with_the_driver_and_the_compiler),
           cmocka_unit_test(several_runs_share_one_page),
           cmocka_unit_test(a_run_that_measured_nothing_is_not_a_success))
