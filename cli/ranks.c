@@ -105,7 +105,7 @@ bool ranks_claim_report(const Rank *rank, const char *folder)
 void ranks_release_report(const char *folder)
 {
     g_autofree char *claim = g_build_filename(folder, CLAIM_FILE, NULL);
-    if (g_rmdir(claim) != 0 && errno != ENOENT) {
+    if (g_file_test(claim, G_FILE_TEST_EXISTS) && g_rmdir(claim) != 0 && errno != ENOENT) {
         progress_warn("cannot remove %s: %s", claim, g_strerror(errno));
     }
 }

@@ -120,8 +120,16 @@ a_batch_script_or_a_lone_rank_is_an_ordinary_run() {
     has_finished hydra/rank-5 2 1
 }
 
+a_rank_that_cannot_write_says_so_and_nothing_else() {
+    enter_node
+    touch file
+    PMI_RANK=1 PMI_SIZE=2 MPI_LOCALRANKID=1 expect_status 3 fpmap run "${SMALL[@]}" --out file/job
+    grep 'rank 1: cannot make the folder file/job/rank-1' said
+    [ "$(wc -l <said)" = 1 ]
+}
+
 run_tests devices_gives_the_peak_or_says_that_it_is_unknown \
     device_all_measures_every_card_and_a_dead_one_costs_only_itself \
     each_rank_of_mpirun_takes_its_own_card a_rank_with_a_dead_card_lets_the_others_finish \
     the_slurm_script_names_lost_ranks_and_a_second_job_finishes_them \
-    a_batch_script_or_a_lone_rank_is_an_ordinary_run
+    a_batch_script_or_a_lone_rank_is_an_ordinary_run a_rank_that_cannot_write_says_so_and_nothing_else
