@@ -93,6 +93,6 @@ is_equipped_for() {
     *'fpmap inspect '*) ls "$plugins"/{nvrtc,nvdisasm,hiprtc,llvm-objdump} ;;
     *-lOpenCL*) ls "$plugins"/{opencl-runner.so,pocl.icd,llvm-spirv} ;;
     *'fpmap record '*) [ -e force ] ;;
-    *'fpmap replay '*) compgen -G '*/launch-0' ;;
+    *'fpmap replay '*) [[ $1 =~ fpmap\ replay\ ([^ ]+) ]] && [ -e "${BASH_REMATCH[1]}" ] ;;
     esac >/dev/null 2>&1
 }

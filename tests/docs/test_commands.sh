@@ -70,6 +70,8 @@ commands_of() {
         elif is_equipped_for "$text"; then
             try "$page:$line" "$text" "$program"
         else
+            # Or an earlier program of that name would stand in for the one that was not built.
+            [[ ! $text =~ \ -o\ ([a-z]+)$ ]] || rm -f "${BASH_REMATCH[1]}"
             skipped=1
         fi
     done
