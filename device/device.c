@@ -100,9 +100,11 @@ static bool take_memory(Device *device, size_t size, void **memory, GError **err
         return false;
     }
     if (!device->backend->allocate(size, memory, &cause)) {
-        return FAIL(error, cause->code, "cannot allocate %s on %s, with %s of its %s in hand (%s)",
-                    text_bytes((double)size).text, device->info.name, text_bytes(held).text,
-                    text_bytes(device->info.memory_bytes).text, cause->message);
+        return FAIL(error, cause->code,
+                    "cannot allocate %s on %s, which has %s in all, while fpmap holds %s (%s)",
+                    text_bytes((double)size).text, device->info.name,
+                    text_bytes(device->info.memory_bytes).text, text_bytes(held).text,
+                    cause->message);
     }
     g_array_append_vals(device->allocations, &(Holding){*memory, size}, 1);
     return true;

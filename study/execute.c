@@ -12,6 +12,8 @@ enum {
     REFUSAL_LIMIT = 3
 };
 
+#define CROWDED_REMEDY "so stop what else uses the device"
+
 typedef struct {
     const Execution *execution;
     GPtrArray *tasks;
@@ -75,6 +77,9 @@ static void work(int channel, const void *data)
     Device device;
     g_autoptr(GError) error = NULL;
     const bool opened = device_open(&device, queue->execution->device, &error);
+    if (fault_is(error, FAULT_NO_MEMORY)) {
+        fault_append(&error, ", " CROWDED_REMEDY);
+    }
     g_autoptr(json_t) greeting = json_object();
     record_set_text(greeting, "fault", opened ? "" : error->message);
     child_send(channel, greeting);
@@ -223,11 +228,10 @@ static bool run_tasks(const Execution *execution, GPtrArray *tasks, Keep *keep, 
     }
     g_autoptr(GError) shortage = queue.shortage;
     return going && (!worker.process || child_finish(&worker, error)) &&
-           (!shortage ||
-            FAIL(error, FAULT_NO_MEMORY,
-                 "%u of %u measurements found too little memory free, so stop what else uses the "
-                 "device; the first is %s",
-                 queue.crowded, tasks->len, shortage->message));
+           (!shortage || FAIL(error, FAULT_NO_MEMORY,
+                              "%u of %u measurements found too little memory free, " CROWDED_REMEDY
+                              "; the first is %s",
+                              queue.crowded, tasks->len, shortage->message));
 }
 
 static void add_once(GPtrArray *list, const void *item)

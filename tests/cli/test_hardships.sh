@@ -81,7 +81,8 @@ SMALL_CARDS=(
     "card CARD_MIB=0.00001|run sum variance app math eval|3|nothing was measured.* needs at least .* of its 10.bytes"
     "card CARD_MIB=0.00001|tune|3|no assignment ran: it needs at least"
     "card CARD_MIB=0.00001|stencil|2|the grid is too large for the device: .* needs at least"
-    "card CARD_FREE_MIB=0|$COMPILING|3|too little memory free.*cannot allocate .* of its 1.0.GiB"
+    "card CARD_FREE_MIB=0|$COMPILING|3|too little memory free.*cannot allocate .* has 1.0.GiB in all"
+    "card CARD_IS_FULL=1|$COMPILING|3|cannot open Small card: out of memory, so stop what else uses"
     "crowded_replay|replay|3|the launch needs .* of device memory, and Mock has 1.0.GiB in all"
     "old_driver|run|3|loads no kernel that .* builds .*driver may be too old"
 )

@@ -34,6 +34,12 @@ static bool card_describe(int index, DeviceInfo *info, GError **error)
     return described;
 }
 
+static bool card_open(int index, GError **error)
+{
+    return g_getenv("CARD_IS_FULL") ? FAIL(error, FAULT_NO_MEMORY, "out of memory")
+                                    : cpu_backend.open(index, error);
+}
+
 static bool card_load(const void *image, size_t size, void **module, GError **error)
 {
     return g_getenv("CARD_IS_OLD") ? FAIL(error, FAULT_RUN, "device kernel image is invalid")
@@ -76,6 +82,7 @@ __attribute__((constructor)) static void build_card(void)
 {
     card = cpu_backend;
     card.describe = card_describe;
+    card.open = card_open;
     card.load = card_load;
     card.allocate = card_allocate;
     card.release = card_release;
