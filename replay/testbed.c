@@ -68,7 +68,10 @@ static bool run_first_sample(void *data, int trips G_GNUC_UNUSED, double *second
 
 bool testbed_time(Testbed *testbed, Summary *time, GError **error)
 {
-    return timing_launches((Timed){run_first_sample, testbed}, testbed->last_seconds, time, error);
+    const Timed timed = {run_first_sample, testbed};
+    /* The GPU has been idle while the host was judging. */
+    return timing_warm(timed, testbed->last_seconds, error) &&
+           timing_fixed(timed, &effort_standard, time, error);
 }
 
 /* The old bytes stay where they are the same, which is nearly everywhere. */

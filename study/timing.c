@@ -7,18 +7,20 @@ enum {
     GROWTH_LIMIT = 32,
     SLOPE_ATTEMPTS = 3,
 
-    FEW_LAUNCHES = 5,
-    ENOUGH_LAUNCHES = 15,
-    MOST_LAUNCHES = 101,
-    WARMING_MICROSECONDS = 30000,
-    LAUNCHING_MICROSECONDS = 300000,
+    FIXED_BUDGET_SAMPLES = 15, /* work of a fixed size gets the time of this many samples */
+    FIXED_FEWEST_SAMPLES = 3,
+    BATCH_LIMIT = 16,
 };
 
 #define STABLE_SPREAD 0.003
 #define SAMPLING_BUDGET_SECONDS 2.0
-#define STEADY_LAUNCH_SPREAD 0.02
-#define LONG_LAUNCH_SECONDS 0.5
+#define WARMING_SECONDS 0.03
 #define BOUND_MARGIN 1.01
+
+static double now(void)
+{
+    return 1e-6 * (double)g_get_monotonic_time();
+}
 
 bool timing_calibrate(Timed timed, double target, int *trips, double *seconds, GError **error)
 {
@@ -65,29 +67,61 @@ bool timing_sample(Timed timed, int trips, const Effort *effort, Summary *summar
     return true;
 }
 
-bool timing_launches(Timed timed, double seconds, Summary *summary, GError **error)
+/* `cost` has what the stopwatch leaves out, such as putting the inputs back. */
+static bool run_at_cost(Timed timed, double *seconds, double *cost, GError **error)
 {
-    /* A GPU's clock has dropped while the host was judging, which a long kernel does not feel. */
-    const gint64 warm = g_get_monotonic_time() + WARMING_MICROSECONDS;
-    while (seconds < LONG_LAUNCH_SECONDS && g_get_monotonic_time() < warm) {
-        if (!timed.run(timed.data, 1, &seconds, error)) {
+    const double start = now();
+    const bool ran = timed.run(timed.data, 1, seconds, error);
+    *cost = fmax(now() - start, *seconds);
+    return ran;
+}
+
+static bool run_batch(void *data, int runs, double *mean, GError **error)
+{
+    const Timed *timed = data;
+    *mean = 0;
+    for (int i = 0; i < runs; i++) {
+        double seconds = 0;
+        if (!timed->run(timed->data, 1, &seconds, error)) {
             return false;
         }
-    }
-    double times[MOST_LAUNCHES];
-    const gint64 deadline = g_get_monotonic_time() + LAUNCHING_MICROSECONDS;
-    for (size_t count = 1; count <= MOST_LAUNCHES; count++) {
-        if (!timed.run(timed.data, 1, &times[count - 1], error)) {
-            return false;
-        }
-        *summary = statistics_summarize(times, count);
-        const size_t fewest = summary->median < LONG_LAUNCH_SECONDS ? FEW_LAUNCHES : 1;
-        if ((count >= ENOUGH_LAUNCHES && summary->spread <= STEADY_LAUNCH_SPREAD) ||
-            (count >= fewest && g_get_monotonic_time() > deadline)) {
-            break;
-        }
+        *mean += seconds / runs;
     }
     return true;
+}
+
+bool timing_fixed(Timed timed, const Effort *effort, Summary *summary, GError **error)
+{
+    const double budget = FIXED_BUDGET_SAMPLES * effort->sample_seconds;
+    double cost = 0;
+    *summary = (Summary){0, (double)NAN};
+    /* The first run is cold, which only a short one feels. */
+    if (!run_at_cost(timed, &summary->median, &cost, error) ||
+        (summary->median < effort->sample_seconds &&
+         !run_at_cost(timed, &summary->median, &cost, error))) {
+        return false;
+    }
+    if (summary->median > budget / 2) {
+        return true;
+    }
+    const double affordable = budget / cost;
+    Effort brief = *effort;
+    brief.max_samples = (int)CLAMP(affordable, FIXED_FEWEST_SAMPLES, effort->max_samples);
+    brief.min_samples = MIN(brief.min_samples, brief.max_samples);
+    const double runs =
+        fmin(effort->trial_seconds / summary->median, affordable / brief.max_samples);
+    return timing_sample((Timed){run_batch, &timed}, (int)CLAMP(runs, 1, BATCH_LIMIT), &brief,
+                         summary, error);
+}
+
+bool timing_warm(Timed timed, double seconds, GError **error)
+{
+    const double end = now() + WARMING_SECONDS;
+    bool ran = true;
+    while (ran && now() + seconds < end) {
+        ran = timed.run(timed.data, 1, &seconds, error);
+    }
+    return ran;
 }
 
 bool timing_slope(Timed timed, int trips, const Effort *effort, double *slope, GError **error)

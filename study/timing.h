@@ -24,10 +24,15 @@ bool timing_calibrate(Timed timed, double target, int *trips, double *seconds, G
 bool timing_sample(Timed timed, int trips, const Effort *effort, Summary *summary, GError **error);
 
 /*
- * For work that cannot be made longer, such as a recorded launch, and that last took `seconds`. It
- * warms the device up, and repeats until the times agree within 2% or 0.3 s have passed.
+ * The time of work that cannot be made longer, such as a solve or a user's kernel: `trips` is
+ * always 1. It takes the samples that fit 0.12 s at standard effort, and each is the mean of
+ * several runs if those are short. Work that takes over half of that is run once, and has no
+ * spread.
  */
-bool timing_launches(Timed timed, double seconds, Summary *summary, GError **error);
+bool timing_fixed(Timed timed, const Effort *effort, Summary *summary, GError **error);
+
+/* Raises the clock of a GPU that has been idle, with such work, which last took `seconds`. */
+bool timing_warm(Timed timed, double seconds, GError **error);
 
 /*
  * The time of one trip, as the slope between `trips` and twice as many, which cancels whatever a

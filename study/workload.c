@@ -8,11 +8,6 @@
 #include "study/timing.h"
 #include "study/transforms.h"
 
-/* Work that takes this many samples' time has warmed the device up by itself, and varies little. */
-enum {
-    LONG_WORK_SAMPLES = 5
-};
-
 bool workload_is_large(const Settings *settings, const DeviceInfo *device)
 {
     return settings->effort != &effort_quick && !catalog_is_cpu(device);
@@ -119,16 +114,8 @@ static bool run_once(void *data, int trips G_GNUC_UNUSED, double *seconds, GErro
 bool workload_time(Device *device, const Work *work, const Effort *effort, json_t *record,
                    GError **error)
 {
-    Timing timing = {device, work};
-    Summary summary = {0, (double)NAN};
-    if (!run_once(&timing, 1, &summary.median, error)) {
-        return false;
-    }
-    Effort brief = *effort;
-    const double affordable = LONG_WORK_SAMPLES * effort->sample_seconds * 3 / summary.median;
-    brief.max_samples = (int)CLAMP(affordable, 3, effort->max_samples);
-    brief.min_samples = MIN(brief.min_samples, brief.max_samples);
-    if (affordable >= 2 && !timing_sample((Timed){run_once, &timing}, 1, &brief, &summary, error)) {
+    Summary summary;
+    if (!timing_fixed((Timed){run_once, &(Timing){device, work}}, effort, &summary, error)) {
         return false;
     }
     record_set_number(record, "seconds", summary.median);

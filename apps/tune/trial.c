@@ -10,11 +10,9 @@
 #include "study/workload.h"
 
 enum {
-    LAUNCH_LIMIT = 16, /* in one sample */
-    PARALLEL_FROM = 4096,
+    PARALLEL_FROM = 4096
 };
 
-#define TIMING_SECONDS 0.1
 #define LAUNCH_BOUND_SECONDS 15e-6
 
 /* How far inside the tolerance the two references must agree. */
@@ -94,42 +92,17 @@ static bool copy_writable(const Trial *trial, bool restoring, GError **error)
     return copied;
 }
 
-/* The mean time of some launches, each on fresh inputs. */
-static bool launch_afresh(void *data, int launches, double *mean, GError **error)
+static bool launch_afresh(void *data, int trips G_GNUC_UNUSED, double *seconds, GError **error)
 {
-    *mean = 0;
-    for (int i = 0; i < launches; i++) {
-        double seconds = 0;
-        if (!copy_writable(data, true, error) || !launch_once(data, &seconds, error)) {
-            return false;
-        }
-        *mean += seconds / launches;
-    }
-    return true;
+    return copy_writable(data, true, error) && launch_once(data, seconds, error);
 }
 
-/* The first launch is cold, and the second shows how many there is time for. */
 static bool time_launches(Trial *trial, json_t *record, GError **error)
 {
-    Effort effort = *trial->tuning->settings->effort;
-    const double budget = TIMING_SECONDS * effort.sample_seconds / effort_standard.sample_seconds;
-    Summary summary = {0, (double)NAN};
-    if (!copy_writable(trial, false, error) || !launch_once(trial, &summary.median, error)) {
-        return false;
-    }
-    const gint64 start = g_get_monotonic_time();
-    if (summary.median < budget && !launch_afresh(trial, 1, &summary.median, error)) {
-        return false;
-    }
-    const double affordable =
-        budget / fmax(1e-6 * (double)(g_get_monotonic_time() - start), summary.median);
-    effort.max_samples = (int)fmin(affordable, effort.max_samples);
-    effort.min_samples = MIN(effort.min_samples, effort.max_samples);
-    const double launches =
-        fmin(effort.trial_seconds / summary.median, affordable / MAX(effort.max_samples, 1));
-    if (effort.max_samples > 1 &&
-        !timing_sample((Timed){launch_afresh, trial}, (int)CLAMP(launches, 1, LAUNCH_LIMIT),
-                       &effort, &summary, error)) {
+    const Effort *effort = trial->tuning->settings->effort;
+    Summary summary;
+    if (!copy_writable(trial, false, error) ||
+        !timing_fixed((Timed){launch_afresh, trial}, effort, &summary, error)) {
         return false;
     }
     record_set_number(record, "seconds", summary.median);

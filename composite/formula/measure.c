@@ -65,7 +65,7 @@ static bool launch(void *data, int repeats, double *seconds, GError **error)
                          seconds, error);
 }
 
-/* `pass` is the time of one pass over the points. One that is long is timed by a single launch. */
+/* `pass` is the time of one pass over the points. One that is long is timed briefly. */
 static bool time_formula(Runner *runner, const FormulaJob *job, double pass, json_t *record,
                          GError **error)
 {
@@ -79,9 +79,8 @@ static bool time_formula(Runner *runner, const FormulaJob *job, double pass, jso
         /* The compiler may have found that the result needs no input. */
         return fault_of(obstacle) == FAULT_CHECK || FAIL(error, FAULT_RUN, "%s", obstacle->message);
     }
-    if (summary.median < effort->sample_seconds
-            ? !timing_sample(timed, repeats, effort, &summary, error)
-            : !launch(runner, repeats, &summary.median, error)) {
+    if (repeats > 1 ? !timing_sample(timed, repeats, effort, &summary, error)
+                    : !timing_fixed(timed, &effort_quick, &summary, error)) {
         return false;
     }
     const Formula *formula = job->query->formula;

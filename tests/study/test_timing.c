@@ -52,6 +52,29 @@ TEST(sampling_waits_for_the_clock_and_no_longer)
     assert_int_equal(steady.runs, effort_standard.min_samples);
 }
 
+TEST(long_work_of_a_fixed_size_is_run_once_and_has_no_spread)
+{
+    Model model = {.per_trip = 0.07};
+    Summary summary;
+    require_ok(timing_fixed((Timed){run_model, &model}, &effort_standard, &summary, &error));
+    assert_int_equal(model.runs, 1);
+    require_near(summary.median, 0.07, 0);
+    assert_true(isnan(summary.spread));
+}
+
+TEST(fixed_work_is_timed_past_its_cold_start_and_within_its_budget)
+{
+    static const double times[] = {2e-6, 1e-4, 3e-3, 0.02, 0.04};
+    for (size_t i = 0; i < G_N_ELEMENTS(times); i++) {
+        Model model = {.per_trip = times[i], .slow_runs = 1};
+        Summary summary;
+        require_ok(timing_fixed((Timed){run_model, &model}, &effort_standard, &summary, &error));
+        require_near(summary.median, times[i], 1e-9 * times[i]);
+        require_near(summary.spread, 0, 1e-9);
+        assert_true(model.runs >= 4 && model.runs * times[i] < 0.2);
+    }
+}
+
 TEST(a_slope_cancels_the_launch_and_ignores_a_spike)
 {
     Model model = {1e-5, 4e-9, .spike_at = 2};
@@ -82,6 +105,8 @@ TEST(a_rate_above_the_bound_fails)
 RUN_TESTS(cmocka_unit_test(calibration_is_not_fooled_by_one_slow_run),
           cmocka_unit_test(a_loop_that_was_optimised_away_is_noticed),
           cmocka_unit_test(sampling_waits_for_the_clock_and_no_longer),
+          cmocka_unit_test(long_work_of_a_fixed_size_is_run_once_and_has_no_spread),
+          cmocka_unit_test(fixed_work_is_timed_past_its_cold_start_and_within_its_budget),
           cmocka_unit_test(a_slope_cancels_the_launch_and_ignores_a_spike),
           cmocka_unit_test(a_summary_is_the_median_and_the_quartiles),
           cmocka_unit_test(a_rate_above_the_bound_fails))
