@@ -8,13 +8,14 @@
 #define USUAL_ROWS 6.0
 #define USUAL_SECONDS 20.0
 
-/* A row's seconds at standard effort. They are only first guesses, and no record holds them. */
+/* A row's seconds at standard effort, as on an H100. They are first guesses, and in no record. */
 static const struct {
     const char *name;
     double seconds;
 } usual[] = {
-    {"sweep", 0.03}, {"ops", 0.3},     {"instructions", 0.04}, {"math", 0.06}, {"composite", 0.03},
-    {"apps", 0.2},   {"stencil", 0.6}, {"energy", 4},          {"other", 0.2},
+    {"sweep", 0.02},   {"ops", 0.14},       {"instructions", 0.03},
+    {"math", 0.045},   {"composite", 0.05}, {"apps", 0.2},
+    {"stencil", 0.25}, {"energy", 4},       {"other", 0.2},
 };
 
 G_STATIC_ASSERT(G_N_ELEMENTS(usual) == FORECAST_KINDS);
