@@ -4,6 +4,7 @@
 
 #include "formats/format.h"
 #include "report/rows.h"
+#include "report/workloads/traits.h"
 
 typedef struct {
     const char *name;
@@ -39,6 +40,22 @@ static const json_t *find_uniform(const Rows *rows, const Work *work, const char
     return NULL;
 }
 
+/* Wide formats have smaller problems, where a unit of f32's work takes longer too. */
+static const json_t *find_single(const Rows *rows, const Work *work, const json_t *like)
+{
+    const json_t *nearest = find_uniform(rows, work, "f32", false);
+    g_autoptr(GPtrArray) sweep = traits_sweep(rows, nearest, "size");
+    const double size = traits_number(like, "size");
+    for (guint i = 0; i < sweep->len; i++) {
+        const json_t *point = sweep->pdata[i];
+        if (fabs(log2(traits_number(point, "size") / size)) <
+            fabs(log2(traits_number(nearest, "size") / size))) {
+            nearest = point;
+        }
+    }
+    return nearest;
+}
+
 static char *describe(const Format *format, bool packed)
 {
     if (packed) {
@@ -62,7 +79,7 @@ static void add_line(Table *table, const Rows *rows, const Format *format, bool 
     bool emulated = false;
     for (size_t i = 0; i < WORKS; i++) {
         const json_t *row = find_uniform(&rows[i], &works[i], format->name, packed);
-        const json_t *single = find_uniform(&rows[i], &works[i], "f32", false);
+        const json_t *single = find_single(&rows[i], &works[i], row);
         costs[i] = record_number(single, works[i].rate) / record_number(row, works[i].rate);
         spoilt[i] = !record_has(row, "outcome", "");
         emulated = emulated || record_flag(row, "emulated");
@@ -96,7 +113,8 @@ Table *costs_table(const Run *run)
     columns[2 + WORKS] = (Column){"what it is", CELL_TEXT};
     Table *table =
         table_new("What each format costs, in times f32's time",
-                  "Measured, for one unit of the same work on the whole device; below 1 "
+                  "Measured, for one unit of the same work on the whole device, against f32 on the "
+                  "problem nearest in size; below 1 "
                   "is faster than f32. Bits are the significand's: 10 bits are 3 digits.",
                   columns);
 

@@ -160,6 +160,32 @@ TEST(a_run_of_several_suites_ends_with_what_each_format_costs)
     require_lacks(page, "<dt>nbody");
 }
 
+static void add_solve(Journal *journal, const char *format, int size, double gops, bool point)
+{
+    g_autoptr(json_t) params = json_pack("{si}", "size", size);
+    g_autoptr(json_t) record = record_new("apps", "lu", format, "default", params);
+    record_set_text(record, "status", "ok");
+    record_set_number(record, "gops", gops);
+    if (point) {
+        record_set_text(record, "sweep", "size");
+    }
+    require_ok(journal_append(journal, record, &error));
+}
+
+TEST(a_format_with_a_smaller_problem_is_held_against_f32_on_the_nearest)
+{
+    g_autofree char *folder = scratch_folder();
+    g_autoptr(Journal) journal = weak_card(folder);
+    add_solve(journal, "f32", 1024, 80, false);
+    add_solve(journal, "f32", 256, 5, true);
+    add_solve(journal, "f32", 512, 20, true);
+    add_solve(journal, "dd", 1024, 20, false);
+    add_solve(journal, "mp128", 500, 10, false);
+    g_auto(Outcome) outcome = invoke((Invocation){.arguments = WORDS("report", folder)}, 0);
+    require_contains(outcome.output, "dd       106   640  4.00  a pair of f64\n"
+                                     "mp128    128   320  2.00  integer limbs\n");
+}
+
 /* f32 is the fastest for each nonzero and misses; ff needs more iterations than f64. */
 TEST(one_solver_ends_with_the_fastest_that_meets_the_tolerance)
 {
@@ -306,6 +332,7 @@ RUN_TESTS(cmocka_unit_test(the_front_holds_what_nothing_on_the_device_beats),
           cmocka_unit_test(the_page_opens_with_what_the_records_say),
           cmocka_unit_test(the_precision_guide_comes_before_any_figure),
           cmocka_unit_test(a_run_of_several_suites_ends_with_what_each_format_costs),
+          cmocka_unit_test(a_format_with_a_smaller_problem_is_held_against_f32_on_the_nearest),
           cmocka_unit_test(one_solver_ends_with_the_fastest_that_meets_the_tolerance),
           cmocka_unit_test(an_axis_fits_its_points_and_writes_its_tics_one_way),
           cmocka_unit_test(a_figure_that_is_cut_short_is_not_kept),
