@@ -7,9 +7,9 @@ enum {
     HEIGHT = 400,
 };
 
-Gallery *gallery_new(const char *heading, const char *how_to_read, bool side_by_side)
+Gallery *gallery_new(const char *heading, const char *how_to_read)
 {
-    const Gallery gallery = {heading, how_to_read, side_by_side,
+    const Gallery gallery = {heading, how_to_read,
                              g_ptr_array_new_with_free_func((GDestroyNotify)plot_free)};
     return g_memdup2(&gallery, sizeof gallery);
 }
@@ -45,7 +45,7 @@ static void rename_if_taken(const Gallery *gallery, Plot *plot)
 
 Gallery *gallery_of(const FigureKind *kind, const Rows *rows, const char *prefix)
 {
-    Gallery *gallery = gallery_new(kind->heading, kind->how_to_read, kind->per_name);
+    Gallery *gallery = gallery_new(kind->heading, kind->how_to_read);
     const char *device = record_text(run_device(rows->run), "name");
     for (guint i = 0; i < (kind->per_name ? rows->names->len : 1); i++) {
         const char *name = kind->per_name ? rows->names->pdata[i] : NULL;

@@ -7,11 +7,10 @@
 typedef struct {
     const char *heading;
     const char *how_to_read;
-    bool side_by_side;
     GPtrArray *plots;
 } Gallery;
 
-Gallery *gallery_new(const char *heading, const char *how_to_read, bool side_by_side);
+Gallery *gallery_new(const char *heading, const char *how_to_read);
 void gallery_free(Gallery *gallery);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Gallery, gallery_free)
 

@@ -9,6 +9,7 @@ enum {
     FIGURES_UNFOLDED = 12, /* under one heading */
     FIGURES_BEFORE_FOLD = 4,
     LINES_UNFOLDED = 150,
+    PHONE_FIGURE_WIDTH = 600, /* the most that can shrink to a phone's, and still be read */
 };
 
 /* Appends markup with every argument escaped. */
@@ -154,7 +155,8 @@ static void add_figure(Page *page, const Plot *plot)
 
 static void add_figures(Page *page, const Gallery *gallery, guint first, guint end)
 {
-    add(page, "<div class=\"%s\">\n", gallery->side_by_side ? "figures" : "wide");
+    const Plot *plot = gallery->plots->pdata[first];
+    add(page, "<div class=\"%s\">\n", plot->width <= PHONE_FIGURE_WIDTH ? "figures" : "wide");
     for (guint i = first; i < end; i++) {
         add_figure(page, gallery->plots->pdata[i]);
     }

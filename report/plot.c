@@ -42,6 +42,7 @@ Plot *plot_new(const char *name, const char *title, int width, int height)
         .width = width,
         .height = height,
         .settings = g_string_new(NULL),
+        .above = g_string_new(NULL),
         .items = g_ptr_array_new_with_free_func(g_free),
         .data = g_string_new(NULL),
         .pending = g_string_new(NULL),
@@ -55,7 +56,7 @@ Plot *plot_new(const char *name, const char *title, int width, int height)
     plot_set(plot, "set border 3 linecolor rgb '#555555'");
     plot_set(plot, "set tics nomirror out scale 0.6, 0");
     plot_set(plot, "set grid ytics linetype 1 linecolor rgb '#e4e4e4'");
-    plot_set(plot, "set key outside right top vertical Left reverse samplen 1.5 width -1");
+    plot_set(plot, "set key outside right top vertical Left reverse samplen 1.5");
     return plot;
 }
 
@@ -66,6 +67,7 @@ void plot_free(Plot *plot)
     g_free(plot->labels[AXIS_X]);
     g_free(plot->labels[AXIS_Y]);
     g_string_free(plot->settings, TRUE);
+    g_string_free(plot->above, TRUE);
     g_ptr_array_unref(plot->items);
     g_clear_pointer(&plot->svg, g_bytes_unref);
     g_clear_error(&plot->fault);
@@ -88,8 +90,27 @@ void plot_label(Plot *plot, Axis axis, const char *text)
     g_autofree char *quoted = quote(text);
     g_free(plot->labels[axis]);
     plot->labels[axis] = g_strdup(quoted);
-    plot_set(plot, "set %clabel %s offset %s", axis_letters[axis], quoted,
-             axis == AXIS_X ? "0, 0.4" : "1, 0");
+    if (axis == AXIS_X) {
+        plot_set(plot, "set xlabel %s offset 0, 0.4", quoted);
+    } else {
+        /* gnuplot's own is placed by a guess at the tics' width, and may touch them. */
+        plot_set(plot, "set label %s at screen 0, graph 0.5 center rotate offset 1.9, 0", quoted);
+    }
+}
+
+static void keep_tic(Plot *plot, Axis axis, double place, const char *quoted)
+{
+    if (axis == AXIS_X) {
+        g_string_append_printf(
+            plot->above,
+            "set label %s at first %g, graph 1 center offset 0, 0.7 textcolor rgb '#555555'\n",
+            quoted, place);
+    }
+}
+
+void plot_repeat_tics_above(Plot *plot)
+{
+    g_string_append(plot->settings, plot->above->str);
 }
 
 void plot_tic(Plot *plot, Axis axis, double place, const char *text)
@@ -99,6 +120,7 @@ void plot_tic(Plot *plot, Axis axis, double place, const char *text)
     g_autoptr(GString) literal = g_string_new(quoted);
     g_string_replace(literal, "%", "%%", 0);
     plot_set(plot, "set %ctics add (%s %g)", axis_letters[axis], literal->str, place);
+    keep_tic(plot, axis, place, quoted);
 }
 
 /* All of an axis's tics are written one way, and none is so long that it crowds out the label. */
@@ -157,8 +179,10 @@ void plot_logarithmic(Plot *plot, Axis axis, int base)
     for (guint i = 0; i < tics->len; i++) {
         const Figure text =
             tic_text(values[i], values[0], values[tics->len - 1], axis == AXIS_X && base == 10);
-        g_autofree char *tic = g_strdup_printf("'%s' %.6g", text.text, values[i]);
+        g_autofree char *quoted = quote(text.text);
+        g_autofree char *tic = g_strdup_printf("%s %.6g", quoted, values[i]);
         text_list_add(list, tic);
+        keep_tic(plot, axis, values[i], quoted);
     }
     plot_set(plot, "set %ctics (%s)", letter, list->str);
 }
@@ -209,6 +233,7 @@ void plot_key(Plot *plot, const char *text, const char *style)
     g_autofree char *quoted = quote(text);
     g_ptr_array_add(plot->items, g_strdup_printf("NaN with %s title %s", style, quoted));
     plot->key_entries++;
+    plot->key_letters = MAX(plot->key_letters, (int)g_utf8_strlen(quoted, -1));
 }
 
 static void append_command(GString *script, const Plot *plot)

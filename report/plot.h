@@ -20,8 +20,10 @@ typedef struct {
     int width;
     int height;
     int key_entries;
-    int blocks; /* of data */
+    int key_letters; /* of the longest */
+    int blocks;      /* of data */
     GString *settings;
+    GString *above;   /* the settings that would repeat the x axis's tics at the top */
     GPtrArray *items; /* of the plot command; a series starts with what follows its file's name */
     GString *data;
     GString *pending; /* the points of the next series */
@@ -46,6 +48,9 @@ void plot_set(Plot *plot, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 void plot_label(Plot *plot, Axis axis, const char *text);
 void plot_tic(Plot *plot, Axis axis, double place, const char *text);
+
+/* For a tall figure, after its x axis has been given its tics. */
+void plot_repeat_tics_above(Plot *plot);
 
 /* Makes an axis logarithmic, round the points so far, with a plain number at each power. */
 void plot_logarithmic(Plot *plot, Axis axis, int base);

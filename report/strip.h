@@ -11,7 +11,7 @@ typedef struct {
 
 void strip_init(Strip *strip, Plot *plot);
 
-/* Names the lines, and makes the plot as tall as they need. */
+/* Names the lines, and gives the plot the size that they need. */
 void strip_clear(Strip *strip);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Strip, strip_clear)
 

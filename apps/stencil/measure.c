@@ -314,6 +314,7 @@ static bool conduct(Study *study, GError **error)
     record_rate(study, tuned->rate);
     record_set_number(study->record, "copy_gcells",
                       1e-9 * study->bulletins[study->team.rank].copy_rate);
+    record_set_integer(study->record, "arrays", study->job->aim.scheme.stencil->arrays->len + 1);
     record_set_text(study->record, "field", stencil_array(study->job->aim.scheme.stencil, 0)->name);
     return (study->team.rank > 0 || judge(study, tuned, error)) &&
            (!study->job->aim.problem->runs_through || run_through(study, tuned, error));

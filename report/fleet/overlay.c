@@ -34,8 +34,7 @@ Gallery *overlay_fleet(const GPtrArray *comparisons)
     Gallery *gallery = gallery_new(
         "Each run against the median of its model",
         "Runs are in the order of the table. A slow card is low in its typical row; one with a "
-        "single weak unit, only in its worst.",
-        false);
+        "single weak unit, only in its worst.");
     Plot *plot = plot_new("fleet", gallery->heading, PLOT_WIDE, HEIGHT);
     for (size_t k = 0; k < G_N_ELEMENTS(series); k++) {
         for (guint i = 0; i < comparisons->len; i++) {
@@ -166,6 +165,7 @@ static void draw_fronts(Plot *plot, const GArray *layers, const char *name)
         }
         finish_layer(plot, layer, style_nth("linespoints", i));
     }
+    plot_set(plot, "set key below horizontal height 1");
     plot_label(plot, AXIS_X, "accuracy (correct bits)");
     plot_label(plot, AXIS_Y, "throughput (Gop/s)");
     plot_logarithmic(plot, AXIS_X, 2);
@@ -175,19 +175,16 @@ static void draw_fronts(Plot *plot, const GArray *layers, const char *name)
 static Plot *new_plot(const char *kind, const char *name)
 {
     g_autofree char *file = g_strjoin(" ", "overlay", kind, name, NULL);
-    Plot *plot = plot_new(file, name, WIDTH, HEIGHT);
-    plot_set(plot, "set key below horizontal height 1");
-    return plot;
+    return plot_new(file, name, WIDTH, HEIGHT);
 }
 
 static void overlay_operations(GPtrArray *galleries, const GArray *layers)
 {
     Gallery *fronts = gallery_new("Speed against accuracy, device by device",
                                   "Each line is one device's Pareto front. Up and to the right is "
-                                  "better.",
-                                  true);
-    Gallery *rates = gallery_new("Throughput, device by device", "To the right is faster.", true);
-    Gallery *waits = gallery_new("Latency, device by device", "To the left is faster.", true);
+                                  "better.");
+    Gallery *rates = gallery_new("Throughput, device by device", "To the right is faster.");
+    Gallery *waits = gallery_new("Latency, device by device", "To the left is faster.");
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < layers->len; i++) {
         const GPtrArray *names = g_array_index(layers, Layer, i).rows.names;
@@ -221,8 +218,7 @@ void overlay_devices(GPtrArray *galleries, const GPtrArray *members)
     overlay_operations(galleries, operations);
     Gallery *gallery = gallery_new("Instructions, device by device",
                                    "Each line has every device's plainest instruction for that "
-                                   "operation. To the right is faster.",
-                                   false);
+                                   "operation. To the right is faster.");
     Plot *plot = plot_new("overlay instructions", gallery->heading, PLOT_WIDE, HEIGHT);
     draw_strip(plot, instructions, NULL, add_instructions, "throughput (Gop/s)");
     gallery_add(gallery, plot);

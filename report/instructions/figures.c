@@ -122,7 +122,7 @@ static void draw_matrices(Plot *plot, const Rows *rows, const char *name G_GNUC_
         }
     }
     plot_label(plot, AXIS_X, "TFLOP/s");
-    plot_logarithmic(plot, AXIS_X, 2);
+    plot_logarithmic(plot, AXIS_X, 10);
 }
 
 const FigureKind instructions_figures[] = {
@@ -139,7 +139,8 @@ const FigureKind instructions_figures[] = {
      "the range.",
      false, draw_slow_paths},
     {"tensor-cores", "Tensor cores",
-     "The gap between the dot and the square is what this instruction leaves of the card's peak.",
+     "The gap between the dot and the square is what this instruction leaves of the card's peak. "
+     "Newer chips keep that for other instructions, such as wgmma, which are not measured.",
      false, draw_matrices},
     {0},
 };

@@ -181,7 +181,7 @@ static void find_matrix_rates(GString *text, const Rows *rows)
             }
         }
         if (gops > 0) {
-            g_autofree char *known = g_strdup_printf("%.0f%% of the card's peak", 100 * share);
+            g_autofree char *known = g_strdup_printf("%.0f%%", 100 * share);
             g_autofree char *item =
                 g_strdup_printf("%s in %s (%s)", text_figure(2e-3 * gops).text,
                                 (char *)formats->pdata[k], isnan(share) ? "peak unknown" : known);
@@ -189,7 +189,8 @@ static void find_matrix_rates(GString *text, const Rows *rows)
         }
     }
     if (text->len > 0) {
-        g_string_prepend(text, "In TFLOP/s, the tensor cores' instruction reaches ");
+        g_string_prepend(text, "In TFLOP/s, and as a share of the card's peak, the tensor cores' "
+                               "plain instruction reaches ");
         g_string_append_c(text, '.');
     }
 }

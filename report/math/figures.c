@@ -11,14 +11,16 @@
 static const struct {
     double ulps;
     const char *label;
-} marks[] = {{0, "0"},     {0.5, "0.5"},    {1, "1"},
-             {2, "2"},     {4, "4"},        {8, "8"},
-             {100, "100"}, {1e4, "10,000"}, {1e6, "1e6 or more"}};
+} marks[] = {{0, "0"}, {0.5, "0.5"}, {1, "1"},     {2, "2"},          {4, "4"},
+             {8, "8"}, {100, "100"}, {1e4, "1e4"}, {1e6, "\u22651e6"}};
 
 enum {
     MARKS = G_N_ELEMENTS(marks),
     FEW_FUNCTIONS = 12,
 };
+
+#define VISIBLY_WRONG_ULPS 0.501
+#define HOPELESS_ULPS 1e5
 
 static double place_of(double ulps)
 {
@@ -37,10 +39,11 @@ static void set_error_axis(Plot *plot, Axis axis)
 {
     const char letter = axis == AXIS_X ? 'x' : 'y';
     plot_label(plot, axis, "largest error (ulp)");
-    plot_set(plot, "set %crange [0.7:%g]", letter, fmax(ceil(plot->greatest[axis]), 4) + 0.3);
+    const int last = (int)fmax(ceil(plot->greatest[axis]), 4);
+    plot_set(plot, "set %crange [0.7:%d.3]", letter, last);
     plot_set(plot, "set %ctics ('' 0)", letter);
-    for (int i = 0; i < MARKS; i++) {
-        plot_tic(plot, axis, i + 1, axis == AXIS_Y && i + 1 == MARKS ? ">= 1e6" : marks[i].label);
+    for (int i = 0; i < last; i++) {
+        plot_tic(plot, axis, i + 1, marks[i].label);
     }
 }
 
@@ -73,21 +76,32 @@ static Style marker_of(guint look, unsigned colour)
     return style_of(kind, colour);
 }
 
-static bool is_ever_wrong(const Rows *rows, const char *name)
+/* Whether some implementation's error is between these. No format means any. */
+static bool has_error(const Rows *rows, const char *name, const char *format, double above,
+                      double below)
 {
     for (guint i = 0; i < rows->rows->len; i++) {
         const json_t *row = rows->rows->pdata[i];
-        if (record_has(row, "name", name) && record_number(row, "max_ulp") > 0.5) {
+        const double ulps = record_number(row, "max_ulp");
+        if (record_has(row, "name", name) && (!format || record_has(row, "format", format)) &&
+            ulps > above && ulps < below) {
             return true;
         }
     }
     return false;
 }
 
+static bool is_ever_wrong(const Rows *rows, const char *name, const char *format)
+{
+    return has_error(rows, name, format, VISIBLY_WRONG_ULPS, HUGE_VAL);
+}
+
 static void draw_trade(Plot *plot, const Rows *rows, const char *name)
 {
     g_autoptr(GPtrArray) formats = g_ptr_array_new();
-    const bool telling = rows->names->len <= FEW_FUNCTIONS || is_ever_wrong(rows, name);
+    const bool telling =
+        rows->names->len <= FEW_FUNCTIONS ||
+        (is_ever_wrong(rows, name, NULL) && has_error(rows, name, NULL, -1, HOPELESS_ULPS));
     for (guint v = 0; telling && v < rows->variants->len; v++) {
         const char *variant = rows->variants->pdata[v];
         const guint look = look_of(rows, variant);
@@ -141,7 +155,9 @@ static void draw_binades(Plot *plot, const Rows *rows, const char *name, const c
 {
     static const int tics[] = {-1024, -128, -16, -8, 0, 8, 16, 128, 1024};
     g_autofree char *label = g_strdup_printf("log2 |x|, in %s", format);
-    for (guint v = 0; is_ever_wrong(rows, name) && v < rows->variants->len; v++) {
+    const bool telling =
+        is_ever_wrong(rows, name, rows->names->len > FEW_FUNCTIONS ? format : NULL);
+    for (guint v = 0; telling && v < rows->variants->len; v++) {
         const char *variant = rows->variants->pdata[v];
         const json_t *row = rows_find(rows, name, format, variant);
         for (size_t i = 0; i < reading_group_count(row); i++) {
@@ -197,7 +213,7 @@ static void draw_overview(Plot *plot, const Rows *rows, const char *format)
             const char *name = rows->names->pdata[i];
             const json_t *row = rows_find(rows, name, format, variant);
             const double ulps = record_number(row, "max_ulp");
-            if (row && reading_is_whole(row) && is_ever_wrong(rows, name) &&
+            if (row && reading_is_whole(row) && is_ever_wrong(rows, name, NULL) &&
                 strip_point(&strip, name, shifts[look % G_N_ELEMENTS(shifts)], place_of(ulps))) {
                 plot_number_column(plot, ulps);
             }
@@ -222,7 +238,8 @@ static void draw_double(Plot *plot, const Rows *rows, const char *name G_GNUC_UN
 
 const FigureKind math_figures[] = {
     {"math f32", "Error of the f32 math functions",
-     "To the left is more accurate, and 0.5 is correct rounding. Functions that every "
+     "To the left is more accurate, and 0.5 is correct rounding; the scale is squeezed past 8. "
+     "Functions that every "
      "implementation gets right are left out.",
      false, draw_single},
     {"math f64", "Error of the f64 math functions",
@@ -231,11 +248,12 @@ const FigureKind math_figures[] = {
     {"math", "Math functions: error against speed",
      "The best is at the lower right. The error is over all inputs, or the range that was asked "
      "for; the speed is on the range in the table. Of many functions, those that every "
-     "implementation gets right are only there.",
+     "implementation gets right, or none comes near, are only there.",
      true, draw_trade},
     {"binades", "Math functions: error by binade",
      "The largest error for each size of the first argument. Where a line climbs, that "
-     "implementation stops being safe. A wrong NaN or infinity, or a flush, is drawn at the top.",
+     "implementation stops being safe. A wrong NaN or infinity, or a flush, is drawn at the top. "
+     "Both scales are squeezed towards their ends.",
      true, draw_first_binades},
     {"binades f64", "Math functions: error by binade in f64",
      "The search spends most of its time where the error is largest, so the rest are understated.",

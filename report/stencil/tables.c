@@ -160,12 +160,22 @@ static void find_speeds(GString *text, const Rows *rows)
         if (!(share_of_copy(single) > 0)) {
             continue;
         }
-        g_string_append_printf(
-            text, "%s%s %s",
-            text->len == 0 ? "In f32, stencils run at these multiples of a plain copy's speed: "
-                           : "; ",
-            record_text(single, "name"), text_figure(share_of_copy(single)).text);
-        if (share_of_copy(fused) > 0) {
+        if (text->len == 0) {
+            const double gbytes = 2 * sizeof(float) * record_number(single, "copy_gcells");
+            g_string_printf(text,
+                            "A plain copy of a grid moves %s GB/s, and in f32 stencils run at "
+                            "these multiples of its speed: ",
+                            text_figure(gbytes).text);
+        } else {
+            g_string_append(text, "; ");
+        }
+        g_string_append_printf(text, "%s %s", record_text(single, "name"),
+                               text_figure(share_of_copy(single)).text);
+        if (record_number(single, "arrays") > 2) {
+            g_string_append_printf(text, " (it moves %.0f arrays, and the copy 2)",
+                                   record_number(single, "arrays"));
+        }
+        if (share_of_copy(fused) > share_of_copy(single)) {
             g_string_append_printf(text, ", or %s with %.0f steps fused",
                                    text_figure(share_of_copy(fused)).text,
                                    record_number(fused, "fused_steps"));

@@ -7,15 +7,15 @@
 
 typedef void AddPoint(Plot *plot, const Rows *rows, const json_t *point, const char *parameter);
 
-/* A GPU does a unit of work in picoseconds, and a CPU in nanoseconds. */
-static bool is_in_picoseconds(const Rows *rows)
+static bool is_on_gpu(const Rows *rows)
 {
     return !record_has(run_device(rows->run), "backend", "cpu");
 }
 
+/* A GPU does a unit of work in picoseconds, and a CPU in nanoseconds. */
 static double time_of(const Rows *rows, const json_t *row)
 {
-    return traits_nanoseconds(row) * (is_in_picoseconds(rows) ? 1e3 : 1);
+    return traits_nanoseconds(row) * (is_on_gpu(rows) ? 1e3 : 1);
 }
 
 static const char *accum_of(const json_t *row)
@@ -55,7 +55,7 @@ static void draw_row(Plot *plot, const Rows *rows, const json_t *row, guint meth
 static void label_time(Plot *plot, const Rows *rows, const json_t *row)
 {
     g_autofree char *label = g_strdup_printf("time for one %s (%s)", record_text(row, "work_unit"),
-                                             is_in_picoseconds(rows) ? "ps" : "ns");
+                                             is_on_gpu(rows) ? "ps" : "ns");
     plot_label(plot, AXIS_Y, label);
     plot_logarithmic(plot, AXIS_Y, 10);
 }
@@ -76,6 +76,12 @@ static bool is_needless(const Rows *rows, const json_t *row)
     return false;
 }
 
+/* On a GPU that is one thread's work, and would squeeze the others into a corner. */
+static bool is_serial(const Rows *rows, const json_t *row)
+{
+    return is_on_gpu(rows) && record_has(row, "variant", "in-order");
+}
+
 static void draw_tradeoff(Plot *plot, const Rows *rows, const char *name)
 {
     g_autoptr(GPtrArray) front = traits_front(rows, name);
@@ -89,7 +95,8 @@ static void draw_tradeoff(Plot *plot, const Rows *rows, const char *name)
     for (guint i = 0; i < rows->rows->len; i++) {
         const json_t *row = rows->rows->pdata[i];
         if (!record_has(row, "name", name) || !traits_has_answer(row) ||
-            (is_needless(rows, row) && !g_ptr_array_find(front, row, NULL))) {
+            ((is_needless(rows, row) || is_serial(rows, row)) &&
+             !g_ptr_array_find(front, row, NULL))) {
             continue;
         }
         const json_t *params = json_object_get(row, "params");
@@ -256,10 +263,9 @@ static void draw_convergence(Plot *plot, const Rows *rows, const char *name)
 const FigureKind workloads_figures[] = {
     {"workload", "Time against accuracy, for each workload",
      "Down and to the right is better. Find the bits that you need, and the grey line, the Pareto "
-     "front, gives the least time for them. A result with no correct bits stands at 1. One that "
-     "overflowed is only in the tables, and so is a slower way to the same bits with wider sums. "
-     "cg "
-     "stops at its tolerance, so wider formats gain it no bits.",
+     "front, gives the least time for them. A result with no correct bits stands at 1, and cg "
+     "stops at its tolerance, so wider formats gain it no bits. Only in the tables are what "
+     "overflowed, slower ways to the same bits with wider sums, and a GPU's in-order sums.",
      true, draw_tradeoff},
     {"size", "Time against the size of the problem",
      "Where a line falls, the problem is still too small to fill the device.", true, draw_sizes},

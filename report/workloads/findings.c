@@ -61,8 +61,8 @@ static void find_false_convergence(GString *text, const Rows *rows)
         }
     }
     if (text->len > 0) {
-        g_string_prepend(text, "In these formats the solver says that it has converged, though its "
-                               "true residual is as shown: ");
+        g_string_prepend(text, "The conjugate gradient solver says that it has converged, though "
+                               "its true residual is as shown, in ");
         g_string_append_c(text, '.');
     }
 }

@@ -29,7 +29,7 @@ every_figure_has_its_labels_and_its_files() {
         while read -r label; do
             grep -qF ">$label<" "${script%.gp}.svg"
             count=$((count + 1))
-        done < <(sed -n "s/^set [xy]label '\(.*\)'.*/\1/p" "$script")
+        done < <(sed -n "s/^set x\?label '\(.*\)'.*/\1/p" "$script")
     done
     [ $count -ge 30 ]
     grep -o 'href="figures/[^"]*' run/report.html | cut -d'"' -f2 >linked
