@@ -9,7 +9,7 @@ enum {
     FIGURES_UNFOLDED = 12, /* under one heading */
     FIGURES_BEFORE_FOLD = 4,
     LINES_UNFOLDED = 150,
-    PHONE_FIGURE_WIDTH = 600, /* the most that can shrink to a phone's, and still be read */
+    PHONE_FIGURE_WIDTH = 570, /* the most that can shrink to a phone's, and still be read */
 };
 
 /* Appends markup with every argument escaped. */

@@ -15,7 +15,7 @@ enum {
 
     /* It is as narrow as its names allow, so that a phone shows all of it. */
     LEAST_WIDTH = 560,
-    UNNAMED_WIDTH = 330,
+    UNNAMED_WIDTH = 305,
 };
 
 void strip_init(Strip *strip, Plot *plot)
