@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "core/progress.h"
+#include "report/fleet/breakdown.h"
 #include "report/fleet/lineup.h"
 #include "report/fleet/survey.h"
 
@@ -69,7 +70,9 @@ static void print_tables(const Request *request, const GPtrArray *bases,
     g_autoptr(Table) lapses = survey_lapses(comparisons);
     g_autoptr(Table) verdicts = survey_table(comparisons, title, "");
     if (comparisons->len <= LINEUP_LIMIT) {
+        g_autoptr(Table) breakdown = breakdown_table(bases, comparisons);
         lineup_print(stdout, bases, comparisons);
+        table_print(stdout, breakdown, true);
     }
     table_print(stdout, lapses, true);
     table_print(stdout, verdicts, true);

@@ -158,6 +158,7 @@ void *device_download(Device *device, const void *memory, size_t size, GError **
 
 bool device_start_clock(Device *device, GError **error)
 {
+    device->launches = 0;
     return device->backend->start_clock(error);
 }
 
@@ -165,6 +166,7 @@ bool device_enqueue(Device *device, void *kernel, int grid, int block, void **ar
                     GError **error)
 {
     const Launch launch = {kernel, {grid, 1, 1}, {block, 1, 1}, arguments, 0};
+    device->launches++;
     return device->backend->enqueue(&launch, error);
 }
 

@@ -19,6 +19,7 @@ typedef struct {
     Loaded latest;
     Loaded earlier;
     GArray *allocations;
+    int launches; /* by device_enqueue, since the clock started */
 } Device;
 
 /* Of a device's memory, the most that is counted on: its driver takes some. */

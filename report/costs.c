@@ -74,14 +74,14 @@ static char *describe(const Format *format, bool packed)
 static void add_line(Table *table, const Rows *rows, const Format *format, bool packed)
 {
     double costs[WORKS];
-    bool spoilt[WORKS];
+    const json_t *measured[WORKS];
     bool any = false;
     bool emulated = false;
     for (size_t i = 0; i < WORKS; i++) {
         const json_t *row = find_uniform(&rows[i], &works[i], format->name, packed);
         const json_t *single = find_single(&rows[i], &works[i], row);
         costs[i] = record_number(single, works[i].rate) / record_number(row, works[i].rate);
-        spoilt[i] = !record_has(row, "outcome", "");
+        measured[i] = row;
         emulated = emulated || record_flag(row, "emulated");
         any = any || costs[i] > 0;
     }
@@ -93,9 +93,11 @@ static void add_line(Table *table, const Rows *rows, const Format *format, bool 
     table_cell(table, "%d", format->bits);
     for (size_t i = 0; i < WORKS; i++) {
         table_figure(table, costs[i]);
-        if (spoilt[i] && costs[i] > 0) {
+        if (costs[i] > 0 && !record_has(measured[i], "outcome", "")) {
             table_note(table,
                        "the format did not reach the answer there; the workload's table says how");
+        } else if (costs[i] > 0 && record_flag(measured[i], "launch_bound")) {
+            table_note(table, TABLE_LAUNCH_BOUND);
         }
     }
     g_autofree char *description = describe(format, packed);

@@ -103,6 +103,7 @@ void table_remarks(Table *table, const json_t *record)
     static const char *const flags[][2] = {
         {"emulated", "emulated: done in a wider format and rounded"},
         {"throttled", "throttled: the clock was below the rated one"},
+        {"launch_bound", TABLE_LAUNCH_BOUND},
         {"called", "each operation is a call, since inlined they would take too long to compile"},
         {"rate_at_least",
          "the rate is at least this: the link from each step to the next takes part of the time"},

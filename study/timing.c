@@ -15,6 +15,7 @@ enum {
 #define STABLE_SPREAD 0.003
 #define SAMPLING_BUDGET_SECONDS 2.0
 #define WARMING_SECONDS 0.03
+#define LAUNCH_SECONDS 8e-6 /* a slow host's, for a kernel or for an event */
 #define BOUND_MARGIN 1.01
 
 static double now(void)
@@ -143,6 +144,11 @@ bool timing_slope(Timed timed, int trips, const Effort *effort, double *slope, G
     }
     *slope = (least[1] - least[0]) / trips;
     return *slope > 0 || FAIL(error, FAULT_CHECK, "a longer chain took no longer than a short one");
+}
+
+bool timing_is_launch_bound(double seconds, int launches)
+{
+    return seconds < (launches + 2) * LAUNCH_SECONDS;
 }
 
 bool timing_record_rate(json_t *record, double rate, double bound, GError **error)

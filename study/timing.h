@@ -40,6 +40,9 @@ bool timing_warm(Timed timed, double seconds, GError **error);
  */
 bool timing_slope(Timed timed, int trips, const Effort *effort, double *slope, GError **error);
 
+/* Whether that many launches on a GPU were so brief that the host set much of their time. */
+bool timing_is_launch_bound(double seconds, int launches);
+
 /* Sets a record's gops, and its peak_fraction unless `bound` is NaN. Fails if 1% above it. */
 bool timing_record_rate(json_t *record, double rate, double bound, GError **error);
 

@@ -120,6 +120,9 @@ bool workload_time(Device *device, const Work *work, const Effort *effort, json_
     }
     record_set_number(record, "seconds", summary.median);
     record_set_number(record, "spread", summary.spread);
+    record_set_flag(record, "launch_bound",
+                    !catalog_is_cpu(&device->info) &&
+                        timing_is_launch_bound(summary.median, device->launches));
     record_set_number(record, "work", work->amount);
     record_set_text(record, "work_unit", work->unit);
     record_set_number(record, "gops", 1e-9 * work->amount / summary.median);

@@ -13,8 +13,6 @@ enum {
     PARALLEL_FROM = 4096
 };
 
-#define LAUNCH_BOUND_SECONDS 15e-6
-
 /* How far inside the tolerance the two references must agree. */
 #define AGREEMENT_BITS 20
 
@@ -107,10 +105,9 @@ static bool time_launches(Trial *trial, json_t *record, GError **error)
     }
     record_set_number(record, "seconds", summary.median);
     record_set_number(record, "spread", summary.spread);
-    if (summary.median < LAUNCH_BOUND_SECONDS && !catalog_is_cpu(&trial->device->info)) {
-        record_set_text(record, "note",
-                        "much of this time is the launch: tune on a larger problem");
-    }
+    record_set_flag(record, "launch_bound",
+                    !catalog_is_cpu(&trial->device->info) &&
+                        timing_is_launch_bound(summary.median, 1));
     return true;
 }
 

@@ -38,34 +38,49 @@ static double spread_of(const Mark *mark, MarkFigure figure)
     return fmax(fmax(own, figure_of(mark, MARK_SPREAD)), 0);
 }
 
-/* Returns the run's speed over the baseline's by the row's first figure, or NaN. */
-static double compare_speed(Comparison *comparison, const Mark *base, const Mark *run, double band)
+/* By one of `speeds`. A row that has lost its rate has none; one that has lost a time, NaN. */
+static double speed_by(size_t way, const Mark *base, const Mark *run)
+{
+    const double before = figure_of(base, speeds[way].figure);
+    const double now = figure_of(run, speeds[way].figure);
+    if (!(before > 0)) {
+        return (double)NAN;
+    }
+    return speeds[way].is_time ? before / now : fmax(now, 0) / before;
+}
+
+double comparison_speed(const Mark *base, const Mark *run)
+{
+    double speed = (double)NAN;
+    for (size_t i = 0; run && run->ok && isnan(speed) && i < G_N_ELEMENTS(speeds); i++) {
+        speed = speed_by(i, base, run);
+    }
+    return speed;
+}
+
+static void compare_speed(Comparison *comparison, const Mark *base, const Mark *run, double band)
 {
     Lapse slowest = {LAPSE_SLOWER, base->id, .speed = HUGE_VAL};
-    double first = (double)NAN;
     bool excused = false;
     for (size_t i = 0; i < G_N_ELEMENTS(speeds); i++) {
         const MarkFigure figure = speeds[i].figure;
-        const double before = figure_of(base, figure);
-        const double now = figure_of(run, figure);
-        /* A row that has lost its rate has none; one that has lost a time cannot be judged. */
-        const double speed = speeds[i].is_time ? before / now : fmax(now, 0) / before;
-        if (!(before > 0) || isnan(speed)) {
+        const double speed = speed_by(i, base, run);
+        if (isnan(speed)) {
             continue;
         }
         const double spread = hypot(spread_of(base, figure), spread_of(run, figure));
         if (1 - speed > band + fmin(spread, COMPARISON_SPREAD_LIMIT) && speed < slowest.speed) {
-            slowest = (Lapse){LAPSE_SLOWER, base->id, speeds[i].field, before, now, .speed = speed};
+            slowest = (Lapse){LAPSE_SLOWER,           base->id,
+                              speeds[i].field,        figure_of(base, figure),
+                              figure_of(run, figure), .speed = speed};
         }
         excused |= 1 - speed > band;
-        first = isnan(first) ? speed : first;
         comparison->worst = fmin(comparison->worst, speed);
     }
     if (slowest.field) {
         add_lapse(comparison, slowest);
     }
     comparison->excused += excused && !slowest.field;
-    return first;
 }
 
 static void compare_accuracy(Comparison *comparison, const Mark *base, const Mark *run,
@@ -110,7 +125,7 @@ static int compare_lapses(const void *left, const void *right)
                                 : (a->speed > b->speed) - (a->speed < b->speed);
 }
 
-/* The host's rows say nothing of the device's speed, and other jobs on the node move them. */
+/* Rows that the host paces say nothing of the device, and other jobs on the node move them. */
 Comparison *comparison_new(const Baseline *baseline, const Member *member)
 {
     Comparison *comparison = g_new(Comparison, 1);
@@ -121,9 +136,9 @@ Comparison *comparison_new(const Baseline *baseline, const Member *member)
         const Mark *base = &g_array_index(baseline->marks, Mark, i);
         const Mark *run = marks_find(member->marks, base->id);
         if (base->ok && run && run->ok) {
-            const double speed =
-                base->host ? (double)NAN : compare_speed(comparison, base, run, baseline->band);
-            if (!isnan(speed)) {
+            const double speed = comparison_speed(base, run);
+            if (!base->host && !isnan(speed)) {
+                compare_speed(comparison, base, run, baseline->band);
                 g_array_append_val(ratios, speed);
             }
             compare_accuracy(comparison, base, run, baseline->same_operands);

@@ -44,6 +44,9 @@ typedef struct {
     bool same_operands; /* if not, errors may differ by the luck of the sample */
 } Baseline;
 
+/* A row's speed over the baseline's: by its rate, or else by a time. NaN if `run` has none. */
+double comparison_speed(const Mark *base, const Mark *run);
+
 Comparison *comparison_new(const Baseline *baseline, const Member *member);
 void comparison_free(Comparison *comparison);
 

@@ -2,9 +2,13 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/statistics.h"
 #include "report/rows.h"
+
+#define PLACEMENT_SPREAD 0.07
+#define BRANCHING_SPREAD 0.025
 
 static double wrong_results(const json_t *record)
 {
@@ -33,27 +37,51 @@ static double flushes(const json_t *record)
     return count;
 }
 
+/* Such as a sum by atomics, whose error is a matter of luck. */
+static bool has_no_fixed_order(const json_t *record)
+{
+    return json_is_false(json_object_get(record, "repeatable"));
+}
+
+/*
+ * Some rows are steady within a run, and still move between runs on healthy cards. Atomics go by
+ * where their addresses lie in the cache, a partly filled device by where its blocks land, and a
+ * function that branches by how its warps drift apart.
+ */
+static double least_spread(const json_t *record)
+{
+    const bool global = record_has(record, "suite", "instructions") &&
+                        strstr(record_text(record, "name"), "global");
+    const bool partial = record_has(record, "suite", "ops") && !record_has(record, "sweep", "");
+    if (global || partial || has_no_fixed_order(record)) {
+        return PLACEMENT_SPREAD;
+    }
+    return record_has(record, "suite", "math") ? BRANCHING_SPREAD : (double)NAN;
+}
+
 static Mark mark_of(const json_t *record)
 {
+    const bool workload = json_object_get(record, "work") || json_object_get(record, "gcells");
     const double figures[MARK_COUNT] = {
         [MARK_GOPS] = fmax(record_number(record, "gops"), record_number(record, "gcells")),
         [MARK_LATENCY] = record_number(record, "latency_ns"),
         [MARK_SECONDS] = record_number(record, "seconds"),
-        [MARK_BITS] = record_number(record, "bits"),
+        [MARK_BITS] = has_no_fixed_order(record) ? (double)NAN : record_number(record, "bits"),
         [MARK_ULPS] = record_number(record, "max_ulp"),
         [MARK_WRONG] = wrong_results(record),
         [MARK_FLUSHES] = flushes(record),
         [MARK_UNFUSED] =
             json_object_get(record, "fused") ? !record_flag(record, "fused") : (double)NAN,
-        [MARK_SPREAD] = record_number(record, "spread"),
+        [MARK_SPREAD] = fmax(record_number(record, "spread"), least_spread(record)),
         [MARK_LATENCY_SPREAD] = record_number(record, "latency_spread"),
     };
     Mark mark = {
         .id = g_quark_from_string(record_text(record, "id")),
+        .kind = g_quark_from_string(record_text(record, workload ? "name" : "suite")),
         .ok = record_has(record, "status", "ok"),
         .failed = record_has(record, "status", "failed"),
         .point = !record_has(record, "sweep", ""),
-        .host = rows_is_host(record),
+        .host = rows_is_host(record) || record_flag(record, "launch_bound"),
     };
     for (int i = 0; i < MARK_COUNT; i++) {
         mark.figures[i] = (float)(isnan(figures[i]) ? figures[i] : CLAMP(figures[i], -1e38, 1e38));

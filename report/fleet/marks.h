@@ -20,10 +20,11 @@ typedef enum {
 
 typedef struct {
     GQuark id;
+    GQuark kind; /* of work: a workload's name, or else the suite */
     bool ok;
     bool failed;
     bool point;                /* of a sweep */
-    bool host;                 /* it times the host, whatever the device */
+    bool host;                 /* the host sets its speed, whatever the device */
     float figures[MARK_COUNT]; /* NaN where there is none */
 } Mark;
 

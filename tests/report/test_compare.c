@@ -98,6 +98,58 @@ TEST(the_hosts_own_speed_does_not_fail_a_card)
     require_contains(outcome.output, "50.0%");
 }
 
+/* The figures that pass are those of two healthy H100s. */
+TEST(rows_that_wander_on_a_healthy_card_are_given_room_and_no_more)
+{
+    static const struct {
+        const char *row;
+        const char *base;
+        const char *run;
+        int status;
+    } cases[] = {
+        {"'suite':'composite','repeatable':false", "9.69,'bits':10.7", "8.81,'bits':7.3", 0},
+        {"'suite':'composite','repeatable':false", "9.69", "8", 1},
+        {"'suite':'composite','repeatable':true", "9.69", "8.81", 1},
+        {"'suite':'composite','repeatable':true", "9,'bits':10.7", "9,'bits':7.3", 1},
+        {"'suite':'apps','launch_bound':true", "77.7,'bits':7.4", "60,'bits':7.4", 0},
+        {"'suite':'apps','launch_bound':true", "77.7,'bits':7.4", "77.7,'bits':6", 1},
+        {"'suite':'instructions','name':'red.global.add.f32'", "1408", "1267", 0},
+        {"'suite':'instructions','name':'atom.shared.add.f32'", "1408", "1267", 1},
+        {"'suite':'ops','sweep':'threads'", "952", "854", 0},
+        {"'suite':'composite','sweep':'size'", "952", "854", 1},
+        {"'suite':'math'", "254.5", "238.3", 0},
+        {"'suite':'math'", "254.5", "230", 1},
+    };
+    g_autofree char *folder = scratch_folder();
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        for (int side = 0; side < 2; side++) {
+            g_autofree char *row = g_strdup_printf(
+                "{'kind':'result','id':'row','name':'sum','format':'f32','variant':'default',"
+                "'status':'ok',%s,'gops':%s}\n",
+                cases[i].row, side ? cases[i].run : cases[i].base);
+            write_run(folder, side ? "run" : "base", "Card", g_strdelimit(row, "'", '"'));
+        }
+        g_auto(Outcome) outcome = run_in(folder, WORDS("compare", "base", "run"), cases[i].status);
+    }
+}
+
+TEST(a_card_with_slow_memory_is_told_from_one_with_slow_arithmetic)
+{
+#define STENCIL(format)                                                                            \
+    "{\"kind\":\"result\",\"id\":\"stencil/7pt/" format                                            \
+    "\",\"suite\":\"stencil\",\"name\":\"7pt\","                                                   \
+    "\"format\":\"" format "\",\"variant\":\"default\",\"status\":\"ok\",\"gcells\":"
+    g_autofree char *folder = scratch_folder();
+    write_run(folder, "a", "Card",
+              FMA "\"gops\":50}\n" STENCIL("f32") "500}\n" STENCIL("dd") "80}\n");
+    write_run(folder, "b", "Card",
+              FMA "\"gops\":50}\n" STENCIL("f32") "350}\n" STENCIL("dd") "80}\n");
+    g_auto(Outcome) outcome = run_in(folder, WORDS("compare", "a", "b"), 1);
+    require_contains(outcome.output, "run  work  rows   worst  typical    best  slower\n"
+                                     "b    ops      1  100.0%   100.0%  100.0%       0\n"
+                                     "b    7pt      2   70.0%    85.0%  100.0%       1\n");
+}
+
 TEST(a_damaged_foreign_or_newer_file_is_named_with_its_line)
 {
     static const char *const cases[][2] = {
@@ -168,6 +220,8 @@ TEST(names_of_runs_stay_text)
 RUN_TESTS(cmocka_unit_test(the_bad_card_of_four_fails_and_so_does_one_that_measured_nothing),
           cmocka_unit_test(each_kind_of_lapse_is_named_and_noise_is_not_one),
           cmocka_unit_test(the_hosts_own_speed_does_not_fail_a_card),
+          cmocka_unit_test(rows_that_wander_on_a_healthy_card_are_given_room_and_no_more),
+          cmocka_unit_test(a_card_with_slow_memory_is_told_from_one_with_slow_arithmetic),
           cmocka_unit_test(a_damaged_foreign_or_newer_file_is_named_with_its_line),
           cmocka_unit_test(of_a_thousand_runs_the_outliers_are_named),
           cmocka_unit_test(names_of_runs_stay_text))

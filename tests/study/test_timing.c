@@ -75,6 +75,15 @@ TEST(fixed_work_is_timed_past_its_cold_start_and_within_its_budget)
     }
 }
 
+/* Like a dense solve in f32 and in mp256, and a small sum and a large one. */
+TEST(brief_launches_are_told_from_work_that_keeps_the_device_busy)
+{
+    assert_true(timing_is_launch_bound(4.7e-3, 1150));
+    assert_false(timing_is_launch_bound(18.7e-3, 1400));
+    assert_true(timing_is_launch_bound(9.5e-6, 2));
+    assert_false(timing_is_launch_bound(54e-6, 2));
+}
+
 TEST(a_slope_cancels_the_launch_and_ignores_a_spike)
 {
     Model model = {1e-5, 4e-9, .spike_at = 2};
@@ -107,6 +116,7 @@ RUN_TESTS(cmocka_unit_test(calibration_is_not_fooled_by_one_slow_run),
           cmocka_unit_test(sampling_waits_for_the_clock_and_no_longer),
           cmocka_unit_test(long_work_of_a_fixed_size_is_run_once_and_has_no_spread),
           cmocka_unit_test(fixed_work_is_timed_past_its_cold_start_and_within_its_budget),
+          cmocka_unit_test(brief_launches_are_told_from_work_that_keeps_the_device_busy),
           cmocka_unit_test(a_slope_cancels_the_launch_and_ignores_a_spike),
           cmocka_unit_test(a_summary_is_the_median_and_the_quartiles),
           cmocka_unit_test(a_rate_above_the_bound_fails))

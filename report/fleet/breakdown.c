@@ -1,0 +1,72 @@
+#include "report/fleet/breakdown.h"
+
+#include <math.h>
+
+#include "core/statistics.h"
+#include "report/fleet/survey.h"
+
+static size_t count_slower(const Comparison *comparison, const GArray *marks, GQuark kind)
+{
+    size_t count = 0;
+    for (guint i = 0; i < comparison->lapses->len; i++) {
+        const Lapse *lapse = &g_array_index(comparison->lapses, Lapse, i);
+        count += lapse->kind == LAPSE_SLOWER && marks_find(marks, lapse->id)->kind == kind;
+    }
+    return count;
+}
+
+static void add_line(Table *table, const Comparison *comparison, const GArray *marks, GQuark kind)
+{
+    g_autoptr(GArray) speeds = g_array_new(FALSE, FALSE, sizeof(double));
+    double least = HUGE_VAL;
+    double greatest = 0;
+    for (guint i = 0; i < marks->len; i++) {
+        const Mark *base = &g_array_index(marks, Mark, i);
+        const double speed =
+            base->kind == kind && !base->host
+                ? comparison_speed(base, marks_find(comparison->member->marks, base->id))
+                : (double)NAN;
+        if (!isnan(speed)) {
+            g_array_append_val(speeds, speed);
+            least = fmin(least, speed);
+            greatest = fmax(greatest, speed);
+        }
+    }
+    if (speeds->len == 0) {
+        return;
+    }
+    const Summary summary = statistics_summarize(&g_array_index(speeds, double, 0), speeds->len);
+    table_begin_line(table, "", false);
+    table_text(table, comparison->member->path);
+    table_text(table, g_quark_to_string(kind));
+    table_cell(table, "%u", speeds->len);
+    table_tenths(table, 100 * least, "%");
+    table_tenths(table, 100 * summary.median, "%");
+    table_tenths(table, 100 * greatest, "%");
+    table_cell(table, "%zu", count_slower(comparison, marks, kind));
+}
+
+Table *breakdown_table(const GPtrArray *bases, const GPtrArray *comparisons)
+{
+    static const Column columns[] = {
+        {"run", CELL_TEXT},       {"work", CELL_TEXT},
+        {"rows", CELL_NUMBER},    {"worst", CELL_NUMBER},
+        {"typical", CELL_NUMBER}, {"best", CELL_NUMBER},
+        {"slower", CELL_NUMBER},  {0},
+    };
+    Table *table = table_new("Speed over the base's, by kind of work", "", columns);
+    g_autoptr(GArray) marks = survey_median(bases);
+    g_autoptr(GPtrArray) kinds = g_ptr_array_new();
+    for (guint i = 0; i < marks->len; i++) {
+        const char *kind = g_quark_to_string(g_array_index(marks, Mark, i).kind);
+        if (!g_ptr_array_find(kinds, kind, NULL)) {
+            g_ptr_array_add(kinds, (char *)kind);
+        }
+    }
+    for (guint i = 0; kinds->len > 1 && i < comparisons->len; i++) {
+        for (guint k = 0; k < kinds->len; k++) {
+            add_line(table, comparisons->pdata[i], marks, g_quark_from_string(kinds->pdata[k]));
+        }
+    }
+    return table;
+}
