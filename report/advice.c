@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "report/choice.h"
+#include "report/workloads/traits.h"
 
 static const int guide_digits[] = {3, 6, 12, 15, 30, 60};
 
@@ -104,6 +105,8 @@ Table *advice_check(const Run *run)
                              columns);
     g_auto(Rows) ops;
     rows_init(&ops, run, "ops");
+    g_auto(Rows) workloads;
+    rows_init(&workloads, run, "composite apps");
     g_autoptr(GPtrArray) results = run_results(run);
     for (guint i = 0; i < results->len; i++) {
         const json_t *single = results->pdata[i];
@@ -114,7 +117,7 @@ Table *advice_check(const Run *run)
         for (guint j = 0; j < results->len; j++) {
             const json_t *record = results->pdata[j];
             if (j != i && is_checkable(record) && is_same_workload(record, single)) {
-                add_check(table, &ops, record, single);
+                add_check(table, &ops, record, traits_nearest(&workloads, single, record));
             }
         }
     }

@@ -40,22 +40,6 @@ static const json_t *find_uniform(const Rows *rows, const Work *work, const char
     return NULL;
 }
 
-/* Wide formats have smaller problems, where a unit of f32's work takes longer too. */
-static const json_t *find_single(const Rows *rows, const Work *work, const json_t *like)
-{
-    const json_t *nearest = find_uniform(rows, work, "f32", false);
-    g_autoptr(GPtrArray) sweep = traits_sweep(rows, nearest, "size");
-    const double size = traits_number(like, "size");
-    for (guint i = 0; i < sweep->len; i++) {
-        const json_t *point = sweep->pdata[i];
-        if (fabs(log2(traits_number(point, "size") / size)) <
-            fabs(log2(traits_number(nearest, "size") / size))) {
-            nearest = point;
-        }
-    }
-    return nearest;
-}
-
 static char *describe(const Format *format, bool packed)
 {
     if (packed) {
@@ -79,7 +63,8 @@ static void add_line(Table *table, const Rows *rows, const Format *format, bool 
     bool emulated = false;
     for (size_t i = 0; i < WORKS; i++) {
         const json_t *row = find_uniform(&rows[i], &works[i], format->name, packed);
-        const json_t *single = find_single(&rows[i], &works[i], row);
+        const json_t *single =
+            traits_nearest(&rows[i], find_uniform(&rows[i], &works[i], "f32", false), row);
         costs[i] = record_number(single, works[i].rate) / record_number(row, works[i].rate);
         measured[i] = row;
         emulated = emulated || record_flag(row, "emulated");

@@ -18,6 +18,10 @@ enum {
 
 #define PIXELS_PER_INCH 96.0
 
+/* For an SVG gnuplot only guesses at a text's width, and leaves too much for a long key. */
+#define SVG_SLACK 0.25
+#define SHORT_KEY_LETTERS 7
+
 static const char axis_letters[] = "xy";
 
 /*
@@ -140,12 +144,13 @@ static Figure tic_text(double value, double least, double greatest, bool terse)
     return figure;
 }
 
-/* At powers of the base; and where an axis has under two decades, at 2 and 5 times them too. */
+/* At powers of the base; and where an axis has about two decades or less, at 2 and 5 times them
+ * too. */
 static GArray *list_tics(double first, double last, int base, int limit)
 {
     static const double multiples[] = {1, 2, 5};
     GArray *tics = g_array_new(FALSE, FALSE, sizeof(double));
-    const size_t each = base == 10 && last - first < 2 ? G_N_ELEMENTS(multiples) : 1;
+    const size_t each = base == 10 && last - first < 2.4 ? G_N_ELEMENTS(multiples) : 1;
     const int stride = 1 + (int)((last - first) / limit);
     for (int power = (int)(each > 1 ? floor(first) : ceil(first)); power <= last; power += stride) {
         for (size_t i = 0; i < each; i++) {
@@ -259,13 +264,14 @@ bool plot_write(const Plot *plot, const char *folder, GError **error)
         script,
         "set encoding utf8\n"
         "set terminal svg size %d,%d noenhanced font 'Helvetica,13' background 'white'\n"
-        "set output '%s.svg'\n%s",
-        plot->width, height, plot->name, plot->settings->str);
+        "set output '%s.svg'\n%sset key width %g\n",
+        plot->width, height, plot->name, plot->settings->str,
+        -SVG_SLACK * MAX(plot->key_letters - SHORT_KEY_LETTERS, 0));
     append_command(script, plot);
     g_string_append_printf(
         script,
         "set terminal pdfcairo size %.2fin,%.2fin noenhanced font 'Helvetica,14'\n"
-        "set output '%s.pdf'\nreplot\nunset output\n",
+        "set output '%s.pdf'\nset key width 0\nreplot\nunset output\n",
         plot->width / PIXELS_PER_INCH, height / PIXELS_PER_INCH, plot->name);
 
     g_autofree char *script_name = g_strconcat(plot->name, ".gp", NULL);

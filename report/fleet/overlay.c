@@ -134,6 +134,33 @@ static void add_instructions(Strip *strip, const Rows *rows, const char *name G_
     }
 }
 
+static void keep_best_bandwidths(json_t *best, const GPtrArray *records)
+{
+    for (guint i = 0; i < records->len; i++) {
+        const json_t *row = records->pdata[i];
+        const double copy = 2 * sizeof(float) * record_number(row, "copy_gcells");
+        const char *line = copy > 0 ? "a plain copy" : record_text(row, "name");
+        if (record_has(row, "format", "f32") && !record_flag(row, "launch_bound")) {
+            record_set_number(
+                best, line,
+                fmax(record_number(best, line), fmax(copy, record_number(row, "gbytes"))));
+        }
+    }
+}
+
+static void add_bandwidths(Strip *strip, const Rows *rows, const char *name G_GNUC_UNUSED,
+                           double shift)
+{
+    g_autoptr(json_t) best = json_object();
+    keep_best_bandwidths(best, rows->rows);
+    keep_best_bandwidths(best, rows->points);
+    const char *line = NULL;
+    json_t *gbytes = NULL;
+    json_object_foreach (best, line, gbytes) {
+        strip_point(strip, line, shift, json_number_value(gbytes));
+    }
+}
+
 static void finish_layer(Plot *plot, const Layer *layer, Style style)
 {
     if (plot_series(plot, layer->label, style.text)) {
@@ -210,17 +237,33 @@ static void overlay_operations(GPtrArray *galleries, const GArray *layers)
 
 void overlay_devices(GPtrArray *galleries, const GPtrArray *members)
 {
+    static const struct {
+        const char *file;
+        const char *suites;
+        const char *heading;
+        const char *how_to_read;
+        AddPoints *add_points;
+        const char *label;
+    } strips[] = {
+        {"overlay memory", "composite apps stencil", "Memory, device by device",
+         "The most that each workload moved in f32, at any size. To the right is faster.",
+         add_bandwidths, "bandwidth (GB/s)"},
+        {"overlay instructions", "instructions", "Instructions, device by device",
+         "Each line has every device's plainest instruction for that operation. To the right is "
+         "faster.",
+         add_instructions, "throughput (Gop/s)"},
+    };
     g_autoptr(GArray) operations = layers_of(members, "ops");
-    g_autoptr(GArray) instructions = layers_of(members, "instructions");
     if (operations->len < 2) {
         return;
     }
     overlay_operations(galleries, operations);
-    Gallery *gallery = gallery_new("Instructions, device by device",
-                                   "Each line has every device's plainest instruction for that "
-                                   "operation. To the right is faster.");
-    Plot *plot = plot_new("overlay instructions", gallery->heading, PLOT_WIDE, HEIGHT);
-    draw_strip(plot, instructions, NULL, add_instructions, "throughput (Gop/s)");
-    gallery_add(gallery, plot);
-    g_ptr_array_add(galleries, gallery);
+    for (size_t i = 0; i < G_N_ELEMENTS(strips); i++) {
+        g_autoptr(GArray) layers = layers_of(members, strips[i].suites);
+        Gallery *gallery = gallery_new(strips[i].heading, strips[i].how_to_read);
+        Plot *plot = plot_new(strips[i].file, gallery->heading, WIDTH, HEIGHT);
+        draw_strip(plot, layers, NULL, strips[i].add_points, strips[i].label);
+        gallery_add(gallery, plot);
+        g_ptr_array_add(galleries, gallery);
+    }
 }

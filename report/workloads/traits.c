@@ -88,3 +88,18 @@ GPtrArray *traits_sweep(const Rows *rows, const json_t *row, const char *paramet
     g_ptr_array_sort_with_data(sweep, compare_parameters, (char *)parameter);
     return sweep;
 }
+
+const json_t *traits_nearest(const Rows *rows, const json_t *row, const json_t *other)
+{
+    g_autoptr(GPtrArray) sweep = traits_sweep(rows, row, "size");
+    const double size = traits_number(other, "size");
+    const json_t *nearest = row;
+    for (guint i = 0; i < sweep->len; i++) {
+        const json_t *point = sweep->pdata[i];
+        if (fabs(log2(traits_number(point, "size") / size)) <
+            fabs(log2(traits_number(nearest, "size") / size))) {
+            nearest = point;
+        }
+    }
+    return nearest;
+}

@@ -25,4 +25,10 @@ GPtrArray *traits_front(const Rows *rows, const char *name);
 /* A row with the points of its sweep over a parameter, in order of that; empty if it has none. */
 GPtrArray *traits_sweep(const Rows *rows, const json_t *row, const char *parameter);
 
+/*
+ * A row, or the point of its sweep that is nearer in size to another. Wide formats have smaller
+ * problems, where a unit of work takes longer in any format.
+ */
+const json_t *traits_nearest(const Rows *rows, const json_t *row, const json_t *other);
+
 #endif

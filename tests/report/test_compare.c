@@ -141,13 +141,20 @@ TEST(a_card_with_slow_memory_is_told_from_one_with_slow_arithmetic)
     "\"format\":\"" format "\",\"variant\":\"default\",\"status\":\"ok\",\"gcells\":"
     g_autofree char *folder = scratch_folder();
     write_run(folder, "a", "Card",
-              FMA "\"gops\":50}\n" STENCIL("f32") "500}\n" STENCIL("dd") "80}\n");
+              FMA
+              "\"gops\":50}\n" STENCIL("f32") "500,\"copy_gcells\":500}\n" STENCIL("dd") "80}\n");
     write_run(folder, "b", "Card",
-              FMA "\"gops\":50}\n" STENCIL("f32") "350}\n" STENCIL("dd") "80}\n");
+              FMA
+              "\"gops\":50}\n" STENCIL("f32") "350,\"copy_gcells\":350}\n" STENCIL("dd") "80}\n");
     g_auto(Outcome) outcome = run_in(folder, WORDS("compare", "a", "b"), 1);
     require_contains(outcome.output, "run  work  rows   worst  typical    best  slower\n"
                                      "b    ops      1  100.0%   100.0%  100.0%       0\n"
                                      "b    7pt      2   70.0%    85.0%  100.0%       1\n");
+
+    g_auto(Outcome) report = run_in(folder, WORDS("report", "a", "b"), 0);
+    g_autofree char *data = scratch_read(folder, "a/figures/overlay-memory.dat");
+    require_contains(data, "# a\n4000\t");
+    require_contains(data, "# b\n2800\t");
 }
 
 TEST(a_damaged_foreign_or_newer_file_is_named_with_its_line)
