@@ -5,6 +5,7 @@
 #include "apps/apps.h"
 #include "apps/stencil/suite.h"
 #include "composite/composite.h"
+#include "core/run.h"
 #include "tests/support/check.h"
 #include "tests/support/invoke.h"
 
@@ -114,6 +115,27 @@ TEST(an_a100_has_the_rows_of_an_h100)
     for (char **line = lines; *line; line++) {
         require(strstr(own, *line) || strstr(*line, "horner"), "it lacks %s", *line);
     }
+}
+
+/* A row that is no longer planned would be missing from every run that is held to an older one. */
+TEST(an_h100_still_has_the_rows_of_the_sample)
+{
+    g_autofree char *ids = ids_on(h100);
+    g_autoptr(Run) sample = NULL;
+    require_ok((sample = run_read("examples/h100", &error)));
+    g_autoptr(GPtrArray) results = run_results(sample);
+    size_t found = 0;
+    for (guint i = 0; i < results->len; i++) {
+        const json_t *record = results->pdata[i];
+        if (strstr("composite apps stencil", record_text(record, "suite"))) {
+            g_autofree char *line =
+                g_strconcat("\n", record_text(record, "id"),
+                            record_has(record, "sweep", "") ? "\n" : "*\n", NULL);
+            require(strstr(ids, line), "it lacks%s", line);
+            found++;
+        }
+    }
+    assert_true(found > 600);
 }
 
 static double held;
@@ -252,4 +274,5 @@ TEST(every_row_fits_what_a_small_card_has_free)
 
 RUN_TESTS(cmocka_unit_test(large_cards_have_the_whole_sizes_and_small_ones_less),
           cmocka_unit_test(an_a100_has_the_rows_of_an_h100),
+          cmocka_unit_test(an_h100_still_has_the_rows_of_the_sample),
           cmocka_unit_test(every_row_fits_what_a_small_card_has_free))

@@ -133,8 +133,22 @@ figures_in() {
 
 headlines_with_no_source() {
     local headlines
-    headlines=$(sed -n '/^## On an H100/,/^## /p' README.md | figures_in)
-    comm -23 <(echo "${headlines:-none}") <(figures_in docs/methods/{ops,math,stencil}.md docs/{formats,hacc}.md)
+    headlines=$(sed -n '/^## On an H100/,/^## /p' README.md | prose_of | figures_in)
+    comm -23 <(echo "${headlines:-none}") <(figures_in docs/methods/{ops,math,stencil}.md docs/{hacc,commands/run}.md)
+}
+
+# Another release of gnuplot draws a little differently.
+sample_out_of_date() {
+    local report=$TMPDIR/sample figure=tradeoff-mul.svg lines line
+    fpmap report examples/h100 --out "$report" | tr -s ' ' >"$report.txt"
+    # shellcheck disable=SC2016
+    lines=$(sed -n '/^## On an H100/,/^## /p' README.md | sed -n '/^```text/,/^```/p' | grep '^[^`]' | tr -s ' ')
+    while read -r line; do
+        grep -qF -- "$line" "$report.txt" || echo "the sample's report lacks: $line"
+    done <<<"${lines:-a table in the README}"
+    if grep -qF "$(grep -o 'GNUPLOT [0-9. a-z]*' examples/h100/$figure)" "$report/figures/$figure"; then
+        cmp examples/h100/$figure "$report/figures/$figure"
+    fi
 }
 
 links_and_anchors_resolve() { finds_nothing broken_links; }
@@ -144,7 +158,9 @@ each_command_has_a_page_with_just_its_options() { finds_nothing options_out_of_s
 every_option_that_is_mentioned_exists() { finds_nothing unknown_options; }
 synopses_name_real_commands_and_options() { finds_nothing wrong_synopses; }
 the_readmes_figures_are_the_manuals() { finds_nothing headlines_with_no_source; }
+the_readmes_table_and_figure_are_the_samples() { finds_nothing sample_out_of_date; }
 
 run_tests links_and_anchors_resolve the_readme_leads_to_every_page the_files_that_are_named_exist \
     each_command_has_a_page_with_just_its_options every_option_that_is_mentioned_exists \
-    synopses_name_real_commands_and_options the_readmes_figures_are_the_manuals
+    synopses_name_real_commands_and_options the_readmes_figures_are_the_manuals \
+    the_readmes_table_and_figure_are_the_samples

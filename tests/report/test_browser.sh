@@ -1,10 +1,12 @@
 #!/usr/bin/env bash
-# The report of a small run of every suite, opened in Chromium at a phone's width and a desktop's.
+# The reports of a small run of every suite and of the sample, opened in Chromium at a phone's
+# width and a desktop's.
 # shellcheck source=tests/support/tap.sh
 source tests/support/tap.sh
 
 PATH=$FPMAP_BUILD:$PATH
 INSPECTOR=$PWD/tests/report/inspector.html
+SAMPLE=$PWD/examples/h100
 cd "$TMPDIR" || exit 1
 
 need_browser() {
@@ -47,6 +49,14 @@ the_page_fits_a_phone_and_a_desktop() {
     awk '/fault:/ { exit 1 }' inspected
 }
 
+so_does_that_of_a_whole_gpu() {
+    need_browser
+    fpmap report "$SAMPLE" --out sample >table
+    inspect sample
+    grep -q 'at 360: 1[0-9][0-9] figures' inspected
+    awk '/fault:/ { exit 1 }' inspected
+}
+
 the_inspector_sees_what_is_wrong() {
     local crowded='<svg xmlns="http://www.w3.org/2000/svg" width="99" height="99"><text y="50">a</text>
         <text y="50">b</text><text x="90" y="20">long</text></svg>'
@@ -61,4 +71,4 @@ the_inspector_sees_what_is_wrong() {
 }
 
 run_tests every_figure_has_its_labels_and_its_files the_page_fits_a_phone_and_a_desktop \
-    the_inspector_sees_what_is_wrong
+    so_does_that_of_a_whole_gpu the_inspector_sees_what_is_wrong
