@@ -58,7 +58,8 @@ static char *describe(const Format *format, bool packed)
 static void add_line(Table *table, const Rows *rows, const Format *format, bool packed)
 {
     double costs[WORKS];
-    const json_t *measured[WORKS];
+    bool spoilt[WORKS];
+    bool brief[WORKS];
     bool any = false;
     bool emulated = false;
     for (size_t i = 0; i < WORKS; i++) {
@@ -66,7 +67,8 @@ static void add_line(Table *table, const Rows *rows, const Format *format, bool 
         const json_t *single =
             traits_nearest(&rows[i], find_uniform(&rows[i], &works[i], "f32", false), row);
         costs[i] = record_number(single, works[i].rate) / record_number(row, works[i].rate);
-        measured[i] = row;
+        spoilt[i] = !record_has(row, "outcome", "");
+        brief[i] = record_flag(row, "launch_bound") || record_flag(single, "launch_bound");
         emulated = emulated || record_flag(row, "emulated");
         any = any || costs[i] > 0;
     }
@@ -78,11 +80,13 @@ static void add_line(Table *table, const Rows *rows, const Format *format, bool 
     table_cell(table, "%d", format->bits);
     for (size_t i = 0; i < WORKS; i++) {
         table_figure(table, costs[i]);
-        if (costs[i] > 0 && !record_has(measured[i], "outcome", "")) {
+        if (costs[i] > 0 && spoilt[i]) {
             table_note(table,
                        "the format did not reach the answer there; the workload's table says how");
-        } else if (costs[i] > 0 && record_flag(measured[i], "launch_bound")) {
-            table_note(table, TABLE_LAUNCH_BOUND);
+        } else if (costs[i] > 0 && brief[i]) {
+            table_note(
+                table,
+                "launching takes much of its time or of f32's, so a larger problem would differ");
         }
     }
     g_autofree char *description = describe(format, packed);

@@ -32,7 +32,7 @@ static Orders orders_of(const Format *format, bool large)
         return large ? (Orders){256, 128, 256} : (Orders){16, 16, 16};
     }
     if (format->encoding == ENCODING_LIMBS) {
-        return large ? (Orders){1024, 128, 1024} : (Orders){32, 32, 32};
+        return large ? (Orders){512, 128, 1024} : (Orders){32, 32, 32};
     }
     if (format->encoding == ENCODING_IEEE && format->size >= sizeof(float)) {
         return large ? (Orders){1024, 256, 4096} : (Orders){64, 32, 128};

@@ -93,7 +93,7 @@ static void draw_tradeoff(Plot *plot, const Rows *rows, const char *name)
     const json_t *last = NULL;
     bool mixed = false;
     for (guint i = 0; i < rows->rows->len; i++) {
-        const json_t *row = rows->rows->pdata[i];
+        const json_t *row = traits_comparable(rows, rows->rows->pdata[i]);
         if (!record_has(row, "name", name) || !traits_has_answer(row) ||
             ((is_needless(rows, row) || is_serial(rows, row)) &&
              !g_ptr_array_find(front, row, NULL))) {

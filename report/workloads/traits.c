@@ -52,11 +52,11 @@ GPtrArray *traits_front(const Rows *rows, const char *name)
     g_autoptr(GPtrArray) candidates = g_ptr_array_new();
     const char *range = NULL;
     for (guint i = rows->rows->len; i-- > 0;) {
-        json_t *row = rows->rows->pdata[i];
+        const json_t *row = traits_comparable(rows, rows->rows->pdata[i]);
         if (record_has(row, "name", name) && traits_has_answer(row)) {
             range = range ? range : param_of(row, "range");
             if (g_str_equal(param_of(row, "range"), range)) {
-                g_ptr_array_insert(candidates, 0, row);
+                g_ptr_array_insert(candidates, 0, (json_t *)row);
             }
         }
     }
@@ -102,4 +102,14 @@ const json_t *traits_nearest(const Rows *rows, const json_t *row, const json_t *
         }
     }
     return nearest;
+}
+
+const json_t *traits_comparable(const Rows *rows, const json_t *row)
+{
+    for (guint i = 0; i < rows->rows->len; i++) {
+        if (record_has(rows->rows->pdata[i], "name", record_text(row, "name"))) {
+            return traits_nearest(rows, row, rows->rows->pdata[i]);
+        }
+    }
+    return row;
 }

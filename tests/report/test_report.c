@@ -166,6 +166,7 @@ static void add_solve(Journal *journal, const char *format, int size, double gop
     g_autoptr(json_t) record = record_new("apps", "lu", format, "default", params);
     record_set_text(record, "status", "ok");
     record_set_number(record, "gops", gops);
+    record_set_number(record, "bits", 20);
     if (point) {
         record_set_text(record, "sweep", "size");
     }
@@ -184,6 +185,12 @@ TEST(a_format_with_a_smaller_problem_is_held_against_f32_on_the_nearest)
     g_auto(Outcome) outcome = invoke((Invocation){.arguments = WORDS("report", folder)}, 0);
     require_contains(outcome.output, "dd       106   640  4.00  a pair of f64\n"
                                      "mp128    128   320  2.00  integer limbs\n");
+
+    /* The figure of time against accuracy takes its point at the others' size. */
+    add_solve(journal, "mp128", 1024, 16, true);
+    g_auto(Outcome) again = invoke((Invocation){.arguments = WORDS("report", folder)}, 0);
+    g_autofree char *data = scratch_read(folder, "figures/workload-lu.dat");
+    require_contains(data, "# mp128\n20\t62.5\n");
 }
 
 /* f32 is the fastest for each nonzero and misses; ff needs more iterations than f64. */
