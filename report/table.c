@@ -103,7 +103,6 @@ void table_remarks(Table *table, const json_t *record)
     static const char *const flags[][2] = {
         {"emulated", "emulated: done in a wider format and rounded"},
         {"throttled", "throttled: the clock was below the rated one"},
-        {"launch_bound", TABLE_LAUNCH_BOUND},
         {"called", "each operation is a call, since inlined they would take too long to compile"},
         {"rate_at_least",
          "the rate is at least this: the link from each step to the next takes part of the time"},
@@ -113,6 +112,9 @@ void table_remarks(Table *table, const json_t *record)
     const char *note = record_text(record, ok ? "note" : "reason");
     if (*note) {
         refer_to_note(cell, table, note);
+    } else if (ok && record_flag(record, "launch_bound")) {
+        refer_to_note(cell, table,
+                      "launching takes much of this time, so a larger problem would tell more");
     }
     for (size_t i = 0; ok && i < G_N_ELEMENTS(flags); i++) {
         if (record_flag(record, flags[i][0])) {

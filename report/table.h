@@ -6,8 +6,6 @@
 
 #include "core/record.h"
 
-#define TABLE_LAUNCH_BOUND "launching takes much of this time, so a larger problem would tell more"
-
 typedef enum {
     CELL_TEXT,
     CELL_NUMBER,

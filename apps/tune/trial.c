@@ -105,9 +105,11 @@ static bool time_launches(Trial *trial, json_t *record, GError **error)
     }
     record_set_number(record, "seconds", summary.median);
     record_set_number(record, "spread", summary.spread);
-    record_set_flag(record, "launch_bound",
-                    !catalog_is_cpu(&trial->device->info) &&
-                        timing_is_launch_bound(summary.median, 1));
+    if (!catalog_is_cpu(&trial->device->info) && timing_is_launch_bound(summary.median, 1)) {
+        record_set_flag(record, "launch_bound", true);
+        record_set_text(record, "note",
+                        "much of this time is the launch: tune on a larger problem");
+    }
     return true;
 }
 

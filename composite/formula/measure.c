@@ -79,8 +79,9 @@ static bool time_formula(Runner *runner, const FormulaJob *job, double pass, jso
         /* The compiler may have found that the result needs no input. */
         return fault_of(obstacle) == FAULT_CHECK || FAIL(error, FAULT_RUN, "%s", obstacle->message);
     }
-    if (repeats > 1 ? !timing_sample(timed, repeats, effort, &summary, error)
-                    : !timing_fixed(timed, &effort_quick, &summary, error)) {
+    if (repeats > 1 || summary.median < effort->sample_seconds
+            ? !timing_sample(timed, repeats, effort, &summary, error)
+            : !timing_fixed(timed, &effort_quick, &summary, error)) {
         return false;
     }
     const Formula *formula = job->query->formula;

@@ -22,10 +22,9 @@ static void add_line(Table *table, const Comparison *comparison, const GArray *m
     double greatest = 0;
     for (guint i = 0; i < marks->len; i++) {
         const Mark *base = &g_array_index(marks, Mark, i);
+        const Mark *run = marks_find(comparison->member->marks, base->id);
         const double speed =
-            base->kind == kind && !base->host
-                ? comparison_speed(base, marks_find(comparison->member->marks, base->id))
-                : (double)NAN;
+            base->kind == kind && !base->host ? comparison_speed(base, run) : (double)NAN;
         if (!isnan(speed)) {
             g_array_append_val(speeds, speed);
             least = fmin(least, speed);

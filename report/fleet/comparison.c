@@ -8,6 +8,10 @@
 /* On the same operands errors repeat exactly. On others, the largest of a sample moves. */
 #define SAME_OPERANDS_BITS 0.1
 #define OTHER_OPERANDS_BITS 1.5
+#define OTHER_ORDER_BITS 8.0
+
+/* One healthy node launches a third faster than another. */
+#define LAUNCH_BOUND_BAND 0.5
 
 const char *const comparison_lapse_names[LAPSE_COUNT] = {"slower", "less accurate", "missing"};
 
@@ -86,7 +90,9 @@ static void compare_speed(Comparison *comparison, const Mark *base, const Mark *
 static void compare_accuracy(Comparison *comparison, const Mark *base, const Mark *run,
                              bool same_operands)
 {
-    const double slack = same_operands ? SAME_OPERANDS_BITS : OTHER_OPERANDS_BITS;
+    const double slack = base->unordered ? OTHER_ORDER_BITS
+                         : same_operands ? SAME_OPERANDS_BITS
+                                         : OTHER_OPERANDS_BITS;
     const double bits = figure_of(base, MARK_BITS);
     const double ulps = figure_of(base, MARK_ULPS);
     const double wrong = figure_of(base, MARK_WRONG);
@@ -125,7 +131,14 @@ static int compare_lapses(const void *left, const void *right)
                                 : (a->speed > b->speed) - (a->speed < b->speed);
 }
 
-/* Rows that the host paces say nothing of the device, and other jobs on the node move them. */
+static double band_of(const Baseline *baseline, const Mark *base, const Mark *run)
+{
+    const bool brief =
+        figure_of(base, MARK_LAUNCH_BOUND) > 0 || figure_of(run, MARK_LAUNCH_BOUND) > 0;
+    return brief ? fmax(baseline->band, LAUNCH_BOUND_BAND) : baseline->band;
+}
+
+/* The host's rows say nothing of the device's speed, and other jobs on the node move them. */
 Comparison *comparison_new(const Baseline *baseline, const Member *member)
 {
     Comparison *comparison = g_new(Comparison, 1);
@@ -138,7 +151,7 @@ Comparison *comparison_new(const Baseline *baseline, const Member *member)
         if (base->ok && run && run->ok) {
             const double speed = comparison_speed(base, run);
             if (!base->host && !isnan(speed)) {
-                compare_speed(comparison, base, run, baseline->band);
+                compare_speed(comparison, base, run, band_of(baseline, base, run));
                 g_array_append_val(ratios, speed);
             }
             compare_accuracy(comparison, base, run, baseline->same_operands);

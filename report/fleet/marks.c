@@ -37,10 +37,10 @@ static double flushes(const json_t *record)
     return count;
 }
 
-/* Such as a sum by atomics, whose error is a matter of luck. */
 static bool has_no_fixed_order(const json_t *record)
 {
-    return json_is_false(json_object_get(record, "repeatable"));
+    return json_object_get(record, "distinct") &&
+           json_is_false(json_object_get(record, "repeatable"));
 }
 
 /*
@@ -66,7 +66,7 @@ static Mark mark_of(const json_t *record)
         [MARK_GOPS] = fmax(record_number(record, "gops"), record_number(record, "gcells")),
         [MARK_LATENCY] = record_number(record, "latency_ns"),
         [MARK_SECONDS] = record_number(record, "seconds"),
-        [MARK_BITS] = has_no_fixed_order(record) ? (double)NAN : record_number(record, "bits"),
+        [MARK_BITS] = record_number(record, "bits"),
         [MARK_ULPS] = record_number(record, "max_ulp"),
         [MARK_WRONG] = wrong_results(record),
         [MARK_FLUSHES] = flushes(record),
@@ -74,6 +74,7 @@ static Mark mark_of(const json_t *record)
             json_object_get(record, "fused") ? !record_flag(record, "fused") : (double)NAN,
         [MARK_SPREAD] = fmax(record_number(record, "spread"), least_spread(record)),
         [MARK_LATENCY_SPREAD] = record_number(record, "latency_spread"),
+        [MARK_LAUNCH_BOUND] = record_flag(record, "launch_bound"),
     };
     Mark mark = {
         .id = g_quark_from_string(record_text(record, "id")),
@@ -81,7 +82,8 @@ static Mark mark_of(const json_t *record)
         .ok = record_has(record, "status", "ok"),
         .failed = record_has(record, "status", "failed"),
         .point = !record_has(record, "sweep", ""),
-        .host = rows_is_host(record) || record_flag(record, "launch_bound"),
+        .host = rows_is_host(record),
+        .unordered = has_no_fixed_order(record),
     };
     for (int i = 0; i < MARK_COUNT; i++) {
         mark.figures[i] = (float)(isnan(figures[i]) ? figures[i] : CLAMP(figures[i], -1e38, 1e38));

@@ -15,6 +15,7 @@ typedef enum {
     MARK_UNFUSED,
     MARK_SPREAD,
     MARK_LATENCY_SPREAD,
+    MARK_LAUNCH_BOUND, /* 0 or 1 */
     MARK_COUNT,
 } MarkFigure;
 
@@ -24,7 +25,8 @@ typedef struct {
     bool ok;
     bool failed;
     bool point;                /* of a sweep */
-    bool host;                 /* the host sets its speed, whatever the device */
+    bool host;                 /* it times the host, whatever the device */
+    bool unordered;            /* a sum whose error is partly luck */
     float figures[MARK_COUNT]; /* NaN where there is none */
 } Mark;
 

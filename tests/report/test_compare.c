@@ -98,7 +98,7 @@ TEST(the_hosts_own_speed_does_not_fail_a_card)
     require_contains(outcome.output, "50.0%");
 }
 
-/* The figures that pass are those of two healthy H100s. */
+/* The figures that pass are like those of two healthy H100s. */
 TEST(rows_that_wander_on_a_healthy_card_are_given_room_and_no_more)
 {
     static const struct {
@@ -107,8 +107,13 @@ TEST(rows_that_wander_on_a_healthy_card_are_given_room_and_no_more)
         const char *run;
         int status;
     } cases[] = {
-        {"'suite':'composite','repeatable':false", "9.69,'bits':10.7", "8.81,'bits':7.3", 0},
-        {"'suite':'composite','repeatable':false", "9.69", "8", 1},
+        {"'suite':'composite','distinct':7,'repeatable':false", "9.69,'bits':10.7",
+         "8.81,'bits':7.3", 0},
+        {"'suite':'composite','distinct':7,'repeatable':false", "9.69", "8", 1},
+        {"'suite':'composite','distinct':7,'repeatable':false", "9,'bits':254", "9,'bits':240", 1},
+        {"'suite':'replay'", "9,'bits':24,'repeatable':true", "9,'bits':20,'repeatable':false", 1},
+        {"'suite':'apps'", "77.7", "60,'launch_bound':true", 0},
+        {"'suite':'apps','launch_bound':true", "77.7", "30", 1},
         {"'suite':'composite','repeatable':true", "9.69", "8.81", 1},
         {"'suite':'composite','repeatable':true", "9,'bits':10.7", "9,'bits':7.3", 1},
         {"'suite':'apps','launch_bound':true", "77.7,'bits':7.4", "60,'bits':7.4", 0},
@@ -130,6 +135,20 @@ TEST(rows_that_wander_on_a_healthy_card_are_given_room_and_no_more)
             write_run(folder, side ? "run" : "base", "Card", g_strdelimit(row, "'", '"'));
         }
         g_auto(Outcome) outcome = run_in(folder, WORDS("compare", "base", "run"), cases[i].status);
+    }
+}
+
+TEST(a_row_is_launch_bound_if_it_is_in_most_of_the_baselines)
+{
+    static const char *const names[] = {"base/a", "base/b", "base/c"};
+    for (size_t odd = 0; odd < G_N_ELEMENTS(names); odd++) {
+        g_autofree char *folder = scratch_folder();
+        for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+            write_run(folder, names[i], "Card",
+                      i == odd ? FMA "\"gops\":10,\"launch_bound\":true}\n" : FMA "\"gops\":10}\n");
+        }
+        write_card(folder, "run", 7);
+        g_auto(Outcome) outcome = run_in(folder, WORDS("compare", "base", "run"), 1);
     }
 }
 
@@ -228,6 +247,7 @@ RUN_TESTS(cmocka_unit_test(the_bad_card_of_four_fails_and_so_does_one_that_measu
           cmocka_unit_test(each_kind_of_lapse_is_named_and_noise_is_not_one),
           cmocka_unit_test(the_hosts_own_speed_does_not_fail_a_card),
           cmocka_unit_test(rows_that_wander_on_a_healthy_card_are_given_room_and_no_more),
+          cmocka_unit_test(a_row_is_launch_bound_if_it_is_in_most_of_the_baselines),
           cmocka_unit_test(a_card_with_slow_memory_is_told_from_one_with_slow_arithmetic),
           cmocka_unit_test(a_damaged_foreign_or_newer_file_is_named_with_its_line),
           cmocka_unit_test(of_a_thousand_runs_the_outliers_are_named),
