@@ -9,6 +9,7 @@
 #include "core/text.h"
 
 enum {
+    FONT_SIZE = 13,
     KEY_LINE_PIXELS = 20,
     MARGIN_PIXELS = 130,
     TAIL_BYTES = 32,
@@ -17,6 +18,7 @@ enum {
 };
 
 #define PIXELS_PER_INCH 96.0
+#define LETTER_SHAPE 0.62 /* a wide one's width over the font's size */
 
 /* For an SVG gnuplot only guesses at a text's width, and leaves too much for a long key. */
 #define SVG_SLACK 0.25
@@ -52,9 +54,6 @@ Plot *plot_new(const char *name, const char *title, int width, int height)
         .pending = g_string_new(NULL),
         .least = {HUGE_VAL, HUGE_VAL},
     };
-    g_autofree char *quoted = quote(title);
-    /* gnuplot's own title is centred beside the key, where a long one runs off the left. */
-    plot_set(plot, "set label %s at screen 0.5, screen 1 center offset 0, -1.3", quoted);
     plot_set(plot, "set tmargin 2.8");
     plot_set(plot, "set lmargin 11");
     plot_set(plot, "set border 3 linecolor rgb '#555555'");
@@ -254,6 +253,16 @@ static void append_command(GString *script, const Plot *plot)
     g_string_append(script, "\n\n");
 }
 
+/* gnuplot's own title is centred beside the key, where a long one runs off the left. */
+static void append_title(GString *script, const Plot *plot)
+{
+    g_autofree char *quoted = quote(plot->title);
+    const double size = plot->width / (LETTER_SHAPE * (double)g_utf8_strlen(quoted, -1));
+    g_string_append_printf(
+        script, "set label %s at screen 0.5, screen 1 center offset 0, -1.3 font ',%d'\n", quoted,
+        (int)fmin(size, FONT_SIZE));
+}
+
 bool plot_write(const Plot *plot, const char *folder, GError **error)
 {
     const int height = MAX(plot->height, MARGIN_PIXELS + KEY_LINE_PIXELS * plot->key_entries);
@@ -263,10 +272,11 @@ bool plot_write(const Plot *plot, const char *folder, GError **error)
     g_string_append_printf(
         script,
         "set encoding utf8\n"
-        "set terminal svg size %d,%d noenhanced font 'Helvetica,13' background 'white'\n"
+        "set terminal svg size %d,%d noenhanced font 'Helvetica,%d' background 'white'\n"
         "set output '%s.svg'\n%sset key width %g\n",
-        plot->width, height, plot->name, plot->settings->str,
+        plot->width, height, FONT_SIZE, plot->name, plot->settings->str,
         -SVG_SLACK * MAX(plot->key_letters - SHORT_KEY_LETTERS, 0));
+    append_title(script, plot);
     append_command(script, plot);
     g_string_append_printf(
         script,

@@ -31,7 +31,7 @@ every_figure_has_its_labels_and_its_files() {
         while read -r label; do
             grep -qF ">$label<" "${script%.gp}.svg"
             count=$((count + 1))
-        done < <(sed -n "s/^set x\?label '\(.*\)'.*/\1/p" "$script")
+        done < <(sed -n "s/^set x\?label '\([^']*\)'.*/\1/p" "$script")
     done
     [ $count -ge 30 ]
     grep -o 'href="figures/[^"]*' run/report.html | cut -d'"' -f2 >linked
@@ -51,7 +51,10 @@ the_page_fits_a_phone_and_a_desktop() {
 
 so_does_that_of_a_whole_gpu() {
     need_browser
-    fpmap report "$SAMPLE" --out sample >table
+    # Under a name that is too long for any title.
+    mkdir sample
+    sed '1s/HBM3/HBM3 SXM5 MIG 7g.80gb, NODE GPU-WORKER-0042/' "$SAMPLE/results.jsonl" >sample/results.jsonl
+    fpmap report sample >table
     inspect sample
     grep -q 'at 360: 1[0-9][0-9] figures' inspected
     awk '/fault:/ { exit 1 }' inspected
