@@ -53,8 +53,15 @@ so_does_that_of_a_whole_gpu() {
     need_browser
     # Under a name that is too long for any title.
     mkdir sample
-    sed '1s/HBM3/HBM3 SXM5 MIG 7g.80gb, NODE GPU-WORKER-0042/' "$SAMPLE/results.jsonl" >sample/results.jsonl
+    sed '1s/H100 80GB HBM3/GH200 GRACE HOPPER SUPERCHIP WITH HBM3E MEMORY ON NODE GPU-WORKER-0042/' \
+        "$SAMPLE/results.jsonl" >sample/results.jsonl
     fpmap report sample >table
+    # What would crowd a figure, or leave it empty, is only in the tables.
+    grep -q '^# f32 tree' sample/figures/workload-sum.dat
+    awk '/in-order/ { exit 1 }' sample/figures/workload-sum.dat
+    ls sample/figures/{binades-div,binades-j0,math-div}.svg
+    [ ! -e sample/figures/binades-f64-div.svg ]
+    [ ! -e sample/figures/math-j0.svg ]
     inspect sample
     grep -q 'at 360: 1[0-9][0-9] figures' inspected
     awk '/fault:/ { exit 1 }' inspected

@@ -72,6 +72,8 @@ TEST(fixed_work_is_timed_past_its_cold_start_and_within_its_budget)
         require_near(summary.median, times[i], 1e-9 * times[i]);
         require_near(summary.spread, 0, 1e-9);
         assert_true(model.runs >= 4 && model.runs * times[i] < 0.2);
+        /* Short runs are sampled in batches, and so are more than there can be samples. */
+        assert_int_equal(model.runs > 2 + effort_standard.max_samples, times[i] <= 1e-4);
     }
 }
 
