@@ -61,7 +61,7 @@ static bool take(void *data, int key, const char *value, GError **error)
     return true;
 }
 
-static void print_tables(const Request *request, const GPtrArray *bases,
+static void print_tables(const Request *request, const GPtrArray *bases, const GArray *marks,
                          const GPtrArray *comparisons)
 {
     g_autofree char *title =
@@ -70,8 +70,8 @@ static void print_tables(const Request *request, const GPtrArray *bases,
     g_autoptr(Table) lapses = survey_lapses(comparisons);
     g_autoptr(Table) verdicts = survey_table(comparisons, title, "");
     if (comparisons->len <= LINEUP_LIMIT) {
-        g_autoptr(Table) breakdown = breakdown_table(bases, comparisons);
-        lineup_print(stdout, bases, comparisons);
+        g_autoptr(Table) breakdown = breakdown_table(marks, comparisons);
+        lineup_print(stdout, marks, comparisons);
         table_print(stdout, breakdown, true);
     }
     table_print(stdout, lapses, true);
@@ -137,9 +137,10 @@ bool compare_command(int argc, char **argv, GError **error)
         return FAIL(error, FAULT_CHECK, "%s holds no measurement, so it is no baseline",
                     (char *)base_path->pdata[0]);
     }
-    g_autoptr(GPtrArray) comparisons = survey_against(bases, members, request.band);
+    g_autoptr(GArray) marks = survey_median(bases);
+    g_autoptr(GPtrArray) comparisons = survey_against(bases, marks, members, request.band);
     if (!request.json) {
-        print_tables(&request, bases, comparisons);
+        print_tables(&request, bases, marks, comparisons);
     }
     return conclude(&request, comparisons, error);
 }

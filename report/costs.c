@@ -105,8 +105,8 @@ Table *costs_table(const Run *run)
     Table *table =
         table_new("What each format costs, in times f32's time",
                   "Measured, for one unit of the same work on the whole device, against f32 on the "
-                  "problem nearest in size; below 1 "
-                  "is faster than f32. Bits are the significand's: 10 bits are 3 digits.",
+                  "problem nearest in size; below 1 is faster than f32. Bits are the "
+                  "significand's: 10 bits are 3 digits.",
                   columns);
 
     g_auto(Rows) all;

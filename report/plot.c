@@ -143,8 +143,7 @@ static Figure tic_text(double value, double least, double greatest, bool terse)
     return figure;
 }
 
-/* At powers of the base; and where an axis has about two decades or less, at 2 and 5 times them
- * too. */
+/* At powers of the base; and on an axis of about two decades, at 2 and 5 times them too. */
 static GArray *list_tics(double first, double last, int base, int limit)
 {
     static const double multiples[] = {1, 2, 5};

@@ -1,6 +1,7 @@
 #include "study/timing.h"
 
 #include <math.h>
+#include <omp.h>
 
 enum {
     TRIP_LIMIT = 1 << 29,
@@ -17,11 +18,6 @@ enum {
 #define WARMING_SECONDS 0.03
 #define LAUNCH_SECONDS 8e-6 /* a slow host's, for a kernel or for an event */
 #define BOUND_MARGIN 1.01
-
-static double now(void)
-{
-    return 1e-6 * (double)g_get_monotonic_time();
-}
 
 bool timing_calibrate(Timed timed, double target, int *trips, double *seconds, GError **error)
 {
@@ -71,9 +67,9 @@ bool timing_sample(Timed timed, int trips, const Effort *effort, Summary *summar
 /* `cost` has what the stopwatch leaves out, such as putting the inputs back. */
 static bool run_at_cost(Timed timed, double *seconds, double *cost, GError **error)
 {
-    const double start = now();
+    const double start = omp_get_wtime();
     const bool ran = timed.run(timed.data, 1, seconds, error);
-    *cost = fmax(now() - start, *seconds);
+    *cost = fmax(omp_get_wtime() - start, *seconds);
     return ran;
 }
 
@@ -117,9 +113,9 @@ bool timing_fixed(Timed timed, const Effort *effort, Summary *summary, GError **
 
 bool timing_warm(Timed timed, double seconds, GError **error)
 {
-    const double end = now() + WARMING_SECONDS;
+    const double end = omp_get_wtime() + WARMING_SECONDS;
     bool ran = true;
-    while (ran && now() + seconds < end) {
+    while (ran && omp_get_wtime() + seconds < end) {
         ran = timed.run(timed.data, 1, &seconds, error);
     }
     return ran;

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "core/statistics.h"
-#include "report/fleet/survey.h"
+#include "report/fleet/comparison.h"
 
 static size_t count_slower(const Comparison *comparison, const GArray *marks, GQuark kind)
 {
@@ -22,9 +22,11 @@ static void add_line(Table *table, const Comparison *comparison, const GArray *m
     double greatest = 0;
     for (guint i = 0; i < marks->len; i++) {
         const Mark *base = &g_array_index(marks, Mark, i);
-        const Mark *run = marks_find(comparison->member->marks, base->id);
+        if (base->kind != kind || base->host) {
+            continue;
+        }
         const double speed =
-            base->kind == kind && !base->host ? comparison_speed(base, run) : (double)NAN;
+            comparison_speed(base, marks_find(comparison->member->marks, base->id));
         if (!isnan(speed)) {
             g_array_append_val(speeds, speed);
             least = fmin(least, speed);
@@ -45,7 +47,7 @@ static void add_line(Table *table, const Comparison *comparison, const GArray *m
     table_cell(table, "%zu", count_slower(comparison, marks, kind));
 }
 
-Table *breakdown_table(const GPtrArray *bases, const GPtrArray *comparisons)
+Table *breakdown_table(const GArray *marks, const GPtrArray *comparisons)
 {
     static const Column columns[] = {
         {"run", CELL_TEXT},       {"work", CELL_TEXT},
@@ -54,7 +56,6 @@ Table *breakdown_table(const GPtrArray *bases, const GPtrArray *comparisons)
         {"slower", CELL_NUMBER},  {0},
     };
     Table *table = table_new("Speed over the base's, by kind of work", "", columns);
-    g_autoptr(GArray) marks = survey_median(bases);
     g_autoptr(GPtrArray) kinds = g_ptr_array_new();
     for (guint i = 0; i < marks->len; i++) {
         const char *kind = g_quark_to_string(g_array_index(marks, Mark, i).kind);

@@ -4,7 +4,7 @@
 
 #include "report/table.h"
 
-/* It has no lines if the runs hold one kind of work. */
-Table *breakdown_table(const GPtrArray *bases, const GPtrArray *comparisons);
+/* Of the baseline's Marks and its Comparisons. It has no lines for a single kind of work. */
+Table *breakdown_table(const GArray *marks, const GPtrArray *comparisons);
 
 #endif

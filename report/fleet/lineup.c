@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "core/text.h"
-#include "report/fleet/survey.h"
+#include "report/table.h"
 
 enum {
     BASE_COLUMNS = 3,
@@ -42,7 +42,7 @@ static void add_line(Table *table, const Mark *base, const GPtrArray *comparison
     }
 }
 
-void lineup_print(FILE *output, const GPtrArray *bases, const GPtrArray *comparisons)
+void lineup_print(FILE *output, const GArray *marks, const GPtrArray *comparisons)
 {
     Column columns[BASE_COLUMNS + RUN_COLUMNS * LINEUP_LIMIT + 1] = {
         {"row", CELL_TEXT}, {"base Gop/s", CELL_NUMBER}, {"bits", CELL_NUMBER}};
@@ -57,7 +57,6 @@ void lineup_print(FILE *output, const GPtrArray *bases, const GPtrArray *compari
         own[2] = (Column){"", CELL_TEXT};
     }
     g_autoptr(Table) table = table_new("Each run's rate over the base's", "", columns);
-    g_autoptr(GArray) marks = survey_median(bases);
     for (guint i = 0; i < marks->len; i++) {
         const Mark *base = &g_array_index(marks, Mark, i);
         bool shown = !base->point;

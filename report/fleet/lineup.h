@@ -10,7 +10,7 @@ enum {
     LINEUP_LIMIT = 4
 };
 
-/* Of an array of Members and one of Comparisons. It leaves out sweeps' points that all pass. */
-void lineup_print(FILE *output, const GPtrArray *bases, const GPtrArray *comparisons);
+/* Of the baseline's Marks and its Comparisons. It leaves out sweeps' points that all pass. */
+void lineup_print(FILE *output, const GArray *marks, const GPtrArray *comparisons);
 
 #endif

@@ -30,9 +30,9 @@ GArray *survey_median(const GPtrArray *members)
     return marks_median(all);
 }
 
-GPtrArray *survey_against(const GPtrArray *bases, const GPtrArray *members, double band)
+GPtrArray *survey_against(const GPtrArray *bases, const GArray *marks, const GPtrArray *members,
+                          double band)
 {
-    g_autoptr(GArray) marks = survey_median(bases);
     GPtrArray *comparisons = new_comparisons(members->len);
     for (guint i = 0; i < members->len; i++) {
         const Baseline baseline = {marks, band,

@@ -8,9 +8,9 @@
 /* The median marks of the Members that measured anything. */
 GArray *survey_median(const GPtrArray *members);
 
-/* Each returns an array of Comparisons, one for each member. Several bases count as their median.
- */
-GPtrArray *survey_against(const GPtrArray *bases, const GPtrArray *members, double band);
+/* Each returns an array of Comparisons, one for each member. `marks` is the bases' median. */
+GPtrArray *survey_against(const GPtrArray *bases, const GArray *marks, const GPtrArray *members,
+                          double band);
 GPtrArray *survey_among(const GPtrArray *members);
 
 /* Whether any two of the runs are alike. */

@@ -239,8 +239,7 @@ static void draw_double(Plot *plot, const Rows *rows, const char *name G_GNUC_UN
 const FigureKind math_figures[] = {
     {"math f32", "Error of the f32 math functions",
      "To the left is more accurate, and 0.5 is correct rounding; the scale is squeezed past 8. "
-     "Functions that every "
-     "implementation gets right are left out.",
+     "Functions that every implementation gets right are left out.",
      false, draw_single},
     {"math f64", "Error of the f64 math functions",
      "As for f32. These errors come from a search, so the true ones may lie further right.", false,

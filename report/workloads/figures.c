@@ -84,6 +84,7 @@ static bool is_serial(const Rows *rows, const json_t *row)
 
 static void draw_tradeoff(Plot *plot, const Rows *rows, const char *name)
 {
+    g_autoptr(GPtrArray) answers = traits_answers(rows, name);
     g_autoptr(GPtrArray) front = traits_front(rows, name);
     g_autoptr(GPtrArray) methods = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; front->len > 1 && i < front->len; i++) {
@@ -92,11 +93,10 @@ static void draw_tradeoff(Plot *plot, const Rows *rows, const char *name)
     const bool has_front = front_draw(plot);
     const json_t *last = NULL;
     bool mixed = false;
-    for (guint i = 0; i < rows->rows->len; i++) {
-        const json_t *row = traits_comparable(rows, rows->rows->pdata[i]);
-        if (!record_has(row, "name", name) || !traits_has_answer(row) ||
-            ((is_needless(rows, row) || is_serial(rows, row)) &&
-             !g_ptr_array_find(front, row, NULL))) {
+    for (guint i = 0; i < answers->len; i++) {
+        const json_t *row = answers->pdata[i];
+        if ((is_needless(rows, row) || is_serial(rows, row)) &&
+            !g_ptr_array_find(front, row, NULL)) {
             continue;
         }
         const json_t *params = json_object_get(row, "params");

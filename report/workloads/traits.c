@@ -49,15 +49,12 @@ bool traits_has_answer(const json_t *row)
 /* Where ranges are different problems, the front is that of the hardest, which comes last. */
 GPtrArray *traits_front(const Rows *rows, const char *name)
 {
+    g_autoptr(GPtrArray) answers = traits_answers(rows, name);
     g_autoptr(GPtrArray) candidates = g_ptr_array_new();
-    const char *range = NULL;
-    for (guint i = rows->rows->len; i-- > 0;) {
-        const json_t *row = traits_comparable(rows, rows->rows->pdata[i]);
-        if (record_has(row, "name", name) && traits_has_answer(row)) {
-            range = range ? range : param_of(row, "range");
-            if (g_str_equal(param_of(row, "range"), range)) {
-                g_ptr_array_insert(candidates, 0, (json_t *)row);
-            }
+    for (guint i = 0; i < answers->len; i++) {
+        const char *hardest = param_of(answers->pdata[answers->len - 1], "range");
+        if (g_str_equal(param_of(answers->pdata[i], "range"), hardest)) {
+            g_ptr_array_add(candidates, answers->pdata[i]);
         }
     }
     return front_of(candidates, (Merit){rows_gops, rows_bits, .step = 0.5, .least = 0.5});
@@ -104,12 +101,20 @@ const json_t *traits_nearest(const Rows *rows, const json_t *row, const json_t *
     return nearest;
 }
 
-const json_t *traits_comparable(const Rows *rows, const json_t *row)
+GPtrArray *traits_answers(const Rows *rows, const char *name)
 {
+    GPtrArray *answers = g_ptr_array_new();
+    const json_t *first = NULL;
     for (guint i = 0; i < rows->rows->len; i++) {
-        if (record_has(rows->rows->pdata[i], "name", record_text(row, "name"))) {
-            return traits_nearest(rows, row, rows->rows->pdata[i]);
+        const json_t *row = rows->rows->pdata[i];
+        if (!record_has(row, "name", name)) {
+            continue;
+        }
+        first = first ? first : row;
+        const json_t *nearest = traits_nearest(rows, row, first);
+        if (traits_has_answer(nearest)) {
+            g_ptr_array_add(answers, (json_t *)nearest);
         }
     }
-    return row;
+    return answers;
 }

@@ -31,7 +31,7 @@ GPtrArray *traits_sweep(const Rows *rows, const json_t *row, const char *paramet
  */
 const json_t *traits_nearest(const Rows *rows, const json_t *row, const json_t *other);
 
-/* The same, for the size of its workload's first row. The front is made of these. */
-const json_t *traits_comparable(const Rows *rows, const json_t *row);
+/* A name's rows that have an answer, each at the size nearest to its first row's. */
+GPtrArray *traits_answers(const Rows *rows, const char *name);
 
 #endif
