@@ -5,7 +5,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/command.h"
 #include "core/progress.h"
+#include "core/text.h"
 #include "core/version.h"
 
 enum {
@@ -193,4 +195,77 @@ char *run_describe_failures(const Run *run)
         }
     }
     return NULL;
+}
+
+static bool has_suite(const GPtrArray *results, const char *suite)
+{
+    for (guint i = 0; i < results->len; i++) {
+        if (record_has(results->pdata[i], "suite", suite)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A header has the number of rows that were planned, but not their ids. */
+static void describe_unreached(GString *text, const Run *run, const GPtrArray *results)
+{
+    const double planned = record_number(run->header, "planned");
+    if (!(planned > results->len)) {
+        return;
+    }
+    const json_t *suites = json_object_get(json_object_get(run->header, "options"), "suites");
+    g_autoptr(GString) absent = g_string_new(NULL);
+    for (size_t i = 0; i < json_array_size(suites); i++) {
+        const char *suite = json_string_value(json_array_get(suites, i));
+        if (suite && !has_suite(results, suite)) {
+            text_list_add(absent, suite);
+        }
+    }
+    g_string_append_printf(text, "%s of %s measurements were never made",
+                           text_count(planned - results->len).text, text_count(planned).text);
+    if (results->len > 0) {
+        g_string_append_printf(text, " (it stops after %s%s%s)",
+                               record_text(results->pdata[results->len - 1], "id"),
+                               absent->len > 0 ? ", and has nothing of " : "", absent->str);
+    }
+}
+
+static void describe_disturbed(GString *text, const GPtrArray *results)
+{
+    const json_t *first = NULL;
+    double count = 0;
+    for (guint i = 0; i < results->len; i++) {
+        if (record_flag(results->pdata[i], "disturbed")) {
+            first = first ? first : results->pdata[i];
+            count++;
+        }
+    }
+    if (first) {
+        g_string_append_printf(
+            text, "%sanother process on the GPU disturbed %s measurement%s (the first is %s)",
+            text->len > 0 ? ", and " : "", text_count(count).text, count == 1 ? "" : "s",
+            record_text(first, "id"));
+    }
+}
+
+char *run_describe_missing(const Run *run)
+{
+    g_autoptr(GPtrArray) results = run_results(run);
+    g_autoptr(GString) text = g_string_new(NULL);
+    describe_unreached(text, run, results);
+    describe_disturbed(text, results);
+    return text->len > 0 ? text_one_line(text->str) : NULL;
+}
+
+char *run_resume_command(const Run *run)
+{
+    const char *command = record_text(run->header, "command");
+    g_autofree char *folder = g_path_get_dirname(run->path);
+    g_autofree char *quoted = command_quote(folder);
+    const bool has_folder = strstr(command, " --out");
+    g_autofree char *text = g_strconcat(*command ? command : "fpmap run",
+                                        has_folder ? "" : " --out ", has_folder ? "" : quoted,
+                                        strstr(command, " --resume") ? "" : " --resume", NULL);
+    return text_one_line(text);
 }

@@ -34,4 +34,14 @@ size_t run_count(const Run *run, const char *status);
 /* "3 of 792 measurements failed; the first is ID: REASON", or NULL if none did. */
 char *run_describe_failures(const Run *run);
 
+/*
+ * What a run lacks of the work that it set out to do, or NULL if it lacks nothing: the rows that it
+ * never reached, and those that another process on the GPU disturbed. It reads as a clause, such as
+ * "1,203 of 2,605 measurements were never made (it stops after ...)".
+ */
+char *run_describe_missing(const Run *run);
+
+/* The command that began the run, with what makes it measure the rest. */
+char *run_resume_command(const Run *run);
+
 #endif

@@ -122,7 +122,33 @@ TEST(a_refused_resume_changes_nothing)
     assert_string_equal(after, text);
 }
 
-RUN_TESTS(cmocka_unit_test(an_id_does_not_depend_on_the_order_of_its_params),
+TEST(an_unfinished_run_says_what_it_lacks_and_how_to_finish)
+{
+    static const char start[] =
+        "{\"kind\":\"run\",\"schema\":1,\"planned\":2,\"command\":\"fpmap run\","
+        "\"options\":{\"suites\":[\"s\",\"t\"]}}\n" RESULT("a", "ok") "\n";
+    static const char *const cases[][2] = {
+        {"", "1 of 2 measurements were never made (it stops after a, and has nothing of t)"},
+        {RESULT("b", "failed\",\"disturbed\":true,\"reason\":\""),
+         "another process on the GPU disturbed 1 measurement (the first is b)"},
+        {RESULT("b", "unsupported"), "nothing"},
+    };
+    g_autofree char *folder = scratch_folder();
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *text = g_strconcat(start, cases[i][0], NULL);
+        scratch_write(folder, RUN_FILE, text);
+        g_autoptr(Run) run = NULL;
+        require_ok(run = run_read(folder, &error));
+        g_autofree char *missing = run_describe_missing(run);
+        g_autofree char *command = run_resume_command(run);
+        assert_string_equal(missing ? missing : "nothing", cases[i][1]);
+        assert_true(g_str_has_prefix(command, "fpmap run --out ") &&
+                    g_str_has_suffix(command, " --resume"));
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(an_unfinished_run_says_what_it_lacks_and_how_to_finish),
+          cmocka_unit_test(an_id_does_not_depend_on_the_order_of_its_params),
           cmocka_unit_test(a_figure_that_is_not_finite_is_left_out),
           cmocka_unit_test(figures_are_written_for_people),
           cmocka_unit_test(a_file_as_an_editor_saves_it_reads_the_same),
