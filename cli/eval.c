@@ -7,7 +7,7 @@
 #include "cli/question.h"
 #include "input/formula/fpcore.h"
 #include "input/formula/infix.h"
-#include "report/verdict/choice.h"
+#include "report/verdict/candidates.h"
 
 enum {
     KEY_CORES = KEY_OWN
@@ -217,22 +217,20 @@ static bool conclude(const Request *request, const Run *run, GError **error)
     rows_init(&rows, run, "eval");
     g_autoptr(GPtrArray) rivals = g_ptr_array_new();
     g_autoptr(GString) sentences = g_string_new(NULL);
-    guint unmet = 0;
-    for (guint i = 0; request->settings.tolerance > 0 && i < question->queries->len; i++) {
+    Verdict verdict = VERDICT_MET;
+    for (guint i = 0;
+         tolerance_is_given(&request->settings.tolerance) && i < question->queries->len; i++) {
         const Query *query = question->queries->pdata[i];
-        g_ptr_array_extend_and_steal(rivals, verdict_rows(&rows, query->name));
+        g_ptr_array_extend_and_steal(rivals, candidates_of(&rows, query->name));
         if (i + 1 >= question->typed->len && !query->refusal) {
             g_string_append_c(sentences, '\n');
-            verdict_state(sentences, rivals);
-            unmet += !verdict_choose(rivals);
+            candidates_state(sentences, rivals);
+            verdict = verdict_of_both(verdict, candidates_verdict(rivals));
         }
         g_ptr_array_set_size(rivals, i + 1 < question->typed->len ? (gint)rivals->len : 0);
     }
     output_verdict(sentences->str, request->json);
-    if (unmet > 0 && question->cores->len > 1) {
-        return FAIL(error, FAULT_CHECK, "for %u of the cores no format meets the tolerance", unmet);
-    }
-    return unmet == 0 || FAIL(error, FAULT_CHECK, "no format meets the tolerance");
+    return verdict_conclude(verdict, error);
 }
 
 /* A formula may start with a minus, which a space before it keeps from being an option. */

@@ -165,7 +165,7 @@ static bool check_question(const Request *request, GError **error)
 {
     Question *question = request->own;
     question->inquiry.seed = request->settings.seed;
-    question->inquiry.tolerance = request->settings.tolerance;
+    question->inquiry.tolerance = request->settings.tolerance.relative;
     if (request->device && !g_regex_match_simple("^(cuda|opencl)(:[0-9]{1,4})?\\z", request->device,
                                                  G_REGEX_RAW | G_REGEX_CASELESS, 0)) {
         return FAIL(error, FAULT_INPUT, "a replay's --device is cuda:N or opencl:N, not '%.80s'",

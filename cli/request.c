@@ -1,5 +1,7 @@
 #include "cli/request.h"
 
+#include <float.h>
+
 #include "cli/suites.h"
 #include "core/command.h"
 #include "device/catalog.h"
@@ -32,6 +34,10 @@ static const struct argp_option options[] = {
     {"tolerance", KEY_TOLERANCE, "T", 0,
      "The true relative residual that a solver must reach (default: 1e-6)", 1},
     {"condition", KEY_CONDITION, "C", 0, "Of the made-up sums and dot products (default: 1e3)", 1},
+    {"atol", KEY_ATOL, "A", 0,
+     "The absolute error that you accept: a value passes within A + T*|reference| (default: 0)", 1},
+    {"norm", KEY_NORM, NULL, 0,
+     "Judge an array by its largest difference over its largest value, and not value by value", 1},
 };
 
 static bool take_switch(bool *on, const char *option, const char *value, GError **error)
@@ -96,7 +102,14 @@ static bool take(void *data, int key, const char *value, GError **error)
     case KEY_ACCUM:
         return take_accums(settings->accums, value, error);
     case KEY_TOLERANCE:
-        return request_take_number(&settings->tolerance, "--tolerance", value, 1e-300, 0.5, error);
+        return request_take_number(&settings->tolerance.relative, "--tolerance", value,
+                                   TOLERANCE_LEAST, 0.5, error);
+    case KEY_ATOL:
+        return request_take_number(&settings->tolerance.absolute, "--atol", value, 0, DBL_MAX,
+                                   error);
+    case KEY_NORM:
+        settings->tolerance.normwise = true;
+        return true;
     case KEY_CONDITION:
         return request_take_number(&settings->condition, "--condition", value, 1, 1e100, error);
     case KEY_QUICK:

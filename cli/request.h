@@ -23,6 +23,8 @@ typedef enum {
     KEY_ACCUM,
     KEY_TOLERANCE,
     KEY_CONDITION,
+    KEY_ATOL,
+    KEY_NORM,
     KEY_OWN, /* a command's own options start here */
 } Key;
 

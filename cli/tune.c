@@ -5,7 +5,7 @@
 #include "cli/question.h"
 #include "cli/tuner.h"
 #include "core/progress.h"
-#include "report/verdict/choice.h"
+#include "report/verdict/candidates.h"
 
 enum {
     KEY_KERNEL = KEY_OWN,
@@ -154,7 +154,7 @@ static bool check_question(const Request *request, GError **error)
     if (threads > BLOCK_LIMIT) {
         return FAIL(error, FAULT_INPUT, "--block may have up to %d threads", BLOCK_LIMIT);
     }
-    if (question->header && request->settings.tolerance == 0) {
+    if (question->header && request->settings.tolerance.relative == 0) {
         return FAIL(error, FAULT_INPUT, "--emit needs --tolerance, to choose by");
     }
     question->kernel.shared = (size_t)(question->shared > 0 ? question->shared : threads);
@@ -225,10 +225,10 @@ static bool conclude(const Request *request, const Run *run, GError **error)
     const Question *question = request->own;
     g_auto(Rows) rows;
     rows_init(&rows, run, "tune");
-    g_autoptr(GPtrArray) own = verdict_rows(&rows, NULL);
-    const json_t *chosen = verdict_choose(own);
-    g_autoptr(GString) verdict = g_string_new(request->settings.tolerance > 0 ? "\n" : "");
-    verdict_state(verdict, own);
+    g_autoptr(GPtrArray) own = candidates_of(&rows, NULL);
+    const json_t *chosen = candidates_choose(own);
+    g_autoptr(GString) verdict = g_string_new(request->settings.tolerance.relative > 0 ? "\n" : "");
+    candidates_state(verdict, own);
     output_verdict(verdict->str, request->json);
     bool ran = false;
     for (guint i = 0; i < own->len; i++) {
@@ -238,7 +238,7 @@ static bool conclude(const Request *request, const Run *run, GError **error)
         return FAIL(error, FAULT_RUN, "no assignment ran: %s",
                     record_text(own->pdata[0], "reason"));
     }
-    if (request->settings.tolerance > 0 && !chosen) {
+    if (request->settings.tolerance.relative > 0 && !chosen) {
         return FAIL(error, FAULT_CHECK, "no assignment that was tried meets the tolerance");
     }
     return !question->header || emit(request, run, chosen, verdict->str + 1, error);

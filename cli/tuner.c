@@ -9,7 +9,7 @@
 #include "core/progress.h"
 #include "device/build.h"
 #include "device/catalog.h"
-#include "report/verdict/choice.h"
+#include "report/verdict/candidates.h"
 
 enum {
     REFERENCE_SPARE_BITS = 64,
@@ -128,7 +128,7 @@ static const json_t *run_reference(Tuning *tuning, int bits, const Execution *ex
 static const json_t *settle_reference(Tuning *tuning, const Execution *execution, int widest,
                                       GError **error)
 {
-    const double tolerance = tuning->settings->tolerance;
+    const double tolerance = tuning->settings->tolerance.relative;
     const int needed = MAX(widest, tolerance > 0 ? (int)-log2(tolerance) : 0);
     int bits = MIN((needed + REFERENCE_SPARE_BITS + 31) / 32 * 32, REFERENCE_BITS_LIMIT);
     double agreement = 0;
@@ -138,8 +138,8 @@ static const json_t *settle_reference(Tuning *tuning, const Execution *execution
         if (!record || record_flag(record, "settled")) {
             return record;
         }
-        const bool stuck = attempt > 1 && agreement > 0 && verdict_bits(record) < agreement + 8;
-        agreement = verdict_bits(record);
+        const bool stuck = attempt > 1 && agreement > 0 && candidate_bits(record) < agreement + 8;
+        agreement = candidate_bits(record);
         if (stuck || attempt == REFERENCE_ATTEMPTS || 2 * bits > REFERENCE_BITS_LIMIT) {
             FAULT_SET(error, FAULT_CHECK,
                       "there is no reference: %s and %s agree to only %.0f bits of %s. The kernel "
@@ -166,10 +166,10 @@ static GArray *find_leaders(const Tuning *tuning, const Run *run)
 {
     g_auto(Rows) rows;
     rows_init(&rows, run, "tune");
-    g_autoptr(GPtrArray) own = verdict_rows(&rows, NULL);
-    g_autoptr(GPtrArray) best = verdict_front(own);
-    const json_t *chosen = verdict_choose(own);
-    chosen = chosen ? chosen : verdict_most_accurate(own);
+    g_autoptr(GPtrArray) own = candidates_of(&rows, NULL);
+    g_autoptr(GPtrArray) best = candidates_front(own);
+    const json_t *chosen = candidates_choose(own);
+    chosen = chosen ? chosen : candidates_most_accurate(own);
     if (chosen) {
         g_ptr_array_insert(best, 0, (json_t *)chosen);
     }
@@ -224,7 +224,7 @@ static bool run_search(Tuning *tuning, Search *search, const Execution *executio
 bool tuner_run(Tuning *tuning, const Execution *execution, double budget, GError **error)
 {
     const double deadline = now() + budget;
-    const double tolerance = tuning->settings->tolerance;
+    const double tolerance = tuning->settings->tolerance.relative;
     g_auto(Search) search;
     search_init(&search,
                 settings_formats(tuning->settings, tolerance > 0 && tolerance < TOLERANCE_OF_PAIRS

@@ -36,7 +36,7 @@ static bool is_same(mpfr_srcptr a, mpfr_srcptr b)
     return mpfr_equal_p(a, b) && !mpfr_signbit(a) == !mpfr_signbit(b);
 }
 
-static void measure_error(Judge *judge, mpfr_srcptr result, Verdict *verdict)
+static void measure_error(Judge *judge, mpfr_srcptr result, Judgement *judgement)
 {
     mpfr_ptr error = judge->scratch;
     mpfr_sub(error, result, judge->truth, MPFR_RNDN);
@@ -46,29 +46,29 @@ static void measure_error(Judge *judge, mpfr_srcptr result, Verdict *verdict)
     }
     const Format *format = judge->format;
     long last_place = format_least_exponent(format);
-    verdict->bits = 0;
+    judgement->bits = 0;
     if (!mpfr_zero_p(judge->truth)) {
         long error_exponent = 0;
         long truth_exponent = 0;
         const double ratio = mpfr_get_d_2exp(&error_exponent, error, MPFR_RNDN) /
                              mpfr_get_d_2exp(&truth_exponent, judge->truth, MPFR_RNDN);
-        verdict->bits = fmax((double)(truth_exponent - error_exponent) - log2(fabs(ratio)), 0);
+        judgement->bits = fmax((double)(truth_exponent - error_exponent) - log2(fabs(ratio)), 0);
         /* mpN has no subnormals: below its range the spacing is its smallest number. */
         const bool graded = format->encoding != ENCODING_LIMBS || truth_exponent <= last_place;
         last_place =
             graded ? MAX(last_place, truth_exponent - format->bits) : truth_exponent - format->bits;
     }
     mpfr_div_2si(error, error, last_place, MPFR_RNDN);
-    verdict->ulps = mpfr_get_d(error, MPFR_RNDZ);
+    judgement->ulps = mpfr_get_d(error, MPFR_RNDZ);
 }
 
-Verdict judge_result(Judge *judge, const Operation *operation, const mpfr_srcptr *operands,
-                     mpfr_srcptr result)
+Judgement judge_result(Judge *judge, const Operation *operation, const mpfr_srcptr *operands,
+                       mpfr_srcptr result)
 {
     return judge_against(judge, operation->exact(judge->truth, operands, MPFR_RNDZ), result);
 }
 
-Verdict judge_against(Judge *judge, int ternary, mpfr_srcptr result)
+Judgement judge_against(Judge *judge, int ternary, mpfr_srcptr result)
 {
     round_to_odd(judge->truth, ternary);
     mpfr_ptr nearest = judge->scratch;
@@ -77,7 +77,7 @@ Verdict judge_against(Judge *judge, int ternary, mpfr_srcptr result)
 
     const bool same = is_same(result, nearest);
     const bool finite = mpfr_number_p(result) && mpfr_number_p(nearest);
-    Verdict verdict = {
+    Judgement judgement = {
         .wrong = !same && (!finite || (mpfr_zero_p(result) && mpfr_zero_p(nearest))),
         .misrounded = !same && judge->format->encoding != ENCODING_PAIR,
         .in_range =
@@ -86,9 +86,9 @@ Verdict judge_against(Judge *judge, int ternary, mpfr_srcptr result)
         .bits = finite || same ? HUGE_VAL : 0,
     };
     if (finite) {
-        measure_error(judge, result, &verdict);
+        measure_error(judge, result, &judgement);
     }
-    return verdict;
+    return judgement;
 }
 
 Tally tally_empty(void)
@@ -96,17 +96,17 @@ Tally tally_empty(void)
     return (Tally){.bits = HUGE_VAL};
 }
 
-void tally_add(Tally *tally, const Verdict *verdict, size_t index)
+void tally_add(Tally *tally, const Judgement *judgement, size_t index)
 {
-    if (tally->count == 0 || verdict->ulps > tally->max_ulp) {
-        tally->max_ulp = verdict->ulps;
+    if (tally->count == 0 || judgement->ulps > tally->max_ulp) {
+        tally->max_ulp = judgement->ulps;
         tally->worst = index;
     }
     tally->count++;
-    tally->wrong += verdict->wrong;
-    tally->misrounded += verdict->misrounded;
-    if (verdict->in_range) {
-        tally->bits = fmin(tally->bits, verdict->bits);
+    tally->wrong += judgement->wrong;
+    tally->misrounded += judgement->misrounded;
+    if (judgement->in_range) {
+        tally->bits = fmin(tally->bits, judgement->bits);
     }
 }
 

@@ -13,7 +13,7 @@ typedef struct {
     bool in_range; /* the truth is zero, or finite and large enough to have all the format's bits */
     double ulps;   /* never in units finer than the format's smallest number */
     double bits;   /* -log2 of the relative error; infinite if there is none */
-} Verdict;
+} Judgement;
 
 /* The worst of many. */
 typedef struct {
@@ -36,14 +36,14 @@ typedef struct {
 void judge_init(Judge *judge, const Format *format, bool flush_to_zero);
 void judge_clear(Judge *judge);
 
-Verdict judge_result(Judge *judge, const Operation *operation, const mpfr_srcptr *operands,
-                     mpfr_srcptr result);
+Judgement judge_result(Judge *judge, const Operation *operation, const mpfr_srcptr *operands,
+                       mpfr_srcptr result);
 
 /* For a caller that has put the truth in `judge->truth`, toward zero, with that ternary value. */
-Verdict judge_against(Judge *judge, int ternary, mpfr_srcptr result);
+Judgement judge_against(Judge *judge, int ternary, mpfr_srcptr result);
 
 Tally tally_empty(void);
-void tally_add(Tally *tally, const Verdict *verdict, size_t index);
+void tally_add(Tally *tally, const Judgement *judgement, size_t index);
 
 /*
  * Sets a record's `bits`, `error_free` and, where a double holds it, `rel_error`, from the log2 of

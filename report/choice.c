@@ -3,9 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-/* Measured rates differ this much from run to run, so within it the more accurate format wins. */
-#define TIE 1.02
-
 static bool has_variant(const Rows *ops, const char *format, const char *variant)
 {
     for (guint i = 0; i < ops->rows->len; i++) {
@@ -17,26 +14,19 @@ static bool has_variant(const Rows *ops, const char *format, const char *variant
     return false;
 }
 
-static bool is_candidate(const Choice *choice, const Prediction *prediction, const char *but)
-{
-    return choice_meets(choice, prediction) && strcmp(prediction->format, but) != 0;
-}
-
 static const Prediction *fastest(const Choice *choice, const char *but)
 {
-    const Prediction *all = (const Prediction *)choice->predictions->data;
-    double least = HUGE_VAL;
+    g_autoptr(GArray) candidates = verdict_candidates();
     for (guint i = 0; i < choice->predictions->len; i++) {
-        least = is_candidate(choice, &all[i], but) ? fmin(least, all[i].nanoseconds) : least;
-    }
-    const Prediction *best = NULL;
-    for (guint i = 0; i < choice->predictions->len; i++) {
-        if (is_candidate(choice, &all[i], but) && all[i].nanoseconds <= TIE * least &&
-            (!best || all[i].bits > best->bits)) {
-            best = &all[i];
+        const Prediction *each = &g_array_index(choice->predictions, Prediction, i);
+        const Candidate candidate = {each,
+                                     choice_meets(choice, each) ? VERDICT_MET : VERDICT_NOT_MET,
+                                     1 / each->nanoseconds, each->bits, rows_width(each->format)};
+        if (strcmp(each->format, but) != 0) {
+            g_array_append_val(candidates, candidate);
         }
     }
-    return best;
+    return verdict_choose(candidates);
 }
 
 static const Prediction *most_accurate(const Choice *choice)

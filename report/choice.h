@@ -3,6 +3,7 @@
 #define REPORT_CHOICE_H
 
 #include "report/prediction.h"
+#include "study/verdict.h"
 
 typedef struct {
     const json_t *mix; /* counts by operation */

@@ -100,9 +100,7 @@ json_t *settings_to_json(const Settings *settings)
     if (settings->accums->len > 0) {
         set_list(options, "accum", settings->accums);
     }
-    if (settings->tolerance > 0) {
-        record_set_number(options, "tolerance", settings->tolerance);
-    }
+    tolerance_record(&settings->tolerance, options);
     if (settings->condition > 0) {
         record_set_number(options, "condition", settings->condition);
     }

@@ -7,6 +7,7 @@
 #include "core/record.h"
 #include "device/program.h"
 #include "formats/format.h"
+#include "reference/tolerance.h"
 
 typedef struct {
     const char *name;
@@ -32,7 +33,7 @@ typedef struct {
     const Effort *effort;
     uint64_t seed;
     CompileModes modes;
-    double tolerance; /* these two are 0 unless they were chosen */
+    Tolerance tolerance; /* these two are 0 unless they were chosen */
     double condition;
 } Settings;
 

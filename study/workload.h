@@ -6,6 +6,7 @@
 #define STUDY_WORKLOAD_H
 
 #include "formats/encoding.h"
+#include "reference/norms.h"
 #include "study/plan.h"
 #include "study/settings.h"
 
@@ -61,28 +62,6 @@ typedef struct {
  */
 bool workload_time(Device *device, const Work *work, const Effort *effort, json_t *record,
                    GError **error);
-
-/* The error of an array: its largest difference from the truth, over the truth's largest size. */
-typedef struct {
-    mpfr_t difference;
-    mpfr_t size;
-    bool overflow; /* some result was infinite or NaN */
-} Norms;
-
-void norms_init(Norms *norms);
-void norms_clear(Norms *norms);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Norms, norms_clear)
-
-void norms_add(Norms *norms, mpfr_srcptr result, mpfr_srcptr truth);
-
-/* Takes in another's, as if its results had been added to this. */
-void norms_merge(Norms *norms, const Norms *other);
-
-/* -log2 of that error: 0 at the least, and infinite if there is none. */
-double norms_bits(const Norms *norms);
-
-/* Sets `bits`, `rel_error` and `error_free`; or for an overflow, `outcome` and no figure. */
-void norms_record(const Norms *norms, const Format *format, json_t *record);
 
 /* Decimal, with enough digits to give that many bits back; or inf, -inf or nan. */
 char *workload_decimal(mpfr_srcptr value, long bits);

@@ -72,7 +72,8 @@ static void plan_precision(Plan *plan, const Precision *precision, const System 
         .shape = cg_shape(precision, device),
         .system = system,
         .side = sides.headline,
-        .tolerance = settings->tolerance > 0 ? settings->tolerance : APP_TOLERANCE,
+        .tolerance =
+            settings->tolerance.relative > 0 ? settings->tolerance.relative : APP_TOLERANCE,
     };
     while (!system && job.side > SMALLEST_SIDE && !sizing_has_room(device, bytes_of(&job))) {
         job.side /= 2;

@@ -69,7 +69,7 @@ static bool judge(const LuSolver *solver, const LuProblem *problem, bool diverge
                     breakdown);
     }
     const LuSizes sizes = lu_judge(problem, &precision->accum, solution, record);
-    const double chosen = precision->settings->tolerance;
+    const double chosen = precision->settings->tolerance.relative;
     const bool met = lu_log_relative_residual(&sizes) <= log2(chosen > 0 ? chosen : APP_TOLERANCE);
     json_object_set_new(record, "tolerance_met", json_boolean(met));
     if (solver->job->refines) {

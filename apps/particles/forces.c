@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "apps/particles/verdict.h"
+#include "apps/particles/judge.h"
 #include "device/mix_bound.h"
 #include "device/target.h"
 
@@ -153,5 +153,5 @@ bool forces_measure(Device *device, const Task *task, json_t *record, GError **e
     record_set_integer(record, "threads", lattice_threads(lattice));
     g_autofree void *results =
         device_download(device, forces.results, results_size(lattice), error);
-    return results && verdict_record(lattice, results, record, error);
+    return results && particles_judge(lattice, results, record, error);
 }

@@ -282,7 +282,6 @@ static bool compare(const Cutout *cutout, const Field *field, const Snapshot *sn
     for (size_t cell = 0; bytes && cell < cutout->cells; cell++) {
         encoding_load(format, value,
                       bytes + (cell / nx * (size_t)field->grid.pitch + cell % nx) * format->size);
-        norms.overflow |= !mpfr_number_p(snapshot->values[cell]);
         norms_add(&norms, value, snapshot->values[cell]);
     }
     mpfr_clear(value);

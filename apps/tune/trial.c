@@ -185,7 +185,7 @@ bool trial_candidate(Device *device, const Task *task, json_t *record, GError **
 {
     const TrialJob *job = task->data;
     const Extent block = job->tuning->block;
-    const double tolerance = job->tuning->settings->tolerance;
+    const double tolerance = job->tuning->settings->tolerance.relative;
     g_auto(Trial) trial = {.device = device, .tuning = job->tuning};
     int resident = 1;
     double bits = 0;
@@ -272,7 +272,7 @@ static bool run_wider(Device *device, const Task *task, GError **error)
 bool trial_reference(Device *device, const Task *task, json_t *record, GError **error)
 {
     const TrialJob *job = task->data;
-    const double tolerance = job->tuning->settings->tolerance;
+    const double tolerance = job->tuning->settings->tolerance.relative;
     g_auto(Trial) trial = {.device = device, .tuning = job->tuning};
     double seconds = 0;
     double bits = 0;

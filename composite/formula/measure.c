@@ -164,7 +164,7 @@ bool formula_measure(Device *device, const Task *task, json_t *record, GError **
                 : NULL;
     if (endless) {
         const Evaluation evaluation = {job->query, &job->format, inputs, results, endless};
-        evaluation_judge(&evaluation, job->settings->tolerance, record);
+        evaluation_judge(&evaluation, job->settings->tolerance.relative, record);
     }
     return endless != NULL;
 }

@@ -67,7 +67,7 @@ static void draw_ordinary(const Instruction *instruction, Random *random, uint64
 
 static bool check_sample(const Instruction *instruction, const Sample *sample, GError **error)
 {
-    if (instruction->approximate ? sample->verdict.bits >= CORRECTNESS_LEAST_BITS
+    if (instruction->approximate ? sample->judgement.bits >= CORRECTNESS_LEAST_BITS
                                  : sample->result == sample->expected) {
         return true;
     }
@@ -88,13 +88,13 @@ bool correctness_measure(Device *device, const InstructionRow *row, json_t *reco
     Tally tally = tally_empty();
     for (guint i = 0; samples && i < samples->len; i++) {
         const Sample *sample = &g_array_index(samples, Sample, i);
-        if (!sample->verdict.in_range || !isfinite(sample->expected)) {
+        if (!sample->judgement.in_range || !isfinite(sample->expected)) {
             continue;
         }
         if (!check_sample(instruction, sample, error)) {
             return false;
         }
-        tally_add(&tally, &sample->verdict, i);
+        tally_add(&tally, &sample->judgement, i);
     }
     if (samples && !instruction->entry->untimed && !type_is_integer(instruction->result.type)) {
         tally_record(&tally, instruction->result.type->bits, record);

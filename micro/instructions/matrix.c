@@ -79,8 +79,8 @@ static bool find_error(const TensorCore *core, json_t *record, GError **error)
     for (guint i = 0; i < dots->len; i++) {
         find_exact(judge.truth, &g_array_index(dots, Dot, i));
         mpfr_set_d(result, g_array_index(dots, Dot, i).result, MPFR_RNDN);
-        const Verdict verdict = judge_against(&judge, 0, result);
-        tally_add(&tally, &verdict, i);
+        const Judgement judgement = judge_against(&judge, 0, result);
+        tally_add(&tally, &judgement, i);
     }
     judge_clear(&judge);
     tally_record(&tally, format.bits, record);

@@ -49,7 +49,7 @@ static void judge_sample(Jury *jury, Sample *sample, const guint8 *results, int 
     }
     type_load(instruction->result.type, jury->result, results, lane);
     sample->result = mpfr_get_d(jury->result, MPFR_RNDN);
-    sample->verdict = judge_against(&jury->judge, find_truth(jury), jury->result);
+    sample->judgement = judge_against(&jury->judge, find_truth(jury), jury->result);
     sample->expected = sample->if_flushed = rounded_truth(jury);
 
     for (int k = 0; k < arity; k++) {

@@ -12,7 +12,7 @@ typedef struct {
     double result;
     double expected;   /* the truth, rounded and clamped as the instruction's name says */
     double if_flushed; /* the same, had subnormal operands been zeros */
-    Verdict verdict;
+    Judgement judgement;
 } Sample;
 
 /* Sets the bits of one sample's operands. */

@@ -62,14 +62,15 @@ Trial oracle_judge(Oracle *oracle, Point point, uint64_t result)
     const Format *format = &oracle->row->format;
     mpfr_srcptr truth = oracle->judge.truth;
     load(format, oracle->value, result);
-    const Verdict verdict = judge_against(&oracle->judge, find_truth(oracle, point), oracle->value);
+    const Judgement judgement =
+        judge_against(&oracle->judge, find_truth(oracle, point), oracle->value);
     const double nearest = encoding_round_word(format, truth, MPFR_RNDN);
     Trial trial = {
         .point = point,
         .sample = {encoding_value(format, point.x), encoding_value(format, point.y),
                    encoding_value(format, result), nearest, ldexp(1, last_place(format, truth)),
-                   verdict.ulps},
-        .right = !verdict.misrounded,
+                   judgement.ulps},
+        .right = !judgement.misrounded,
     };
     if (!trial.right) {
         trial.fault = sample_fault(&trial.sample, ldexp(1, 1 - (int)format->exponent));

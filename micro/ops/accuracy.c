@@ -43,7 +43,7 @@ static void draw_batch(const Batch *batch)
     }
 }
 
-static void judge_batch(const Batch *batch, const guint8 *results, Verdict *verdicts)
+static void judge_batch(const Batch *batch, const guint8 *results, Judgement *judgements)
 {
     const Row *row = batch->row;
     const Format *result_format = &batch->subject->result_format;
@@ -61,7 +61,7 @@ static void judge_batch(const Batch *batch, const guint8 *results, Verdict *verd
                 encoding_load(&row->format, operands.value[k], operand_at(batch, k, i));
             }
             encoding_load(result_format, result, results + i * result_format->size);
-            verdicts[i] = judge_result(&judge, row->operation, operands.view, result);
+            judgements[i] = judge_result(&judge, row->operation, operands.view, result);
         }
         mpfr_clear(result);
         operands_clear(&operands);
@@ -81,8 +81,8 @@ static bool tally_class(const Row *row, const Subject *subject, OperandClass kin
     const size_t wanted =
         row->settings->effort->operands * 256 / (size_t)MAX(row->format.bits, 256);
     const size_t total = operands_count(row->operation, kind, wanted);
-    g_autoptr(GArray) verdicts =
-        g_array_set_size(g_array_new(FALSE, FALSE, sizeof(Verdict)), BATCH);
+    g_autoptr(GArray) judgements =
+        g_array_set_size(g_array_new(FALSE, FALSE, sizeof(Judgement)), BATCH);
     *tally = tally_empty();
     for (size_t first = 0; first < total; first += BATCH) {
         const size_t count = MIN(total - first, BATCH);
@@ -92,16 +92,16 @@ static bool tally_class(const Row *row, const Subject *subject, OperandClass kin
         g_autofree void *results =
             subject->evaluate(subject->data, batch.operands, batch.count, error);
         if (results) {
-            judge_batch(&batch, results, &g_array_index(verdicts, Verdict, 0));
+            judge_batch(&batch, results, &g_array_index(judgements, Judgement, 0));
         }
         g_free(batch.operands);
         if (!results) {
             return false;
         }
         for (size_t i = 0; i < count; i++) {
-            const Verdict *verdict = &g_array_index(verdicts, Verdict, i);
-            if (verdict->in_range || !is_ordinary(kind)) {
-                tally_add(tally, verdict, first + i);
+            const Judgement *judgement = &g_array_index(judgements, Judgement, i);
+            if (judgement->in_range || !is_ordinary(kind)) {
+                tally_add(tally, judgement, first + i);
             }
         }
     }

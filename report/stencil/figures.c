@@ -3,7 +3,7 @@
 #include "report/front.h"
 #include "report/stencil/stencil.h"
 #include "report/style.h"
-#include "report/verdict/choice.h"
+#include "report/verdict/candidates.h"
 
 static bool is_mixed(const json_t *row)
 {
@@ -25,14 +25,14 @@ static Style symbol_of(bool fused, bool mixed, unsigned colour)
 
 static void draw_tradeoff(Plot *plot, const Rows *rows, const char *name)
 {
-    g_autoptr(GPtrArray) own = verdict_rows(rows, name);
+    g_autoptr(GPtrArray) own = candidates_of(rows, name);
     const json_t *last = NULL;
     bool any_fused = false;
     bool any_mixed = false;
     for (guint i = 0; i < own->len; i++) {
         const json_t *row = own->pdata[i];
         const bool fused = record_has(row, "variant", "fused");
-        if (verdict_bits(row) >= 0) {
+        if (candidate_bits(row) >= 0) {
             plot_point(plot, front_place(row), record_number(row, "gcells"));
         }
         if (!plot_series(plot, record_text(row, "id"),
@@ -62,7 +62,7 @@ static void draw_tradeoff(Plot *plot, const Rows *rows, const char *name)
 /* A precision's variants have the same bits, so each has one line, under its best speed. */
 static void draw_growth(Plot *plot, const Rows *rows, const char *name)
 {
-    g_autoptr(GPtrArray) own = verdict_rows(rows, name);
+    g_autoptr(GPtrArray) own = candidates_of(rows, name);
     for (guint i = 0; i < own->len;) {
         const json_t *best = own->pdata[i];
         g_autofree char *precision = stencil_precision_of(best);

@@ -1,7 +1,7 @@
 #include <math.h>
 
 #include "report/stencil/stencil.h"
-#include "report/verdict/choice.h"
+#include "report/verdict/candidates.h"
 
 enum {
     MODELLED_RANK_LIMIT = 64
@@ -35,8 +35,9 @@ static void add_line(Table *table, const json_t *row)
     table_text(table, record_text(params_of(row), "size"));
     table_figure(table, record_number(row, "gcells"));
     table_tenths(table, 100 * share_of_copy(row), "%");
-    table_text(table, record_has(row, "outcome", "") ? verdict_error(row, "rel_error", "bits").text
-                                                     : record_text(row, "outcome"));
+    table_text(table, record_has(row, "outcome", "")
+                          ? candidate_error(row, "rel_error", "bits").text
+                          : record_text(row, "outcome"));
     if (record_has(row, "reference", "MPFR")) {
         table_cell(table, "MPFR, %s steps of %s",
                    text_count(record_number(row, "error_steps")).text,
@@ -135,7 +136,7 @@ static GPtrArray *tabulate(const Rows *rows)
                                        "as it was measured, whichever is longer.",
                                        columns);
     for (guint k = 0; k < rows->names->len; k++) {
-        g_autoptr(GPtrArray) own = verdict_rows(rows, rows->names->pdata[k]);
+        g_autoptr(GPtrArray) own = candidates_of(rows, rows->names->pdata[k]);
         if (own->len > 0) {
             g_ptr_array_add(tables, tabulate_one(own));
         }

@@ -1,6 +1,6 @@
 #include "report/front.h"
 #include "report/style.h"
-#include "report/verdict/choice.h"
+#include "report/verdict/candidates.h"
 #include "report/verdict/verdict.h"
 
 static void add_point(Plot *plot, const json_t *row)
@@ -20,8 +20,8 @@ static bool draw_kind(Plot *plot, const GPtrArray *own, const char *format, bool
 {
     for (guint i = 0; i < own->len; i++) {
         const json_t *row = own->pdata[i];
-        if (record_has(row, "format", format) && verdict_is_mixed(row) == mixed &&
-            verdict_speed(row) > 0 && verdict_bits(row) >= 0) {
+        if (record_has(row, "format", format) && candidate_is_mixed(row) == mixed &&
+            candidate_speed(row) > 0 && candidate_bits(row) >= 0) {
             add_point(plot, row);
         }
     }
@@ -31,7 +31,7 @@ static bool draw_kind(Plot *plot, const GPtrArray *own, const char *format, bool
 static void draw_choice(Plot *plot, const json_t *chosen)
 {
     const Style ring = style_of("points pointtype 4 pointsize 2 linewidth 1.5", STYLE_ALARM_RED);
-    if (chosen && verdict_speed(chosen) > 0) {
+    if (chosen && candidate_speed(chosen) > 0) {
         add_point(plot, chosen);
         plot_series(plot, "chosen", ring.text);
         plot_key(plot, "chosen", ring.text);
@@ -40,8 +40,8 @@ static void draw_choice(Plot *plot, const json_t *chosen)
 
 static void draw_tradeoff(Plot *plot, const Rows *rows, const char *name)
 {
-    g_autoptr(GPtrArray) own = verdict_rows(rows, name);
-    g_autoptr(GPtrArray) front = verdict_front(own);
+    g_autoptr(GPtrArray) own = candidates_of(rows, name);
+    g_autoptr(GPtrArray) front = candidates_front(own);
     for (guint i = 0; i < front->len; i++) {
         add_point(plot, front->pdata[i]);
     }
@@ -61,7 +61,7 @@ static void draw_tradeoff(Plot *plot, const Rows *rows, const char *name)
     if (has_front) {
         front_key(plot);
     }
-    draw_choice(plot, verdict_choose(own));
+    draw_choice(plot, candidates_choose(own));
     plot_label(plot, AXIS_X, "accuracy (correct bits)");
     plot_label(plot, AXIS_Y,
                own->len > 0 && record_has(own->pdata[0], "suite", "tune")
@@ -71,7 +71,7 @@ static void draw_tradeoff(Plot *plot, const Rows *rows, const char *name)
     plot_logarithmic(plot, AXIS_Y, 10);
 }
 
-const FigureKind verdict_figures[] = {
+const FigureKind candidates_figures[] = {
     {"verdict", "Time against accuracy",
      "Lower is faster, and further right is more accurate; a result with no correct bit stands at "
      "1, and one that is not finite is left out. Where a kernel's types differ, the symbol is open "

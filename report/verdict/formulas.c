@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "report/verdict/choice.h"
+#include "report/verdict/candidates.h"
 #include "report/verdict/verdict.h"
 
 enum {
@@ -27,7 +27,7 @@ static void add_largest_error(Table *table, const json_t *row)
                    text_figure(100 * not_finite / record_number(row, "samples")).text);
     } else {
         table_text(table, record_has(row, "outcome", "")
-                              ? verdict_error(row, "rel_error", "bits").text
+                              ? candidate_error(row, "rel_error", "bits").text
                               : record_text(row, "outcome"));
     }
 }
@@ -84,10 +84,10 @@ static void add_line(Table *table, const json_t *row, bool sampled)
     }
     add_largest_error(table, row);
     if (sampled) {
-        table_text(table, verdict_error(row, "median_error", "median_bits").text);
+        table_text(table, candidate_error(row, "median_error", "median_bits").text);
     }
-    table_text(table, verdict_error(row, "input_error", "input_bits").text);
-    table_text(table, verdict_error(row, "arithmetic_error", "arithmetic_bits").text);
+    table_text(table, candidate_error(row, "input_error", "input_bits").text);
+    table_text(table, candidate_error(row, "arithmetic_error", "arithmetic_bits").text);
     table_figure(table, record_number(row, "gops"));
     if (sampled) {
         add_worst_input(table, row);
@@ -179,7 +179,7 @@ static void add_to_summary(Table *summary, const Rows *rows, const char *name)
     for (guint k = 0; k < rows->formats->len; k++) {
         const json_t *row = rows_find(rows, name, rows->formats->pdata[k], "default");
         table_text(summary, record_has(row, "outcome", "")
-                                ? verdict_error(row, "rel_error", "bits").text
+                                ? candidate_error(row, "rel_error", "bits").text
                                 : record_text(row, "outcome"));
     }
 }
@@ -191,7 +191,7 @@ static GPtrArray *tabulate(const Rows *rows)
     g_autoptr(Table) summary = new_summary(rows);
     g_autoptr(Table) refused = table_new("Not run", "", columns);
     for (guint k = 0; k < rows->names->len; k++) {
-        g_autoptr(GPtrArray) own = verdict_rows(rows, rows->names->pdata[k]);
+        g_autoptr(GPtrArray) own = candidates_of(rows, rows->names->pdata[k]);
         if (own->len > 0 && record_has(own->pdata[0], "status", "unsupported")) {
             table_begin_line(refused, "", false);
             table_text(refused, rows->names->pdata[k]);
@@ -229,9 +229,9 @@ static void find_culprits(GString *text, const Rows *rows)
 static void find_choices(GString *text, const Rows *rows)
 {
     for (guint k = 0; k < rows->names->len; k++) {
-        g_autoptr(GPtrArray) own = verdict_rows(rows, rows->names->pdata[k]);
+        g_autoptr(GPtrArray) own = candidates_of(rows, rows->names->pdata[k]);
         g_string_append(text, text->len > 0 ? " " : "");
-        verdict_state(text, own);
+        candidates_state(text, own);
     }
 }
 
@@ -243,6 +243,6 @@ const Part formulas_part = {
     .about = "Each formula in each format, against its exact value from interval arithmetic.",
     .findings = findings,
     .headlines = 1,
-    .figures = verdict_figures,
+    .figures = candidates_figures,
     .tables = tabulate,
 };

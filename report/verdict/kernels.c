@@ -1,7 +1,7 @@
 /* What `fpmap tune` found. */
 #include <math.h>
 
-#include "report/verdict/choice.h"
+#include "report/verdict/candidates.h"
 #include "report/verdict/verdict.h"
 
 enum {
@@ -32,8 +32,9 @@ static void add_line(Table *table, const json_t *row, const json_t *chosen)
         table_text(table, record_text(json_object_get(row, "types"), column->heading));
     }
     table_figure(table, 1e3 * record_number(row, "seconds"));
-    table_text(table, record_has(row, "outcome", "") ? verdict_error(row, "rel_error", "bits").text
-                                                     : record_text(row, "outcome"));
+    table_text(table, record_has(row, "outcome", "")
+                          ? candidate_error(row, "rel_error", "bits").text
+                          : record_text(row, "outcome"));
     table_tenths(table, record_number(row, "bits"), "");
     table_text(table, row == chosen                       ? "met: chosen"
                       : record_flag(row, "tolerance_met") ? "met"
@@ -60,13 +61,13 @@ static void describe_reference(GString *text, const json_t *reference)
                            "which differs from %s by %s",
                            record_text(reference, "format"), record_text(reference, "ran_on"),
                            record_text(reference, "against"),
-                           verdict_error(reference, "rel_error", "bits").text);
+                           candidate_error(reference, "rel_error", "bits").text);
 }
 
 /* The choice may lie just behind the front, being narrower and as good as level with it. */
 static Table *tabulate_front(const GPtrArray *own, const json_t *chosen, const json_t *reference)
 {
-    g_autoptr(GPtrArray) front = verdict_front(own);
+    g_autoptr(GPtrArray) front = candidates_front(own);
     g_autoptr(GString) title = g_string_new(NULL);
     g_string_printf(title, "The Pareto front of %s, among %u assignment%s. ",
                     record_text(reference, "name"), own->len, own->len == 1 ? "" : "s");
@@ -77,7 +78,8 @@ static Table *tabulate_front(const GPtrArray *own, const json_t *chosen, const j
                              own->pdata[0]);
     bool shown = !chosen || g_ptr_array_find(front, chosen, NULL);
     for (guint i = 0; i <= front->len; i++) {
-        if (!shown && (i == front->len || verdict_speed(front->pdata[i]) < verdict_speed(chosen))) {
+        if (!shown &&
+            (i == front->len || candidate_speed(front->pdata[i]) < candidate_speed(chosen))) {
             add_line(table, chosen, chosen);
             shown = true;
         }
@@ -92,16 +94,16 @@ static GPtrArray *tabulate(const Rows *rows)
 {
     GPtrArray *tables = table_new_list();
     for (guint k = 0; k < rows->names->len; k++) {
-        g_autoptr(GPtrArray) own = verdict_rows(rows, rows->names->pdata[k]);
+        g_autoptr(GPtrArray) own = candidates_of(rows, rows->names->pdata[k]);
         if (own->len == 0) {
             continue;
         }
-        const json_t *chosen = verdict_choose(own);
+        const json_t *chosen = candidates_choose(own);
         Table *uniform = new_table("One format throughout", "", own->pdata[0]);
         g_autoptr(Table) failed = new_table("Others that did not run", "", own->pdata[0]);
         for (guint i = 0; i < own->len; i++) {
             const json_t *row = own->pdata[i];
-            if (!verdict_is_mixed(row)) {
+            if (!candidate_is_mixed(row)) {
                 add_line(uniform, row, chosen);
             } else if (!record_has(row, "status", "ok") && failed->lines->len < FAILURES_SHOWN) {
                 add_line(failed, row, chosen);
@@ -119,8 +121,8 @@ static GPtrArray *tabulate(const Rows *rows)
 
 static void find_choice(GString *text, const Rows *rows)
 {
-    g_autoptr(GPtrArray) own = verdict_rows(rows, NULL);
-    verdict_state(text, own);
+    g_autoptr(GPtrArray) own = candidates_of(rows, NULL);
+    candidates_state(text, own);
 }
 
 static void find_basis(GString *text, const Rows *rows)
@@ -141,6 +143,6 @@ const Part kernels_part = {
              "much wider formats, and not against exact results.",
     .findings = findings,
     .headlines = 2,
-    .figures = verdict_figures,
+    .figures = candidates_figures,
     .tables = tabulate,
 };

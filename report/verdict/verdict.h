@@ -7,6 +7,6 @@
 extern const Part formulas_part;
 extern const Part kernels_part;
 
-extern const FigureKind verdict_figures[];
+extern const FigureKind candidates_figures[];
 
 #endif

@@ -49,7 +49,7 @@ static json_t *try_solving(Case given, GError **failure)
     g_auto(Settings) settings;
     settings_init(&settings);
     settings.effort = &effort_quick;
-    settings.tolerance = given.tolerance;
+    settings.tolerance.relative = given.tolerance;
     settings_add(settings.variants, given.accum ? "refined" : "default");
     if (given.accum) {
         settings_add(settings.accums, given.accum);

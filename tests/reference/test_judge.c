@@ -4,8 +4,8 @@
 #include "tests/support/check.h"
 #include "tests/support/rig.h"
 
-static Verdict verdict_on(const char *format_name, const char *operation, const char *x,
-                          const char *y, const char *result)
+static Judgement judgement_on(const char *format_name, const char *operation, const char *x,
+                              const char *y, const char *result)
 {
     const Format format = format_named(format_name);
     Judge judge;
@@ -16,58 +16,58 @@ static Verdict verdict_on(const char *format_name, const char *operation, const 
     for (int i = 0; i < 3; i++) {
         assert_int_equal(mpfr_set_str(numbers.value[i], texts[i], 0, MPFR_RNDN), 0);
     }
-    const Verdict verdict =
+    const Judgement judgement =
         judge_result(&judge, operation_find(operation, NULL), numbers.view, numbers.view[2]);
     operands_clear(&numbers);
     judge_clear(&judge);
-    return verdict;
+    return judgement;
 }
 
 TEST(a_third_in_single_precision_is_a_third_of_an_ulp_off)
 {
-    const Verdict nearest = verdict_on("f32", "div", "1", "3", "0x1.555556p-2");
+    const Judgement nearest = judgement_on("f32", "div", "1", "3", "0x1.555556p-2");
     require_near(nearest.ulps, 1.0 / 3, 1e-12);
     require_near(nearest.bits, 25, 1e-9);
     assert_true(nearest.in_range && !nearest.misrounded && !nearest.wrong);
-    const Verdict below = verdict_on("f32", "div", "1", "3", "0x1.555554p-2");
+    const Judgement below = judgement_on("f32", "div", "1", "3", "0x1.555554p-2");
     require_near(below.ulps, 2.0 / 3, 1e-12);
     assert_true(below.misrounded && !below.wrong);
 }
 
 TEST(a_tie_must_go_to_even)
 {
-    assert_false(verdict_on("f16", "add", "2048", "1", "2048").misrounded);
-    assert_true(verdict_on("f16", "add", "2048", "1", "2050").misrounded);
-    require_near(verdict_on("f16", "add", "2048", "1", "2050").ulps, 0.5, 0);
+    assert_false(judgement_on("f16", "add", "2048", "1", "2048").misrounded);
+    assert_true(judgement_on("f16", "add", "2048", "1", "2050").misrounded);
+    require_near(judgement_on("f16", "add", "2048", "1", "2050").ulps, 0.5, 0);
 }
 
 TEST(a_term_far_below_the_last_place_is_still_an_error)
 {
-    assert_true(isfinite(verdict_on("mp128", "add", "1", "0x1p-100000", "1").bits));
-    assert_true(isinf(verdict_on("mp128", "add", "1", "0", "1").bits));
+    assert_true(isfinite(judgement_on("mp128", "add", "1", "0x1p-100000", "1").bits));
+    assert_true(isinf(judgement_on("mp128", "add", "1", "0", "1").bits));
 }
 
 TEST(a_pair_counts_106_bits)
 {
-    const Verdict verdict = verdict_on("dd", "add", "1", "0x3p-105", "1");
-    require_near(verdict.ulps, 3, 0);
-    assert_false(verdict.misrounded);
+    const Judgement judgement = judgement_on("dd", "add", "1", "0x3p-105", "1");
+    require_near(judgement.ulps, 3, 0);
+    assert_false(judgement.misrounded);
 }
 
 TEST(special_values_are_counted_apart)
 {
-    assert_false(verdict_on("f16", "mul", "300", "300", "inf").wrong);
-    assert_false(verdict_on("f16", "mul", "300", "300", "inf").in_range);
-    assert_true(verdict_on("f16", "mul", "300", "300", "65504").wrong);
-    assert_true(verdict_on("dd", "add", "inf", "1", "nan").wrong);
-    assert_true(verdict_on("f32", "add", "-0", "-0", "0").wrong);
-    assert_false(verdict_on("f32", "div", "0", "0", "nan").wrong);
-    assert_true(verdict_on("f32", "add", "1", "1", "nan").bits == 0);
+    assert_false(judgement_on("f16", "mul", "300", "300", "inf").wrong);
+    assert_false(judgement_on("f16", "mul", "300", "300", "inf").in_range);
+    assert_true(judgement_on("f16", "mul", "300", "300", "65504").wrong);
+    assert_true(judgement_on("dd", "add", "inf", "1", "nan").wrong);
+    assert_true(judgement_on("f32", "add", "-0", "-0", "0").wrong);
+    assert_false(judgement_on("f32", "div", "0", "0", "nan").wrong);
+    assert_true(judgement_on("f32", "add", "1", "1", "nan").bits == 0);
 }
 
 TEST(a_subnormal_result_is_measured_in_the_smallest_number)
 {
-    const Verdict flushed = verdict_on("f32", "mul", "0x1p-100", "0x3p-49", "0");
+    const Judgement flushed = judgement_on("f32", "mul", "0x1p-100", "0x3p-49", "0");
     require_near(flushed.ulps, 3, 0);
     assert_false(flushed.in_range);
 }

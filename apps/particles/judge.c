@@ -1,4 +1,4 @@
-#include "apps/particles/verdict.h"
+#include "apps/particles/judge.h"
 
 #include <math.h>
 #include <string.h>
@@ -127,7 +127,7 @@ static void judge_samples(Sample *all, const Lattice *lattice, const void *resul
     }
 }
 
-bool verdict_record(const Lattice *lattice, const void *results, json_t *record, GError **error)
+bool particles_judge(const Lattice *lattice, const void *results, json_t *record, GError **error)
 {
     if (!is_all_written(lattice, results, error)) {
         return false;
