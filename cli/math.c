@@ -199,7 +199,7 @@ static bool check_header(const Question *question, GError **error)
     if (question->asked.max_ulp == 0 || question->at) {
         return FAIL(error, FAULT_INPUT, "--emit needs --max-ulp, and goes without --at");
     }
-    return output_check_file("--emit", question->header, question->own_path, error);
+    return output_check_file("--emit", question->header, OUTPUT_CODE, error);
 }
 
 static bool check_question(const Request *request, GError **error)

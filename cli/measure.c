@@ -137,6 +137,10 @@ Journal *measure_begin(const Request *request, const Measurement *measurement,
                        const Toolchain *toolchain, const Plan *plan, const char *folder,
                        GError **error)
 {
+    if ((folder && !folder_check(folder, false, error)) ||
+        (measurement->whole && !folder_check(measurement->whole, true, error))) {
+        return NULL;
+    }
     const DeviceInfo *device = measurement->device;
     g_autoptr(json_t) header = make_header(&request->settings, device, toolchain, request->command);
     if (plan) {

@@ -1,7 +1,6 @@
 #include "cli/output.h"
 
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/files.h"
@@ -80,27 +79,19 @@ void output_advise_folder(GError **error)
     }
 }
 
-/* By any of their names, or if they are yet to be written by the same one. */
-static bool are_one_file(const char *first, const char *second)
-{
-    struct stat a;
-    struct stat b;
-    if (stat(first, &a) == 0 && stat(second, &b) == 0) {
-        return a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-    }
-    g_autofree char *one = g_canonicalize_filename(first, NULL);
-    g_autofree char *other = g_canonicalize_filename(second, NULL);
-    return g_str_equal(one, other);
-}
-
-bool output_check_file(const char *option, const char *file, const char *input, GError **error)
+bool output_check_file(const char *option, const char *file, OutputKind kind, GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(file);
     g_autofree char *path = g_canonicalize_filename(file, NULL);
     const bool exists = g_file_test(path, G_FILE_TEST_EXISTS);
     if ((exists && !g_file_test(path, G_FILE_TEST_IS_REGULAR)) ||
-        g_str_has_prefix(path, "/dev/std") || (input && are_one_file(file, input))) {
+        g_str_has_prefix(path, "/dev/std")) {
         return FAIL(error, FAULT_INPUT, "%s needs a plain file of its own, not '%s'", option, file);
+    }
+    if (!overwrite_reserve(file, kind, error)) {
+        g_autofree char *remedy = g_strdup_printf("; give %s another file", option);
+        fault_append(error, remedy);
+        return false;
     }
     /* Renaming would replace a file that its owner has made read-only. */
     if (access(folder, W_OK | X_OK) == 0 && (!exists || access(file, W_OK) == 0)) {
@@ -114,6 +105,9 @@ bool output_check_file(const char *option, const char *file, const char *input, 
 bool output_emit(const char *file, const char *text, GError **error)
 {
     output_flush(NULL);
+    if (!overwrite_check(file, OUTPUT_CODE, error)) {
+        return false;
+    }
     if (!files_replace(file, text, strlen(text), error)) {
         fault_append(error, "; make room, or give --emit another file");
         return false;

@@ -2,6 +2,7 @@
 #ifndef CLI_OUTPUT_H
 #define CLI_OUTPUT_H
 
+#include "core/overwrite.h"
 #include "core/run.h"
 
 /* Fails if any of the standard output has been lost, now or earlier. */
@@ -25,9 +26,11 @@ bool output_fleet(const GPtrArray *members, const char *folder, bool json, GErro
 /* If the error is that a folder cannot be written, adds what to do. */
 void output_advise_folder(GError **error);
 
-/* Before the measurements, which would otherwise be lost: that an option's file can be written, and
- * is not `input`. */
-bool output_check_file(const char *option, const char *file, const char *input, GError **error);
+/*
+ * Before the measurements, which would otherwise be lost: that an option's file can be written, and
+ * that nothing is lost by it. The inputs may be read before this or after.
+ */
+bool output_check_file(const char *option, const char *file, OutputKind kind, GError **error);
 
 /* Writes the file of --emit, whole or not at all, and says so. */
 bool output_emit(const char *file, const char *text, GError **error);

@@ -128,20 +128,11 @@ static bool choose_precisions(Request *request, GError **error)
            FAIL(error, FAULT_INPUT, "--save and --emit take one format, and one --accum");
 }
 
-/* --save may replace an input, since that is the same array some steps on. */
 static bool check_outputs(const Question *question, GError **error)
 {
-    const GPtrArray *given = question->problem->given;
-    bool fine =
-        (!question->save || output_check_file("--save", question->save, question->where, error)) &&
-        (!question->program ||
-         (output_check_file("--emit", question->program, question->where, error) &&
-          output_check_file("--emit", question->program, question->save, error)));
-    for (guint i = 0; fine && question->program && i < given->len; i++) {
-        fine = output_check_file("--emit", question->program,
-                                 ((const GivenArray *)given->pdata[i])->path, error);
-    }
-    return fine;
+    return (!question->save || output_check_file("--save", question->save, OUTPUT_ARRAY, error)) &&
+           (!question->program ||
+            output_check_file("--emit", question->program, OUTPUT_CODE, error));
 }
 
 static bool read_question(Request *request, GError **error)

@@ -159,8 +159,7 @@ static bool check_question(const Request *request, GError **error)
     }
     question->kernel.shared = (size_t)(question->shared > 0 ? question->shared : threads);
     return check_types(question->types, error) &&
-           (!question->header ||
-            output_check_file("--emit", question->header, question->kernel.path, error));
+           (!question->header || output_check_file("--emit", question->header, OUTPUT_CODE, error));
 }
 
 static bool read_question(const Request *request, GError **error)

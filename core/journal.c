@@ -4,6 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "core/overwrite.h"
+
 static bool append_text(Journal *journal, const char *text, GError **error)
 {
     Run *run = journal->run;
@@ -91,6 +93,9 @@ static bool mend_end(Journal *journal, GError **error)
 static bool open_file(Journal *journal, const char *folder, bool resume, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, RUN_FILE, NULL);
+    if (!resume && !overwrite_check(path, OUTPUT_RECORDS, error)) {
+        return false;
+    }
     if (g_mkdir_with_parents(folder, 0777) != 0) {
         return FAIL_DISK(error, "make the folder", folder);
     }
@@ -120,6 +125,10 @@ static bool begin(Journal *journal, json_t *header, GError **error)
         return check_same_device(run, json_object_get(header, "device"), error) &&
                check_same_options(run, json_object_get(header, "options"), error) &&
                check_same_question(run, header, error) && mend_end(journal, error);
+    }
+    /* What looks like a torn first line may be the whole of a file that is not ours. */
+    if (!overwrite_check(run->path, OUTPUT_RECORDS, error)) {
+        return false;
     }
     run->header = json_incref(header);
     const bool begun = mend_end(journal, error) && append_record(journal, header, error);

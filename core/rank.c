@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/files.h"
+#include "core/overwrite.h"
 
 typedef struct {
     const char *index;
@@ -76,7 +77,9 @@ bool rank_write_note(const Rank *rank, const char *folder, bool ended, const GEr
     }
     g_autofree char *own = rank_folder(folder, rank->index);
     g_autofree char *line = record_line(note);
-    return files_write(own, RANK_FILE, line, strlen(line), error);
+    g_autofree char *path = g_build_filename(own, RANK_FILE, NULL);
+    return overwrite_check(path, OUTPUT_RANK_NOTE, error) &&
+           files_write(own, RANK_FILE, line, strlen(line), error);
 }
 
 json_t *rank_read_note(const char *own_folder)

@@ -2,7 +2,9 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
+#include "core/overwrite.h"
 #include "input/bounds.h"
 #include "input/source.h"
 
@@ -21,6 +23,12 @@ static void mark_line(Reading *reading, const char *path, guint line)
     g_string_append_printf(reading->text, "#line %u \"%s\"\n", line, escaped);
 }
 
+static bool has_content(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && status.st_size > 0;
+}
+
 /* One that is missing is an error only if the preprocessor gets to it. */
 static bool add_header(Reading *reading, const char *from, guint line, const char *name,
                        GError **error)
@@ -29,7 +37,8 @@ static bool add_header(Reading *reading, const char *from, guint line, const cha
     g_autofree char *path =
         g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(folder, name, NULL);
     g_autofree char *base = g_path_get_basename(name);
-    const bool generated = g_strcmp0(base, reading->generated) == 0;
+    const bool generated = overwrite_is_own(path, OUTPUT_TYPES) ||
+                           (g_strcmp0(base, reading->generated) == 0 && !has_content(path));
     if (!generated && g_file_test(path, G_FILE_TEST_EXISTS)) {
         const bool added = add_file(reading, path, error);
         mark_line(reading, from, line + 1);
@@ -69,7 +78,7 @@ static bool add_file(Reading *reading, const char *path, GError **error)
     if (!real) {
         return FAIL_SYSTEM(error, "read", path);
     }
-    if (!g_hash_table_add(reading->taken, real) || span_starts(source.content, CODE_TYPES_MARK)) {
+    if (!g_hash_table_add(reading->taken, real)) {
         return true;
     }
     if (reading->text->len + span_length(source.content) > LIMIT_CODE_KIB << 10 ||

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/overwrite.h"
 #include "core/text.h"
 #include "input/bounds.h"
 
@@ -47,7 +48,7 @@ bool source_open(Source *source, const char *path, GError **error)
     if (file < 0) {
         return FAIL_AT(source, 0, error, "cannot open it: %s", g_strerror(errno));
     }
-    const bool mapped = map(source, file, error);
+    const bool mapped = overwrite_note_input(path, error) && map(source, file, error);
     close(file);
     return mapped;
 }

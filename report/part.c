@@ -37,6 +37,19 @@ static void find(GPtrArray *sentences, Finding *finding, const Rows *rows)
     }
 }
 
+bool parts_may_draw(const char *name)
+{
+    bool found = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+        for (const FigureKind *kind = parts[i]->figures; !found && kind->file; kind++) {
+            g_autofree char *slug = text_slug(kind->file);
+            g_autofree char *start = g_strconcat(slug, "-", NULL);
+            found = kind->per_name ? g_str_has_prefix(name, start) : g_str_equal(name, slug);
+        }
+    }
+    return found;
+}
+
 GArray *parts_of(const Run *run)
 {
     GArray *sections = g_array_new(FALSE, FALSE, sizeof(Section));

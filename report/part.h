@@ -49,6 +49,9 @@ typedef struct {
 /* An array of Sections: the parts that a run has records for, in the order of the report. */
 GArray *parts_of(const Run *run);
 
+/* Whether some run could have a figure of this name, such as tradeoff-mul. */
+bool parts_may_draw(const char *name);
+
 /* Prints the device's name and every part's tables, and after several parts the guide. */
 void parts_print(FILE *output, const Run *run);
 

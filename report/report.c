@@ -25,7 +25,7 @@ typedef struct {
 
 static Report report_begin(const char *folder, const char *title)
 {
-    Report report = {folder, g_build_filename(folder, "figures", NULL),
+    Report report = {folder, g_build_filename(folder, FOLDER_FIGURES, NULL),
                      .names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     page_init(&report.page, title);
     return report;
@@ -60,7 +60,8 @@ static bool add_galleries(Report *report, const GPtrArray *galleries, GError **e
             plot->name = g_strdup_printf("%s_%u", taken, g_hash_table_size(report->names));
         }
         g_hash_table_add(report->names, g_strdup(plot->name));
-        if (!plot_write(plot, report->figures, error)) {
+        if (!folder_check_figure(report->folder, plot->name, error) ||
+            !plot_write(plot, report->figures, error)) {
             return false;
         }
     }
@@ -162,7 +163,7 @@ static bool write_text(const Report *report, const char *name, const GString *te
 static bool add_run(Report *report, const Run *run, guint number, GError **error)
 {
     g_autofree char *prefix = number <= 1 ? g_strdup("") : g_strdup_printf("run%u-", number);
-    g_autofree char *csv_name = g_strconcat(prefix, "results.csv", NULL);
+    g_autofree char *csv_name = g_strconcat(prefix, FOLDER_RESULTS, NULL);
     g_autoptr(GString) csv = csv_of(run);
     g_autoptr(GArray) sections = parts_of(run);
     add_opening(&report->page, run, sections, number > 0);
@@ -194,7 +195,8 @@ static bool report_end(Report *report, GError **error)
 bool report_write(const Run *run, const char *folder, GError **error)
 {
     g_auto(Report) report = report_begin(folder, record_text(run_device(run), "name"));
-    return add_run(&report, run, 0, error) && report_end(&report, error);
+    return folder_check(folder, false, error) && add_run(&report, run, 0, error) &&
+           report_end(&report, error);
 }
 
 static bool add_survey(Report *report, const GPtrArray *members, const GPtrArray *comparisons,
@@ -214,7 +216,7 @@ static bool add_survey(Report *report, const GPtrArray *members, const GPtrArray
         g_ptr_array_add(fleet, overlay_fleet(comparisons));
     }
     overlay_devices(overlays, members);
-    if (!write_text(report, "runs.csv", csv, error) || !add_galleries(report, fleet, error)) {
+    if (!write_text(report, FOLDER_RUNS, csv, error) || !add_galleries(report, fleet, error)) {
         return false;
     }
     g_autoptr(Table) runs =
@@ -236,6 +238,9 @@ static bool add_survey(Report *report, const GPtrArray *members, const GPtrArray
 bool report_write_fleet(const GPtrArray *members, const GPtrArray *comparisons, const char *folder,
                         GError **error)
 {
+    if (!folder_check(folder, true, error)) {
+        return false;
+    }
     g_autofree char *title = g_strdup_printf("%s runs side by side", text_count(members->len).text);
     g_autoptr(GPtrArray) findings = survey_findings(comparisons);
     g_auto(Report) report = report_begin(folder, title);

@@ -3,12 +3,11 @@
 #define REPORT_REPORT_H
 
 #include "core/run.h"
-
-#define REPORT_FILE "report.html"
+#include "report/folder.h"
 
 /*
  * Without a working gnuplot all but the pictures are still written, and a warning says how to draw
- * them elsewhere.
+ * them elsewhere. It fails rather than replace a file that is not from an earlier report.
  */
 bool report_write(const Run *run, const char *folder, GError **error);
 

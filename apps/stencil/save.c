@@ -75,7 +75,7 @@ static bool stream(const Slab *slab, const int *shares, Output *output, GError *
     return done;
 }
 
-/* Under another name until it is whole, since it may replace the input. */
+/* Under another name until it is whole, so that a failure leaves an earlier one as it was. */
 bool slab_save(const Slab *slab, const int *shares, const char *path, GError **unsaved,
                GError **error)
 {

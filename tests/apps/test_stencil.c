@@ -192,7 +192,7 @@ TEST(a_mistake_is_named_before_anything_runs)
         {"U[i,j,k] = k; v[i,j,k] = u[i,j,k]", NULL, "the update does not read U"},
         {"k = 0.1; v[i,j,k] = u[i,j,k]", NULL, "k is a named value above"},
         {"v[i,j,k] = u[i,j,k]", WORDS("--input", "u=u.npy", "--emit", "u.npy"),
-         "a plain file of its own"},
+         "it is an input of this command"},
         {"v[i,j,k] = 1", NULL, "reads no array"},
         {"r = 0.1", NULL, "the last statement must be the update"},
         {"v[i,j,k] = u[i,j,k]", WORDS("--size", "16000"), "the grid is too large for"},

@@ -30,6 +30,8 @@ declare -A ARGUMENTS=(
     [record]='-- true'
     [replay]="$ROOT/tests/replay/version-1/opencl --as f16"
 )
+OLD_CODE='// Written by fpmap'
+OLD_ARRAY=$'\x93NUMPY....'"{'descr': '<f4', 'fortran_order': False, 'shape': (1, 1, 1), }"
 RESUMING='run sum variance app math eval'
 COMPILING="$RESUMING tune stencil"
 EMITTING='math tune stencil'
@@ -71,7 +73,7 @@ FULL_DISKS=(
     "full_out 2|report|3|disk/out/.*: $FULL; give --out"
     "small_files 4000|record|3|File too large; give --out"
     "full_emit|$EMITTING|3|cannot write disk/mine: $FULL; make room"
-    "full_save|stencil|3|cannot write disk/mine: $FULL; make room"
+    "full_save|stencil|3|cannot write disk/array: $FULL; make room"
     "full_scratch 9|$COMPILING inspect|3|$FULL; set TMPDIR"
     "full_under_compiler|run tune|3|File too large; set TMPDIR"
     "small_files 4000|replay|3|File too large; set TMPDIR"
@@ -88,13 +90,14 @@ SMALL_CARDS=(
 )
 MISTAKES=(
     "broken_code|math|1|your fabs f32 my_fabs does not compile: .*broken.cu:1"
-    "emit_over_input|tune|2|--emit needs a plain file of its own"
+    "emit_over_input|tune|2|will not replace k.cu"
     "other_data|sum|2|cannot resume out/results.jsonl with another question"
     "idle_mode|replay|1|e8m23 meets the tolerance only because it rewrote no instruction"
 )
 
 # The hardships. Each is given the command line, and runs in a folder with `locked`, which cannot be
-# written, `disk`, which may fill, and a user's file `mine` in that and in the folder itself.
+# written, `disk`, which may fill, and earlier outputs: `mine` in that and in the folder itself, and
+# `disk/array`.
 
 # Root writes anywhere only by a capability, which it can give up.
 plainly() {
@@ -131,7 +134,7 @@ full_help() { "$@" --help >/dev/full; }
 closed_output() { "$@" --out out >&-; }
 full_out() { filling "$1" "${@:2}" --out disk/out; }
 full_emit() { filling 0 "$@" --emit disk/mine; }
-full_save() { filling 1 "$@" --save disk/mine; }
+full_save() { filling 1 "$@" --save disk/array; }
 full_scratch() { TMPDIR=$PWD/disk cold filling "$@"; }
 full_cache() { FPMAP_CACHE=$PWD/disk/cache filling 0 "$@"; }
 small_files() { prlimit --fsize="$1" "${@:2}"; }
@@ -182,8 +185,8 @@ messages() {
 
 nothing_is_harmed() {
     local records
-    [ "$(cat mine disk/mine)" = $'mine\nmine' ]
-    [ -z "$(find . -name 'mine?*' -o -name 'fpmap-*' -o -name '*.html.*' -o -name results.jsonl -empty)" ]
+    [ "$(cat mine disk/mine disk/array)" = "$OLD_CODE"$'\n'"$OLD_CODE"$'\n'"$OLD_ARRAY" ]
+    [ -z "$(find . -name 'mine?*' -o -name 'array?*' -o -name 'fpmap-*' -o -name '*.html.*' -o -name results.jsonl -empty)" ]
     for records in {out,disk/out,runs/*}/results.jsonl; do
         [ ! -e "$records" ] || [ -z "$(sed '/^{"kind".*}$/d' "$records")$(tail -c 1 "$records")" ]
     done
@@ -211,7 +214,8 @@ meet() {
     cd "$(mktemp -d -p "$WORK")"
     mkdir locked disk scratch
     chmod a-w locked
-    echo mine | tee mine >disk/mine
+    echo "$OLD_CODE" | tee mine >disk/mine
+    echo "$OLD_ARRAY" >disk/array
     [[ $command != record || $hardship == locked_out ]] || out='--out out'
     # shellcheck disable=SC2086
     TMPDIR=$PWD/scratch $hardship fpmap "$command" $out ${ARGUMENTS[$command]} >printed 2>said || status=$?
