@@ -137,6 +137,9 @@ json_t *reduction_record(const char *suite, const char *name, const ReductionJob
     }
     json_object_update(params, more);
     json_t *record = record_new(suite, name, job->precision.real.name, job->variant, params);
+    if (job->series && job->series->column) {
+        record_set_text(record, "column", job->series->column);
+    }
     sizing_require(record, device,
                    (double)(job->count * job->precision.real.size) * (1 + job->dot));
     return record;

@@ -11,6 +11,7 @@ typedef struct {
     const char *variant;
     size_t count;
     bool dot;
+    bool in_order;        /* of a variance: by one thread, as a plain loop would */
     const Series *series; /* a user's, which outlives the plan; NULL for made-up terms */
     mpq_srcptr truth;     /* on that series as it was typed */
 } ReductionJob;

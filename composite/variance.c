@@ -1,7 +1,6 @@
 #include "composite/variance.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "composite/composite.h"
 #include "composite/values.h"
@@ -9,17 +8,22 @@
 enum {
     LARGE_SIZE = 1 << 22,
     SMALL_SIZE = 1 << 14,
-    IN_ORDER_LIMIT = 1 << 17, /* a series up to this long is run through as a plain program would */
+
+    /* One thread could take minutes over more values than these, so it does only if asked by name.
+     */
+    IN_ORDER_LIMBS = 1 << 17,
+    IN_ORDER_PAIRS = 1 << 22,
 
     /* The made-up numbers' mean is 2^9 deviations, and the one-pass formula squares that. */
     CANCELLED_BITS = 2 * 9 + 4,
 };
 
-const char *const variance_variants[] = {"one-pass", "two-pass", "welford", NULL};
+const char *const variance_variants[] = {
+    "one-pass", "two-pass", "welford", "one-pass-tree", "two-pass-tree", "welford-tree", NULL};
 
-static bool is_in_order(const ReductionJob *job)
+static bool has_two_passes(const ReductionJob *job)
 {
-    return job->series && job->count <= IN_ORDER_LIMIT;
+    return g_str_has_prefix(job->variant, "two-pass");
 }
 
 static bool enqueue(void *data, GError **error)
@@ -27,7 +31,7 @@ static bool enqueue(void *data, GError **error)
     Reduction *reduction = data;
     const char *variant = reduction->job->variant;
     const int block = reduction->block;
-    if (strcmp(variant, "two-pass") == 0) {
+    if (has_two_passes(reduction->job)) {
         return reduction_enqueue(reduction, "mean", block, error) &&
                reduction_enqueue(reduction, "deviations", block, error);
     }
@@ -65,15 +69,38 @@ static bool measure(Device *device, const Task *task, json_t *record, GError **e
     if (!values || !reduction_init(&reduction, device, task, values->bytes, error)) {
         return false;
     }
-    if (is_in_order(job)) {
+    if (job->in_order) {
         reduction.grid = reduction.block = 1;
     }
     const double count = (double)job->count;
-    const double passes = strcmp(job->variant, "two-pass") == 0 ? 2 : 1;
+    const double passes = has_two_passes(job) ? 2 : 1;
     const Work work = {reduction_reset, enqueue, &reduction,
                        count,           "term",  passes * count * (double)job->precision.real.size};
     return workload_time(device, &work, job->precision.settings->effort, record, error) &&
            judge(&reduction, values, record, error);
+}
+
+static const char *order_of(const ReductionJob *job)
+{
+    return job->in_order ? "in-order" : "tree";
+}
+
+/* Made-up numbers are for timing a device, so their three methods are trees, under the plain names.
+ */
+static bool is_wanted(const ReductionJob *job)
+{
+    const GPtrArray *named = job->precision.settings->variants;
+    return job->series
+               ? settings_select(named, job->variant) || settings_select(named, order_of(job))
+               : settings_select(named, job->variant) && !g_str_has_suffix(job->variant, "-tree");
+}
+
+static bool is_too_slow(const ReductionJob *job)
+{
+    const Encoding encoding = job->precision.accum.encoding;
+    return job->in_order && job->precision.settings->variants->len == 0 &&
+           encoding != ENCODING_IEEE &&
+           job->count > (encoding == ENCODING_LIMBS ? IN_ORDER_LIMBS : IN_ORDER_PAIRS);
 }
 
 static void plan_precision(Plan *plan, ReductionJob job, const DeviceInfo *device)
@@ -84,16 +111,23 @@ static void plan_precision(Plan *plan, ReductionJob job, const DeviceInfo *devic
     g_autoptr(json_t) more = json_object();
     Program *program = NULL;
     for (const char *const *variant = variance_variants; *variant; variant++) {
-        if (!settings_select(job.precision.settings->variants, *variant)) {
+        job.variant = *variant;
+        job.in_order = job.series && !g_str_has_suffix(*variant, "-tree");
+        if (!is_wanted(&job)) {
             continue;
         }
-        job.variant = *variant;
+        json_t *record = reduction_record(job.series ? "variance" : COMPOSITE_SUITE, "variance",
+                                          &job, more, device);
+        record_set_text(record, "order", order_of(&job));
+        if (is_too_slow(&job)) {
+            record_set_status(record, "unsupported",
+                              "slow on one thread; --variants in-order runs it");
+            plan_add(plan, record, NULL, NULL, NULL, 0);
+            continue;
+        }
         program = program ? program
                           : reduction_program(&job.precision, device, "", "composite/variance.cu",
                                               kernels);
-        json_t *record = reduction_record(job.series ? "variance" : COMPOSITE_SUITE, "variance",
-                                          &job, more, device);
-        record_set_text(record, "order", is_in_order(&job) ? "in-order" : "tree");
         workload_add(plan, record, program, measure, &job, sizeof job, device);
     }
 }

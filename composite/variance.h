@@ -1,4 +1,5 @@
-/* The sample variance: by one pass, by two, and by Welford's method. */
+/* The sample variance: by one pass, by two, and by Welford's method; each in order, and by a tree.
+ */
 #ifndef COMPOSITE_VARIANCE_H
 #define COMPOSITE_VARIANCE_H
 

@@ -44,8 +44,11 @@ static size_t count_good_rows(Cursor cursor, char separator, Row *row)
     return count;
 }
 
-/* Whether 1,5 is one value: so it is if every row is a number, under a heading with no comma. */
-static bool is_one_column(Cursor cursor, Row *row)
+/*
+ * Whether 1,5 is one value: so it is if every row is a number, under a heading with no comma or
+ * with the comma named as the decimal mark.
+ */
+static bool is_one_column(Cursor cursor, bool commas_named, Row *row)
 {
     bool headed = false;
     bool started = false;
@@ -59,10 +62,10 @@ static bool is_one_column(Cursor cursor, Row *row)
         headed = numeric || started ? headed : !comma && !g_ascii_isdigit(*row->text.start);
         started = started || numeric;
     }
-    return headed && started;
+    return (headed || commas_named) && started;
 }
 
-char dialect_separator(Cursor cursor, bool several, Row *row)
+char dialect_separator(Cursor cursor, bool several, char decimal, Row *row)
 {
     /* In this order because the cells between one of them may well hold those after it. */
     static const char separators[] = {';', '\t', '|', ',', ' '};
@@ -74,8 +77,9 @@ char dialect_separator(Cursor cursor, bool several, Row *row)
     }
     for (size_t i = 0; i < sizeof separators; i++) {
         if (2 * counts[i] > best) {
-            const bool decimal = separators[i] == ',' && !several && is_one_column(cursor, row);
-            return (char)(decimal ? ' ' : separators[i]);
+            const bool in_numbers =
+                separators[i] == ',' && !several && is_one_column(cursor, decimal == ',', row);
+            return (char)(in_numbers ? ' ' : separators[i]);
         }
     }
     return ' ';
@@ -87,11 +91,33 @@ typedef struct {
     bool grouped; /* whether one of them has thousands separators */
 } Evidence;
 
-Notation dialect_notation(Cursor cursor, Row *row)
+/*
+ * Whether a column is like 1.234, 2.500, 750. A program that writes three decimals, zeros and all,
+ * would have written 750.000, so the marks may well separate thousands.
+ */
+static bool seems_grouped(Cursor cursor, size_t column, char mark, Row *row)
+{
+    const Notation as_thousands = {mark == '.' ? ',' : '.', true};
+    bool padded = false;
+    bool bare = false;
+    for (size_t i = 0; i < DIALECT_SAMPLE_ROWS && rows_next(&cursor, row); i++) {
+        const Span cell = row_cell(row, column);
+        const bool marked = memchr(cell.start, mark, span_length(cell)) != NULL;
+        size_t whole = 0;
+        if (!literal_is_numeric(cell, as_thousands) || (span_whole(cell, &whole) && whole > 999)) {
+            return false;
+        }
+        padded = padded || (marked && cell.end[-1] == '0');
+        bare = bare || !marked;
+    }
+    return padded && bare;
+}
+
+static Notation usual_notation(Cursor cursor, Row *row)
 {
     Evidence points = {0};
     Evidence commas = {0};
-    bool any_comma = false;
+    bool any_mark = false;
     for (size_t i = 0; i < DIALECT_SAMPLE_ROWS && rows_next(&cursor, row); i++) {
         for (size_t column = 0; column < MIN(row->width, LIMIT_COLUMNS); column++) {
             const Span cell = row->cells[column];
@@ -103,13 +129,21 @@ Notation dialect_notation(Cursor cursor, Row *row)
                 evidence->grouped |=
                     !literal_is_numeric(cell, (Notation){point ? '.' : ',', false});
             }
-            any_comma |= comma && memchr(cell.start, ',', span_length(cell));
+            any_mark |= comma && (memchr(cell.start, ',', span_length(cell)) ||
+                                  memchr(cell.start, '.', span_length(cell)));
         }
     }
     /* Spreadsheets separate with semicolons where the comma is the decimal mark. */
-    if (commas.cells > points.cells ||
-        (points.cells == 0 && any_comma && cursor.separator == ';')) {
+    if (commas.cells > points.cells || (points.cells == 0 && cursor.separator == ';' && any_mark)) {
         return (Notation){',', commas.grouped};
     }
     return (Notation){'.', points.grouped};
+}
+
+Notation dialect_notation(Cursor cursor, size_t column, Row *row)
+{
+    const Notation usual = usual_notation(cursor, row);
+    return cursor.separator != ',' && seems_grouped(cursor, column, usual.point, row)
+               ? (Notation){usual.point == '.' ? ',' : '.', false}
+               : usual;
 }

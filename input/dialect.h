@@ -13,8 +13,13 @@ enum {
 /* Whether a cell is a number in any notation. */
 bool dialect_is_numeric(Span cell);
 
-/* `row` is scratch space in both. With `several`, the user has said that it has several columns. */
-char dialect_separator(Cursor cursor, bool several, Row *row);
-Notation dialect_notation(Cursor cursor, Row *row);
+/*
+ * With `several`, the user has said that it has several columns; `decimal` is the mark that they
+ * have named, or 0. `row` is scratch space, here and below.
+ */
+char dialect_separator(Cursor cursor, bool several, char decimal, Row *row);
+
+/* Where the column's 1.234 or 1,234 could mean either, the notation is one that refuses it. */
+Notation dialect_notation(Cursor cursor, size_t column, Row *row);
 
 #endif

@@ -131,13 +131,13 @@ static const char *explain_text(Span text, Notation notation)
     if (literal_is_numeric(text, other) &&
         literal_is_numeric(text, (Notation){notation.point, true})) {
         return "is ambiguous: its mark may be a decimal one or separate thousands; write the "
-               "numbers with a decimal point and no thousands separators";
+               "numbers as 1234 or 1.2340, or give sum or variance --decimal point or comma";
     }
     if (literal_is_numeric(text, (Notation){other.point, true})) {
         return other.point == ',' ? "has a decimal comma where points are expected; write a point"
                                   : "has a decimal point among decimal commas; use one of the two";
     }
-    return "is not a number; write a plain one, with no unit or thousands separator, or put # "
+    return "is not a number; write a plain one, with no unit or thousands separator, or put '# ' "
            "before the line";
 }
 

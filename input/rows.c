@@ -67,12 +67,31 @@ bool rows_next_line(Cursor *cursor, Span *line)
     return before.start < before.end;
 }
 
-/* A spreadsheet's errors start as comments do, and passing over one would lose a value. */
-static bool at_comment(const Cursor *cursor)
+static bool separates(const Cursor *cursor, char byte)
 {
-    static const char *const errors[] = {"#N/A",  "#DIV/0", "#VALUE!", "#NUM!",
-                                         "#REF!", "#NAME?", "#NULL!"};
-    if (at_line_end(cursor) ||
+    return byte == cursor->separator || (cursor->separator == ' ' && is_blank(byte));
+}
+
+/* A cell such as #ff0000. Without a letter it could be a number that was commented out. */
+static bool at_colour(const Cursor *cursor)
+{
+    const char *digits = cursor->rest.start + 1;
+    const char *next = digits;
+    bool lettered = false;
+    for (; next < cursor->rest.end && g_ascii_isxdigit(*next); next++) {
+        lettered = lettered || g_ascii_isalpha(*next);
+    }
+    return lettered && (next - digits == 6 || next - digits == 8) && next < cursor->rest.end &&
+           separates(cursor, *next);
+}
+
+/* Colours and a spreadsheet's errors start as comments do, and passing over one would lose a row.
+ */
+bool rows_is_comment(const Cursor *cursor)
+{
+    static const char *const errors[] = {"#N/A",   "#DIV/0", "#VALUE!", "#NUM!",  "#REF!",
+                                         "#NAME?", "#NULL!", "#SPILL!", "#CALC!", "#ERROR!"};
+    if (!cursor->comment || at_line_end(cursor) ||
         (*cursor->rest.start != '#' && *cursor->rest.start != cursor->comment)) {
         return false;
     }
@@ -81,12 +100,7 @@ static bool at_comment(const Cursor *cursor)
             return false;
         }
     }
-    return true;
-}
-
-static bool separates(const Cursor *cursor, char byte)
-{
-    return byte == cursor->separator || (cursor->separator == ' ' && is_blank(byte));
+    return *cursor->rest.start != '#' || !at_colour(cursor);
 }
 
 /* A quote that is not closed at the end of a cell is an ordinary character. */
@@ -109,7 +123,7 @@ static bool take_quoted(Cursor *cursor, Span *cell)
     if (cursor->separator != ' ') {
         skip_padding(&after);
     }
-    if (!at_line_end(&after) && !separates(cursor, *after.rest.start) && !at_comment(&after)) {
+    if (!at_line_end(&after) && !separates(cursor, *after.rest.start) && !rows_is_comment(&after)) {
         return false;
     }
     *cell = trim((Span){cursor->rest.start + 1, next});
@@ -123,7 +137,7 @@ static Span take_plain(Cursor *cursor)
     const char *start = cursor->rest.start;
     const char *next = start;
     for (; next < cursor->rest.end && !is_line_end(*next) && !separates(cursor, *next); next++) {
-        if (*next == '#' && next > start && is_blank(next[-1]) &&
+        if (*next == '#' && cursor->comment && next > start && is_blank(next[-1]) &&
             (g_ascii_isdigit(*start) || strchr("+-.", *start))) {
             break;
         }
@@ -149,7 +163,8 @@ static void split(Cursor *cursor, Row *row)
         more = !at_line_end(cursor) && separates(cursor, *cursor->rest.start);
         cursor->rest.start += more;
         skip_padding(cursor);
-        more = more && (cursor->separator != ' ' || !(at_line_end(cursor) || at_comment(cursor)));
+        more =
+            more && (cursor->separator != ' ' || !(at_line_end(cursor) || rows_is_comment(cursor)));
     }
     /* A lone "" is how a single column says that a value is missing. */
     if (quoted && row->padded_width == 1) {
@@ -165,7 +180,7 @@ bool rows_next(Cursor *cursor, Row *row)
         row->padded_width = 0;
         skip_padding(cursor);
         row->text.start = cursor->rest.start;
-        if (!at_comment(cursor)) {
+        if (!rows_is_comment(cursor)) {
             split(cursor, row);
         }
         row->text.end = cursor->rest.start;

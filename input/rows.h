@@ -9,7 +9,7 @@ typedef struct {
     Span rest;
     size_t line;    /* where the rest starts, from 1 */
     char separator; /* a space stands for any run of blanks */
-    char comment;   /* what starts one, besides # */
+    char comment;   /* what starts one, besides #; with 0 there are none */
 } Cursor;
 
 /* Large: keep it off the stack. */
@@ -23,6 +23,9 @@ typedef struct {
 
 /* The next line as it stands, less its line end and the blanks around it. False at the end. */
 bool rows_next_line(Cursor *cursor, Span *line);
+
+/* Whether a comment starts here. */
+bool rows_is_comment(const Cursor *cursor);
 
 /* The next row that holds anything. False at the end. */
 bool rows_next(Cursor *cursor, Row *row);

@@ -4,10 +4,13 @@
 #include "input/store.h"
 #include "input/table.h"
 
-static bool read_values(Series *series, Source *source, const char *column, GError **error)
+static bool read_values(Series *series, Source *source, const SeriesOptions *options,
+                        GError **error)
 {
     if (npy_recognize(source)) {
-        return npy_read(source, column, series->numbers, error);
+        series->origin = options->column ? g_strconcat("column ", options->column, NULL)
+                                         : g_strdup("the whole array");
+        return npy_read(source, options->column, series->numbers, error);
     }
     if (!source_require_text(source, error)) {
         return false;
@@ -15,14 +18,16 @@ static bool read_values(Series *series, Source *source, const char *column, GErr
     if (span_starts(source->content, "%%MatrixMarket")) {
         return FAIL_AT(source, 1, error, "this is a Matrix Market matrix, not a list of numbers");
     }
-    return table_read(source, column, series, error);
+    return table_read(source, options, series, error);
 }
 
-bool series_read(Series *series, const char *path, const char *column, GError **error)
+bool series_read(Series *series, const char *path, const SeriesOptions *options, GError **error)
 {
+    static const SeriesOptions none = {0};
     *series = (Series){.numbers = store_new()};
     g_auto(Source) source = {0};
-    if (!source_open(&source, path, error) || !read_values(series, &source, column, error)) {
+    if (!source_open(&source, path, error) ||
+        !read_values(series, &source, options ? options : &none, error)) {
         series_clear(series);
         return false;
     }
@@ -38,5 +43,6 @@ void series_clear(Series *series)
 {
     numbers_free(series->numbers);
     g_free(series->column);
+    g_free(series->origin);
     *series = (Series){0};
 }

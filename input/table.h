@@ -5,7 +5,7 @@
 #include "input/series.h"
 #include "input/source.h"
 
-/* Adds to the series' numbers, and sets its column's name. */
-bool table_read(const Source *source, const char *column, Series *series, GError **error);
+/* Adds to the series' numbers, and sets its column's name and their origin. */
+bool table_read(const Source *source, const SeriesOptions *options, Series *series, GError **error);
 
 #endif

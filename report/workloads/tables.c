@@ -7,7 +7,7 @@
 
 enum {
     DIGITS_SHOWN = 24,
-    COLUMN_LIMIT = 16,
+    COLUMN_LIMIT = 20,
 };
 
 /* A column that a table has only if one of its rows has the field. */
@@ -82,6 +82,7 @@ static const Extra extras[] = {
     {"iterations", {"iterations", CELL_NUMBER}, add_count},
     {"claimed_residual", {"claims", CELL_NUMBER}, add_residual},
     {"residual", {"true residual", CELL_NUMBER}, add_residual},
+    {"order", {"order", CELL_TEXT}, add_text},
     {"distinct", {"distinct", CELL_TEXT}, add_distinct},
     {"value", {"value", CELL_TEXT}, add_value},
     {"outcome", {"outcome", CELL_TEXT}, add_text},

@@ -78,6 +78,46 @@ TEST(a_variance_that_cancels)
     assert_true(record_number(json_object_get(results, "dd two-pass"), "bits") > 78);
 }
 
+/* The expected value is that of the plain loops in float, here on the host. */
+TEST(a_long_variance_is_found_in_order_and_by_a_tree)
+{
+    enum {
+        COUNT = 1000000
+    };
+    g_autoptr(GString) text = g_string_new(NULL);
+    volatile float sum = 0;
+    volatile float squares = 0;
+    for (int i = 0; i < COUNT; i++) {
+        g_string_append(text, "100\n");
+        sum += 100;
+    }
+    const volatile float square = (100 - sum / COUNT) * (100 - sum / COUNT);
+    for (int i = 0; i < COUNT; i++) {
+        squares += square;
+    }
+    g_autoptr(json_t) results = ask(
+        text->str,
+        WORDS("variance", "data", "--formats", "f32", "--accum", "f32", "--quick", "--json"), 0);
+    const char *in_order = record_text(json_object_get(results, "f32 two-pass"), "value");
+    require_near((double)strtof(in_order, NULL), (double)(squares / (COUNT - 1)), 1e-6);
+    require_near(strtod(in_order, NULL), 1.74, 0.01);
+    require_field(results, "f32 two-pass", "order", "in-order");
+    require_field(results, "f32 two-pass-tree", "order", "tree");
+    require_field(results, "f32 two-pass-tree", "value", "0");
+}
+
+TEST(the_column_and_the_count_are_told)
+{
+    g_autofree char *folder = scratch_folder();
+    scratch_write(folder, "data", "colour,v\n#ff0000,10\nblue,20\n# none\n#00ff00,30\n");
+    g_auto(Outcome) outcome = invoke(
+        (Invocation){WORDS("sum", "data", "--formats", "f32", "--quick"), .folder = folder}, 0);
+    require_contains(outcome.output, "exactly 60\n");
+    require_contains(
+        outcome.output,
+        "Took 3 values from data: column 2 'v', lines 2 to 5, without 1 comment line.");
+}
+
 /* Pairs that cancel, from the least subnormal to the largest number, round one that is left. */
 TEST(the_exact_sum_is_exact_over_the_whole_range)
 {
@@ -124,6 +164,8 @@ TEST(bad_input_is_named_before_anything_runs)
     } cases[] = {
         {"1\n2\nthree\n4\n", WORDS("sum", "data"), "data:3: "},
         {"5\n", WORDS("variance", "data"), "needs two"},
+        {"0\n1.5\n2.5\n", WORDS("variance", "data"), "'0' may be the header"},
+        {"1\n", WORDS("sum", "data", "--header", "1"), "--header is yes or no"},
         {"1\n", WORDS("sum"), "needs a FILE"},
         {"1\n", WORDS("sum", "data", "data"), "one FILE"},
         {"1\n", WORDS("sum", "data", "--formats", "f64", "--accum", "f32"), "at least as wide"},
@@ -186,6 +228,8 @@ TEST(the_suite_loses_the_bits_that_theory_says)
 RUN_TESTS(cmocka_unit_test(a_sum_that_changes_with_its_order),
           cmocka_unit_test(a_16_bit_sum_sticks_or_overflows_and_a_wider_accumulator_cures_both),
           cmocka_unit_test(a_variance_that_cancels),
+          cmocka_unit_test(a_long_variance_is_found_in_order_and_by_a_tree),
+          cmocka_unit_test(the_column_and_the_count_are_told),
           cmocka_unit_test(the_exact_sum_is_exact_over_the_whole_range),
           cmocka_unit_test(a_matrix_is_solved_and_a_tolerance_that_none_meets_is_exit_1),
           cmocka_unit_test(bad_input_is_named_before_anything_runs),

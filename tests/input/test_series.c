@@ -14,20 +14,20 @@ typedef struct {
     const char *expected; /* the column's name, or a part of the message */
 } Case;
 
-static bool read_bytes(Series *series, const void *bytes, size_t size, const char *column,
+static bool read_bytes(Series *series, const void *bytes, size_t size, SeriesOptions options,
                        GError **error)
 {
     g_autofree char *folder = scratch_folder();
     g_autofree char *path = g_build_filename(folder, "data", NULL);
     require(g_file_set_contents_full(path, bytes, (gssize)size, 0, 0600, NULL), "cannot write");
-    const bool read = series_read(series, path, column, error);
+    const bool read = series_read(series, path, &options, error);
     files_remove_tree(folder);
     return read;
 }
 
 static bool read_text(Series *series, const char *text, const char *column, GError **error)
 {
-    return read_bytes(series, text, strlen(text), column, error);
+    return read_bytes(series, text, strlen(text), (SeriesOptions){.column = column}, error);
 }
 
 static void require_values(const Series *series, const char *clean_text, const char *subject)
@@ -59,6 +59,17 @@ static const Case messy[] = {
     {"2 Jan 2024,1.5\n3 Jan 2024,-2.25\n4 Jan 2024,1234\n", NULL, NULL},
     {",0\n0,1.5\n1,-2.25\n2,1234\n", "2", "0"},
     {"Data,mass\nData 1,1.5\nmean,-2.25\nItem #3,1234\n", NULL, "mass"},
+    {"colour,v\n#ff0000,1.5\nblue,-2.25\n#00FF00,1234\n", "v", "v"},
+    {"#ff0000 1.5\n#00ff00 -2.25\n# red 7\n#Total 9\n#0000ff 1234\n", NULL, NULL},
+    {"id,v\n1,1.5\n#2,7\n3,-2.25\n4,1234\n", "v", "v"},
+    {"0,1,2\n2.0,1.5,3.0\n4.0,-2.25,6.25\n0.5,1234.0,7.5\n", "2", "1"},
+    {"\t0\n0\t1.5\n1\t-2.25\n2\t1234\n", "2", "0"},
+    {"when,site,v\n2024-01-02 10:00,s01,1.5\n03.01.2024,s02,-2.25\n1/4/24,s03,1234\n", NULL, "v"},
+    {"name,speed\n,m/s\na,1.5\nb,-2.25\nc,1234\n", "speed", "speed"},
+    {"Results\n\nPM2.5\n1.5\n-2.25\n1234\n", NULL, "PM2.5"},
+    {"Details,,Values\nday,who,v\nMon,a,1.5\nTue,b,-2.25\nWed,c,1234\n", NULL, "v"},
+    {"sep=,\nv\n1.5\n-2.25\n1234\n", NULL, "v"},
+    {"2020,1.5\n2021,-2.25\n2022,1234\n", "2", NULL},
     {"Dataset Name: x\nData: made up\n 3\nData: Y\n-----\n 1.5\n -2.25\n 1234\n", NULL, "Y"},
     {"Dataset Name: x\n7 8\nData:  y  x\n 1 1.5\n 2 -2.25\n 3 1234\n", "x", "x"},
 };
@@ -104,6 +115,37 @@ static const Case refused[] = {
     {"1 2\n3\n4 5\n", "1", "data:2: '3' has 1 cell"},
     {"a,b\nx,1\nTotal:,1\ny,2\n", NULL, "data:3: the 'Total:' row"},
     {"a,b\nx,1\nMean,1\n", NULL, "data:3: the 'Mean' row"},
+    {"a,b\nx,1\nGesamt,1\n", NULL, "data:3: the 'Gesamt' row"},
+    {"a,b\nx,1.5\ny,2\n,3.5\n", NULL, "data:4: ',3.5' looks like a summary"},
+    {"a,b\n1,5\n2,6\nMax,6\n", "b", "data:4: 'Max,6' looks like a summary"},
+    {"id,price\n1,$5.25\n2,$6.50\n3,$7.75\n", NULL, "data:2: '$5.25' in column 2 is not a plain"},
+    {"id,price\n1,$5.25\n2,$6.50\n", "price", "data:2: '$5.25' is not a number"},
+    {"n,loss\n7,tensor(1.5)\n3,tensor(2.5)\n", NULL, "data:2: 'tensor(1.5)' in column 2"},
+    {"n,share\n7,5%\n3,6%\n", NULL, "data:2: '5%' in column 2"},
+    {"n,v\n7,N/A\n3,N/A\n", NULL, "data:2: 'N/A' in column 2"},
+    {"lap,time\n1,1:30\n2,1:28\n", NULL, "seems to number the rows"},
+    {"id,price\n17,\n4,\n", NULL, "seems to number the rows"},
+    {"[1.5, 2, 3]\n", NULL, "data:1: '[1.5' in column 1"},
+    {"[1.5 2 3]\n", NULL, "data:1: '[1.5' in column 1"},
+    {"tag,v\na,1\n#gpu,2\nb,3\n", NULL, "data:3: '#gpu,2' may be a comment or a row"},
+    {"tag,v\n#000000,1\nb,3\n", NULL, "data:2: '#000000,1' may be a comment or a row"},
+    {"a,1\nb,2\n#3,4", NULL, "data:3: '#3,4' may be a comment or a row"},
+    {"********\n1.5\n2.5\n", NULL, "data:1: '********' is not a number"},
+    {"12 apples\n1.5\n2.5\n", NULL, "data:1: '12 apples' has 2 cells"},
+    {"x=0.5\n1.5\n2.5\n", NULL, "data:1: 'x=0.5' is not a number"},
+    {"mass\nfive\n6\n7\n", NULL, "data:2: 'five' is not a number"},
+    {"name,v\na,oops\nb,2\n", "v", "data:2: 'oops' is not a number"},
+    {"a,\nb,2\nc,3\n", NULL, "data:1: the cell in column 2 is empty"},
+    {"1\n2\nx y\n3 4\n5 6\n7 8\n", "1", "data:1: '1' is numbers above the header"},
+    {"0,1\n5,6\n7,8\n", "2", "data:1: '0,1' may be the header"},
+    {"0,1,2\n0.5,1.5,2.5\n", "2", "data:1: '0,1,2' may be the header"},
+    {"town,2024\na,1\nb,2\n", NULL, "data:1: 'town,2024' may be the header"},
+    {"Sales,,\ntown,2023,2024\na,1,5\nb,2,6\n", "2", "data:2: 'town,2023,2024' may be"},
+    {"nm,500,400\n1,5,6\n2,7,8\n", "2", "data:1: 'nm,500,400' may be the header"},
+    {"dose,10,20\na,0.5,1.5\nb,2.5,3.5\n", "2", "data:1: 'dose,10,20' may be the header"},
+    {"a;x\nu;1.234\nv;2.500\nw;750\n", NULL, "data:2: '1.234' is ambiguous"},
+    {"a;x\nu;1,234\nv;2,500\nw;750\n", NULL, "data:2: '1,234' is ambiguous"},
+    {"x\n750\n2.500\n", NULL, "data:3: '2.500' is ambiguous"},
     {"%%MatrixMarket matrix array real general\n1 1\n1\n", NULL, "Matrix Market"},
 };
 
@@ -119,7 +161,33 @@ TEST(a_doubtful_table_is_refused_with_its_line)
     }
     g_autofree char *digits = g_strnfill(2001, '7');
     require_fault(read_text(&series, digits, NULL, &error), FAULT_INPUT, "7...' is past the limit");
-    require_fault(read_bytes(&series, "\xff\xfe\x31\0", 4, NULL, &error), FAULT_INPUT, "UTF-16");
+    require_fault(read_bytes(&series, "\xff\xfe\x31\0", 4, (SeriesOptions){0}, &error), FAULT_INPUT,
+                  "UTF-16");
+}
+
+TEST(an_option_settles_what_a_file_leaves_open)
+{
+    static const struct {
+        const char *text;
+        SeriesOptions options;
+        const char *values;
+    } cases[] = {
+        {"town,2024\na,1\nb,2\n", {.header = HINT_YES}, "1\n2"},
+        {"town,2024\na,1\nb,2\n", {.header = HINT_NO}, "2024\n1\n2"},
+        {"town,v\na,1\nb,2\n", {.header = HINT_YES}, "1\n2"},
+        {"0\n1.5\n2.5\n", {.header = HINT_YES, .zeros_matter = true}, "1.5\n2.5"},
+        {"u;1.234\nv;2.500\nw;750\n", {.decimal = ','}, "1234\n2500\n750"},
+        {"u;1.234\nv;2.500\nw;750\n", {.decimal = '.'}, "1.234\n2.5\n750"},
+        {"1,5\n2,5\n", {.decimal = ','}, "1.5\n2.5"},
+        {"tag,v\na,1\n#gpu,2\n", {.comments = HINT_YES}, "1"},
+        {"tag,v\n#cpu,1\n#gpu,2\n", {.comments = HINT_NO}, "1\n2"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const char *text = cases[i].text;
+        g_auto(Series) series = {0};
+        require_ok(read_bytes(&series, text, strlen(text), cases[i].options, &error));
+        require_values(&series, cases[i].values, text);
+    }
 }
 
 TEST(only_a_plain_file_of_a_sane_size_is_read)
@@ -178,11 +246,13 @@ TEST(arrays_are_read_exactly)
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) {
         g_autoptr(GString) file = spell_array(&arrays[i]);
         g_auto(Series) series = {0};
-        require_ok(read_bytes(&series, file->str, file->len, arrays[i].column, &error));
+        require_ok(read_bytes(&series, file->str, file->len,
+                              (SeriesOptions){.column = arrays[i].column}, &error));
         require_values(&series, arrays[i].expected, arrays[i].expected);
         for (size_t size = 6; size < file->len && i == 1; size++) {
             Series cut;
-            require_fault(read_bytes(&cut, file->str, size, NULL, &error), FAULT_INPUT, "header");
+            require_fault(read_bytes(&cut, file->str, size, (SeriesOptions){0}, &error),
+                          FAULT_INPUT, "header");
         }
     }
 }
@@ -204,7 +274,8 @@ TEST(bad_arrays_are_refused)
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) {
         g_autoptr(GString) file = spell_array(&arrays[i]);
         Series series;
-        require_fault(read_bytes(&series, file->str, file->len, arrays[i].column, &error),
+        require_fault(read_bytes(&series, file->str, file->len,
+                                 (SeriesOptions){.column = arrays[i].column}, &error),
                       FAULT_INPUT, arrays[i].expected);
     }
 }
@@ -228,6 +299,7 @@ TEST(a_nist_set_has_its_certified_mean)
 
 RUN_TESTS(cmocka_unit_test(a_messy_table_reads_as_the_clean_one),
           cmocka_unit_test(a_doubtful_table_is_refused_with_its_line),
+          cmocka_unit_test(an_option_settles_what_a_file_leaves_open),
           cmocka_unit_test(only_a_plain_file_of_a_sane_size_is_read),
           cmocka_unit_test(arrays_are_read_exactly), cmocka_unit_test(bad_arrays_are_refused),
           cmocka_unit_test(a_nist_set_has_its_certified_mean))
