@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/request.h"
+#include "cli/selection.h"
 #include "cli/suites.h"
 #include "device/catalog.h"
 #include "micro/inspect.h"
@@ -100,7 +101,9 @@ static void print_table(const GPtrArray *records, const char *architecture)
     table_print(stdout, table, true);
 }
 
-static bool inspect(const Request *request, const char *architecture, GError **error)
+/* Adds its records to `all`. */
+static bool inspect(const Request *request, const char *architecture, GPtrArray *all,
+                    GError **error)
 {
     g_autoptr(GPtrArray) records = g_ptr_array_new_with_free_func((GDestroyNotify)json_decref);
     if (!inspect_architecture(records, &request->settings, architecture, error)) {
@@ -108,6 +111,7 @@ static bool inspect(const Request *request, const char *architecture, GError **e
     }
     bool any = false;
     for (guint i = 0; i < records->len; i++) {
+        g_ptr_array_add(all, json_incref(records->pdata[i]));
         any = any || record_has(records->pdata[i], "status", "ok");
         if (request->json) {
             output_record(records->pdata[i]);
@@ -136,15 +140,17 @@ bool inspect_command(int argc, char **argv, GError **error)
     g_autoptr(GPtrArray) architectures = g_ptr_array_new_with_free_func(g_free);
     g_auto(Request) request;
     request_init(&request, architectures);
+    request.instruction_types = true;
     if (!request_parse(&request, keys, &syntax, argc, argv, error)) {
         return false;
     }
     if (request.settings.only->len == 0) {
         return FAIL(error, FAULT_INPUT, "inspect needs an operation, such as add or div.approx");
     }
+    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func((GDestroyNotify)json_decref);
     bool inspected = architectures->len > 0 || take_first_gpu(architectures, error);
     for (guint i = 0; inspected && i < architectures->len; i++) {
-        inspected = inspect(&request, architectures->pdata[i], error);
+        inspected = inspect(&request, architectures->pdata[i], all, error);
     }
-    return inspected;
+    return inspected && selection_check_records(&request, all, error);
 }

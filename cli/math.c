@@ -74,6 +74,7 @@ static bool take_functions(Request *request, const char *value, GError **error)
         if (!name) {
             return false;
         }
+        request->every_name |= all;
         for (guint i = 0; i < names->len; i++) {
             if (all || names->pdata[i] == name) {
                 settings_add(request->settings.only, names->pdata[i]);
@@ -128,6 +129,7 @@ static bool take(void *data, int key, const char *value, GError **error)
             return FAIL(error, FAULT_INPUT, "--with takes one file, which may include others");
         }
         question->own_path = value;
+        request->own_variants = true;
         question->asked.own = &question->own;
         return own_read(&question->own, value, error);
     case KEY_FROM:

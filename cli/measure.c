@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cli/output.h"
+#include "cli/selection.h"
 #include "cli/suites.h"
 #include "core/command.h"
 #include "core/interrupt.h"
@@ -184,7 +185,8 @@ bool measure_device(Request *request, const Measurement *measurement, GError **e
     g_auto(Plan) plan;
     plan_init(&plan);
     g_autoptr(Toolchain) toolchain =
-        make_plan(&plan, &request->settings, device, error)
+        make_plan(&plan, &request->settings, device, error) &&
+                selection_check(request, &plan, error)
             ? toolchain_open(device->backend, device->architecture, error)
             : NULL;
     if (!toolchain) {

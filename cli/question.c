@@ -4,6 +4,7 @@
 
 #include "cli/measure.h"
 #include "cli/output.h"
+#include "cli/selection.h"
 #include "core/command.h"
 #include "device/catalog.h"
 #include "report/part.h"
@@ -135,7 +136,8 @@ bool question_answer(Request *request, const char *command, PlanQuestion *plan_q
             error, FAULT_INPUT, "nothing to measure: none of those formats has those variants%s",
             request->settings.accums->len > 0 ? ", with an accumulator at least as wide" : "");
     }
-    return answer(request, &device, (Course){&plan, .conclude = conclude}, error);
+    return selection_check(request, &plan, error) &&
+           answer(request, &device, (Course){&plan, .conclude = conclude}, error);
 }
 
 bool question_answer_in_rounds(Request *request, const char *command, Conduct *conduct,

@@ -73,16 +73,6 @@ bool request_take_number(double *number, const char *option, const char *value, 
                 greatest, value);
 }
 
-static bool take_accums(GPtrArray *list, const char *value, GError **error)
-{
-    bool taken = suites_take_list(list, WORD_FORMAT, value, error);
-    Format format;
-    for (guint i = 0; taken && i < list->len; i++) {
-        taken = format_find(list->pdata[i], &format, error);
-    }
-    return taken;
-}
-
 static bool take(void *data, int key, const char *value, GError **error)
 {
     const Parse *parse = data;
@@ -100,7 +90,7 @@ static bool take(void *data, int key, const char *value, GError **error)
     case KEY_ONLY:
         return suites_take_list(settings->only, WORD_OPERATION, value, error);
     case KEY_ACCUM:
-        return take_accums(settings->accums, value, error);
+        return suites_take_list(settings->accums, WORD_FORMAT, value, error);
     case KEY_TOLERANCE:
         return request_take_number(&settings->tolerance.relative, "--tolerance", value,
                                    TOLERANCE_LEAST, 0.5, error);
@@ -194,7 +184,11 @@ bool request_parse(Request *request, const Key *keys, const Syntax *own, int arg
                            take};
     Parse parse = {request, own};
     request->command = command_line(argc, argv);
+    const Settings *settings = &request->settings;
     return arguments_parse(&syntax, argc, argv, &parse, error) &&
+           (request->instruction_types || suites_check_formats(settings->formats, error)) &&
+           suites_check_formats(settings->accums, error) &&
+           (request->own_variants || suites_check_variants(settings->variants, error)) &&
            (!request->resume || request->folder ||
             FAIL(error, FAULT_INPUT, "--resume needs --out with the folder of the run to finish"));
 }

@@ -40,8 +40,11 @@ typedef struct {
     int turn;     /* among the devices, as catalog_choose takes it */
     bool flushing_chosen;
     bool every_suite; /* none was named */
-    char *command;    /* as it was typed */
-    void *own;        /* for the command's own `take` */
+    bool every_name;  /* those of settings.only stand for `all`, and were not named one by one */
+    bool instruction_types; /* --formats may have those that only instructions have, such as tf32 */
+    bool own_variants;      /* --variants may name the user's own functions */
+    char *command;          /* as it was typed */
+    void *own;              /* for the command's own `take` */
 } Request;
 
 void request_init(Request *request, void *own);

@@ -40,6 +40,7 @@ static bool parse(Request *request, int argc, char **argv, GError **error)
         "Under mpirun or srun, each rank takes a GPU and writes a run below --out.\v",
         described, NULL);
     const Syntax syntax = {options, "[SUITE...]", about, take_suite};
+    request->instruction_types = true;
     if (!request_parse(request, keys, &syntax, argc, argv, error)) {
         return false;
     }

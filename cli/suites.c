@@ -53,6 +53,8 @@ static bool take_word(GPtrArray *list, WordKind kind, const char *word, GError *
         name = "e4m3";
     } else if (kind == WORD_FORMAT && !name) {
         name = format_find(word, &format, error) ? format.name : NULL;
+    } else if (kind == WORD_VARIANT && !name && *word) {
+        name = word;
     } else if (!name) {
         name = kind == WORD_OPERATION && is_unlisted_name(word)
                    ? lower
@@ -76,6 +78,28 @@ bool suites_take_list(GPtrArray *list, WordKind kind, const char *value, GError 
         empty = empty && !**word;
     }
     return !empty || take_word(list, kind, "", error);
+}
+
+bool suites_check_formats(const GPtrArray *formats, GError **error)
+{
+    Format format;
+    for (guint i = 0; i < formats->len; i++) {
+        if (!format_find(formats->pdata[i], &format, error)) {
+            fault_append(error, ". That type is only for `fpmap run instructions` and `inspect`");
+            return false;
+        }
+    }
+    return true;
+}
+
+bool suites_check_variants(const GPtrArray *variants, GError **error)
+{
+    g_autoptr(GPtrArray) choices = choices_of(WORD_VARIANT);
+    bool known = true;
+    for (guint i = 0; known && i < variants->len; i++) {
+        known = arguments_choose("variant", variants->pdata[i], choices, error) != NULL;
+    }
+    return known;
 }
 
 /*

@@ -207,6 +207,21 @@ static bool instructions_has_name(const char *word)
     return found;
 }
 
+bool instructions_answer_to(const GPtrArray *records, const char *word)
+{
+    g_autoptr(GArray) everything = list_everything();
+    bool found = false;
+    for (guint i = 0; !found && i < everything->len; i++) {
+        const Instruction *instruction = &g_array_index(everything, Instruction, i);
+        const bool meant = instruction_is_called(instruction, word) ||
+                           g_str_equal(instruction->y.type->name, word);
+        for (guint k = 0; meant && !found && k < records->len; k++) {
+            found = record_has(records->pdata[k], "name", instruction->name);
+        }
+    }
+    return found;
+}
+
 static void instructions_list_variants(GPtrArray *variants)
 {
     g_ptr_array_add(variants, "default");

@@ -13,6 +13,9 @@ void instructions_add_task(Plan *plan, json_t *record, InstructionRow row, Measu
 /* Whether the settings ask for it, by its names, its types and its variant. */
 bool instructions_select(const Settings *settings, const Instruction *instruction);
 
+/* Whether one of some records is of an instruction that a word names, or that reads that type. */
+bool instructions_answer_to(const GPtrArray *records, const char *word);
+
 /* A record for it, with no figures yet. */
 json_t *instructions_record(const char *suite, const Instruction *instruction, json_t *params);
 

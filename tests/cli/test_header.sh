@@ -55,7 +55,7 @@ a_users_own_function_goes_into_the_header() {
     cp "$ROOT/examples/my_exp.cu" 'my exp.cuh'
     printf '\xef\xbb\xbf#include <cmath>\r\n#include "my exp.cuh"\r\n#include "my exp.cuh"\r\n' >own.cu
     printf '// float exp_old(float x) {\r\n__device__ float\r\nmySinf(const float a)\r\n{ return sinf(a); }' >>own.cu
-    expect_status 0 fpmap math "${ASKED[@]}" --quick --with own.cu --variants packed --max-ulp 3 --emit chosen.h
+    expect_status 0 fpmap math "${ASKED[@]}" --quick --with own.cu --variants exp_fine,mySinf --max-ulp 3 --emit chosen.h
     grep -q '::exp_fine(x)' chosen.h
     grep -q '::mySinf(x)' chosen.h
     rm own.cu 'my exp.cuh'
@@ -65,7 +65,7 @@ a_users_own_function_goes_into_the_header() {
 a_compilers_error_points_at_the_users_line() {
     cd "$(mktemp -d)"
     printf '#include <math.h>\n__device__ float my_exp(float x)\n{\n    return z;\n}\n' >own.cu
-    expect_status 1 fpmap math exp --formats f32 --variants packed --quick --with own.cu
+    expect_status 1 fpmap math exp --formats f32 --variants my_exp --quick --with own.cu
     grep -qE 'own\.cu(:4:|\(4\))' said
 }
 
