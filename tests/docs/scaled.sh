@@ -2,8 +2,11 @@
 # Stands in for fpmap in the manual's commands, and makes each one small by the same rule. What a
 # command chooses for itself is kept, except --full.
 
-# One subject from each suite.
-SUBJECTS=mul,cbrt,horner,cg,7pt
+# One subject from each suite that is run.
+case ${2:-} in
+ops | energy) SUBJECTS=mul ;;
+*) SUBJECTS=mul,cbrt,horner,cg,7pt ;;
+esac
 
 arguments=()
 for argument in "$@"; do
