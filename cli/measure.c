@@ -202,8 +202,8 @@ bool measure_device(Request *request, const Measurement *measurement, GError **e
     const Execution execution = {device, toolchain, journal, EXECUTE_TIMEOUT_SECONDS,
                                  .echo = request->json ? measure_echo : NULL};
     const bool measured = output_flush(error) && execute_plan(&plan, &execution, error);
-    /* Rows that found too little memory free have not stopped the others. */
-    if (fault_is(*error, FAULT_NO_MEMORY)) {
+    /* Rows that found too little memory free, or the GPU shared, have not stopped the others. */
+    if (fault_is(*error, FAULT_NO_MEMORY) || fault_is(*error, FAULT_CHECK)) {
         measure_finish(request, measurement, journal->run, folder, NULL);
     }
     if (!measured || !measure_finish(request, measurement, journal->run, folder, error)) {

@@ -1,6 +1,7 @@
 #include "device/meter.h"
 
 #include <dlfcn.h>
+#include <math.h>
 #include <stdatomic.h>
 #include <string.h>
 
@@ -11,12 +12,14 @@
 enum {
     POLL_MICROSECONDS = 2000,
     PROBE_SECONDS = 60,
+    PROCESS_LIMIT = 64,
 };
 
 #define MEMBER(result, function, ...) result (*(function))(__VA_ARGS__);
 
 typedef struct {
     NVML_CALLS(MEMBER)
+    NVML_PROCESS_CALLS(MEMBER)
 } Nvml;
 
 struct Meter {
@@ -49,11 +52,14 @@ static bool find(void *library, const char *name, void *function, GError **error
 #define FIND(result, function, ...)                                                                \
     found = found && find(library, #function, &nvml->function, error);
 
-static bool load(Nvml *nvml, GError **error)
+static bool load(Nvml *nvml, bool for_processes, GError **error)
 {
     void *library = dlopen("libnvidia-ml.so.1", RTLD_NOW | RTLD_LOCAL);
     bool found = true;
     NVML_CALLS(FIND)
+    if (for_processes) {
+        NVML_PROCESS_CALLS(FIND)
+    }
     return found;
 }
 
@@ -80,7 +86,7 @@ static bool attach(Meter *meter, const DeviceInfo *device, GError **error)
         return FAIL(error, FAULT_RUN, "energy is read through NVML, which only NVIDIA's GPUs have");
     }
     unsigned long long millijoules = 0;
-    meter->initialised = load(&meter->nvml, error) && CALL(nvmlInit_v2, ());
+    meter->initialised = load(&meter->nvml, false, error) && CALL(nvmlInit_v2, ());
     return meter->initialised && find_card(meter, device, error) &&
            CALL(nvmlDeviceGetTotalEnergyConsumption, (meter->device, &millijoules)) &&
            CALL(nvmlDeviceGetEnforcedPowerLimit, (meter->device, &meter->milliwatts));
@@ -90,6 +96,44 @@ Meter *meter_open(const DeviceInfo *device, GError **error)
 {
     g_autoptr(Meter) meter = g_new0(Meter, 1);
     return attach(meter, device, error) ? g_steal_pointer(&meter) : NULL;
+}
+
+Meter *meter_open_for_processes(const DeviceInfo *device)
+{
+    g_autoptr(Meter) meter = g_new0(Meter, 1);
+    meter->initialised =
+        load(&meter->nvml, true, NULL) && meter->nvml.nvmlInit_v2() == NVML_RESULT_SUCCESS;
+    const bool found =
+        meter->initialised && (look_up(meter, "GPU-", device) == NVML_RESULT_SUCCESS ||
+                               look_up(meter, "MIG-", device) == NVML_RESULT_SUCCESS);
+    return found ? g_steal_pointer(&meter) : NULL;
+}
+
+typedef NvmlResult ListProcesses(NvmlDevice, unsigned *, struct nvmlProcessInfo_v2_st *);
+
+static int count_listed(const Meter *meter, ListProcesses *list)
+{
+    g_autofree void *entries = g_malloc0_n(PROCESS_LIMIT, NVML_PROCESS_BYTES);
+    unsigned count = PROCESS_LIMIT;
+    const NvmlResult result = list(meter->device, &count, entries);
+    return result == NVML_RESULT_SUCCESS || result == NVML_RESULT_INSUFFICIENT_SIZE ? (int)count
+                                                                                    : 0;
+}
+
+/* Under MPS the first list may have only the server, and its clients are in the second. */
+int meter_count_processes(const Meter *meter)
+{
+    const int direct = count_listed(meter, meter->nvml.nvmlDeviceGetComputeRunningProcesses_v3);
+    const int clients = count_listed(meter, meter->nvml.nvmlDeviceGetMPSComputeRunningProcesses_v3);
+    return MAX(direct, clients);
+}
+
+double meter_utilization(const Meter *meter)
+{
+    unsigned percent[2] = {0};
+    const NvmlResult result =
+        meter->nvml.nvmlDeviceGetUtilizationRates(meter->device, (void *)percent);
+    return result == NVML_RESULT_SUCCESS ? percent[0] / 100.0 : (double)NAN;
 }
 
 void meter_free(Meter *meter)

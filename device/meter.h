@@ -1,4 +1,4 @@
-/* A GPU's energy counter, clock and throttle reasons, through NVML. It only ever reads. */
+/* A GPU's energy counter, clock, throttle reasons and processes, through NVML. It only reads. */
 #ifndef DEVICE_METER_H
 #define DEVICE_METER_H
 
@@ -23,6 +23,16 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Meter, meter_free)
 
 /* Why a device cannot be metered, or NULL. It is asked in a child process. */
 char *meter_lack(const DeviceInfo *device);
+
+/* One for the next two calls alone, which needs no energy counter. NULL if NVML cannot serve. */
+Meter *meter_open_for_processes(const DeviceInfo *device);
+
+/* How many have a compute context, this one included. 0 if they are hidden, as a container may do.
+ */
+int meter_count_processes(const Meter *meter);
+
+/* The share of NVML's last sampling period in which any kernel ran. NaN if it cannot tell. */
+double meter_utilization(const Meter *meter);
 
 double meter_power_limit(const Meter *meter);
 

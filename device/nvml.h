@@ -8,10 +8,14 @@
 
 typedef unsigned NvmlResult;
 typedef struct nvmlDevice_st *NvmlDevice;
+struct nvmlProcessInfo_v2_st;
+struct nvmlUtilization_st; /* two unsigned percentages, of which the first is the kernels' */
 
 enum {
     NVML_RESULT_SUCCESS = 0,
+    NVML_RESULT_INSUFFICIENT_SIZE = 7,
     NVML_SM_CLOCK = 1,
+    NVML_PROCESS_BYTES = 32, /* room for an entry in a list of processes */
 };
 
 /* CUDA 13 deprecates the last for a name that the drivers of CUDA 11 lack. */
@@ -26,6 +30,14 @@ enum {
     X(NvmlResult, nvmlDeviceGetClockInfo, NvmlDevice, unsigned clock, unsigned *megahertz)         \
     X(NvmlResult, nvmlDeviceGetCurrentClocksThrottleReasons, NvmlDevice,                           \
       unsigned long long *reasons)
+
+/* These tell who else uses a card. Drivers before 510 lack the first two, and can still meter. */
+#define NVML_PROCESS_CALLS(X)                                                                      \
+    X(NvmlResult, nvmlDeviceGetComputeRunningProcesses_v3, NvmlDevice, unsigned *count,            \
+      struct nvmlProcessInfo_v2_st *)                                                              \
+    X(NvmlResult, nvmlDeviceGetMPSComputeRunningProcesses_v3, NvmlDevice, unsigned *count,         \
+      struct nvmlProcessInfo_v2_st *)                                                              \
+    X(NvmlResult, nvmlDeviceGetUtilizationRates, NvmlDevice, struct nvmlUtilization_st *)
 
 /* Why a clock is held down, other than for being idle: NVIDIA's word, its bit, and our name. */
 #define NVML_REASONS(X)                                                                            \

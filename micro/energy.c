@@ -8,6 +8,7 @@
 #include "micro/ops/kernels.h"
 #include "micro/ops/timed.h"
 #include "micro/speed.h"
+#include "study/contention.h"
 #include "study/power.h"
 #include "study/transforms.h"
 
@@ -16,6 +17,23 @@
 #define LAUNCH_SECONDS 0.01
 
 static const char *const metered_operations[] = {"add", "mul", "fma", NULL};
+
+/* A rest and then a sustained load, with what the meter read meanwhile. */
+typedef struct {
+    Bench *bench;
+    Meter *meter;
+    double rested;
+    GArray *stints;
+    GArray *readings;
+} Load;
+
+static void load_clear(Load *load)
+{
+    g_clear_pointer(&load->stints, g_array_unref);
+    g_clear_pointer(&load->readings, g_array_unref);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Load, load_clear)
 
 static bool keep_busy(Bench *bench, int trips, GArray *stints, GError **error)
 {
@@ -28,8 +46,28 @@ static bool keep_busy(Bench *bench, int trips, GArray *stints, GError **error)
         }
         stint.end = meter_now();
         g_array_append_val(stints, stint);
+        if (!contention_look(error)) {
+            return false;
+        }
     }
     return true;
+}
+
+/* A load cannot pause, so all of it is run again if another process disturbs any of it. */
+static bool run_load(void *data, int trips, double *seconds, GError **error)
+{
+    Load *load = data;
+    load_clear(load);
+    if (!meter_start(load->meter, error)) {
+        return false;
+    }
+    load->rested = meter_now();
+    load->stints = g_array_new(FALSE, FALSE, sizeof(Stint));
+    g_usleep((gulong)(REST_SECONDS * G_USEC_PER_SEC));
+    load->readings =
+        keep_busy(load->bench, trips, load->stints, error) ? meter_stop(load->meter, error) : NULL;
+    *seconds = meter_now() - load->rested;
+    return load->readings != NULL;
 }
 
 /*
@@ -42,6 +80,7 @@ static bool measure(Device *device, const Loop *loop, bool chains_differ, json_t
     const Shape one_chain[] = {loop->shapes[0], {0}};
     g_auto(Bench) bench = {0};
     g_autoptr(Meter) meter = meter_open(&device->info, error);
+    g_auto(Load) load = {&bench, .meter = meter};
     Configuration best = {{0}, 0, 0};
     int trips = 0;
     double seconds = 0;
@@ -49,18 +88,13 @@ static bool measure(Device *device, const Loop *loop, bool chains_differ, json_t
         !speed_find_best(&bench, chains_differ ? loop->shapes : one_chain, &best, error) ||
         !bench_configure(&bench, best, error) ||
         !timing_calibrate(bench_seconds(&bench), LAUNCH_SECONDS, &trips, &seconds, error) ||
-        !meter_start(meter, error)) {
+        !contention_run((Timed){run_load, &load}, trips, &seconds, error)) {
         return false;
     }
-    const double rested = meter_now();
-    g_usleep((gulong)(REST_SECONDS * G_USEC_PER_SEC));
-    g_autoptr(GArray) stints = g_array_new(FALSE, FALSE, sizeof(Stint));
-    g_autoptr(GArray) readings =
-        keep_busy(&bench, trips, stints, error) ? meter_stop(meter, error) : NULL;
     record_set_number(record, "power_limit_watts", meter_power_limit(meter));
-    return readings && bench_check(&bench, record, error) &&
-           power_record(record, readings, rested, stints, bench_results_per_trip(&bench) * trips,
-                        error);
+    return bench_check(&bench, record, error) &&
+           power_record(record, load.readings, load.rested, load.stints,
+                        bench_results_per_trip(&bench) * trips, error);
 }
 
 static bool measure_operation(Device *device, const Task *task, json_t *record, GError **error)

@@ -6,6 +6,8 @@
 #include "core/interrupt.h"
 #include "core/progress.h"
 #include "device/build.h"
+#include "device/sentinel.h"
+#include "study/contention.h"
 #include "study/forecast.h"
 
 enum {
@@ -17,7 +19,11 @@ enum {
 typedef struct {
     const Execution *execution;
     GPtrArray *tasks;
+    const Program *sentinel; /* or NULL */
     guint next;
+
+    bool has_waited; /* for another process to leave the GPU */
+    guint disturbed; /* tasks that waited in vain */
 
     guint crowded;    /* tasks that found too little memory free... */
     GError *shortage; /* ...and what the first of them said */
@@ -54,13 +60,27 @@ static json_t *settled_record(const Task *task)
     return NULL;
 }
 
+/* A row that another process disturbed is not at fault, so the worker goes on after it. */
+static bool measure(Device *device, const Task *task, json_t *record, GError **error)
+{
+    contention_begin_row(task->program != NULL);
+    record_set_text(record, "status", "ok");
+    const bool measured = task->measure(device, task, record, error);
+    if (contention_reason()) {
+        g_clear_error(error);
+        json_object_clear(record);
+        json_object_update(record, task->record);
+        record_set_status(record, "failed", contention_reason());
+        record_set_flag(record, "disturbed", true);
+    }
+    return (measured || contention_reason()) && device_release_all(device, error);
+}
+
 static bool measure_and_send(Device *device, const Task *task, int channel)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(json_t) measured = json_deep_copy(task->record);
-    record_set_text(measured, "status", "ok");
-    const bool ok =
-        task->measure(device, task, measured, &error) && device_release_all(device, &error);
+    const bool ok = measure(device, task, measured, &error);
     g_autoptr(json_t) fault = json_object();
     if (!ok) {
         record_set_integer(fault, "fault", error->domain == FAULT_DOMAIN ? error->code : FAULT_RUN);
@@ -68,6 +88,13 @@ static bool measure_and_send(Device *device, const Task *task, int channel)
     }
     child_send(channel, ok ? measured : fault);
     return ok;
+}
+
+/* So that the parent does not take a worker that waits for one that hangs. */
+static void send_waiting(const void *channel)
+{
+    g_autoptr(json_t) message = json_pack("{sb}", "waiting", true);
+    child_send(*(const int *)channel, message);
 }
 
 /* The child. It says whether the device opened, and then sends records until it sends a fault. */
@@ -79,6 +106,9 @@ static void work(int channel, const void *data)
     const bool opened = device_open(&device, queue->execution->device, &error);
     if (fault_is(error, FAULT_NO_MEMORY)) {
         fault_append(&error, ", " CROWDED_REMEDY);
+    }
+    if (opened) {
+        contention_start((Watch){&device, queue->sentinel, send_waiting, &channel});
     }
     g_autoptr(json_t) greeting = json_object();
     record_set_text(greeting, "fault", opened ? "" : error->message);
@@ -92,7 +122,7 @@ static void work(int channel, const void *data)
             _exit(FAULT_CHECK);
         }
     }
-    if (!device_close(&device, &error)) {
+    if (!contention_stop(&error) || !device_close(&device, &error)) {
         progress_warn("%s", error->message);
     }
 }
@@ -137,6 +167,23 @@ static json_t *record_of_fault(Queue *queue, const Task *task, Fault fault, cons
     return record;
 }
 
+/* The worker's record or fault, which may follow any number of messages that it is waiting. */
+static json_t *receive_answer(Child *worker, Queue *queue, GError **error)
+{
+    for (;;) {
+        g_autoptr(json_t) message = child_receive(worker, queue->execution->timeout_seconds, error);
+        if (!record_flag(message, "waiting")) {
+            return g_steal_pointer(&message);
+        }
+        if (!queue->has_waited) {
+            progress_warn("another process is using %s; the timings that it disturbs are taken "
+                          "again once the GPU is free",
+                          queue->execution->device->name);
+        }
+        queue->has_waited = true;
+    }
+}
+
 static json_t *next_record(Child *worker, Queue *queue, GError **error)
 {
     const Task *task = queue->tasks->pdata[queue->next];
@@ -148,9 +195,10 @@ static json_t *next_record(Child *worker, Queue *queue, GError **error)
         return NULL;
     }
     g_autoptr(GError) loss = NULL;
-    g_autoptr(json_t) message = child_receive(worker, queue->execution->timeout_seconds, &loss);
+    g_autoptr(json_t) message = receive_answer(worker, queue, &loss);
     if (json_object_get(message, "status")) {
         queue->loads |= task->program != NULL;
+        queue->disturbed += record_flag(message, "disturbed");
         return g_steal_pointer(&message);
     }
     child_clear(worker);
@@ -184,7 +232,7 @@ static bool keep_in_journal(const Execution *execution, Task *task G_GNUC_UNUSED
         return false;
     }
     if (!execution->quiet && record_has(record, "status", "failed") &&
-        record_has(record, "sweep", "")) {
+        record_has(record, "sweep", "") && !record_flag(record, "disturbed")) {
         progress_warn("%s failed: %s", record_text(record, "id"), record_text(record, "reason"));
     }
     return true;
@@ -208,12 +256,27 @@ static bool run_task(Child *worker, Queue *queue, Keep *keep, GError **error)
     return true;
 }
 
+/* Fails if other processes cost the queue any of its tasks. */
+static bool check_had_device(const Queue *queue, GError **error)
+{
+    if (queue->shortage) {
+        return FAIL(error, FAULT_NO_MEMORY,
+                    "%u of %u measurements found too little memory free, " CROWDED_REMEDY
+                    "; the first is %s",
+                    queue->crowded, queue->tasks->len, queue->shortage->message);
+    }
+    return queue->disturbed == 0 ||
+           FAIL(error, FAULT_CHECK,
+                "the GPU is shared: another process disturbed %u of %u measurements, which have no "
+                "figures, " CROWDED_REMEDY,
+                queue->disturbed, queue->tasks->len);
+}
+
 /* It shows its progress if it has a forecast. */
-static bool run_tasks(const Execution *execution, GPtrArray *tasks, Keep *keep, Forecast *forecast,
-                      GError **error)
+static bool run_tasks(Queue queue, Keep *keep, Forecast *forecast, GError **error)
 {
     g_auto(Child) worker = {0};
-    Queue queue = {execution, tasks, .next = 0};
+    const GPtrArray *tasks = queue.tasks;
     bool going = true;
     for (; going && queue.next < tasks->len; queue.next++) {
         const Task *task = tasks->pdata[queue.next];
@@ -226,12 +289,10 @@ static bool run_tasks(const Execution *execution, GPtrArray *tasks, Keep *keep, 
             forecast_learn(forecast, task->record, g_timer_elapsed(timer, NULL));
         }
     }
-    g_autoptr(GError) shortage = queue.shortage;
-    return going && (!worker.process || child_finish(&worker, error)) &&
-           (!shortage || FAIL(error, FAULT_NO_MEMORY,
-                              "%u of %u measurements found too little memory free, " CROWDED_REMEDY
-                              "; the first is %s",
-                              queue.crowded, tasks->len, shortage->message));
+    going = going && (!worker.process || child_finish(&worker, error)) &&
+            check_had_device(&queue, error);
+    g_clear_error(&queue.shortage);
+    return going;
 }
 
 static void add_once(GPtrArray *list, const void *item)
@@ -261,14 +322,17 @@ bool execute_plan(const Plan *plan, const Execution *execution, GError **error)
             }
         }
     }
+    g_autoptr(Program) sentinel = programs->len > 0 ? sentinel_program(execution->device) : NULL;
+    add_once(programs, sentinel);
     progress_expect(forecast_left(&forecast));
     const bool built = build_programs(execution->toolchain, programs, error);
     progress_end();
-    if (!built || !run_tasks(execution, checks, keep_in_task, NULL, error)) {
+    if (!built || !run_tasks((Queue){execution, .tasks = checks}, keep_in_task, NULL, error)) {
         return false;
     }
     progress_begin("measuring", tasks->len);
-    const bool measured = run_tasks(execution, tasks, keep_in_journal, &forecast, error);
+    const bool measured = run_tasks((Queue){execution, tasks, .sentinel = sentinel},
+                                    keep_in_journal, &forecast, error);
     progress_end();
     return measured && journal_flush(execution->journal, error);
 }

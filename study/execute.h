@@ -8,6 +8,10 @@
  *
  * A task that finds too little memory free gets no record, since it has not been tried. The others
  * are measured, and then the error is FAULT_NO_MEMORY.
+ *
+ * A task whose timing another process kept disturbing gets a `failed` record that is `disturbed`.
+ * The others are measured, and then the error is FAULT_CHECK, so that nothing is concluded from
+ * them.
  */
 #ifndef STUDY_EXECUTE_H
 #define STUDY_EXECUTE_H

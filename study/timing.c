@@ -3,6 +3,8 @@
 #include <math.h>
 #include <omp.h>
 
+#include "study/contention.h"
+
 enum {
     TRIP_LIMIT = 1 << 29,
     GROWTH_LIMIT = 32,
@@ -22,10 +24,10 @@ enum {
 bool timing_calibrate(Timed timed, double target, int *trips, double *seconds, GError **error)
 {
     *trips = 1;
-    while (timed.run(timed.data, *trips, seconds, error)) {
+    while (contention_run(timed, *trips, seconds, error)) {
         /* A cold start or another process can make a short run look long enough. Ask again. */
         double again = *seconds;
-        if (*seconds >= 0.7 * target && !timed.run(timed.data, *trips, &again, error)) {
+        if (*seconds >= 0.7 * target && !contention_run(timed, *trips, &again, error)) {
             return false;
         }
         *seconds = fmin(*seconds, again);
@@ -47,7 +49,7 @@ bool timing_sample(Timed timed, int trips, const Effort *effort, Summary *summar
     double total = 0;
     for (int count = 1; count <= effort->max_samples && total < SAMPLING_BUDGET_SECONDS; count++) {
         double seconds = 0;
-        if (!timed.run(timed.data, trips, &seconds, error)) {
+        if (!contention_run(timed, trips, &seconds, error)) {
             return false;
         }
         g_array_append_val(taken, seconds);
@@ -68,7 +70,7 @@ bool timing_sample(Timed timed, int trips, const Effort *effort, Summary *summar
 static bool run_at_cost(Timed timed, double *seconds, double *cost, GError **error)
 {
     const double start = omp_get_wtime();
-    const bool ran = timed.run(timed.data, 1, seconds, error);
+    const bool ran = contention_run(timed, 1, seconds, error);
     *cost = fmax(omp_get_wtime() - start, *seconds);
     return ran;
 }
@@ -116,7 +118,7 @@ bool timing_warm(Timed timed, double seconds, GError **error)
     const double end = omp_get_wtime() + WARMING_SECONDS;
     bool ran = true;
     while (ran && omp_get_wtime() + seconds < end) {
-        ran = timed.run(timed.data, 1, &seconds, error);
+        ran = contention_run(timed, 1, &seconds, error);
     }
     return ran;
 }
@@ -127,7 +129,7 @@ bool timing_slope(Timed timed, int trips, const Effort *effort, double *slope, G
     for (int round = 1; round <= SLOPE_ATTEMPTS * effort->max_samples; round++) {
         for (int end = 0; end < 2; end++) {
             double seconds = 0;
-            if (!timed.run(timed.data, trips << end, &seconds, error)) {
+            if (!contention_run(timed, trips << end, &seconds, error)) {
                 return false;
             }
             least[end] = fmin(least[end], seconds);

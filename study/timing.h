@@ -1,4 +1,7 @@
-/* How long to run something, and how often. It sees only a stopwatch, so it needs no device. */
+/*
+ * How long to run something, and how often. It sees only a stopwatch, so it needs no device. Every
+ * run goes through study/contention.h, which repeats those that another process disturbed.
+ */
 #ifndef STUDY_TIMING_H
 #define STUDY_TIMING_H
 

@@ -10,6 +10,7 @@
 #include "apps/stencil/truth.h"
 #include "core/progress.h"
 #include "device/catalog.h"
+#include "study/contention.h"
 
 enum {
     RUNNERS_UP = 4,
@@ -189,23 +190,49 @@ static void record_slabs(const Study *study, const int *shares, int fused)
     record_set_integer(study->record, "rank_limit", most);
 }
 
+typedef struct {
+    const Study *study;
+    Slab *slab;
+    const Tuned *tuned;
+} Stepping;
+
+/* From the first field, by the clock on the wall, with the ranks starting and ending together. */
+static bool run_steps(void *data, int steps, double *seconds, GError **error)
+{
+    const Stepping *run = data;
+    if (!field_fill(&run->slab->field, 1, error) ||
+        !slab_advance(run->slab, run->tuned, 0, error) || !share_bulletins(run->study, error)) {
+        return false;
+    }
+    const double start = omp_get_wtime();
+    const bool ran =
+        slab_advance(run->slab, run->tuned, steps, error) && share_bulletins(run->study, error);
+    *seconds = omp_get_wtime() - start;
+    return ran;
+}
+
+/* One rank of several cannot repeat the steps alone. Ranks on one device are known to share it. */
+static bool run_steps_undisturbed(Stepping *run, int steps, double *seconds, GError **error)
+{
+    if (!run->study->team.transport) {
+        return contention_run((Timed){run_steps, run}, steps, seconds, error);
+    }
+    return run_steps(run, steps, seconds, error) &&
+           (record_flag(run->study->record, "shared_device") || contention_check(*seconds, error));
+}
+
 /* A first pass loads the kernels and opens the connections, and is then undone. */
 static bool time_steps(const Study *study, Slab *slab, const Tuned *tuned, GError **error)
 {
     const int steps = study->job->aim.problem->steps;
     const int fused = tuned->layout.steps;
     double exchange = (double)NAN;
+    double seconds = 0;
     if (!slab_advance(slab, tuned, fused + 1, error) ||
         (study->team.transport && !slab_time_exchange(slab, &exchange, error)) ||
-        !field_fill(&slab->field, 1, error) || !slab_advance(slab, tuned, 0, error) ||
-        !share_bulletins(study, error)) {
+        !run_steps_undisturbed(&(Stepping){study, slab, tuned}, steps, &seconds, error)) {
         return false;
     }
-    const double start = omp_get_wtime();
-    if (!slab_advance(slab, tuned, steps, error) || !share_bulletins(study, error)) {
-        return false;
-    }
-    const double seconds = omp_get_wtime() - start;
     record_set_number(study->record, "total_seconds", seconds);
     record_set_number(study->record, "exchange_seconds", exchange / fused);
     if (study->team.transport) {

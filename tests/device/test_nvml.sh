@@ -19,6 +19,10 @@ every_call_and_constant_is_nvidias() {
 #define SAME_BIT(word, bit, name) HOLDS(nvmlClocksThrottleReason##word == bit, word)
 
 NVML_CALLS(SAME_TYPE)
+NVML_PROCESS_CALLS(SAME_TYPE)
+HOLDS(sizeof(nvmlUtilization_t) == 2 * sizeof(unsigned) && !__builtin_offsetof(nvmlUtilization_t, gpu), gpu)
+HOLDS(sizeof(nvmlProcessInfo_t) <= NVML_PROCESS_BYTES, NVML_PROCESS_BYTES)
+HOLDS(NVML_ERROR_INSUFFICIENT_SIZE == (int)NVML_RESULT_INSUFFICIENT_SIZE, NVML_RESULT_INSUFFICIENT_SIZE)
 NVML_REASONS(SAME_BIT)
 HOLDS(NVML_SUCCESS == (int)NVML_RESULT_SUCCESS, NVML_RESULT_SUCCESS)
 HOLDS(NVML_CLOCK_SM == (int)NVML_SM_CLOCK, NVML_SM_CLOCK)

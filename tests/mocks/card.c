@@ -4,14 +4,18 @@
  * out wrong, since compiled for the CPU they expect blocks of one thread.
  *
  * It has $CARD_MIB, of which $CARD_FREE_MIB are free. With $CARD_IS_OLD its driver loads no code.
+ * With $CARD_IS_SHARED it has a steady timer, and if that is "yes" the sentinel loses half its
+ * time.
  */
 #include <malloc.h>
 #include <omp.h>
+#include <stdint.h>
 
 #include "device/cpu/backend.h"
 
 static double held;
 static double started;
+static void *sentinel;
 
 static double bytes_in(const char *variable, double usual)
 {
@@ -31,6 +35,7 @@ static bool card_describe(int index, DeviceInfo *info, GError **error)
     info->memory_bytes = total_bytes();
     info->shared_bytes = 48 << 10;
     info->threads_per_unit = 256;
+    info->timer_hz = g_getenv("CARD_IS_SHARED") ? 1e9 : 0;
     return described;
 }
 
@@ -44,6 +49,23 @@ static bool card_load(const void *image, size_t size, void **module, GError **er
 {
     return g_getenv("CARD_IS_OLD") ? FAIL(error, FAULT_RUN, "device kernel image is invalid")
                                    : cpu_backend.load(image, size, module, error);
+}
+
+static bool card_find_kernel(void *module, const char *name, void **kernel, GError **error)
+{
+    const bool found = cpu_backend.find_kernel(module, name, kernel, error);
+    sentinel = g_str_equal(name, "sentinel") ? *kernel : sentinel;
+    return found;
+}
+
+static bool card_enqueue(const Launch *launch, GError **error)
+{
+    if (launch->kernel != sentinel || g_strcmp0(g_getenv("CARD_IS_SHARED"), "yes") != 0) {
+        return cpu_backend.enqueue(launch, error);
+    }
+    **(uint64_t **)launch->arguments[0] = *(const uint64_t *)launch->arguments[1] / 2;
+    g_usleep(2000);
+    return true;
 }
 
 static bool card_allocate(size_t size, void **memory, GError **error)
@@ -84,6 +106,8 @@ __attribute__((constructor)) static void build_card(void)
     card.describe = card_describe;
     card.open = card_open;
     card.load = card_load;
+    card.find_kernel = card_find_kernel;
+    card.enqueue = card_enqueue;
     card.allocate = card_allocate;
     card.release = card_release;
     card.start_clock = card_start_clock;

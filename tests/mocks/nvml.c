@@ -1,4 +1,8 @@
-/* Stands in for NVML: a card that draws 200 W at 1,500 MHz under its power cap. */
+/*
+ * Stands in for NVML: a card that draws 200 W at 1,500 MHz under its power cap. It lists
+ * $NVML_PROCESSES processes and $NVML_CLIENTS clients of MPS, and is $NVML_BUSY percent busy.
+ */
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
@@ -59,4 +63,29 @@ int nvmlDeviceGetCurrentClocksThrottleReasons(void *device __attribute__((unused
 {
     *reasons = 0x4;
     return 0;
+}
+
+static int read_number(const char *variable, unsigned *number)
+{
+    const char *text = getenv(variable);
+    *number = text ? (unsigned)strtoul(text, NULL, 10) : 0;
+    return 0;
+}
+
+int nvmlDeviceGetComputeRunningProcesses_v3(void *device __attribute__((unused)), unsigned *count,
+                                            void *entries __attribute__((unused)))
+{
+    return read_number("NVML_PROCESSES", count);
+}
+
+int nvmlDeviceGetMPSComputeRunningProcesses_v3(void *device __attribute__((unused)),
+                                               unsigned *count,
+                                               void *entries __attribute__((unused)))
+{
+    return read_number("NVML_CLIENTS", count);
+}
+
+int nvmlDeviceGetUtilizationRates(void *device __attribute__((unused)), unsigned *percentages)
+{
+    return read_number("NVML_BUSY", percentages);
 }
