@@ -5,6 +5,9 @@
 /* A clock below this share of the rated one is recorded as throttling. */
 #define THROTTLED_BELOW 0.97
 
+/* Two launches whose times are this close ran at the same clock. */
+#define SAME_TIME 0.003
+
 enum {
     SWEEP_BLOCK_LIMIT = 128,
     PLACEMENTS = 24,
@@ -103,21 +106,69 @@ bool speed_find_best(Bench *bench, const Shape *shapes, Configuration *best, GEr
     return best_rate > 0 || FAIL(error, FAULT_RUN, "no block of this kernel fits the device");
 }
 
+/* The launches that a rate is taken from, each with the clock that it had. */
+typedef struct {
+    Bench *bench;
+    GArray *seconds;
+    GArray *clocks;
+} Samples;
+
+static bool take_sample(void *data, int trips, double *seconds, GError **error)
+{
+    const Samples *samples = data;
+    const Timed timed = bench_seconds(samples->bench);
+    const bool ran = timed.run(timed.data, trips, seconds, error);
+    const double clock_hz = bench_clock_hz(samples->bench);
+    g_array_append_val(samples->seconds, *seconds);
+    g_array_append_val(samples->clocks, clock_hz);
+    return ran;
+}
+
+/* The clock moves under load, so the median time goes with that of the launches that took it. */
+static double clock_of_median(const Samples *samples, Summary summary)
+{
+    g_autoptr(GArray) clocks = g_array_new(FALSE, FALSE, sizeof(double));
+    for (guint i = 0; i < samples->seconds->len; i++) {
+        const double off = fabs(g_array_index(samples->seconds, double, i) / summary.median - 1);
+        const double clock_hz = g_array_index(samples->clocks, double, i);
+        if (off <= summary.spread + SAME_TIME && !isnan(clock_hz)) {
+            g_array_append_val(clocks, clock_hz);
+        }
+    }
+    return clocks->len > 0
+               ? statistics_summarize(&g_array_index(clocks, double, 0), clocks->len).median
+               : (double)NAN;
+}
+
+static bool sample_with_clock(Bench *bench, int trips, Summary *summary, double *clock_hz,
+                              GError **error)
+{
+    g_autoptr(GArray) seconds = g_array_new(FALSE, FALSE, sizeof(double));
+    g_autoptr(GArray) clocks = g_array_new(FALSE, FALSE, sizeof(double));
+    Samples samples = {bench, seconds, clocks};
+    if (!timing_sample((Timed){take_sample, &samples}, trips, &bench->loop->effort, summary,
+                       error)) {
+        return false;
+    }
+    *clock_hz = clock_of_median(&samples, *summary);
+    return true;
+}
+
 static bool measure_rate(Bench *bench, Configuration configuration, double target, json_t *record,
                          GError **error)
 {
     const DeviceInfo *info = &bench->device->info;
     int trips = 0;
     double seconds = 0;
+    double clock_hz = 0;
     Summary summary;
     if (!bench_configure(bench, configuration, error) ||
         !timing_calibrate(bench_seconds(bench), target, &trips, &seconds, error) ||
-        !timing_sample(bench_seconds(bench), trips, &bench->loop->effort, &summary, error) ||
+        !sample_with_clock(bench, trips, &summary, &clock_hz, error) ||
         !bench_check(bench, record, error)) {
         return false;
     }
     const double rate = bench_results_per_trip(bench) * trips / summary.median;
-    const double clock_hz = bench_clock_hz(bench);
     if (!timing_record_rate(record, rate, bench->loop->bound * clock_hz, error)) {
         return false;
     }
