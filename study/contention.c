@@ -29,7 +29,6 @@
 /* All in seconds. */
 #define PING_INTERVAL 0.001 /* so that a stream of brief launches is mostly left alone */
 #define PING_MARGIN 40e-6   /* a ping is slow past twice the quickest, plus this */
-#define PING_CEILING 200e-6 /* the quickest counts as at most this, in case all have waited */
 #define LISTEN_INTERVAL 1.0 /* it listens this often even if no ping is slow */
 #define SHORT_LISTEN 0.005  /* two time slices */
 #define FULL_LISTEN 0.03    /* if that heard anything */
@@ -58,6 +57,7 @@ static struct {
     double seen;
 
     double quickest_ping;
+    bool was_free;      /* at the last listen. If not, even the quickest ping may have waited */
     double wasted;      /* seconds of waiting and of disturbed runs */
     int others;         /* processes that NVML lists beside this one... */
     double utilization; /* ...and what they were last found to use */
@@ -78,7 +78,8 @@ void contention_start(Watch watch)
     state.meter = watch.sentinel ? meter_open_for_processes(&watch.device->info) : NULL;
     state.started = omp_get_wtime();
     state.pinged = state.listened = state.asked_nvml = state.seen = -HUGE_VAL;
-    state.quickest_ping = PING_CEILING;
+    state.quickest_ping = HUGE_VAL;
+    state.was_free = false;
     state.wasted = state.utilization = state.others = 0;
 }
 
@@ -134,6 +135,14 @@ static bool nvml_finds_it_busy(void)
     return state.utilization >= BUSY_FROM;
 }
 
+static bool ping(double *seconds, GError **error)
+{
+    const bool answered = sentinel_ping(&state.sentinel, seconds, error);
+    state.pinged = omp_get_wtime();
+    state.quickest_ping = fmin(state.quickest_ping, *seconds);
+    return answered;
+}
+
 /* Listens for that long, and for longer if it hears something but cannot yet tell how much. */
 static bool listen_for(double seconds, bool *shared, GError **error)
 {
@@ -150,26 +159,19 @@ static bool listen_for(double seconds, bool *shared, GError **error)
     *shared = lost + more >= enough;
     state.listened = omp_get_wtime();
     state.seen = *shared ? state.listened : state.seen;
-    return true;
-}
-
-static bool ping(double *seconds, bool *slow, GError **error)
-{
-    const bool answered = sentinel_ping(&state.sentinel, seconds, error);
-    state.pinged = omp_get_wtime();
-    state.quickest_ping = fmin(state.quickest_ping, *seconds);
-    *slow = *seconds > 2 * state.quickest_ping + PING_MARGIN;
-    return answered;
+    state.was_free = !*shared;
+    double delay = 0;
+    return *shared || ping(&delay, error); /* to learn how long one takes on a free GPU */
 }
 
 /* Whether the run that has just taken `seconds` was disturbed. */
 static bool inspect(double seconds, bool *disturbed, GError **error)
 {
     double delay = 0;
-    bool slow = false;
-    if (since(state.pinged) > PING_INTERVAL && !ping(&delay, &slow, error)) {
+    if (since(state.pinged) > PING_INTERVAL && !ping(&delay, error)) {
         return false;
     }
+    const bool slow = !state.was_free || delay > 2 * state.quickest_ping + PING_MARGIN;
     const bool is_long = seconds > LONG_RUN;
     const bool has_company = is_long && state.others > 0;
     *disturbed = nvml_finds_it_busy() || (is_long && since(state.seen) < seconds + RECENT);

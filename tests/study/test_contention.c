@@ -169,6 +169,8 @@ TEST(a_gpu_that_stays_shared_gives_no_time_and_only_the_hosts_rows_stand)
     require_fault(contention_run((Timed){run_work, NULL}, 1, &seconds, &error), FAULT_CHECK,
                   "another process's work");
     assert_non_null(contention_reason());
+    /* Every ping so far has been equally late, and that must not come to pass for normal. */
+    require_fault(contention_check(0, &error), FAULT_CHECK, "the GPU is shared");
     contention_begin_row(false);
     require_ok(contention_run((Timed){run_work, NULL}, 1, &seconds, &error));
     assert_null(contention_reason());
