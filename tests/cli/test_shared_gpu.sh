@@ -31,7 +31,7 @@ a_question_gets_no_answer() {
     CARD_IS_SHARED=yes expect_status 1 fpmap eval 'x*x' x=1:2 --quick --formats f32 --device cuda \
         --tolerance 1e-3
     tail -1 said | grep 'the GPU is shared'
-    [ "$(grep -vc '^fpmap: ' said)" = 0 ]
+    [ -z "$(sed '/^fpmap: /d' said)" ]
 }
 
 run_tests no_figure_stands_and_resuming_measures_the_rows a_question_gets_no_answer
