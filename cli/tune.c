@@ -41,7 +41,7 @@ static const struct argp_option options[] = {
     {"full", KEY_FULL, NULL, 0, "Longer timings", 2},
     {"seed", KEY_SEED, "N", 0, "Of the random fills (default: 1)", 2},
     {"tolerance", KEY_TOLERANCE, "T", 0,
-     "The relative error that you accept; exit 1 if nothing meets it", 1},
+     "The relative error that you accept in every value; exit 1 unless it is met", 1},
     {0},
 };
 
@@ -154,8 +154,8 @@ static bool check_question(const Request *request, GError **error)
     if (threads > BLOCK_LIMIT) {
         return FAIL(error, FAULT_INPUT, "--block may have up to %d threads", BLOCK_LIMIT);
     }
-    if (question->header && request->settings.tolerance.relative == 0) {
-        return FAIL(error, FAULT_INPUT, "--emit needs --tolerance, to choose by");
+    if (question->header && !tolerance_is_given(&request->settings.tolerance)) {
+        return FAIL(error, FAULT_INPUT, "--emit needs --tolerance or --atol, to choose by");
     }
     question->kernel.shared = (size_t)(question->shared > 0 ? question->shared : threads);
     return check_types(question->types, error) &&
@@ -226,7 +226,8 @@ static bool conclude(const Request *request, const Run *run, GError **error)
     rows_init(&rows, run, "tune");
     g_autoptr(GPtrArray) own = candidates_of(&rows, NULL);
     const json_t *chosen = candidates_choose(own);
-    g_autoptr(GString) verdict = g_string_new(request->settings.tolerance.relative > 0 ? "\n" : "");
+    const bool asked = tolerance_is_given(&request->settings.tolerance);
+    g_autoptr(GString) verdict = g_string_new(asked ? "\n" : "");
     candidates_state(verdict, own);
     output_verdict(verdict->str, request->json);
     bool ran = false;
@@ -237,16 +238,16 @@ static bool conclude(const Request *request, const Run *run, GError **error)
         return FAIL(error, FAULT_RUN, "no assignment ran: %s",
                     record_text(own->pdata[0], "reason"));
     }
-    if (request->settings.tolerance.relative > 0 && !chosen) {
-        return FAIL(error, FAULT_CHECK, "no assignment that was tried meets the tolerance");
+    if (asked && !verdict_conclude(candidates_verdict(own), error)) {
+        return false;
     }
     return !question->header || emit(request, run, chosen, verdict->str + 1, error);
 }
 
 bool tune_command(int argc, char **argv, GError **error)
 {
-    static const Key keys[] = {KEY_DEVICE, KEY_QUICK, KEY_OUT,       KEY_JSON,
-                               KEY_FMA,    KEY_FTZ,   KEY_FAST_MATH, 0};
+    static const Key keys[] = {KEY_DEVICE, KEY_QUICK,     KEY_OUT,  KEY_JSON, KEY_FMA,
+                               KEY_FTZ,    KEY_FAST_MATH, KEY_ATOL, KEY_NORM, 0};
     const Syntax syntax = {
         options, "FILE.cu",
         "Find the fastest formats for the named types of your own CUDA or HIP kernel that are "

@@ -124,30 +124,46 @@ static const json_t *run_reference(Tuning *tuning, int bits, const Execution *ex
     return record;
 }
 
-/* Returns the record of one that has settled. */
+static void refuse_reference(const json_t *record, GError **error)
+{
+    FAULT_SET(error, FAULT_CHECK,
+              "not shown: there is no reference, since %s and %s agree to only %.0f bits of %s. "
+              "The kernel "
+              "has a race, reads before an array, or amplifies rounding beyond any format. If the "
+              "true result "
+              "is zero, add an --atol; if other arrays matter, name them with --check",
+              record_text(record, "against"), record_text(record, "format"),
+              fmax(candidate_bits(record), 0), record_text(record, "worst_array"));
+}
+
+static int first_reference_bits(const Tolerance *tolerance, int widest)
+{
+    const double least = tolerance->relative > 0 ? tolerance->relative : tolerance->absolute;
+    const int needed = MAX(widest, least > 0 ? (int)-log2(least) : 0);
+    return MIN((needed + REFERENCE_SPARE_BITS + 31) / 32 * 32, REFERENCE_BITS_LIMIT);
+}
+
+/* Widens the reference until it has settled, and returns its record. */
 static const json_t *settle_reference(Tuning *tuning, const Execution *execution, int widest,
                                       GError **error)
 {
-    const double tolerance = tuning->settings->tolerance.relative;
-    const int needed = MAX(widest, tolerance > 0 ? (int)-log2(tolerance) : 0);
-    int bits = MIN((needed + REFERENCE_SPARE_BITS + 31) / 32 * 32, REFERENCE_BITS_LIMIT);
+    int bits = first_reference_bits(&tuning->settings->tolerance, widest);
     double agreement = 0;
-    for (int attempt = 1;; attempt++, bits *= 2) {
+    for (int attempt = 1;; attempt++) {
         const json_t *record = run_reference(tuning, bits, execution, error);
         tuning_forget_inputs(tuning);
         if (!record || record_flag(record, "settled")) {
+            tuning->atol_to_settle = fmax(record_number(record, "atol_needed"), 0);
             return record;
         }
-        const bool stuck = attempt > 1 && agreement > 0 && candidate_bits(record) < agreement + 8;
+        const bool stuck = agreement > 0 && candidate_bits(record) < agreement + 8;
         agreement = candidate_bits(record);
-        if (stuck || attempt == REFERENCE_ATTEMPTS || 2 * bits > REFERENCE_BITS_LIMIT) {
-            FAULT_SET(error, FAULT_CHECK,
-                      "there is no reference: %s and %s agree to only %.0f bits of %s. The kernel "
-                      "has a race, reads before an array, is chaotic, or its true result is zero",
-                      record_text(record, "against"), record_text(record, "format"),
-                      fmax(agreement, 0), record_text(record, "worst_array"));
+        if (stuck || attempt == REFERENCE_ATTEMPTS || bits == REFERENCE_BITS_LIMIT) {
+            refuse_reference(record, error);
             return NULL;
         }
+        /* With no bit in common, there is no telling how many are lacking. */
+        bits = MIN(bits * (agreement > 0 ? 2 : 4), REFERENCE_BITS_LIMIT);
     }
 }
 

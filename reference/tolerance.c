@@ -91,12 +91,14 @@ static void add_finite(Deviation *deviation, Witness value, long double differen
     if (difference == 0) {
         return;
     }
-    const long double excess = difference - (long double)deviation->tolerance.relative * size;
-    value.error = difference / size;
+    const long double relative = (long double)deviation->tolerance.relative;
+    const long double absolute = (long double)deviation->tolerance.absolute;
+    const long double excess = difference - relative * size;
+    value.error = difference / (size + (relative > 0 ? absolute / relative : 0));
     raise_to(&deviation->largest_difference, difference);
     raise_to(&deviation->largest_error, value.error);
     raise_to(&deviation->largest_excess, excess);
-    if (deviation->integers || excess > (long double)deviation->tolerance.absolute) {
+    if (deviation->integers || excess > absolute) {
         add_miss(deviation, value);
     }
 }
@@ -202,7 +204,9 @@ long double deviation_error(const Deviation *deviation)
     if (deviation->integers) {
         return (long double)deviation->misses / (long double)deviation->count;
     }
-    return deviation->tolerance.normwise ? norm_error(deviation) : deviation->largest_error;
+    const Tolerance *tolerance = &deviation->tolerance;
+    const bool only_absolute = tolerance->relative == 0 && tolerance->absolute > 0;
+    return tolerance->normwise || only_absolute ? norm_error(deviation) : deviation->largest_error;
 }
 
 /* The least absolute tolerance that admits every finite value. */
@@ -227,6 +231,17 @@ static bool values_are_within(const Deviation *deviation)
 bool deviation_is_within(const Deviation *deviation)
 {
     return values_are_within(deviation) && !deviation_stagnates(deviation);
+}
+
+bool deviation_is_worse(const Deviation *deviation, const Deviation *other)
+{
+    if (tolerance_is_given(&deviation->tolerance) &&
+        deviation_is_within(deviation) != deviation_is_within(other)) {
+        return deviation_is_within(other);
+    }
+    return deviation_stagnates(deviation) != deviation_stagnates(other)
+               ? deviation_stagnates(deviation)
+               : deviation_error(deviation) > deviation_error(other);
 }
 
 /* Strictly above the value, so that reading the digits back cannot fall short of it. */

@@ -45,7 +45,7 @@ typedef struct {
     size_t index;
     long double result;
     long double reference;
-    long double error; /* relative; infinite if either is not finite, or the reference is 0 */
+    long double error; /* as deviation_error has it */
 } Witness;
 
 /*
@@ -102,10 +102,14 @@ bool deviation_stagnates(const Deviation *deviation);
 bool deviation_is_within(const Deviation *deviation);
 
 /*
- * The error that the relative tolerance is held against: the worst value's, or the normwise one,
- * or the share of the integers that differ. It may be infinite.
+ * The error that the relative tolerance is held against: the largest of the values' differences,
+ * each over |reference| + absolute / relative; or the share of the integers that differ. With
+ * --norm, or --atol alone, it is the normwise error. It may be infinite.
  */
 long double deviation_error(const Deviation *deviation);
+
+/* A miss is worse than a pass, and then stagnation than an error, and then the larger error. */
+bool deviation_is_worse(const Deviation *deviation, const Deviation *other);
 
 /* The --atol that would pass, rounded up to two digits; 0 if it passes, and infinite if none would.
  */

@@ -41,17 +41,25 @@ void verdict_record(json_t *record, const Tolerance *tolerance, Verdict verdict,
     }
 }
 
+void verdict_record_miss(json_t *record, const Tolerance *tolerance, const char *reason,
+                         double atol)
+{
+    g_autofree char *remedy =
+        isfinite(atol) ? g_strdup_printf("It would pass with --atol %g", atol) : NULL;
+    json_object_del(record, "atol_needed");
+    record_set_number(record, "atol_needed", atol);
+    verdict_record(record, tolerance, VERDICT_NOT_MET, reason, remedy);
+}
+
 void verdict_record_deviation(json_t *record, const Deviation *deviation, const char *name)
 {
     if (deviation_is_within(deviation)) {
         verdict_record(record, &deviation->tolerance, VERDICT_MET, NULL, NULL);
-        return;
+    } else {
+        g_autofree char *reason = deviation_explain(deviation, name);
+        verdict_record_miss(record, &deviation->tolerance, reason,
+                            deviation_atol_needed(deviation));
     }
-    const double atol = deviation_atol_needed(deviation);
-    g_autofree char *reason = deviation_explain(deviation, name);
-    g_autofree char *remedy =
-        isfinite(atol) ? g_strdup_printf("It would pass with --atol %g", atol) : NULL;
-    verdict_record(record, &deviation->tolerance, VERDICT_NOT_MET, reason, remedy);
 }
 
 Verdict verdict_of(const json_t *record)

@@ -36,6 +36,10 @@ bool verdict_conclude(Verdict verdict, GError **error);
 void verdict_record(json_t *record, const Tolerance *tolerance, Verdict verdict, const char *reason,
                     const char *remedy);
 
+/* The same for "not met", with the --atol that would pass, which is infinite if none would. */
+void verdict_record_miss(json_t *record, const Tolerance *tolerance, const char *reason,
+                         double atol);
+
 /* The same, for an array of that name whose every value was compared with its reference. */
 void verdict_record_deviation(json_t *record, const Deviation *deviation, const char *name);
 

@@ -105,21 +105,33 @@ static void define_limits(GString *source, const Format *format)
     mpfr_clear(value);
 }
 
+static bool is_reference(Purpose purpose)
+{
+    return purpose == PURPOSE_REFERENCE || purpose == PURPOSE_NOISY;
+}
+
+static void define_format(GString *source, const char *name, const Format *format, Purpose purpose)
+{
+    g_string_append_printf(source,
+                           "#define FPMAP_FORMAT(name) %s_##name\n"
+                           "struct %s%s {\n    FPMAP_FORMAT_MEMBERS(%d, %s)\n",
+                           format->name, purpose == PURPOSE_NOISY ? "plain_" : "", name,
+                           format->bits, is_reference(purpose) ? "true" : "false");
+    define_limits(source, format);
+    g_string_append(source, "};\n#undef FPMAP_FORMAT\n");
+    if (purpose == PURPOSE_NOISY) {
+        g_string_append_printf(source, "typedef noisy<plain_%s> %s;\n", name, name);
+    }
+}
+
 static void define_formats(GString *source, const UserKernel *kernel, const Assignment *assignment,
                            Purpose purpose)
 {
     g_string_append(source, "namespace fpmap {\n");
     for (guint i = 0; i < kernel->types->len; i++) {
-        const Format *format = &assignment->formats[i];
         g_autofree char *name = struct_name(assignment, i, purpose);
         if (purpose == PURPOSE_CHECK || is_first_of_its_format(assignment, i)) {
-            g_string_append_printf(source,
-                                   "#define FPMAP_FORMAT(name) %s_##name\n"
-                                   "struct %s {\n    FPMAP_FORMAT_MEMBERS(%d, %s)\n",
-                                   format->name, name, format->bits,
-                                   purpose == PURPOSE_REFERENCE ? "true" : "false");
-            define_limits(source, format);
-            g_string_append(source, "};\n#undef FPMAP_FORMAT\n");
+            define_format(source, name, &assignment->formats[i], purpose);
         }
     }
     g_autofree char *first = struct_name(assignment, 0, purpose);
@@ -159,12 +171,12 @@ Program *assignment_program(const UserKernel *kernel, const Assignment *assignme
     g_string_append_printf(source, "#define FPMAP_WARP_SIZE %d\n%s", warp_size,
                            purpose == PURPOSE_CHECK ? "#define FPMAP_STRICT\n" : "");
     g_string_append_printf(source,
-                           purpose == PURPOSE_REFERENCE
-                               ? "#define FPMAP_BOUNDS __launch_bounds__(%d)\n"
-                               : "#define FPMAP_BOUNDS\n",
+                           is_reference(purpose) ? "#define FPMAP_BOUNDS __launch_bounds__(%d)\n"
+                                                 : "#define FPMAP_BOUNDS\n",
                            threads);
     include_formats(source, kernel, assignment);
     g_string_append(source, "#include \"apps/tune/dialect.cuh\"\n");
+    g_string_append(source, purpose == PURPOSE_NOISY ? "#include \"apps/tune/noisy.cuh\"\n" : "");
     define_formats(source, kernel, assignment, purpose);
     g_string_append(source, "namespace fpmap_user {\nFPMAP_STANDARD_NAMES\n");
     define_types(source, kernel, assignment, purpose);

@@ -15,7 +15,8 @@ typedef struct {
 typedef enum {
     PURPOSE_CANDIDATE,
     PURPOSE_REFERENCE, /* quick to compile, and sure to fit its block */
-    PURPOSE_CHECK,     /* never run: it compiles only if no value drops to float or double */
+    PURPOSE_NOISY, /* the same in noisy.cuh's arithmetic, to see whether the reference converges */
+    PURPOSE_CHECK, /* never run: it compiles only if no value drops to float or double */
 } Purpose;
 
 Assignment assignment_uniform(const Format *format);

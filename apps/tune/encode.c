@@ -21,7 +21,7 @@ typedef struct {
     atomic_bool unfit; /* some value is not an integer of that type */
 } Filling;
 
-static bool is_whole(const Storage *storage)
+bool storage_is_whole(const Storage *storage)
 {
     return storage->kind == ELEMENT_SIGNED || storage->kind == ELEMENT_UNSIGNED;
 }
@@ -41,7 +41,7 @@ Storage storage_of(const Argument *argument, const Assignment *assignment)
 void storage_load(const Storage *storage, mpfr_ptr value, const guint8 *bytes, size_t index)
 {
     const size_t size = storage->format.size;
-    if (!is_whole(storage)) {
+    if (!storage_is_whole(storage)) {
         encoding_load(&storage->format, value, bytes + index * size);
         return;
     }
@@ -55,7 +55,7 @@ void storage_load(const Storage *storage, mpfr_ptr value, const guint8 *bytes, s
 /* Returns whether an integer holds it. */
 static bool store(const Storage *storage, guint8 *bytes, mpfr_srcptr value)
 {
-    if (!is_whole(storage)) {
+    if (!storage_is_whole(storage)) {
         encoding_store(&storage->format, bytes, value);
         return true;
     }
@@ -86,7 +86,7 @@ static void fill_chunk(void *data, guint chunk)
         if (argument->series.numbers) {
             numbers_get(argument->series.numbers, i, value);
         } else {
-            mpfr_set_d(value, draw(argument, is_whole(filling->storage), i), MPFR_RNDN);
+            mpfr_set_d(value, draw(argument, storage_is_whole(filling->storage), i), MPFR_RNDN);
         }
         if (!store(filling->storage, filling->bytes + i * filling->storage->format.size, value)) {
             filling->unfit = true;
@@ -99,7 +99,7 @@ static bool store_scalar(const Formula *scalar, const Storage *storage, guint8 *
 {
     g_auto(Prover) prover;
     prover_init(&prover, scalar);
-    if (!is_whole(storage)) {
+    if (!storage_is_whole(storage)) {
         return prover_round(&prover, scalar->body, &storage->format, bytes);
     }
     const Quantity *value = prover_ask(&prover, scalar->body, NULL, WHOLE_PRECISION);
@@ -112,7 +112,7 @@ static void add_guard(const Storage *storage, guint8 *end)
     MPFR_DECL_INIT(not_a_number, 2);
     mpfr_set_nan(not_a_number);
     memset(end, 0xff, ARGUMENT_GUARD * storage->format.size);
-    for (size_t i = 0; !is_whole(storage) && i < ARGUMENT_GUARD; i++) {
+    for (size_t i = 0; !storage_is_whole(storage) && i < ARGUMENT_GUARD; i++) {
         encoding_store(&storage->format, end + i * storage->format.size, not_a_number);
     }
 }
@@ -134,7 +134,7 @@ bool argument_encode(Argument *argument, const Storage *storage, GError **error)
     add_guard(storage, filling.bytes + argument->count * storage->format.size);
     if (argument->scalar) {
         filling.unfit = !store_scalar(argument->scalar, storage, filling.bytes);
-    } else if (argument->series.numbers && !is_whole(storage)) {
+    } else if (argument->series.numbers && !storage_is_whole(storage)) {
         numbers_encode(argument->series.numbers, &storage->format, filling.bytes);
     } else {
         parallel_for((guint)((argument->count - 1) / CHUNK + 1), fill_chunk, &filling);

@@ -17,6 +17,8 @@ typedef struct {
 
 Storage storage_of(const Argument *argument, const Assignment *assignment);
 
+bool storage_is_whole(const Storage *storage);
+
 void storage_load(const Storage *storage, mpfr_ptr value, const guint8 *bytes, size_t index);
 
 /* Makes its bytes and their guard, unless it has them. Each value is rounded once. */

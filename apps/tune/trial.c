@@ -1,20 +1,16 @@
 #include "apps/tune/trial.h"
 
-#include <float.h>
-#include <math.h>
 #include <string.h>
 
+#include "apps/tune/judge.h"
 #include "core/text.h"
 #include "device/catalog.h"
 #include "study/timing.h"
-#include "study/workload.h"
 
 enum {
-    PARALLEL_FROM = 4096
+    PARALLEL_FROM = 4096,
+    JUDGED_LAUNCHES = 8, /* of a kernel whose results vary, as those of atomics do */
 };
-
-/* How far inside the tolerance the two references must agree. */
-#define AGREEMENT_BITS 20
 
 /* An argument on the device. */
 typedef struct {
@@ -39,11 +35,6 @@ static void trial_clear(Trial *trial)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Trial, trial_clear)
 
-static const Argument *argument_at(const Tuning *tuning, guint index)
-{
-    return &g_array_index(tuning->arguments, Argument, index);
-}
-
 static bool set_up(Trial *trial, const Program *program, const Assignment *assignment,
                    GError **error)
 {
@@ -54,7 +45,7 @@ static bool set_up(Trial *trial, const Program *program, const Assignment *assig
                              tuning->block, g_new(void *, tuning->arguments->len), 0};
     bool ready = trial->launch.kernel != NULL;
     for (guint i = 0; ready && i < tuning->arguments->len; i++) {
-        const Argument *argument = argument_at(tuning, i);
+        const Argument *argument = tuning_argument(tuning, i);
         const Storage storage = storage_of(argument, assignment);
         const bool array = argument->parameter->is_array;
         Placed *placed = &trial->placed[i];
@@ -78,7 +69,7 @@ static bool copy_writable(const Trial *trial, bool restoring, GError **error)
     bool copied = true;
     for (guint i = 0; copied && i < trial->tuning->arguments->len; i++) {
         Placed *placed = &trial->placed[i];
-        if (placed->memory && !argument_at(trial->tuning, i)->parameter->is_const) {
+        if (placed->memory && !tuning_argument(trial->tuning, i)->parameter->is_const) {
             copied = restoring ? trial->device->backend->copy(placed->memory, placed->pristine,
                                                               placed->size, error)
                                : device_place(trial->device, &placed->pristine, NULL, placed->size,
@@ -113,71 +104,68 @@ static bool time_launches(Trial *trial, json_t *record, GError **error)
     return true;
 }
 
-static const guint8 *truth_of(const Tuning *tuning, guint index)
+/* For each argument its bytes on the device, or NULL if it is not checked. */
+static GPtrArray *download_checked(const Trial *trial, GError **error)
 {
-    return ((const Mapped *)tuning->truths->pdata[index])->bytes;
-}
-
-static void compare(Norms *norms, const Tuning *tuning, guint index, const Assignment *assignment,
-                    const guint8 *results)
-{
-    const Argument *argument = argument_at(tuning, index);
-    const Storage storage = storage_of(argument, assignment);
-    const Storage wide = storage_of(argument, &tuning->reference);
-#pragma omp parallel if (argument->count >= PARALLEL_FROM)
-    {
-        g_auto(Norms) own;
-        mpfr_t result, truth;
-        norms_init(&own);
-        mpfr_init2(result, encoding_precision(&storage.format));
-        mpfr_init2(truth, MAX(wide.format.bits, 64));
-#pragma omp for nowait
-        for (size_t i = 0; i < argument->count; i++) {
-            storage_load(&storage, result, results, i);
-            storage_load(&wide, truth, truth_of(tuning, index), i);
-            /* Such as the -inf of a mask, which every format has. */
-            if (!mpfr_inf_p(truth) || !mpfr_equal_p(result, truth)) {
-                own.overflow |= mpfr_inf_p(truth);
-                norms_add(&own, result, truth);
-            }
+    g_autoptr(GPtrArray) arrays = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < trial->tuning->arguments->len; i++) {
+        const Placed *placed = &trial->placed[i];
+        const bool checked = tuning_argument(trial->tuning, i)->checked;
+        g_ptr_array_add(
+            arrays,
+            checked ? device_download(trial->device, placed->memory, placed->size, error) : NULL);
+        if (checked && !arrays->pdata[i]) {
+            return NULL;
         }
-#pragma omp critical
-        norms_merge(norms, &own);
-        mpfr_clears(result, truth, NULL);
     }
+    return g_steal_pointer(&arrays);
 }
 
-/* Records the error of the worst array, and gives its bits. */
-static bool judge(const Trial *trial, const Assignment *assignment, double *bits, json_t *record,
-                  GError **error)
+static ArrayResult result_of(const Trial *trial, const Assignment *assignment,
+                             const GPtrArray *arrays, guint index)
 {
-    const Tuning *tuning = trial->tuning;
-    g_autoptr(json_t) worst = NULL;
-    for (guint i = 0; i < tuning->arguments->len; i++) {
-        const Argument *argument = argument_at(tuning, i);
-        if (!argument->checked) {
-            continue;
+    return (ArrayResult){storage_of(tuning_argument(trial->tuning, index), assignment),
+                         trial->placed[index].bytes, arrays->pdata[index]};
+}
+
+/* Keeps each array's worst launch so far, and returns whether any differs from the last one. */
+static bool compare_launch(const Trial *trial, const Assignment *assignment,
+                           const GPtrArray *arrays, const GPtrArray *last, Deviation *worst)
+{
+    bool varies = false;
+    for (guint i = 0; i < arrays->len; i++) {
+        if (arrays->pdata[i] &&
+            (!last || memcmp(arrays->pdata[i], last->pdata[i], trial->placed[i].size) != 0)) {
+            const ArrayResult result = result_of(trial, assignment, arrays, i);
+            const Deviation own = array_truth_compare(trial->tuning->truths->pdata[i], &result,
+                                                      trial->tuning->settings->tolerance);
+            worst[i] = !last || deviation_is_worse(&own, &worst[i]) ? own : worst[i];
+            varies = true;
         }
-        g_autofree guint8 *results =
-            device_download(trial->device, trial->placed[i].memory, trial->placed[i].size, error);
-        if (!results) {
+    }
+    return varies;
+}
+
+/* The last timed launch, and more for as long as they give other results. */
+static bool judge_launches(Trial *trial, const Assignment *assignment, json_t *record,
+                           GError **error)
+{
+    g_autofree Deviation *worst = g_new0(Deviation, trial->tuning->arguments->len);
+    g_autoptr(GPtrArray) last = NULL;
+    bool varies = true;
+    for (int launch = 0; varies && launch < JUDGED_LAUNCHES; launch++) {
+        double seconds = 0;
+        GPtrArray *arrays = launch == 0 || launch_afresh(trial, 1, &seconds, error)
+                                ? download_checked(trial, error)
+                                : NULL;
+        if (!arrays) {
             return false;
         }
-        g_auto(Norms) norms;
-        norms_init(&norms);
-        compare(&norms, tuning, i, assignment, results);
-        const double own = norms.overflow ? -1 : norms_bits(&norms);
-        if (!worst || own < *bits) {
-            const Storage storage = storage_of(argument, assignment);
-            json_decref(worst);
-            worst = json_object();
-            norms_record(&norms, storage.format.bits ? &storage.format : &assignment->formats[0],
-                         worst);
-            record_set_text(worst, "worst_array", argument->parameter->name);
-            *bits = own;
-        }
+        varies = compare_launch(trial, assignment, arrays, last, worst);
+        g_clear_pointer(&last, g_ptr_array_unref);
+        last = arrays;
     }
-    json_object_update(record, worst);
+    tune_judge_candidate(trial->tuning, assignment, worst, record);
     return true;
 }
 
@@ -185,10 +173,8 @@ bool trial_candidate(Device *device, const Task *task, json_t *record, GError **
 {
     const TrialJob *job = task->data;
     const Extent block = job->tuning->block;
-    const double tolerance = job->tuning->settings->tolerance.relative;
     g_auto(Trial) trial = {.device = device, .tuning = job->tuning};
     int resident = 1;
-    double bits = 0;
     if (!set_up(&trial, task->program, &job->assignment, error) ||
         (!catalog_is_cpu(&device->info) &&
          !device->backend->residency(trial.launch.kernel, block.x * block.y * block.z, &resident,
@@ -200,15 +186,8 @@ bool trial_candidate(Device *device, const Task *task, json_t *record, GError **
                           "it needs too many registers for a block of that size");
         return true;
     }
-    if (!time_launches(&trial, record, error) ||
-        !judge(&trial, &job->assignment, &bits, record, error)) {
-        return false;
-    }
-    if (tolerance > 0) {
-        record_set_number(record, "tolerance", tolerance);
-        json_object_set_new(record, "tolerance_met", json_boolean(bits >= -log2(tolerance)));
-    }
-    return true;
+    return time_launches(&trial, record, error) &&
+           judge_launches(&trial, &job->assignment, record, error);
 }
 
 /* The first element that is NaN, or the count. */
@@ -227,7 +206,7 @@ static size_t find_nan(const Storage *storage, const guint8 *results, size_t cou
 /* Keeps one array of the reference, unless it shows that the launch is wrong. */
 static bool keep_truth(const Trial *trial, guint index, bool *changed, GError **error)
 {
-    const Argument *argument = argument_at(trial->tuning, index);
+    const Argument *argument = tuning_argument(trial->tuning, index);
     const Storage storage = storage_of(argument, &trial->tuning->reference);
     const Placed *placed = &trial->placed[index];
     const size_t size = argument->count * storage.format.size;
@@ -245,7 +224,7 @@ static bool keep_truth(const Trial *trial, guint index, bool *changed, GError **
     }
     const size_t bad = find_nan(&storage, results, argument->count);
     *changed = *changed || memcmp(results, placed->bytes, size) != 0;
-    memcpy((guint8 *)truth_of(trial->tuning, index), results, size);
+    memcpy(((ArrayTruth *)trial->tuning->truths->pdata[index])->values, results, size);
     return bad == argument->count || FAIL(error, FAULT_INPUT,
                                           "%s[%zu] is NaN: the kernel reads past an array's end, "
                                           "or leaves a function's domain",
@@ -261,7 +240,7 @@ static bool run_wider(Device *device, const Task *task, GError **error)
     bool kept = set_up(&trial, task->program, &tuning->reference, error) &&
                 launch_once(&trial, &seconds, error);
     for (guint i = 0; kept && i < tuning->arguments->len; i++) {
-        const Parameter *parameter = argument_at(tuning, i)->parameter;
+        const Parameter *parameter = tuning_argument(tuning, i)->parameter;
         kept =
             !parameter->is_array || parameter->is_const || keep_truth(&trial, i, &changed, error);
     }
@@ -269,21 +248,39 @@ static bool run_wider(Device *device, const Task *task, GError **error)
            (changed || FAIL(error, FAULT_INPUT, "the kernel changes nothing that is checked"));
 }
 
+static bool judge_noisy_run(const Trial *trial, const Assignment *noisy, json_t *record,
+                            GError **error)
+{
+    const Tuning *tuning = trial->tuning;
+    g_autoptr(GPtrArray) arrays = download_checked(trial, error);
+    if (!arrays) {
+        return false;
+    }
+    g_autofree Deviation *deviations = g_new0(Deviation, arrays->len);
+    for (guint i = 0; i < arrays->len; i++) {
+        const ArrayTruth *truth = tuning->truths->pdata[i];
+        if (truth) {
+            const ArrayResult result = result_of(trial, noisy, arrays, i);
+            deviations[i] = array_truth_check(
+                truth, argument_bytes(tuning_argument(tuning, i), &truth->storage), &result,
+                tune_agreement(tuning));
+        }
+    }
+    tune_judge_reference(tuning, noisy, deviations, record);
+    return true;
+}
+
 bool trial_reference(Device *device, const Task *task, json_t *record, GError **error)
 {
     const TrialJob *job = task->data;
-    const double tolerance = job->tuning->settings->tolerance.relative;
     g_auto(Trial) trial = {.device = device, .tuning = job->tuning};
     double seconds = 0;
-    double bits = 0;
     const gint64 start = g_get_monotonic_time();
     if (!run_wider(device, task, error) || !set_up(&trial, task->helper, &job->assignment, error) ||
         !launch_once(&trial, &seconds, error) ||
-        !judge(&trial, &job->assignment, &bits, record, error)) {
+        !judge_noisy_run(&trial, &job->assignment, record, error)) {
         return false;
     }
     record_set_number(record, "wall_seconds", 1e-6 * (double)(g_get_monotonic_time() - start));
-    const double needed = tolerance > 0 ? -log2(tolerance) : DBL_MANT_DIG;
-    record_set_flag(record, "settled", bits >= needed + AGREEMENT_BITS);
     return true;
 }

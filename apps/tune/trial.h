@@ -12,7 +12,7 @@ typedef struct {
 /* Each task's data is a TrialJob. */
 Measure trial_candidate;
 
-/* The job has the narrower of the two formats, which is the helper's. */
+/* The job has the narrower of the two formats, in which the helper runs with noise. */
 Measure trial_reference;
 
 #endif

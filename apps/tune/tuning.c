@@ -1,7 +1,6 @@
 #include "apps/tune/tuning.h"
 
 #include <string.h>
-#include <sys/mman.h>
 
 #include "apps/tune/trial.h"
 #include "device/catalog.h"
@@ -18,6 +17,11 @@ void tuning_clear(Tuning *tuning)
     g_clear_pointer(&tuning->truths, g_ptr_array_unref);
     g_clear_pointer(&tuning->arguments, g_array_unref);
     user_kernel_clear(&tuning->kernel);
+}
+
+const Argument *tuning_argument(const Tuning *tuning, guint index)
+{
+    return &g_array_index(tuning->arguments, Argument, index);
 }
 
 Program *tuning_program(const Tuning *tuning, const Assignment *assignment, Purpose purpose,
@@ -43,7 +47,7 @@ static char *hash_of(const Tuning *tuning)
         }
     }
     for (guint i = 0; i < tuning->arguments->len; i++) {
-        const Argument *argument = &g_array_index(tuning->arguments, Argument, i);
+        const Argument *argument = tuning_argument(tuning, i);
         g_checksum_update(digest, (const guchar *)argument->description, -1);
         g_checksum_update(digest, (const guchar *)(argument->checked ? "\n" : "\t"), 1);
     }
@@ -88,28 +92,19 @@ static bool encode_all(Tuning *tuning, const Assignment *assignment, GError **er
     return true;
 }
 
-static void unmap(void *mapping)
-{
-    munmap(((Mapped *)mapping)->bytes, ((Mapped *)mapping)->size);
-    g_free(mapping);
-}
-
 static bool map_truths(Tuning *tuning, GError **error)
 {
     g_clear_pointer(&tuning->truths, g_ptr_array_unref);
-    tuning->truths = g_ptr_array_new_with_free_func(unmap);
+    tuning->truths = g_ptr_array_new_with_free_func((GDestroyNotify)array_truth_free);
     for (guint i = 0; i < tuning->arguments->len; i++) {
-        const Argument *argument = &g_array_index(tuning->arguments, Argument, i);
-        const size_t size =
-            argument->checked
-                ? argument->count * storage_of(argument, &tuning->reference).format.size
-                : 1;
-        const Mapped mapping = {
-            mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0), size};
-        if (mapping.bytes == MAP_FAILED) {
-            return FAIL_SYSTEM(error, "hold", "the reference's results");
+        const Argument *argument = tuning_argument(tuning, i);
+        const Storage storage = storage_of(argument, &tuning->reference);
+        ArrayTruth *truth =
+            argument->checked ? array_truth_new(&storage, argument->count, error) : NULL;
+        if (argument->checked && !truth) {
+            return false;
         }
-        g_ptr_array_add(tuning->truths, g_memdup2(&mapping, sizeof mapping));
+        g_ptr_array_add(tuning->truths, truth);
     }
     return true;
 }
@@ -119,7 +114,7 @@ static double bytes_of(const Tuning *tuning, const Assignment *assignment, bool 
 {
     double bytes = 0;
     for (guint i = 0; i < tuning->arguments->len; i++) {
-        const Argument *argument = &g_array_index(tuning->arguments, Argument, i);
+        const Argument *argument = tuning_argument(tuning, i);
         const Parameter *parameter = argument->parameter;
         const int copies = parameter->is_array ? 1 + (timed && !parameter->is_const) : 0;
         bytes += copies * (double)(argument->count * storage_of(argument, assignment).format.size);
@@ -157,7 +152,7 @@ bool tuning_plan_reference(Tuning *tuning, Plan *plan, int bits, const DeviceInf
     Task *task = plan_add(plan, record,
                           tuning_program(tuning, &tuning->reference, PURPOSE_REFERENCE, device),
                           trial_reference, &job, sizeof job);
-    task->helper = tuning_program(tuning, &job.assignment, PURPOSE_REFERENCE, device);
+    task->helper = tuning_program(tuning, &job.assignment, PURPOSE_NOISY, device);
     g_ptr_array_add(plan->programs, task->helper);
     return true;
 }

@@ -3,14 +3,9 @@
 #ifndef APPS_TUNE_TUNING_H
 #define APPS_TUNE_TUNING_H
 
-#include "apps/tune/encode.h"
+#include "apps/tune/truth.h"
 #include "study/plan.h"
 #include "study/settings.h"
-
-typedef struct {
-    guint8 *bytes;
-    size_t size;
-} Mapped;
 
 typedef struct {
     UserKernel kernel;
@@ -21,12 +16,14 @@ typedef struct {
     const DeviceInfo *device;
 
     Assignment reference;
-    GPtrArray
-        *truths; /* for each argument, its checked results: Mapped, so that workers share it */
+    GPtrArray *truths;     /* for each argument its ArrayTruth, or NULL if it is not checked */
+    double atol_to_settle; /* the reference's `atol_needed`, or 0 if it can judge every value */
 } Tuning;
 
 /* Safe on a zeroed one. */
 void tuning_clear(Tuning *tuning);
+
+const Argument *tuning_argument(const Tuning *tuning, guint index);
 
 /* `device` is the one that it is compiled for, which for a reference may be the CPU. */
 Program *tuning_program(const Tuning *tuning, const Assignment *assignment, Purpose purpose,
@@ -38,7 +35,7 @@ bool tuning_holds_reference(const Tuning *tuning, int bits, const DeviceInfo *de
 
 /*
  * Adds the task that runs the kernel in mpN at two widths, and keeps the wider one's results. Its
- * record has their difference, and `settled` if that is far inside the tolerance.
+ * record is as tune_judge_reference makes it.
  */
 bool tuning_plan_reference(Tuning *tuning, Plan *plan, int bits, const DeviceInfo *device,
                            GError **error);

@@ -10,11 +10,9 @@ enum {
 
 static Table *new_table(const char *title, const char *about, const json_t *model)
 {
-    static const Column figures[] = {{"ms", CELL_NUMBER},
-                                     {"error", CELL_NUMBER},
-                                     {"bits", CELL_NUMBER},
-                                     {"tolerance", CELL_TEXT},
-                                     {"notes", CELL_TEXT}};
+    static const Column figures[] = {{"ms", CELL_NUMBER},      {"error", CELL_NUMBER},
+                                     {"bits", CELL_NUMBER},    {"normwise", CELL_NUMBER},
+                                     {"tolerance", CELL_TEXT}, {"notes", CELL_TEXT}};
     g_autoptr(GArray) columns = g_array_new(TRUE, TRUE, sizeof(Column));
     const char *type = NULL;
     json_t *format = NULL;
@@ -23,6 +21,19 @@ static Table *new_table(const char *title, const char *about, const json_t *mode
     }
     g_array_append_vals(columns, figures, G_N_ELEMENTS(figures));
     return table_new(title, about, &g_array_index(columns, Column, 0));
+}
+
+static void add_verdict(Table *table, const json_t *row, const json_t *chosen)
+{
+    if (row == chosen) {
+        table_text(table, "met: chosen");
+    } else if (verdict_of(row) == VERDICT_NOT_MET && record_number(row, "misses") > 0) {
+        table_cell(table, "%s of %s miss", text_count(record_number(row, "misses")).text,
+                   text_count(record_number(row, "values")).text);
+    } else {
+        table_text(table,
+                   json_object_get(row, "tolerance_met") ? verdict_name(verdict_of(row)) : "");
+    }
 }
 
 static void add_line(Table *table, const json_t *row, const json_t *chosen)
@@ -36,9 +47,8 @@ static void add_line(Table *table, const json_t *row, const json_t *chosen)
                           ? candidate_error(row, "rel_error", "bits").text
                           : record_text(row, "outcome"));
     table_tenths(table, record_number(row, "bits"), "");
-    table_text(table, row == chosen                       ? "met: chosen"
-                      : record_flag(row, "tolerance_met") ? "met"
-                                                          : "");
+    table_text(table, candidate_error(row, "norm_error", "").text);
+    add_verdict(table, row, chosen);
     table_remarks(table, row);
 }
 
@@ -73,8 +83,9 @@ static Table *tabulate_front(const GPtrArray *own, const json_t *chosen, const j
                     record_text(reference, "name"), own->len, own->len == 1 ? "" : "s");
     describe_reference(title, reference);
     Table *table = new_table(title->str,
-                             "None is both faster and more accurate than one of these. An error is "
-                             "the largest difference in an array, over that array's largest size.",
+                             "None is both faster and more accurate than one of these. The error "
+                             "is that of the worst value, as the tolerance judges it. Normwise is "
+                             "an array's largest difference over its largest value.",
                              own->pdata[0]);
     bool shown = !chosen || g_ptr_array_find(front, chosen, NULL);
     for (guint i = 0; i <= front->len; i++) {

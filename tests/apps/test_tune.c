@@ -1,47 +1,13 @@
 /* `fpmap tune`, on kernels whose errors are known, and on those that go wrong. */
 #include "apps/tune/diagnosis.h"
 #include "apps/tune/search.h"
-#include "core/command.h"
 #include "device/build.h"
 #include "study/settings.h"
 #include "tests/support/check.h"
-#include "tests/support/invoke.h"
 #include "tests/support/rig.h"
+#include "tests/support/tune.h"
 
 #define ORDINARY "tests/apps/ordinary.cu"
-
-/* The candidates by their types, and the reference as "reference". */
-static json_t *results_of(const Outcome *outcome)
-{
-    g_auto(GStrv) lines = g_strsplit(outcome->output, "\n", -1);
-    json_t *results = json_object();
-    for (char **line = lines + 1; **line; line++) {
-        json_t *record = json_loads(*line, 0, NULL);
-        json_object_set_new(results,
-                            record_has(record, "variant", "reference")
-                                ? "reference"
-                                : record_text(json_object_get(record, "params"), "types"),
-                            record);
-    }
-    return results;
-}
-
-/* Tunes a kernel with this body, whose line is 3, on 64 threads. */
-static Outcome tune(const char *body, const char *const *more, int status)
-{
-    g_autofree char *folder = scratch_folder();
-    g_autofree char *text = g_strdup_printf(
-        "__global__ void k(const real *x, real *y) {\nconst int i = threadIdx.x;\n%s\n}\n", body);
-    scratch_write(folder, "k.cu", text);
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    command_add(builder,
-                WORDS("tune", "k.cu", "--grid", "1", "--block", "64", "--quick", "--json"));
-    command_add(builder, more);
-    g_auto(GStrv) words = g_strv_builder_end(builder);
-    return invoke((Invocation){(const char *const *)words, .folder = folder}, status);
-}
-
-#define ARRAYS "--arg", "x=random:64:1:2", "--arg", "y=zeros:64"
 
 TEST(shared_memory_shuffles_atomics_and_functions_work_in_mixed_formats)
 {
@@ -53,7 +19,7 @@ TEST(shared_memory_shuffles_atomics_and_functions_work_in_mixed_formats)
                                 "totals=zeros:3", "hits=zeros:1", "--formats", "f16,dd",
                                 "--tolerance", "1e-28", "--budget", "600", "--quick", "--json")},
                0);
-    g_autoptr(json_t) results = results_of(&outcome);
+    g_autoptr(json_t) results = tune_results(&outcome);
     require_near(record_number(json_object_get(results, "real=dd,accum=dd"), "bits"), 103, 4);
     require_near(record_number(json_object_get(results, "real=f16,accum=dd"), "bits"), 9, 2);
     assert_string_equal(record_text(json_object_get(results, "real=dd,accum=f16"), "worst_array"),
@@ -70,8 +36,8 @@ TEST(a_literal_is_rounded_once_and_a_shuffle_moves_the_right_lane)
              "for (int d = 16; d > 0; d /= 2) s += __shfl_down(s, d);\n"
              "s = __shfl(s, 0) + __shfl_up(real(i), 1) - (i % 32 ? i - 1 : i);\n"
              "y[i] = s == 496 ? real(R(0.1)) : sqrt(real(-1));",
-             WORDS(ARRAYS, "--formats", "f32,dd"), 0);
-    g_autoptr(json_t) results = results_of(&outcome);
+             WORDS(TUNE_ARRAYS, "--formats", "f32,dd"), 0);
+    g_autoptr(json_t) results = tune_results(&outcome);
     require_near(record_number(json_object_get(results, "real=f32"), "rel_error"), 0x1p-26, 1e-15);
     assert_true(record_number(json_object_get(results, "real=dd"), "bits") > 105);
 }
@@ -85,8 +51,8 @@ TEST(zeroed_memory_is_zero_and_limits_are_the_formats_own)
         "const bool right = blank[1] == 0 && 1 + L::epsilon() > 1 && 1 + L::epsilon() / 4 == 1 &&\n"
         "L::lowest() < -1 && isfinite(L::max()) && isinf(L::max() * 2) && L::min() > 0;\n"
         "y[i] = right ? max(blank[0]++, *own * third) : L::quiet_NaN();",
-        WORDS(ARRAYS, "--formats", "f16,f32", "--tolerance", "1e-6"), 0);
-    g_autoptr(json_t) results = results_of(&outcome);
+        WORDS(TUNE_ARRAYS, "--formats", "f16,f32", "--tolerance", "1e-6"), 0);
+    g_autoptr(json_t) results = tune_results(&outcome);
     require_near(record_number(json_object_get(results, "real=f16"), "bits"), 11, 2);
     require_contains(outcome.errors, "k.cu:5: third is a float");
 }
@@ -96,8 +62,8 @@ TEST(a_crash_or_a_hang_costs_that_candidate_alone)
     g_auto(Outcome) outcome =
         tune("if (sizeof(real) == 4) *(volatile int *)(8L * i) = 1;\n"
              "for (real t = 0; t < 300; t += 1) *(volatile char *)&y[i] = 0;\ny[i] = x[i] / 3;",
-             WORDS(ARRAYS, "--formats", "bf16,f32,f64", "--tolerance", "1e-9"), 0);
-    g_autoptr(json_t) results = results_of(&outcome);
+             WORDS(TUNE_ARRAYS, "--formats", "bf16,f32,f64", "--tolerance", "1e-9"), 0);
+    g_autoptr(json_t) results = tune_results(&outcome);
     require_contains(record_text(json_object_get(results, "real=bf16"), "reason"), "no answer");
     assert_string_equal(record_text(json_object_get(results, "real=f32"), "status"), "failed");
     assert_true(record_flag(json_object_get(results, "real=f64"), "tolerance_met"));
@@ -112,24 +78,26 @@ TEST(a_mistake_is_named_before_anything_is_chosen)
         const char *said;
     } cases[] = {
         {"y[i] = x[i];", WORDS("--arg", "x=zeros:64"), 2, "add such as: --arg y=zeros:N"},
-        {"y[i] = x[i];", WORDS(ARRAYS, "z=1"), 2, "no parameter 'z'; it has x, y"},
+        {"y[i] = x[i];", WORDS(TUNE_ARRAYS, "z=1"), 2, "no parameter 'z'; it has x, y"},
         {"y[i] = x[i];", WORDS("--arg", "x=1"), 2, "it is a pointer"},
         {"y[i] = x[i];", WORDS("--arg", "x=random:1e12:0:1"), 2, "N is a whole number from 1"},
-        {"y[i] = x[i];", WORDS(ARRAYS, "--check", "x"), 2, "cannot write x"},
-        {"y[i] = x[i];", WORDS(ARRAYS, "--kernel", "other"), 2, "one of the kernels of k.cu: k"},
-        {"y[i] = x[i];", WORDS(ARRAYS, "--types", "real,acum"), 2, "does not use the type 'acum'"},
-        {"y[i] = R(DT);", WORDS(ARRAYS), 2, "k.cu:3: in R(DT)"},
-        {"y[i] = R(1/3);", WORDS(ARRAYS), 2, "would divide integers"},
-        {"volatile real *v = y; v[i] += v[0];", WORDS(ARRAYS), 2, "cannot be volatile"},
-        {"} __constant__ real w[2]; __device__ real f() { return w[0];", WORDS(ARRAYS), 2,
+        {"y[i] = x[i];", WORDS(TUNE_ARRAYS, "--check", "x"), 2, "cannot write x"},
+        {"y[i] = x[i];", WORDS(TUNE_ARRAYS, "--kernel", "other"), 2,
+         "one of the kernels of k.cu: k"},
+        {"y[i] = x[i];", WORDS(TUNE_ARRAYS, "--types", "real,acum"), 2,
+         "does not use the type 'acum'"},
+        {"y[i] = R(DT);", WORDS(TUNE_ARRAYS), 2, "k.cu:3: in R(DT)"},
+        {"y[i] = R(1/3);", WORDS(TUNE_ARRAYS), 2, "would divide integers"},
+        {"volatile real *v = y; v[i] += v[0];", WORDS(TUNE_ARRAYS), 2, "cannot be volatile"},
+        {"} __constant__ real w[2]; __device__ real f() { return w[0];", WORDS(TUNE_ARRAYS), 2,
          "nothing fills w"},
-        {"y[i] = z;", WORDS(ARRAYS), 2, "k.cu:3: "},
-        {"y[i] = x[i] * 0.1;", WORDS(ARRAYS), 2, "k.cu:3: 0.1 is a double"},
+        {"y[i] = z;", WORDS(TUNE_ARRAYS), 2, "k.cu:3: "},
+        {"y[i] = x[i] * 0.1;", WORDS(TUNE_ARRAYS), 2, "k.cu:3: 0.1 is a double"},
         {"y[i] = x[i];", WORDS("--arg", "x=zeros:64", "y=zeros:60"), 2,
          "writes past the 60 elements of y"},
         {"y[i] = x[i];", WORDS("--arg", "x=zeros:60", "y=zeros:64"), 2, "y[60] is NaN"},
         {"y[i] = x[i];", WORDS("--arg", "x=zeros:64", "y=zeros:64"), 2, "changes nothing"},
-        {"y[i] = x[i];", WORDS(ARRAYS, "--formats", "f32", "--tolerance", "1e-9"), 1,
+        {"y[i] = x[i];", WORDS(TUNE_ARRAYS, "--formats", "f32", "--tolerance", "1e-9"), 1,
          "Nothing is within"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -208,6 +176,7 @@ TEST(an_ordinary_kernel_compiles_for_every_gpu)
         {"sm_90", {"ff", "bf16"}, PURPOSE_CANDIDATE},
         {"sm_75", {"f16", "bf16"}, PURPOSE_CANDIDATE},
         {"gfx90a", {"f32", "f32"}, PURPOSE_CHECK},
+        {"sm_90", {"mp64", "mp64"}, PURPOSE_NOISY},
         {"gfx90a", {"f16", "mp64"}, PURPOSE_CANDIDATE},
     };
     g_autoptr(GPtrArray) types = two_types();
