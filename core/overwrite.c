@@ -22,8 +22,7 @@ static const char *const starts[] = {
     [OUTPUT_TYPES] = "// Types chosen by fpmap tune\\.",
     [OUTPUT_CODE] = "// (Written|Types chosen) by fpmap\\b",
     /* NumPy allows nothing of our own in a header, so this is any 3-D array of floats. */
-    [OUTPUT_ARRAY] = "\\x93NUMPY(?s:.{4})\\{'descr': '<f\\d', 'fortran_order': False, "
-                     "'shape': \\(\\d+, \\d+, \\d+\\)",
+    [OUTPUT_ARRAY] = "\\x93NUMPY(?s:.{4})\\{'descr': '<f.*False, 'shape': \\((\\d+, ){2}\\d+\\)",
 };
 
 typedef struct {

@@ -172,12 +172,23 @@ static bool settle_first_row(Preview *preview, const SeriesOptions *options, GEr
                    span_excerpt(preview_row(preview, preview->first)->text).text);
 }
 
+/* A name among nothing but ordinary numbers is likelier a slip, as --column 5 is for "1,5". */
+static bool can_be_named(const Preview *preview, size_t index, const SeriesOptions *options)
+{
+    if (options->header != HINT_NONE || index < preview->first) {
+        return options->header != HINT_NO;
+    }
+    return preview->numeric_count < preview->width ||
+           (index + 1 < preview->count && judge_first_row(preview, options) != HINT_NO);
+}
+
 bool heading_find(Preview *preview, const char *name, const SeriesOptions *options, GError **error)
 {
     size_t column = 0;
     preview->first = options->header == HINT_NO ? 0 : preview->first;
-    for (size_t index = 0; name && options->header != HINT_NO && index <= preview->first; index++) {
-        if (heading_find_name(preview_row(preview, index), name, &column) > 0) {
+    for (size_t index = 0; name && index <= preview->first; index++) {
+        if (heading_find_name(preview_row(preview, index), name, &column) > 0 &&
+            can_be_named(preview, index, options)) {
             settle_header(preview, index);
             return true;
         }
@@ -194,7 +205,7 @@ bool heading_find(Preview *preview, const char *name, const SeriesOptions *optio
 /* A mark for a missing value, or a number with something wrong: 1.2.3, 12x or x=1.5, but not x1. */
 static bool is_damaged_value(Span cell)
 {
-    return cell_is_missing(cell) ||
+    return cell_is_missing(cell) || span_is(cell, "true") || span_is(cell, "false") ||
            cell_matches(cell, "^\\PL*\\p{Nd}(?!.*\\pL{3})|^[^\\pL%#\\p{Sc}]+$|"
                               "[^\\pL\\d.]\\d+\\.\\d+\\PL*$");
 }

@@ -54,7 +54,7 @@ static bool check_is_labels(const Preview *preview, size_t other, size_t column,
                    column + 1);
 }
 
-/* A first column that is called id, or that counts up in ones, with others after it. */
+/* A first column that is called id or date, or that counts up in ones, with others after it. */
 static bool is_index(const Preview *preview, size_t column)
 {
     if (column > 0 || MAX(preview->width, preview->names.width) == 1) {
@@ -66,7 +66,8 @@ static bool is_index(const Preview *preview, size_t column)
         counts = span_whole(row_cell(preview_row(preview, index), 0), &number) &&
                  (index == preview->first || number == last + 1);
     }
-    return counts || cell_matches(row_cell(&preview->names, 0), "(?i)(^|[ _])(id|index|year)$");
+    return counts || cell_matches(row_cell(&preview->names, 0),
+                                  "(?i)(^|[ _])(id|index|year|date|timestamp|step|epoch)$");
 }
 
 static bool check_is_meant(const Preview *preview, size_t column, GError **error)

@@ -145,7 +145,7 @@ static bool check_last_row(Reader *reader, GError **error)
     rows_next(&last, &reader->row);
     const Span start = row->cells[0];
     const bool worded = dialect_is_numeric(reader->other.cells[0]) && !dialect_is_numeric(start) &&
-                        cell_matches(start, "^\\pL\\PN*$") && !cell_is_missing(start);
+                        cell_matches(start, "^\\pL{3}\\PN*$") && !cell_is_missing(start);
     const bool bare = span_length(start) == 0 && span_length(reader->other.cells[0]) > 0;
     const bool summary =
         reader->numbers->count > 2 &&

@@ -32,14 +32,14 @@ a_users_file_with_a_reports_name_is_kept() {
     keeps results.csv 'is an input' "${SUM[@]}" results.csv --out .
     [ ! -e results.jsonl ]
     for file in results.csv report.html figures/tradeoff-add.{gp,dat,svg,pdf}; do
-        rm -rf out && mkdir -p out/figures && echo mine >out/$file
-        keeps out/$file "will not replace out/$file" "${OPS[@]}" --out out
-        keeps out/$file "will not replace out/$file" fpmap variance numbers "${SMALL[@]}" --out out
+        rm -rf out && mkdir -p out/figures && echo mine >"out/$file"
+        keeps "out/$file" "will not replace out/$file" "${OPS[@]}" --out out
+        keeps "out/$file" "will not replace out/$file" fpmap variance numbers "${SMALL[@]}" --out out
     done
     for file in report.html runs.csv run2-results.csv figures/fleet.pdf; do
-        rm -rf out && mkdir -p out/figures && echo mine >out/$file
-        keeps out/$file "will not replace out/$file" fpmap report "$ROOT"/examples/h100{,} --out out
-        [ "$(find out -type f)" = out/$file ]
+        rm -rf out && mkdir -p out/figures && echo mine >"out/$file"
+        keeps "out/$file" "will not replace out/$file" fpmap report "$ROOT"/examples/h100{,} --out out
+        [ "$(find out -type f)" = "out/$file" ]
     done
     printf '{"loss": NaN}' >out/results.jsonl
     keeps out/results.jsonl 'will not replace' "${OPS[@]}" --out out --resume
