@@ -4,13 +4,18 @@
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "core/progress.h"
+#include "core/text.h"
 #include "report/fleet/breakdown.h"
+#include "report/fleet/diagnosis.h"
 #include "report/fleet/lineup.h"
 #include "report/fleet/survey.h"
 
 /* Without its sign, a number below this is a fraction, and one from 1 up a percentage. */
 #define PLAIN_FRACTION_LIMIT 0.25
+
+enum {
+    RUNS_NAMED = 20 /* in the closing lines; the table above them has the rest */
+};
 
 enum {
     KEY_BAND = ARGUMENTS_FIRST_KEY,
@@ -61,7 +66,7 @@ static bool take(void *data, int key, const char *value, GError **error)
     return true;
 }
 
-static void print_tables(const Request *request, const GPtrArray *bases, const GArray *marks,
+static void print_tables(const Request *request, const GPtrArray *bases,
                          const GPtrArray *comparisons)
 {
     g_autofree char *title =
@@ -70,55 +75,112 @@ static void print_tables(const Request *request, const GPtrArray *bases, const G
     g_autoptr(Table) lapses = survey_lapses(comparisons);
     g_autoptr(Table) verdicts = survey_table(comparisons, title, "");
     if (comparisons->len <= LINEUP_LIMIT) {
-        g_autoptr(Table) breakdown = breakdown_table(marks, comparisons);
-        lineup_print(stdout, marks, comparisons);
+        g_autoptr(Table) breakdown = breakdown_table(comparisons);
+        lineup_print(stdout, comparisons);
         table_print(stdout, breakdown, true);
     }
     table_print(stdout, lapses, true);
     table_print(stdout, verdicts, true);
+    putchar('\n');
 }
 
-static bool conclude(const Request *request, const GPtrArray *comparisons, GError **error)
+/* A note that many runs have, such as another driver, is printed once. */
+static void print_notes(FILE *output, const GPtrArray *comparisons)
 {
-    const Comparison *first = NULL;
-    guint failing = 0;
+    g_autoptr(json_t) runs_of_note = json_object();
     for (guint i = 0; i < comparisons->len; i++) {
         const Comparison *comparison = comparisons->pdata[i];
-        if (request->json) {
-            g_autoptr(json_t) record = comparison_to_json(comparison);
-            output_record(record);
+        g_autoptr(GPtrArray) notes = diagnosis_notes(comparison);
+        g_autofree char *path = text_one_line(comparison->member->path);
+        for (guint k = 0; k < notes->len; k++) {
+            if (!json_object_get(runs_of_note, notes->pdata[k])) {
+                json_object_set_new(runs_of_note, notes->pdata[k], json_array());
+            }
+            json_array_append_new(json_object_get(runs_of_note, notes->pdata[k]),
+                                  json_string(path));
         }
-        failing += !comparison_passes(comparison);
-        first = first || comparison_passes(comparison) ? first : comparison;
     }
-    if (!first) {
-        fprintf(request->json ? stderr : stdout, "%s%u of %u pass.\n", request->json ? "" : "\n",
-                comparisons->len, comparisons->len);
-        return true;
+    const char *note = NULL;
+    json_t *runs = NULL;
+    json_object_foreach (runs_of_note, note, runs) {
+        g_autofree char *others = g_strdup_printf(" and %zu more", json_array_size(runs) - 1);
+        fprintf(output, "Note: %s%s: %s.\n", json_string_value(json_array_get(runs, 0)),
+                json_array_size(runs) > 1 ? others : "", note);
     }
-    g_autofree char *verdict = comparison_verdict(first);
-    return FAIL(error, FAULT_CHECK, "%u of %u fail; the first is %s: %s", failing, comparisons->len,
-                first->member->path, verdict);
+    g_autoptr(GPtrArray) repeats = survey_repeated_cards(comparisons);
+    for (guint i = 0; i < repeats->len; i++) {
+        fprintf(output, "Note: %s\n", (const char *)repeats->pdata[i]);
+    }
 }
 
-static const Member *first_measured(const GPtrArray *members)
+/* Names the first few runs that have this verdict, and returns how many have it. */
+static guint print_verdicts(FILE *output, const GPtrArray *comparisons, Verdict verdict)
 {
-    for (guint i = 0; i < members->len; i++) {
-        if (((const Member *)members->pdata[i])->measured > 0) {
-            return members->pdata[i];
+    guint count = 0;
+    for (guint i = 0; i < comparisons->len; i++) {
+        const Comparison *comparison = comparisons->pdata[i];
+        if (comparison_verdict(comparison) != verdict || ++count > RUNS_NAMED) {
+            continue;
+        }
+        g_autofree char *path = text_one_line(comparison->member->path);
+        g_autofree char *words = diagnosis_verdict(comparison);
+        g_autofree char *remedy = diagnosis_remedy(comparison);
+        fprintf(output, "%s %s.\n", path, words);
+        if (remedy) {
+            fprintf(output, "  To settle it, %s\n", remedy);
         }
     }
-    return NULL;
+    return count;
+}
+
+static bool conclude(FILE *output, const GPtrArray *comparisons, GError **error)
+{
+    print_notes(output, comparisons);
+    const guint doubtful = print_verdicts(output, comparisons, VERDICT_NOT_SHOWN);
+    const guint failing = print_verdicts(output, comparisons, VERDICT_NOT_MET);
+    const guint all = comparisons->len;
+    if (failing + doubtful == 0) {
+        fprintf(output, "%u of %u pass.\n", all, all);
+        return true;
+    }
+    output_flush(NULL);
+    if (failing == 0) {
+        return FAIL(error, FAULT_CHECK, "%u of %u not shown to be sound", doubtful, all);
+    }
+    return doubtful == 0
+               ? FAIL(error, FAULT_CHECK, "%u of %u fail", failing, all)
+               : FAIL(error, FAULT_CHECK, "%u of %u fail, and %u more not shown to be sound",
+                      failing, all, doubtful);
+}
+
+/* Of a batch, one finished run is enough. Those that are not are named when they are judged. */
+static bool check_baseline(const char *path, const GPtrArray *bases, GError **error)
+{
+    const Member *unfinished = NULL;
+    for (guint i = 0; i < bases->len; i++) {
+        const Member *member = bases->pdata[i];
+        if (member->header && !member->missing && member->marks->len > 0 &&
+            (member->measured > 0 || bases->len > 1)) {
+            return true;
+        }
+        unfinished = unfinished || !member->missing ? unfinished : member;
+    }
+    if (!unfinished) {
+        return FAIL(error, FAULT_CHECK, "%s holds no measurement, so it is no baseline", path);
+    }
+    return FAIL(error, FAULT_CHECK, "%s is unfinished, so it is no baseline: %s. To finish it: %s",
+                unfinished->path, unfinished->missing, unfinished->resume);
 }
 
 bool compare_command(int argc, char **argv, GError **error)
 {
-    const Syntax syntax = {
-        options, "BASE RUN...",
-        "Line runs up with a baseline, and exit with 1 if any is slower than the "
-        "band allows, less accurate, or lacks rows that BASE has. A folder "
-        "stands for the runs below it; as BASE, for their median.",
-        take};
+    const Syntax syntax = {options, "BASE RUN...",
+                           "Line runs up with a baseline, and say of each that it passes, fails, "
+                           "or is not shown to be "
+                           "sound. It exits with 0 only if all pass. A folder stands for the runs "
+                           "below it; as BASE, for "
+                           "their median.",
+                           take};
     g_autoptr(GPtrArray) base_path = g_ptr_array_new();
     g_autoptr(GPtrArray) run_paths = g_ptr_array_new();
     Request request = {base_path, run_paths, COMPARISON_BAND, false};
@@ -130,17 +192,16 @@ bool compare_command(int argc, char **argv, GError **error)
     }
     g_autoptr(GPtrArray) bases = fleet_read(base_path, error);
     g_autoptr(GPtrArray) members = bases ? fleet_read(run_paths, error) : NULL;
-    if (!members) {
+    if (!members || !check_baseline(base_path->pdata[0], bases, error)) {
         return false;
     }
-    if (!first_measured(bases)) {
-        return FAIL(error, FAULT_CHECK, "%s holds no measurement, so it is no baseline",
-                    (char *)base_path->pdata[0]);
+    g_autoptr(GPtrArray) comparisons = survey_against(bases, members, request.band);
+    for (guint i = 0; request.json && i < comparisons->len; i++) {
+        g_autoptr(json_t) record = diagnosis_to_json(comparisons->pdata[i]);
+        output_record(record);
     }
-    g_autoptr(GArray) marks = survey_median(bases);
-    g_autoptr(GPtrArray) comparisons = survey_against(bases, marks, members, request.band);
     if (!request.json) {
-        print_tables(&request, bases, marks, comparisons);
+        print_tables(&request, bases, comparisons);
     }
-    return conclude(&request, comparisons, error);
+    return conclude(request.json ? stderr : stdout, comparisons, error);
 }

@@ -13,6 +13,7 @@
 #include "core/text.h"
 #include "core/version.h"
 #include "device/catalog.h"
+#include "device/embedded.h"
 #include "report/part.h"
 #include "report/report.h"
 #include "study/execute.h"
@@ -24,6 +25,8 @@ static json_t *make_header(const Settings *settings, const DeviceInfo *device,
     g_autofree char *date = g_date_time_format(now, "%Y-%m-%dT%H:%M:%SZ");
     json_t *versions = json_object();
     record_set_text(versions, "fpmap", FPMAP_VERSION);
+    g_autofree char *kernels = embedded_digest();
+    record_set_text(versions, "kernels", kernels);
     if (toolchain) {
         record_set_text(versions, "compiler", toolchain->version);
     }

@@ -3,6 +3,19 @@
 #include <stdbool.h>
 #include <string.h>
 
+enum {
+    DIGEST_DIGITS = 12
+};
+
+char *embedded_digest(void)
+{
+    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
+    for (const EmbeddedFile *file = embedded_files; file->path; file++) {
+        g_checksum_update(digest, file->text, (gssize)file->size);
+    }
+    return g_strndup(g_checksum_get_string(digest), DIGEST_DIGITS);
+}
+
 char *embedded_text(const char *path)
 {
     for (const EmbeddedFile *file = embedded_files; file->path; file++) {

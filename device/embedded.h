@@ -12,6 +12,9 @@ typedef struct {
 
 extern const EmbeddedFile embedded_files[];
 
+/* Some hex digits that change whenever any of them does. */
+char *embedded_digest(void);
+
 /* A copy of one, or NULL. */
 char *embedded_text(const char *path);
 

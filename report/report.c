@@ -10,6 +10,7 @@
 #include "report/caveats.h"
 #include "report/costs.h"
 #include "report/csv.h"
+#include "report/fleet/diagnosis.h"
 #include "report/fleet/overlay.h"
 #include "report/fleet/survey.h"
 #include "report/page.h"
@@ -204,8 +205,9 @@ static bool add_survey(Report *report, const GPtrArray *members, const GPtrArray
 {
     g_autoptr(GPtrArray) records = g_ptr_array_new_with_free_func((GDestroyNotify)json_decref);
     for (guint i = 0; i < comparisons->len; i++) {
-        json_t *record = comparison_to_json(comparisons->pdata[i]);
+        json_t *record = diagnosis_to_json(comparisons->pdata[i]);
         json_object_del(record, "lapses");
+        json_object_del(record, "notes");
         g_ptr_array_add(records, record);
     }
     g_autoptr(GString) csv = csv_of_records(records);
@@ -247,7 +249,7 @@ bool report_write_fleet(const GPtrArray *members, const GPtrArray *comparisons, 
     page_begin_article(
         &report.page, title,
         "An outlier is over 5% slower than the median of its model in some row, less "
-        "accurate, or lacks rows.");
+        "accurate, or has rows that failed, are missing or are too noisy to tell.");
     page_chapter(&report.page, "Findings", "");
     page_list(&report.page, findings);
     bool written = add_survey(&report, members, comparisons, error);

@@ -5,18 +5,19 @@
 #include "core/statistics.h"
 #include "report/fleet/comparison.h"
 
-static size_t count_slower(const Comparison *comparison, const GArray *marks, GQuark kind)
+static size_t count_slower(const Comparison *comparison, GQuark kind)
 {
     size_t count = 0;
     for (guint i = 0; i < comparison->lapses->len; i++) {
         const Lapse *lapse = &g_array_index(comparison->lapses, Lapse, i);
-        count += lapse->kind == LAPSE_SLOWER && marks_find(marks, lapse->id)->kind == kind;
+        count += lapse->kind == LAPSE_SLOWER && lapse->base->kind == kind;
     }
     return count;
 }
 
-static void add_line(Table *table, const Comparison *comparison, const GArray *marks, GQuark kind)
+static void add_line(Table *table, const Comparison *comparison, GQuark kind)
 {
+    const GArray *marks = comparison->baseline->marks;
     g_autoptr(GArray) speeds = g_array_new(FALSE, FALSE, sizeof(double));
     double least = HUGE_VAL;
     double greatest = 0;
@@ -25,8 +26,7 @@ static void add_line(Table *table, const Comparison *comparison, const GArray *m
         if (base->kind != kind || base->host) {
             continue;
         }
-        const double speed =
-            comparison_speed(base, marks_find(comparison->member->marks, base->id));
+        const double speed = mark_speed(base, marks_find(comparison->member->marks, base->id));
         if (!isnan(speed)) {
             g_array_append_val(speeds, speed);
             least = fmin(least, speed);
@@ -44,11 +44,12 @@ static void add_line(Table *table, const Comparison *comparison, const GArray *m
     table_tenths(table, 100 * least, "%");
     table_tenths(table, 100 * summary.median, "%");
     table_tenths(table, 100 * greatest, "%");
-    table_cell(table, "%zu", count_slower(comparison, marks, kind));
+    table_cell(table, "%zu", count_slower(comparison, kind));
 }
 
-Table *breakdown_table(const GArray *marks, const GPtrArray *comparisons)
+Table *breakdown_table(const GPtrArray *comparisons)
 {
+    const GArray *marks = ((const Comparison *)comparisons->pdata[0])->baseline->marks;
     static const Column columns[] = {
         {"run", CELL_TEXT},       {"work", CELL_TEXT},
         {"rows", CELL_NUMBER},    {"worst", CELL_NUMBER},
@@ -59,13 +60,14 @@ Table *breakdown_table(const GArray *marks, const GPtrArray *comparisons)
     g_autoptr(GPtrArray) kinds = g_ptr_array_new();
     for (guint i = 0; i < marks->len; i++) {
         const char *kind = g_quark_to_string(g_array_index(marks, Mark, i).kind);
-        if (!g_ptr_array_find(kinds, kind, NULL)) {
+        if (g_array_index(marks, Mark, i).status == MARK_OK &&
+            !g_ptr_array_find(kinds, kind, NULL)) {
             g_ptr_array_add(kinds, (char *)kind);
         }
     }
     for (guint i = 0; kinds->len > 1 && i < comparisons->len; i++) {
         for (guint k = 0; k < kinds->len; k++) {
-            add_line(table, comparisons->pdata[i], marks, g_quark_from_string(kinds->pdata[k]));
+            add_line(table, comparisons->pdata[i], g_quark_from_string(kinds->pdata[k]));
         }
     }
     return table;

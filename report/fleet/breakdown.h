@@ -4,7 +4,7 @@
 
 #include "report/table.h"
 
-/* Of the baseline's Marks and its Comparisons. It has no lines for a single kind of work. */
-Table *breakdown_table(const GArray *marks, const GPtrArray *comparisons);
+/* Of at least one Comparison. It has no lines for a single kind of work. */
+Table *breakdown_table(const GPtrArray *comparisons);
 
 #endif

@@ -1,63 +1,60 @@
-/* One run against a baseline, row by row. */
+/* One run against a baseline, row by row, and whether that shows its card to be sound. */
 #ifndef REPORT_FLEET_COMPARISON_H
 #define REPORT_FLEET_COMPARISON_H
 
-#include "report/fleet/fleet.h"
+#include "report/fleet/baseline.h"
+#include "study/verdict.h"
 
 #define COMPARISON_BAND 0.05
 
-/* The spread of two timings widens the band by at most this, so that noise cannot pass a card. */
-#define COMPARISON_SPREAD_LIMIT 0.10
-
+/* How a row falls short. The first three fail a card, and the others leave it not shown. */
 typedef enum {
-    LAPSE_SLOWER,
+    LAPSE_FAILED,
     LAPSE_LESS_ACCURATE,
-    LAPSE_MISSING,
+    LAPSE_SLOWER,
+
+    LAPSE_MISSING,     /* absent, unsupported or disturbed, where the baseline has it */
+    LAPSE_NOISY,       /* its timing shows neither that it is within the band nor that it is not */
+    LAPSE_NO_BASELINE, /* the baseline has nothing to hold it to */
+    LAPSE_OTHER_BUILD, /* it is worse, but the baseline ran other code */
+    LAPSE_OTHER_OPERANDS, /* it is a little less accurate, but on other operands */
     LAPSE_COUNT,
 } LapseKind;
 
-extern const char *const comparison_lapse_names[LAPSE_COUNT];
-
 typedef struct {
     LapseKind kind;
-    GQuark id;
-    const char *field; /* of the record; for a missing row, "failed", "unsupported" or "absent" */
-    double base;
-    double run;
-    double speed; /* over the baseline's, if it is slower */
-    bool point;   /* of a sweep, if it is missing */
+    const Mark *base; /* either may be NULL */
+    const Mark *run;
+    MarkFigure figure; /* that is worse; MARK_COUNT for none, or for a result that differs */
+    double speed;      /* over the baseline's; NaN unless that is what is worse */
 } Lapse;
 
 typedef struct {
     const Member *member;
-    GArray *lapses; /* at most one of a kind for a row, by kind and then the slowest first */
+    Baseline *baseline;
+    bool alone; /* it is all of its own baseline, so nothing independent vouches for it */
+    bool same_build;
+    bool same_operands;
+
+    GArray *lapses; /* by kind, and then the slowest first */
     size_t counts[LAPSE_COUNT];
     size_t compared;
-    size_t excused; /* rows outside the band, but within their spread */
+    size_t steady;  /* rows that show the card to be fast enough */
+    size_t excused; /* rows that cannot tell, which steady ones like them outnumber */
+    size_t rebuilt; /* rows left out, because another build of fpmap changed their code */
     double typical; /* the median of the rows' speeds over the baseline's; NaN with none */
     double worst;
 } Comparison;
 
-typedef struct {
-    const GArray *marks;
-    double band;
-    bool same_operands; /* if not, errors may differ by the luck of the sample */
-} Baseline;
-
-/* A row's speed over the baseline's: by its rate, or else by a time. NaN if `run` has none. */
-double comparison_speed(const Mark *base, const Mark *run);
-
-Comparison *comparison_new(const Baseline *baseline, const Member *member);
+Comparison *comparison_new(Baseline *baseline, const Member *member);
 void comparison_free(Comparison *comparison);
 
-bool comparison_passes(const Comparison *comparison);
+Verdict comparison_verdict(const Comparison *comparison);
 
-/* "slower in 3 rows, lacks 1 row", or "passes". */
-char *comparison_verdict(const Comparison *comparison);
+/* Whether something is amiss with the run itself, and it does not merely lack a baseline. */
+bool comparison_stands_out(const Comparison *comparison);
 
-/* "gops 15.6 against 19.4, 19.6% slower". */
-char *comparison_describe(const Lapse *lapse);
-
-json_t *comparison_to_json(const Comparison *comparison);
+/* The baseline's mark if it has one, else the run's. */
+const Mark *lapse_row(const Lapse *lapse);
 
 #endif

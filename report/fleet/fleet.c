@@ -23,6 +23,8 @@ static void free_member(void *pointer)
     g_free(member->path);
     json_decref(member->header);
     g_free(member->loss);
+    g_free(member->missing);
+    g_free(member->resume);
     g_array_unref(member->marks);
     g_clear_pointer(&member->run, run_free);
     g_free(member);
@@ -101,6 +103,13 @@ static void take_run(Member *member, const Run *run)
     member->header = json_incref(run->header);
     member->marks = marks_of(run);
     member->measured = run_count(run, "ok");
+    member->missing = run_describe_missing(run);
+    member->resume = member->missing ? run_resume_command(run) : NULL;
+    GStatBuf file;
+    if (g_stat(run->path, &file) == 0) {
+        member->disk = file.st_dev;
+        member->inode = file.st_ino;
+    }
 }
 
 /* A rank may die before its first whole line, and that is its own loss, not a damaged file. */
@@ -188,6 +197,21 @@ const char *fleet_device(const Member *member, const char *field)
     return record_text(json_object_get(member->header, "device"), field);
 }
 
+double fleet_device_number(const Member *member, const char *field)
+{
+    return record_number(json_object_get(member->header, "device"), field);
+}
+
+bool fleet_is_finished(const Member *member)
+{
+    return member->measured > 0 && !member->missing;
+}
+
+bool fleet_are_one_run(const Member *a, const Member *b)
+{
+    return a == b || (a->inode != 0 && a->inode == b->inode && a->disk == b->disk);
+}
+
 static bool share(const json_t *a, const json_t *b, const char *field)
 {
     const json_t *first = json_object_get(a, field);
@@ -195,10 +219,15 @@ static bool share(const json_t *a, const json_t *b, const char *field)
     return first == second || json_equal(first, second);
 }
 
+bool fleet_share_options(const Member *a, const Member *b)
+{
+    return share(a->header, b->header, "options");
+}
+
 bool fleet_are_alike(const Member *a, const Member *b)
 {
     return strcmp(fleet_device(a, "name"), fleet_device(b, "name")) == 0 &&
-           share(a->header, b->header, "options");
+           fleet_share_options(a, b);
 }
 
 bool fleet_share_operands(const Member *a, const Member *b)
@@ -206,4 +235,12 @@ bool fleet_share_operands(const Member *a, const Member *b)
     return share(a->header, b->header, "seed") &&
            share(json_object_get(a->header, "options"), json_object_get(b->header, "options"),
                  "effort");
+}
+
+bool fleet_share_build(const Member *a, const Member *b)
+{
+    const json_t *first = json_object_get(a->header, "versions");
+    const json_t *second = json_object_get(b->header, "versions");
+    return share(first, second, "fpmap") && share(first, second, "kernels") &&
+           share(first, second, "compiler");
 }

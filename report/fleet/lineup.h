@@ -10,7 +10,7 @@ enum {
     LINEUP_LIMIT = 4
 };
 
-/* Of the baseline's Marks and its Comparisons. It leaves out sweeps' points that all pass. */
-void lineup_print(FILE *output, const GArray *marks, const GPtrArray *comparisons);
+/* Of at least one Comparison. It leaves out the points of sweeps, unless they are worse. */
+void lineup_print(FILE *output, const GPtrArray *comparisons);
 
 #endif

@@ -4,25 +4,27 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/statistics.h"
+#include "formats/format.h"
 #include "report/rows.h"
 
-#define PLACEMENT_SPREAD 0.07
-#define FUNCTION_SPREAD 0.025
+enum {
+    PLACEMENT_DRIFT = 10,
+    CODE_DRIFT = 3,
+};
 
-static double wrong_results(const json_t *record)
+/* In GB/s. A run whose best rate is below this has no row that a GPU's memory limits. */
+#define LEAST_BANDWIDTH 100.0
+
+/* NaN if the record has no such group. */
+static double total_of(const json_t *record, const char *group, const char *field)
 {
     const char *name = NULL;
-    json_t *errors = NULL;
-    double wrong = (double)NAN;
-    json_object_foreach (json_object_get(record, "classes"), name, errors) {
-        wrong = fmax(wrong, 0) + fmax(record_number(errors, "wrong"), 0);
+    json_t *counts = NULL;
+    double total = json_object_get(record, group) ? 0 : (double)NAN;
+    json_object_foreach (json_object_get(record, group), name, counts) {
+        total += fmax(record_number(counts, field), 0);
     }
-    wrong = json_object_get(record, "faults") ? 0 : wrong;
-    json_object_foreach (json_object_get(record, "faults"), name, errors) {
-        wrong += fmax(record_number(errors, "count"), 0);
-    }
-    return wrong;
+    return total;
 }
 
 static double flushes(const json_t *record)
@@ -44,49 +46,117 @@ static bool has_no_fixed_order(const json_t *record)
 }
 
 /*
- * Some rows are steady within a run, and still move between runs on healthy cards: on H100s,
- * atomics and the points of a sweep over threads by up to a tenth, and math functions by 6%.
+ * Some rows are steady within a run, and still move between runs on healthy cards. On H100s and
+ * H200s, atomics and the points of a sweep over threads moved by up to 14%, math functions by 6%,
+ * and a stencil, whose kernel is searched for afresh, by 7%.
  */
-static double least_spread(const json_t *record)
+static unsigned drift_of(const json_t *record)
 {
     const bool global = record_has(record, "suite", "instructions") &&
                         strstr(record_text(record, "name"), "global");
     const bool partial = record_has(record, "suite", "ops") && !record_has(record, "sweep", "");
     if (global || partial || has_no_fixed_order(record)) {
-        return PLACEMENT_SPREAD;
+        return PLACEMENT_DRIFT;
     }
-    return record_has(record, "suite", "math") ? FUNCTION_SPREAD : (double)NAN;
+    return record_has(record, "suite", "math") || json_object_get(record, "gcells") ? CODE_DRIFT
+                                                                                    : 0;
 }
 
-static Mark mark_of(const json_t *record)
+static MarkStatus status_of(const json_t *record)
 {
-    const bool workload = json_object_get(record, "work") || json_object_get(record, "gcells");
+    if (record_has(record, "status", "failed")) {
+        return record_flag(record, "disturbed") ? MARK_DISTURBED : MARK_FAILED;
+    }
+    return record_has(record, "status", "ok") ? MARK_OK : MARK_UNSUPPORTED;
+}
+
+static GQuark text_of(const json_t *record)
+{
+    const char *field = status_of(record) != MARK_OK        ? "reason"
+                        : record_flag(record, "repeatable") ? "value"
+                                                            : "checksum";
+    return record_has(record, field, "") ? 0 : g_quark_from_string(record_text(record, field));
+}
+
+static bool is_software(const char *name)
+{
+    Format format;
+    return *name && format_find(name, &format, NULL) && format.encoding != ENCODING_IEEE;
+}
+
+static bool uses_software(const json_t *record)
+{
+    return is_software(record_text(record, "format")) ||
+           is_software(record_text(json_object_get(record, "params"), "accum"));
+}
+
+static bool times_one_instruction(const json_t *record)
+{
+    static const char *const operations[] = {"add", "mul", "fma", NULL};
+    return record_has(record, "suite", "instructions") ||
+           (record_has(record, "suite", "ops") && !uses_software(record) &&
+            g_strv_contains(operations, record_text(record, "name")));
+}
+
+/* A stencil's pass does several steps, and moves each array once. A copy moves two. */
+static bool streams(const json_t *record, double bandwidth)
+{
+    const double passes =
+        record_number(record, "gcells") / fmax(record_number(record, "fused_steps"), 1);
+    return record_number(record, "gbytes") > fmax(bandwidth, LEAST_BANDWIDTH) / 2 ||
+           passes * fmax(record_number(record, "arrays"), 2) > record_number(record, "copy_gcells");
+}
+
+static void take_figures(Mark *mark, const json_t *record)
+{
     const double figures[MARK_COUNT] = {
         [MARK_GOPS] = fmax(record_number(record, "gops"), record_number(record, "gcells")),
+        [MARK_COPY] = record_number(record, "copy_gcells"),
         [MARK_LATENCY] = record_number(record, "latency_ns"),
         [MARK_SECONDS] = record_number(record, "seconds"),
+        [MARK_CLOCK] = record_number(record, "clock_mhz"),
         [MARK_BITS] = record_number(record, "bits"),
         [MARK_ULPS] = record_number(record, "max_ulp"),
-        [MARK_WRONG] = wrong_results(record),
+        [MARK_WRONG] =
+            fmax(total_of(record, "classes", "wrong"), total_of(record, "faults", "count")),
+        [MARK_MISROUNDED] =
+            fmax(total_of(record, "classes", "misrounded"), record_number(record, "misrounded")),
         [MARK_FLUSHES] = flushes(record),
         [MARK_UNFUSED] =
             json_object_get(record, "fused") ? !record_flag(record, "fused") : (double)NAN,
-        [MARK_SPREAD] = fmax(record_number(record, "spread"), least_spread(record)),
+        [MARK_BROKE_DOWN] = !record_has(record, "outcome", "") ||
+                            json_is_false(json_object_get(record, "tolerance_met")),
+        [MARK_SPREAD] = record_number(record, "spread"),
         [MARK_LATENCY_SPREAD] = record_number(record, "latency_spread"),
         [MARK_LAUNCH_BOUND] = record_flag(record, "launch_bound"),
     };
+    for (int i = 0; i < MARK_COUNT; i++) {
+        mark->figures[i] = (float)(isnan(figures[i]) ? figures[i] : CLAMP(figures[i], -1e38, 1e38));
+    }
+}
+
+/* `bandwidth` is the most that any row of the run reached. */
+static Mark mark_of(const json_t *record, double bandwidth)
+{
+    const bool workload = json_object_get(record, "work") || json_object_get(record, "gcells");
+    const bool tensor = record_has(record, "operation", "mma");
     Mark mark = {
         .id = g_quark_from_string(record_text(record, "id")),
+        .suite = g_quark_from_string(record_text(record, "suite")),
         .kind = g_quark_from_string(record_text(record, workload ? "name" : "suite")),
-        .ok = record_has(record, "status", "ok"),
-        .failed = record_has(record, "status", "failed"),
+        .unit = g_quark_from_string(tensor ? "tensor cores" : record_text(record, "format")),
+        .text = text_of(record),
+        .status = status_of(record) & 3,
+        .drift = drift_of(record) & 15,
         .point = !record_has(record, "sweep", ""),
         .host = rows_is_host(record),
         .unordered = has_no_fixed_order(record),
+        .moves_data = json_object_get(record, "gbytes") || json_object_get(record, "gcells"),
+        .streams = streams(record, bandwidth),
+        .hardware = times_one_instruction(record),
+        .software = uses_software(record),
     };
-    for (int i = 0; i < MARK_COUNT; i++) {
-        mark.figures[i] = (float)(isnan(figures[i]) ? figures[i] : CLAMP(figures[i], -1e38, 1e38));
-    }
+    take_figures(&mark, record);
     return mark;
 }
 
@@ -100,13 +170,22 @@ static int compare_ids(const void *left, const void *right)
 GArray *marks_of(const Run *run)
 {
     g_autoptr(GPtrArray) results = run_results(run);
-    GArray *marks = g_array_sized_new(FALSE, FALSE, sizeof(Mark), results->len);
+    double bandwidth = 0;
     for (guint i = 0; i < results->len; i++) {
-        const Mark mark = mark_of(results->pdata[i]);
-        g_array_append_val(marks, mark);
+        bandwidth = fmax(bandwidth, record_number(results->pdata[i], "gbytes"));
     }
-    g_array_sort(marks, compare_ids);
+    GArray *marks = g_array_new(FALSE, FALSE, sizeof(Mark));
+    g_array_set_size(marks, results->len);
+    for (guint i = 0; i < results->len; i++) {
+        g_array_index(marks, Mark, i) = mark_of(results->pdata[i], bandwidth);
+    }
+    marks_sort(marks);
     return marks;
+}
+
+void marks_sort(GArray *marks)
+{
+    g_array_sort(marks, compare_ids);
 }
 
 const Mark *marks_find(const GArray *marks, GQuark id)
@@ -115,52 +194,52 @@ const Mark *marks_find(const GArray *marks, GQuark id)
     return marks->len > 0 ? bsearch(&key, marks->data, marks->len, sizeof key, compare_ids) : NULL;
 }
 
-static Mark median_of(const GPtrArray *same)
+double mark_figure(const Mark *mark, MarkFigure figure)
 {
-    Mark median = *(const Mark *)same->pdata[0];
-    g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(double));
-    for (int figure = 0; figure < MARK_COUNT; figure++) {
-        g_array_set_size(values, 0);
-        for (guint i = 0; i < same->len; i++) {
-            const double value = (double)((const Mark *)same->pdata[i])->figures[figure];
-            if (!isnan(value)) {
-                g_array_append_val(values, value);
-            }
-        }
-        median.figures[figure] =
-            2 * values->len >= same->len
-                ? (float)statistics_summarize(&g_array_index(values, double, 0), values->len).median
-                : NAN;
-    }
-    return median;
+    return mark && mark->status == MARK_OK ? (double)mark->figures[figure] : (double)NAN;
 }
 
-GArray *marks_median(const GPtrArray *all)
+/* A row that has lost its rate has a speed of 0. One that has lost another figure has none by it.
+ */
+double mark_speed_by(const Mark *base, const Mark *run, MarkFigure figure)
 {
-    g_autoptr(GHashTable) by_id =
-        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
-    for (guint i = 0; i < all->len; i++) {
-        const GArray *marks = all->pdata[i];
-        for (guint k = 0; k < marks->len; k++) {
-            Mark *mark = &g_array_index(marks, Mark, k);
-            void *id = GUINT_TO_POINTER(mark->id); /* NOLINT(performance-no-int-to-ptr): a key */
-            if (mark->ok && !g_hash_table_contains(by_id, id)) {
-                g_hash_table_insert(by_id, id, g_ptr_array_new());
-            }
-            if (mark->ok) {
-                g_ptr_array_add(g_hash_table_lookup(by_id, id), mark);
-            }
-        }
+    const double before = mark_figure(base, figure);
+    const double now = mark_figure(run, figure);
+    if (!(before > 0) || !run || run->status != MARK_OK) {
+        return (double)NAN;
     }
-    GArray *medians = g_array_new(FALSE, FALSE, sizeof(Mark));
-    g_autoptr(GList) rows = g_hash_table_get_values(by_id);
-    for (const GList *row = rows; row; row = row->next) {
-        const GPtrArray *same = row->data;
-        if (2 * same->len >= all->len) {
-            const Mark median = median_of(same);
-            g_array_append_val(medians, median);
-        }
+    if (figure == MARK_LATENCY || figure == MARK_SECONDS) {
+        return before / now;
     }
-    g_array_sort(medians, compare_ids);
-    return medians;
+    return (figure == MARK_GOPS ? fmax(now, 0) : now) / before;
+}
+
+double mark_speed(const Mark *base, const Mark *run)
+{
+    double speed = (double)NAN;
+    for (MarkFigure figure = MARK_GOPS; isnan(speed) && figure <= MARK_SECONDS; figure++) {
+        speed = mark_speed_by(base, run, figure);
+    }
+    return speed;
+}
+
+static double spread_of(const Mark *mark, MarkFigure figure)
+{
+    const double own = figure == MARK_LATENCY ? mark_figure(mark, MARK_LATENCY_SPREAD) : 0;
+    return fmax(fmax(own, mark_figure(mark, MARK_SPREAD)), 0);
+}
+
+double mark_noise(const Mark *base, const Mark *run, MarkFigure figure)
+{
+    return hypot(spread_of(base, figure), spread_of(run, figure));
+}
+
+bool mark_is_launch_bound(const Mark *base, const Mark *run)
+{
+    return mark_figure(base, MARK_LAUNCH_BOUND) > 0 || mark_figure(run, MARK_LAUNCH_BOUND) > 0;
+}
+
+GQuark mark_limit(const Mark *mark)
+{
+    return mark->streams ? g_quark_from_static_string(MARK_MEMORY) : mark->unit;
 }

@@ -39,7 +39,7 @@ Gallery *overlay_fleet(const GPtrArray *comparisons)
     for (size_t k = 0; k < G_N_ELEMENTS(series); k++) {
         for (guint i = 0; i < comparisons->len; i++) {
             const Comparison *comparison = comparisons->pdata[i];
-            if (k == 0 || comparison_passes(comparison) == (k == 1)) {
+            if (k == 0 || comparison_stands_out(comparison) == (k == 2)) {
                 plot_point(plot, i + 1, 100 * (k == 0 ? comparison->typical : comparison->worst));
             }
         }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/text.h"
+#include "report/fleet/diagnosis.h"
 
 enum {
     PASSING_SHOWN = 64, /* past this many runs, only those that do not pass are listed */
@@ -18,26 +19,71 @@ static GPtrArray *new_comparisons(guint count)
     return comparisons;
 }
 
-GArray *survey_median(const GPtrArray *members)
+static bool are_one_model(const Member *a, const Member *b)
 {
-    g_autoptr(GPtrArray) all = g_ptr_array_new();
-    for (guint i = 0; i < members->len; i++) {
-        const Member *member = members->pdata[i];
-        if (member->measured > 0) {
-            g_ptr_array_add(all, member->marks);
-        }
-    }
-    return marks_median(all);
+    return strcmp(fleet_device(a, "name"), fleet_device(b, "name")) == 0;
 }
 
-GPtrArray *survey_against(const GPtrArray *bases, const GArray *marks, const GPtrArray *members,
-                          double band)
+/* The bases of the member's model, and if `same_build` of its build too. */
+static GPtrArray *select_bases(const GPtrArray *bases, const Member *member, bool same_build)
 {
-    GPtrArray *comparisons = new_comparisons(members->len);
+    GPtrArray *selected = g_ptr_array_new();
+    for (guint i = 0; i < bases->len; i++) {
+        if (are_one_model(bases->pdata[i], member) &&
+            (!same_build || fleet_share_build(bases->pdata[i], member))) {
+            g_ptr_array_add(selected, bases->pdata[i]);
+        }
+    }
+    return selected;
+}
+
+/* `except` may be NULL. */
+static bool has_finished(const GPtrArray *members, const Member *except)
+{
     for (guint i = 0; i < members->len; i++) {
-        const Baseline baseline = {marks, band,
-                                   fleet_share_operands(bases->pdata[0], members->pdata[i])};
-        comparisons->pdata[i] = comparison_new(&baseline, members->pdata[i]);
+        if (fleet_is_finished(members->pdata[i]) &&
+            !(except && fleet_are_one_run(members->pdata[i], except))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static GPtrArray *choose_bases(const GPtrArray *bases, const Member *member)
+{
+    g_autoptr(GPtrArray) twins = select_bases(bases, member, true);
+    g_autoptr(GPtrArray) model = select_bases(bases, member, false);
+    return g_ptr_array_ref(has_finished(twins, member) ? twins
+                           : has_finished(model, NULL) ? model
+                                                       : (GPtrArray *)bases);
+}
+
+/* A baseline of many runs takes a while to make, so each is made once and kept in `made`. */
+static Baseline *find_baseline(GPtrArray *made, const GPtrArray *bases, double band)
+{
+    for (guint i = 0; i < made->len; i++) {
+        const GPtrArray *own = ((const Baseline *)made->pdata[i])->members;
+        if (own->len == bases->len &&
+            memcmp(own->pdata, bases->pdata, own->len * sizeof(void *)) == 0) {
+            return made->pdata[i];
+        }
+    }
+    g_ptr_array_add(made, baseline_new(bases, band));
+    return made->pdata[made->len - 1];
+}
+
+GPtrArray *survey_against(const GPtrArray *bases, const GPtrArray *members, double band)
+{
+    g_autoptr(GPtrArray) made = g_ptr_array_new_with_free_func((GDestroyNotify)baseline_unref);
+    GPtrArray *comparisons = new_comparisons(members->len);
+    /* A lone BASE is trusted. It may lie among the runs that are held to it, and needs no voucher.
+     */
+    const bool trusted = bases->len == 1 && has_finished(members, bases->pdata[0]);
+    for (guint i = 0; i < members->len; i++) {
+        g_autoptr(GPtrArray) own = choose_bases(bases, members->pdata[i]);
+        Comparison *comparison = comparison_new(find_baseline(made, own, band), members->pdata[i]);
+        comparison->alone = comparison->alone && !trusted;
+        comparisons->pdata[i] = comparison;
     }
     return comparisons;
 }
@@ -55,11 +101,10 @@ GPtrArray *survey_among(const GPtrArray *members)
                 g_array_append_val(places, i);
             }
         }
-        g_autoptr(GArray) marks = survey_median(alike);
-        const Baseline baseline = {marks, COMPARISON_BAND, true};
+        g_autoptr(Baseline) baseline = alike->len > 0 ? baseline_new(alike, COMPARISON_BAND) : NULL;
         for (guint k = 0; k < alike->len; k++) {
             comparisons->pdata[g_array_index(places, guint, k)] =
-                comparison_new(&baseline, alike->pdata[k]);
+                comparison_new(baseline, alike->pdata[k]);
         }
     }
     return comparisons;
@@ -90,21 +135,19 @@ Table *survey_table(const GPtrArray *comparisons, const char *title, const char 
     for (guint i = 0; i < comparisons->len; i++) {
         const Comparison *comparison = comparisons->pdata[i];
         const Member *member = comparison->member;
-        if (comparisons->len > PASSING_SHOWN && comparison_passes(comparison)) {
+        if (comparisons->len > PASSING_SHOWN && !comparison_stands_out(comparison)) {
             continue;
         }
-        g_autofree char *verdict = comparison_verdict(comparison);
-        g_autofree char *excuse =
-            g_strdup_printf("; %zu outside the band only by their spread", comparison->excused);
-        table_begin_line(table, "", !comparison_passes(comparison));
+        g_autofree char *verdict = diagnosis_verdict(comparison);
+        table_begin_line(table, "", comparison_stands_out(comparison));
         table_text(table, member->path);
         table_text(table, record_text(member->header, "host"));
         table_cell(table, "%s %s", fleet_device(member, "name"), fleet_device(member, "id"));
         table_cell(table, "%zu", comparison->compared);
         table_tenths(table, 100 * comparison->typical, "%");
         table_tenths(table, 100 * comparison->worst, "%");
-        table_cell(table, "%s%s%s%s", verdict, comparison->excused > 0 ? excuse : "",
-                   member->loss ? "; " : "", member->loss ? member->loss : "");
+        table_cell(table, "%s%s%s", verdict, member->loss ? "; " : "",
+                   member->loss ? member->loss : "");
     }
     return table;
 }
@@ -118,12 +161,12 @@ static void add_lapses(Table *table, const Comparison *comparison)
         if (place > LAPSES_SHOWN) {
             continue;
         }
-        g_autofree char *description = comparison_describe(lapse);
+        g_autofree char *description = diagnosis_of_lapse(lapse);
         table_begin_line(table, "", false);
         table_text(table, comparison->member->path);
-        table_text(table, comparison_lapse_names[lapse->kind]);
+        table_text(table, diagnosis_lapse_name(lapse->kind));
         if (place < LAPSES_SHOWN) {
-            table_text(table, g_quark_to_string(lapse->id));
+            table_text(table, g_quark_to_string(lapse_row(lapse)->id));
             table_text(table, description);
         } else {
             table_cell(table, "and %zu more", comparison->counts[lapse->kind] - place);
@@ -142,7 +185,7 @@ Table *survey_lapses(const GPtrArray *comparisons)
                   "The worst few rows of each. fpmap compare --json lists them all.", columns);
     for (guint i = 0, shown = 0; i < comparisons->len && shown < RUNS_WITH_LAPSES_SHOWN; i++) {
         const Comparison *comparison = comparisons->pdata[i];
-        if (comparison->member->measured > 0 && comparison->lapses->len > 0) {
+        if (comparison->member->marks->len > 0 && comparison->lapses->len > 0) {
             add_lapses(table, comparison);
             shown++;
         }
@@ -180,41 +223,38 @@ static char *describe_models(const GPtrArray *comparisons)
 static char *describe_outlier(const Comparison *comparison)
 {
     const Member *member = comparison->member;
-    g_autofree char *verdict = comparison_verdict(comparison);
+    g_autofree char *verdict = diagnosis_verdict(comparison);
     GString *text = g_string_new(NULL);
     g_string_printf(text, "Outlier: %s", member->path);
     if (member->header) {
         g_string_append_printf(text, " (%s on %s)", fleet_device(member, "id"),
                                record_text(member->header, "host"));
     }
-    g_string_append_printf(text, ": %s", verdict);
+    g_string_append_printf(text, " %s", verdict);
     if (member->loss) {
         g_string_append_printf(text, " (%s)", member->loss);
-    }
-    if (member->measured > 0) {
-        const Lapse *lapse = &g_array_index(comparison->lapses, Lapse, 0);
-        g_autofree char *description = comparison_describe(lapse);
-        g_string_append_printf(text, "; for one, %s: %s", g_quark_to_string(lapse->id),
-                               description);
     }
     return g_string_free(g_string_append_c(text, '.'), FALSE);
 }
 
 /* Where a node has lost a card, two of a job's ranks end up on one. */
-static void find_shared_cards(GPtrArray *sentences, const GPtrArray *comparisons)
+GPtrArray *survey_repeated_cards(const GPtrArray *comparisons)
 {
+    GPtrArray *sentences = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) owners = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0, named = 0; i < comparisons->len && named < RUNS_NAMED; i++) {
+    for (guint i = 0; i < comparisons->len && sentences->len < RUNS_NAMED; i++) {
         const Member *member = ((const Comparison *)comparisons->pdata[i])->member;
         const char *uuid = fleet_device(member, "uuid");
         const Member *owner = g_hash_table_lookup(owners, uuid);
-        if (owner && *uuid && json_object_get(member->header, "rank")) {
-            g_ptr_array_add(sentences, g_strdup_printf("%s and %s measured the same card.",
-                                                       owner->path, member->path));
-            named++;
+        if (owner && *uuid) {
+            g_autofree char *raw =
+                g_strdup_printf("%s and %s measured the same card, whose UUID is %s.", owner->path,
+                                member->path, uuid);
+            g_ptr_array_add(sentences, text_one_line(raw));
         }
         g_hash_table_insert(owners, (char *)uuid, (Member *)member);
     }
+    return sentences;
 }
 
 GPtrArray *survey_findings(const GPtrArray *comparisons)
@@ -223,7 +263,7 @@ GPtrArray *survey_findings(const GPtrArray *comparisons)
     g_ptr_array_add(sentences, describe_models(comparisons));
     guint outliers = 0;
     for (guint i = 0; i < comparisons->len; i++) {
-        if (!comparison_passes(comparisons->pdata[i]) && outliers++ < RUNS_NAMED) {
+        if (comparison_stands_out(comparisons->pdata[i]) && outliers++ < RUNS_NAMED) {
             g_ptr_array_add(sentences, describe_outlier(comparisons->pdata[i]));
         }
     }
@@ -233,7 +273,7 @@ GPtrArray *survey_findings(const GPtrArray *comparisons)
     } else if (outliers == 0 && survey_has_peers(comparisons)) {
         g_ptr_array_add(sentences, g_strdup("No run stands out from the others of its model."));
     }
-    find_shared_cards(sentences, comparisons);
+    g_ptr_array_extend_and_steal(sentences, survey_repeated_cards(comparisons));
     for (guint i = 0; i < sentences->len; i++) {
         g_autofree char *raw = sentences->pdata[i];
         sentences->pdata[i] = text_one_line(raw);

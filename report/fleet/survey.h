@@ -5,22 +5,25 @@
 #include "report/fleet/comparison.h"
 #include "report/table.h"
 
-/* The median marks of the Members that measured anything. */
-GArray *survey_median(const GPtrArray *members);
-
-/* Each returns an array of Comparisons, one for each member. `marks` is the bases' median. */
-GPtrArray *survey_against(const GPtrArray *bases, const GArray *marks, const GPtrArray *members,
-                          double band);
+/*
+ * Each returns an array of Comparisons, one for each member. A member is held to the bases of its
+ * own model if there are any, and of those, to the ones from its own build of fpmap if there are
+ * others.
+ */
+GPtrArray *survey_against(const GPtrArray *bases, const GPtrArray *members, double band);
 GPtrArray *survey_among(const GPtrArray *members);
 
 /* Whether any two of the runs are alike. */
 bool survey_has_peers(const GPtrArray *comparisons);
 
-/* A line for each run; with many, for those that do not pass. */
+/* A line for each run; with many, for those that stand out. */
 Table *survey_table(const GPtrArray *comparisons, const char *title, const char *about);
 
 /* The worst few lapses of each run that has any. */
 Table *survey_lapses(const GPtrArray *comparisons);
+
+/* Sentences on runs that have the UUID of an earlier one. */
+GPtrArray *survey_repeated_cards(const GPtrArray *comparisons);
 
 /* What a fleet is made of, and who stands out, in plain text. */
 GPtrArray *survey_findings(const GPtrArray *comparisons);

@@ -59,7 +59,10 @@ each_rank_of_mpirun_takes_its_own_card() {
     done
     grep '4 of Mock card' job/report.html
     grep 'job/rank-0 and job/rank-3 measured the same card' job/report.html
-    expect_status 0 fpmap compare job/rank-0 job
+    # These cards can run only the host's rows, which show nothing about a card.
+    expect_status 1 fpmap compare job/rank-0 job
+    grep 'job/rank-0 and job/rank-3 measured the same card' said
+    grep '4 of 4 not shown' said
 }
 
 # Open MPI stops every rank as soon as one exits with an error.
@@ -71,7 +74,7 @@ a_rank_with_a_dead_card_lets_the_others_finish() {
     has_finished job/rank-2 2 4
     grep 'Outlier: job/rank-0 .*fallen off the bus' job/report.html
     expect_status 1 fpmap compare job/rank-1 job
-    grep '1 of 3 fail; the first is job/rank-0: measured nothing' said
+    grep 'job/rank-0 fails: measured nothing' said
 }
 
 # As srun would start three tasks, of which $KILLED is killed once it has a result, and $ABSENT
@@ -102,10 +105,10 @@ the_slurm_script_names_lost_ranks_and_a_second_job_finishes_them() {
     KILLED=1 ABSENT=2 expect_status 137 "$SBATCH" job -- "${LONG[@]}"
     has_finished job/rank-0 0 4
     grep 'Outlier: job/rank-1 .*did not finish' job/report.html
-    grep 'Outlier: job/rank-2: measured nothing (this rank left nothing)' job/report.html
+    grep 'Outlier: job/rank-2 fails: measured nothing (this rank left nothing)' job/report.html
     cp -R job/rank-0 base
-    expect_status 0 "$SBATCH" job base -- "${LONG[@]}"
-    grep '3 of 3 pass' said
+    expect_status 1 "$SBATCH" job base -- "${LONG[@]}"
+    [ "$(grep -c '^job/rank-. not shown: .* time only the host' said)" = 3 ]
     cmp base/results.jsonl job/rank-0/results.jsonl
     has_finished job/rank-1 1 4
 }

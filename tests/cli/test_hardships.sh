@@ -17,7 +17,7 @@ declare -A ARGUMENTS=(
     [devices]=''
     [run]="ops $SMALL --only add --variants default"
     [report]='../base'
-    [compare]='../base ../base'
+    [compare]="$ROOT/examples/h100 ../sample"
     [advise]='../base --mix add=1 --bits 10'
     [inspect]='add --formats f32 --arch sm_86'
     [sum]="../numbers $SMALL --accum f32 --variants tree,kahan"
@@ -163,6 +163,7 @@ prepare() {
     chmod +x cramped card/lib/fpmap/nvrtc
     # shellcheck disable=SC2086
     fpmap run ${ARGUMENTS[run]} --out base
+    cp -R "$ROOT/examples/h100" sample
 }
 
 every_command_has_a_row() {

@@ -195,7 +195,8 @@ TEST(another_answer_is_noticed_and_names_stay_text)
     require_contains(results, "\"identical\":false,\"repeatable\":true");
     g_auto(Outcome) again = invoke((Invocation){.arguments = WORDS("report", folder)}, 0);
     g_auto(Outcome) compared =
-        invoke((Invocation){.arguments = WORDS("compare", folder, folder)}, 0);
+        invoke((Invocation){.arguments = WORDS("compare", folder, folder)}, 1);
+    require_contains(compared.output, "not shown");
     g_autofree char *page = scratch_read(folder, "report.html");
     require_contains(page, "&lt;script&gt;");
     require_lacks(page, "<script>");

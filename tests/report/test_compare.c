@@ -39,18 +39,19 @@ TEST(the_bad_card_of_four_fails_and_so_does_one_that_measured_nothing)
     g_auto(Outcome) good = run_in(folder, WORDS("compare", "a", "b", "c", "--band", "5%"), 0);
     require_contains(good.output, "2 of 2 pass");
     g_auto(Outcome) bad = run_in(folder, WORDS("compare", "a", "b", "c", "d"), 1);
-    require_contains(bad.errors, "1 of 3 fail; the first is d: slower in 1 row");
+    require_contains(bad.errors, "1 of 3 fail");
+    assert_true(g_str_has_suffix(bad.output, "\nd fails: f32 20% slow.\n"));
     require_contains(bad.output, "gops 15.6 against 19.4, 19.6% slower");
     g_auto(Outcome) lenient = run_in(folder, WORDS("compare", "a", "d", "--band=20"), 0);
     g_auto(Outcome) strict = run_in(folder, WORDS("compare", "a", "c", "--band", "0.001"), 1);
     g_auto(Outcome) faster = run_in(folder, WORDS("compare", "d", "a"), 0);
     g_auto(Outcome) empty = run_in(folder, WORDS("compare", "a", "e"), 1);
-    require_contains(empty.errors, "measured nothing");
+    require_contains(empty.output, "e fails: measured nothing");
     g_auto(Outcome) no_base = run_in(folder, WORDS("compare", "e", "a"), 1);
     require_contains(no_base.errors, "no baseline");
 }
 
-TEST(each_kind_of_lapse_is_named_and_noise_is_not_one)
+TEST(each_kind_of_lapse_is_named)
 {
     static const char base[] = FMA
         "\"gops\":100,\"latency_ns\":3,\"spread\":0.03,\"bits\":24,\"max_ulp\":0.5,"
@@ -59,7 +60,9 @@ TEST(each_kind_of_lapse_is_named_and_noise_is_not_one)
         const char *rows;
         const char *lapse; /* NULL if it passes */
     } cases[] = {
-        {FMA "\"gops\":92,\"spread\":0.03}\n", NULL},
+        {FMA "\"gops\":98,\"spread\":0.03}\n", NULL},
+        {FMA "\"gops\":92,\"spread\":0.03}\n", "\"lapse\":\"noisy\""},
+        {FMA "\"gops\":100,\"outcome\":\"overflow\"}\n", "\"field\":\"outcome\""},
         {FMA "\"gops\":90,\"spread\":0.03}\n", "\"lapse\":\"slower\",\"field\":\"gops\""},
         {FMA "\"gops\":80,\"spread\":0.9}\n", "\"lapse\":\"slower\""},
         {FMA "\"latency_ns\":3}\n", "\"lapse\":\"slower\""},
@@ -74,7 +77,7 @@ TEST(each_kind_of_lapse_is_named_and_noise_is_not_one)
         {FMA "\"gops\":100}\n" ROW("fma", "f32", "default") "\"status\":\"failed\"}\n",
          "\"lapse\":\"missing\",\"status\":\"failed\""},
         {FMA "\"gops\":100}\n" ROW("add", "f32", "default") "\"status\":\"ok\",\"gops\":1}\n",
-         NULL},
+         "\"lapse\":\"no baseline\""},
     };
     g_autofree char *folder = scratch_folder();
     write_run(folder, "base", "Card", base);
@@ -87,18 +90,21 @@ TEST(each_kind_of_lapse_is_named_and_noise_is_not_one)
     }
 }
 
-TEST(the_hosts_own_speed_does_not_fail_a_card)
+TEST(the_hosts_own_speed_neither_fails_a_card_nor_passes_one)
 {
+#define HOST ROW("add", "mp128", "host-mpfr") "\"status\":\"ok\","
     g_autofree char *folder = scratch_folder();
-    write_run(folder, "a", "Card",
-              ROW("add", "mp128", "host-mpfr") "\"status\":\"ok\",\"gops\":2}\n");
-    write_run(folder, "b", "Card",
-              ROW("add", "mp128", "host-mpfr") "\"status\":\"ok\",\"gops\":1}\n");
+    write_run(folder, "a", "Card", HOST "\"gops\":2}\n" FMA "\"gops\":9}\n");
+    write_run(folder, "b", "Card", HOST "\"gops\":1}\n" FMA "\"gops\":9}\n");
     g_auto(Outcome) outcome = run_in(folder, WORDS("compare", "a", "b"), 0);
     require_contains(outcome.output, "50.0%");
+    write_run(folder, "a", "Card", HOST "\"gops\":2}\n");
+    write_run(folder, "b", "Card", HOST "\"gops\":2}\n");
+    g_auto(Outcome) hosts = run_in(folder, WORDS("compare", "a", "b"), 1);
+    require_contains(hosts.output, "b not shown: its rows in common with the baseline time only");
 }
 
-/* The figures that pass are like those of two healthy H100s. */
+/* The figures that pass are like those of two healthy H100s. Two steady rows go with each. */
 TEST(rows_that_wander_on_a_healthy_card_are_given_room_and_no_more)
 {
     static const struct {
@@ -130,7 +136,8 @@ TEST(rows_that_wander_on_a_healthy_card_are_given_room_and_no_more)
         for (int side = 0; side < 2; side++) {
             g_autofree char *row = g_strdup_printf(
                 "{'kind':'result','id':'row','name':'sum','format':'f32','variant':'default',"
-                "'status':'ok',%s,'gops':%s}\n",
+                "'status':'ok',%s,'gops':%s}\n" FMA
+                "'gops':9}\n" ROW("add", "f32", "default") "'status':'ok','gops':9}\n",
                 cases[i].row, side ? cases[i].run : cases[i].base);
             write_run(folder, side ? "run" : "base", "Card", g_strdelimit(row, "'", '"'));
         }
@@ -224,7 +231,8 @@ TEST(of_a_thousand_runs_the_outliers_are_named)
 
     g_auto(Outcome) compared = run_in(folder, WORDS("compare", "fleet", "fleet", "--json"), 1);
     assert_int_equal(count_occurrences(compared.output, "\"passes\":true"), 998);
-    require_contains(compared.errors, "3 of 1001 fail; the first is fleet/node7:");
+    require_contains(compared.errors, "fleet/node7 fails: f32 20% slow");
+    require_contains(compared.errors, "2 of 1001 fail, and 1 more not shown");
 }
 
 TEST(names_of_runs_stay_text)
@@ -244,8 +252,8 @@ TEST(names_of_runs_stay_text)
 }
 
 RUN_TESTS(cmocka_unit_test(the_bad_card_of_four_fails_and_so_does_one_that_measured_nothing),
-          cmocka_unit_test(each_kind_of_lapse_is_named_and_noise_is_not_one),
-          cmocka_unit_test(the_hosts_own_speed_does_not_fail_a_card),
+          cmocka_unit_test(each_kind_of_lapse_is_named),
+          cmocka_unit_test(the_hosts_own_speed_neither_fails_a_card_nor_passes_one),
           cmocka_unit_test(rows_that_wander_on_a_healthy_card_are_given_room_and_no_more),
           cmocka_unit_test(a_row_is_launch_bound_if_it_is_in_most_of_the_baselines),
           cmocka_unit_test(a_card_with_slow_memory_is_told_from_one_with_slow_arithmetic),

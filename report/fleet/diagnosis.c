@@ -1,0 +1,390 @@
+#include "report/fleet/diagnosis.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/command.h"
+#include "core/text.h"
+#include "report/fleet/slowness.h"
+
+/* A clock that stays below this share of the rated one is worth a note. */
+#define LOW_CLOCK 0.9
+
+static const char *const figure_names[MARK_COUNT + 1] = {
+    [MARK_GOPS] = "gops",           [MARK_COPY] = "copy_gcells",
+    [MARK_LATENCY] = "latency_ns",  [MARK_SECONDS] = "seconds",
+    [MARK_BITS] = "bits",           [MARK_ULPS] = "max_ulp",
+    [MARK_WRONG] = "wrong results", [MARK_MISROUNDED] = "misrounded",
+    [MARK_FLUSHES] = "flushes",     [MARK_UNFUSED] = "unfused",
+    [MARK_BROKE_DOWN] = "outcome",  [MARK_COUNT] = "value",
+};
+
+const char *diagnosis_lapse_name(LapseKind kind)
+{
+    static const char *const names[LAPSE_COUNT] = {
+        [LAPSE_FAILED] = "missing",
+        [LAPSE_LESS_ACCURATE] = "less accurate",
+        [LAPSE_SLOWER] = "slower",
+        [LAPSE_MISSING] = "missing",
+        [LAPSE_NOISY] = "noisy",
+        [LAPSE_NO_BASELINE] = "no baseline",
+        [LAPSE_OTHER_BUILD] = "other build",
+        [LAPSE_OTHER_OPERANDS] = "other operands",
+    };
+    return names[kind];
+}
+
+static bool is_unpaired(const Lapse *lapse)
+{
+    return lapse->kind == LAPSE_FAILED || lapse->kind == LAPSE_MISSING ||
+           lapse->kind == LAPSE_NO_BASELINE;
+}
+
+/* The side of such a row that has no figures, which is NULL if it is absent. */
+static const Mark *empty_side(const Lapse *lapse)
+{
+    return lapse->kind == LAPSE_NO_BASELINE ? lapse->base : lapse->run;
+}
+
+static const char *status_name(const Mark *mark)
+{
+    static const char *const names[] = {"ok", "failed", "disturbed", "unsupported"};
+    return mark ? names[mark->status] : "absent";
+}
+
+static const char *text_of(const Mark *mark)
+{
+    return mark && mark->text ? g_quark_to_string(mark->text) : "";
+}
+
+char *diagnosis_of_lapse(const Lapse *lapse)
+{
+    if (is_unpaired(lapse)) {
+        const Mark *mark = empty_side(lapse);
+        return g_strconcat(status_name(mark),
+                           lapse->kind == LAPSE_NO_BASELINE ? " in the baseline" : "",
+                           *text_of(mark) ? ": " : "", text_of(mark), NULL);
+    }
+    if (lapse->figure == MARK_COUNT) {
+        return g_strdup_printf("%s against %s", text_of(lapse->run), text_of(lapse->base));
+    }
+    if (lapse->figure == MARK_BROKE_DOWN) {
+        return g_strdup(
+            "it overflows, diverges or misses its tolerance, and the baseline does not");
+    }
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%s %s against %s", figure_names[lapse->figure],
+                    text_figure(mark_figure(lapse->run, lapse->figure)).text,
+                    text_figure(mark_figure(lapse->base, lapse->figure)).text);
+    if (lapse->speed < 1) {
+        g_string_append_printf(text, ", %.1f%% slower", 100 * (1 - lapse->speed));
+    }
+    if (lapse->kind == LAPSE_NOISY) {
+        g_string_append_printf(text, ", with a spread of %.1f%%",
+                               100 * mark_noise(lapse->base, lapse->run, lapse->figure));
+    }
+    return g_string_free(text, FALSE);
+}
+
+static void add_clause(GString *text, const char *clause)
+{
+    g_string_append_printf(text, "%s%s", text->len > 0 && *clause ? "; " : "", clause);
+}
+
+/* "HEADING: ID: HOW (and 3 more rows)", if there are lapses of that kind. */
+static void add_example(GString *text, const Comparison *comparison, LapseKind kind,
+                        const char *heading)
+{
+    const size_t count = comparison->counts[kind];
+    if (count == 0) {
+        return;
+    }
+    const Lapse *lapse = &g_array_index(comparison->lapses, Lapse, 0);
+    while (lapse->kind != kind) {
+        lapse++;
+    }
+    g_autofree char *how = diagnosis_of_lapse(lapse);
+    add_clause(text, heading);
+    g_string_append_printf(text, "%s%s: %s",
+                           *heading        ? ": "
+                           : text->len > 0 ? "; "
+                                           : "",
+                           g_quark_to_string(lapse_row(lapse)->id), how);
+    if (count > 1) {
+        g_string_append_printf(text, " (and %s more row%s)", text_count((double)count - 1).text,
+                               count == 2 ? "" : "s");
+    }
+}
+
+static bool measured_cpu_for_gpu(const Comparison *comparison)
+{
+    return strcmp(fleet_device(comparison->member, "backend"), "cpu") == 0 &&
+           strcmp(fleet_device(comparison->baseline->first, "backend"), "cpu") != 0;
+}
+
+static void describe_faults(GString *text, const Comparison *comparison)
+{
+    if (comparison->member->measured == 0 && comparison->counts[LAPSE_FAILED] == 0) {
+        add_clause(text, "measured nothing");
+    } else if (measured_cpu_for_gpu(comparison)) {
+        add_clause(text, "it measured the CPU, and no GPU");
+    } else {
+        g_autofree char *slowness = slowness_describe(comparison);
+        add_example(text, comparison, LAPSE_FAILED, "");
+        add_example(text, comparison, LAPSE_LESS_ACCURATE, "wrong results");
+        add_clause(text, slowness);
+    }
+}
+
+static void describe_doubts(GString *text, const Comparison *comparison)
+{
+    if (comparison->member->missing) {
+        g_string_append_printf(text, "its run is incomplete: %s", comparison->member->missing);
+    } else if (comparison->alone) {
+        add_clause(text, "the baseline has no finished run of its model but its own");
+    } else if (comparison->compared == 0) {
+        add_clause(text, "it has no row in common with the baseline");
+    } else {
+        add_example(text, comparison, LAPSE_MISSING, "it lacks rows");
+        add_example(text, comparison, LAPSE_NOISY, "too noisy to tell");
+        add_example(text, comparison, LAPSE_NO_BASELINE, "nothing to compare with");
+        add_example(text, comparison, LAPSE_OTHER_BUILD,
+                    "worse than a baseline that ran other code");
+        add_example(text, comparison, LAPSE_OTHER_OPERANDS, "less accurate, on other operands");
+    }
+    if (text->len == 0) {
+        add_clause(text, "its rows in common with the baseline time only the host or its launches");
+    }
+}
+
+static const char *answer_of(const Comparison *comparison)
+{
+    static const char *const answers[] = {
+        [VERDICT_NOT_MET] = "fails", [VERDICT_NOT_SHOWN] = "not shown", [VERDICT_MET] = "passes"};
+    return answers[comparison_verdict(comparison)];
+}
+
+char *diagnosis_verdict(const Comparison *comparison)
+{
+    g_autoptr(GString) why = g_string_new(NULL);
+    if (comparison_verdict(comparison) == VERDICT_NOT_MET) {
+        describe_faults(why, comparison);
+    } else if (comparison_verdict(comparison) == VERDICT_NOT_SHOWN) {
+        describe_doubts(why, comparison);
+    }
+    g_autofree char *text =
+        g_strconcat(answer_of(comparison), why->len > 0 ? ": " : "", why->str, NULL);
+    return text_one_line(text);
+}
+
+/* The command of a run, without the options that tie it to its folder and its card. */
+static char *measuring_command(const Member *member)
+{
+    g_autoptr(GRegex) ties =
+        g_regex_new(" --resume\\b| --(out|device)[ =]('[^']*'|\\\\.|[^ '\\\\])+", 0, 0, NULL);
+    const char *command = record_text(member->header, "command");
+    return g_regex_replace_literal(ties, *command ? command : "fpmap run", -1, 0, "", 0, NULL);
+}
+
+/* Measuring as `like` was, on the card of `on`, into a folder beside its own. */
+static char *measure_again(const char *where, const Member *on, const Member *like)
+{
+    g_autofree char *command = measuring_command(like);
+    g_autofree char *name = g_path_get_basename(on->path);
+    g_autofree char *folder = g_strconcat(name, "-again", NULL);
+    g_autofree char *quoted = command_quote(folder);
+    g_autofree char *device = command_quote(fleet_device(on, "id"));
+    const bool has_device = *fleet_device(on, "id");
+    return g_strdup_printf("%s: %s%s%s --out %s", where, command, has_device ? " --device " : "",
+                           has_device ? device : "", quoted);
+}
+
+static char *choose_remedy(const Comparison *comparison)
+{
+    const Member *member = comparison->member;
+    const Member *base = comparison->baseline->first;
+    const size_t *counts = comparison->counts;
+    if (member->missing) {
+        return g_strconcat("with nothing else on the GPU, finish it: ", member->resume, NULL);
+    }
+    if (comparison->alone) {
+        return measure_again("measure another card of its model", member, member);
+    }
+    if (counts[LAPSE_MISSING] + counts[LAPSE_OTHER_OPERANDS] > 0) {
+        return measure_again("measure it as the baseline was", member, base);
+    }
+    if (counts[LAPSE_NO_BASELINE] + counts[LAPSE_OTHER_BUILD] > 0) {
+        return measure_again("measure the baseline's card with the same fpmap and options", base,
+                             member);
+    }
+    return counts[LAPSE_NOISY] > 0
+               ? measure_again("measure it again, on a node that is otherwise idle", member, member)
+               : g_strdup("measure both cards: fpmap run ops");
+}
+
+char *diagnosis_remedy(const Comparison *comparison)
+{
+    g_autofree char *remedy =
+        comparison_verdict(comparison) == VERDICT_NOT_SHOWN ? choose_remedy(comparison) : NULL;
+    return remedy ? text_one_line(remedy) : NULL;
+}
+
+static G_GNUC_PRINTF(2, 3) void add_note(GPtrArray *notes, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *note = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_ptr_array_add(notes, text_one_line(note));
+}
+
+static void note_difference(GPtrArray *notes, const char *what, const char *own, const char *base)
+{
+    if (strcmp(own, base) != 0) {
+        add_note(notes, "another %s: %s against %s", what, own, base);
+    }
+}
+
+static void note_device(GPtrArray *notes, const Member *member, const Member *base)
+{
+    const double units = fleet_device_number(member, "units");
+    const double memory = fleet_device_number(member, "memory_bytes");
+    note_difference(notes, "model", fleet_device(member, "name"), fleet_device(base, "name"));
+    note_difference(notes, "driver", fleet_device(member, "driver"), fleet_device(base, "driver"));
+    if (units < fleet_device_number(base, "units")) {
+        add_note(notes, "fewer SMs: %g against %g", units, fleet_device_number(base, "units"));
+    }
+    if (memory < 0.99 * fleet_device_number(base, "memory_bytes")) {
+        add_note(notes, "less memory: %s against %s", text_bytes(memory).text,
+                 text_bytes(fleet_device_number(base, "memory_bytes")).text);
+    }
+}
+
+static void note_build(GPtrArray *notes, const Comparison *comparison)
+{
+    const json_t *own = json_object_get(comparison->member->header, "versions");
+    const json_t *base = json_object_get(comparison->baseline->first->header, "versions");
+    note_difference(notes, "compiler", record_text(own, "compiler"), record_text(base, "compiler"));
+    if (comparison->rebuilt > 0) {
+        add_note(notes,
+                 "the baseline is from another build of fpmap, so %s rows whose code differs are "
+                 "left out",
+                 text_count((double)comparison->rebuilt).text);
+    }
+    if (!comparison->same_operands) {
+        add_note(notes, "another seed or effort than the baseline's");
+    }
+}
+
+/* A baseline hides a low clock that its own cards have too. */
+static void note_clock(GPtrArray *notes, const Member *member)
+{
+    const double rated = fleet_device_number(member, "clock_mhz");
+    double highest = (double)NAN;
+    for (guint i = 0; i < member->marks->len; i++) {
+        highest = fmax(highest, mark_figure(&g_array_index(member->marks, Mark, i), MARK_CLOCK));
+    }
+    if (highest < LOW_CLOCK * rated) {
+        add_note(notes, "its clock stayed below %s MHz, and it is rated at %s",
+                 text_count(10 * ceil(highest / 10)).text, text_count(round(rated)).text);
+    }
+}
+
+/* The baseline's card that has the most multiprocessors. */
+static const Member *largest_of(const Baseline *baseline)
+{
+    const Member *largest = baseline->first;
+    for (guint i = 0; i < baseline->members->len; i++) {
+        const Member *other = baseline->members->pdata[i];
+        if (fleet_device_number(other, "units") > fleet_device_number(largest, "units")) {
+            largest = other;
+        }
+    }
+    return largest;
+}
+
+GPtrArray *diagnosis_notes(const Comparison *comparison)
+{
+    GPtrArray *notes = g_ptr_array_new_with_free_func(g_free);
+    const Member *member = comparison->member;
+    const Member *base = comparison->baseline->first;
+    if (member->measured == 0) {
+        return notes;
+    }
+    note_device(notes, member, largest_of(comparison->baseline));
+    note_build(notes, comparison);
+    note_clock(notes, member);
+    const bool sole = comparison->baseline->members->len == 1;
+    if (sole && fleet_are_one_run(member, base)) {
+        add_note(notes, "it is the baseline itself");
+    } else if (sole && *fleet_device(member, "uuid") &&
+               strcmp(fleet_device(member, "uuid"), fleet_device(base, "uuid")) == 0) {
+        add_note(notes,
+                 "it has the baseline's UUID, so this shows only whether that card has changed");
+    }
+    return notes;
+}
+
+static json_t *lapse_to_json(const Lapse *lapse)
+{
+    json_t *entry = json_object();
+    record_set_text(entry, "id", g_quark_to_string(lapse_row(lapse)->id));
+    record_set_text(entry, "lapse", diagnosis_lapse_name(lapse->kind));
+    if (is_unpaired(lapse)) {
+        record_set_text(entry, "status", status_name(empty_side(lapse)));
+        if (*text_of(empty_side(lapse))) {
+            record_set_text(entry, "reason", text_of(empty_side(lapse)));
+        }
+        return entry;
+    }
+    record_set_text(entry, "field", figure_names[lapse->figure]);
+    if (lapse->figure != MARK_COUNT) {
+        record_set_number(entry, "base", mark_figure(lapse->base, lapse->figure));
+        record_set_number(entry, "run", mark_figure(lapse->run, lapse->figure));
+    }
+    return entry;
+}
+
+static void set_words(json_t *record, const Comparison *comparison)
+{
+    g_autofree char *verdict = diagnosis_verdict(comparison);
+    g_autofree char *remedy = diagnosis_remedy(comparison);
+    g_autoptr(GPtrArray) notes = diagnosis_notes(comparison);
+    record_set_text(record, "answer", answer_of(comparison));
+    record_set_text(record, "verdict", verdict);
+    if (remedy) {
+        record_set_text(record, "remedy", remedy);
+    }
+    if (comparison->member->loss) {
+        record_set_text(record, "reason", comparison->member->loss);
+    }
+    json_t *list = json_array();
+    for (guint i = 0; i < notes->len; i++) {
+        json_array_append_new(list, json_string(notes->pdata[i]));
+    }
+    json_object_set_new(record, "notes", list);
+}
+
+json_t *diagnosis_to_json(const Comparison *comparison)
+{
+    const Member *member = comparison->member;
+    json_t *record = json_object();
+    record_set_text(record, "kind", "comparison");
+    record_set_text(record, "run", member->path);
+    record_set_text(record, "device", fleet_device(member, "name"));
+    record_set_text(record, "uuid", fleet_device(member, "uuid"));
+    record_set_text(record, "host", record_text(member->header, "host"));
+    json_object_set_new(record, "passes",
+                        json_boolean(comparison_verdict(comparison) == VERDICT_MET));
+    set_words(record, comparison);
+    record_set_integer(record, "compared", (long long)comparison->compared);
+    record_set_integer(record, "within_spread", (long long)comparison->excused);
+    record_set_number(record, "typical_speed", comparison->typical);
+    record_set_number(record, "worst_speed", comparison->worst);
+    json_t *lapses = json_array();
+    for (guint i = 0; i < comparison->lapses->len; i++) {
+        json_array_append_new(lapses, lapse_to_json(&g_array_index(comparison->lapses, Lapse, i)));
+    }
+    json_object_set_new(record, "lapses", lapses);
+    return record;
+}

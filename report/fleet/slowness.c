@@ -1,0 +1,167 @@
+/*
+ * A row that works on arrays may be slow for its memory or for its arithmetic, so each goes to the
+ * one that is slow in many other rows too. A lower clock slows every unit alike: it is named first,
+ * and the rows that it explains are not put down to anything else.
+ */
+#include "report/fleet/slowness.h"
+
+#include <math.h>
+
+#include "core/statistics.h"
+#include "core/text.h"
+
+#define CLOCK_FELL_BELOW 0.97
+#define WIDESPREAD_FROM 0.3 /* of the rows that one thing limits */
+
+enum {
+    CAUSES_NAMED = 4
+};
+
+typedef struct {
+    GQuark name;
+    guint rows;     /* that it limits */
+    guint slower;   /* of those */
+    GArray *speeds; /* of the rows that are put down to it */
+} Cause;
+
+static void clear_cause(void *pointer)
+{
+    g_array_unref(((Cause *)pointer)->speeds);
+}
+
+/* It is valid until another is added. */
+static Cause *find_cause(GArray *causes, GQuark name)
+{
+    for (guint i = 0; i < causes->len; i++) {
+        if (g_array_index(causes, Cause, i).name == name) {
+            return &g_array_index(causes, Cause, i);
+        }
+    }
+    const Cause cause = {name, .speeds = g_array_new(FALSE, FALSE, sizeof(double))};
+    g_array_append_val(causes, cause);
+    return &g_array_index(causes, Cause, causes->len - 1);
+}
+
+static double median_of(const GArray *values)
+{
+    return statistics_summarize(&g_array_index(values, double, 0), values->len).median;
+}
+
+static bool is_widespread(const Cause *cause)
+{
+    return cause->slower > WIDESPREAD_FROM * cause->rows;
+}
+
+static GQuark blame(GArray *causes, const Lapse *lapse)
+{
+    const GQuark memory = g_quark_from_static_string(MARK_MEMORY);
+    const Mark *row = lapse->base;
+    const bool unit_is_slow = is_widespread(find_cause(causes, row->unit));
+    if (lapse->figure == MARK_COPY ||
+        (row->moves_data && is_widespread(find_cause(causes, memory)))) {
+        return memory;
+    }
+    return unit_is_slow ? row->unit : mark_limit(row);
+}
+
+/* Says so if the clock fell in most of the slower rows that have one, and returns its ratio; or 1.
+ */
+static double describe_clock(GString *text, const GPtrArray *slower)
+{
+    g_autoptr(GArray) now = g_array_new(FALSE, FALSE, sizeof(double));
+    g_autoptr(GArray) before = g_array_new(FALSE, FALSE, sizeof(double));
+    for (guint i = 0; i < slower->len; i++) {
+        const Lapse *lapse = slower->pdata[i];
+        const double clocks[] = {mark_figure(lapse->run, MARK_CLOCK),
+                                 mark_figure(lapse->base, MARK_CLOCK)};
+        if (clocks[0] > 0 && clocks[1] > 0) {
+            g_array_append_val(now, clocks[0]);
+            g_array_append_val(before, clocks[1]);
+        }
+    }
+    if (now->len == 0 || median_of(now) > CLOCK_FELL_BELOW * median_of(before)) {
+        return 1;
+    }
+    g_string_append_printf(text, "clock fell to %s MHz from %s",
+                           text_count(round(median_of(now))).text,
+                           text_count(round(median_of(before))).text);
+    return median_of(now) / median_of(before);
+}
+
+static void count_rows(GArray *causes, const Comparison *comparison, const GPtrArray *slower)
+{
+    const GArray *marks = comparison->baseline->marks;
+    for (guint i = 0; i < marks->len; i++) {
+        const Mark *base = &g_array_index(marks, Mark, i);
+        if (!base->host &&
+            !isnan(mark_speed(base, marks_find(comparison->member->marks, base->id)))) {
+            find_cause(causes, mark_limit(base))->rows++;
+        }
+    }
+    for (guint i = 0; i < slower->len; i++) {
+        find_cause(causes, mark_limit(((const Lapse *)slower->pdata[i])->base))->slower++;
+    }
+}
+
+/* When that many units are slow, they have a cause in common, such as fewer multiprocessors. */
+static bool is_all_arithmetic(const GArray *causes)
+{
+    guint units = 0;
+    for (guint i = 0; i < causes->len; i++) {
+        units += is_widespread(&g_array_index(causes, Cause, i));
+    }
+    return units > CAUSES_NAMED;
+}
+
+static int compare_most_rows_first(const void *left, const void *right)
+{
+    return (int)((const Cause *)right)->speeds->len - (int)((const Cause *)left)->speeds->len;
+}
+
+static void describe_causes(GString *text, GArray *causes)
+{
+    g_array_sort(causes, compare_most_rows_first);
+    for (guint i = 0; i < causes->len && g_array_index(causes, Cause, i).speeds->len > 0; i++) {
+        const Cause *cause = &g_array_index(causes, Cause, i);
+        if (i == CAUSES_NAMED) {
+            text_list_add(text, "and more");
+            return;
+        }
+        text_list_add(text, g_quark_to_string(cause->name));
+        const double percent = 100 * (1 - median_of(cause->speeds));
+        g_string_append_printf(text, " %.*f%% slow", percent < 1, percent);
+        if (cause->speeds->len < WIDESPREAD_FROM * cause->rows) {
+            g_string_append_printf(text, " in %u of %u rows", cause->speeds->len, cause->rows);
+        }
+    }
+}
+
+char *slowness_describe(const Comparison *comparison)
+{
+    g_autoptr(GPtrArray) slower = g_ptr_array_new();
+    for (guint i = 0; i < comparison->lapses->len; i++) {
+        if (g_array_index(comparison->lapses, Lapse, i).kind == LAPSE_SLOWER) {
+            g_ptr_array_add(slower, &g_array_index(comparison->lapses, Lapse, i));
+        }
+    }
+    g_autoptr(GArray) causes = g_array_new(FALSE, FALSE, sizeof(Cause));
+    g_array_set_clear_func(causes, clear_cause);
+    count_rows(causes, comparison, slower);
+    const bool all_arithmetic = is_all_arithmetic(causes);
+
+    GString *text = g_string_new(NULL);
+    const double clock = describe_clock(text, slower);
+    for (guint i = 0; i < slower->len; i++) {
+        const Lapse *lapse = slower->pdata[i];
+        GQuark name = blame(causes, lapse);
+        if (all_arithmetic && name != g_quark_from_static_string(MARK_MEMORY)) {
+            name = g_quark_from_static_string("arithmetic");
+        }
+        const double room = comparison->baseline->band + lapse->base->drift / 100.0;
+        if (clock == 1 || lapse->speed < clock * (1 - room)) {
+            g_array_append_vals(find_cause(causes, name)->speeds, &lapse->speed, 1);
+        }
+    }
+    describe_causes(text, causes);
+    return g_string_free(text, FALSE);
+}
