@@ -178,8 +178,8 @@ static bool check_device(const Request *request, const DeviceInfo *device, GErro
     Question *question = request->own;
     question->device = *device;
     for (guint i = 0; i < question->precisions->len; i++) {
-        const Scheme scheme = {question->problem->stencil,
-                               g_array_index(question->precisions, Precision, i)};
+        const Scheme scheme = {.stencil = question->problem->stencil,
+                               .precision = g_array_index(question->precisions, Precision, i)};
         const char *obstacle =
             question->has_layout ? layout_obstacle(&question->layout, &scheme, device) : NULL;
         if (obstacle) {

@@ -25,7 +25,11 @@ Program *pointwise_program(const Precision *precision, const DeviceInfo *device)
     g_autofree char *lines = g_strdup_printf(
         "#define POINTS %d\n#define DEGREE %d\n#define REAL_IS_LIMBS %d\n", POINTWISE_POINTS,
         POINTWISE_DEGREE, precision->real.encoding == ENCODING_LIMBS);
-    return workload_program(precision, device, lines, "composite/pointwise.cu", kernels);
+    Program *program =
+        workload_program(precision, device, lines, "composite/pointwise.cu", kernels);
+    /* The inputs and constants are chosen so that not even f16 overflows. */
+    format_assume_finite(program->source);
+    return program;
 }
 
 /* The inputs, and after them the constants. */

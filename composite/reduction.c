@@ -30,9 +30,10 @@ static int block_of(const Precision *precision, const DeviceInfo *device)
 }
 
 /* A compensated sum is lost if any step of it is fused, so the kernels spell out their FMAs. */
-Program *reduction_program(const Precision *precision, const DeviceInfo *device, const char *lines,
+Program *reduction_program(const ReductionJob *job, const DeviceInfo *device, const char *lines,
                            const char *file, const char *const *kernels)
 {
+    const Precision *precision = &job->precision;
     const Format *real = &precision->real;
     const Format *accum = &precision->accum;
     const bool fused = !precision->settings->modes.no_contraction &&
@@ -45,6 +46,10 @@ Program *reduction_program(const Precision *precision, const DeviceInfo *device,
         real->encoding == ENCODING_LIMBS, accum->encoding == ENCODING_LIMBS);
     Program *program = workload_program(precision, device, all, file, kernels);
     program->modes.no_contraction = true;
+    /* Synthetic terms are small, so no sum of them can overflow a pair. */
+    if (!job->series) {
+        format_assume_finite(program->source);
+    }
     return program;
 }
 

@@ -35,7 +35,7 @@ typedef struct {
     int block;
 } Reduction;
 
-Program *reduction_program(const Precision *precision, const DeviceInfo *device, const char *lines,
+Program *reduction_program(const ReductionJob *job, const DeviceInfo *device, const char *lines,
                            const char *file, const char *const *kernels);
 
 /* Each format with each accumulator that goes with it, as an array of Precision. */

@@ -18,16 +18,17 @@ enum {
 const char *const sum_variants[] = {"in-order", "tree",     "atomic", "kahan",
                                     "exact",    "shuffled", NULL};
 
-static Program *make_program(const Precision *precision, bool dot, const DeviceInfo *device)
+static Program *make_program(const ReductionJob *job, const DeviceInfo *device)
 {
     static const char *const kernels[] = {"exact",      "exact_end", "tree",       "tree_end",
                                           "kahan",      "kahan_end", "in_order",   "atomic",
                                           "atomic_end", "shuffled",  "make_terms", NULL};
-    g_autofree char *lines = g_strdup_printf("#define DOT %d\n#define HAS_ATOMIC %d\n", dot,
+    const Precision *precision = &job->precision;
+    g_autofree char *lines = g_strdup_printf("#define DOT %d\n#define HAS_ATOMIC %d\n", job->dot,
                                              summation_has_atomic(&precision->accum));
     const bool limbs = precision->real.encoding == ENCODING_LIMBS;
     Program *program =
-        reduction_program(precision, device, lines, "composite/sum.cu", kernels + (limbs ? 2 : 0));
+        reduction_program(job, device, lines, "composite/sum.cu", kernels + (limbs ? 2 : 0));
     g_string_append(program->source, "#include \"composite/terms.cu\"\n");
     return program;
 }
@@ -59,7 +60,7 @@ static void add_task(Planner *planner, const ReductionJob *job, bool point)
         return;
     }
     if (!planner->program) {
-        planner->program = make_program(precision, job->dot, planner->device);
+        planner->program = make_program(job, planner->device);
     }
     const bool shuffled = strcmp(job->variant, "shuffled") == 0;
     workload_add(planner->plan, record, planner->program,

@@ -126,8 +126,7 @@ static void plan_precision(Plan *plan, ReductionJob job, const DeviceInfo *devic
             continue;
         }
         program = program ? program
-                          : reduction_program(&job.precision, device, "", "composite/variance.cu",
-                                              kernels);
+                          : reduction_program(&job, device, "", "composite/variance.cu", kernels);
         workload_add(plan, record, program, measure, &job, sizeof job, device);
     }
 }

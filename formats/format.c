@@ -140,6 +140,18 @@ void format_include_libm(GString *source, const Format *format)
     include_once(source, "formats/fpmap/libm", format);
 }
 
+static const char finite_pairs[] = "#define FPMAP_FINITE_PAIRS\n";
+
+void format_assume_finite(GString *source)
+{
+    g_string_prepend(source, finite_pairs);
+}
+
+bool format_assumes_finite(const Format *format, const GString *source)
+{
+    return format->encoding == ENCODING_PAIR && g_str_has_prefix(source->str, finite_pairs);
+}
+
 void format_declare(GString *source, const char *type, const Format *format, const Method *method)
 {
     include_once(source, "formats/fpmap", format);

@@ -50,6 +50,15 @@ long format_least_full_exponent(const Format *format, bool flush_to_zero);
 /* Whether its arithmetic is done in another format's on an architecture: sm_90, gfx90a, x86_64. */
 bool format_is_emulated(const Format *format, const char *architecture);
 
+/*
+ * Makes the plain add, sub, mul and div of ff and dd their _finite forms, in the whole of a
+ * program's text. Only for a program whose values are known to stay in range: never a user's data.
+ */
+void format_assume_finite(GString *source);
+
+/* Whether a format has those forms in that text. */
+bool format_assumes_finite(const Format *format, const GString *source);
+
 /* Appends the kernel text that makes `type` this format, using one of its methods if not NULL. */
 void format_declare(GString *source, const char *type, const Format *format, const Method *method);
 

@@ -14,7 +14,7 @@ static const char through_f32[] = "computed in f32";
 static const char approximate[] = "approximate";
 static const char approximate_f32[] = "approximate, computed in f32";
 static const char no_specials[] = "an overflow or an infinity gives NaN";
-static const char specials[] = "infinities and signed zeros as in IEEE 754";
+static const char as_default[] = "the same as the default";
 static const char sloppy[] = "no error bound when the operands cancel";
 static const char unfused[] = "mul then add: no error bound when they cancel";
 
@@ -63,15 +63,18 @@ const Method f64_methods[] = {
 
 /* An error of k u^2 is at most k ulps of a pair. */
 const Method pair_methods[] = {
-    {"add", "default", .cost = 20, .pipe_uses = 20, .max_ulp = 2, .note = no_specials},
+    {"add", "default", .cost = 24, .max_ulp = 2},
+    {"add", "finite", "finite", .cost = 20, .pipe_uses = 20, .max_ulp = 2, .note = no_specials},
     {"add", "fast", "fast", .cost = 11, .pipe_uses = 11, .note = sloppy},
-    {"add", "ieee", "ieee", .cost = 28, .max_ulp = 2, .note = specials},
-    {"mul", "default", .cost = 7, .pipe_uses = 7, .max_ulp = 5, .note = no_specials},
-    {"mul", "ieee", "ieee", .cost = 15, .max_ulp = 5, .note = specials},
+    {"add", "ieee", "ieee", .cost = 24, .on_request = true, .max_ulp = 2, .note = as_default},
+    {"mul", "default", .cost = 10, .max_ulp = 5},
+    {"mul", "finite", "finite", .cost = 7, .pipe_uses = 7, .max_ulp = 5, .note = no_specials},
+    {"mul", "ieee", "ieee", .cost = 10, .on_request = true, .max_ulp = 5, .note = as_default},
     {"fma", "default", .cost = 70, .max_ulp = 4},
     {"fma", "fast", "fast", .cost = 27, .pipe_uses = 27, .note = unfused},
-    {"div", "default", .cost = 15, .max_ulp = 10, .note = no_specials},
-    {"div", "ieee", "ieee", .cost = 20, .max_ulp = 10, .note = specials},
+    {"div", "default", .cost = 20, .max_ulp = 10},
+    {"div", "finite", "finite", .cost = 15, .max_ulp = 10, .note = no_specials},
+    {"div", "ieee", "ieee", .cost = 20, .on_request = true, .max_ulp = 10, .note = as_default},
     {"sqrt", "default", .cost = 30, .max_ulp = 7},
     {"exp", "default", .cost = 140, .max_ulp = 4},
     {0},

@@ -29,6 +29,7 @@ typedef struct {
     int pipe_uses;      /* exactly, if those instructions alone bound its rate; else 0 */
     bool special_unit;  /* they run on PIPE_SPECIAL, and not on the format's own pipe */
     bool packed;        /* it takes two numbers at a time */
+    bool on_request;    /* it repeats another method, so it is measured only if it is named */
     double max_ulp;     /* the bound that it promises, and is held to; 0 for none */
     const char *note;   /* what a reader of its figures should know */
 } Method;

@@ -7,6 +7,7 @@
 #include "formats/operation.h"
 #include "micro/instructions/instructions.h"
 #include "micro/instructions/timed.h"
+#include "micro/ops/row.h"
 
 #define SUITE_NAME "inspect"
 
@@ -70,8 +71,7 @@ static void plan_operation(Plan *plan, const Settings *settings, const Operation
                            const Format *format, const DeviceInfo *device, json_t *params)
 {
     for (const Method *method = format->methods; method->operation; method++) {
-        if (strcmp(method->operation, operation->name) != 0 ||
-            !settings_select(settings->variants, method->variant)) {
+        if (strcmp(method->operation, operation->name) != 0 || !row_selects(settings, method)) {
             continue;
         }
         json_t *record =

@@ -70,8 +70,10 @@ static double measured_cost(const json_t *record)
 /* The ops suite has no rows for a workload's own variants, which differ in their mix. */
 static Prediction predict(const Rows *ops, const json_t *record)
 {
-    return prediction_make(ops, record_text(record, "format"),
-                           record_has(record, "variant", "packed") ? "packed" : "default",
+    const char *variant = record_has(record, "variant", "packed") ? "packed"
+                          : record_flag(record, "finite_pairs")   ? "finite"
+                                                                  : "default";
+    return prediction_make(ops, record_text(record, "format"), variant,
                            json_object_get(record, "mix"), record_number(record, "threads"));
 }
 

@@ -88,6 +88,10 @@ static void add_operation(Tally *tally, const char *operation, double count)
 {
     Prediction *prediction = &tally->prediction;
     const json_t *row = rows_find(tally->ops, operation, prediction->format, prediction->variant);
+    /* Only some operations have a finite form. */
+    if (!row && strcmp(prediction->variant, "finite") == 0) {
+        row = rows_find(tally->ops, operation, prediction->format, "default");
+    }
     const double bits = record_number(row, "bits");
     if (!(record_number(row, "gops") > 0) || isnan(bits)) {
         prediction->missing = prediction->missing ? prediction->missing : operation;

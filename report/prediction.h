@@ -9,7 +9,7 @@
 
 typedef struct {
     const char *format;
-    const char *variant; /* default or packed */
+    const char *variant; /* default, packed or finite */
 
     /* An operation that has no measured row. If there is one, the figures are NaN. */
     const char *missing;

@@ -20,8 +20,9 @@ int style_symbol(const char *variant)
     static const struct {
         const char *variant;
         int symbol;
-    } symbols[] = {{"default", FILLED_CIRCLE}, {"packed", 8},   {"fast", 12}, {"ieee", 4},
-                   {"host-mpfr", 10},          {"host-gmp", 14}};
+    } symbols[] = {
+        {"default", FILLED_CIRCLE}, {"packed", 8},   {"fast", 12}, {"ieee", 4}, {"finite", 6},
+        {"host-mpfr", 10},          {"host-gmp", 14}};
     for (size_t i = 0; i < G_N_ELEMENTS(symbols); i++) {
         if (strcmp(variant, symbols[i].variant) == 0) {
             return symbols[i].symbol;

@@ -102,6 +102,7 @@ void table_remarks(Table *table, const json_t *record)
 {
     static const char *const flags[][2] = {
         {"emulated", "emulated: done in a wider format and rounded"},
+        {"finite_pairs", "the data stay in range, so ff and dd use their faster _finite forms"},
         {"throttled", "throttled: the clock was below the rated one"},
         {"called", "each operation is a call, since inlined they would take too long to compile"},
         {"rate_at_least",

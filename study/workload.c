@@ -83,6 +83,13 @@ json_t *workload_params(const Precision *precision, size_t size)
     return params;
 }
 
+void workload_record_finite(json_t *record, const Precision *precision, const Program *program)
+{
+    record_set_flag(record, "finite_pairs",
+                    format_assumes_finite(&precision->real, program->source) ||
+                        format_assumes_finite(&precision->accum, program->source));
+}
+
 void workload_add(Plan *plan, json_t *record, Program *program, Measure *measure, const void *data,
                   size_t size, const DeviceInfo *device)
 {
@@ -93,6 +100,7 @@ void workload_add(Plan *plan, json_t *record, Program *program, Measure *measure
     record_set_flag(record, "emulated",
                     format_is_emulated(&precision->real, device->architecture) ||
                         format_is_emulated(&precision->accum, device->architecture));
+    workload_record_finite(record, precision, program);
     plan_add(plan, record, program, measure, data, size)->check = check;
 }
 

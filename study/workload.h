@@ -40,6 +40,9 @@ Program *workload_program(const Precision *precision, const DeviceInfo *device, 
 /* The compile modes, the accumulator if it is another format, and the size. */
 json_t *workload_params(const Precision *precision, size_t size);
 
+/* Says in a record whether its program has the _finite forms of ff or dd. */
+void workload_record_finite(json_t *record, const Precision *precision, const Program *program);
+
 /*
  * Adds a task, with its check of exact transforms and its label if it is emulated. It takes the
  * record and the program, and copies the data, which starts with a Precision.

@@ -17,7 +17,14 @@ Program *lu_solver_program(const LuJob *job, const DeviceInfo *device)
         names[i] = kernel_names[i];
     }
     g_autofree char *lines = lu_shape_lines(&job->shape, job->refines);
-    return workload_program(&job->precision, device, lines, "apps/lu/kernels.cu", names);
+    Program *program =
+        workload_program(&job->precision, device, lines, "apps/lu/kernels.cu", names);
+    /* The synthetic matrix has small entries and is well conditioned, so its pivots are ordinary.
+     */
+    if (!job->system) {
+        format_assume_finite(program->source);
+    }
+    return program;
 }
 
 static bool upload(const LuSolver *solver, const LuProblem *problem, const Format *format,

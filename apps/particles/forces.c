@@ -69,6 +69,8 @@ Program *forces_program(const Lattice *lattice, const DeviceInfo *device)
     }
     Program *program =
         workload_program(&lattice->precision, device, lines->str, lattice->law->file, kernels);
+    /* Distances are bounded by the boxes, and the one divisor is softened. */
+    format_assume_finite(program->source);
     /* Blocks that do not fill a warp could never come near the bound. */
     program->inspected =
         has_bound(&lattice->precision, device) && lattice->per_box >= device->warp_size;

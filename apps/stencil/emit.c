@@ -55,7 +55,7 @@ static void add_launch(GString *source, const Scheme *scheme, const Layout *layo
 char *emit_program(const StencilProblem *problem, const Precision *precision, const Layout *layout,
                    const int size[STENCIL_AXES], const char *origin)
 {
-    const Scheme scheme = {problem->stencil, *precision};
+    const Scheme scheme = {.stencil = problem->stencil, .precision = *precision};
     g_autoptr(GString) source = g_string_new(NULL);
     generate_scheme(source, &scheme, layout->packed);
     if (layout->loads == LOADS_PLAIN) {

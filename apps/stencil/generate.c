@@ -218,6 +218,9 @@ static Program *begin_program(const Scheme *scheme, const char *what, bool packe
                              .flush_to_zero = precision->settings->modes.flush_to_zero});
     program->exact_transforms = workload_needs_exact_transforms(&precision->accum, device);
     generate_scheme(program->source, scheme, packed);
+    if (scheme->stays_in_range) {
+        format_assume_finite(program->source);
+    }
     return program;
 }
 

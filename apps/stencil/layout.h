@@ -44,6 +44,7 @@ Footprint footprint_of(const Stencil *stencil);
 typedef struct {
     const Stencil *stencil;
     Precision precision;
+    bool stays_in_range; /* as its problem does, so ff and dd need no special values */
 } Scheme;
 
 bool scheme_can_pack(const Scheme *scheme);

@@ -33,6 +33,7 @@ typedef struct {
     bool retune;          /* whatever the cache has */
     const Layout *layout; /* to use with no search, or NULL */
     bool runs_through;    /* all the steps are made on the whole grid, and not only timed */
+    bool stays_in_range;  /* it is the suite's own: a stable formula on a bounded field */
     const char *save;     /* or NULL */
     Rank rank;
 

@@ -91,6 +91,7 @@ static StencilJob *add_task(Plan *plan, StencilJob job, const char *hash)
     Task *task =
         plan_add(plan, record_of(&job, hash), tools_of(plan, &job.aim.scheme, job.aim.device),
                  stencil_measure, &job, sizeof job);
+    workload_record_finite(task->record, &job.aim.scheme.precision, task->program);
     task->spares = g_ptr_array_new_with_free_func((GDestroyNotify)program_free);
     for (guint i = 0; i < job.first->len; i++) {
         const Layout *layout = &g_array_index(job.first, Layout, i);
@@ -133,7 +134,8 @@ void stencil_plan(Plan *plan, const StencilProblem *problem, const GArray *preci
     StencilJob *last = NULL;
     for (guint i = 0; i < precisions->len; i++) {
         const Precision *precision = &g_array_index(precisions, Precision, i);
-        StencilJob job = {.aim = {problem, {problem->stencil, *precision}, .device = device}};
+        const Scheme scheme = {problem->stencil, *precision, problem->stays_in_range};
+        StencilJob job = {.aim = {problem, scheme, .device = device}};
         problem_size(problem, precision, device, job.size);
         memcpy(job.aim.size, job.size, sizeof job.size);
         job.aim.size[0] = (job.size[0] + problem->rank.count - 1) / problem->rank.count;
@@ -173,6 +175,7 @@ static bool plan_suite(Plan *plan, const Settings *settings, const DeviceInfo *d
             return false;
         }
         plan_keep(plan, problem, (GDestroyNotify)problem_free);
+        problem->stays_in_range = true;
         problem->budget = settings->effort == &effort_full ? FULL_BUDGET_SECONDS : 0;
         g_autoptr(GArray) precisions = stencil_precisions(settings);
         if (name != problem_shipped && settings->formats->len == 0 &&

@@ -108,7 +108,8 @@ static const Chain chains[] = {
      .advance = advance_sqrt},
     {"exp", "exp(-x)", .contracts = true, .native_only = true, .draw = draw_exp_negated,
      .advance = advance_exp_negated},
-    {"exp", "exp(x) + a", .contracts = true, .draw = draw_exp_plus, .advance = advance_exp_plus},
+    {"exp", "exp(x) + a", .contracts = true, .extra_add = true, .draw = draw_exp_plus,
+     .advance = advance_exp_plus},
 };
 
 const Chain *chain_find(const Row *row)

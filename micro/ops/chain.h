@@ -18,6 +18,7 @@ typedef struct {
     const char *step; /* the next x, as kernel text in x and a */
     bool alternates;  /* odd steps take a second operand, which undoes the first */
     bool contracts;   /* it forgets its errors, where the others add them up */
+    bool extra_add;   /* the step has an add that is not the operation, so it should cost least */
     bool native_only;
 
     /* Sets x, a and, if it alternates, b. Free exponents lie within `reach` of 0. */

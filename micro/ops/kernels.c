@@ -79,6 +79,9 @@ Program *kernels_program(const Row *row, const DeviceInfo *device)
     GString *source = program->source;
     const Chain *chain = chain_find(row);
     format_declare(source, "real", &row->format, row->method);
+    if (chain->extra_add) {
+        format_assume_finite(source);
+    }
     g_string_append_printf(source, "#define OPERATION(x, y, z) (%s)\n", row->operation->expression);
     g_string_append_printf(source, "#define STEP(x, a) (%s)\n", chain->step);
     g_string_append_printf(source, "#define ALTERNATES %d\n", chain->alternates);

@@ -106,7 +106,7 @@ static void plan_methods(Plan *plan, Row row, const Method *methods, const Devic
 {
     for (row.method = methods; row.method->operation; row.method++) {
         if (strcmp(row.method->operation, row.operation->name) == 0 &&
-            settings_select(row.settings->variants, row.method->variant)) {
+            row_selects(row.settings, row.method)) {
             plan_row(plan, row, device);
         }
     }

@@ -20,4 +20,11 @@ static inline size_t row_lanes(const Row *row)
     return row->method->packed ? 2 : 1;
 }
 
+/* Whether the settings ask for a method. */
+static inline bool row_selects(const Settings *settings, const Method *method)
+{
+    return settings_select(settings->variants, method->variant) &&
+           (!method->on_request || settings->variants->len > 0);
+}
+
 #endif

@@ -88,7 +88,9 @@ static Table *tabulate_classes(const Rows *rows, const char *name)
 static const Term terms[] = {
     {"packed", "two 16-bit numbers in one instruction"},
     {"fast", "an approximate or careless method, which trades bits for speed"},
-    {"ieee", "a pair's operation with infinities and signed zeros"},
+    {"finite",
+     "ff's or dd's operation with no infinities or signed zeros, for data that stay in range"},
+    {"ieee", "ff's or dd's operation with infinities and signed zeros, asked for by that name"},
     {"host-mpfr", "MPFR at the same width, on all the host's cores"},
     {"host-gmp", "the same with GMP's floats, which do not round correctly"},
     {0},

@@ -251,8 +251,10 @@ TEST(its_kernels_compile_for_both_gpus)
     settings_init(&settings);
     require_ok(problem = problem_read("19pt", NULL, &error));
     require_ok(layout_parse("shared,packed,block=16x8,vector=4,steps=2", &layout, &error));
-    const Scheme narrow = {problem->stencil, {format_named("f16"), format_named("f16"), &settings}};
-    const Scheme mixed = {problem->stencil, {format_named("f32"), format_named("f64"), &settings}};
+    const Scheme narrow = {problem->stencil,
+                           .precision = {format_named("f16"), format_named("f16"), &settings}};
+    const Scheme mixed = {problem->stencil,
+                          .precision = {format_named("f32"), format_named("f64"), &settings}};
     for (const char *const *architecture = WORDS("sm_75", "gfx90a"); *architecture;
          architecture++) {
         g_autoptr(Toolchain) toolchain = rig_cross_toolchain(*architecture);

@@ -51,8 +51,8 @@ TEST(the_whole_suite_runs_and_its_errors_are_the_known_ones)
     require_near(record_number(row_of(run, "ops/add/dd/default"), "bits"), 105.5, 0.5);
     assert_true(record_number(row_of(run, "ops/add/dd/fast"), "bits") < 60);
     assert_true(record_number(row_of(run, "ops/exp/f32/fast"), "max_ulp") > 10);
-    assert_true(class_figure(row_of(run, "ops/add/dd/default"), "special", "wrong") > 0);
-    assert_true(class_figure(row_of(run, "ops/mul/dd/ieee"), "special", "wrong") == 0);
+    assert_true(class_figure(row_of(run, "ops/add/dd/finite"), "special", "wrong") > 0);
+    assert_true(class_figure(row_of(run, "ops/mul/dd/default"), "special", "wrong") == 0);
     assert_true(record_number(row_of(run, "ops/mul/mp256/host-gmp"), "bits") > 256);
     assert_true(json_equal(json_object_get(row_of(run, "ops/sqrt/mp128/host-mpfr"), "classes"),
                            json_object_get(row_of(run, "ops/sqrt/mp128/default"), "classes")));

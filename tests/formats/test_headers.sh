@@ -60,13 +60,13 @@ count_for_amd() {
 
 fast_math_leaves_the_transforms_whole_on_nvidia() {
     need nvcc
-    [ "$(count_for_nvidia)" = '23 1 3' ]
+    [ "$(count_for_nvidia -DFPMAP_FINITE_PAIRS)" = '23 1 3' ]
     [ "$(count_for_nvidia -DPLAIN_PRODUCT)" = '6 1 0' ]
 }
 
 fast_math_leaves_the_transforms_whole_on_amd() {
     need hipcc
-    [ "$(count_for_amd)" = '23 1 3' ]
+    [ "$(count_for_amd -DFPMAP_FINITE_PAIRS)" = '23 1 3' ]
     [ "$(count_for_amd -DPLAIN_PRODUCT)" = '6 1 0' ]
 }
 

@@ -32,10 +32,10 @@
 
 #define EACH_PAIR_FUNCTION(EACH, format)                                                           \
     EACH_EXTENDED_FUNCTION(EACH, format)                                                           \
-    EACH(format, add_ieee, (x, y))                                                                 \
-    EACH(format, sub_ieee, (x, y))                                                                 \
-    EACH(format, mul_ieee, (x, y))                                                                 \
-    EACH(format, div_ieee, (x, y))
+    EACH(format, add_finite, (x, y))                                                               \
+    EACH(format, sub_finite, (x, y))                                                               \
+    EACH(format, mul_finite, (x, y))                                                               \
+    EACH(format, div_finite, (x, y))
 
 #define DEFINE_EVALUATE(format, name, arguments)                                                   \
     static void evaluate_##format##_##name(const void *data G_GNUC_UNUSED, void *results,          \

@@ -25,15 +25,15 @@ static int reciprocal_root(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t rounding)
 }
 
 const Property properties[] = {
-    {"add", 2, MPFR(add), hard_add, {EXACT, 2, EXACT}, true},
-    {"sub", 2, MPFR(sub), hard_sub, {EXACT, 2, EXACT}, true},
-    {"mul", 2, MPFR(mul), hard_mul, {EXACT, 5, EXACT}, true},
-    {"add_ieee", 2, MPFR(add), hard_add, {0, 2, 0}, false},
-    {"sub_ieee", 2, MPFR(sub), hard_sub, {0, 2, 0}, false},
-    {"mul_ieee", 2, MPFR(mul), hard_mul, {0, 5, 0}, false},
+    {"add", 2, MPFR(add), hard_add, {EXACT, 2, EXACT}, false},
+    {"sub", 2, MPFR(sub), hard_sub, {EXACT, 2, EXACT}, false},
+    {"mul", 2, MPFR(mul), hard_mul, {EXACT, 5, EXACT}, false},
+    {"add_finite", 2, MPFR(add), hard_add, {0, 2, 0}, true},
+    {"sub_finite", 2, MPFR(sub), hard_sub, {0, 2, 0}, true},
+    {"mul_finite", 2, MPFR(mul), hard_mul, {0, 5, 0}, true},
     {"fma", 3, MPFR(fma), hard_fma, {EXACT, 4, EXACT}, false},
-    {"div", 2, MPFR(div), hard_div, {EXACT, 10, EXACT}, true},
-    {"div_ieee", 2, MPFR(div), hard_div, {0, 10, 0}, false},
+    {"div", 2, MPFR(div), hard_div, {EXACT, 10, EXACT}, false},
+    {"div_finite", 2, MPFR(div), hard_div, {0, 10, 0}, true},
     {"sqrt", 1, MPFR(sqrt), hard_sqrt, {EXACT, 7, EXACT}, false},
     {"exp", 1, MPFR(exp), hard_exp, {2.5, 4, 0.51}, false},
     {"compare", 2, OWN(compare), hard_compare, {EXACT, EXACT, EXACT}, false},
@@ -92,33 +92,62 @@ static bool is_same(mpfr_srcptr a, mpfr_srcptr b)
                          : mpfr_equal_p(a, b) && !mpfr_signbit(a) == !mpfr_signbit(b);
 }
 
-/* Whether a number is too near an end of the range for an error bound to be promised. */
-static bool is_marginal(const Trial *trial, mpfr_srcptr x, bool is_result)
+/* Whether a number is too small to have all the format's bits, with some to spare. */
+static bool is_tiny(const Trial *trial, mpfr_srcptr x)
 {
-    if (!mpfr_regular_p(x)) {
-        return false;
-    }
     const Format *format = &trial->format;
-    const long exponent = mpfr_get_exp(x) - 1;
     const long margin = format->encoding == ENCODING_PAIR ? 4 : 1;
-    const bool small = exponent < format_least_full_exponent(format, trial->flush_to_zero) + margin;
-    if (small || exponent != format->exponent + (is_result && exponent > format->exponent)) {
-        return small;
-    }
-    /* Within a word's last place of the overflow threshold. */
-    long unused = 0;
-    const double fraction = fabs(mpfr_get_d_2exp(&unused, x, MPFR_RNDZ));
-    return exponent > format->exponent ? fraction < 0.5 + 0x1p-23 : fraction > 1 - 0x1p-22;
+    return mpfr_regular_p(x) &&
+           mpfr_get_exp(x) - 1 < format_least_full_exponent(format, trial->flush_to_zero) + margin;
 }
 
-/* A subnormal result may be off by a few of the smallest number; a pair's, of the smallest normal.
- */
+/* Whether a number is within four of a word's last places of the overflow threshold. */
+static bool is_at_threshold(const Format *format, mpfr_srcptr x)
+{
+    if (!mpfr_regular_p(x) || labs(mpfr_get_exp(x) - format->exponent - 1) > 1) {
+        return false;
+    }
+    const int bits = format->encoding == ENCODING_PAIR ? format->bits / 2 : 24;
+    long exponent = 0;
+    const double fraction = fabs(mpfr_get_d_2exp(&exponent, x, MPFR_RNDZ));
+    return fabs(ldexp(fraction, (int)(exponent - format->exponent - 1)) - 1) < ldexp(4, -bits);
+}
+
+/* A subnormal result may be off by a few of the smallest number, or if flushed, the smallest
+ * normal. */
 static bool is_near_underflow(const Trial *trial, mpfr_srcptr truth, mpfr_ptr error)
 {
     const long least =
         trial->flush_to_zero ? 1 - trial->format.exponent : format_least_exponent(&trial->format);
-    return mpfr_get_exp(truth) < 0 && is_marginal(trial, truth, true) &&
+    return is_tiny(trial, truth) &&
            (mpfr_zero_p(error) || (mpfr_regular_p(error) && mpfr_get_exp(error) <= least + 8));
+}
+
+/*
+ * The relative error that a pair's tiny operands excuse: a few of their last places, which are
+ * subnormal, and never more than a few of a word's.
+ */
+static double tiny_operand_allowance(const Trial *trial, const mpfr_srcptr *operands)
+{
+    const Format *format = &trial->format;
+    double allowance = 0;
+    for (int k = 0; k < trial->property->arity; k++) {
+        if (is_tiny(trial, operands[k])) {
+            const long bits = mpfr_get_exp(operands[k]) - format_least_exponent(format);
+            allowance = fmax(allowance, ldexp(8, -(int)MAX(bits, format->bits / 2)));
+        }
+    }
+    return allowance;
+}
+
+/* A pair's underflow keeps its sign, unless it is what an fma's terms leave when they cancel. */
+static bool has_wrong_zero(const Trial *trial, const mpfr_srcptr *operands, mpfr_srcptr result,
+                           mpfr_srcptr truth)
+{
+    const bool promised = trial->format.encoding == ENCODING_PAIR && !trial->finite_only &&
+                          !trial->property->pair_lacks_specials &&
+                          (trial->property->arity < 3 || mpfr_zero_p(operands[2]));
+    return promised && mpfr_zero_p(result) && !mpfr_signbit(result) != !mpfr_signbit(truth);
 }
 
 /* Whether the high word of a pair is infinite, or in the top two binades. */
@@ -142,10 +171,12 @@ static double bounded_error(const Trial *trial, const mpfr_srcptr *operands, mpf
         return mpfr_nan_p(result) ? 0 : HUGE_VAL;
     }
     apply(trial->property, truth, operands, MPFR_RNDN);
-    if (mpfr_regular_p(truth) && mpfr_get_exp(truth) > 0 && is_marginal(trial, truth, true)) {
-        return 0;
-    }
-    if (mpfr_regular_p(truth) && mpfr_get_exp(truth) > format->exponent + 1) {
+    if (is_at_threshold(format, truth)) {
+        const bool overflowed = mpfr_inf_p(result) && mpfr_sgn(result) == mpfr_sgn(truth);
+        if (overflowed || !pair || lenient || trial->finite_only) {
+            return 0;
+        }
+    } else if (mpfr_regular_p(truth) && mpfr_get_exp(truth) > format->exponent + 1) {
         mpfr_set_inf(truth, mpfr_sgn(truth));
     }
     if (!mpfr_regular_p(truth)) {
@@ -155,10 +186,13 @@ static double bounded_error(const Trial *trial, const mpfr_srcptr *operands, mpf
     MPFR_DECL_INIT(error, 64);
     mpfr_sub(error, result, truth, MPFR_RNDN);
     if (is_near_underflow(trial, truth, error)) {
-        return 0;
+        return has_wrong_zero(trial, operands, result, truth) ? HUGE_VAL : 0;
     }
     if (pair) {
         mpfr_div(error, error, truth, MPFR_RNDN);
+        if (fabs(mpfr_get_d(error, MPFR_RNDN)) < tiny_operand_allowance(trial, operands)) {
+            return 0;
+        }
     }
     if (pair && trial->property->draw == hard_pow) {
         const double logarithm = log(fabs(mpfr_get_d(truth, MPFR_RNDN)));
@@ -168,9 +202,11 @@ static double bounded_error(const Trial *trial, const mpfr_srcptr *operands, mpf
     return mpfr_number_p(error) ? fabs(mpfr_get_d(error, MPFR_RNDN)) : HUGE_VAL;
 }
 
-/* A pair's low word must be at most half a unit in the last place of its high word. */
-static bool is_normalised(const Format *format, const guint8 *bytes)
+/* A pair's low word must be at most half a unit in the last place of its high word, and 0 beside a
+ * special value. */
+static bool is_normalised(const Trial *trial, const guint8 *bytes)
 {
+    const Format *format = &trial->format;
     if (format->encoding != ENCODING_PAIR) {
         return true;
     }
@@ -180,7 +216,7 @@ static bool is_normalised(const Format *format, const guint8 *bytes)
     encoding_load(&word, high, bytes);
     encoding_load(&word, low, bytes + word.size);
     if (!mpfr_regular_p(high) || mpfr_zero_p(low)) {
-        return mpfr_zero_p(low) || !mpfr_number_p(high);
+        return mpfr_zero_p(low) || (!mpfr_number_p(high) && trial->property->pair_lacks_specials);
     }
     mpfr_abs(low, low, MPFR_RNDN);
     return mpfr_cmp_si_2exp(low, 1, mpfr_get_exp(high) - word.bits - 1) <= 0;
@@ -193,12 +229,24 @@ static bool loses_low_word(const Trial *trial, mpfr_srcptr x)
            mpfr_regular_p(x) && mpfr_get_exp(x) - mpfr_min_prec(x) < 1 - trial->format.exponent;
 }
 
+/* Only the _finite forms are excused at both ends of the range, and flushing at the bottom. */
+static bool is_exempt_operand(const Trial *trial, mpfr_srcptr x)
+{
+    if (trial->finite_only && !mpfr_regular_p(x)) {
+        return true;
+    }
+    if (trial->format.encoding != ENCODING_PAIR) {
+        return false;
+    }
+    const bool lenient = trial->property->pair_lacks_specials;
+    return (lenient && is_at_threshold(&trial->format, x)) || loses_low_word(trial, x) ||
+           ((lenient || trial->flush_to_zero) && is_tiny(trial, x));
+}
+
 static bool is_exempt(const Trial *trial, const mpfr_srcptr *operands)
 {
     for (int k = 0; k < trial->property->arity; k++) {
-        if ((trial->format.encoding == ENCODING_PAIR &&
-             (is_marginal(trial, operands[k], false) || loses_low_word(trial, operands[k]))) ||
-            (trial->finite_only && !mpfr_regular_p(operands[k]))) {
+        if (is_exempt_operand(trial, operands[k])) {
             return true;
         }
     }
@@ -226,5 +274,5 @@ double property_error(const Trial *trial, const mpfr_srcptr *operands, const gui
         (!mpfr_zero_p(truth) || mpfr_zero_p(result))) {
         return 0;
     }
-    return is_normalised(&trial->format, bytes) ? error : HUGE_VAL;
+    return is_normalised(trial, bytes) ? error : HUGE_VAL;
 }

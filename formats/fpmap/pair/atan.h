@@ -23,10 +23,10 @@ FPMAP_INLINE PAIR_T PAIR(atan)(PAIR_T x)
 
     const int index = (int)WORD(fma_rn)(64 * a.hi, WORD(reciprocal)(b.hi), (WORD_T)0.5);
     const PAIR_T f = PAIR(make)((WORD_T)index * (WORD_T)(1.0 / 64), 0);
-    const PAIR_T t =
-        PAIR(div_ordinary)(PAIR(sub)(a, PAIR(mul)(f, b)), PAIR(add)(b, PAIR(mul)(f, a)));
-    const PAIR_T angle = PAIR(add)(PAIR(atan_fraction)()[index], PAIR(arc_series)(t, -1));
+    const PAIR_T t = PAIR(div_ordinary)(PAIR(sub_finite)(a, PAIR(mul_finite)(f, b)),
+                                        PAIR(add_finite)(b, PAIR(mul_finite)(f, a)));
+    const PAIR_T angle = PAIR(add_finite)(PAIR(atan_fraction)()[index], PAIR(arc_series)(t, -1));
 
     const PAIR_T right = PAIR(make)(PAIR_CONSTANT(HALF_PI_1), PAIR_CONSTANT(HALF_PI_2));
-    return PAIR(scale)(steep ? PAIR(sub)(right, angle) : angle, sign);
+    return PAIR(scale)(steep ? PAIR(sub_finite)(right, angle) : angle, sign);
 }

@@ -27,12 +27,13 @@ FPMAP_INLINE PAIR_T PAIR(div_ordinary)(PAIR_T x, PAIR_T y)
 }
 
 /* A divisor in the top two binades has no normal reciprocal. Infinity times 0 makes that a NaN. */
-FPMAP_INLINE PAIR_T PAIR(div)(PAIR_T x, PAIR_T y)
+FPMAP_INLINE PAIR_T PAIR(div_finite)(PAIR_T x, PAIR_T y)
 {
     const WORD_T infinite_if_huge = WORD(mul_rn)(y.hi, 4);
     return PAIR(div_by_inverse)(x, y, WORD(fma_rn)(infinite_if_huge, 0, WORD(reciprocal)(y.hi)));
 }
 
+/* Scales both operands, so that a huge or tiny divisor has a normal reciprocal. */
 FPMAP_OUTLINE PAIR_T PAIR(div_any)(PAIR_T x, PAIR_T y)
 {
     const int exponent = WORD(exponent)(y.hi);
@@ -40,7 +41,9 @@ FPMAP_OUTLINE PAIR_T PAIR(div_any)(PAIR_T x, PAIR_T y)
     const int shift = exponent > edge ? -4 : (exponent < -edge ? 2 * WORD_BITS : 0);
     const WORD_T power = WORD(power_of_two)(shift);
     const PAIR_T quotient = PAIR(div_ordinary)(PAIR(scale)(x, power), PAIR(scale)(y, power));
-    return PAIR(settle)(quotient, WORD(div_rn)(x.hi, y.hi));
+    /* Squaring takes a word at either end of the range to an infinity or a zero. */
+    const WORD_T high = WORD(div_rn)(x.hi, y.hi);
+    return PAIR(settle)(quotient, high, WORD(abs)(high));
 }
 
 /* A GPU gains from branching round the rare case; the host gains more from vectorising. */
@@ -48,8 +51,7 @@ FPMAP_INLINE PAIR_T PAIR(div_ieee)(PAIR_T x, PAIR_T y)
 {
 #if FPMAP_GPU
     const PAIR_T quotient = PAIR(div_ordinary)(x, y);
-    /* One comparison, which zero, infinity and NaN all fail. */
-    if (WORD(abs)(quotient.hi) > WORD(abs)(quotient.lo)) {
+    if (PAIR(is_ordinary)(quotient)) {
         return quotient;
     }
 #endif

@@ -7,7 +7,7 @@
  */
 
 /* Passes of two_sum sort the words of a sum by weight, and leave its value as it is. */
-FPMAP_OUTLINE PAIR_T PAIR(fma_exactly)(PAIR_T x, PAIR_T y, PAIR_T z)
+FPMAP_INLINE PAIR_T PAIR(fma_exactly)(PAIR_T x, PAIR_T y, PAIR_T z)
 {
     /* The product may overflow where the sum does not. */
     const bool huge = WORD(exponent)(z.hi) > WORD_MAX_EXPONENT - WORD_BITS;
@@ -33,8 +33,17 @@ FPMAP_OUTLINE PAIR_T PAIR(fma_exactly)(PAIR_T x, PAIR_T y, PAIR_T z)
             break;
         }
     }
-    const PAIR_T sum = PAIR(fast_two_sum)(words[9], words[8]);
-    return PAIR(scale)(sum, WORD(power_of_two)(huge ? 2 : 0));
+    const PAIR_T sum =
+        PAIR(scale)(PAIR(make)(words[9], words[8]), WORD(power_of_two)(huge ? 2 : 0));
+    return PAIR(fast_two_sum)(sum.hi, sum.lo);
+}
+
+/* Terms that cancel exactly give +0, whatever the high words alone would leave. */
+FPMAP_OUTLINE PAIR_T PAIR(fma_any)(PAIR_T x, PAIR_T y, PAIR_T z)
+{
+    const PAIR_T sum = PAIR(fma_exactly)(x, y, z);
+    const WORD_T high = WORD(fma_rn)(x.hi, y.hi, z.hi);
+    return PAIR(settle)(sum, sum.hi == 0 && high != 0 ? 0 : high, 2);
 }
 
 FPMAP_INLINE PAIR_T PAIR(fma)(PAIR_T x, PAIR_T y, PAIR_T z)
@@ -59,11 +68,11 @@ FPMAP_INLINE PAIR_T PAIR(fma)(PAIR_T x, PAIR_T y, PAIR_T z)
         WORD(exponent)(result.hi) >= WORD(exponent)(high.hi) - (WORD_BITS - 8)) {
         return result;
     }
-    return PAIR(settle)(PAIR(fma_exactly)(x, y, z), WORD(fma_rn)(x.hi, y.hi, z.hi));
+    return PAIR(fma_any)(x, y, z);
 }
 
-/* What x * y + z means in a kernel: 27 operations, and an error of 5 u^2 of the product. */
+/* mul, then add: 27 operations, an error of 5 u^2 of the product, and no special values. */
 FPMAP_INLINE PAIR_T PAIR(fma_fast)(PAIR_T x, PAIR_T y, PAIR_T z)
 {
-    return PAIR(add)(PAIR(mul)(x, y), z);
+    return PAIR(add_finite)(PAIR(mul_finite)(x, y), z);
 }

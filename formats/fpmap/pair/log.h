@@ -23,13 +23,13 @@ FPMAP_INLINE PAIR_T PAIR(log)(PAIR_T x)
     const int index = (int)WORD(fma_rn)(m.hi, 64, (WORD_T)0.5);
     const WORD_T f = (WORD_T)index * (WORD_T)(1.0 / 64);
     const PAIR_T difference = PAIR(fast_two_sum)(WORD(sub_rn)(m.hi, f), m.lo);
-    const PAIR_T t = PAIR(div_ordinary)(difference, PAIR(add)(m, PAIR(make)(f, 0)));
+    const PAIR_T t = PAIR(div_ordinary)(difference, PAIR(add_finite)(m, PAIR(make)(f, 0)));
     const PAIR_T near = PAIR(scale)(PAIR(arc_series)(t, 1), 2);
 
     const PAIR_T ln2 = PAIR(make)(64 * PAIR_CONSTANT(EXP_STEP_1), 64 * PAIR_CONSTANT(EXP_STEP_2));
-    const PAIR_T far = PAIR(mul)(ln2, PAIR(make)((WORD_T)(first + second), 0));
-    return PAIR(add)(far,
-                     PAIR(add)(PAIR(log_fraction)()[index - PAIR_CONSTANT(FIRST_LOG_STEP)], near));
+    const PAIR_T far = PAIR(mul_finite)(ln2, PAIR(make)((WORD_T)(first + second), 0));
+    return PAIR(add_finite)(
+        far, PAIR(add_finite)(PAIR(log_fraction)()[index - PAIR_CONSTANT(FIRST_LOG_STEP)], near));
 }
 
 /* An error in y ln x is the same error, relative, in the power: (4 + 21 |y ln x|) u^2 in all. */

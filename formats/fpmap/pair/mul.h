@@ -6,7 +6,7 @@
  * the errors come to 7 u^2, of a product twice as large.
  */
 
-FPMAP_INLINE PAIR_T PAIR(mul)(PAIR_T x, PAIR_T y)
+FPMAP_INLINE PAIR_T PAIR(mul_finite)(PAIR_T x, PAIR_T y)
 {
     const PAIR_T product = PAIR(two_product)(x.hi, y.hi);
     const WORD_T tail = WORD(fma_rn)(x.lo, y.hi, WORD(fma_rn)(x.hi, y.lo, product.lo));
@@ -15,5 +15,5 @@ FPMAP_INLINE PAIR_T PAIR(mul)(PAIR_T x, PAIR_T y)
 
 FPMAP_INLINE PAIR_T PAIR(mul_ieee)(PAIR_T x, PAIR_T y)
 {
-    return PAIR(settle)(PAIR(mul)(x, y), WORD(mul_rn)(x.hi, y.hi));
+    return PAIR(settle)(PAIR(mul_finite)(x, y), WORD(mul_rn)(x.hi, y.hi), 2);
 }

@@ -62,5 +62,5 @@ FPMAP_INLINE PAIR_T PAIR(from_any)(fpmap_any_t x)
     }
     const WORD_T lo = (WORD_T)f64_add_rn(f64_sub_rn(x.hi, (double)hi), x.lo);
     /* Rounding the low word may have made a tie, which has to go to even. */
-    return PAIR(settle)(PAIR(fast_two_sum)(hi, lo), hi);
+    return PAIR(settle)(PAIR(fast_two_sum)(hi, lo), hi, 2);
 }

@@ -22,6 +22,19 @@ FPMAP_INLINE PAIR_T PAIR(fast_two_sum)(WORD_T a, WORD_T b)
     return PAIR(make)(sum, WORD(sub_rn)(b, WORD(sub_rn)(sum, a)));
 }
 
+/*
+ * a + b exactly, with the larger put first: a comparison, two selects and 3 operations. Unlike
+ * two_sum, whose steps can overflow if a is the largest word, it overflows only if the sum does.
+ */
+FPMAP_INLINE PAIR_T PAIR(sorted_two_sum)(WORD_T a, WORD_T b)
+{
+    const bool in_order = WORD(abs)(a) >= WORD(abs)(b);
+    const WORD_T larger = in_order ? a : b;
+    const WORD_T smaller = in_order ? b : a;
+    const WORD_T sum = WORD(add_rn)(a, b);
+    return PAIR(make)(sum, WORD(sub_rn)(smaller, WORD(sub_rn)(sum, larger)));
+}
+
 /* a * b exactly: 2 operations. */
 FPMAP_INLINE PAIR_T PAIR(two_product)(WORD_T a, WORD_T b)
 {
@@ -47,13 +60,24 @@ FPMAP_INLINE PAIR_T PAIR(scale)(PAIR_T x, WORD_T power)
 }
 
 /*
- * Gives a result the special values of IEEE 754. `plain` is the same operation on the high words
- * alone, which has them right. If only the low words tipped the result over the edge, `plain` is
- * next to the largest word, and doubling it gives the infinity.
+ * Whether a result of fast_two_sum is finite and not zero. One comparison tells: a zero has two
+ * zero words, and an infinity leaves an infinity or NaN in the low word.
  */
-FPMAP_INLINE PAIR_T PAIR(settle)(PAIR_T result, WORD_T plain)
+FPMAP_INLINE bool PAIR(is_ordinary)(PAIR_T result)
 {
-    const bool ordinary = WORD(is_finite)(result.hi) && (result.hi != 0 || plain != 0);
-    const WORD_T special = WORD(add_rn)(plain, plain);
-    return PAIR(make)(ordinary ? result.hi : special, ordinary ? result.lo : 0);
+    return WORD(abs)(result.hi) > WORD(abs)(result.lo);
+}
+
+/*
+ * Gives a result of fast_two_sum the special values of IEEE 754. One that is not ordinary becomes
+ * `high` times `factor`, where `high` is the same operation on the high words alone, which has the
+ * zeros, infinities and NaNs right. If only the low words tipped the result over the edge, `high`
+ * is next to the largest word, and the factor takes it on to infinity.
+ *
+ * With the product inside the condition, NVIDIA's compiler predicates it and saves the selects.
+ */
+FPMAP_INLINE PAIR_T PAIR(settle)(PAIR_T result, WORD_T high, WORD_T factor)
+{
+    const bool ordinary = PAIR(is_ordinary)(result);
+    return PAIR(make)(ordinary ? result.hi : WORD(mul_rn)(high, factor), ordinary ? result.lo : 0);
 }

@@ -35,10 +35,10 @@ FPMAP_OUTLINE PAIR(angle_t) PAIR(reduce_angle_exactly)(PAIR_T x)
     for (int i = 0; i < PAIR_QUADRANT_LIMBS - 1; i++) {
         const PAIR_T limb =
             PAIR(fast_two_sum)((WORD_T)(quadrants[i] & ~0xffU), (WORD_T)(quadrants[i] & 0xff));
-        fraction = PAIR(scale)(PAIR(add)(limb, fraction), WORD(power_of_two)(-32));
+        fraction = PAIR(scale)(PAIR(add_finite)(limb, fraction), WORD(power_of_two)(-32));
     }
     const PAIR_T right = PAIR(make)(PAIR_CONSTANT(HALF_PI_1), PAIR_CONSTANT(HALF_PI_2));
-    const PAIR(angle_t) angle = {PAIR(mul)(fraction, PAIR(scale)(right, sign)),
+    const PAIR(angle_t) angle = {PAIR(mul_finite)(fraction, PAIR(scale)(right, sign)),
                                  (int)(quadrants[PAIR_QUADRANT_LIMBS - 1] & 3)};
     return angle;
 }
@@ -64,8 +64,8 @@ FPMAP_INLINE PAIR_T PAIR(sine_in_quadrant)(PAIR_T r, int quadrant)
     const bool cosine = quadrant & 1;
     const PAIR_T series =
         PAIR(horner)(PAIR(inverse_factorial)() + !cosine, 2, PAIR_CONSTANT(TRIG_TERMS),
-                     PAIR_CONSTANT(TRIG_WIDE_TERMS), PAIR(mul)(r, PAIR(neg)(r)));
-    const PAIR_T result = PAIR(mul)(series, cosine ? PAIR(make)(1, 0) : r);
+                     PAIR_CONSTANT(TRIG_WIDE_TERMS), PAIR(mul_finite)(r, PAIR(neg)(r)));
+    const PAIR_T result = PAIR(mul_finite)(series, cosine ? PAIR(make)(1, 0) : r);
     return quadrant & 2 ? PAIR(neg)(result) : result;
 }
 
