@@ -283,8 +283,7 @@ static double error_of(mpfr_srcptr value, mpfr_srcptr truth, const Format *forma
     }
     if (mpfr_equal_p(value, rounded) && (measure == EXACT || !mpfr_regular_p(value) ||
                                          mpfr_get_exp(truth) <= format_least_exponent(format))) {
-        const bool pair_underflows = pair && mpfr_zero_p(value) && !mpfr_zero_p(truth);
-        return pair_underflows || !mpfr_signbit(value) == !mpfr_signbit(truth) ? 0 : HUGE_VAL;
+        return !mpfr_signbit(value) == !mpfr_signbit(truth) ? 0 : HUGE_VAL;
     }
     if (!mpfr_regular_p(truth) || (measure == EXACT && mpfr_equal_p(rounded, truth))) {
         return HUGE_VAL;
