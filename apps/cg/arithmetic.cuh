@@ -23,9 +23,10 @@ template <typename Number> CG_OPERATION Number times(const Number &x, const Numb
     return x * y;
 }
 
+/* Divisors shrink with the residual, so the host names a division that takes any of them. */
 CG_OPERATION accum quotient(const accum &x, const accum &y)
 {
-    return x / y;
+    return accum::wrap(CG_DIVIDE(x.value, y.value));
 }
 
 template <typename To> struct Convert {

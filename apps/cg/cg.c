@@ -80,6 +80,11 @@ static void plan_precision(Plan *plan, const Precision *precision, const System 
     }
     const int headline = job.side;
     Program *program = cg_shape_program(job.shape, precision, device);
+    /* The stencil's entries are small and it is positive definite, so no sum or product overflows.
+     */
+    if (!system) {
+        format_assume_finite(program->source);
+    }
     add_task(plan, program, &job, device);
     job.in_sweep = true;
     for (const int *side = sides.sweep; sweeps && !system && *side; side++) {

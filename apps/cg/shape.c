@@ -44,11 +44,14 @@ CgShape cg_shape(const Precision *precision, const DeviceInfo *device)
 
 Program *cg_shape_program(CgShape shape, const Precision *precision, const DeviceInfo *device)
 {
+    const Format *accum = &precision->accum;
     g_autofree char *lines =
         g_strdup_printf("#define CG_THREADS %d\n#define CG_WIDTH %d\n"
-                        "#define CG_BATCH %d\n#define CG_CAPACITY %d\n#define CG_CALLS %d\n",
+                        "#define CG_BATCH %d\n#define CG_CAPACITY %d\n#define CG_CALLS %d\n"
+                        "#define CG_DIVIDE %s_div%s\n",
                         shape.threads, shape.width, shape.batch, shape.capacity,
-                        catalog_is_cpu(device) && workload_has_limbs(precision));
+                        catalog_is_cpu(device) && workload_has_limbs(precision), accum->name,
+                        accum->encoding == ENCODING_PAIR ? "_ieee" : "");
     return workload_program(precision, device, lines, "apps/cg/cg.cu", cg_kernel_names);
 }
 

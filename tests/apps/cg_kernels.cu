@@ -15,6 +15,7 @@ FPMAP_DEFINE_REAL(accum, f64);
 #define CG_BATCH 4
 #define CG_CAPACITY 2048
 #define CG_CALLS 0
+#define CG_DIVIDE f64_div
 #include "apps/cg/cg.cu"
 FPMAP_CPU_ENTRY(cg_start)
 FPMAP_CPU_ENTRY(cg_multiply)

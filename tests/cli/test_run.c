@@ -59,6 +59,20 @@ TEST(the_whole_suite_runs_and_its_errors_are_the_known_ones)
     assert_int_equal(run_count(run, "unsupported"), 2 * 3);
 }
 
+TEST(the_ieee_variant_runs_when_named_and_synthetic_workloads_say_that_they_are_finite)
+{
+    g_autofree char *folder = scratch_folder();
+    g_auto(Outcome) outcome =
+        invoke((Invocation){WORDS("run", "ops", "composite", "--quick", "--formats", "f32,ff",
+                                  "--only", "mul,undo", "--variants", "default,ieee", "--out", "."),
+                            .folder = folder},
+               0);
+    g_autoptr(Run) run = run_read(folder, NULL);
+    assert_true(class_figure(row_of(run, "ops/mul/ff/ieee"), "special", "wrong") == 0);
+    assert_true(record_flag(row_of(run, "composite/undo/ff/default/length=256"), "finite_pairs"));
+    assert_false(record_flag(row_of(run, "composite/undo/f32/default/length=256"), "finite_pairs"));
+}
+
 TEST(the_instructions_run_and_are_reported)
 {
     g_autofree char *folder = scratch_folder();
@@ -194,6 +208,8 @@ TEST(help_and_devices_say_what_there_is)
 }
 
 RUN_TESTS(cmocka_unit_test(the_whole_suite_runs_and_its_errors_are_the_known_ones),
+          cmocka_unit_test(
+              the_ieee_variant_runs_when_named_and_synthetic_workloads_say_that_they_are_finite),
           cmocka_unit_test(the_instructions_run_and_are_reported),
           cmocka_unit_test(json_output_is_the_records_alone),
           cmocka_unit_test(a_seed_decides_the_operands),

@@ -60,6 +60,15 @@ TEST(a_16_bit_sum_sticks_or_overflows_and_a_wider_accumulator_cures_both)
     require_field(results, "f16 tree f32", "outcome", "");
 }
 
+TEST(a_users_pairs_overflow_to_infinity)
+{
+    g_autoptr(json_t) results =
+        ask("3e38\n3e38\n1\n",
+            WORDS("sum", "data", "--formats", "ff", "--variants", "in-order", "--json"), 0);
+    require_field(results, "ff in-order", "value", "inf");
+    assert_false(record_flag(json_object_get(results, "ff in-order"), "finite_pairs"));
+}
+
 /* NIST's NumAcc4: the mean, and then 500 pairs a tenth either side of it. */
 TEST(a_variance_that_cancels)
 {
@@ -237,6 +246,7 @@ TEST(the_suite_loses_the_bits_that_theory_says)
 
 RUN_TESTS(cmocka_unit_test(a_sum_that_changes_with_its_order),
           cmocka_unit_test(a_16_bit_sum_sticks_or_overflows_and_a_wider_accumulator_cures_both),
+          cmocka_unit_test(a_users_pairs_overflow_to_infinity),
           cmocka_unit_test(a_variance_that_cancels),
           cmocka_unit_test(a_long_variance_is_found_in_order_and_by_a_tree),
           cmocka_unit_test(the_column_and_the_count_are_told),
