@@ -191,7 +191,13 @@ bool compare_command(int argc, char **argv, GError **error)
         return FAIL(error, FAULT_INPUT, "compare needs a BASE and at least one RUN");
     }
     g_autoptr(GPtrArray) bases = fleet_read(base_path, error);
-    g_autoptr(GPtrArray) members = bases ? fleet_read(run_paths, error) : NULL;
+    if (!bases) {
+        return false;
+    }
+    const bool own_baseline =
+        run_paths->len == 1 && g_str_equal(run_paths->pdata[0], base_path->pdata[0]);
+    g_autoptr(GPtrArray) members =
+        own_baseline ? g_ptr_array_ref(bases) : fleet_read(run_paths, error);
     if (!members || !check_baseline(base_path->pdata[0], bases, error)) {
         return false;
     }
