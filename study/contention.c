@@ -27,11 +27,12 @@
 #include "device/sentinel.h"
 
 /* All in seconds. */
-#define PING_INTERVAL 0.001 /* so that a stream of brief launches is mostly left alone */
-#define PING_MARGIN 40e-6   /* a ping is slow past twice the quickest, plus this */
-#define LISTEN_INTERVAL 1.0 /* it listens this often even if no ping is slow */
-#define SHORT_LISTEN 0.005  /* two time slices */
-#define FULL_LISTEN 0.03    /* if that heard anything */
+#define PING_INTERVAL 0.001  /* so that a stream of brief launches is mostly left alone */
+#define PING_MARGIN 40e-6    /* a ping is slow past twice the quickest, plus this */
+#define PING_SWITCHED 200e-6 /* past this, it is likely to have waited for another process */
+#define LISTEN_INTERVAL 1.0  /* it listens this often even if no ping is slow */
+#define SHORT_LISTEN 0.005   /* two time slices */
+#define FULL_LISTEN 0.03     /* for a process that comes only every few slices */
 #define LONGEST_LISTEN 0.1
 #define LONG_RUN 0.015 /* work from which timing_fixed may take a single sample */
 #define RECENT 2.0
@@ -43,6 +44,9 @@
 #define SHARED_FROM 0.03 /* of the GPU's time */
 #define BUSY_FROM 0.25   /* NVML's utilization, while we are idle */
 #define ALLOWANCE_OF_WORK 0.5
+
+/* Once listens that hear nothing have taken this share of the time, they are kept short. */
+#define LISTENING_SHARE 0.2
 
 static struct {
     Watch watch;
@@ -59,6 +63,7 @@ static struct {
     double quickest_ping;
     bool was_free;      /* at the last listen. If not, even the quickest ping may have waited */
     double wasted;      /* seconds of waiting and of disturbed runs */
+    double in_vain;     /* seconds of listening that found the GPU free */
     int others;         /* processes that NVML lists beside this one... */
     double utilization; /* ...and what they were last found to use */
 
@@ -80,7 +85,7 @@ void contention_start(Watch watch)
     state.pinged = state.listened = state.asked_nvml = state.seen = -HUGE_VAL;
     state.quickest_ping = HUGE_VAL;
     state.was_free = false;
-    state.wasted = state.utilization = state.others = 0;
+    state.wasted = state.in_vain = state.utilization = state.others = 0;
 }
 
 bool contention_stop(GError **error)
@@ -146,7 +151,7 @@ static bool ping(double *seconds, GError **error)
 /* Listens for that long, and for longer if it hears something but cannot yet tell how much. */
 static bool listen_for(double seconds, bool *shared, GError **error)
 {
-    const double brief = CLAMP(seconds, SHORT_LISTEN, LONGEST_LISTEN);
+    const double brief = fmin(seconds, LONGEST_LISTEN);
     const double full = fmax(brief, FULL_LISTEN);
     const double enough = SHARED_FROM * full;
     double lost = 0;
@@ -160,8 +165,17 @@ static bool listen_for(double seconds, bool *shared, GError **error)
     state.listened = omp_get_wtime();
     state.seen = *shared ? state.listened : state.seen;
     state.was_free = !*shared;
+    state.in_vain += *shared ? 0 : brief;
     double delay = 0;
     return *shared || ping(&delay, error); /* to learn how long one takes on a free GPU */
+}
+
+/* After a ping that took `delay`. Our own slice is about as long as the one that it waited for. */
+static double time_to_listen(double delay)
+{
+    const bool affordable = state.in_vain < LISTENING_SHARE * (since(state.started) + RECENT);
+    const bool thorough = !state.was_free || (delay > PING_SWITCHED && affordable);
+    return fmax(2 * delay, thorough ? FULL_LISTEN : SHORT_LISTEN);
 }
 
 /* Whether the run that has just taken `seconds` was disturbed. */
@@ -178,8 +192,7 @@ static bool inspect(double seconds, bool *disturbed, GError **error)
     if (*disturbed || !(slow || has_company || since(state.listened) > LISTEN_INTERVAL)) {
         return true;
     }
-    /* Our own slice is about as long as the one that the ping waited for. */
-    return listen_for(fmax(2 * delay, has_company ? seconds : 0), disturbed, error);
+    return listen_for(fmax(time_to_listen(delay), has_company ? seconds : 0), disturbed, error);
 }
 
 static bool give_up(GError **error)

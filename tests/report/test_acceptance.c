@@ -36,7 +36,8 @@ static void apply(json_t *record, const Change *change)
 {
     scale(record, "gops", change->speed);
     scale(record, "gcells", change->speed);
-    scale(record, "copy_gcells", strstr(change->rows, "stencil") ? change->speed : 1);
+    scale(record, "copy_gcells",
+          change->rows && strstr(change->rows, "stencil") ? change->speed : 1);
     scale(record, "clock_mhz", change->clock);
     merge(record, change->fields);
 }

@@ -14,6 +14,7 @@ typedef struct {
     int from; /* the other process runs from this launch... */
     int to;   /* ...until before this one */
     double share;
+    double pause;   /* between its kernels, in seconds; a shorter listen hears nothing */
     bool slow_host; /* every ping is late, though the GPU is free */
 
     int launches;
@@ -42,7 +43,8 @@ static bool run_work(void *data G_GNUC_UNUSED, int trips G_GNUC_UNUSED, double *
 static bool enqueue(const Launch *launch, GError **error G_GNUC_UNUSED)
 {
     const double share = share_taken_from_next_launch();
-    lost_ticks = (uint64_t)(share * (double)*(const uint64_t *)launch->arguments[1]);
+    const double ticks = (double)*(const uint64_t *)launch->arguments[1];
+    lost_ticks = ticks * 1e-9 > gpu.pause ? (uint64_t)(share * ticks) : 0;
     g_usleep(share > 0 || gpu.slow_host ? SLICE_MICROSECONDS : 0);
     return true;
 }
@@ -176,6 +178,14 @@ TEST(a_gpu_that_stays_shared_gives_no_time_and_only_the_hosts_rows_stand)
     assert_null(contention_reason());
 }
 
+TEST(a_process_that_comes_every_few_slices_is_heard)
+{
+    watch((Model){4, G_MAXINT, .share = 0.1, .pause = 0.012}, "0", "0", "0");
+    require_ok(contention_check(0, &error));
+    g_usleep(SLICE_MICROSECONDS);
+    require_fault(contention_check(0, &error), FAULT_CHECK, "the GPU is shared");
+}
+
 TEST(long_work_does_not_stand_just_after_a_burst_that_it_could_hide)
 {
     watch((Model){0, 3, .share = 0.5}, "0", "0", "0");
@@ -196,5 +206,6 @@ TEST(nvml_tells_of_a_client_of_mps_which_leaves_no_gap_in_the_timer)
 RUN_TESTS(cmocka_unit_test(a_free_gpu_costs_no_repeat_whatever_else_is_about),
           cmocka_unit_test(a_burst_is_waited_out_wherever_it_begins),
           cmocka_unit_test(a_gpu_that_stays_shared_gives_no_time_and_only_the_hosts_rows_stand),
+          cmocka_unit_test(a_process_that_comes_every_few_slices_is_heard),
           cmocka_unit_test(long_work_does_not_stand_just_after_a_burst_that_it_could_hide),
           cmocka_unit_test(nvml_tells_of_a_client_of_mps_which_leaves_no_gap_in_the_timer))
