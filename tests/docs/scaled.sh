@@ -5,6 +5,10 @@
 # One subject from each suite that is run.
 case ${2:-} in
 ops | energy) SUBJECTS=mul ;;
+math) SUBJECTS=cbrt ;;
+composite) SUBJECTS=horner ;;
+apps) SUBJECTS=cg ;;
+stencil) SUBJECTS=7pt ;;
 *) SUBJECTS=mul,cbrt,horner,cg,7pt ;;
 esac
 
@@ -16,6 +20,12 @@ done
 unless_given() {
     [[ " ${arguments[*]} " == *" $1"[\ =]* ]] || arguments+=("$@")
 }
+
+# Variants are compared on pairs, since f32 has few.
+if [[ $1 == run && " $* " == *' --variants'* ]]; then
+    unless_given --formats dd
+    unless_given --only mul
+fi
 
 case $1 in
 run | sum | variance | app | math | eval | tune | stencil)
