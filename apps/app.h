@@ -2,19 +2,12 @@
 #ifndef APPS_APP_H
 #define APPS_APP_H
 
-#include "input/market.h"
+#include "apps/system.h"
+#include "study/verdict.h"
 #include "study/workload.h"
 
 /* The relative residual that a solver aims at, unless it is told another. */
 #define APP_TOLERANCE 1e-6
-
-/* A user's linear system. It outlives the plan. */
-typedef struct {
-    const char *path;
-    const Sparse *matrix; /* square */
-    const Numbers *right; /* b, with a value for each row; NULL for all ones */
-    const char *hash;     /* of them both, for a record's `params.input` */
-} System;
 
 typedef struct {
     const char *name;
@@ -31,6 +24,13 @@ typedef struct {
     void (*plan)(Plan *plan, const Settings *settings, const Format *format, const System *system,
                  bool sweeps, const DeviceInfo *device);
 } App;
+
+/* A solver is judged by its true relative residual. */
+static inline void app_record_verdict(json_t *record, double tolerance, bool met)
+{
+    verdict_record(record, &(Tolerance){.relative = tolerance}, met ? VERDICT_MET : VERDICT_NOT_MET,
+                   NULL, NULL);
+}
 
 /* The suite in every app's records. */
 #define APP_SUITE "apps"

@@ -1,4 +1,5 @@
 #include "apps/apps.h"
+#include "apps/inverse.h"
 #include "cli/commands.h"
 #include "cli/question.h"
 #include "input/series.h"
@@ -69,14 +70,20 @@ static bool read_system(Question *question, GError **error)
                     question->right_path, numbers_count(right), matrix->rows);
     }
     question->hash = g_strjoin("-", matrix->hash, right ? question->right.hash : NULL, NULL);
-    *system = (System){system->path, matrix, right, question->hash};
+    *system = (System){system->path, matrix, right, question->hash, inverse_new()};
     return question->app->accept(system, error);
 }
 
-static bool read_question(Question *question, GError **error)
+static bool read_question(const Request *request, GError **error)
 {
+    Question *question = request->own;
     if (!question->app) {
         return FAIL(error, FAULT_INPUT, "app needs an application: lu, cg, nbody or md");
+    }
+    if (!question->app->accept && tolerance_is_given(&request->settings.tolerance)) {
+        return FAIL(error, FAULT_INPUT,
+                    "--tolerance is a solver's residual, and %s solves nothing: read its bits",
+                    question->app->name);
     }
     if (question->right_path && !question->system.path) {
         return FAIL(error, FAULT_INPUT, "--rhs goes with a matrix's FILE");
@@ -93,18 +100,16 @@ static bool plan_question(Plan *plan, const Request *request, const DeviceInfo *
     return true;
 }
 
-static bool check_tolerance(const Request *request G_GNUC_UNUSED, const Run *run, GError **error)
+/* The table's conclusion has given the reason. */
+static bool check_tolerance(const Request *request, const Run *run, GError **error)
 {
     g_autoptr(GPtrArray) results = run_results(run);
-    bool aimed = false;
     bool met = false;
     for (guint i = 0; i < results->len; i++) {
-        aimed = aimed || json_object_get(results->pdata[i], "tolerance_met");
-        met = met || record_flag(results->pdata[i], "tolerance_met");
+        met = met || verdict_of(results->pdata[i]) == VERDICT_MET;
     }
-    return met || !aimed ||
-           FAIL(error, FAULT_CHECK,
-                "in none of those formats does the true residual meet the tolerance");
+    const bool solves = ((const Question *)request->own)->app->accept != NULL;
+    return !solves || verdict_conclude(met ? VERDICT_MET : VERDICT_NOT_MET, error);
 }
 
 bool app_command(int argc, char **argv, GError **error)
@@ -123,10 +128,11 @@ bool app_command(int argc, char **argv, GError **error)
     g_auto(Request) request;
     request_init(&request, &question);
     const bool answered = request_parse(&request, keys, &syntax, argc, argv, error) &&
-                          read_question(&question, error) &&
+                          read_question(&request, error) &&
                           question_answer(&request, "app", plan_question, check_tolerance, error);
     market_clear(&question.matrix);
     series_clear(&question.right);
+    inverse_free(question.system.inverse);
     g_free(question.hash);
     return answered;
 }

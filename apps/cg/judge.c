@@ -4,11 +4,16 @@
  */
 #include "apps/cg/judge.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
+#include "apps/host/solvers.h"
+#include "apps/inverse.h"
+
 enum {
     NORM_BITS = 64,
+    STENCIL_ITERATIONS = 1000,
     PIECES = 256, /* of the rows; fixed, so that no sum depends on the count of cores */
     PARALLEL_ENTRIES = 1 << 17 /* fewer are not worth waking the other cores for */
 };
@@ -16,9 +21,12 @@ enum {
 /* The compensated pass errs by less than 1e-27, with an x no larger than the stencil's solution. */
 static const double LEAST_QUICK_RESIDUAL = 1e-18;
 
+/* With a condition number of 200, this gives the error of x to 2%. */
+static const double STENCIL_REDUCTION = 1e-4;
+
 typedef struct {
     const CgProblem *problem;
-    CgVector vector;
+    Vector vector;
     int stride;
 } Survey;
 
@@ -54,7 +62,7 @@ static void tally_all(mpfr_ptr total, const Survey *survey, Tally *tally)
     }
 }
 
-static const char *item_of(CgVector vector, int index)
+static const char *item_of(Vector vector, int index)
 {
     return (const char *)vector.bytes + (size_t)index * vector.format->size;
 }
@@ -79,14 +87,15 @@ static void scratch_clear(Scratch *scratch)
 static void multiply_row(Scratch *scratch, const Survey *survey, int row)
 {
     const CgProblem *problem = survey->problem;
+    if (problem->system) {
+        system_multiply_row(problem->system, survey->vector, row, scratch->sum);
+        return;
+    }
     mpfr_set_zero(scratch->sum, 1);
     for (int entry = problem->starts[row]; entry < problem->starts[row + 1]; entry++) {
         const int column = problem->columns[entry];
-        encoding_load(survey->vector.format, scratch->item, item_of(survey->vector, column));
-        if (problem->system) {
-            numbers_get(problem->system->matrix->values, (size_t)entry, scratch->entry);
-            mpfr_mul(scratch->item, scratch->item, scratch->entry, MPFR_RNDN);
-        } else if (row == column) {
+        vector_get(survey->vector, column, scratch->item);
+        if (row == column) {
             mpfr_mul_d(scratch->item, scratch->item, cg_stencil_entry(row, column), MPFR_RNDN);
         } else {
             mpfr_mul_si(scratch->item, scratch->item, (long)cg_stencil_entry(row, column),
@@ -191,7 +200,7 @@ static void mean_square(mpfr_ptr mean, const Survey *survey, Tally *tally)
     mpfr_div_si(mean, mean, count_samples(survey), MPFR_RNDN);
 }
 
-void cg_judge_residual(mpfr_ptr residual, const CgProblem *problem, CgVector x, int stride)
+void cg_judge_residual(mpfr_ptr residual, const CgProblem *problem, Vector x, int stride)
 {
     const Survey survey = {problem, x, stride};
     if (!problem->system && has_native_words(x.format)) {
@@ -210,23 +219,78 @@ void cg_judge_residual(mpfr_ptr residual, const CgProblem *problem, CgVector x, 
     mpfr_sqrt(residual, residual, MPFR_RNDN);
 }
 
+/* Ax - b. The compensated pass stands only for a format that leaves a residual far above its noise.
+ */
+static void find_stencil_residuals(const Survey *survey, long double *residuals)
+{
+    const Format *format = survey->vector.format;
+    const bool quick = has_native_words(format) && format->bits <= DBL_MANT_DIG;
+#pragma omp parallel if (survey->problem->count >= PARALLEL_ENTRIES)
+    {
+        Scratch scratch;
+        scratch_init(&scratch, format);
+#pragma omp for
+        for (int row = 0; row < survey->problem->rows; row++) {
+            if (quick) {
+                residuals[row] = (long double)-quick_row_residual(survey, row);
+                continue;
+            }
+            multiply_row(&scratch, survey, row);
+            mpfr_sub_ui(scratch.sum, scratch.sum, 1, MPFR_RNDN);
+            residuals[row] = mpfr_get_ld(scratch.sum, MPFR_RNDN);
+        }
+        scratch_clear(&scratch);
+    }
+}
+
+/* As apps/inverse.h does it. The stencil is so well conditioned that a short solve is enough. */
+static void judge_stencil_error(const CgProblem *problem, Vector x, json_t *record)
+{
+    Format f64;
+    format_find("f64", &f64, NULL);
+    g_autofree double *values = cg_problem_values(problem, &f64, NULL);
+    g_autofree long double *errors = g_new(long double, (size_t)problem->rows);
+    g_autofree double *scaled = g_new(double, (size_t)problem->rows);
+    find_stencil_residuals(&(Survey){problem, x, 1}, errors);
+    const long double scale = inverse_normalize(scaled, errors, problem->rows);
+    const HostMatrix matrix = {problem->rows, problem->starts, problem->columns, values};
+    if (!values || !host_cg(&matrix, scaled, STENCIL_REDUCTION, STENCIL_ITERATIONS)) {
+        record_set_text(record, "note",
+                        "the error of x is unknown: the host has too little memory");
+        return;
+    }
+    for (int row = 0; row < problem->rows; row++) {
+        errors[row] = scale * (long double)scaled[row];
+    }
+    inverse_record_errors(x, errors, problem->rows, record);
+}
+
+void cg_judge_error(const CgProblem *problem, Vector x, json_t *record)
+{
+    if (problem->system) {
+        inverse_record_error(problem->system, x, record);
+    } else {
+        judge_stencil_error(problem, x, record);
+    }
+}
+
 static void tally_curvature(mpfr_ptr total, const Survey *survey, int first, int end)
 {
     Scratch scratch;
     scratch_init(&scratch, survey->vector.format);
     for (int row = first; row < end; row++) {
         multiply_row(&scratch, survey, row);
-        encoding_load(survey->vector.format, scratch.item, item_of(survey->vector, row));
+        vector_get(survey->vector, row, scratch.item);
         mpfr_fma(total, scratch.item, scratch.sum, total, MPFR_RNDN);
     }
     scratch_clear(&scratch);
 }
 
-static bool is_zero(CgVector vector, int rows)
+static bool is_zero(Vector vector, int rows)
 {
     MPFR_DECL_INIT(item, NORM_BITS);
     for (int row = 0; row < rows; row++) {
-        encoding_load(vector.format, item, item_of(vector, row));
+        vector_get(vector, row, item);
         if (!mpfr_zero_p(item)) {
             return false;
         }
@@ -234,7 +298,7 @@ static bool is_zero(CgVector vector, int rows)
     return true;
 }
 
-bool cg_judge_indefinite(const CgProblem *problem, CgVector p)
+bool cg_judge_indefinite(const CgProblem *problem, Vector p)
 {
     mpfr_t curvature;
     mpfr_init2(curvature, encoding_precision(p.format));

@@ -5,7 +5,6 @@
 #include "apps/cg/judge.h"
 #include "apps/cg/solver.h"
 #include "device/catalog.h"
-#include "reference/judge.h"
 
 enum {
     SCALAR_BITS = 64,
@@ -102,9 +101,9 @@ static bool fetch(const Solve *solve, const void *memory, GError **error)
     return solve->solver.device->backend->download(solve->vector, memory, size, error);
 }
 
-static CgVector fetched(const Solve *solve)
+static Vector fetched(const Solve *solve)
 {
-    return (CgVector){&solve->job->precision.real, solve->vector};
+    return (Vector){&solve->job->precision.real, solve->vector};
 }
 
 static double claim_at(const Solve *solve, int iteration)
@@ -192,14 +191,6 @@ static bool time_solve(Solve *solve, json_t *record, GError **error)
            FAIL(error, FAULT_CHECK, "the timed solve did not repeat the first one");
 }
 
-static void record_residual(const Solve *solve, mpfr_srcptr residual, json_t *record)
-{
-    MPFR_DECL_INIT(logarithm, SCALAR_BITS);
-    mpfr_log2(logarithm, residual, MPFR_RNDN);
-    record_set_number(record, "residual", mpfr_get_d(residual, MPFR_RNDN));
-    judge_record_error(mpfr_get_d(logarithm, MPFR_RNDN), solve->job->precision.real.bits, record);
-}
-
 static const char *name_miss(Stop stop, mpfr_srcptr residual)
 {
     const bool grew = stop == STOP_LIMIT && mpfr_cmp_ui(residual, 1) > 0;
@@ -220,13 +211,14 @@ static bool give_verdict(const Solve *solve, json_t *record, GError **error)
     }
     const bool finite = mpfr_number_p(residual) && solve->stop != STOP_OVERFLOW;
     const bool met = finite && mpfr_cmp_d(residual, solve->job->tolerance) <= 0;
-    json_object_set_new(record, "tolerance_met", json_boolean(met));
+    app_record_verdict(record, solve->job->tolerance, met);
     if (!finite) {
         record_set_text(record, "outcome", "overflow");
         return true;
     }
     record_set_number(record, "claimed_residual", claim_at(solve, solve->iterations));
-    record_residual(solve, residual, record);
+    record_set_number(record, "residual", mpfr_get_d(residual, MPFR_RNDN));
+    cg_judge_error(solve->problem, fetched(solve), record);
     if (!met) {
         record_set_text(record, "outcome", name_miss(solve->stop, residual));
     }

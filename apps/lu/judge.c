@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "reference/judge.h"
+#include "apps/inverse.h"
 
 /* A sum of squares. */
 typedef struct {
@@ -31,18 +31,13 @@ static double squares_finish(Squares *squares)
     return size;
 }
 
-static void load(const Format *format, mpfr_ptr value, const void *vector, int index)
-{
-    encoding_load(format, value, (const char *)vector + (size_t)index * format->size);
-}
-
 double lu_log_norm(const Format *format, const void *vector, int count)
 {
     MPFR_DECL_INIT(value, 64);
     Squares squares;
     squares_init(&squares);
     for (int i = 0; i < count; i++) {
-        load(format, value, vector, i);
+        vector_get((Vector){format, vector}, i, value);
         squares_add(&squares, value);
     }
     return squares_finish(&squares);
@@ -91,7 +86,7 @@ static void judge_made_up(const LuProblem *problem, const Format *format, const 
     mpfr_t truth;
     mpfr_inits2(encoding_precision(format), value, truth, NULL);
     for (int j = 0; j < problem->order; j++) {
-        load(format, value, solution, j);
+        vector_get((Vector){format, solution}, j, value);
         mpfr_set_si(truth, problem->solution[j], MPFR_RNDN);
         mpfr_div_ui(truth, truth, LU_SOLUTION_SCALE, MPFR_RNDN);
         norms_add(&norms, value, truth);
@@ -123,22 +118,17 @@ static void judge_given(const LuProblem *problem, const Format *format, const vo
     Squares entries;
     squares_init(&residual);
     squares_init(&entries);
-    mpfr_t sum;
-    mpfr_t entry;
-    mpfr_t unknown;
-    mpfr_inits2(2 * encoding_precision(format), sum, entry, unknown, NULL);
+    mpfr_t value;
+    mpfr_init2(value, 2 * encoding_precision(format));
     for (int row = 0; row < problem->order; row++) {
-        lu_problem_get_right(problem, row, sum);
-        mpfr_neg(sum, sum, MPFR_RNDN);
-        for (int k = matrix->starts[row]; k < matrix->starts[row + 1]; k++) {
-            numbers_get(matrix->values, (size_t)k, entry);
-            load(format, unknown, solution, matrix->indices[k]);
-            mpfr_fma(sum, entry, unknown, sum, MPFR_RNDN);
-            squares_add(&entries, entry);
-        }
-        squares_add(&residual, sum);
+        system_residual_row(problem->system, (Vector){format, solution}, row, value);
+        squares_add(&residual, value);
     }
-    mpfr_clears(sum, entry, unknown, NULL);
+    for (size_t k = 0; k < matrix->count; k++) {
+        numbers_get(matrix->values, k, value);
+        squares_add(&entries, value);
+    }
+    mpfr_clear(value);
     sizes->residual = squares_finish(&residual);
     sizes->matrix = squares_finish(&entries);
 }
@@ -157,6 +147,7 @@ LuSizes lu_judge(const LuProblem *problem, const Format *format, const void *sol
     };
     if (problem->system) {
         judge_given(problem, format, solution, &sizes);
+        inverse_record_error(problem->system, (Vector){format, solution}, record);
     } else {
         judge_made_up(problem, format, solution, &sizes, record);
     }
@@ -164,8 +155,5 @@ LuSizes lu_judge(const LuProblem *problem, const Format *format, const void *sol
     const bool exact = relative == -HUGE_VAL;
     const double held = exact || isnormal(exp2(relative)) ? exp2(relative) : (double)NAN;
     record_set_number(record, "residual", held);
-    if (problem->system) {
-        judge_record_error(relative, format->bits, record);
-    }
     return sizes;
 }

@@ -18,7 +18,7 @@ typedef struct {
     double error;    /* the relative forward error; only for a made-up one */
 } LuSizes;
 
-/* Of a finite solution. Sets `residual`, `bits`, `rel_error` and `error_free`. */
+/* Of a finite solution. Sets `residual`, and x's `bits`, `rel_error` and `error_free`. */
 LuSizes lu_judge(const LuProblem *problem, const Format *format, const void *solution,
                  json_t *record);
 

@@ -60,18 +60,19 @@ static bool judge(const LuSolver *solver, const LuProblem *problem, bool diverge
     if (!solution || !name_breakdown(solver, solution, record, error)) {
         return false;
     }
+    const double chosen = precision->settings->tolerance.relative;
+    const double tolerance = chosen > 0 ? chosen : APP_TOLERANCE;
     const char *breakdown = record_text(record, "outcome");
     if (*breakdown) {
-        json_object_set_new(record, "tolerance_met", json_false());
+        app_record_verdict(record, tolerance, false);
         return problem->system ||
                FAIL(error, FAULT_CHECK,
                     "the outcome is '%s', which rounding cannot explain in the made-up problem",
                     breakdown);
     }
     const LuSizes sizes = lu_judge(problem, &precision->accum, solution, record);
-    const double chosen = precision->settings->tolerance.relative;
-    const bool met = lu_log_relative_residual(&sizes) <= log2(chosen > 0 ? chosen : APP_TOLERANCE);
-    json_object_set_new(record, "tolerance_met", json_boolean(met));
+    const bool met = lu_log_relative_residual(&sizes) <= log2(tolerance);
+    app_record_verdict(record, tolerance, met);
     if (solver->job->refines) {
         record_set_integer(record, "iterations", solver->corrections);
         if (!met) {

@@ -158,10 +158,8 @@ void lu_problem_get_right(const LuProblem *problem, int row, mpfr_ptr value)
     if (!problem->system) {
         mpfr_set_si(value, problem->right[row], MPFR_RNDN);
         mpfr_div_ui(value, value, (unsigned long)LU_ENTRY_SCALE * LU_SOLUTION_SCALE, MPFR_RNDN);
-    } else if (problem->system->right) {
-        numbers_get(problem->system->right, (size_t)row, value);
     } else {
-        mpfr_set_ui(value, 1, MPFR_RNDN);
+        system_get_right(problem->system, row, value);
     }
 }
 

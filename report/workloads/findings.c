@@ -3,6 +3,7 @@
 #include "core/text.h"
 #include "report/workloads/traits.h"
 #include "report/workloads/workloads.h"
+#include "study/verdict.h"
 
 enum {
     NAMES_SHOWN = 6,
@@ -101,21 +102,51 @@ static double cost_of(const json_t *row)
                                                                     : traits_nanoseconds(row);
 }
 
-static void choose_solver(GString *text, const Rows *rows)
+/* With too little work to time, the narrowest that meets the tolerance is as good as any. */
+static const json_t *choose_solver(const Rows *rows, bool timed)
 {
-    const json_t *best = NULL;
+    g_autoptr(GArray) candidates = verdict_candidates();
     for (guint i = 0; i < rows->rows->len; i++) {
         const json_t *row = rows->rows->pdata[i];
-        if (record_flag(row, "tolerance_met") && cost_of(row) > 0 &&
-            !(cost_of(best) <= cost_of(row))) {
-            best = row;
-        }
+        const Candidate candidate = {
+            row, verdict_of(row), timed && cost_of(row) > 0 ? 1 / cost_of(row) : 0,
+            timed ? fmax(rows_bits(row), 0) : 0, rows_width(record_text(row, "format"))};
+        g_array_append_val(candidates, candidate);
     }
-    if (best) {
-        g_autofree char *label = traits_label(best);
-        g_string_printf(text,
-                        "The fastest that meets the tolerance is %s, with a true residual of %.1e.",
-                        label, record_number(best, "residual"));
+    return verdict_choose(candidates);
+}
+
+static void state_nearest_solver(GString *text, const Rows *rows)
+{
+    const json_t *nearest = NULL;
+    for (guint i = 0; i < rows->rows->len; i++) {
+        const json_t *row = rows->rows->pdata[i];
+        const double residual = record_number(row, "residual");
+        nearest =
+            residual >= 0 && !(record_number(nearest, "residual") <= residual) ? row : nearest;
+    }
+    g_string_assign(text,
+                    "Not met: in none of these formats does the true residual meet the tolerance.");
+    if (nearest) {
+        g_autofree char *label = traits_label(nearest);
+        g_string_append_printf(text, " The least is %.1e, in %s.",
+                               record_number(nearest, "residual"), label);
+    }
+}
+
+static void state_solver(GString *text, const Rows *rows, bool timed)
+{
+    const json_t *best = choose_solver(rows, timed);
+    if (!best) {
+        state_nearest_solver(text, rows);
+        return;
+    }
+    g_autofree char *label = traits_label(best);
+    g_string_printf(text, "%s that meets the tolerance is %s, with a true residual of %.1e.",
+                    timed ? "The fastest" : "The times are mostly a launch's. The narrowest", label,
+                    fmax(record_number(best, "residual"), 0));
+    if (record_number(best, "bits") >= 0 && json_object_get(best, "verdict")) {
+        g_string_append_printf(text, " Its x has %.1f correct bits.", record_number(best, "bits"));
     }
 }
 
@@ -146,14 +177,14 @@ void workloads_choose(GString *text, const Rows *rows)
         aimed = aimed || json_object_get(rows->rows->pdata[i], "tolerance_met");
         most_work = fmax(most_work, record_number(rows->rows->pdata[i], "work"));
     }
-    if (rows->names->len > 1 || most_work == 0) {
+    if (rows->names->len > 1 || (most_work == 0 && !aimed)) {
         return;
     }
-    if (most_work < WORK_WORTH_TIMING) {
+    if (aimed) {
+        state_solver(text, rows, most_work >= WORK_WORTH_TIMING);
+    } else if (most_work < WORK_WORTH_TIMING) {
         g_string_assign(text,
                         "With so little work the times are mostly a launch's: choose by the bits.");
-    } else if (aimed) {
-        choose_solver(text, rows);
     } else {
         describe_front(text, rows);
     }

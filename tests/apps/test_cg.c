@@ -1,6 +1,7 @@
 /* Conjugate gradients, with the CPU's kernels and with a GPU's, which the CPU runs on fibers. */
 #include "apps/cg/cg.h"
 #include "apps/cg/measure.h"
+#include "apps/inverse.h"
 #include "device/build.h"
 #include "tests/support/check.h"
 #include "tests/support/rig.h"
@@ -80,7 +81,8 @@ static json_t *solve(Trial trial)
     if (trial.right) {
         read_text(&right, trial.right);
     }
-    const System system = {"a.mtx", &matrix, right.values, matrix.hash};
+    g_autoptr(Inverse) inverse = inverse_new();
+    const System system = {"a.mtx", &matrix, right.values, matrix.hash, inverse};
     return measure(trial, matrix.rows > 0 ? &system : NULL);
 }
 
@@ -240,7 +242,7 @@ TEST(an_unsymmetric_matrix_is_refused)
 {
     g_auto(Sparse) matrix = {0};
     read_text(&matrix, BANNER "2 2 3\n1 1 1\n2 1 5\n2 2 1\n");
-    const System system = {"a.mtx", &matrix, NULL, matrix.hash};
+    const System system = {"a.mtx", &matrix, NULL, matrix.hash, NULL};
     require_fault(cg_app.accept(&system, &error), FAULT_INPUT, "a.mtx:4: entry (2, 1)");
 }
 

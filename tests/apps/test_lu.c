@@ -1,4 +1,5 @@
 /* The dense solve, on made-up problems and on files. */
+#include "apps/inverse.h"
 #include "apps/lu/lu.h"
 #include "apps/lu/solver.h"
 #include "device/build.h"
@@ -45,7 +46,8 @@ static json_t *try_solving(Case given, GError **failure)
     if (given.right) {
         read_matrix(&right, given.right);
     }
-    const System system = {"a.mtx", &matrix, right.values, matrix.hash};
+    g_autoptr(Inverse) inverse = inverse_new();
+    const System system = {"a.mtx", &matrix, right.values, matrix.hash, inverse};
     g_auto(Settings) settings;
     settings_init(&settings);
     settings.effort = &effort_quick;
@@ -213,7 +215,7 @@ TEST(an_altered_kernel_is_caught)
 TEST(too_large_a_matrix_is_refused)
 {
     const Sparse matrix = {.rows = LU_MAX_ORDER + 1, .columns = LU_MAX_ORDER + 1};
-    const System system = {"large.mtx", &matrix, NULL, ""};
+    const System system = {"large.mtx", &matrix, NULL, "", NULL};
     require_fault(lu_app.accept(&system, &error), FAULT_INPUT, "large.mtx");
 }
 
