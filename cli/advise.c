@@ -154,12 +154,12 @@ static void print_text(const Choice *choice, const Run *run)
     } else {
         printf("%s, the full device\n", device);
     }
+    g_autoptr(Table) table = reasons_table(choice);
+    table_print(stdout, table, false);
     if (choice->best) {
         g_autofree char *text = reasons_text(choice);
         printf("\n%s", text);
     }
-    g_autoptr(Table) table = reasons_table(choice);
-    table_print(stdout, table, false);
 }
 
 static bool answer(const Question *question, const Run *run, GError **error)
@@ -179,11 +179,19 @@ static bool answer(const Question *question, const Run *run, GError **error)
     } else {
         print_text(&choice, run);
     }
-    return choice.best ||
-           FAIL(error, FAULT_CHECK,
-                "no format in this run has %.4g bits for this mix; the most is %.1f, in %s. "
-                "`fpmap run ops --formats mpN` measures a wider one",
-                bits, choice.most_accurate->bits, choice.most_accurate->format);
+    if (choice.failure) {
+        g_autofree char *command = run_resume_command(run);
+        return FAIL(error, FAULT_CHECK,
+                    "not shown: %s could be the best format, but its %s was not measured: %.300s. "
+                    "This measures it again: %s",
+                    record_text(choice.failure, "format"), record_text(choice.failure, "name"),
+                    record_text(choice.failure, "reason"), command);
+    }
+    return choice.best || FAIL(error, FAULT_CHECK,
+                               "not met: no format in this run has %.4g bits for this mix; the "
+                               "most is %.1f, in %s. "
+                               "`fpmap run ops --formats mpN` measures a wider one",
+                               bits, choice.most_accurate->bits, choice.most_accurate->format);
 }
 
 bool advise_command(int argc, char **argv, GError **error)
@@ -200,5 +208,5 @@ bool advise_command(int argc, char **argv, GError **error)
         return false;
     }
     g_autoptr(Run) run = run_read(question.folder, error);
-    return run && answer(&question, run, error);
+    return run && run_check_whole(run, error) && answer(&question, run, error);
 }

@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/question.h"
+#include "report/math/answer.h"
 #include "report/math/header.h"
 
 enum {
@@ -28,8 +29,8 @@ static const struct argp_option options[] = {
     {"formats", KEY_FORMATS, "LIST", 0,
      "Default: f32 and f64, and 16-bit ones that have the function", 1},
     {"at", KEY_AT, "X", 0, "Show what each implementation returns for X, or X,Y", 1},
-    {"max-ulp", KEY_MAX_ULP, "U", 0, "Name the fastest within this error; exit 1 if there is none",
-     1},
+    {"max-ulp", KEY_MAX_ULP, "U", 0,
+     "Name the fastest within this error; exit 1 unless one is shown to be", 1},
     {"emit", KEY_EMIT, "FILE.h", 0, "Write that choice as a header", 1},
     {"with", KEY_WITH, "FILE.cu", 0,
      "Measure your own too, such as: __device__ float my_exp(float x)", 1},

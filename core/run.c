@@ -269,3 +269,11 @@ char *run_resume_command(const Run *run)
                                         strstr(command, " --resume") ? "" : " --resume", NULL);
     return text_one_line(text);
 }
+
+bool run_check_whole(const Run *run, GError **error)
+{
+    g_autofree char *missing = run_describe_missing(run);
+    g_autofree char *command = missing ? run_resume_command(run) : NULL;
+    return !missing || FAIL(error, FAULT_INPUT, "%s is unfinished: %s. This finishes it: %s",
+                            run->path, missing, command);
+}

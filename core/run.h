@@ -41,6 +41,9 @@ char *run_describe_failures(const Run *run);
  */
 char *run_describe_missing(const Run *run);
 
+/* FAULT_INPUT if it lacks any: conclusions drawn from the rest could be wrong. */
+bool run_check_whole(const Run *run, GError **error);
+
 /* The command that began the run, with what makes it measure the rest. */
 char *run_resume_command(const Run *run);
 

@@ -32,7 +32,9 @@ Table *advice_guide(const Run *run)
     rows_init(&ops, run, "ops");
     g_autoptr(json_t) plain_mix = json_pack("{sisi}", "add", 1, "mul", 1);
     g_autoptr(json_t) heavy_mix = json_pack("{sisisi}", "add", 4, "mul", 4, "exp", 1);
-    for (size_t i = 0; i < G_N_ELEMENTS(guide_digits); i++) {
+    /* The formats that an unfinished run lacks may be the best ones. */
+    const bool whole = run_check_whole(run, NULL);
+    for (size_t i = 0; whole && i < G_N_ELEMENTS(guide_digits); i++) {
         const double bits = choice_bits_of_digits(guide_digits[i]);
         g_auto(Choice) plain;
         g_auto(Choice) heavy;

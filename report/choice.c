@@ -1,5 +1,6 @@
 #include "report/choice.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -39,6 +40,32 @@ static const Prediction *most_accurate(const Choice *choice)
     return best;
 }
 
+bool choice_could_win(const Choice *choice, const char *format)
+{
+    const int width = rows_width(format);
+    const int best = choice->best ? rows_width(choice->best->format) : G_MAXINT;
+    /* Wider is slower, except that a native f32 or f64 may beat a narrower format that is not. */
+    const bool may_be_native = (width == FLT_MANT_DIG && best < FLT_MANT_DIG) ||
+                               (width == DBL_MANT_DIG && best > FLT_MANT_DIG);
+    return width >= choice->need.bits && (width <= best || may_be_native);
+}
+
+static const json_t *find_failure(const Choice *choice, const Rows *ops)
+{
+    for (guint k = 0; k < choice->predictions->len; k++) {
+        const Prediction *each = &g_array_index(choice->predictions, Prediction, k);
+        for (guint i = 0;
+             each->missing && choice_could_win(choice, each->format) && i < ops->rows->len; i++) {
+            const json_t *row = ops->rows->pdata[i];
+            if (rows_match(row, each->missing, each->format, each->variant) &&
+                !record_has(row, "status", "unsupported")) {
+                return row;
+            }
+        }
+    }
+    return NULL;
+}
+
 void choice_init(Choice *choice, const Rows *ops, Need need)
 {
     /* The `fast` variants are no candidates: most have no error bound. */
@@ -57,6 +84,8 @@ void choice_init(Choice *choice, const Rows *ops, Need need)
     choice->f32_nanoseconds =
         prediction_make(ops, "f32", "default", need.mix, need.threads).nanoseconds;
     choice->best = fastest(choice, "");
+    choice->failure = find_failure(choice, ops);
+    choice->best = choice->failure ? NULL : choice->best;
     choice->runner_up = choice->best ? fastest(choice, choice->best->format) : NULL;
     choice->most_accurate = most_accurate(choice);
 }
@@ -64,6 +93,11 @@ void choice_init(Choice *choice, const Rows *ops, Need need)
 void choice_clear(Choice *choice)
 {
     g_array_unref(choice->predictions);
+}
+
+Verdict choice_verdict(const Choice *choice)
+{
+    return choice->best ? VERDICT_MET : choice->failure ? VERDICT_NOT_SHOWN : VERDICT_NOT_MET;
 }
 
 bool choice_meets(const Choice *choice, const Prediction *prediction)

@@ -17,7 +17,8 @@ typedef struct {
     double f32_nanoseconds; /* NaN if the run lacks those rows */
 
     /* Each may be NULL. */
-    const Prediction *best;
+    const json_t *failure;       /* a row without which some format that may be better is unknown */
+    const Prediction *best;      /* NULL unless the verdict is "met" */
     const Prediction *runner_up; /* of another format */
     const Prediction *most_accurate;
 } Choice;
@@ -26,6 +27,11 @@ typedef struct {
 void choice_init(Choice *choice, const Rows *ops, Need need);
 void choice_clear(Choice *choice);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Choice, choice_clear)
+
+/* Whether a format has the bits, and could be faster than the best, for all that is known of it. */
+bool choice_could_win(const Choice *choice, const char *format);
+
+Verdict choice_verdict(const Choice *choice);
 
 bool choice_meets(const Choice *choice, const Prediction *prediction);
 double choice_slowdown(const Choice *choice, const Prediction *prediction);

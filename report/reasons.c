@@ -75,10 +75,33 @@ static void append_best(GString *text, const Choice *choice)
     append_cautions(text, best);
 }
 
+/* The usual formats that the run left out, and that could have won. */
+static void append_unmeasured(GString *text, const Choice *choice)
+{
+    g_auto(GStrv) usual = g_strsplit(FORMAT_DEFAULTS, ",", -1);
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (char **name = usual; *name; name++) {
+        bool wanted = choice_could_win(choice, *name);
+        for (guint i = 0; i < choice->predictions->len; i++) {
+            wanted = wanted &&
+                     strcmp(g_array_index(choice->predictions, Prediction, i).format, *name) != 0;
+        }
+        if (wanted) {
+            text_list_add(list, *name);
+        }
+    }
+    if (list->len > 0) {
+        g_string_append_printf(
+            text, "The choice is among this run's formats, and it did not measure %s.\n",
+            list->str);
+    }
+}
+
 char *reasons_text(const Choice *choice)
 {
     GString *text = g_string_new(NULL);
     append_best(text, choice);
+    append_unmeasured(text, choice);
     const Prediction *second = choice->runner_up;
     if (!second) {
         g_string_append(text, "No other format in this run meets the need.\n");
@@ -169,6 +192,7 @@ json_t *reasons_to_json(const Choice *choice, const Run *run)
     record_set_text(record, "kind", "advice");
     record_set_text(record, "device", record_text(run_device(run), "name"));
     json_object_set_new(record, "mix", json_deep_copy(choice->need.mix));
+    record_set_text(record, "verdict", verdict_name(choice_verdict(choice)));
     record_set_number(record, "need_bits", choice->need.bits);
     if (choice->need.threads > 0) {
         record_set_integer(record, "threads", (long long)choice->need.threads);

@@ -12,6 +12,8 @@
 enum {
     EXACT_DIGITS = 24,
     RECORD_DIGITS = 8,
+    TYPED_DECIMALS = 2000, /* after the point, in 200 hexadecimal digits from 2^-1100 down */
+    TYPED_BITS = 8192,     /* for those, and the digits before the point */
 };
 
 static bool can_try_all(const MathRow *row, const DeviceInfo *device)
@@ -191,6 +193,23 @@ static void set_decimal(json_t *record, const char *field, mpfr_srcptr value, in
     record_set_text(record, field, text);
 }
 
+/*
+ * A remainder jumps where x is a multiple of y, as 1 is of 0.1, so it needs the decimals exactly.
+ * Any number that may be typed is a whole one, once it is multiplied by this power of ten.
+ */
+static void find_typed_remainder(const MathRow *row, mpfr_ptr exact, mpfr_ptr x, mpfr_ptr y)
+{
+    MPFR_DECL_INIT(scale, TYPED_BITS);
+    mpfr_ui_pow_ui(scale, 10, TYPED_DECIMALS, MPFR_RNDN);
+    mpfr_ptr both[] = {x, y};
+    for (int i = 0; i < 2; i++) {
+        mpfr_mul(both[i], both[i], scale, MPFR_RNDN);
+        mpfr_rint(both[i], both[i], MPFR_RNDN);
+    }
+    function_exact(row->function, &row->format, x, x, y);
+    mpfr_div(exact, x, scale, MPFR_RNDN);
+}
+
 /* The arguments in the format, and the truth at the arguments as they were typed. */
 static Point read_input(const MathRow *row, json_t *record)
 {
@@ -199,15 +218,18 @@ static Point read_input(const MathRow *row, json_t *record)
     mpfr_t typed[2];
     MPFR_DECL_INIT(exact, 4L * EXACT_DIGITS);
     for (int i = 0; i < 2; i++) {
-        /* Enough for the sine of a number with as many digits as a double can have. */
-        mpfr_init2(typed[i], 4 * (mpfr_prec_t)strlen(texts[i]) + 1280);
+        mpfr_init2(typed[i], TYPED_BITS);
         mpfr_strtofr(typed[i], texts[i], NULL, 0, MPFR_RNDN);
         encoding_store(&row->format, &bits[i], typed[i]);
         if (function_needs_format(row->function)) {
             encoding_round(&row->format, typed[i]);
         }
     }
-    function_exact(row->function, &row->format, exact, typed[0], typed[1]);
+    if (row->function->binary == mpfr_fmod || row->function->binary == mpfr_remainder) {
+        find_typed_remainder(row, exact, typed[0], typed[1]);
+    } else {
+        function_exact(row->function, &row->format, exact, typed[0], typed[1]);
+    }
     set_decimal(record, "exact", exact, EXACT_DIGITS);
     mpfr_clears(typed[0], typed[1], NULL);
     return (Point){bits[0], bits[1]};

@@ -9,9 +9,6 @@
 #include "report/rows.h"
 #include "study/settings.h"
 
-/* Another must beat the default by more than timings vary, to be chosen over it. */
-#define DEFAULT_PREFERRED_BY 1.02
-
 static const char *architecture_of(const Run *run)
 {
     return record_text(run_device(run), "architecture");
@@ -45,57 +42,87 @@ static bool can_be_written(const json_t *row)
     return implementation != NULL;
 }
 
-/* The row's error and speed over all the runs of the architecture that measured the function. */
-static double pool(const GArray *all, const Pick *pick, const json_t *row, const MathNeed *need,
-                   double *error)
+static Verdict judge(const json_t *row, double bound, const MathNeed *need)
 {
+    return bound <= need->max_ulp                                   ? VERDICT_MET
+           : reading_fails_within(row, need->ranges, need->max_ulp) ? VERDICT_NOT_MET
+                                                                    : VERDICT_NOT_SHOWN;
+}
+
+static Pooled pool(const GArray *all, const Pick *pick, const json_t *row, const MathNeed *need)
+{
+    Pooled pooled = {row, row, .verdict = VERDICT_MET};
     double log_speed = 0;
     double count = 0;
-    *error = 0;
     for (guint i = 0; i < all->len; i++) {
         const Rows *rows = &g_array_index(all, Rows, i);
         const json_t *twin = rows_find(rows, pick->name, pick->format, record_text(row, "variant"));
         const bool counts = strcmp(architecture_of(rows->run), pick->architecture) == 0 && twin &&
                             reading_is_whole(twin);
-        const double own = counts ? reading_error_within(twin, need->ranges) : (double)NAN;
-        if (!isnan(own)) {
-            *error = fmax(*error, own);
+        const double error = counts ? reading_error_within(twin, need->ranges) : (double)NAN;
+        if (!isnan(error)) {
+            const double bound = reading_with_margin(twin, error);
+            pooled.worst = error > pooled.error ? twin : pooled.worst;
+            pooled.error = fmax(pooled.error, error);
+            pooled.bound = fmax(pooled.bound, bound);
+            pooled.verdict = verdict_of_both(pooled.verdict, judge(twin, bound, need));
             log_speed += log(record_number(twin, "gops"));
             count++;
         }
     }
-    return exp(log_speed / count);
+    pooled.speed = exp(log_speed / count);
+    return pooled;
+}
+
+/* An array of Pooled: the implementations that were asked for, and measured over the ranges. */
+static GArray *pool_variants(const Pick *pick, const GArray *all, const Rows *rows,
+                             const MathNeed *need)
+{
+    GArray *variants = g_array_new(FALSE, FALSE, sizeof(Pooled));
+    for (guint i = 0; i < rows->variants->len; i++) {
+        const char *variant = rows->variants->pdata[i];
+        const json_t *row = rows_find(rows, pick->name, pick->format, variant);
+        if (row && reading_is_whole(row) && settings_select(need->variants, variant) &&
+            !isnan(reading_error_within(row, need->ranges))) {
+            const Pooled pooled = pool(all, pick, row, need);
+            g_array_append_val(variants, pooled);
+        }
+    }
+    return variants;
+}
+
+static bool is_nearer(const Pooled *pooled, const Pooled *other)
+{
+    return !other->row || pooled->verdict > other->verdict ||
+           (pooled->verdict == other->verdict && pooled->bound < other->bound);
 }
 
 static void choose(Pick *pick, const GArray *all, const Rows *rows, const MathNeed *need)
 {
-    double best = 0;
-    double least = HUGE_VAL;
+    g_autoptr(GArray) variants = pool_variants(pick, all, rows, need);
+    g_autoptr(GArray) candidates = verdict_candidates();
+    const Pooled *fast_math = NULL;
     pick->standard = rows_find(rows, pick->name, pick->format, "default");
-    for (guint i = 0; i < rows->variants->len; i++) {
-        const char *variant = rows->variants->pdata[i];
-        const json_t *row = rows_find(rows, pick->name, pick->format, variant);
-        double error = 0;
-        if (!row || !reading_is_whole(row) || !settings_select(need->variants, variant) ||
-            isnan(reading_error_within(row, need->ranges))) {
-            continue;
-        }
-        const double speed =
-            pool(all, pick, row, need, &error) * (row == pick->standard ? DEFAULT_PREFERRED_BY : 1);
-        if (error <= need->max_ulp && strcmp(variant, "fast-math") == 0) {
-            pick->flagged = row;
-        } else if (error <= need->max_ulp && speed > best && can_be_written(row)) {
-            best = speed;
-            pick->chosen = row;
-            pick->error = error;
-        } else if (json_object_get(row, "implementation") && (!pick->closest || error < least)) {
-            least = error;
-            pick->closest = row;
+    pick->nearest.verdict = VERDICT_NOT_SHOWN;
+    for (guint i = 0; i < variants->len; i++) {
+        const Pooled *each = &g_array_index(variants, Pooled, i);
+        if (record_has(each->row, "variant", "fast-math")) {
+            fast_math = each->verdict == VERDICT_MET ? each : NULL;
+        } else if (each->verdict == VERDICT_MET
+                       ? can_be_written(each->row)
+                       : json_object_get(each->row, "implementation") != NULL) {
+            const Candidate candidate = {each, each->verdict, each->speed, -log2(each->bound),
+                                         each->row != pick->standard};
+            g_array_append_val(candidates, candidate);
+            pick->nearest = is_nearer(each, &pick->nearest) ? *each : pick->nearest;
         }
     }
-    pick->error = pick->chosen ? pick->error : least;
-    if (record_number(pick->flagged, "gops") < DEFAULT_PREFERRED_BY * best) {
-        pick->flagged = NULL;
+    const Pooled *chosen = verdict_choose(candidates);
+    if (chosen) {
+        pick->chosen = chosen->row;
+        pick->nearest = *chosen;
+        pick->flagged =
+            fast_math && verdict_is_faster(fast_math->speed, chosen->speed) ? fast_math->row : NULL;
     }
 }
 
@@ -179,68 +206,11 @@ GArray *picks_make(const GPtrArray *runs, const MathNeed *need, GError **error)
             FAULT_SET(error, FAULT_INPUT, "%s has no math functions to choose from", run->path);
             return NULL;
         }
-        if (!check_modes(runs->pdata[0], run, error) || !check_coverage(picks, run, need, error)) {
+        if (!run_check_whole(run, error) || !check_modes(runs->pdata[0], run, error) ||
+            !check_coverage(picks, run, need, error)) {
             return NULL;
         }
     }
     g_array_sort(picks, compare_architectures);
     return g_steal_pointer(&picks);
-}
-
-static char *explain(const Pick *pick)
-{
-    if (pick->chosen) {
-        return pick->flagged
-                   ? g_strdup_printf("with --fast-math, %s Gop/s",
-                                     text_figure(record_number(pick->flagged, "gops")).text)
-                   : g_strdup("");
-    }
-    if (!pick->closest) {
-        return g_strdup("none was measured over that range");
-    }
-    return isinf(pick->error)
-               ? g_strdup("each gives a wrong NaN or infinity, or flushes a subnormal")
-               : g_strdup_printf("the closest is %s, at %s ulp",
-                                 record_text(pick->closest, "variant"),
-                                 reading_ulps(pick->error).text);
-}
-
-bool picks_check(const GArray *picks, const MathNeed *need, GError **error)
-{
-    for (guint i = 0; i < picks->len; i++) {
-        const Pick *pick = &g_array_index(picks, Pick, i);
-        g_autofree char *why = explain(pick);
-        if (!pick->chosen) {
-            return FAIL(error, FAULT_CHECK, "no %s in %s is within %g ulp on %s: %s", pick->name,
-                        pick->format, need->max_ulp, pick->architecture, why);
-        }
-    }
-    return true;
-}
-
-Table *picks_table(const GArray *picks, const MathNeed *need)
-{
-    static const Column columns[] = {
-        {"for", CELL_TEXT},         {"function", CELL_TEXT}, {"format", CELL_FORMAT},
-        {"variant", CELL_TEXT},     {"ulp", CELL_NUMBER},    {"Gop/s", CELL_NUMBER},
-        {"x default", CELL_NUMBER}, {"notes", CELL_LONG},    {0},
-    };
-    g_autofree char *title = g_strdup_printf("The fastest within %g ulp", need->max_ulp);
-    Table *table = table_new(title, "", columns);
-    for (guint i = 0; i < picks->len; i++) {
-        const Pick *pick = &g_array_index(picks, Pick, i);
-        const double speed = record_number(pick->chosen, "gops");
-        g_autofree char *note = explain(pick);
-        table_begin_line(table, "", !pick->chosen);
-        table_text(table, pick->architecture);
-        table_text(table, pick->name);
-        table_text(table, pick->format);
-        table_text(table, pick->chosen ? record_text(pick->chosen, "variant") : "none");
-        table_cell(table, "%s%s", record_flag(pick->chosen, "lower_bound") ? ">= " : "",
-                   reading_ulps(pick->chosen ? pick->error : (double)NAN).text);
-        table_figure(table, speed);
-        table_figure(table, speed / record_number(pick->standard, "gops"));
-        table_cell(table, "%s", note);
-    }
-    return table;
 }

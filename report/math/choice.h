@@ -4,7 +4,7 @@
 
 #include "core/run.h"
 #include "formats/range.h"
-#include "report/table.h"
+#include "study/verdict.h"
 
 typedef struct {
     double max_ulp;
@@ -16,26 +16,30 @@ typedef struct {
     const GPtrArray *variants;
 } MathNeed;
 
-/* Rows are borrowed, from the first run of the architecture that has the function. */
+/* One implementation, over all the runs of an architecture that measured it. Rows are borrowed. */
+typedef struct {
+    const json_t *row;   /* of the first such run */
+    const json_t *worst; /* of the run with the largest error */
+    double error;
+    double bound; /* with a search's margin */
+    double speed;
+    Verdict verdict;
+} Pooled;
+
 typedef struct {
     const Run *run;
     const char *architecture;
     const char *name;
     const char *format;
-    const json_t *chosen;   /* NULL if none qualifies */
-    double error;           /* the worst of the architecture's runs; or the least, if none does */
-    const json_t *closest;  /* which has that least error; NULL if no row covers the need */
+    const json_t *chosen; /* NULL unless the verdict is "met" */
+    Pooled nearest; /* the chosen one, or else the nearest to it; with no row if none covers the
+                       need */
     const json_t *standard; /* the default variant, or NULL */
     const json_t *flagged;  /* a faster one that only a compiler's flag gives, or NULL */
 } Pick;
 
 /* An array of Picks, by architecture. On each, a pick must qualify in every run that has it. */
 GArray *picks_make(const GPtrArray *runs, const MathNeed *need, GError **error);
-
-/* Fails unless every pick has an implementation. */
-bool picks_check(const GArray *picks, const MathNeed *need, GError **error);
-
-Table *picks_table(const GArray *picks, const MathNeed *need);
 
 /* The text of the implementation's file of LLVM's, if this machine has the one that was measured.
  */

@@ -60,9 +60,15 @@ static void add_figures(GString *header, const Pick *pick, const MathNeed *need,
     g_autofree char *range = need->ranges ? range_text(need->ranges, arity) : g_strdup(measured);
     text_add_comment(header, "%s: %s %s ulp %s%s, %s.", record_text(row, "variant"),
                      record_flag(row, "lower_bound") ? "at least" : "at most",
-                     reading_ulps(pick->error).text, *range ? "on " : "everywhere", range,
+                     reading_ulps(pick->nearest.error).text, *range ? "on " : "everywhere", range,
                      record_flag(row, "exhaustive") ? "every input tried"
                                                     : "the worst that a search found");
+    if (pick->nearest.bound > pick->nearest.error) {
+        text_add_comment(
+            header,
+            "With a margin for what a search misses, it is taken as %s ulp. That is no proof.",
+            reading_ulps(pick->nearest.bound).text);
+    }
     text_add_comment(
         header, "%s Gop/s and %s cycles on %s.", text_figure(record_number(row, "gops")).text,
         text_figure(record_number(row, "latency_cycles")).text, record_text(row, "timed_range"));

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "formats/encoding.h"
 #include "formats/function.h"
 
 size_t reading_group_count(const json_t *row)
@@ -76,6 +77,54 @@ double reading_error_within(const json_t *row, const Range *ranges)
     return covered ? fmin(error, narrowed ? error_of_groups(row, ranges[0]) : error) : (double)NAN;
 }
 
+static const json_t *fault_input(const json_t *row, const char *kind)
+{
+    return json_object_get(json_object_get(json_object_get(row, "faults"), kind), "input");
+}
+
+/* The ends of a range are rounded to the format, as they are for a measurement. */
+static bool lies_within(const json_t *row, const json_t *input, const Range *ranges)
+{
+    Format format;
+    bool within = format_find(record_text(row, "format"), &format, NULL);
+    for (size_t i = 0; within && i < MIN(json_array_size(input), 2); i++) {
+        const char *text = json_string_value(json_array_get(input, i));
+        const double x = g_ascii_strtod(text ? text : "nan", NULL);
+        within = !(x < encoding_value(&format, encoding_bits(&format, ranges[i].low))) &&
+                 !(x > encoding_value(&format, encoding_bits(&format, ranges[i].high)));
+    }
+    return within;
+}
+
+/*
+ * Against the published worst cases of glibc's and CUDA's f64 functions, a long search finds at
+ * least 80% of the error. A shorter one misses more of whatever lies above correct rounding.
+ */
+double reading_with_margin(const json_t *row, double ulps)
+{
+    if (!record_flag(row, "lower_bound")) {
+        return ulps;
+    }
+    /* With only 2^32 inputs to look among, a short search does as well as a long one elsewhere. */
+    const Function *function = function_find(record_text(row, "name"));
+    const bool few = function && function->arity == 1 && !record_has(row, "format", "f64");
+    const double effort = record_number(row, "inputs") * (few ? 4096 : 1);
+    const double missed = effort >= 1e9 ? 0 : effort >= 1e7 ? 0.3 : effort >= 3e5 ? 2.5 : 4;
+    return 1.25 * fmax(ulps, 0.5) + missed * fmax(ulps - 0.5, 0);
+}
+
+bool reading_fails_within(const json_t *row, const Range *ranges, double ulps)
+{
+    const json_t *inputs[] = {
+        record_number(row, "max_ulp") > ulps ? json_object_get(row, "worst_input") : NULL,
+        fault_input(row, "nan"), fault_input(row, "infinity"), fault_input(row, "flushed")};
+    bool fails = !ranges && reading_error_within(row, NULL) > ulps;
+    for (size_t i = 0; ranges && i < G_N_ELEMENTS(inputs); i++) {
+        fails = fails || (inputs[i] && lies_within(row, inputs[i], ranges));
+    }
+    return fails;
+}
+
 Figure reading_ulps(double ulps)
 {
     Figure figure = text_figure(ulps);
@@ -104,7 +153,10 @@ char *reading_safe_range(const json_t *row, double ulps, bool absolute)
     double best_reach = 0;
     for (size_t i = 0, length = 0; i < count; i++) {
         const Binades group = reading_group(row, i);
-        length = !group.faulty && (absolute ? group.absolute : group.ulps) <= ulps ? length + 1 : 0;
+        length = !group.faulty &&
+                         reading_with_margin(row, absolute ? group.absolute : group.ulps) <= ulps
+                     ? length + 1
+                     : 0;
         /* Binades near 1 count for the most. */
         const double reach =
             length > 0 ? asinh(group.end / 8) - asinh(reading_group(row, i + 1 - length).first / 8)

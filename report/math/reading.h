@@ -32,6 +32,16 @@ double reading_faults(const json_t *row, const char *kind);
  */
 double reading_error_within(const json_t *row, const Range *ranges);
 
+/*
+ * What may be promised of an error that the row found: the error itself if every input was judged.
+ * That of a search gets a margin, and is never as little as correct rounding's.
+ */
+double reading_with_margin(const json_t *row, double ulps);
+
+/* Whether the row names an input in the ranges, or for NULL anywhere, with a fault or a larger
+ * error. */
+bool reading_fails_within(const json_t *row, const Range *ranges, double ulps);
+
 /* An error rounded up, so that it is never understated: 0.5001, 1.9311, 2.3e+09. */
 Figure reading_ulps(double ulps);
 

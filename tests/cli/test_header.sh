@@ -37,8 +37,8 @@ the_header_compiles_and_keeps_its_promise() {
     [ -s run/figures/math-exp.svg ]
     [ -s run/figures/binades-sin.svg ]
 
-    expect_status 0 fpmap math "${ASKED[@]}" run --max-ulp 0.5001 --emit chosen.h
-    is_between 0.4 "$(error_in_use)" 0.5001
+    expect_status 0 fpmap math "${ASKED[@]}" run --max-ulp 0.63 --emit chosen.h
+    is_between 0.4 "$(error_in_use)" 0.63
 
     cp chosen.h before.h
     expect_status 1 fpmap math "${ASKED[@]}" --from run --max-ulp 0.3 --emit chosen.h
@@ -49,13 +49,35 @@ the_header_compiles_and_keeps_its_promise() {
     expect_status 2 fpmap math cos --from run --max-ulp 2
 }
 
+a_search_needs_a_margin_and_never_shows_correct_rounding() {
+    local searched='},"lower_bound":true,"inputs":3e10' whole='},"exhaustive":true'
+    cd "$(mktemp -d)"
+    made_up_run sm_90-searched <<<"default 4.2 900 expf(x) $searched
+wider 0.49 300 float(exp(double(x))) $searched"
+    expect_status 0 fpmap math sm_90-searched --max-ulp 5.3 --emit chosen.h
+    grep -q 'return expf' chosen.h
+    grep -q 'taken as 5.2500 ulp' chosen.h
+    expect_status 0 fpmap math sm_90-searched --max-ulp 4.5 --emit chosen.h
+    grep -q 'return float(exp' chosen.h
+    expect_status 1 fpmap math sm_90-searched --max-ulp 0.5
+    grep -q 'not shown: .*--full, which tries every input' said
+    expect_status 1 fpmap math sm_90-searched --max-ulp 0.4
+    grep -q 'not met: ' said
+
+    made_up_run sm_90-whole <<<"wider 0.5 300 float(exp(double(x))) $whole"
+    expect_status 0 fpmap math sm_90-whole --max-ulp 0.5
+    sed -i '1s/"schema":1/&,"planned":2/' sm_90-whole/results.jsonl
+    expect_status 2 fpmap math sm_90-whole --max-ulp 0.5
+    grep -q 'is unfinished' said
+}
+
 # With a byte order mark and CRLF, and in two files.
 a_users_own_function_goes_into_the_header() {
     cd "$(mktemp -d)"
     cp "$ROOT/examples/my_exp.cu" 'my exp.cuh'
     printf '\xef\xbb\xbf#include <cmath>\r\n#include "my exp.cuh"\r\n#include "my exp.cuh"\r\n' >own.cu
     printf '// float exp_old(float x) {\r\n__device__ float\r\nmySinf(const float a)\r\n{ return sinf(a); }' >>own.cu
-    expect_status 0 fpmap math "${ASKED[@]}" --quick --with own.cu --variants exp_fine,mySinf --max-ulp 3 --emit chosen.h
+    expect_status 0 fpmap math "${ASKED[@]}" --quick --with own.cu --variants exp_fine,mySinf --max-ulp 3.5 --emit chosen.h
     grep -q '::exp_fine(x)' chosen.h
     grep -q '::mySinf(x)' chosen.h
     rm own.cu 'my exp.cuh'
@@ -137,5 +159,6 @@ llvms_functions_are_inlined_into_the_header() {
 }
 
 run_tests the_header_compiles_and_keeps_its_promise a_users_own_function_goes_into_the_header \
+    a_search_needs_a_margin_and_never_shows_correct_rounding \
     a_compilers_error_points_at_the_users_line several_gpus_share_one_header \
     llvms_functions_are_inlined_into_the_header

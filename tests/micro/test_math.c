@@ -262,6 +262,30 @@ TEST(an_input_that_the_format_rounds_has_two_exact_values)
     require_near(record_number(record, "max_ulp"), 0, 0);
 }
 
+TEST(a_remainder_of_typed_decimals_is_exact)
+{
+    static const char *const cases[][3] = {
+        {"fmod", "1,0.1", "0"}, {"fmod", "0.75,0.2", "0.15"}, {"remainder", "0.7,0.2", "-0.1"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(json_t) results = measure(WORDS(cases[i][0], "--at", cases[i][1], "--formats",
+                                                  "f64", "--variants", "default", "--quick"));
+        assert_string_equal(record_text(json_object_get(results, "f64 default"), "exact"),
+                            cases[i][2]);
+    }
+}
+
+TEST(a_fault_just_short_of_overflow_is_found)
+{
+    g_autofree char *folder = scratch_folder();
+    g_autofree char *path = g_build_filename(folder, "own.cu", NULL);
+    scratch_write(folder, "own.cu",
+                  "__device__ double my_cosh(double x) { double y = cosh(x); return y > 1.7976e308 "
+                  "&& y < 1.79769e308 ? y * (1 - 0x1p-40) : y; }");
+    g_autoptr(json_t) results = measure(
+        WORDS("cosh", "--formats", "f64", "--with", path, "--variants", "my_cosh", "--quick"));
+    require_near(record_number(json_object_get(results, "f64 my_cosh"), "max_ulp"), 8192, 4);
+}
+
 TEST(bad_input_is_refused_with_its_cause)
 {
     const struct {
@@ -307,4 +331,6 @@ RUN_TESTS(cmocka_unit_test(an_exhaustive_scan_equals_brute_force),
           cmocka_unit_test(one_input_stands_beside_its_exact_value),
           cmocka_unit_test(the_safe_range_ends_where_the_error_passes_the_limit),
           cmocka_unit_test(an_input_that_the_format_rounds_has_two_exact_values),
+          cmocka_unit_test(a_remainder_of_typed_decimals_is_exact),
+          cmocka_unit_test(a_fault_just_short_of_overflow_is_found),
           cmocka_unit_test(bad_input_is_refused_with_its_cause))

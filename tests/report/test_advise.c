@@ -103,6 +103,33 @@ TEST(float_float_beats_slow_doubles_and_its_range_is_told)
     require_contains(fifteen.output, "64.0 times f32's time");
 }
 
+/* Advises 12 digits from the card's run, after an edit of its text. */
+static Outcome advise_edited(const char *pattern, const char *replacement, int status)
+{
+    g_autofree char *folder = write_card(gaming_card);
+    g_autofree char *text = scratch_read(folder, RUN_FILE);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, 0, 0, NULL);
+    g_autofree char *edited = g_regex_replace(regex, text, -1, 0, replacement, 0, NULL);
+    assert_string_not_equal(text, edited);
+    scratch_write(folder, RUN_FILE, edited);
+    return invoke(
+        (Invocation){WORDS("advise", ".", "--mix", "add=1", "--digits", "12"), .folder = folder},
+        status);
+}
+
+TEST(no_format_is_advised_while_a_rival_is_unknown)
+{
+    g_auto(Outcome) unfinished = advise_edited("\"schema\":1", "\\0,\"planned\":9999", 2);
+    require_contains(unfinished.errors, "is unfinished");
+    require_contains(unfinished.errors, "--resume");
+    g_auto(Outcome) failed = advise_edited("(\"f64\".*)\"ok\"", "\\1\"failed\"", 1);
+    require_contains(failed.errors, "not shown: f64 could be the best format");
+    assert_null(strstr(failed.output, "Use "));
+    g_auto(Outcome) no_rival = advise_edited("(\"dd\".*)\"ok\"", "\\1\"failed\"", 0);
+    g_auto(Outcome) left_out = advise_edited(".*\"f64\".*\n", "", 0);
+    require_contains(left_out.output, "it did not measure f64.");
+}
+
 TEST(few_threads_wait_on_latency_which_changes_the_choice)
 {
     g_auto(Outcome) few = advise(gaming_card, ". --mix add=1,mul=1 --bits 40 --threads 100", 0);
@@ -196,6 +223,7 @@ TEST(the_guide_and_the_check_follow_from_the_records)
 }
 
 RUN_TESTS(cmocka_unit_test(float_float_beats_slow_doubles_and_its_range_is_told),
+          cmocka_unit_test(no_format_is_advised_while_a_rival_is_unknown),
           cmocka_unit_test(few_threads_wait_on_latency_which_changes_the_choice),
           cmocka_unit_test(the_weakest_operation_decides_and_packing_is_flagged),
           cmocka_unit_test(a_written_multiply_add_fuses_in_native_formats_alone),
