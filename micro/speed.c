@@ -5,9 +5,6 @@
 /* A clock below this share of the rated one is recorded as throttling. */
 #define THROTTLED_BELOW 0.97
 
-/* Two launches whose times are this close ran at the same clock. */
-#define SAME_TIME 0.003
-
 enum {
     SWEEP_BLOCK_LIMIT = 128,
     PLACEMENTS = 24,
@@ -124,22 +121,6 @@ static bool take_sample(void *data, int trips, double *seconds, GError **error)
     return ran;
 }
 
-/* The clock moves under load, so the median time goes with that of the launches that took it. */
-static double clock_of_median(const Samples *samples, Summary summary)
-{
-    g_autoptr(GArray) clocks = g_array_new(FALSE, FALSE, sizeof(double));
-    for (guint i = 0; i < samples->seconds->len; i++) {
-        const double off = fabs(g_array_index(samples->seconds, double, i) / summary.median - 1);
-        const double clock_hz = g_array_index(samples->clocks, double, i);
-        if (off <= summary.spread + SAME_TIME && !isnan(clock_hz)) {
-            g_array_append_val(clocks, clock_hz);
-        }
-    }
-    return clocks->len > 0
-               ? statistics_summarize(&g_array_index(clocks, double, 0), clocks->len).median
-               : (double)NAN;
-}
-
 static bool sample_with_clock(Bench *bench, int trips, Summary *summary, double *clock_hz,
                               GError **error)
 {
@@ -150,7 +131,7 @@ static bool sample_with_clock(Bench *bench, int trips, Summary *summary, double 
                        error)) {
         return false;
     }
-    *clock_hz = clock_of_median(&samples, *summary);
+    *clock_hz = timing_clock_of_median(seconds, clocks, *summary);
     return true;
 }
 

@@ -144,6 +144,20 @@ bool timing_slope(Timed timed, int trips, const Effort *effort, double *slope, G
     return *slope > 0 || FAIL(error, FAULT_CHECK, "a longer chain took no longer than a short one");
 }
 
+double timing_clock_of_median(const GArray *seconds, const GArray *clocks, Summary summary)
+{
+    g_autoptr(GArray) near = g_array_new(FALSE, FALSE, sizeof(double));
+    for (guint i = 0; i < seconds->len; i++) {
+        const double off = fabs(g_array_index(seconds, double, i) / summary.median - 1);
+        const double clock_hz = g_array_index(clocks, double, i);
+        if (off <= summary.spread + STABLE_SPREAD && !isnan(clock_hz)) {
+            g_array_append_val(near, clock_hz);
+        }
+    }
+    return near->len > 0 ? statistics_summarize(&g_array_index(near, double, 0), near->len).median
+                         : (double)NAN;
+}
+
 bool timing_is_launch_bound(double seconds, int launches)
 {
     return seconds < (launches + 2) * LAUNCH_SECONDS;

@@ -43,6 +43,12 @@ bool timing_warm(Timed timed, double seconds, GError **error);
  */
 bool timing_slope(Timed timed, int trips, const Effort *effort, double *slope, GError **error);
 
+/*
+ * A clock moves under load, so a median time goes with the clock of the samples that took about
+ * that time. Both arrays have a double for each sample. NaN if their clocks are.
+ */
+double timing_clock_of_median(const GArray *seconds, const GArray *clocks, Summary summary);
+
 /* Whether that many launches on a GPU were so brief that the host set much of their time. */
 bool timing_is_launch_bound(double seconds, int launches);
 

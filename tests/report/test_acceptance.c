@@ -106,6 +106,7 @@ TEST(what_is_wrong_is_said_in_an_operators_words)
 {
     static const Case cases[] = {
         {{0}, 0, "^1 of 1 pass.\n$"},
+        {{"global|threads=32768$|/atomic", .speed = 0.87}, 0, "1 of 1 pass"}, /* drift */
         {{F64, .speed = 0.92}, 1, "card fails: f64 8% slow"},
         {{MEMORY, .speed = 0.9}, 1, "card fails: memory 10% slow.\n"},
         {{"^(ops|instr|math)", 0.792, .clock = 0.792},

@@ -4,8 +4,11 @@
  */
 #include <dlfcn.h>
 
+#include "device/build.h"
+#include "device/sentinel.h"
 #include "study/contention.h"
 #include "tests/support/check.h"
+#include "tests/support/rig.h"
 
 #define TRUE_SECONDS 0.002
 #define SLICE_MICROSECONDS 2000
@@ -203,7 +206,21 @@ TEST(nvml_tells_of_a_client_of_mps_which_leaves_no_gap_in_the_timer)
     require_true_time();
 }
 
-RUN_TESTS(cmocka_unit_test(a_free_gpu_costs_no_repeat_whatever_else_is_about),
+TEST(the_sentinel_compiles_for_each_vendor)
+{
+    static const char *const architectures[] = {"sm_75", "gfx90a"};
+    for (size_t i = 0; i < G_N_ELEMENTS(architectures); i++) {
+        g_autoptr(Toolchain) toolchain = rig_cross_toolchain(architectures[i]);
+        g_autoptr(Program) program = sentinel_program(&(DeviceInfo){.timer_hz = 1e9});
+        g_autoptr(GPtrArray) programs = g_ptr_array_new();
+        g_ptr_array_add(programs, program);
+        require_ok(build_programs(toolchain, programs, &error));
+        require(program->image, "%s", program->fault->message);
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(the_sentinel_compiles_for_each_vendor),
+          cmocka_unit_test(a_free_gpu_costs_no_repeat_whatever_else_is_about),
           cmocka_unit_test(a_burst_is_waited_out_wherever_it_begins),
           cmocka_unit_test(a_gpu_that_stays_shared_gives_no_time_and_only_the_hosts_rows_stand),
           cmocka_unit_test(a_process_that_comes_every_few_slices_is_heard),

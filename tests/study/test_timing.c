@@ -113,7 +113,24 @@ TEST(a_rate_above_the_bound_fails)
     require_near(record_number(record, "peak_fraction"), 1.005, 1e-12);
 }
 
-RUN_TESTS(cmocka_unit_test(calibration_is_not_fooled_by_one_slow_run),
+/* A kernel of a million cycles, on a card whose clock is still rising at first and dips at the end.
+ */
+TEST(a_median_time_goes_with_its_own_clock)
+{
+    static const double hertz[] = {1.2e9, 1.5e9, 1.7e9, 1.9e9, 2e9, 2e9, 2e9, 2e9, 1.96e9};
+    g_autoptr(GArray) seconds = g_array_new(FALSE, FALSE, sizeof(double));
+    g_autoptr(GArray) clocks = g_array_new(FALSE, FALSE, sizeof(double));
+    for (size_t i = 0; i < G_N_ELEMENTS(hertz); i++) {
+        const double time = 1e6 / hertz[i];
+        g_array_append_val(seconds, time);
+        g_array_append_vals(clocks, &hertz[i], 1);
+    }
+    const Summary latest = statistics_summarize(&g_array_index(seconds, double, 4), 5);
+    require_near(timing_clock_of_median(seconds, clocks, latest) * latest.median, 1e6, 1);
+}
+
+RUN_TESTS(cmocka_unit_test(a_median_time_goes_with_its_own_clock),
+          cmocka_unit_test(calibration_is_not_fooled_by_one_slow_run),
           cmocka_unit_test(a_loop_that_was_optimised_away_is_noticed),
           cmocka_unit_test(sampling_waits_for_the_clock_and_no_longer),
           cmocka_unit_test(long_work_of_a_fixed_size_is_run_once_and_has_no_spread),
