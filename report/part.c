@@ -101,6 +101,12 @@ void parts_print(FILE *output, const Run *run)
             }
         }
     }
+    /* The best of the rows that were measured need not be the best. */
+    g_autofree char *missing = run_describe_missing(run);
+    if (missing) {
+        fprintf(output, "\nNothing is concluded from this run: %s.\n", missing);
+        return;
+    }
     /* A whole run's tables fill many screens, and the last is the one that is read. */
     if (sections->len > 1) {
         g_autoptr(Table) costs = costs_table(run);

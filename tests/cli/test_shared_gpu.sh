@@ -20,6 +20,7 @@ no_figure_stands_and_resuming_measures_the_rows() {
     enter_node
     CARD_IS_SHARED=yes expect_status 1 "${run[@]}"
     tail -1 said | grep 'the GPU is shared: another process disturbed .* --resume$'
+    grep 'Nothing is concluded from this run' said
     grep -q '"status":"failed".*"disturbed":true' run/results.jsonl
     expect_status 1 grep '"gops"\|"status":"ok"' run/results.jsonl
     CARD_IS_SHARED=no expect_status 0 "${run[@]}" --resume
