@@ -99,16 +99,12 @@ bool field_compare(const Field *field, int first, const Field *other, int other_
                    Gap *gap, GError **error)
 {
     const Backend *backend = field->device->backend;
-    bool compared = backend->fill(other->sums, 0, sizeof *gap, error);
-    for (int done = 0; compared && done < planes; done += field_batch(field)) {
-        const int count = MIN(field_batch(field), planes - done);
-        guint8 *start = plane_of(other, 0, other_first + done);
-        void *arguments[] = {&start, (Grid *)&other->grid, (void *)&field->staging,
-                             (void *)&other->sums};
-        compared = stage(field, first + done, count, error) &&
-                   over_cells(other, "compare", count, arguments, error);
-    }
-    return compared && backend->download(gap, other->sums, sizeof *gap, error);
+    guint8 *start = plane_of(field, 0, first);
+    guint8 *other_start = plane_of(other, 0, other_first);
+    void *arguments[] = {&other_start, (Grid *)&other->grid, &start, (void *)&other->sums};
+    return backend->fill(other->sums, 0, sizeof *gap, error) &&
+           over_cells(other, "compare", planes, arguments, error) &&
+           backend->download(gap, other->sums, sizeof *gap, error);
 }
 
 bool field_read(const Field *field, int first, int planes, double *values, GError **error)

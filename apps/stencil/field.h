@@ -68,7 +68,8 @@ typedef struct {
     double size;
 } Gap;
 
-/* Over some planes of each one's `current`. A double must hold the first field's values. */
+/* Over some planes of each one's `current`. The other's tools must be made to compare the first's
+ * format. */
 bool field_compare(const Field *field, int first, const Field *other, int other_first, int planes,
                    Gap *gap, GError **error);
 

@@ -224,17 +224,18 @@ static Program *begin_program(const Scheme *scheme, const char *what, bool packe
     return program;
 }
 
-Program *generate_tools(const Scheme *scheme, const DeviceInfo *device)
+Program *generate_tools(const Scheme *scheme, const Format *compared, const DeviceInfo *device)
 {
     static const char *const kernels[] = {"plain",   "define",   "from_doubles", "to_doubles",
                                           "compare", "checksum", "copy"};
     Program *program = begin_program(scheme, "stencil", false, device);
     generate_initial(program->source, scheme);
     format_include(program->source, &scheme->precision.real);
+    format_include(program->source, compared);
     g_string_append_printf(program->source,
                            "#include \"formats/fpmap/f64.h\"\n#define STORED(name) %s_##name\n"
-                           "#include \"apps/stencil/tools.cu\"\n",
-                           scheme->precision.real.name);
+                           "#define COMPARED(name) %s_##name\n#include \"apps/stencil/tools.cu\"\n",
+                           scheme->precision.real.name, compared->name);
     for (size_t i = 0; i < G_N_ELEMENTS(kernels); i++) {
         program_export(program, kernels[i]);
     }

@@ -17,8 +17,9 @@ void generate_initial(GString *source, const Scheme *scheme);
 /* The kernel `tuned`. */
 void generate_layout(GString *source, const Scheme *scheme, const Layout *layout);
 
-/* The plain kernel and those of tools.cu. */
-Program *generate_tools(const Scheme *scheme, const DeviceInfo *device);
+/* The plain kernel and those of tools.cu, whose `compare` takes a field of the `compared` format.
+ */
+Program *generate_tools(const Scheme *scheme, const Format *compared, const DeviceInfo *device);
 
 Program *generate_tuned(const Scheme *scheme, const Layout *layout, const DeviceInfo *device);
 

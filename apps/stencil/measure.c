@@ -259,7 +259,7 @@ static bool judge_whole(const Study *study, Slab *slab, const Tuned *tuned, cons
     if (!study->shadow_tools || !shadow_scheme(&aim->scheme, &wider) ||
         !all_have_room(study, SHADOW_HEADROOM *
                                   (bytes_in(study, &aim->scheme) + bytes_in(study, &wider)))) {
-        return true;
+        return shadow_check_finite(slab, study->record, error);
     }
     Slab shadow = {study->team,
                    {study->field.device, aim->problem, &wider, .tools = study->shadow_tools},
@@ -268,7 +268,7 @@ static bool judge_whole(const Study *study, Slab *slab, const Tuned *tuned, cons
     /* Only the attempt shows how much is free. Ranks could not agree on it. */
     if (fault_is(*error, FAULT_NO_MEMORY) && !study->team.transport) {
         g_clear_error(error);
-        return true;
+        return shadow_check_finite(slab, study->record, error);
     }
     const bool judged = opened && shadow_judge(slab, tuned, &shadow, study->record, error);
     return slab_close(&shadow, judged ? error : NULL) && judged;

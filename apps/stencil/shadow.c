@@ -3,13 +3,22 @@
 #include <float.h>
 #include <math.h>
 
+enum {
+    SPARE_BITS = 32,
+    WIDEST_BITS = 896, /* past which a double cannot hold the differences */
+};
+
 bool shadow_scheme(const Scheme *scheme, Scheme *wider)
 {
-    const Precision *precision = &scheme->precision;
+    const int bits = scheme->precision.real.bits;
     *wider = *scheme;
-    format_find(precision->real.bits <= FLT_MANT_DIG ? "f64" : "dd", &wider->precision.real, NULL);
+    if (bits <= DBL_MANT_DIG) {
+        format_find(bits <= FLT_MANT_DIG ? "f64" : "dd", &wider->precision.real, NULL);
+    } else if (bits <= WIDEST_BITS) {
+        wider->precision.real = format_mp((bits + 31) / 32 * 32 + SPARE_BITS);
+    }
     wider->precision.accum = wider->precision.real;
-    return precision->real.bits <= DBL_MANT_DIG;
+    return bits <= WIDEST_BITS;
 }
 
 static bool find_gap(const Slab *slab, const Slab *shadow, Gap *gap, GError **error)
@@ -41,6 +50,17 @@ static void record_gap(Gap gap, const Format *format, json_t *record)
     if (isinf(gap.size)) {
         record_set_text(record, "outcome", "not-finite");
     }
+}
+
+bool shadow_check_finite(const Slab *slab, json_t *record, GError **error)
+{
+    Gap gap = {0};
+    const bool compared = find_gap(slab, slab, &gap, error);
+    if (compared && isinf(gap.size)) {
+        record_gap((Gap){HUGE_VAL, 1}, &slab->field.scheme->precision.real, record);
+        json_object_del(record, "bits_by_step");
+    }
+    return compared;
 }
 
 bool shadow_judge(Slab *slab, const Tuned *tuned, Slab *shadow, json_t *record, GError **error)

@@ -56,9 +56,10 @@ static json_t *record_of(const StencilJob *job, const char *hash)
 }
 
 /* The plan's own, if it has them already. */
-static Program *tools_of(Plan *plan, const Scheme *scheme, const DeviceInfo *device)
+static Program *tools_of(Plan *plan, const Scheme *scheme, const Format *compared,
+                         const DeviceInfo *device)
 {
-    g_autoptr(Program) tools = generate_tools(scheme, device);
+    g_autoptr(Program) tools = generate_tools(scheme, compared, device);
     for (guint i = 0; i < plan->programs->len; i++) {
         if (g_string_equal(((Program *)plan->programs->pdata[i])->source, tools->source)) {
             return plan->programs->pdata[i];
@@ -89,7 +90,8 @@ static StencilJob *add_task(Plan *plan, StencilJob job, const char *hash)
     job.first = candidates_first(&job.aim, &job.settled);
     plan_keep(plan, job.first, (GDestroyNotify)g_array_unref);
     Task *task =
-        plan_add(plan, record_of(&job, hash), tools_of(plan, &job.aim.scheme, job.aim.device),
+        plan_add(plan, record_of(&job, hash),
+                 tools_of(plan, &job.aim.scheme, &job.aim.scheme.precision.real, job.aim.device),
                  stencil_measure, &job, sizeof job);
     workload_record_finite(task->record, &job.aim.scheme.precision, task->program);
     task->spares = g_ptr_array_new_with_free_func((GDestroyNotify)program_free);
@@ -101,7 +103,7 @@ static StencilJob *add_task(Plan *plan, StencilJob job, const char *hash)
     }
     Scheme wider;
     if (job.aim.problem->runs_through && shadow_scheme(&job.aim.scheme, &wider)) {
-        task->helper = tools_of(plan, &wider, job.aim.device);
+        task->helper = tools_of(plan, &wider, &job.aim.scheme.precision.real, job.aim.device);
     }
     /* Ranks go through every task together, even one that only the others could do. */
     if (job.aim.problem->rank.count == 1) {

@@ -56,8 +56,9 @@ static __device__ inline fpmap_u64 size_of(Stored x)
     return f64_to_bits(f64_is_finite(size) ? size : f64_power_of_two(1024));
 }
 
-/* Raises largest[0] to the differences from some values, and largest[1] to the array's sizes. */
-extern "C" __global__ void compare(const Stored *array, Grid grid, const double *values,
+/* Raises largest[0] to the differences from another array, of no more bits, and largest[1] to the
+ * array's sizes. */
+extern "C" __global__ void compare(const Stored *array, Grid grid, const COMPARED(t) * other,
                                    fpmap_u64 *largest)
 {
     const Cell cell;
@@ -65,7 +66,8 @@ extern "C" __global__ void compare(const Stored *array, Grid grid, const double 
     fpmap_u64 size = 0;
     if (cell.x < grid.nx) {
         const Stored own = array[cell.place(grid)];
-        difference = size_of(STORED(sub)(own, stored_from(values[cell.number(grid, 0)])));
+        difference =
+            size_of(STORED(sub)(own, STORED(from_any)(COMPARED(to_any)(&other[cell.place(grid)]))));
         size = size_of(own);
     }
     const volatile fpmap_u64 *seen = largest;

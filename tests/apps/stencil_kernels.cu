@@ -6,6 +6,7 @@
 typedef double Stored;
 typedef Stored Unit;
 #define STORED(name) f64_##name
+#define COMPARED(name) f64_##name
 #define PACKED 0
 
 template <typename Cells, typename Field, typename Coefficient>

@@ -260,7 +260,7 @@ TEST(its_kernels_compile_for_both_gpus)
         g_autoptr(Toolchain) toolchain = rig_cross_toolchain(*architecture);
         g_autoptr(GPtrArray) programs =
             g_ptr_array_new_with_free_func((GDestroyNotify)program_free);
-        g_ptr_array_add(programs, generate_tools(&mixed, &(DeviceInfo){0}));
+        g_ptr_array_add(programs, generate_tools(&mixed, &mixed.precision.real, &(DeviceInfo){0}));
         g_ptr_array_add(programs, generate_tuned(&narrow, &layout, &(DeviceInfo){0}));
         require_ok(build_programs(toolchain, programs, &error));
         for (guint i = 0; i < programs->len; i++) {

@@ -77,5 +77,18 @@ the_program_builds_with_hipcc() {
     HIP_PLATFORM=amd hipcc -std=c++17 -O3 --offload-arch=gfx90a stencil.cu -o stencil
 }
 
-run_tests any_number_of_ranks_gives_the_bits_of_one \
+# The coefficient is unstable only near a corner, which a block from the middle of the grid never sees.
+a_blow_up_in_a_corner_is_seen_in_every_format() {
+    cd "$(mktemp -d)"
+    printf '%s\n' 'c[i,j,k] = 0.1 + 1e9*exp(-20*((i-1)^2+(j-1)^2+(k-1)^2))' \
+        'v[i,j,k] = u[i,j,k] + c[i,j,k]*(u[i-1,j,k] + u[i+1,j,k] - 2*u[i,j,k])' >corner.txt
+    fpmap stencil corner.txt --size 16x16x20 --steps 40 --formats dd,mp928 --quick --layout plain --json >late.json
+    [ "$(grep -c '"outcome":"\(not-finite\|overflow\)"' late.json)" = 2 ]
+    [[ $(<late.json) != *'"bits":'* ]]
+    fpmap stencil corner.txt --size 16x16x20 --steps 4 --formats dd --quick --layout plain --json >early.json
+    grep '"reference":"mp160"' early.json | grep -q '"bits":10[0-9]\.'
+}
+
+run_tests a_blow_up_in_a_corner_is_seen_in_every_format \
+    any_number_of_ranks_gives_the_bits_of_one \
     the_program_builds_with_nvcc_and_on_a_gpu_agrees_with_itself the_program_builds_with_hipcc
