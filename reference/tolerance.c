@@ -126,7 +126,7 @@ static long double scaled(mpfr_srcptr value, long shift)
 {
     long exponent = 0;
     const long double fraction = mpfr_get_ld_2exp(&exponent, value, MPFR_RNDN);
-    return scalblnl(fraction, CLAMP(exponent + shift, -2 * EXPONENT_LIMIT, 2 * EXPONENT_LIMIT));
+    return scalblnl(fraction, CLAMP(exponent + shift, -2L * EXPONENT_LIMIT, 2L * EXPONENT_LIMIT));
 }
 
 void deviation_add_mpfr(Deviation *deviation, size_t index, mpfr_srcptr result,
