@@ -57,7 +57,7 @@ FOLDERS := core formats reference input input/formula device device/cpu study mi
     micro/math composite composite/formula apps apps/host apps/lu apps/cg apps/particles apps/tune apps/stencil \
     report report/ops report/instructions report/math report/workloads report/verdict report/stencil report/fleet \
     report/replay replay replay/recording replay/rewrite replay/ptx replay/spirv
-LIBRARY_SOURCES := $(filter-out device/rtc.c,$(wildcard $(FOLDERS:=/*.c) replay/opencl/spirv.c))
+LIBRARY_SOURCES := $(filter-out device/rtc.c,$(wildcard $(FOLDERS:=/*.c) replay/opencl/spirv.c replay/opencl/headers.c))
 PROGRAM_SOURCES := $(wildcard cli/*.c)
 EMBEDDED := $(sort $(filter-out %_mpfr.h,$(wildcard formats/fpmap/*.h formats/fpmap/*/*.h)) \
     $(wildcard $(FOLDERS:=/*.cu) $(FOLDERS:=/*.cuh)) device/cpu/block.h micro/shape.h \

@@ -32,8 +32,8 @@ static const struct argp_option options[] = {
      "The arithmetics to replay under (default: " DEFAULT_MODES ", and f32 if a kernel has f64)",
      1},
     {"tolerance", KEY_TOLERANCE, "T", 0,
-     "The relative error that you accept: find the fewest bits that meet it, and exit 1 if no mode "
-     "does",
+     "The relative error that you accept in every value: find the fewest bits that meet it, and "
+     "exit 1 unless some mode is shown to",
      1},
     {"blame", KEY_BLAME, NULL, 0,
      "Find the instructions that need the precision, and the first infinity or NaN", 1},
@@ -165,7 +165,7 @@ static bool check_question(const Request *request, GError **error)
 {
     Question *question = request->own;
     question->inquiry.seed = request->settings.seed;
-    question->inquiry.tolerance = request->settings.tolerance.relative;
+    question->inquiry.tolerance = request->settings.tolerance;
     if (request->device && !g_regex_match_simple("^(cuda|opencl)(:[0-9]{1,4})?\\z", request->device,
                                                  G_REGEX_RAW | G_REGEX_CASELESS, 0)) {
         return FAIL(error, FAULT_INPUT, "a replay's --device is cuda:N or opencl:N, not '%.80s'",
@@ -207,12 +207,9 @@ static bool keep(const void *execution, json_t *record, GError **error)
 static bool conduct(const Request *request, const Execution *execution, GError **error)
 {
     const Question *question = request->own;
-    bool going = true;
-    for (guint i = 0; going && i < question->subjects->len; i++) {
-        going = replay_launch(question->subjects->pdata[i], &question->inquiry,
-                              (Sink){keep, execution}, error);
-    }
-    return going && journal_flush(execution->journal, error);
+    return replay_launches(question->subjects, &question->inquiry, (Sink){keep, execution},
+                           error) &&
+           journal_flush(execution->journal, error);
 }
 
 static bool conclude(const Request *request, const Run *run, GError **error)
@@ -227,7 +224,7 @@ static bool conclude(const Request *request, const Run *run, GError **error)
 
 bool replay_command(int argc, char **argv, GError **error)
 {
-    static const Key keys[] = {KEY_JSON, 0};
+    static const Key keys[] = {KEY_ATOL, KEY_NORM, KEY_JSON, 0};
     const Syntax syntax = {
         options, "DIR",
         "Run recorded kernels again under other arithmetic. DIR is from `fpmap record`, or from "

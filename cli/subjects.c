@@ -27,8 +27,10 @@ bool subjects_read(GPtrArray *subjects, const char *folder, const char *pattern,
         if (!subject) {
             return false;
         }
+        subject->folder = g_strdup(folders->pdata[i]);
         g_ptr_array_add(subjects, subject);
     }
+    coverage_assess(subjects, folder);
     g_autofree char *list = arguments_list(others);
     return folders && (subjects->len > 0 ||
                        FAIL(error, FAULT_INPUT,

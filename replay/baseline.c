@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "replay/fidelity.h"
 #include "replay/score.h"
 
 enum {
@@ -12,6 +13,7 @@ enum {
     LEAST_TIMEOUT_SECONDS = 20, /* a device may compile a kernel when it is first launched... */
     SITES_A_SECOND = 10,        /* ...and no faster than this */
     SLOWDOWN_LIMIT = 500,
+    ATOMIC_SLOWDOWN_LIMIT = 5000, /* sums on one cell are rounded one after another */
     TIMEOUT_LIMIT = 1000000,
 };
 
@@ -81,9 +83,10 @@ static size_t guess_sub_group(Testbed *testbed)
         g_autoptr(GPtrArray) scores = load_pinned(testbed, usual_sub_groups[i], NULL)
                                           ? testbed_judge(testbed, 1, NULL, NULL)
                                           : NULL;
-        if (scores && (best == 0 || testbed_error(scores) < least)) {
+        const double error = scores ? testbed_error(scores, &(Tolerance){0}) : HUGE_VAL;
+        if (scores && (best == 0 || error < least)) {
             best = usual_sub_groups[i];
-            least = testbed_error(scores);
+            least = error;
         }
     }
     return best;
@@ -120,31 +123,6 @@ static bool judge_outputs(Trial *trial, Testbed *testbed, GError **error)
     return true;
 }
 
-static char *explain(const Trial *trial, const Testbed *testbed, bool repeatable)
-{
-    const char *recorded = testbed->subject->capture->device;
-    const bool atomics = testbed->subject->usage.has_atomics;
-    if (!repeatable) {
-        return g_strdup_printf("the kernel's results differ from run to run, through %s; the other "
-                               "modes' errors include that",
-                               atomics ? "the order of its atomics, or a race" : "a race");
-    }
-    GString *text = g_string_new("the replay repeats itself but differs from the recording: ");
-    if (record_flag(trial->fields, "sub_group_guessed") && testbed->sub_group > 0) {
-        g_string_append_printf(
-            text, "its sub-groups were not of %zu, which comes closest (see --sub-group), or ",
-            testbed->sub_group);
-    }
-    if (atomics) {
-        g_string_append(text, "its atomics ran in another order, or ");
-    }
-    g_string_append(text, "another device or compiler rounded otherwise");
-    if (*recorded) {
-        g_string_append_printf(text, " (it was recorded on %s)", recorded);
-    }
-    return g_string_free(text, FALSE);
-}
-
 static bool replay_untouched(Trial *trial, Testbed *testbed, GError **error)
 {
     bool identical = false;
@@ -162,10 +140,7 @@ static bool replay_untouched(Trial *trial, Testbed *testbed, GError **error)
     }
     json_object_set_new(trial->fields, "identical", json_boolean(identical && repeatable));
     json_object_set_new(trial->fields, "repeatable", json_boolean(repeatable));
-    if (!identical || !repeatable) {
-        g_autofree char *note = explain(trial, testbed, repeatable);
-        record_set_text(trial->fields, "note", note);
-    }
+    testbed->fidelity = fidelity_assess(trial, testbed);
     return true;
 }
 
@@ -179,8 +154,17 @@ void baseline_run(Trial *trial, Testbed *testbed)
     if (!replay_untouched(trial, testbed, &trial->failure)) {
         g_clear_pointer(&trial->scores, g_ptr_array_unref);
     }
-    const double scaled = LEAST_TIMEOUT_SECONDS + SLOWDOWN_LIMIT * testbed->seconds +
+    const int slowdown = subject->usage.has_atomics ? ATOMIC_SLOWDOWN_LIMIT : SLOWDOWN_LIMIT;
+    const double scaled = LEAST_TIMEOUT_SECONDS + slowdown * testbed->seconds +
                           (double)json_array_size(subject->sites) / SITES_A_SECOND;
     const int chosen = testbed->inquiry->timeout_seconds;
     testbed->timeout_seconds = chosen > 0 ? chosen : (int)fmin(scaled, TIMEOUT_LIMIT);
+    if (trial->scores) {
+        fidelity_check_code(trial, testbed);
+        json_object_set_new(trial->fields, "reproduced",
+                            json_boolean(testbed->fidelity.is_faithful));
+    }
+    if (testbed->fidelity.note) {
+        record_set_text(trial->fields, "note", testbed->fidelity.note);
+    }
 }

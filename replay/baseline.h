@@ -5,8 +5,9 @@
 #include "replay/trial.h"
 
 /*
- * Gives the testbed its sub-group size, outputs, references and time. The trial's fields say
- * whether it is `identical` and `repeatable`, with a `note` if it is not both.
+ * Gives the testbed its sub-group size, outputs, references, time and fidelity. The trial's fields
+ * say whether it is `identical`, `repeatable` and `reproduced`, with a `note` unless it is all
+ * three.
  */
 void baseline_run(Trial *trial, Testbed *testbed);
 

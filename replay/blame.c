@@ -50,7 +50,8 @@ static void note_nonfinite(Trial *trial, Testbed *testbed)
 static bool watch(Trial *trial, Testbed *testbed, GError **error)
 {
     g_auto(Rewritten) rewritten = {0};
-    const int samples = isinf(trial_error(trial)) ? testbed_samples(testbed, &trial->mode) : 1;
+    const int samples =
+        isinf(trial_error(trial, &(Tolerance){0})) ? testbed_samples(testbed, &trial->mode) : 1;
     if (!testbed_build(testbed, (Treatment){trial->mode, .watched = true}, &rewritten, error)) {
         return false;
     }
@@ -75,9 +76,11 @@ typedef struct {
 static bool try_sites(void *data, const bool *chosen, Attempt *attempt, GError **error)
 {
     const Suspect *suspect = data;
+    const Tolerance *tolerance = &suspect->testbed->inquiry->tolerance;
     const int cost = MAX(suspect->samples / FEW_SAMPLES, 1);
     g_autoptr(GPtrArray) scores = testbed_judge(suspect->testbed, suspect->samples, chosen, NULL);
-    *attempt = scores ? (Attempt){testbed_error(scores), cost} : (Attempt){HUGE_VAL, FAILURE_COST};
+    *attempt = scores ? (Attempt){testbed_error(scores, tolerance), cost}
+                      : (Attempt){HUGE_VAL, FAILURE_COST};
     progress_step(suspect->mode->name);
     return interrupt_check(error);
 }
@@ -161,11 +164,12 @@ static bool bisect_masked(Trial *trial, const Testbed *testbed, double threshold
 
 bool blame_trial(Trial *trial, Testbed *testbed, GError **error)
 {
-    const double whole = trial_error(trial);
-    const double tolerance = testbed->inquiry->tolerance;
-    const double threshold = tolerance > 0 ? tolerance : fmin(whole, 1) / DEFAULT_GAIN;
+    const Tolerance *tolerance = &testbed->inquiry->tolerance;
+    const double whole = trial_error(trial, tolerance);
+    const double threshold =
+        tolerance_is_given(tolerance) ? tolerance->relative : fmin(whole, 1) / DEFAULT_GAIN;
     /* A kernel that hung would hang again, with nothing to show for it. */
-    return json_array_size(testbed->subject->sites) == 0 ||
+    return json_array_size(testbed->subject->sites) == 0 || !testbed->worker ||
            ((trial->failure || watch(trial, testbed, error)) &&
             (mode_is_ieee(&trial->mode) || whole <= threshold ||
              bisect_masked(trial, testbed, threshold, error)));

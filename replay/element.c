@@ -31,6 +31,14 @@ bool element_find(const char *name, ElementType *type, GError **error)
                 choices->str);
 }
 
+Binary element_binary(ElementType type)
+{
+    const Element *element = &elements[type];
+    return element_is_float(type)
+               ? (Binary){(int)element->size * 8 - element->bits, element->bits - 1}
+               : (Binary){0};
+}
+
 ElementType element_of_integer(unsigned bits)
 {
     for (ElementType type = ELEMENT_I64; type <= ELEMENT_I8; type++) {
@@ -71,4 +79,19 @@ double element_value(ElementType type, const void *bytes)
     const uint64_t sign = (uint64_t)1 << (elements[type].bits - 1);
     const bool is_signed = type >= ELEMENT_I64 && type <= ELEMENT_I8;
     return is_signed ? (double)(int64_t)((value.word ^ sign) - sign) : (double)value.word;
+}
+
+/* Scaled so, a half's exponent and fraction are the leading bits of a float's, subnormals too. */
+static uint32_t half_bits(double value)
+{
+    const uint32_t sign = signbit(value) ? 0x8000 : 0;
+    const uint32_t size = (uint32_t)steps_encode(STEP_F32, ldexp(fabs(value), -112)) >> 13;
+    return sign | (size & 0x7fff);
+}
+
+void element_store(ElementType type, void *bytes, double value)
+{
+    uint64_t word = steps_encode(type == ELEMENT_F64 ? STEP_F64 : STEP_F32, value);
+    word = type == ELEMENT_BF16 ? word >> 16 : type == ELEMENT_F16 ? half_bits(value) : word;
+    memcpy(bytes, &word, elements[type].size);
 }

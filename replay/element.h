@@ -3,6 +3,7 @@
 #define REPLAY_ELEMENT_H
 
 #include "core/fault.h"
+#include "replay/rewrite/rounding.h"
 
 typedef enum {
     ELEMENT_UNKNOWN,
@@ -37,10 +38,16 @@ static inline bool element_is_float(ElementType type)
     return type >= ELEMENT_F64 && type <= ELEMENT_BF16;
 }
 
+/* Of a float; all zeros for any other type. */
+Binary element_binary(ElementType type);
+
 /* The signed integer of that many bits, or ELEMENT_UNKNOWN. */
 ElementType element_of_integer(unsigned bits);
 
 /* The bytes need not be aligned. */
 double element_value(ElementType type, const void *bytes);
+
+/* Writes a float that the type holds exactly. */
+void element_store(ElementType type, void *bytes, double value);
 
 #endif

@@ -4,13 +4,25 @@
 #include "core/progress.h"
 #include "replay/baseline.h"
 #include "replay/blame.h"
+#include "replay/judgement.h"
 #include "replay/score.h"
 #include "replay/search.h"
+#include "study/verdict.h"
+
+/* What lasts from one launch to the next. */
+typedef struct {
+    GPtrArray *carries;  /* one for each mode */
+    bool *idle;          /* for each mode, whether it changes nothing in any launch */
+    Carry *written;      /* every element that the launches so far have changed */
+    GHashTable *kernels; /* the names of those that were considered for a search */
+} History;
 
 typedef struct {
     const Subject *subject;
     const Inquiry *inquiry;
     Sink sink;
+    const History *history;
+    bool is_followed; /* by a launch that its errors are to be carried to */
     Testbed testbed;
 
     /* Of the search: the format so far, and which of its two numbers varies. */
@@ -44,36 +56,16 @@ static json_t *new_record(const Replay *replay, const Mode *mode, const View *vi
     record_set_text(record, "status", "ok");
     record_set_text(record, "kernel", capture->kernel);
     record_set_text(record, "against", mode_is_ieee(mode) ? "recording" : "ieee");
+    coverage_record(&replay->subject->coverage, record);
     return record;
 }
 
-static bool keep(const Replay *replay, json_t *record, GError **error)
-{
-    const double tolerance = replay->inquiry->tolerance;
-    if (tolerance > 0) {
-        record_set_number(record, "tolerance", tolerance);
-        json_object_set_new(record, "tolerance_met",
-                            json_boolean(record_number(record, "rel_error") <= tolerance));
-    }
-    return replay->sink.keep(replay->sink.data, record, error);
-}
-
-/* Why its figures may be wrong, or NULL. */
+/* Why its figures may be wrong and what to do, or NULL. */
 static char *doubt_of_type(const View *view)
 {
-    if (view->type == ELEMENT_UNKNOWN) {
-        return g_strdup_printf(
-            "the code does not show its type; give --type %s=f32, or whichever it is", view->name);
-    }
-    if (view->also == ELEMENT_UNKNOWN) {
-        return NULL;
-    }
-    const char *type = elements[view->type].name;
-    const char *also = elements[view->also].name;
-    return g_strdup_printf(
-        "it is read as %s, which hides errors in the %s that the code stores there too; for "
-        "structs, give all their fields in order, as in --type %s=%s:%s",
-        type, also, view->name, type, also);
+    g_autofree char *remedy = NULL;
+    g_autofree char *reason = judgement_doubt_type(view, &remedy);
+    return reason ? g_strdup_printf("%s. %s", reason, remedy) : NULL;
 }
 
 static bool keep_output(const Replay *replay, const Trial *trial, guint index, const char *search,
@@ -81,6 +73,7 @@ static bool keep_output(const Replay *replay, const Trial *trial, guint index, c
 {
     const GPtrArray *outputs = replay->testbed.outputs;
     const View *view = outputs && index < outputs->len ? outputs->pdata[index] : NULL;
+    const Tolerance *tolerance = &replay->inquiry->tolerance;
     g_autoptr(json_t) record = new_record(replay, &trial->mode, view, search);
     g_autofree char *doubt = view ? doubt_of_type(view) : NULL;
     if (doubt) {
@@ -94,14 +87,19 @@ static bool keep_output(const Replay *replay, const Trial *trial, guint index, c
     } else if (!view) {
         record_set_status(record, "unsupported", "the launch changes no memory");
     } else {
-        score_record(trial->scores->pdata[index], record);
+        score_record(trial->scores->pdata[index], tolerance, record);
     }
     if (view && view->type == ELEMENT_UNKNOWN && record_number(record, "differing") > 0) {
         g_autofree char *reason = g_strdup_printf(
             "its bytes differ, and their type is not known: give --type %s=f32", view->name);
         record_set_status(record, "unsupported", reason);
     }
-    return keep(replay, record, error);
+    if (tolerance_is_given(tolerance) && record_has(record, "status", "ok")) {
+        judgement_record(trial, &replay->testbed, index, record);
+    } else if (tolerance_is_given(tolerance)) {
+        verdict_record(record, tolerance, VERDICT_NOT_SHOWN, record_text(record, "reason"), NULL);
+    }
+    return replay->sink.keep(replay->sink.data, record, error);
 }
 
 static bool keep_trial(const Replay *replay, const Trial *trial, const char *search, GError **error)
@@ -159,7 +157,7 @@ static bool run_ieee(Replay *replay, bool *usable, GError **error)
         warn_of_types(replay);
     }
     if (!record_has(trial.fields, "note", "")) {
-        warn(replay, "not identical", record_text(trial.fields, "note"));
+        warn(replay, "ieee", record_text(trial.fields, "note"));
     }
     *usable = trial.scores && trial.scores->len > 0;
     return conclude_trial(replay, &trial, error);
@@ -170,6 +168,7 @@ static Trial begin_format(const Replay *replay)
     const Mode plain = subject_ieee();
     const Mode mode = mode_in_format(&plain, replay->exponent_bits, replay->fraction_bits);
     Trial trial = trial_begin(&mode);
+    trial.lacks_carry = carry_reaches(replay->history->written, replay->subject);
     record_set_integer(trial.fields, "exponent_bits", replay->exponent_bits);
     record_set_integer(trial.fields, "fraction_bits", replay->fraction_bits);
     return trial;
@@ -180,11 +179,12 @@ static bool try_format(void *data, int bits, bool *passes, GError **error)
     Replay *replay = data;
     const char *varied =
         replay->varied == &replay->fraction_bits ? "fraction_bits" : "exponent_bits";
+    const Tolerance *tolerance = &replay->inquiry->tolerance;
     *replay->varied = bits;
     g_auto(Trial) trial = begin_format(replay);
     record_set_text(trial.fields, "sweep", varied);
     trial_run(&trial, &replay->testbed, false);
-    *passes = trial_error(&trial) <= replay->inquiry->tolerance;
+    *passes = !trial.stray && trial_error(&trial, tolerance) <= tolerance->relative;
     progress_step(trial.mode.name);
     return keep_trial(replay, &trial, varied, error);
 }
@@ -217,31 +217,99 @@ static bool search(Replay *replay, GError **error)
         record_set_text(trial.fields, "note",
                         "this is luck: with one more bit the tolerance is not met");
     }
+    trial.is_idle = !subject_is_changed_by(replay->subject, &trial.mode);
+    record_set_flag(trial.fields, "none_narrower", trial.is_idle);
     trial_run(&trial, &replay->testbed, true);
     return keep_trial(replay, &trial, "fewest", error);
 }
 
+static bool run_mode(Replay *replay, guint index, GError **error)
+{
+    Testbed *testbed = &replay->testbed;
+    Carry *carry = replay->history->carries->pdata[index];
+    g_auto(Trial) trial = trial_begin(&g_array_index(replay->inquiry->modes, Mode, index));
+    trial.is_idle = replay->history->idle[index];
+    if (testbed_start_from(testbed, carry, &trial.failure)) {
+        record_set_flag(trial.fields, "carried", testbed->carried != NULL);
+        trial_run(&trial, testbed, true);
+    }
+    if (trial.scores && replay->is_followed) {
+        testbed_pass_on(testbed, carry, &trial.failure);
+    }
+    return conclude_trial(replay, &trial, error);
+}
+
+/* A search is repeated for a kernel only where its answer could be shown to hold. */
+static bool is_worth_searching(const Replay *replay)
+{
+    const bool is_new =
+        g_hash_table_add(replay->history->kernels, replay->subject->capture->kernel);
+    Mode narrowest = subject_ieee();
+    narrowest = mode_in_format(&narrowest, MODE_LEAST_EXPONENT_BITS, MODE_LEAST_FRACTION_BITS);
+    return tolerance_is_given(&replay->inquiry->tolerance) &&
+           (is_new || !carry_reaches(replay->history->written, replay->subject)) &&
+           judgement_is_possible(&replay->testbed) &&
+           subject_is_changed_by(replay->subject, &narrowest);
+}
+
+/* An element that the launch changed is one where the old contents differ from the recording. */
+static void note_written(const Replay *replay)
+{
+    const GArray *allocations = replay->subject->capture->allocations;
+    for (guint i = 0; i < replay->testbed.outputs->len; i++) {
+        const View *view = replay->testbed.outputs->pdata[i];
+        const Allocation *allocation = &g_array_index(allocations, Allocation, view->allocation);
+        carry_keep(replay->history->written, replay->subject, view,
+                   view_bytes(view, allocation->before));
+    }
+}
+
 static bool run_all(Replay *replay, GError **error)
 {
-    const GArray *modes = replay->inquiry->modes;
     bool usable = false;
     progress_say("replaying launch %ld, of %.80s", replay->subject->capture->number,
                  replay->subject->name);
     bool going = run_ieee(replay, &usable, error);
-    for (guint i = 0; going && usable && i < modes->len; i++) {
-        g_auto(Trial) trial = trial_begin(&g_array_index(modes, Mode, i));
-        trial_run(&trial, &replay->testbed, true);
-        going = conclude_trial(replay, &trial, error);
+    for (guint i = 0; going && usable && i < replay->inquiry->modes->len; i++) {
+        going = run_mode(replay, i, error);
     }
-    const bool searches =
-        usable && replay->inquiry->tolerance > 0 && json_array_size(replay->subject->sites) > 0;
-    return going && (!searches || search(replay, error));
+    if (going && usable && is_worth_searching(replay)) {
+        going = testbed_start_from(&replay->testbed, NULL, error) && search(replay, error);
+    }
+    if (usable && replay->is_followed) {
+        note_written(replay);
+    }
+    return going;
 }
 
-bool replay_launch(const Subject *subject, const Inquiry *inquiry, Sink sink, GError **error)
+static bool changes_any(const GPtrArray *subjects, const Mode *mode)
 {
-    Replay replay = {subject, inquiry, .sink = sink};
-    const bool replayed = run_all(&replay, error);
-    testbed_clear(&replay.testbed);
-    return replayed;
+    bool changes = false;
+    for (guint i = 0; !changes && i < subjects->len; i++) {
+        changes = subject_is_changed_by(subjects->pdata[i], mode);
+    }
+    return changes;
+}
+
+bool replay_launches(const GPtrArray *subjects, const Inquiry *inquiry, Sink sink, GError **error)
+{
+    const bool judged = tolerance_is_given(&inquiry->tolerance);
+    g_autoptr(GPtrArray) carries =
+        g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GPtrArray) written = carry_new();
+    g_autoptr(GHashTable) kernels = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autofree bool *idle = g_new0(bool, inquiry->modes->len + 1);
+    for (guint i = 0; i < inquiry->modes->len; i++) {
+        g_ptr_array_add(carries, carry_new());
+        idle[i] = judged && !changes_any(subjects, &g_array_index(inquiry->modes, Mode, i));
+    }
+    const History history = {carries, idle, written, kernels};
+    bool going = true;
+    for (guint i = 0; going && i < subjects->len; i++) {
+        Replay replay = {subjects->pdata[i], inquiry, sink, &history,
+                         .is_followed = judged && i + 1 < subjects->len};
+        going = run_all(&replay, error);
+        testbed_clear(&replay.testbed);
+    }
+    return going;
 }

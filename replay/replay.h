@@ -1,4 +1,4 @@
-/* One launch, from its capture to its records: ieee, then each mode, then any search. */
+/* Launches, from their captures to their records: for each, ieee, each mode, then any search. */
 #ifndef REPLAY_REPLAY_H
 #define REPLAY_REPLAY_H
 
@@ -10,9 +10,10 @@ typedef struct {
 } Sink;
 
 /*
- * A launch that is refused, and a mode that crashes or hangs, get records that say so. It fails
- * only if it is interrupted, or the sink does.
+ * Replays Subjects in order. Under a tolerance, each mode's errors are carried from one to the
+ * next. A launch that is refused, and a mode that crashes or hangs, get records that say so. It
+ * fails only if it is interrupted, or the sink does.
  */
-bool replay_launch(const Subject *subject, const Inquiry *inquiry, Sink sink, GError **error);
+bool replay_launches(const GPtrArray *subjects, const Inquiry *inquiry, Sink sink, GError **error);
 
 #endif

@@ -13,6 +13,7 @@ typedef struct {
     double root;     /* of the sum of their squares about that, which a square could overflow */
     double farthest; /* value */
     bool strayed;
+    bool moved; /* in some run that strayed, it did not keep its old value */
 } Cell;
 
 struct Score {
@@ -24,6 +25,7 @@ struct Score {
     Cell *cells;
     bool *stirred; /* for each stretch, whether any of its cells has strayed */
     size_t runs;
+    Binary held_in; /* if it is updated in place; else zeros */
 };
 
 /* One element that counts. */
@@ -37,13 +39,10 @@ typedef struct {
 } Reading;
 
 typedef struct {
-    size_t elements;
     size_t differing;
-    size_t nonfinite;
+    Deviation judged;
     const char *outcome;
-    double size; /* these are the largest over the finite elements */
-    double distance;
-    double mean;
+    double mean; /* these are the largest over the finite elements */
     double deviation;
     size_t histogram[64 + 1];
     Reading worst[SCORE_WORST + 1];
@@ -114,21 +113,38 @@ static size_t next_of_note(const Score *score, const char *values, size_t index)
     return index;
 }
 
+void score_watch_updates(Score *score, Binary format)
+{
+    score->held_in = format;
+}
+
+static double value_at(const Score *score, const char *array, size_t index)
+{
+    return element_value(score->type, array + index * score->stride);
+}
+
+static bool has_moved(const Score *score, size_t index, double value)
+{
+    const double old = value_at(score, score->before, index);
+    return score->held_in.exponent_bits == 0 ||
+           (value != old && value != binary_round(score->held_in, old));
+}
+
 void score_add(Score *score, const void *values)
 {
     score->runs++;
     for (size_t i = 0; (i = next_of_note(score, values, i)) < score->count; i++) {
         score->stirred[i / STRETCH] = true;
-        update(
-            &score->cells[i], element_value(score->type, (const char *)values + i * score->stride),
-            element_value(score->type, score->reference + i * score->stride), (double)score->runs);
+        const double value = value_at(score, values, i);
+        update(&score->cells[i], value, value_at(score, score->reference, i), (double)score->runs);
+        score->cells[i].moved |= has_moved(score, i, value);
     }
 }
 
 static Reading read_element(const Score *score, size_t index)
 {
     const Cell *cell = &score->cells[index];
-    const double reference = element_value(score->type, score->reference + index * score->stride);
+    const double reference = value_at(score, score->reference, index);
     const double value = cell->strayed ? cell->farthest : reference;
     /* Two 64-bit integers can differ by less than a double tells apart. */
     const double least = cell->strayed && !element_is_float(score->type);
@@ -167,51 +183,88 @@ static void rank(Reading *worst, const Reading *reading)
     worst[place] = *reading;
 }
 
+/* Integers that differ by less than a double tells apart are taken to differ by 1. */
+static void judge_element(Deviation *judged, const Score *score, const Reading *reading)
+{
+    const long double value = reading->value;
+    const long double reference = reading->reference;
+    if (!element_is_float(score->type)) {
+        deviation_add_integer(judged, reading->index,
+                              value + (value == reference && reading->distance > 0), reference);
+        return;
+    }
+    deviation_add(judged, reading->index, value, reference);
+    const long double old = value_at(score, score->before, reading->index);
+    if (score->held_in.exponent_bits > 0 && old != 0 && old != reference) {
+        deviation_add_update(judged, reference - old,
+                             reading->distance > 0 && !score->cells[reading->index].moved);
+    }
+}
+
 static void count_element(Totals *totals, const Score *score, const Reading *reading)
 {
-    totals->elements++;
+    judge_element(&totals->judged, score, reading);
     totals->differing += reading->distance > 0;
     totals->histogram[(size_t)element_bits(score, reading)]++;
     rank(totals->worst, reading);
     if (isinf(reading->distance)) {
-        totals->nonfinite++;
         if (!totals->outcome || isinf(reading->value)) {
             totals->outcome = isnan(reading->value)   ? "nan"
                               : isinf(reading->value) ? "overflow"
                                                       : "finite";
         }
     } else if (isfinite(reading->reference)) {
-        totals->size = fmax(totals->size, fabs(reading->reference));
-        totals->distance = fmax(totals->distance, reading->distance);
         totals->mean = fmax(totals->mean, fabs(reading->mean));
         totals->deviation = fmax(totals->deviation, reading->deviation);
     }
 }
 
-static Totals total(const Score *score)
+/* With no tolerance, errors are normwise. */
+static Totals total(const Score *score, const Tolerance *tolerance)
 {
-    Totals totals = {0};
+    Totals totals = {.judged = {.tolerance = *tolerance}};
+    totals.judged.tolerance.normwise |= !tolerance_is_given(tolerance);
     for (size_t i = 0; (i = next_of_note(score, score->before, i)) < score->count; i++) {
         const Reading reading = read_element(score, i);
         count_element(&totals, score, &reading);
     }
-    /* Against a reference of zeros, any other result is all error. */
-    totals.size = totals.size > 0 ? totals.size : totals.distance;
     return totals;
 }
 
-static double error_of(const Score *score, const Totals *totals)
+Deviation score_deviation(const Score *score, const Tolerance *tolerance)
 {
-    if (totals->nonfinite > 0 || (score->type == ELEMENT_UNKNOWN && totals->differing > 0)) {
-        return HUGE_VAL;
-    }
-    return totals->distance > 0 ? totals->distance / totals->size : 0;
+    return total(score, tolerance).judged;
 }
 
-double score_error(const Score *score)
+/* Against a reference of zeros, any other result is all error. */
+static long double norm_error_of(const Deviation *judged)
 {
-    const Totals totals = total(score);
-    return error_of(score, &totals);
+    return judged->largest_reference > 0 ? judged->largest_difference / judged->largest_reference
+                                         : judged->largest_difference > 0;
+}
+
+static double norm_bits(const Score *score, const Totals *totals)
+{
+    return fmin((double)-log2l(norm_error_of(&totals->judged)), elements[score->type].bits);
+}
+
+double score_norm_error(const Score *score)
+{
+    const Totals totals = total(score, &(Tolerance){0});
+    const bool unreadable = score->type == ELEMENT_UNKNOWN && totals.differing > 0;
+    return totals.judged.not_finite > 0 || unreadable ? HUGE_VAL
+                                                      : (double)norm_error_of(&totals.judged);
+}
+
+double score_error(const Score *score, const Tolerance *tolerance)
+{
+    if (!tolerance_is_given(tolerance)) {
+        return score_norm_error(score);
+    }
+    const Deviation judged = score_deviation(score, tolerance);
+    const double error = deviation_stagnates(&judged) ? 1 : (double)deviation_error(&judged);
+    return deviation_is_within(&judged) ? fmin(error, tolerance->relative)
+                                        : fmax(error, nextafter(tolerance->relative, HUGE_VAL));
 }
 
 static void set_value(json_t *object, const char *field, ElementType type, double value)
@@ -248,34 +301,33 @@ static void record_elements(const Score *score, const Totals *totals, json_t *re
 static void record_significance(const Score *score, const Totals *totals, json_t *record)
 {
     const double bits = fmax(bits_of(score, totals->deviation, totals->mean), 0);
-    const double bound = fmax(bits_of(score, totals->distance, totals->size), 0);
+    const double bound = fmax(norm_bits(score, totals), 0);
     record_set_number(record, "significant_bits", bits);
     record_set_number(record, "significant_bits_bound", fmin(bound, bits));
     record_set_number(record, "probability", SCORE_PROBABILITY);
     record_set_number(record, "confidence", 1 - pow(SCORE_PROBABILITY, (double)score->runs));
 }
 
-void score_record(const Score *score, json_t *record)
+void score_record(const Score *score, const Tolerance *tolerance, json_t *record)
 {
-    const Totals totals = total(score);
-    const double error = error_of(score, &totals);
+    const Totals totals = total(score, tolerance);
     record_set_integer(record, "length", (long long)score->count);
-    record_set_integer(record, "elements", (long long)totals.elements);
+    record_set_integer(record, "elements", (long long)totals.judged.count);
     record_set_integer(record, "differing", (long long)totals.differing);
-    record_set_flag(record, "error_free", totals.differing == 0);
-    record_set_number(record, "rel_error", error);
+    if (score->type != ELEMENT_UNKNOWN || totals.differing == 0) {
+        deviation_record(&totals.judged, elements[score->type].bits, record);
+    }
     if (score->type == ELEMENT_UNKNOWN) {
         return;
     }
     record_elements(score, &totals, record);
     if (totals.outcome) {
         record_set_text(record, "outcome", totals.outcome);
-        record_set_integer(record, "nonfinite", (long long)totals.nonfinite);
+        record_set_integer(record, "nonfinite", (long long)totals.judged.not_finite);
         return;
     }
-    record_set_number(record, "bits",
-                      totals.differing == 0 ? elements[score->type].bits
-                                            : log2(totals.size) - log2(totals.distance));
+    /* These are normwise whatever the tolerance, as the significant bits are. */
+    record_set_number(record, "bits", norm_bits(score, &totals));
     if (score->runs > 1) {
         record_significance(score, &totals, record);
     }

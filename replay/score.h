@@ -8,6 +8,7 @@
 #define REPLAY_SCORE_H
 
 #include "core/record.h"
+#include "reference/tolerance.h"
 #include "replay/element.h"
 
 /* The share of further runs that the bound on significant bits speaks for. */
@@ -28,15 +29,27 @@ Score *score_new(ElementType type, size_t stride, size_t size, const void *befor
 void score_free(Score *score);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Score, score_free)
 
+/* For an array that is updated in place, and held in that format: lost updates are looked for. */
+void score_watch_updates(Score *score, Binary format);
+
 void score_add(Score *score, const void *values);
+
+/* Each element's farthest value in any run, held to a tolerance. */
+Deviation score_deviation(const Score *score, const Tolerance *tolerance);
 
 /*
  * The largest difference in any run, over the reference's largest size. It is infinite if a result
  * is not finite where the reference is, or the other way about, or an unknown type's bytes differ.
  */
-double score_error(const Score *score);
+double score_norm_error(const Score *score);
+
+/*
+ * A single figure, which is above the relative tolerance just if the output is not within the whole
+ * tolerance. With none given, it is the normwise error.
+ */
+double score_error(const Score *score, const Tolerance *tolerance);
 
 /* Writes the figures, with those of significance if there were several runs. */
-void score_record(const Score *score, json_t *record);
+void score_record(const Score *score, const Tolerance *tolerance, json_t *record);
 
 #endif

@@ -6,6 +6,7 @@
 #include "replay/opencl/spirv.h"
 #include "replay/ptx/ptx.h"
 #include "replay/recording/names.h"
+#include "replay/rewrite/arithmetic.h"
 #include "replay/spirv/spirv.h"
 #include "replay/views.h"
 
@@ -83,12 +84,34 @@ void subject_free(Subject *subject)
 {
     capture_free(subject->capture);
     g_free(subject->name);
+    g_free(subject->folder);
+    coverage_clear(&subject->coverage);
     g_bytes_unref(subject->code);
     usage_clear(&subject->usage);
     json_decref(subject->sites);
     g_clear_pointer(&subject->views, g_array_unref);
     g_free(subject->refusal);
     g_free(subject);
+}
+
+static bool stores_anything_narrowed(const Subject *subject, const Mode *mode)
+{
+    for (guint i = 0; i < subject->views->len; i++) {
+        const View *view = &g_array_index(subject->views, View, i);
+        if (view->stored && arithmetic_narrows(mode, element_binary(view->type))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool subject_is_changed_by(const Subject *subject, const Mode *mode)
+{
+    g_auto(Rewritten) rewritten = {0};
+    return !subject->refusal &&
+           (stores_anything_narrowed(subject, mode) ||
+            (subject_rewrite(subject, &(Treatment){.mode = *mode}, &rewritten, NULL) &&
+             record_number(rewritten.summary, "rewritten") > 0));
 }
 
 bool subject_has_doubles(const Subject *subject)
@@ -98,5 +121,5 @@ bool subject_has_doubles(const Subject *subject)
             return true;
         }
     }
-    return false;
+    return stores_anything_narrowed(subject, &(Mode){.exponent_bits = 8, .fraction_bits = 23});
 }

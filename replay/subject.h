@@ -2,13 +2,16 @@
 #ifndef REPLAY_SUBJECT_H
 #define REPLAY_SUBJECT_H
 
+#include "replay/coverage.h"
 #include "replay/recording/capture.h"
 #include "replay/rewrite/rewrite.h"
 #include "replay/rewrite/usage.h"
 
 typedef struct {
     Capture *capture;
-    char *name; /* readable */
+    char *name;   /* readable */
+    char *folder; /* that it was read from */
+    Coverage coverage;
     GBytes *code;
     Usage usage;
     json_t *sites;
@@ -30,7 +33,10 @@ const char *subject_backend(const Capture *capture);
 bool subject_rewrite(const Subject *subject, const Treatment *treatment, Rewritten *rewritten,
                      GError **error);
 
-/* Whether any of its sites works in f64. */
+/* Whether a mode changes any of its instructions, or the format of anything that it stores. */
+bool subject_is_changed_by(const Subject *subject, const Mode *mode);
+
+/* Whether it computes in f64, or stores it. */
 bool subject_has_doubles(const Subject *subject);
 
 /* The mode that changes nothing. */

@@ -5,6 +5,7 @@
 
 #include "core/progress.h"
 #include "core/random.h"
+#include "replay/rewrite/arithmetic.h"
 #include "replay/rewrite/control.h"
 #include "replay/score.h"
 #include "study/timing.h"
@@ -20,21 +21,41 @@ bool testbed_open(Testbed *testbed, const Subject *subject, const Inquiry *inqui
         (Testbed){subject, inquiry,
                   .references = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
                   .outputs = g_ptr_array_new()};
-    testbed->worker =
-        worker_open(subject->capture, inquiry->device, control_size(site_count(testbed)), error);
-    return testbed->worker != NULL;
+    return testbed_start_from(testbed, NULL, error);
 }
 
 void testbed_clear(Testbed *testbed)
 {
     g_clear_pointer(&testbed->worker, worker_close);
+    g_clear_pointer(&testbed->carried, carry_release);
+    g_free(testbed->fidelity.note);
     g_clear_pointer(&testbed->references, g_ptr_array_unref);
     g_clear_pointer(&testbed->outputs, g_ptr_array_unref);
+}
+
+/* A runner takes its memory when it opens a launch, so other memory needs another worker. */
+bool testbed_start_from(Testbed *testbed, const Carry *carry, GError **error)
+{
+    const Subject *subject = testbed->subject;
+    const bool carries = carry && carry_reaches(carry, subject);
+    if (!carries && !testbed->carried && testbed->worker) {
+        return true;
+    }
+    g_clear_pointer(&testbed->worker, worker_close);
+    g_clear_pointer(&testbed->carried, carry_release);
+    if (carries && !(testbed->carried = carry_apply(carry, subject, error))) {
+        return false;
+    }
+    testbed->worker =
+        worker_open(carries ? testbed->carried : subject->capture, testbed->inquiry->device,
+                    control_size(site_count(testbed)), error);
+    return testbed->worker != NULL;
 }
 
 bool testbed_build(Testbed *testbed, Treatment treatment, Rewritten *rewritten, GError **error)
 {
     treatment.sub_group = testbed->sub_group;
+    testbed->mode = treatment.masked ? subject_ieee() : treatment.mode;
     if (!subject_rewrite(testbed->subject, &treatment, rewritten, error)) {
         return false;
     }
@@ -109,23 +130,103 @@ static GPtrArray *new_scores(const Testbed *testbed, GError **error)
         if (!score) {
             return NULL;
         }
+        if (view->loaded) {
+            score_watch_updates(score,
+                                arithmetic_format(&testbed->mode, element_binary(view->type)));
+        }
         g_ptr_array_add(scores, score);
     }
     return g_steal_pointer(&scores);
 }
 
-static bool add_run(Testbed *testbed, const GPtrArray *scores, GError **error)
+/*
+ * A real build would store the format. The rewriter rounds the stores that it knows to be of
+ * floats, but untyped bits and block copies get their type only here. Rounding them afterwards has
+ * the same effect, since the kernel rounds any value that it reads back and uses.
+ */
+static void round_stores(const Testbed *testbed, const View *view, char *values)
 {
-    g_autofree const char **memory = g_new0(const char *, testbed->references->len + 1);
+    const Binary own = element_binary(view->type);
+    const Binary format = arithmetic_format(&testbed->mode, own);
+    const GArray *allocations = testbed->subject->capture->allocations;
+    const char *before =
+        view_bytes(view, g_array_index(allocations, Allocation, view->allocation).before);
+    if (!arithmetic_narrows(&testbed->mode, own)) {
+        return;
+    }
+    for (size_t at = 0; (at = view_next_difference(view, values, before, at)) < view->size;
+         at += view_step(view)) {
+        const double value = element_value(view->type, values + at);
+        if (!isnan(value)) {
+            element_store(view->type, values + at, binary_round(format, value));
+        }
+    }
+}
+
+/* The values of each output after the last run, which last until the next; NULL if that fails. */
+static const char **read_outputs(Testbed *testbed, GError **error)
+{
+    g_autofree char **memory = g_new0(char *, testbed->references->len + 1);
+    g_autofree const char **values = g_new0(const char *, testbed->outputs->len + 1);
     for (guint i = 0; i < testbed->outputs->len; i++) {
         const View *view = testbed->outputs->pdata[i];
         if (!memory[view->allocation]) {
             memory[view->allocation] = worker_read(testbed->worker, view->allocation, error);
         }
         if (!memory[view->allocation]) {
+            return NULL;
+        }
+        round_stores(testbed, view, memory[view->allocation] + view->offset);
+        values[i] = memory[view->allocation] + view->offset;
+    }
+    return g_steal_pointer(&values);
+}
+
+static bool add_run(Testbed *testbed, const GPtrArray *scores, GError **error)
+{
+    g_autofree const char **values = read_outputs(testbed, error);
+    for (guint i = 0; values && i < testbed->outputs->len; i++) {
+        score_add(scores->pdata[i], values[i]);
+    }
+    return values != NULL;
+}
+
+bool testbed_pass_on(Testbed *testbed, Carry *carry, GError **error)
+{
+    g_autofree const char **values = read_outputs(testbed, error);
+    for (guint i = 0; values && i < testbed->outputs->len; i++) {
+        carry_keep(carry, testbed->subject, testbed->outputs->pdata[i], values[i]);
+    }
+    return values != NULL;
+}
+
+static bool has_untraced_stores(const Usage *usage)
+{
+    guint count = 0;
+    for (ElementType type = ELEMENT_UNKNOWN; type < ELEMENT_COUNT; type++) {
+        count += g_array_index(usage->origins, Origin, 0).stores[type];
+    }
+    return count > 0;
+}
+
+bool testbed_find_stray(Testbed *testbed, const View **stray, GError **error)
+{
+    const Subject *subject = testbed->subject;
+    const GArray *allocations =
+        (testbed->carried ? testbed->carried : subject->capture)->allocations;
+    *stray = NULL;
+    for (guint i = 0; has_untraced_stores(&subject->usage) && i < subject->views->len; i++) {
+        const View *view = &g_array_index(subject->views, View, i);
+        if (view->size == 0 || g_ptr_array_find(testbed->outputs, view, NULL)) {
+            continue;
+        }
+        GBytes *before = g_array_index(allocations, Allocation, view->allocation).before;
+        const char *memory = worker_read(testbed->worker, view->allocation, error);
+        if (!memory) {
             return false;
         }
-        score_add(scores->pdata[i], memory[view->allocation] + view->offset);
+        *stray = memcmp(memory + view->offset, view_bytes(view, before), view->size) != 0 ? view
+                                                                                          : *stray;
     }
     return true;
 }
@@ -152,11 +253,11 @@ GPtrArray *testbed_judge(Testbed *testbed, int samples, const bool *chosen, GErr
     return ran ? g_steal_pointer(&scores) : NULL;
 }
 
-double testbed_error(const GPtrArray *scores)
+double testbed_error(const GPtrArray *scores, const Tolerance *tolerance)
 {
     double largest = 0;
     for (guint i = 0; i < scores->len; i++) {
-        largest = fmax(largest, score_error(scores->pdata[i]));
+        largest = fmax(largest, score_error(scores->pdata[i], tolerance));
     }
     return largest;
 }

@@ -39,7 +39,8 @@ static bool judge(Trial *trial, Testbed *testbed, bool quick, GError **error)
     }
     json_object_update(trial->fields, rewritten.summary);
     trial->scores = testbed_judge(testbed, testbed_samples(testbed, &trial->mode), NULL, error);
-    return trial->scores != NULL;
+    return trial->scores && (!tolerance_is_given(&testbed->inquiry->tolerance) ||
+                             testbed_find_stray(testbed, &trial->stray, error));
 }
 
 void trial_run(Trial *trial, Testbed *testbed, bool timed)
@@ -57,7 +58,7 @@ void trial_run(Trial *trial, Testbed *testbed, bool timed)
     }
 }
 
-double trial_error(const Trial *trial)
+double trial_error(const Trial *trial, const Tolerance *tolerance)
 {
-    return trial->scores ? testbed_error(trial->scores) : HUGE_VAL;
+    return trial->scores ? testbed_error(trial->scores, tolerance) : HUGE_VAL;
 }

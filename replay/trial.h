@@ -9,6 +9,9 @@ typedef struct {
     GPtrArray *scores; /* one for each output, or NULL if... */
     GError *failure;   /* ...it did not build, crashed or hung */
     json_t *fields;    /* that all its records share */
+    const View *stray; /* that it changed, and the ieee replay did not; sought under a tolerance */
+    bool is_idle;      /* the mode changes nothing in any launch */
+    bool lacks_carry;  /* it starts from the recording, though earlier launches wrote its inputs */
 } Trial;
 
 Trial trial_begin(const Mode *mode);
@@ -21,7 +24,7 @@ void trial_run(Trial *trial, Testbed *testbed, bool timed);
 /* Times the code that is loaded. The first to be timed is what the others' slowdown is against. */
 bool trial_time(Trial *trial, Testbed *testbed, GError **error);
 
-/* The largest over its outputs, and infinite if it failed. */
-double trial_error(const Trial *trial);
+/* The largest score_error over its outputs, and infinite if it failed. */
+double trial_error(const Trial *trial, const Tolerance *tolerance);
 
 #endif

@@ -1,11 +1,14 @@
 #include "replay/views.h"
 
-#include <float.h>
 #include <math.h>
 #include <string.h>
 
 #include "core/text.h"
 #include "replay/recording/names.h"
+
+enum {
+    STRETCH = 1024 /* elements that are passed over together */
+};
 
 static View *view_at(const GArray *views, guint index)
 {
@@ -34,11 +37,22 @@ static ElementType type_of(const Origin *origin)
     if (floating != ELEMENT_UNKNOWN) {
         return floating;
     }
-    /* Code with untyped pointers declares them all as pointers to bytes. */
-    const bool declared = elements[origin->declared].size > 1;
+    /* Code with untyped pointers declares them as pointers to bytes, or to what it copies. */
+    const bool declared = elements[origin->declared].size > 1 && origin->width == ELEMENT_UNKNOWN;
     return element_is_float(origin->declared) || (whole == ELEMENT_UNKNOWN && declared)
                ? origin->declared
                : whole;
+}
+
+static void take_types(View *view, const Origin *origin)
+{
+    view->type = type_of(origin);
+    view->also = most_stored(origin, ELEMENT_F64, ELEMENT_BF16, view->type);
+    if (view->also == ELEMENT_UNKNOWN && element_is_float(view->type)) {
+        view->also = most_stored(origin, ELEMENT_I64, ELEMENT_U8, ELEMENT_UNKNOWN);
+    }
+    view->width = origin->width;
+    view->has_untyped = origin->stores[ELEMENT_UNKNOWN] > 0;
 }
 
 static bool is_taken(const GArray *views, const char *name)
@@ -59,11 +73,8 @@ static void add_view(GArray *views, const char *name, const Origin *origin, View
         view.name = g_strdup_printf("%s.%u", taken, views->len);
     }
     if (origin) {
-        view.type = type_of(origin);
-        view.also = most_stored(origin, ELEMENT_F64, ELEMENT_BF16, view.type);
-        if (view.also == ELEMENT_UNKNOWN && element_is_float(view.type)) {
-            view.also = most_stored(origin, ELEMENT_I64, ELEMENT_U8, ELEMENT_UNKNOWN);
-        }
+        take_types(&view, origin);
+        view.loaded = origin->loaded;
         for (ElementType type = ELEMENT_UNKNOWN; type < ELEMENT_COUNT; type++) {
             view.stored |= origin->stores[type] > 0;
         }
@@ -131,8 +142,13 @@ static void measure_view(View *view, const GArray *views, const Capture *capture
 /* If it changes at all, that is through a pointer that was not traced, or a neighbour's. */
 static void guess_type(View *view, const GArray *views, const Usage *usage)
 {
+    const Origin *untraced = &g_array_index(usage->origins, Origin, 0);
+    view->loaded |= untraced->loaded;
+    if (view->stored) {
+        return;
+    }
     if (view->type == ELEMENT_UNKNOWN) {
-        view->type = type_of(&g_array_index(usage->origins, Origin, 0));
+        take_types(view, untraced);
     }
     for (guint i = 0; i < views->len && view->type == ELEMENT_UNKNOWN; i++) {
         const View *other = view_at(views, i);
@@ -142,24 +158,54 @@ static void guess_type(View *view, const GArray *views, const Usage *usage)
     }
 }
 
-/* A small integer, read as a float, is subnormal or a NaN. */
-static bool holds_integers(const View *view, const Capture *capture)
+/* Of the words that the recorded launch changed to something other than zero. */
+typedef struct {
+    size_t small_integers;
+    size_t others;
+} Census;
+
+/* An integer counts as small if, read as a float, it would be subnormal or a NaN. */
+static Census take_census(const View *view, const Capture *capture, ElementType width)
 {
     const Allocation *allocation =
         &g_array_index(capture->allocations, Allocation, view->allocation);
     const char *before = view_bytes(view, allocation->before);
     const char *after = view_bytes(view, allocation->after);
-    const size_t size = elements[view->type].size;
-    const double least = view->type == ELEMENT_F64 ? DBL_MIN : (double)FLT_MIN;
+    const size_t size = elements[width].size;
+    const double limit = size == 8 ? 0x1p52 : size == 4 ? 0x1p23 : 0x1p8;
+    Census census = {0};
     for (size_t at = 0; at + size <= view->size; at += size) {
-        if (memcmp(before + at, after + at, size) != 0) {
-            const double value = element_value(view->type, after + at);
-            if (value != 0 && !(fabs(value) >= least)) {
-                return true;
-            }
-        }
+        const double value =
+            memcmp(before + at, after + at, size) != 0 ? element_value(width, after + at) : 0;
+        census.small_integers += value != 0 && fabs(value) < limit;
+        census.others += fabs(value) >= limit;
     }
-    return false;
+    return census;
+}
+
+/* Where the code stores untyped bits, the recorded values can show that they are integers. */
+static void consult_values(View *view, const Capture *capture)
+{
+    if (view->width == ELEMENT_UNKNOWN || view->type >= ELEMENT_I64) {
+        return;
+    }
+    const Census census = take_census(view, capture, view->width);
+    if (census.others == 0 && (census.small_integers > 0 || view->type == ELEMENT_UNKNOWN)) {
+        view->type = view->width;
+        view->also = ELEMENT_UNKNOWN;
+    } else if (census.small_integers > 0 && view->has_untyped && view->type && !view->also) {
+        view->also = view->width;
+    }
+}
+
+/* Of several pointers to one place, one view stands for all. */
+static void inherit_loads(View *view, const GArray *views)
+{
+    for (guint i = 0; i < views->len; i++) {
+        const View *other = view_at(views, i);
+        view->loaded |=
+            other->loaded && other->allocation == view->allocation && other->offset == view->offset;
+    }
 }
 
 static void clear_view(void *data)
@@ -181,9 +227,8 @@ GArray *views_find(const Capture *capture, const Usage *usage)
         View *view = view_at(views, i);
         measure_view(view, views, capture);
         guess_type(view, views, usage);
-        if (view->also >= ELEMENT_I64 && !holds_integers(view, capture)) {
-            view->also = ELEMENT_UNKNOWN;
-        }
+        inherit_loads(view, views);
+        consult_values(view, capture);
     }
     return views;
 }
@@ -270,4 +315,21 @@ bool views_set_fields(GArray *views, const char *name, const Fields *fields)
         }
     }
     return found;
+}
+
+size_t view_next_difference(const View *view, const char *first, const char *second, size_t at)
+{
+    const size_t size = elements[view->type].size;
+    const size_t stretch = STRETCH * view_step(view);
+    while (at + size <= view->size) {
+        if (at % stretch == 0 &&
+            memcmp(first + at, second + at, MIN(stretch, view->size - at)) == 0) {
+            at += stretch;
+        } else if (memcmp(first + at, second + at, size) == 0) {
+            at += view_step(view);
+        } else {
+            return at;
+        }
+    }
+    return view->size;
 }

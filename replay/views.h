@@ -16,8 +16,11 @@ typedef struct {
     size_t size;   /* in bytes; 0 if another view starts at the same place and stands for both */
     size_t stride; /* from one struct to the next, if it is a field of theirs; else 0 */
     ElementType type;
-    ElementType also; /* another type that the code stores here, or ELEMENT_UNKNOWN */
-    bool stored;      /* the code is seen to store through it */
+    ElementType also;  /* another type that the code stores here, or ELEMENT_UNKNOWN */
+    ElementType width; /* the integer as wide as the untyped bits that the code stores here */
+    bool has_untyped;  /* some of those have no type that the code shows */
+    bool stored;       /* the code is seen to store through it... */
+    bool loaded;       /* ...and to read through it */
 } View;
 
 enum {
@@ -38,6 +41,16 @@ bool views_set_type(GArray *views, const char *name, ElementType type);
 
 /* The same for an array of structs, which becomes a view for each field: NAME.0, NAME.1... */
 bool views_set_fields(GArray *views, const char *name, const Fields *fields);
+
+/* The bytes from one element to the next. */
+static inline size_t view_step(const View *view)
+{
+    return MAX(view->stride, elements[view->type].size);
+}
+
+/* The first element from byte `at` on in which two copies of a view differ; else the view's size.
+ */
+size_t view_next_difference(const View *view, const char *first, const char *second, size_t at);
 
 static inline const char *view_bytes(const View *view, GBytes *allocation)
 {

@@ -234,7 +234,7 @@ bool worker_run(Worker *worker, int timeout_seconds, double *seconds, GError **e
     return true;
 }
 
-const char *worker_read(Worker *worker, guint allocation, GError **error)
+char *worker_read(Worker *worker, guint allocation, GError **error)
 {
     return give_order(worker, (Order){ORDER_READ, .number = allocation}, PATIENT_SECONDS, error)
                ? memory_of(worker, allocation)

@@ -30,6 +30,6 @@ uint32_t *worker_control(Worker *worker);
 bool worker_run(Worker *worker, int timeout_seconds, double *seconds, GError **error);
 
 /* An allocation as the last run left it. The bytes stay until it is read again. */
-const char *worker_read(Worker *worker, guint allocation, GError **error);
+char *worker_read(Worker *worker, guint allocation, GError **error);
 
 #endif

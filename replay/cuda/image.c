@@ -115,18 +115,27 @@ static int compare_paths(const void *first, const void *second)
     return strcmp(*(char *const *)first, *(char *const *)second);
 }
 
+/* Triton's cache has a folder for each kernel, so those just below are listed too. */
+static void list_ptx_files(GPtrArray *paths, const char *path, bool descends)
+{
+    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    for (const char *name; folder && (name = g_dir_read_name(folder));) {
+        g_autofree char *entry = g_build_filename(path, name, NULL);
+        if (g_str_has_suffix(name, ".ptx")) {
+            g_ptr_array_add(paths, g_steal_pointer(&entry));
+        } else if (descends) {
+            list_ptx_files(paths, entry, false);
+        }
+    }
+}
+
 bool image_add_ptx_files(GPtrArray *texts, const char *path, GError **error)
 {
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
-    if (!folder) {
+    if (!g_file_test(path, G_FILE_TEST_IS_DIR)) {
         g_ptr_array_add(paths, g_strdup(path));
     }
-    for (const char *name; folder && (name = g_dir_read_name(folder));) {
-        if (g_str_has_suffix(name, ".ptx")) {
-            g_ptr_array_add(paths, g_build_filename(path, name, NULL));
-        }
-    }
+    list_ptx_files(paths, path, true);
     g_ptr_array_sort(paths, compare_paths);
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     for (guint i = 0; i < paths->len; i++) {

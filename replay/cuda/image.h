@@ -17,7 +17,7 @@ bool image_is_text(GBytes *image);
 /* Adds an image's PTX, for each architecture that it has. `cuobjdump` is its path, or "". */
 bool image_add_ptx(GPtrArray *texts, GBytes *image, const char *cuobjdump, GError **error);
 
-/* Adds a file's text, or that of each .ptx file in a folder. */
+/* Adds a file's text, or that of each .ptx file in a folder and in those just below it. */
 bool image_add_ptx_files(GPtrArray *texts, const char *path, GError **error);
 
 /* The newest with that kernel that a device such as 90 can run, borrowed; or NULL. */

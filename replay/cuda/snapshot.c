@@ -66,7 +66,8 @@ static bool take_code(Capture *capture, Module *module, int architecture, GError
             error, FAULT_RUN,
             "the program has no PTX for it that this GPU can run. Build with nvcc -gencode "
             "arch=compute_%d,code=compute_%d as well; for CuPy set CUPY_COMPILE_WITH_PTX=1; "
-            "or give the PTX with --ptx (Numba's is kernel.inspect_lto_ptx())",
+            "or give the PTX with --ptx (Triton's is in its cache folder, and Numba's is "
+            "kernel.inspect_lto_ptx())",
             architecture, architecture);
     }
     capture->code = g_bytes_ref(code);

@@ -6,7 +6,6 @@
 #include "core/files.h"
 
 #define REMEDY "make opencl"
-#define SOURCE "kernel.cl"
 
 /*
  * Options come from a file that anyone may have written, and others of clang's load code or write
@@ -62,7 +61,7 @@ static bool compile(const Capture *capture, const char *clang, const char *folde
     static const char fixed[] =
         "-target spir64 -O2 -cl-std=CL2.0 -fno-vectorize -fno-slp-vectorize -cl-kernel-arg-info "
         "-gline-tables-only -fdebug-compilation-dir=/none -fdebug-prefix-map=/none= "
-        "-emit-llvm -c " SOURCE " -o kernel.bc";
+        "-emit-llvm -c " OPENCL_SOURCE_NAME " -o kernel.bc";
     g_auto(GStrv) words = g_strsplit(fixed, " ", -1);
     g_autoptr(GPtrArray) command = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(command, g_strdup(clang));
@@ -113,7 +112,7 @@ GBytes *opencl_spirv(const Capture *capture, GError **error)
     size_t size = 0;
     const char *source = g_bytes_get_data(capture->code, &size);
     g_autoptr(GError) cause = NULL;
-    const bool compiled = files_write(folder, SOURCE, source, size, &cause) &&
+    const bool compiled = files_write(folder, OPENCL_SOURCE_NAME, source, size, &cause) &&
                           compile(capture, clang, folder, &cause);
     g_autoptr(GBytes) code = compiled ? translate(translator, folder, &cause) : NULL;
     /* On a full disk clang has an "error" as for a bad source, and llvm-spirv has none. */

@@ -4,6 +4,9 @@
 
 #include "replay/recording/capture.h"
 
+/* What source lines are said to be in, unless they come from a header. */
+#define OPENCL_SOURCE_NAME "kernel.cl"
+
 /* Its own, or its OpenCL C optimised by clang and translated, with source lines and names. */
 GBytes *opencl_spirv(const Capture *capture, GError **error);
 

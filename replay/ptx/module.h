@@ -2,7 +2,7 @@
 #ifndef REPLAY_PTX_MODULE_H
 #define REPLAY_PTX_MODULE_H
 
-#include "core/fault.h"
+#include "replay/element.h"
 
 enum {
     PTX_LIMIT_MEBIBYTES = 512
@@ -70,6 +70,22 @@ bool ptx_has(const char *text, const char *word);
 
 /* Whether an opcode's first word is one of some, which have spaces between. */
 bool ptx_is(const char *opcode, const char *names);
+
+/*
+ * The first and the last type that an opcode or a declaration names. Bits are given as the signed
+ * integer of their width, and a pair such as f16x2 as one of its halves.
+ */
+ElementType ptx_result_type(const char *text);
+ElementType ptx_operand_type(const char *opcode);
+
+/* Whether it converts to a format of a byte or less, such as e4m3. */
+bool ptx_result_is_minifloat(const char *opcode);
+
+/* Whether it converts a float to a whole number, in an integer or in a float. */
+bool ptx_rounds_to_integer(const char *opcode);
+
+/* Whether it runs on the tensor cores. */
+bool ptx_is_matrix_product(const char *opcode);
 
 bool ptx_names_function(const PtxModule *module, const char *text);
 

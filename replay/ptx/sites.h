@@ -5,9 +5,12 @@
 #include "replay/ptx/module.h"
 #include "replay/rewrite/graph.h"
 
+/* The input of an atomic's site that stands for what the cell holds so far. */
+#define PTX_RUNNING_SUM "%fpmap_sum"
+
 typedef struct {
     Graph graph;
-    GPtrArray *handles;  /* the module's text for each: an input's operand, or a call's opcode */
+    GPtrArray *handles;  /* the text of each: an input's operand, or a call's opcode */
     GHashTable *site_of; /* a Statement's Site */
 } PtxSites;
 

@@ -1,5 +1,6 @@
 #include "replay/ptx/translate.h"
 
+#include "replay/ptx/atomic.h"
 #include "replay/rewrite/control.h"
 
 #define PUT(...) g_string_append_printf(translation->text, __VA_ARGS__)
@@ -46,7 +47,9 @@ static bool *find_needed(const Graph *graph)
     bool *needed = g_new0(bool, graph->steps->len);
     for (guint i = 0; i < graph->sites->len; i++) {
         const Site *site = graph->sites->pdata[i];
-        needed[site->results->len > 0 ? g_array_index(site->results, StepId, 0) : 0] = true;
+        for (guint lane = 0; lane < site->results->len; lane++) {
+            needed[g_array_index(site->results, StepId, lane)] = true;
+        }
     }
     for (StepId id = graph->steps->len - 1; id > 0; id--) {
         const Step *step = steps_at(graph->steps, id);
@@ -187,7 +190,7 @@ static void put_step(Translation *translation, StepId id)
     }
 }
 
-static void put_range(Translation *translation, StepRange range)
+void translate_steps(Translation *translation, StepRange range)
 {
     for (StepId id = range.first; id < range.end; id++) {
         if (translation->needed[id]) {
@@ -201,28 +204,91 @@ void translate_start(Translation *translation)
     PUT("\t.reg .u64 %%fpmap_block, %%fpmap_slot%d;\n\t.reg .f32 %%fpmap_slot%d;\n", SLOT_RANDOM,
         SLOT_PEAK);
     PUT("\tld.const.u64 %%fpmap_block, [" CONTROL_VARIABLE "];\n");
-    put_range(translation, translation->sites->graph.start);
+    translate_steps(translation, translation->sites->graph.start);
 }
 
 void translate_end(Translation *translation)
 {
     PUT("\t{\n");
-    put_range(translation, translation->sites->graph.end);
+    translate_steps(translation, translation->sites->graph.end);
     PUT("\t}\n");
+}
+
+static void put_result(Translation *translation, const char *target, const Site *site, guint lane)
+{
+    const StepId result = g_array_index(site->results, StepId, lane);
+    PUT("\tmov.%s %s, %%fpmap%u;\n",
+        types[steps_at(translation->sites->graph.steps, result)->type].bits, target, result);
+}
+
+/* One operand, which may be a vector, made of the site's results from `lane` on. */
+static guint put_rounded_operand(Translation *translation, const char *operand, const Site *site,
+                                 guint lane)
+{
+    const guint end = *operand == '{' ? site->results->len : lane + 1;
+    PUT("%s", *operand == '{' ? "{" : "");
+    for (; lane < end; lane++) {
+        PUT("%%fpmap%u%s", g_array_index(site->results, StepId, lane), lane + 1 < end ? ", " : "");
+    }
+    PUT("%s", *operand == '{' ? "}" : "");
+    return end;
+}
+
+/* The instruction without its guard, and with any operands that the site rounds. */
+static void put_instruction(Translation *translation, const Statement *statement, const Site *site)
+{
+    PUT("\t%s", statement->opcode);
+    for (guint i = 0, lane = 0; statement->operands[i]; i++) {
+        PUT("%s", i == 0 ? " " : ", ");
+        if (site->role == ROLE_OPERANDS && i >= site->first_operand && lane < site->results->len) {
+            lane = put_rounded_operand(translation, statement->operands[i], site, lane);
+        } else {
+            PUT("%s", statement->operands[i]);
+        }
+    }
+    PUT(";\n");
+}
+
+/* Each lane rounds an input, whose handle is the register that the instruction wrote. */
+static void put_results_rounded(Translation *translation, const Statement *statement,
+                                const Site *site)
+{
+    put_instruction(translation, statement, site);
+    translate_steps(translation, site->steps);
+    for (guint lane = 0; lane < site->lanes->len; lane++) {
+        const GraphNode *input = ((const GraphNode *)site->lanes->pdata[lane])->operands[0];
+        put_result(translation, translation->sites->handles->pdata[input->immediate], site, lane);
+    }
+}
+
+static void put_site(Translation *translation, const Statement *statement, const Site *site)
+{
+    switch (site->role) {
+    case ROLE_REPLACES:
+        translate_steps(translation, site->steps);
+        put_result(translation, statement->operands[0], site, 0);
+        break;
+    case ROLE_OPERANDS:
+        translate_steps(translation, site->steps);
+        put_instruction(translation, statement, site);
+        break;
+    case ROLE_RESULTS:
+        put_results_rounded(translation, statement, site);
+        break;
+    case ROLE_ATOMIC:
+        atomic_translate(translation, statement, site);
+        break;
+    }
 }
 
 void translate_site(Translation *translation, const Statement *statement, const Site *site)
 {
-    const StepId result = g_array_index(site->results, StepId, 0);
     const char *guard = statement->guard;
     if (guard) {
         PUT("\t@%s%s bra $fpmap_skip%u;\n", *guard == '!' ? "" : "!", guard + (*guard == '!'),
             site->steps.first);
     }
-    put_range(translation, site->steps);
-    PUT("\tmov.%s %s, %%fpmap%u;\n",
-        types[steps_at(translation->sites->graph.steps, result)->type].arithmetic,
-        statement->operands[0], result);
+    put_site(translation, statement, site);
     if (guard) {
         PUT("$fpmap_skip%u:\n", site->steps.first);
     }

@@ -20,6 +20,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Translation, translation_clear)
 void translate_start(Translation *translation);
 void translate_end(Translation *translation);
 
+void translate_steps(Translation *translation, StepRange range);
+
 /* What takes the place of an instruction. */
 void translate_site(Translation *translation, const Statement *statement, const Site *site);
 

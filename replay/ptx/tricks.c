@@ -77,22 +77,42 @@ static bool is_shifter(GHashTable *definitions, const char *operand, double unit
            g_ascii_strtoull(word, NULL, 0) == HIGH_WORD_OF_SHIFTER;
 }
 
-bool tricks_include(GHashTable *definitions, const Statement *statement, StepKind kind,
-                    StepType type)
+Trick tricks_include(GHashTable *definitions, const Statement *statement)
 {
-    const bool adds = kind == STEP_ADD || kind == STEP_SUBTRACT;
+    const char *opcode = statement->opcode;
+    const ElementType element = ptx_operand_type(opcode);
+    const StepType type = element == ELEMENT_F32 ? STEP_F32 : STEP_F64;
+    const bool fuses = ptx_is(opcode, "fma mad");
+    if ((element != ELEMENT_F32 && element != ELEMENT_F64) ||
+        !ptx_is(opcode, "add sub mul fma mad")) {
+        return TRICK_NONE;
+    }
+    Trick trick = TRICK_NONE;
     for (int i = 1; statement->operands[i]; i++) {
         const char *operand = statement->operands[i];
         uint64_t bits = 0;
         const bool known = tricks_constant(definitions, operand, type, &bits);
         const double size = known ? fabs(steps_decode(type, bits)) : 0;
-        const bool scales = kind == STEP_MULTIPLY || (kind == STEP_FUSE && i < 3 && known);
-        const bool shifts = adds || (kind == STEP_FUSE && i == 3);
-        if (!isfinite(size) || (scales && is_scale(definitions, operand, size)) ||
-            (shifts &&
-             is_shifter(definitions, operand, ldexp(size, type == STEP_F32 ? -23 : -52)))) {
-            return true;
+        const bool scales = ptx_is(opcode, "mul") || (fuses && i < 3 && known);
+        const bool shifts = ptx_is(opcode, "add sub") || (fuses && i == 3);
+        if (!isfinite(size) || (shifts && is_shifter(definitions, operand,
+                                                     ldexp(size, type == STEP_F32 ? -23 : -52)))) {
+            return TRICK_SHIFT;
         }
+        trick = scales && is_scale(definitions, operand, size) ? TRICK_SCALE : trick;
     }
-    return false;
+    return trick;
+}
+
+bool tricks_is_directed(const char *opcode)
+{
+    return ptx_has(opcode, "rz") || ptx_has(opcode, "rm") || ptx_has(opcode, "rp");
+}
+
+const Statement *tricks_maker(GHashTable *definitions, const char *operand)
+{
+    const Statement *maker = g_hash_table_lookup(definitions, source_of(definitions, operand));
+    return maker && ptx_is(maker->opcode, "abs neg") && maker->operands[1]
+               ? g_hash_table_lookup(definitions, source_of(definitions, maker->operands[1]))
+               : maker;
 }

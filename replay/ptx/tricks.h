@@ -14,8 +14,18 @@ GHashTable *tricks_find_definitions(const GArray *statements);
 /* Whether an operand is a literal, or a register that never holds anything else. */
 bool tricks_constant(GHashTable *definitions, const char *operand, StepType type, uint64_t *bits);
 
-/* Whether an operation adds about 1.5 * 2^23 to round, or scales by a power of two that is far. */
-bool tricks_include(GHashTable *definitions, const Statement *statement, StepKind kind,
-                    StepType type);
+typedef enum {
+    TRICK_NONE,
+    TRICK_SCALE, /* a product with a power of two that is far from 1 */
+    TRICK_SHIFT, /* a sum with about 1.5 * 2^23, which rounds to an integer; or with an infinity */
+} Trick;
+
+Trick tricks_include(GHashTable *definitions, const Statement *statement);
+
+/* The one instruction that computed an operand, but for moves and a change of sign; or NULL. */
+const Statement *tricks_maker(GHashTable *definitions, const char *operand);
+
+/* Whether an opcode rounds up, down or toward zero. */
+bool tricks_is_directed(const char *opcode);
 
 #endif

@@ -1,10 +1,10 @@
 /*
  * PTX has no types for memory. So this follows each pointer from a parameter to the stores through
- * it, and takes a stored value's type from the instruction that made it.
+ * it, and takes a stored value's type from what flow.h says that its register holds.
  */
 #include <string.h>
 
-#include "replay/ptx/module.h"
+#include "replay/ptx/flow.h"
 #include "replay/ptx/ptx.h"
 
 enum {
@@ -23,12 +23,13 @@ typedef struct {
     Points points;
     guint index;  /* of the origin or the parameter */
     bool certain; /* that it is a pointer, and not just an integer as wide as one */
-    ElementType type;
 } Known;
 
 typedef struct {
     const PtxModule *module;
     Usage *usage;
+    const Flow *flow;
+    const Item *function;
     GHashTable *known;
     bool counting; /* this is the last pass */
 } Trace;
@@ -55,21 +56,6 @@ static Known known_of(const Trace *trace, const char *operand)
     return name ? *entry_of(trace, name) : (Known){0};
 }
 
-/* The first type that an opcode or a declaration names. Bits count as an integer. */
-static ElementType type_in(const char *text)
-{
-    ElementType type = ELEMENT_UNKNOWN;
-    for (char *word; !type && (word = ptx_next_word(&text)); g_free(word)) {
-        word[strcspn(word, "x")] = '\0';
-        if (strchr("bsu", word[0]) && word[0] && g_ascii_isdigit(word[1])) {
-            type = element_of_integer((unsigned)g_ascii_strtoull(word + 1, NULL, 10));
-        } else if (ptx_is(word, "f64 f32 f16 bf16")) {
-            element_find(word, &type, NULL);
-        }
-    }
-    return type;
-}
-
 static void read_parameters(const Trace *trace)
 {
     const char *head = trace->module->kernel->head;
@@ -84,34 +70,76 @@ static void read_parameters(const Trace *trace)
         g_auto(GStrv) words = g_strsplit_set(g_strstrip(*declaration), " \t\r\n", -1);
         const char *name = words[0] ? words[g_strv_length(words) - 1] : "";
         const UsedParameter parameter = {g_strdup(strstr(name, "_param_") ? "" : name),
-                                         count * elements[type_in(*declaration)].size};
+                                         count * elements[ptx_result_type(*declaration)].size};
         *entry_of(trace, name) =
             (Known){POINTS_AT_PARAMETER, .index = trace->usage->parameters->len};
         g_array_append_val(trace->usage->parameters, parameter);
     }
 }
 
-static Origin *origin_at(const Trace *trace, Known address)
+/* NULL unless the access may be to global memory, and this is the last pass. */
+static Origin *origin_at(const Trace *trace, const char *opcode, const char *where)
 {
+    const Known address = known_of(trace, where);
+    if (!trace->counting || address.points > POINTS_AT_ORIGIN || ptx_has(opcode, "local") ||
+        ptx_has(opcode, "shared") || ptx_has(opcode, "param") || ptx_has(opcode, "const")) {
+        return NULL;
+    }
     return &g_array_index(trace->usage->origins, Origin,
                           address.points == POINTS_AT_ORIGIN ? address.index : 0);
 }
 
-/* What is only copied, or is a constant, says little: a float's zero is stored as an integer. */
-static void note_access(const Trace *trace, const char *opcode, const char *where, const char *what)
+static void note_load(const Trace *trace, const char *opcode, const char *where, const char *what)
 {
-    const Known address = known_of(trace, where);
-    const ElementType nominal = type_in(opcode);
-    const ElementType made = what ? known_of(trace, what).type : ELEMENT_UNKNOWN;
-    if (!trace->counting || address.points > POINTS_AT_ORIGIN || ptx_has(opcode, "local") ||
-        ptx_has(opcode, "shared") || ptx_has(opcode, "param") || ptx_has(opcode, "const")) {
+    Origin *origin = origin_at(trace, opcode, where);
+    const FlowSet holds = flow_holds(trace->flow, trace->function, what);
+    for (ElementType type = ELEMENT_F64; origin && type <= ELEMENT_BF16; type++) {
+        origin->declared = holds == FLOW_TYPE(type) ? type : origin->declared;
+    }
+    if (origin) {
+        origin->loaded = true;
+    }
+}
+
+/* Counts the floats that fit in a store. A double may be stored as two words, if nothing else fits.
+ */
+static bool count_floats(Origin *origin, FlowSet holds, size_t size, bool several)
+{
+    bool counted = false;
+    for (ElementType type = ELEMENT_BF16; type >= ELEMENT_F64; type--) {
+        const bool in_halves = several && !counted && 2 * size == elements[type].size;
+        if (holds & FLOW_TYPE(type) && (elements[type].size <= size || in_halves)) {
+            origin->stores[type]++;
+            counted = true;
+        }
+    }
+    return counted;
+}
+
+/* Even a .u32 may hold a float: a compiler stores constants and copies structs as integers. */
+static void count_bits(Origin *origin, FlowSet holds, ElementType width, bool several)
+{
+    const bool floats = count_floats(origin, holds, elements[width].size, several);
+    const bool integers = holds & FLOW_INTEGER && (floats || !(holds & FLOW_UNKNOWN));
+    origin->stores[width] += integers;
+    origin->stores[ELEMENT_UNKNOWN] += !floats && !integers;
+    origin->width = width;
+}
+
+static void note_store(const Trace *trace, const char *opcode, const char *where, const char *what)
+{
+    Origin *origin = origin_at(trace, opcode, where);
+    const ElementType nominal = ptx_result_type(opcode);
+    const bool counts = ptx_has(opcode, "add") || ptx_has(opcode, "inc") || ptx_has(opcode, "dec");
+    if (!origin) {
         return;
     }
-    Origin *origin = origin_at(trace, address);
-    if (what && (element_is_float(nominal) || made)) {
-        origin->stores[element_is_float(made) && !element_is_float(nominal) ? made : nominal]++;
-    } else if (!element_is_float(origin->declared) && (what || element_is_float(nominal))) {
-        origin->declared = nominal;
+    origin->loaded |= ptx_is(opcode, "atom red");
+    if (element_is_float(nominal) || counts) {
+        origin->stores[nominal]++;
+    } else {
+        count_bits(origin, flow_holds(trace->flow, trace->function, what), nominal,
+                   strchr(what, ',') != NULL);
     }
 }
 
@@ -122,7 +150,8 @@ static void load_parameter(const Trace *trace, const Statement *statement)
     const char *plus = strchr(address, '+');
     size_t offset = plus ? g_ascii_strtoull(plus + 1, NULL, 0) : 0;
     const char *targets = statement->operands[0];
-    if (parameter.points != POINTS_AT_PARAMETER || type_in(statement->opcode) != ELEMENT_I64) {
+    if (parameter.points != POINTS_AT_PARAMETER ||
+        ptx_result_type(statement->opcode) != ELEMENT_I64) {
         return;
     }
     for (char *name; (name = ptx_next_word(&targets)); g_free(name), offset += sizeof(uint64_t)) {
@@ -148,22 +177,6 @@ static void follow_pointer(const Trace *trace, const Statement *statement, Known
     result->certain |= result->points && ptx_is(opcode, "cvta");
 }
 
-static void follow_type(const Trace *trace, const Statement *statement)
-{
-    const char *opcode = statement->opcode;
-    ElementType type = type_in(opcode);
-    if (!element_is_float(type) && ptx_is(opcode, "ld ldu mov selp shfl prmt")) {
-        const bool is_special = strchr(statement->operands[1], '.') && !ptx_is(opcode, "ld ldu");
-        type = is_special ? type : known_of(trace, statement->operands[1]).type;
-        type = ptx_is(opcode, "ld ldu") ? ELEMENT_UNKNOWN : type;
-    }
-    const char *targets = statement->operands[0];
-    for (char *name; type && (name = ptx_next_word(&targets)); g_free(name)) {
-        Known *known = entry_of(trace, name);
-        known->type = element_is_float(known->type) ? known->type : type;
-    }
-}
-
 static void follow(const Trace *trace, const Statement *statement)
 {
     const char *opcode = statement->opcode;
@@ -172,18 +185,22 @@ static void follow(const Trace *trace, const Statement *statement)
         return;
     }
     if (ptx_is(opcode, "st red")) {
-        note_access(trace, opcode, operands[0], operands[1]);
+        note_store(trace, opcode, operands[0], operands[1]);
         return;
     }
     if (ptx_is(opcode, "ld") && ptx_has(opcode, "param")) {
         load_parameter(trace, statement);
-    } else if (ptx_is(opcode, "ld ldu atom")) {
-        note_access(trace, opcode, operands[1], ptx_is(opcode, "atom") ? operands[2] : NULL);
+    } else if (ptx_is(opcode, "ld ldu")) {
+        note_load(trace, opcode, operands[1], operands[0]);
+    } else if (ptx_is(opcode, "cp") && ptx_has(opcode, "global")) {
+        note_load(trace, "ld", operands[1], "");
+    } else if (ptx_is(opcode, "atom") && operands[2]) {
+        const bool swaps = ptx_has(opcode, "cas") && operands[3];
+        note_store(trace, opcode, operands[1], operands[swaps ? 3 : 2]);
     } else if (ptx_is(opcode, "mov cvta add sub and selp mad") &&
-               !element_is_float(type_in(opcode))) {
+               !element_is_float(ptx_result_type(opcode))) {
         follow_pointer(trace, statement, entry_of(trace, operands[0]));
     }
-    follow_type(trace, statement);
 }
 
 static void set_obstacle(Usage *usage, const char *what, const char *name)
@@ -251,11 +268,12 @@ static void check_defined(const Trace *trace, const Item *item)
 bool ptx_usage(GBytes *code, const char *kernel, Usage *usage, GError **error)
 {
     g_autoptr(PtxModule) module = ptx_read(code, kernel, error);
+    g_autoptr(Flow) flow = module ? flow_new(module) : NULL;
     for (guint i = 0; module && i < module->items->len; i++) {
         const Item *item = module->items->pdata[i];
         g_autoptr(GHashTable) known =
             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-        Trace trace = {module, usage, .known = known};
+        Trace trace = {module, usage, flow, item, .known = known};
         if (item == module->kernel) {
             read_parameters(&trace);
             check_indirect_calls(&trace);

@@ -106,6 +106,13 @@ GPtrArray *recording_list(const char *folder, GError **error)
     return list_launches(folder, list, error) ? g_steal_pointer(&list) : NULL;
 }
 
+json_t *recording_manifest(const char *folder)
+{
+    g_autofree char *holder = g_build_filename(folder, is_own_launch(folder) ? ".." : NULL, NULL);
+    g_autoptr(json_t) manifest = format_load(holder, MANIFEST_FILE, "recording", NULL);
+    return manifest && format_check_seal(manifest, NULL) ? g_steal_pointer(&manifest) : NULL;
+}
+
 Capture *recording_read(const char *launch_folder, GError **error)
 {
     return !is_own_launch(launch_folder) && intercept_is_launch(launch_folder)

@@ -2,6 +2,7 @@
 #ifndef REPLAY_RECORDING_RECORDING_H
 #define REPLAY_RECORDING_RECORDING_H
 
+#include "core/record.h"
 #include "replay/recording/capture.h"
 
 /*
@@ -10,7 +11,10 @@
  */
 GPtrArray *recording_list(const char *folder, GError **error);
 
-/* One of those, checked whole: every size, index and checksum holds. */
+/* The recording.json of a recording, or of the one that a launch's folder is in; NULL if none. */
+json_t *recording_manifest(const char *folder);
+
+/* One of those launches, checked whole: every size, index and checksum holds. */
 Capture *recording_read(const char *launch_folder, GError **error);
 
 #endif

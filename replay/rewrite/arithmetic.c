@@ -4,19 +4,27 @@
 #include "replay/rewrite/noise.h"
 #include "replay/rewrite/verbs.h"
 
-static Binary format_of(const Mode *mode, StepType type)
+Binary arithmetic_format(const Mode *mode, Binary own)
 {
-    const Binary own = binary_of(type);
     return mode->exponent_bits == 0 ? own
                                     : (Binary){MIN(mode->exponent_bits, own.exponent_bits),
                                                MIN(mode->fraction_bits, own.fraction_bits)};
 }
 
+bool arithmetic_narrows(const Mode *mode, Binary own)
+{
+    const Binary format = arithmetic_format(mode, own);
+    return format.exponent_bits < own.exponent_bits || format.fraction_bits < own.fraction_bits;
+}
+
+static Binary format_of(const Mode *mode, StepType type)
+{
+    return arithmetic_format(mode, binary_of(type));
+}
+
 static bool narrows(const Mode *mode, StepType type)
 {
-    const Binary format = format_of(mode, type);
-    const Binary own = binary_of(type);
-    return format.exponent_bits < own.exponent_bits || format.fraction_bits < own.fraction_bits;
+    return arithmetic_narrows(mode, binary_of(type));
 }
 
 bool arithmetic_alters(const Mode *mode, StepType type)
@@ -209,6 +217,9 @@ Forms arithmetic_apply(const Arithmetic *arithmetic, const GraphNode *node, Form
     for (int i = 0; i < 3 && operands[i]; i++) {
         ready[i] = prepare(arithmetic, node->operands[i]->type, operands[i], &spares[i]);
         plain[i] = ready[i]->plain;
+    }
+    if (ready[0] && node->kind == STEP_NARROW) {
+        return *ready[0];
     }
     if (ready[0] && (node->kind == STEP_NEGATE || node->kind == STEP_ABSOLUTE)) {
         return change_sign(arithmetic->steps, node->kind, *ready[0]);

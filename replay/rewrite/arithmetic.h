@@ -16,6 +16,10 @@ typedef struct {
     bool flushes; /* the instruction at hand does, whatever the mode */
 } Arithmetic;
 
+/* What the mode makes of a format, which never gains bits, and whether that has fewer. */
+Binary arithmetic_format(const Mode *mode, Binary own);
+bool arithmetic_narrows(const Mode *mode, Binary own);
+
 /* Whether the mode can change any operation on a type. */
 bool arithmetic_alters(const Mode *mode, StepType type);
 

@@ -2,7 +2,7 @@
 #include <fenv.h>
 #include <math.h>
 
-#include "replay/rewrite/steps.h"
+#include "replay/rewrite/rounding.h"
 
 typedef union {
     uint64_t u64;
@@ -19,13 +19,6 @@ double steps_decode(StepType type, uint64_t bits)
 uint64_t steps_encode(StepType type, double value)
 {
     return type == STEP_F64 ? (Word){.f64 = value}.u64 : (Word){.f32 = (float)value}.u32;
-}
-
-static double nearest_half(double value)
-{
-    const int place = MAX(ilogb(value), -14) - 10;
-    const double rounded = isnormal(value) ? ldexp(rint(ldexp(value, -place)), place) : value;
-    return fabs(rounded) > 65504 ? copysign(HUGE_VAL, value) : rounded;
 }
 
 /* A double is wide enough that rounding it again gives the right float, for all but the FMA. */
@@ -58,7 +51,7 @@ static double compute_float(const Step *step, double a, double b, double c)
     case STEP_MAXIMUM:
         return isnan(a) || a < b ? b : a;
     case STEP_HALVE:
-        return nearest_half(a);
+        return binary_round(BINARY_F16, a);
     default:
         return a;
     }

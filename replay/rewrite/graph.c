@@ -39,7 +39,7 @@ Site *graph_add_site(Graph *graph, const Whereabouts *where)
     return site;
 }
 
-void graph_leave(Graph *graph, const Whereabouts *where, const char *reason)
+void graph_leave(Graph *graph, const Whereabouts *where, const char *reason, Binary format)
 {
     g_autofree char *key = g_strconcat(where->instruction, " ", reason, NULL);
     json_t *entry = json_object_get(graph->left, key);
@@ -47,6 +47,8 @@ void graph_leave(Graph *graph, const Whereabouts *where, const char *reason)
         entry = json_object();
         record_set_text(entry, "instruction", where->instruction);
         record_set_text(entry, "reason", reason);
+        record_set_integer(entry, "exponent_bits", format.exponent_bits);
+        record_set_integer(entry, "fraction_bits", format.fraction_bits);
         if (where->file && *where->file) {
             record_set_text(entry, "file", where->file);
             record_set_integer(entry, "line", where->line);

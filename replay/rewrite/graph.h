@@ -9,9 +9,22 @@
 #define REPLAY_REWRITE_GRAPH_H
 
 #include "core/record.h"
-#include "replay/rewrite/steps.h"
+#include "replay/rewrite/rounding.h"
 
 typedef struct GraphNode GraphNode;
+
+/*
+ * What a site's steps do to its instruction. A value is rounded by whatever consumes it, which has
+ * the same effect as holding it in the format all along: moves, selects, minima, maxima and changes
+ * of sign give the same result whether they come before the rounding or after.
+ */
+typedef enum {
+    ROLE_REPLACES, /* they compute its result */
+    ROLE_OPERANDS, /* it stays, and is given rounded operands: a comparison, a conversion, a store
+                    */
+    ROLE_RESULTS,  /* it stays, and its results are rounded: a load whose bits are taken apart */
+    ROLE_ATOMIC,   /* they are the addition in a loop of compare-and-swap */
+} Role;
 
 typedef struct {
     char *instruction; /* such as fma.rn.f32, OpFAdd or exp */
@@ -20,10 +33,13 @@ typedef struct {
     guint line;
     guint place;  /* the line of the PTX, or the word of the SPIR-V */
     bool flushes; /* by its own nature, as .ftz does */
+    Role role;
+    bool inexact;        /* it stays, and has a rounding error of its own */
+    guint first_operand; /* of those that ROLE_OPERANDS rounds, as the reader counts them */
     GPtrArray *lanes;
 
     /*
-     * After rewrite_graph: unless `steps` is empty, they replace the instruction and `results` has
+     * After rewrite_graph: unless `steps` is empty, they play the site's role and `results` has
      * a StepId for each lane. Steps may use those of earlier sites of the block.
      */
     StepRange steps;
@@ -31,7 +47,8 @@ typedef struct {
 } Site;
 
 struct GraphNode {
-    StepKind kind; /* CONSTANT, INPUT, CALL, ADD to ROOT, NEGATE, ABSOLUTE, or CONVERT to F32 */
+    StepKind
+        kind; /* CONSTANT, INPUT, CALL, ADD to ROOT, NEGATE, ABSOLUTE, NARROW, or CONVERT to F32 */
     StepType type;
     GraphNode *operands[3];
     uint64_t immediate;
@@ -68,8 +85,19 @@ typedef struct {
 /* The nodes made from here on are this site's. Add its results to its lanes. */
 Site *graph_add_site(Graph *graph, const Whereabouts *where);
 
-/* Notes an instruction that stays as it is, and why in a few words. */
-void graph_leave(Graph *graph, const Whereabouts *where, const char *reason);
+/*
+ * Notes an instruction that stays as it is, and why in a few words. `format` is the one that it
+ * rounds to, so that a mode which would change that format is known to be emulated only in part.
+ */
+void graph_leave(Graph *graph, const Whereabouts *where, const char *reason, Binary format);
+
+/* The format of an instruction whose result is exact, or is not used as a number. */
+#define BINARY_NONE ((Binary){0, 0})
+
+/* Reasons that have a remedy of their own. */
+#define LEFT_TENSOR_CORES "on the tensor cores"
+#define LEFT_FUNCTION "a function, whose rounding error is not known"
+#define LEFT_OLD_ATOMIC "an atomic, in PTX for a GPU before sm_70"
 
 /* The handles are the reader's own, and come back in steps. An input is read where it is made. */
 GraphNode *graph_input(Graph *graph, StepType type, uint64_t handle);

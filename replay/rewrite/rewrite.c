@@ -120,6 +120,27 @@ static StepType type_of(const Site *site)
     return lane->kind == STEP_CONVERT ? STEP_F64 : lane->type;
 }
 
+static void leave_function(const Rewriter *rewriter, const Site *site)
+{
+    const Whereabouts where = {site->instruction, site->function, site->file, site->line,
+                               site->place};
+    graph_leave(rewriter->graph, &where, LEFT_FUNCTION, binary_of(type_of(site)));
+}
+
+/* A site whose instruction stays has no result for noise or fast math to act on. */
+static bool is_affected(const Treatment *treatment, const Site *site)
+{
+    const Mode *mode = &treatment->mode;
+    if (site->role == ROLE_OPERANDS || site->role == ROLE_RESULTS) {
+        return arithmetic_narrows(mode, binary_of(type_of(site))) ||
+               (site->role == ROLE_OPERANDS && arithmetic_flushes(mode, type_of(site)));
+    }
+    if (site->role == ROLE_ATOMIC && !treatment->watched) {
+        return arithmetic_narrows(mode, binary_of(type_of(site))) || mode->noise != NOISE_NONE;
+    }
+    return treatment->watched || arithmetic_alters(mode, type_of(site));
+}
+
 static void count_site(Rewriter *rewriter, const Site *site)
 {
     const Mode *mode = &rewriter->treatment->mode;
@@ -133,9 +154,7 @@ static void count_site(Rewriter *rewriter, const Site *site)
         taken[liberty] = false;
     }
     if (lane->kind == STEP_CALL && arithmetic_skips_calls(mode, lane->type)) {
-        const Whereabouts where = {site->instruction, site->function, site->file, site->line,
-                                   site->place};
-        graph_leave(rewriter->graph, &where, "a function, whose rounding error is not known");
+        leave_function(rewriter, site);
         rewriter->rewritten += loosened;
     } else if (arithmetic_alters(mode, type_of(site))) {
         rewriter->rewritten += loosened || mode->exponent_bits > 0 || mode->noise != NOISE_NONE;
@@ -147,7 +166,10 @@ static void rewrite_site(Rewriter *rewriter, guint index, guint end_node)
     Steps *steps = rewriter->graph->steps;
     const Treatment *treatment = rewriter->treatment;
     Site *site = rewriter->graph->sites->pdata[index];
-    if (!treatment->watched && !arithmetic_alters(&treatment->mode, type_of(site))) {
+    if (site->inexact && treatment->mode.noise != NOISE_NONE) {
+        leave_function(rewriter, site);
+    }
+    if (!is_affected(treatment, site)) {
         return;
     }
     site->steps.first = steps->len;
@@ -186,6 +208,15 @@ static json_t *describe_sites(const Graph *graph)
     return sites;
 }
 
+/* Whether an instruction that was left would have given other results under the mode. */
+static bool is_unemulated(const Mode *mode, const json_t *entry)
+{
+    const Binary format = {(int)record_number(entry, "exponent_bits"),
+                           (int)record_number(entry, "fraction_bits")};
+    return arithmetic_narrows(mode, format) ||
+           (mode->noise != NOISE_NONE && format.exponent_bits > 0);
+}
+
 static json_t *summarize(const Rewriter *rewriter)
 {
     const Mode *mode = &rewriter->treatment->mode;
@@ -194,6 +225,7 @@ static json_t *summarize(const Rewriter *rewriter)
     const char *key = NULL;
     json_t *entry = NULL;
     json_object_foreach (rewriter->graph->left, key, entry) {
+        record_set_flag(entry, "unemulated", is_unemulated(mode, entry));
         json_array_append(left, entry);
     }
     record_set_integer(summary, "instructions", rewriter->graph->sites->len);

@@ -26,8 +26,10 @@ typedef struct {
 
     /*
      * Fields for the record: the counts `instructions` and `rewritten`; `uninstrumented`, an array
-     * of {instruction, reason, count, and the first one's file and line}; and under any part of
-     * fast math `fast_math`, an object of how many instructions each part was applied to.
+     * of {instruction, reason, count, the first one's file and line, the `exponent_bits` and
+     * `fraction_bits` that it rounds to, and `unemulated` if the mode would change that}; and under
+     * any part of fast math `fast_math`, an object of how many instructions each part was applied
+     * to.
      */
     json_t *summary;
 } Rewritten;

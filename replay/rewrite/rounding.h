@@ -16,6 +16,9 @@ typedef struct {
     int fraction_bits;
 } Binary;
 
+#define BINARY_F16 ((Binary){5, 10})
+#define BINARY_BF16 ((Binary){8, 7})
+
 static inline Binary binary_of(StepType type)
 {
     return type == STEP_F32 ? (Binary){8, 23} : (Binary){11, 52};
@@ -31,6 +34,9 @@ static inline double binary_least_normal(Binary format)
 {
     return ldexp(1, 1 - binary_top_exponent(format));
 }
+
+/* On the host: a number to the nearest of a format, with ties to even. */
+double binary_round(Binary format, double value);
 
 /* With ties to even. */
 StepId rounding_nearest(Steps *steps, Binary format, Unrounded value);

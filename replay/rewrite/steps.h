@@ -65,6 +65,8 @@ typedef enum {
     STEP_SELECT,  /* a ? b : c, of any type but BOOL */
     STEP_CONVERT, /* between the floats (to nearest), between the integers, or U32 to F64 */
     STEP_BITS,    /* between a float and the integer of its size */
+
+    STEP_NARROW, /* only of a graph's node: its operand, as the mode's format would hold it */
 } StepKind;
 
 /* Only quick code, and so only PTX, has a direction but the first or a slot but the first. */

@@ -16,6 +16,8 @@ typedef struct {
     char *variable;              /* of the module, or NULL */
     guint stores[ELEMENT_COUNT]; /* how many instructions store each type, atomics too */
     ElementType declared;        /* what it points to, where the code has types */
+    ElementType width; /* the integer as wide as a store of untyped bits, if there is one */
+    bool loaded;       /* it is read as well, or changed by an atomic */
 } Origin;
 
 typedef struct {

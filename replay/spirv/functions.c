@@ -1,5 +1,7 @@
 #include "replay/spirv/functions.h"
 
+#include "replay/rewrite/graph.h"
+
 #define LANEWISE(text, step, count)                                                                \
     {                                                                                              \
         .name = text, .kind = step, .operands = count                                              \
@@ -30,14 +32,36 @@ static const struct {
     {OP_F_CONVERT, SPECIAL("OpFConvert", FORM_CONVERT, 1)},
     {OP_VECTOR_TIMES_SCALAR, SPECIAL("OpVectorTimesScalar", FORM_SCALE, 2)},
     {OP_DOT, SPECIAL("OpDot", FORM_DOT, 2)},
-    {OP_CONVERT_S_TO_F, LEFT("OpConvertSToF", "a conversion from an integer")},
-    {OP_CONVERT_U_TO_F, LEFT("OpConvertUToF", "a conversion from an integer")},
-    {OP_ATOMIC_F_ADD, LEFT("OpAtomicFAddEXT", "an atomic")},
+    {OP_CONVERT_F_TO_U, SPECIAL("OpConvertFToU", FORM_EXACT, 1)},
+    {OP_CONVERT_F_TO_S, SPECIAL("OpConvertFToS", FORM_EXACT, 1)},
+    {OP_IS_INF, SPECIAL("OpIsInf", FORM_EXACT, 1)},
+    {OP_IS_FINITE, SPECIAL("OpIsFinite", FORM_EXACT, 1)},
+    {OP_IS_NORMAL, SPECIAL("OpIsNormal", FORM_EXACT, 1)},
+    {OP_LESS_OR_GREATER, SPECIAL("OpLessOrGreater", FORM_EXACT, 2)},
+    {OP_ATOMIC_F_ADD, SPECIAL("OpAtomicFAddEXT", FORM_ATOMIC, 1)},
+    {OP_COOPERATIVE_MATRIX_MUL_ADD, LEFT("OpCooperativeMatrixMulAddKHR", LEFT_TENSOR_CORES)},
+    {OP_JOINT_MATRIX_MAD, LEFT("OpJointMatrixMadINTEL", LEFT_TENSOR_CORES)},
     {OP_GROUP_F_ADD, LEFT("OpGroupFAdd", "a reduction over a group")},
     {OP_GROUP_F_MUL, LEFT("OpGroupFMulKHR", "a reduction over a group")},
     {OP_GROUP_NON_UNIFORM_F_ADD, LEFT("OpGroupNonUniformFAdd", "a reduction over a group")},
     {OP_GROUP_NON_UNIFORM_F_MUL, LEFT("OpGroupNonUniformFMul", "a reduction over a group")},
     {OP_ASM_CALL, LEFT("OpAsmCallINTEL", "inline assembly")},
+};
+
+/* In the order of their opcodes, from OpFOrdEqual. */
+static const Arithmetic comparisons[] = {
+    SPECIAL("OpFOrdEqual", FORM_EXACT, 2),
+    SPECIAL("OpFUnordEqual", FORM_EXACT, 2),
+    SPECIAL("OpFOrdNotEqual", FORM_EXACT, 2),
+    SPECIAL("OpFUnordNotEqual", FORM_EXACT, 2),
+    SPECIAL("OpFOrdLessThan", FORM_EXACT, 2),
+    SPECIAL("OpFUnordLessThan", FORM_EXACT, 2),
+    SPECIAL("OpFOrdGreaterThan", FORM_EXACT, 2),
+    SPECIAL("OpFUnordGreaterThan", FORM_EXACT, 2),
+    SPECIAL("OpFOrdLessThanEqual", FORM_EXACT, 2),
+    SPECIAL("OpFUnordLessThanEqual", FORM_EXACT, 2),
+    SPECIAL("OpFOrdGreaterThanEqual", FORM_EXACT, 2),
+    SPECIAL("OpFUnordGreaterThanEqual", FORM_EXACT, 2),
 };
 
 /* By their numbers in OpenCL.std. */
@@ -54,6 +78,7 @@ static const Arithmetic functions[] = {
     [9] = CALL("atanpi", 1, 0),
     [10] = CALL("atan2pi", 2, 0),
     [11] = CALL("cbrt", 1, 0),
+    [12] = SPECIAL("ceil", FORM_EXACT, 1),
     [14] = CALL("cos", 1, 81),
     [15] = CALL("cosh", 1, 0),
     [16] = CALL("cospi", 1, 0),
@@ -64,27 +89,37 @@ static const Arithmetic functions[] = {
     [21] = CALL("exp10", 1, 85),
     [22] = CALL("expm1", 1, 0),
     [24] = CALL("fdim", 2, 0),
+    [25] = SPECIAL("floor", FORM_EXACT, 1),
     [26] = LANEWISE("fma", STEP_FUSE, 3),
     [29] = CALL("fmod", 2, 0),
-    [30] = LEFT("fract", "it has two results"),
+    [30] = SPECIAL("fract", FORM_EXACT, 1),
+    [31] = SPECIAL("frexp", FORM_EXACT, 1),
     [32] = CALL("hypot", 2, 0),
+    [33] = SPECIAL("ilogb", FORM_EXACT, 1),
     [34] = SPECIAL("ldexp", FORM_WITH_INTEGER, 1),
     [35] = CALL("lgamma", 1, 0),
-    [36] = LEFT("lgamma_r", "it has two results"),
+    [36] = SPECIAL("lgamma_r", FORM_WHOLE, 1),
     [37] = CALL("log", 1, 86),
     [38] = CALL("log2", 1, 87),
     [39] = CALL("log10", 1, 88),
     [40] = CALL("log1p", 1, 0),
+    [41] = SPECIAL("logb", FORM_EXACT, 1),
     [42] = LANEWISE("mad", STEP_FUSE, 3),
+    [43] = SPECIAL("maxmag", FORM_EXACT, 2),
+    [44] = SPECIAL("minmag", FORM_EXACT, 2),
+    [45] = SPECIAL("modf", FORM_EXACT, 1),
+    [47] = LEFT("nextafter", "a step of its own type's last place"),
     [48] = CALL("pow", 2, 0),
     [49] = SPECIAL("pown", FORM_WITH_INTEGER, 1),
     [50] = CALL("powr", 2, 89),
     [51] = CALL("remainder", 2, 0),
-    [52] = LEFT("remquo", "it has two results"),
+    [52] = SPECIAL("remquo", FORM_EXACT, 2),
+    [53] = SPECIAL("rint", FORM_EXACT, 1),
     [54] = SPECIAL("rootn", FORM_WITH_INTEGER, 1),
+    [55] = SPECIAL("round", FORM_EXACT, 1),
     [56] = CALL("rsqrt", 1, 91),
     [57] = CALL("sin", 1, 92),
-    [58] = LEFT("sincos", "it has two results"),
+    [58] = SPECIAL("sincos", FORM_WHOLE, 1),
     [59] = CALL("sinh", 1, 0),
     [60] = CALL("sinpi", 1, 0),
     [61] = LANEWISE("sqrt", STEP_ROOT, 1),
@@ -92,6 +127,7 @@ static const Arithmetic functions[] = {
     [63] = CALL("tanh", 1, 0),
     [64] = CALL("tanpi", 1, 0),
     [65] = CALL("tgamma", 1, 0),
+    [66] = SPECIAL("trunc", FORM_EXACT, 1),
     [67] = CALL("half_cos", 1, 0),
     [68] = CALL("half_divide", 2, 0),
     [69] = CALL("half_exp", 1, 0),
@@ -123,20 +159,22 @@ static const Arithmetic functions[] = {
     [96] = CALL("degrees", 1, 0),
     [99] = CALL("mix", 3, 0),
     [100] = CALL("radians", 1, 0),
+    [101] = SPECIAL("step", FORM_EXACT, 2),
     [102] = CALL("smoothstep", 3, 0),
+    [103] = SPECIAL("sign", FORM_EXACT, 1),
     [104] = SPECIAL("cross", FORM_CROSS, 2),
     [105] = SPECIAL("distance", FORM_LENGTH, 2),
     [106] = SPECIAL("length", FORM_LENGTH, 1),
-    [107] = LEFT("normalize", "a function of a whole vector"),
+    [107] = SPECIAL("normalize", FORM_WHOLE, 1),
     [108] = SPECIAL("fast_distance", FORM_LENGTH, 2),
     [109] = SPECIAL("fast_length", FORM_LENGTH, 1),
-    [110] = LEFT("fast_normalize", "a function of a whole vector"),
-    [175] = LEFT("vstore_half", "half precision"),
-    [176] = LEFT("vstore_half_r", "half precision"),
-    [177] = LEFT("vstore_halfn", "half precision"),
-    [178] = LEFT("vstore_halfn_r", "half precision"),
-    [180] = LEFT("vstorea_halfn", "half precision"),
-    [181] = LEFT("vstorea_halfn_r", "half precision"),
+    [110] = SPECIAL("fast_normalize", FORM_WHOLE, 1),
+    [175] = SPECIAL("vstore_half", FORM_EXACT, 1),
+    [176] = SPECIAL("vstore_half_r", FORM_EXACT, 1),
+    [177] = SPECIAL("vstore_halfn", FORM_EXACT, 1),
+    [178] = SPECIAL("vstore_halfn_r", FORM_EXACT, 1),
+    [180] = SPECIAL("vstorea_halfn", FORM_EXACT, 1),
+    [181] = SPECIAL("vstorea_halfn_r", FORM_EXACT, 1),
 };
 
 const Arithmetic *spirv_arithmetic(const SpirvModule *module, const Instruction *instruction)
@@ -145,6 +183,9 @@ const Arithmetic *spirv_arithmetic(const SpirvModule *module, const Instruction 
     if (number >= 0) {
         return number < (int)G_N_ELEMENTS(functions) && functions[number].name ? &functions[number]
                                                                                : NULL;
+    }
+    if ((size_t)instruction->op - OP_F_ORD_EQUAL < G_N_ELEMENTS(comparisons)) {
+        return &comparisons[instruction->op - OP_F_ORD_EQUAL];
     }
     for (size_t i = 0; i < G_N_ELEMENTS(instructions); i++) {
         if (instructions[i].op == instruction->op) {

@@ -13,6 +13,9 @@ typedef enum {
     FORM_DOT,
     FORM_CROSS,
     FORM_LENGTH, /* of one vector, or of the difference of two */
+    FORM_EXACT,  /* it stays, with its operands rounded: it compares them, or takes them apart */
+    FORM_WHOLE,  /* the same, for a function whose results have rounding errors of their own */
+    FORM_ATOMIC, /* an addition in memory */
     FORM_LEFT,   /* it stays as it is, for the `reason` */
 } Form;
 
@@ -25,7 +28,10 @@ typedef struct {
     const char *reason;
 } Arithmetic;
 
-/* NULL for what is exact, or is no floating-point arithmetic. */
+/*
+ * NULL for what is no floating-point arithmetic, and for what gives the same result whether it
+ * comes before a rounding or after: a selection, a minimum, or a conversion from an integer.
+ */
 const Arithmetic *spirv_arithmetic(const SpirvModule *module, const Instruction *instruction);
 
 #endif

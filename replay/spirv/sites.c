@@ -16,7 +16,8 @@ typedef struct {
 typedef struct {
     const SpirvModule *module;
     Graph *graph;
-    GHashTable *known; /* the nodes of this block's values, by handle */
+    GHashTable *known;       /* the nodes of this block's values, by handle */
+    GHashTable *taken_apart; /* the ids of integers that are shifted, masked or ordered */
     LineCursor lines;
     guint flushed_bits; /* the widths whose subnormals the kernel flushes, or-ed together */
     bool directed;      /* it rounds some width otherwise than to nearest, which steps rely on */
@@ -170,6 +171,14 @@ static GraphNode *make_lane(Finder *finder, const Candidate *candidate, guint la
     return graph_operation(finder->graph, kind, a, b, c);
 }
 
+/* Whether the instruction stays, and only its operands are rounded. */
+static bool stays(const Candidate *candidate)
+{
+    const Form form = candidate->arithmetic->form;
+    return form == FORM_EXACT || form == FORM_WHOLE ||
+           (form == FORM_CONVERT && candidate->result.bits == 16);
+}
+
 static bool operands_fit(const SpirvModule *module, const Candidate *candidate)
 {
     const Form form = candidate->arithmetic->form;
@@ -177,14 +186,22 @@ static bool operands_fit(const SpirvModule *module, const Candidate *candidate)
     const Shape scalar = {candidate->operand.bits, 1};
     Shape result = form == FORM_DOT || form == FORM_LENGTH ? scalar : candidate->operand;
     result.bits = form == FORM_CONVERT ? 32 : result.bits;
-    bool fit =
-        same_shape(result, candidate->result) && (form != FORM_CROSS || result.lanes >= 3) &&
-        candidate->instruction->count == candidate->first + count + (form == FORM_WITH_INTEGER);
+    const guint end = candidate->first + count + (form == FORM_WITH_INTEGER);
+    bool fit = stays(candidate) ? candidate->instruction->count >= end
+                                : same_shape(result, candidate->result) &&
+                                      (form != FORM_CROSS || result.lanes >= 3) &&
+                                      candidate->instruction->count == end;
     for (guint i = 1; i < count; i++) {
         fit &= same_shape(shape_of(module, word_at(candidate->instruction, candidate->first + i)),
                           form == FORM_SCALE ? scalar : candidate->operand);
     }
     return fit && is_rewritable(candidate->operand);
+}
+
+/* One that is not known is taken for the widest, which every format would change. */
+static Binary binary_of_width(guint bits)
+{
+    return bits == 16 ? BINARY_F16 : binary_of(bits == 32 ? STEP_F32 : STEP_F64);
 }
 
 /* Why it cannot be a site, or NULL. */
@@ -193,16 +210,21 @@ static const char *reason_to_leave(const Finder *finder, const Candidate *candid
     if (candidate->arithmetic->reason) {
         return candidate->arithmetic->reason;
     }
-    if (candidate->result.bits == 16) {
+    const Shape shape = stays(candidate) ? candidate->operand : candidate->result;
+    if (shape.bits == 16) {
         return "half precision";
     }
-    if (!is_rewritable(candidate->result)) {
+    if (!is_rewritable(shape)) {
         return "a type other than f32 and f64";
+    }
+    if (candidate->arithmetic->form == FORM_ATOMIC && shape.lanes > 1) {
+        return "a packed atomic";
     }
     if (finder->directed) {
         return "a rounding mode for the whole kernel";
     }
-    return spirv_is(finder->module, candidate->instruction->result, MARK_ROUNDING_MODE)
+    return !stays(candidate) &&
+                   spirv_is(finder->module, candidate->instruction->result, MARK_ROUNDING_MODE)
                ? "an explicit rounding mode"
                : NULL;
 }
@@ -220,11 +242,51 @@ static Whereabouts locate(const Finder *finder, const Instruction *instruction, 
                          source.line, (guint)(instruction->words - finder->module->words)};
 }
 
+/* A lane for each of the first operand's, then for each of the second's. */
+static void add_rounded_operands(Finder *finder, const Candidate *candidate, Site *site)
+{
+    site->role = ROLE_OPERANDS;
+    site->first_operand = candidate->first;
+    site->inexact = candidate->arithmetic->form == FORM_WHOLE;
+    for (guint index = 0; index < candidate->arithmetic->operands; index++) {
+        for (guint lane = 0; lane < candidate->operand.lanes; lane++) {
+            GraphNode *value = operand(finder, candidate, index, lane);
+            g_ptr_array_add(site->lanes,
+                            graph_operation(finder->graph, STEP_NARROW, value, NULL, NULL));
+        }
+    }
+}
+
+/* Its steps go into a function of their own, so they share no node with the block. */
+static void add_atomic_sum(Finder *finder, const Candidate *candidate, Site *site)
+{
+    const StepType type = candidate->result.bits == 32 ? STEP_F32 : STEP_F64;
+    GraphNode *sum = graph_input(finder->graph, type, ATOMIC_SUM);
+    GraphNode *term = graph_input(finder->graph, type, ATOMIC_TERM);
+    site->role = ROLE_ATOMIC;
+    g_ptr_array_add(site->lanes, graph_operation(finder->graph, STEP_ADD, sum, term, NULL));
+}
+
+static void add_results(Finder *finder, const Candidate *candidate, Site *site)
+{
+    site->flushes = finder->flushed_bits & candidate->result.bits;
+    for (guint lane = 0; lane < candidate->result.lanes; lane++) {
+        g_ptr_array_add(site->lanes, make_lane(finder, candidate, lane));
+    }
+    for (guint lane = 0; lane < candidate->result.lanes; lane++) {
+        g_hash_table_insert(finder->known, key_of(candidate->instruction->result, lane),
+                            site->lanes->pdata[lane]);
+    }
+}
+
 static bool add_arithmetic(Finder *finder, const Instruction *instruction,
                            const Arithmetic *arithmetic, GError **error)
 {
     const SpirvModule *module = finder->module;
-    const guint first = instruction->op == OP_EXT_INST ? 5 : 3;
+    const guint first = instruction->op == OP_EXT_INST    ? 5
+                        : instruction->op == OP_STORE     ? 2
+                        : arithmetic->form == FORM_ATOMIC ? ATOMIC_VALUE_WORD
+                                                          : 3;
     const Candidate candidate = {instruction, arithmetic, first,
                                  shape_of(module, instruction->result),
                                  shape_of(module, word_at(instruction, first))};
@@ -234,34 +296,69 @@ static bool add_arithmetic(Finder *finder, const Instruction *instruction,
     const Whereabouts where = locate(finder, instruction, arithmetic->name);
     const char *reason = reason_to_leave(finder, &candidate);
     if (reason) {
-        graph_leave(finder->graph, &where, reason);
+        const Shape shape = candidate.result.bits ? candidate.result : candidate.operand;
+        graph_leave(finder->graph, &where, reason, binary_of_width(shape.bits));
         return true;
     }
     if (!operands_fit(module, &candidate)) {
         return spirv_refuse(module, instruction, "has operands that do not fit its result", error);
     }
     Site *site = graph_add_site(finder->graph, &where);
-    site->flushes = finder->flushed_bits & candidate.result.bits;
-    for (guint lane = 0; lane < candidate.result.lanes; lane++) {
-        g_ptr_array_add(site->lanes, make_lane(finder, &candidate, lane));
-    }
-    for (guint lane = 0; lane < candidate.result.lanes; lane++) {
-        g_hash_table_insert(finder->known, key_of(instruction->result, lane),
-                            site->lanes->pdata[lane]);
+    if (stays(&candidate)) {
+        add_rounded_operands(finder, &candidate, site);
+    } else if (arithmetic->form == FORM_ATOMIC) {
+        add_atomic_sum(finder, &candidate, site);
+    } else {
+        add_results(finder, &candidate, site);
     }
     return true;
 }
 
 static void note_import(Finder *finder, const Instruction *call)
 {
-    bool has_floats = shape_of(finder->module, call->result).bits;
+    guint widest = shape_of(finder->module, call->result).bits;
     for (guint i = 4; i < call->count; i++) {
-        has_floats |= shape_of(finder->module, call->words[i]).bits != 0;
+        widest = MAX(widest, shape_of(finder->module, call->words[i]).bits);
     }
-    if (has_floats && !spirv_is(finder->module, word_at(call, 3), MARK_HAS_BODY)) {
+    if (widest > 0 && !spirv_is(finder->module, word_at(call, 3), MARK_HAS_BODY)) {
         const Whereabouts where = locate(finder, call, name_of(finder->module, word_at(call, 3)));
-        graph_leave(finder->graph, &where, "a function that is not in the module");
+        graph_leave(finder->graph, &where, "a function that is not in the module",
+                    binary_of_width(widest));
     }
+}
+
+/* Not where the bits are only moved, or compared with memory in a loop of compare-and-swap. */
+static bool reads_bits(const Finder *finder, const Instruction *instruction)
+{
+    return instruction->op == OP_BITCAST &&
+           is_rewritable(shape_of(finder->module, word_at(instruction, 3))) &&
+           g_hash_table_contains(finder->taken_apart, GUINT_TO_POINTER(instruction->result));
+}
+
+/* To global memory, a float that no arithmetic has just made: a copy, or a choice. */
+static bool stores_unrounded(const SpirvModule *module, const Instruction *instruction)
+{
+    const guint storage = word_at(spirv_type_of(module, word_at(instruction, 1)), 2);
+    const Instruction *value = spirv_operand(module, instruction, 2);
+    return instruction->op == OP_STORE &&
+           (storage == STORAGE_CROSS_WORKGROUP || storage == STORAGE_GENERIC) &&
+           is_rewritable(shape_of(module, value->result)) && !spirv_arithmetic(module, value);
+}
+
+static GHashTable *find_taken_apart(const SpirvModule *module)
+{
+    GHashTable *ids = g_hash_table_new(NULL, NULL);
+    for (const Instruction *at = module->end; at-- > module->first;) {
+        if (at->op == OP_COMPOSITE_EXTRACT &&
+            g_hash_table_contains(ids, GUINT_TO_POINTER(at->result))) {
+            g_hash_table_add(ids, GUINT_TO_POINTER(word_at(at, 3)));
+        } else if (op_is_among(at->op, OP_SHIFT_RIGHT_LOGICAL, OP_BITWISE_AND) ||
+                   op_is_among(at->op, OP_U_GREATER_THAN, OP_S_LESS_THAN_EQUAL)) {
+            g_hash_table_add(ids, GUINT_TO_POINTER(word_at(at, 3)));
+            g_hash_table_add(ids, GUINT_TO_POINTER(word_at(at, 4)));
+        }
+    }
+    return ids;
 }
 
 static bool visit(Finder *finder, const Instruction *instruction, GError **error)
@@ -278,14 +375,20 @@ static bool visit(Finder *finder, const Instruction *instruction, GError **error
                     "unroll or inline less of it",
                     MOST_NODES);
     }
-    const Arithmetic *arithmetic = spirv_arithmetic(finder->module, instruction);
+    static const Arithmetic bits = {"OpBitcast", FORM_EXACT, .operands = 1};
+    static const Arithmetic store = {"OpStore", FORM_EXACT, .operands = 1};
+    const Arithmetic *arithmetic = reads_bits(finder, instruction) ? &bits
+                                   : stores_unrounded(finder->module, instruction)
+                                       ? &store
+                                       : spirv_arithmetic(finder->module, instruction);
     return !arithmetic || add_arithmetic(finder, instruction, arithmetic, error);
 }
 
 bool spirv_find_sites(const SpirvModule *module, Graph *graph, GError **error)
 {
     g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
-    Finder finder = {.module = module, .graph = graph, .known = known};
+    g_autoptr(GHashTable) taken_apart = find_taken_apart(module);
+    Finder finder = {module, graph, known, .taken_apart = taken_apart};
     for (const Instruction *at = module->first; at < module->end; at++) {
         if (at->op == OP_EXECUTION_MODE && word_at(at, 1) == module->kernel->result) {
             const guint mode = word_at(at, 2);

@@ -25,6 +25,16 @@ static inline Handle handle_unpack(uint64_t handle)
     return (Handle){(Id)(handle / MOST_LANES), (guint)(handle % MOST_LANES)};
 }
 
+/* The handles of an atomic addition's inputs, which no value has, since 0 is no id. */
+enum {
+    ATOMIC_SUM,
+    ATOMIC_TERM,
+};
+
+enum {
+    ATOMIC_VALUE_WORD = 6 /* after its pointer, its scope and its memory semantics */
+};
+
 /* A site's `place` is its instruction's first word. */
 bool spirv_find_sites(const SpirvModule *module, Graph *graph, GError **error);
 

@@ -4,6 +4,7 @@
  */
 #include <string.h>
 
+#include "replay/spirv/atomic.h"
 #include "replay/spirv/sites.h"
 #include "replay/spirv/spirv.h"
 #include "replay/spirv/translate.h"
@@ -16,6 +17,7 @@ typedef struct {
     bool has_control;
     uint32_t sub_group;
     GHashTable *replaced; /* from instructions to their sites */
+    GArray *atomics;      /* of AtomicCall, whose functions are still to be written */
     Section section;      /* that the module's own instructions have come to */
 } Splicer;
 
@@ -52,9 +54,9 @@ static bool survives(const Splicer *splicer, Id id)
 {
     const SpirvModule *module = splicer->module;
     const Instruction *definition = spirv_find(module, id);
+    const Site *site = g_hash_table_lookup(splicer->replaced, definition);
     return (!definition->function || spirv_is(module, definition->function, MARK_REACHED)) &&
-           !is_debugging(module, definition) &&
-           !g_hash_table_contains(splicer->replaced, definition);
+           !is_debugging(module, definition) && (!site || site->role == ROLE_OPERANDS);
 }
 
 /*
@@ -214,7 +216,10 @@ static void write_function(Splicer *splicer, const Instruction *function)
     for (const Instruction *at = grows ? write_head(splicer, function) : function;
          at->function == function->result; at++) {
         const Site *site = g_hash_table_lookup(splicer->replaced, at);
-        if (site) {
+        if (site && site->role == ROLE_ATOMIC) {
+            const AtomicCall call = atomic_call(translator, site, at);
+            g_array_append_val(splicer->atomics, call);
+        } else if (site) {
             spirv_translate_site(translator, site, at);
         } else if (grows && at->op == OP_FUNCTION_CALL &&
                    spirv_is(module, word_at(at, 3), MARK_HAS_BODY)) {
@@ -268,6 +273,7 @@ static GBytes *splice(const SpirvModule *module, const Graph *graph, bool has_co
     builder_init(&builder, module);
     g_autofree Id *values = g_new0(Id, graph->steps->len);
     g_autoptr(GHashTable) replaced = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) atomics = g_array_new(FALSE, FALSE, sizeof(AtomicCall));
     Splicer splicer = {
         .module = module,
         .graph = graph,
@@ -279,6 +285,7 @@ static GBytes *splice(const SpirvModule *module, const Graph *graph, bool has_co
         .has_control = has_control,
         .sub_group = sub_group,
         .replaced = replaced,
+        .atomics = atomics,
     };
     find_replaced(&splicer);
     for (const Instruction *at = module->first; at < module->end; at++) {
@@ -287,6 +294,9 @@ static GBytes *splice(const SpirvModule *module, const Graph *graph, bool has_co
         } else if (at->op == OP_FUNCTION && spirv_is(module, at->result, MARK_REACHED)) {
             write_function(&splicer, at);
         }
+    }
+    for (guint i = 0; i < atomics->len; i++) {
+        atomic_write_function(&splicer.translator, &g_array_index(atomics, AtomicCall, i));
     }
     spirv_translate_finish(&splicer.translator);
     write_entry_point(&splicer);

@@ -52,7 +52,7 @@ static Id emit(Translator *translator, Opcode op, StepType type, Words operands)
                          operands);
 }
 
-static Id value_of(Translator *translator, StepId id)
+Id spirv_step_value(Translator *translator, StepId id)
 {
     const Step *step = steps_at(translator->steps, id);
     if (step->kind == STEP_CONSTANT && !translator->values[id]) {
@@ -181,13 +181,15 @@ static Id translate_step(Translator *translator, const Step *step)
 {
     Operands operands = {0};
     for (; operands.count < 3 && step->operands[operands.count]; operands.count++) {
-        operands.ids[operands.count] = value_of(translator, step->operands[operands.count]);
+        operands.ids[operands.count] = spirv_step_value(translator, step->operands[operands.count]);
     }
     switch (step->kind) {
     case STEP_CONSTANT:
         return 0; /* until it is used */
     case STEP_INPUT:
-        return read_lane(translator, handle_unpack(step->immediate));
+        return step->immediate <= ATOMIC_TERM
+                   ? translator->atomic_inputs[step->immediate]
+                   : read_lane(translator, handle_unpack(step->immediate));
     case STEP_CALL:
     case STEP_ROUGH_CALL:
         return call_again(translator, step, operands);
@@ -218,29 +220,52 @@ void spirv_translate(Translator *translator, StepRange range)
 }
 
 /*
- * OpCopyObject and OpCompositeConstruct would be the plain way. But the LLVM translator makes an
- * alloca of each, on the spot, which in a loop eats the stack.
+ * Gives `id` to a scalar or a vector of that type, made of steps' values. OpCopyObject and
+ * OpCompositeConstruct would be the plain way. But the LLVM translator makes an alloca of each, on
+ * the spot, which in a loop eats the stack.
  */
-void spirv_translate_site(Translator *translator, const Site *site, const Instruction *instruction)
+static void assemble(Translator *translator, Id type, Id id, const StepId *lanes, guint count)
 {
     Builder *builder = translator->builder;
-    const StepId *results = &g_array_index(site->results, StepId, 0);
-    spirv_translate(translator, site->steps);
-    if (spirv_find(translator->module, instruction->type)->op != OP_TYPE_VECTOR) {
-        const StepType type = steps_at(translator->steps, results[0])->type;
-        const Id bits = emit(translator, OP_BITCAST, type == STEP_F32 ? STEP_U32 : STEP_U64,
-                             WORDS(value_of(translator, results[0])));
-        builder_add(builder, SECTION_FUNCTIONS, OP_BITCAST,
-                    WORDS(instruction->type, instruction->result, bits));
+    if (spirv_find(translator->module, type)->op != OP_TYPE_VECTOR) {
+        const bool wide = steps_at(translator->steps, lanes[0])->type == STEP_F64;
+        const Id bits = emit(translator, OP_BITCAST, wide ? STEP_U64 : STEP_U32,
+                             WORDS(spirv_step_value(translator, lanes[0])));
+        builder_add(builder, SECTION_FUNCTIONS, OP_BITCAST, WORDS(type, id, bits));
         return;
     }
-    Id vector = builder_declare(builder, OP_CONSTANT_NULL, instruction->type, (Words){0});
-    for (guint lane = 0; lane < site->results->len; lane++) {
-        const Id next = lane + 1 == site->results->len ? instruction->result : builder_id(builder);
-        builder_add(
-            builder, SECTION_FUNCTIONS, OP_COMPOSITE_INSERT,
-            WORDS(instruction->type, next, value_of(translator, results[lane]), vector, lane));
+    Id vector = builder_declare(builder, OP_CONSTANT_NULL, type, (Words){0});
+    for (guint lane = 0; lane < count; lane++) {
+        const Id next = lane + 1 == count ? id : builder_id(builder);
+        builder_add(builder, SECTION_FUNCTIONS, OP_COMPOSITE_INSERT,
+                    WORDS(type, next, spirv_step_value(translator, lanes[lane]), vector, lane));
         vector = next;
+    }
+}
+
+static void write_with_rounded_operands(Translator *translator, const Site *site,
+                                        const Instruction *instruction)
+{
+    g_autofree uint32_t *words = g_memdup2(instruction->words, instruction->count * sizeof *words);
+    const Instruction *type = spirv_type_of(translator->module, words[site->first_operand]);
+    const guint lanes = type->op == OP_TYPE_VECTOR ? word_at(type, 3) : 1;
+    for (guint i = 0; i * lanes < site->results->len; i++) {
+        words[site->first_operand + i] = builder_id(translator->builder);
+        assemble(translator, type->result, words[site->first_operand + i],
+                 &g_array_index(site->results, StepId, (size_t)i * lanes), lanes);
+    }
+    builder_add(translator->builder, SECTION_FUNCTIONS, instruction->op,
+                (Words){words + 1, instruction->count - 1});
+}
+
+void spirv_translate_site(Translator *translator, const Site *site, const Instruction *instruction)
+{
+    spirv_translate(translator, site->steps);
+    if (site->role == ROLE_OPERANDS) {
+        write_with_rounded_operands(translator, site, instruction);
+    } else {
+        assemble(translator, instruction->type, instruction->result,
+                 &g_array_index(site->results, StepId, 0), site->results->len);
     }
 }
 

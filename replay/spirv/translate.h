@@ -19,11 +19,19 @@ typedef struct {
     Id standard;  /* the import of OpenCL.std */
     Id linear_id; /* the built-in variable */
     Id note;      /* the function */
+
+    Id atomic_inputs[2]; /* in an atomic's function: the values of ATOMIC_SUM and ATOMIC_TERM */
 } Translator;
 
 void spirv_translate(Translator *translator, StepRange range);
 
-/* Writes a site's steps in place of its instruction, and gives their results its id. */
+/* The value of a step that has been translated. */
+Id spirv_step_value(Translator *translator, StepId id);
+
+/*
+ * Writes a site's steps in place of its instruction and gives their results its id, or for
+ * ROLE_OPERANDS writes them before it.
+ */
 void spirv_translate_site(Translator *translator, const Site *site, const Instruction *instruction);
 
 /* After the last function: adds any that the steps call. */

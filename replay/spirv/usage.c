@@ -123,18 +123,37 @@ static Origin *origin_of(Survey *survey, Target target)
     return &g_array_index(survey->usage->origins, Origin, index);
 }
 
-static void count_store(Survey *survey, Access access)
+/* Calls `note` for each origin that a pointer may have, and for the first if it may have others. */
+static void note_origins(Survey *survey, Id pointer, Access access,
+                         void (*note)(const Survey *, Access, Origin *))
 {
-    const ElementType type = stored_type(survey, access);
-    const Targets targets = pointers_targets(survey->pointers, access.to);
-    g_array_index(survey->usage->origins, Origin, 0).stores[type] +=
-        targets.count == 0 || targets.has_more;
+    const Targets targets = pointers_targets(survey->pointers, pointer);
+    if (targets.count == 0 || targets.has_more) {
+        note(survey, access, &g_array_index(survey->usage->origins, Origin, 0));
+    }
     for (guint i = 0; i < targets.count; i++) {
         Origin *origin = origin_of(survey, targets.at[i]);
         if (origin) {
-            origin->stores[type]++;
+            note(survey, access, origin);
         }
     }
+}
+
+/* A compiler stores floats that are constants, and copies structs of them, as integers. */
+static void note_store(const Survey *survey, Access access, Origin *origin)
+{
+    const ElementType type = stored_type(survey, access);
+    const Instruction *value = spirv_find(survey->module, access.value);
+    const bool untyped = type >= ELEMENT_I64 && (value->op == OP_LOAD || !value->function) &&
+                         access.value && !access.from;
+    origin->stores[untyped ? ELEMENT_UNKNOWN : type]++;
+    origin->width = untyped ? type : origin->width;
+}
+
+static void note_load(const Survey *survey G_GNUC_UNUSED, Access access G_GNUC_UNUSED,
+                      Origin *origin)
+{
+    origin->loaded = true;
 }
 
 static void note_declared(Survey *survey, Id pointer)
@@ -201,7 +220,10 @@ static void survey_instruction(Survey *survey, const Instruction *at)
     }
     add_variables(survey, access.from, survey->read);
     if (may_be_global(module, access.to)) {
-        count_store(survey, access);
+        note_origins(survey, access.to, access, note_store);
+    }
+    if (may_be_global(module, access.from)) {
+        note_origins(survey, access.from, access, note_load);
     }
     if (at->op == OP_LOAD && may_be_global(module, at->result)) {
         note_declared(survey, at->result);

@@ -1,79 +1,171 @@
-/* What a replay's records mean for its exit status. */
+/* The verdict on a whole replay, in words and as its exit status. */
 #include "report/replay/launches.h"
 #include "report/replay/replay.h"
 
-/* ieee meets any tolerance if it is faithful, so it counts only if nothing else was asked for. */
-static bool counts(const Replayed *launch, const Pass *pass, bool named)
+enum {
+    LAUNCHES_LISTED = 4
+};
+
+/* A mode's verdict over all the launches, and the launch and the record that decide it. */
+typedef struct {
+    Verdict verdict;
+    const Replayed *launch;
+    const json_t *record;
+} Decision;
+
+static bool writes_anything(const Replayed *launch)
 {
-    const bool alone = launch->passes->len == 1u + (launches_fewest(launch) != NULL);
-    return pass_is_ieee(pass) ? alone : !named || !*pass->search;
+    const Pass *ieee = launches_pass(launch, "ieee");
+    return !ieee || *launches_output(ieee->worst) || !json_object_get(ieee->worst, "identical");
 }
 
-/* By a mode, or for NULL by any. One that writes nothing has nothing to fall short in. */
-static bool is_met(const Replayed *launch, const char *mode, bool named)
+/* For NULL, of the formats that the search found. A launch that lacks the mode shows nothing. */
+static Decision decide(const GPtrArray *launches, const char *mode)
 {
-    for (guint i = 0; i < launch->passes->len; i++) {
-        const Pass *pass = launch->passes->pdata[i];
-        if (!*launches_output(pass->worst) || (counts(launch, pass, named) && pass_meets(pass) &&
-                                               (!mode || g_str_equal(mode, pass->mode)))) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool is_met_in_all(const GPtrArray *launches, const char *mode, bool named)
-{
-    bool met = true;
+    Decision decision = {.verdict = VERDICT_NOT_SHOWN};
     for (guint i = 0; i < launches->len; i++) {
-        met &= is_met(launches->pdata[i], mode, named);
-    }
-    return met;
-}
-
-/* The results of a mode that rewrote nothing show nothing about it. */
-static bool was_tried(const Rows *rows, const char *mode)
-{
-    for (guint i = 0; i < rows->rows->len; i++) {
-        const json_t *row = rows->rows->pdata[i];
-        if ((!mode || record_has(row, "variant", mode)) && !record_has(row, "variant", "ieee") &&
-            (record_number(row, "rewritten") != 0 || record_has(row, "status", "failed"))) {
-            return true;
+        const Replayed *launch = launches->pdata[i];
+        const Pass *own = mode ? launches_pass(launch, mode) : launches_fewest(launch);
+        const Pass *pass = own ? own : launches_pass(launch, "ieee");
+        const Verdict verdict = own ? pass_verdict(own) : VERDICT_NOT_SHOWN;
+        if (pass && writes_anything(launch) && (!decision.launch || verdict < decision.verdict)) {
+            decision = (Decision){verdict, launch, pass_deciding(pass)};
         }
     }
-    return false;
+    return decision;
 }
 
-static bool check_tolerance(const Rows *rows, bool named, GError **error)
+/* Those that were asked for. ieee is one only if there is no other. */
+static GPtrArray *list_modes(const GPtrArray *launches)
+{
+    const Replayed *fullest = launches_fullest(launches);
+    GPtrArray *modes = g_ptr_array_new();
+    for (guint i = 0; fullest && i < fullest->passes->len; i++) {
+        const Pass *pass = fullest->passes->pdata[i];
+        if (!pass_is_ieee(pass) && !*pass->search) {
+            g_ptr_array_add(modes, (char *)pass->mode);
+        }
+    }
+    if (modes->len == 0) {
+        g_ptr_array_add(modes, (char *)"ieee");
+    }
+    return modes;
+}
+
+static void tell_coverage(GString *text, const GPtrArray *launches, const json_t *record)
+{
+    const Replayed *first = launches->pdata[0];
+    const Replayed *last = launches->pdata[launches->len - 1];
+    const double made = record_number(record, "program_launches");
+    g_string_append(text, "The verdict covers ");
+    if (launches->len > LAUNCHES_LISTED) {
+        g_string_append_printf(text, "launches from %.0f to %.0f", first->number, last->number);
+    }
+    for (guint i = 0; launches->len <= LAUNCHES_LISTED && i < launches->len; i++) {
+        const Replayed *launch = launches->pdata[i];
+        g_string_append_printf(text, "%slaunch %.0f (%.80s)", i > 0 ? ", " : "", launch->number,
+                               launch->name);
+    }
+    if (made > 0) {
+        g_string_append_printf(text, ": %s of the program's %s launch%s.\n",
+                               text_count(launches->len).text, text_count(made).text,
+                               made > 1 ? "es" : "");
+    } else {
+        g_string_append(text, ", out of a number that is not known.\n");
+    }
+}
+
+/* What follows the mode's name, so that modes with the same answer can share a line. */
+static char *describe(const Decision *decision, const GPtrArray *launches)
+{
+    GString *text = g_string_new(NULL);
+    if (decision->verdict != VERDICT_MET && launches->len > 1) {
+        g_string_append_printf(text, ", in launch %.0f", decision->launch->number);
+    } else if (decision->verdict == VERDICT_MET && record_flag(decision->record, "launch_alone")) {
+        g_string_append(text, ", in this launch alone");
+    } else if (decision->verdict == VERDICT_MET) {
+        g_string_append(text,
+                        launches->len > 1 ? ", in all of those launches" : ", in that launch");
+    }
+    verdict_append_reason(text, decision->record);
+    return g_string_free(text, FALSE);
+}
+
+static void tell_modes(GString *text, const GPtrArray *launches, Verdict verdict)
+{
+    g_autoptr(GPtrArray) modes = list_modes(launches);
+    g_autoptr(json_t) lines = json_object(); /* the modes that have each ending */
+    Tolerance tolerance = {0};
+    for (guint i = 0; i < modes->len; i++) {
+        const Decision decision = decide(launches, modes->pdata[i]);
+        if (decision.launch && decision.verdict == verdict) {
+            g_autofree char *ending = describe(&decision, launches);
+            g_autoptr(GString) names = g_string_new(record_text(lines, ending));
+            text_list_add(names, modes->pdata[i]);
+            record_set_text(lines, ending, names->str);
+            tolerance = tolerance_of(decision.record);
+        }
+    }
+    const char *ending = NULL;
+    json_t *names = NULL;
+    json_object_foreach (lines, ending, names) {
+        g_autofree char *whole =
+            g_strdup_printf("A tolerance of %s is %s %s %s%s", tolerance_text(&tolerance).text,
+                            verdict_name(verdict), verdict == VERDICT_NOT_SHOWN ? "for" : "by",
+                            json_string_value(names), ending);
+        g_autofree char *line = text_one_line(whole);
+        g_string_append_printf(text, "%s\n", line);
+    }
+}
+
+/* Where no mode is met, a format that the search found may still be. */
+static void tell_search(GString *text, const GPtrArray *launches)
+{
+    const Decision decision = decide(launches, NULL);
+    if (decision.verdict == VERDICT_MET && launches->len == 1) {
+        g_string_append_printf(text, "The narrowest format that meets it in that launch is %s.\n",
+                               record_text(decision.record, "variant"));
+    } else if (decision.verdict == VERDICT_MET) {
+        g_string_append(text,
+                        "Each of those launches meets it in the format that its search found.\n");
+    }
+}
+
+void replay_find_verdict(GString *text, const Rows *rows)
 {
     g_autoptr(GPtrArray) launches = launches_of(rows);
-    bool met = !named && was_tried(rows, NULL) && is_met_in_all(launches, NULL, named);
-    const char *idle = NULL;
-    for (guint i = 0; i < rows->variants->len; i++) {
-        const char *mode = rows->variants->pdata[i];
-        if (is_met_in_all(launches, mode, named)) {
-            const bool shown = g_str_equal(mode, "ieee") ? named : was_tried(rows, mode);
-            met |= shown;
-            idle = shown ? idle : mode;
-        }
+    const json_t *record = decide(launches, "ieee").record;
+    if (record_has(record, "verdict", "")) {
+        return;
     }
-    if (!met && idle) {
-        return FAIL(error, FAULT_CHECK,
-                    "%s meets the tolerance only because it rewrote no instruction", idle);
+    tell_coverage(text, launches, record);
+    for (Verdict verdict = VERDICT_NOT_MET; verdict <= VERDICT_MET; verdict++) {
+        tell_modes(text, launches, verdict);
     }
-    return met || FAIL(error, FAULT_CHECK, "%s meets the tolerance",
-                       named ? "no mode of --as" : "nothing that was tried");
+    tell_search(text, launches);
+}
+
+static Verdict overall_verdict(const Rows *rows, bool named)
+{
+    g_autoptr(GPtrArray) launches = launches_of(rows);
+    g_autoptr(GPtrArray) modes = list_modes(launches);
+    Verdict best =
+        !named && decide(launches, NULL).verdict == VERDICT_MET ? VERDICT_MET : VERDICT_NOT_MET;
+    for (guint i = 0; i < modes->len; i++) {
+        best = verdict_of_either(best, decide(launches, modes->pdata[i]).verdict);
+    }
+    return best;
 }
 
 bool replay_check(const Rows *rows, bool named, GError **error)
 {
-    const bool tolerant =
-        json_object_get(json_object_get(rows->run->header, "options"), "tolerance");
+    const Tolerance tolerance = tolerance_of(json_object_get(rows->run->header, "options"));
+    const bool tolerant = tolerance_is_given(&tolerance);
     const json_t *lapse = NULL;
     for (guint i = 0; i < rows->rows->len && !lapse; i++) {
         const json_t *row = rows->rows->pdata[i];
         const bool ieee = record_has(row, "variant", "ieee");
-        /* Given a tolerance, a mode that broke is one more that does not meet it. */
+        /* Given a tolerance, a mode that broke is one more that is not shown to meet it. */
         if (ieee ? !json_object_get(row, "identical")
                  : !tolerant && record_has(row, "status", "failed")) {
             lapse = row;
@@ -90,5 +182,5 @@ bool replay_check(const Rows *rows, bool named, GError **error)
         return FAIL(error, FAULT_RUN, "nothing was measured: %s",
                     rows->rows->len > 0 ? record_text(rows->rows->pdata[0], "reason") : "");
     }
-    return !tolerant || check_tolerance(rows, named, error);
+    return !tolerant || verdict_conclude(overall_verdict(rows, named), error);
 }

@@ -89,7 +89,7 @@ static void draw_search(Plot *plot, const Rows *rows, const char *name)
     if (plot->blocks == 0) {
         return;
     }
-    if (pass_meets(fewest)) {
+    if (pass_has_no_miss(fewest)) {
         add_format(plot, fewest);
         draw_keyed(plot, fewest->mode, "points pointtype 4 pointsize 2 linewidth 1.5",
                    STYLE_ALARM_RED);

@@ -71,6 +71,11 @@ static void tell_difference(GString *text, const Pass *pass)
     }
 }
 
+static bool holds_integers(const json_t *record)
+{
+    return strspn(record_text(record, "format"), "iu") > 0;
+}
+
 static void tell_accuracy(GString *text, const Pass *pass)
 {
     const json_t *record = pass->worst;
@@ -80,13 +85,18 @@ static void tell_accuracy(GString *text, const Pass *pass)
     }
     for (guint i = 0; i < pass->records->len; i++) {
         const double bits = record_number(pass->records->pdata[i], "significant_bits");
-        if (bits < fmin(record_number(least, "significant_bits"), HUGE_VAL)) {
+        if (!holds_integers(pass->records->pdata[i]) &&
+            bits < fmin(record_number(least, "significant_bits"), HUGE_VAL)) {
             least = pass->records->pdata[i];
         }
     }
     g_string_append_printf(text, "Under %s, ", pass->mode);
     if (!record_has(record, "status", "ok")) {
         g_string_append_printf(text, "there is no answer (%s). ", record_text(record, "reason"));
+    } else if (record_has(record, "outcome", "stagnation")) {
+        g_string_append_printf(text, "%s stagnates: %s of its updates are lost in rounding. ",
+                               launches_output(record),
+                               text_count(record_number(record, "lost_updates")).text);
     } else if (!record_has(record, "outcome", "")) {
         g_string_append_printf(text, "%s of %s's elements are lost (%s). ",
                                text_count(record_number(record, "nonfinite")).text,
@@ -95,6 +105,11 @@ static void tell_accuracy(GString *text, const Pass *pass)
         g_string_append(text, record_number(record, "rewritten") == 0
                                   ? "nothing changes, since no instruction was rewritten. "
                                   : "nothing changes. ");
+    } else if (holds_integers(record)) {
+        g_string_append_printf(text, "%s of the %s integers of %s differ. ",
+                               text_count(record_number(record, "differing")).text,
+                               text_count(record_number(record, "elements")).text,
+                               launches_output(record));
     } else if (least) {
         const double bits = record_number(least, "significant_bits");
         g_string_append_printf(text,
@@ -119,34 +134,53 @@ static void tell_doubt(GString *text, const Pass *pass)
     }
 }
 
-/* Only where it could pass for accuracy; the tables list the rest. */
+/* Under a tolerance the verdict says so, where it matters. */
 static void tell_untouched(GString *text, const Pass *pass)
 {
-    if (!*pass->search && record_number(pass->worst, "instructions") == 0 &&
-        pass_uninstrumented(pass) > 0) {
+    const json_t *left = json_object_get(pass->worst, "uninstrumented");
+    if (*pass->search || pass_is_ieee(pass) || !record_has(pass->worst, "verdict", "")) {
+        return;
+    }
+    if (record_number(pass->worst, "instructions") == 0 && pass_uninstrumented(pass) > 0) {
         g_string_append_printf(text,
                                "The error under %s says nothing, since all the kernel's arithmetic "
                                "was left uninstrumented. ",
                                pass->mode);
+    }
+    for (size_t i = 0; i < json_array_size(left) && text->len == 0; i++) {
+        const json_t *entry = json_array_get(left, i);
+        if (record_flag(entry, "unemulated")) {
+            g_string_append_printf(
+                text, "The real error under %s may be larger: %s was not emulated (%s). ",
+                pass->mode, record_text(entry, "instruction"), record_text(entry, "reason"));
+        }
     }
 }
 
 static void tell_fewest(GString *text, const Pass *pass)
 {
     const json_t *record = pass->worst;
-    if (*pass->search && pass_meets(pass)) {
+    const Tolerance tolerance = tolerance_of(record);
+    if (!*pass->search) {
+        return;
+    }
+    if (!pass_has_no_miss(pass) || record_flag(record, "none_narrower")) {
+        g_string_append_printf(text, "The search found no narrower format that is within %s. ",
+                               tolerance_text(&tolerance).text);
+    } else if (pass_verdict(pass) == VERDICT_NOT_SHOWN) {
+        g_string_append_printf(
+            text, "The search found that %s needs at least %s, which is not shown to be enough. ",
+            tolerance_text(&tolerance).text, pass->mode);
+    } else {
         g_string_append_printf(text,
-                               "The fewest bits that meet %g are those of %s: %.0f of exponent and "
+                               "The fewest bits that meet %s are those of %s: %.0f of exponent and "
                                "%.0f of fraction, with an error of %s. ",
-                               record_number(record, "tolerance"), pass->mode,
+                               tolerance_text(&tolerance).text, pass->mode,
                                record_number(record, "exponent_bits"),
                                record_number(record, "fraction_bits"), launches_error(record).text);
-        if (!record_has(record, "note", "")) {
-            g_string_append_printf(text, "Note that %s. ", record_text(record, "note"));
-        }
-    } else if (*pass->search) {
-        g_string_append_printf(text, "The search found no format that meets %g. ",
-                               record_number(record, "tolerance"));
+    }
+    if (!record_has(record, "note", "")) {
+        g_string_append_printf(text, "Note that %s. ", record_text(record, "note"));
     }
 }
 
@@ -158,7 +192,7 @@ static void tell_nonfinite(GString *text, const Pass *pass)
         g_string_append_printf(text, "Under %s, the first %s comes from %s at %s%s. ", pass->mode,
                                record_has(first, "makes", "nan") ? "NaN" : "infinity",
                                record_text(first, "instruction"), where,
-                               pass_is_ieee(pass) || !record_has(pass->worst, "outcome", "")
+                               pass_is_ieee(pass) || json_object_get(pass->worst, "nonfinite")
                                    ? ""
                                    : ", though no output gains one");
     }
@@ -184,7 +218,9 @@ static void tell_blame(GString *text, const Pass *pass)
     }
     if (json_array_size(lines) == 0 && record_number(blame, "undecided") == 0) {
         g_string_append(
-            text, "no instruction is to blame: the difference is in what the compiler fuses. ");
+            text,
+            "no instruction is to blame: the difference is in storing the results, or in what "
+            "the compiler fuses. ");
         return;
     }
     g_string_append_printf(text, "%.0f of %.0f instructions must stay as they are%s%s",
@@ -299,7 +335,8 @@ static void find_advice(GString *text, const Rows *rows)
             json_array_get(json_object_get(json_object_get(row, "blame"), "sites"), 0);
         const json_t *site = blamed ? blamed : json_object_get(row, "first_nonfinite");
         lacks_lines |= site && !(record_number(site, "line") > 0);
-        lacks_blame |= !record_has(row, "outcome", "") && !json_object_get(row, "nonfinite_sites");
+        lacks_blame |=
+            json_object_get(row, "nonfinite") && !json_object_get(row, "nonfinite_sites");
     }
     if (lacks_blame) {
         g_string_append(text, "--blame finds where the first infinity or NaN appears.\n");
@@ -311,25 +348,40 @@ static void find_advice(GString *text, const Rows *rows)
     }
 }
 
-static Finding *const findings[] = {
-    find_identity,  find_accuracy, find_doubt,      find_untouched, find_fewest,
-    find_nonfinite, find_blame,    find_confidence, find_advice,    NULL};
+static Finding *const findings[] = {replay_find_verdict,
+                                    find_identity,
+                                    find_accuracy,
+                                    find_doubt,
+                                    find_untouched,
+                                    find_fewest,
+                                    find_nonfinite,
+                                    find_blame,
+                                    find_confidence,
+                                    find_advice,
+                                    NULL};
 
+static void add_finding(GString *all, Finding *finding, const Rows *rows)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    finding(text, rows);
+    if (text->len > 0) {
+        g_string_append_printf(all, "\n%s", g_strchomp(text->str));
+    }
+}
+
+/* The verdict heads the page, and ends the terminal's output. */
 char *replay_findings(const Rows *rows)
 {
     GString *all = g_string_new(NULL);
-    for (Finding *const *finding = findings; *finding; finding++) {
-        g_autoptr(GString) text = g_string_new(NULL);
-        (*finding)(text, rows);
-        if (text->len > 0) {
-            g_string_append_printf(all, "\n%s", g_strchomp(text->str));
-        }
+    for (Finding *const *finding = findings + 1; *finding; finding++) {
+        add_finding(all, *finding, rows);
     }
     g_autoptr(GPtrArray) launches = launches_of(rows);
     if (launches->len > LAUNCHES_FEW) {
         g_string_append(all, "\nThe report (--out) has each launch in detail, and so does a replay "
                              "of DIR/launch-N alone.");
     }
+    add_finding(all, replay_find_verdict, rows);
     return g_string_free(all, FALSE);
 }
 
@@ -339,7 +391,7 @@ const Part replay_part = {
     .about = "Recorded launches, run again in other arithmetic. Errors are against the untouched "
              "replay, ieee, and not against exact results.",
     .findings = findings,
-    .headlines = 2,
+    .headlines = 3,
     .figures = replay_figures,
     .tables = replay_tables,
 };

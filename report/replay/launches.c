@@ -75,9 +75,24 @@ bool pass_is_ieee(const Pass *pass)
     return strcmp(pass->mode, "ieee") == 0;
 }
 
-bool pass_meets(const Pass *pass)
+const json_t *pass_deciding(const Pass *pass)
 {
-    return record_flag(pass->worst, "tolerance_met");
+    const json_t *deciding = pass->worst;
+    for (guint i = 0; i < pass->records->len; i++) {
+        const json_t *record = pass->records->pdata[i];
+        deciding = verdict_of(record) < verdict_of(deciding) ? record : deciding;
+    }
+    return deciding;
+}
+
+Verdict pass_verdict(const Pass *pass)
+{
+    return verdict_of(pass_deciding(pass));
+}
+
+bool pass_has_no_miss(const Pass *pass)
+{
+    return record_has(pass_deciding(pass), "status", "ok") && pass_verdict(pass) != VERDICT_NOT_MET;
 }
 
 double pass_uninstrumented(const Pass *pass)
@@ -127,16 +142,30 @@ const char *launches_output(const json_t *record)
     return record_text(json_object_get(record, "params"), "output");
 }
 
+const char *launches_about_errors(const Replayed *launch)
+{
+    const Pass *first = launch->passes->len > 0 ? launch->passes->pdata[0] : NULL;
+    return first && !record_has(first->worst, "verdict", "") && !record_flag(first->worst, "norm")
+               ? "An error is the worst value's, relative to its own reference; for integers, the "
+                 "share that differ."
+               : "An error is the largest difference in an output over its largest value; for "
+                 "integers, the share that differ.";
+}
+
 Figure launches_error(const json_t *record)
 {
     const double error = record_number(record, "rel_error");
     Figure figure = {"-"};
-    if (!isnan(error)) {
+    if (record_has(record, "outcome", "stagnation")) {
+        g_strlcpy(figure.text, "stagnation", sizeof figure.text);
+    } else if (!isnan(error)) {
         g_snprintf(figure.text, sizeof figure.text, error == 0 ? "%.0f" : "%.1e", error);
     } else if (record_flag(record, "breaks")) {
         g_strlcpy(figure.text, "breaks", sizeof figure.text);
     } else if (!record_has(record, "outcome", "")) {
         g_strlcpy(figure.text, record_text(record, "outcome"), sizeof figure.text);
+    } else if (record_number(record, "abs_error") > 0) {
+        g_strlcpy(figure.text, "inf", sizeof figure.text); /* where the reference is 0 */
     }
     return figure;
 }

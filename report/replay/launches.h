@@ -4,6 +4,7 @@
 
 #include "core/text.h"
 #include "report/rows.h"
+#include "study/verdict.h"
 
 enum {
     LAUNCHES_FEW = 3 /* more are summed up, with their details left to the page */
@@ -29,7 +30,13 @@ typedef struct {
 GPtrArray *launches_of(const Rows *rows);
 
 bool pass_is_ieee(const Pass *pass);
-bool pass_meets(const Pass *pass);
+
+/* The record with the worst verdict, which is the pass's; of several, that with the most error. */
+const json_t *pass_deciding(const Pass *pass);
+Verdict pass_verdict(const Pass *pass);
+
+/* Whether no value was seen to miss the tolerance, though it may not be shown to be met. */
+bool pass_has_no_miss(const Pass *pass);
 
 /* How many floating-point instructions kept their own arithmetic. */
 double pass_uninstrumented(const Pass *pass);
@@ -47,6 +54,9 @@ const Replayed *launches_fullest(const GPtrArray *launches);
 const Pass *launches_fewest(const Replayed *launch);
 
 const char *launches_output(const json_t *record);
+
+/* A sentence on what its errors are, which depends on the tolerance. */
+const char *launches_about_errors(const Replayed *launch);
 
 /* Its rel_error, or what went wrong in its place. */
 Figure launches_error(const json_t *record);

@@ -28,13 +28,17 @@ static void add_verdicts(Table *table, const Replayed *launch)
         const Pass *pass = launch->passes->pdata[i];
         if (!pass_is_ieee(pass) && pass != fewest) {
             judged |= json_object_get(pass->worst, "tolerance_met") != NULL;
-            if (pass_meets(pass)) {
+            if (pass_verdict(pass) == VERDICT_MET) {
                 text_list_add(meeting, pass->mode);
             }
         }
     }
     table_text(table, judged && meeting->len == 0 ? "none" : meeting->str);
-    table_text(table, !fewest ? "" : pass_meets(fewest) ? fewest->mode : "none");
+    table_cell(table, "%s%s",
+               !fewest                    ? ""
+               : pass_has_no_miss(fewest) ? fewest->mode
+                                          : "none",
+               fewest && pass_verdict(fewest) == VERDICT_NOT_SHOWN ? " (not shown)" : "");
 }
 
 static void add_remarks(Table *table, const Replayed *launch)
@@ -69,11 +73,11 @@ Table *summary_table(const GPtrArray *launches)
     }
     const guint modes_end = columns->len;
     g_array_append_vals(columns, last, G_N_ELEMENTS(last));
-    Table *table = table_new(
-        "The error of each launch, in its worst output",
-        "ieee is against the recording, and the others are against ieee. An error is the largest "
-        "difference in an output, over that output's largest size.",
-        &g_array_index(columns, Column, 0));
+    g_autofree char *about =
+        g_strconcat("ieee is against the recording, and the others are against ieee. ",
+                    launches_about_errors(launches->pdata[0]), NULL);
+    Table *table = table_new("The error of each launch, in its worst output", about,
+                             &g_array_index(columns, Column, 0));
     for (guint i = 0; i < launches->len; i++) {
         const Replayed *launch = launches->pdata[i];
         table_begin_line(table, "", false);

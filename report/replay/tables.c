@@ -22,9 +22,7 @@ static double slowdown_of(const json_t *record)
 
 static const char *tolerance_word(const json_t *record)
 {
-    return !json_object_get(record, "tolerance_met") ? ""
-           : record_flag(record, "tolerance_met")    ? "met"
-                                                     : "not met";
+    return json_object_get(record, "tolerance_met") ? verdict_name(verdict_of(record)) : "";
 }
 
 static void begin_line(Table *table, const Pass *pass, const json_t *record)
@@ -45,6 +43,9 @@ static void add_error(Table *table, const Pass *pass, const json_t *record)
     table_tenths(table, record_number(record, "significant_bits_bound"), "");
     table_figure(table, 1e3 * record_number(record, "seconds"));
     table_tenths(table, slowdown_of(record), "x");
+    table_text(table, record_number(record, "misses") > 0
+                          ? text_count(record_number(record, "misses")).text
+                          : "");
     table_text(table, tolerance_word(record));
     table_remarks(table, record);
 }
@@ -120,11 +121,19 @@ static void add_worst_of(Table *table, const Pass *pass, const json_t *record, s
 
 static void add_output_tables(GPtrArray *tables, const Replayed *launch)
 {
-    static const Column error_columns[] = {
-        {"mode", CELL_TEXT},       {"output", CELL_TEXT}, {"type", CELL_FORMAT},
-        {"error", CELL_NUMBER},    {"bits", CELL_NUMBER}, {"significant", CELL_NUMBER},
-        {"at least", CELL_NUMBER}, {"ms", CELL_NUMBER},   {"slowdown", CELL_NUMBER},
-        {"tolerance", CELL_TEXT},  {"notes", CELL_TEXT},  {0}};
+    static const Column error_columns[] = {{"mode", CELL_TEXT},
+                                           {"output", CELL_TEXT},
+                                           {"type", CELL_FORMAT},
+                                           {"error", CELL_NUMBER},
+                                           {"bits", CELL_NUMBER},
+                                           {"significant", CELL_NUMBER},
+                                           {"at least", CELL_NUMBER},
+                                           {"ms", CELL_NUMBER},
+                                           {"slowdown", CELL_NUMBER},
+                                           {"misses", CELL_NUMBER},
+                                           {"tolerance", CELL_TEXT},
+                                           {"notes", CELL_TEXT},
+                                           {0}};
     static const Column histogram_columns[] = {{"mode", CELL_TEXT},
                                                {"output", CELL_TEXT},
                                                {"elements", CELL_NUMBER},
@@ -139,12 +148,14 @@ static void add_output_tables(GPtrArray *tables, const Replayed *launch)
                                            {"value", CELL_NUMBER},
                                            {"bits", CELL_NUMBER},
                                            {0}};
+    g_autofree char *about = g_strconcat(
+        launches_about_errors(launch),
+        " Under noise it is that of the worst sample. Bits are relative to the output's largest "
+        "value, and significant bits are -log2|sigma/mu|. A kernel of under 20 microseconds is too "
+        "short to have a slowdown.",
+        NULL);
     Table *errors = code_new_table(
-        launch, "ieee against the recording, and the others against ieee",
-        "An error is the largest difference in an output, over that output's largest size; under "
-        "noise, in any sample. Significant bits are -log2|sigma/mu|, measured in the same way. "
-        "A kernel of under 20 microseconds is too short to have a slowdown.",
-        error_columns);
+        launch, "ieee against the recording, and the others against ieee", about, error_columns);
     Table *histograms = code_new_table(
         launch, "the bits of each element",
         "Correct bits, or under noise significant ones, relative to the element's own size. "
@@ -194,7 +205,7 @@ static Table *tabulate_search(const Replayed *launch)
         table_text(table, pass->mode);
         table_text(table, launches_output(pass->worst));
         table_text(table, launches_error(pass->worst).text);
-        table_text(table, tolerance_word(pass->worst));
+        table_text(table, tolerance_word(pass_deciding(pass)));
         table_remarks(table, pass->worst);
     }
     return table;

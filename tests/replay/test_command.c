@@ -142,7 +142,8 @@ TEST(the_search_finds_the_narrowest_exact_format)
     assert_string_equal(record_text(fewest, "variant"), "e4m6");
     assert_true(record_flag(fewest, "tolerance_met"));
     assert_true(json_is_false(json_object_get(under(records, "e8m5"), "tolerance_met")));
-    require_near(record_number(under(records, "e8m5"), "rel_error"), 0.5 / 47.5, 1e-9);
+    require_near(record_number(under(records, "e8m5"), "rel_error"), 0.5 / 40.5, 1e-9);
+    require_near(record_number(under(records, "e8m5"), "misses"), COUNT, 0);
     assert_string_equal(record_text(under(records, "e3m6"), "outcome"), "overflow");
 }
 
@@ -230,7 +231,75 @@ TEST(a_struct_is_doubted_until_its_fields_are_given)
     assert_true(record_flag(floats, "error_free"));
     assert_false(record_flag(integers, "type_doubtful"));
     require_near(record_number(integers, "elements"), COUNT / 2.0, 0);
-    require_near(record_number(integers, "rel_error"), 1.0 / 307, 1e-9);
+    require_near(record_number(integers, "differing"), COUNT / 2.0, 0);
+}
+
+/* Its sentences, which end with the verdict. */
+static char *judge(const char *launch, const char *mode, const char *option, int status)
+{
+    g_auto(Outcome) outcome =
+        invoke((Invocation){.arguments = WORDS("replay", launch, "--as", mode, "--tolerance",
+                                               "0.01", option)},
+               status);
+    return g_strdup(strstr(outcome.output, "The verdict covers"));
+}
+
+/* As recordings of the first release are, and the Intercept Layer's. */
+TEST(a_header_that_changed_and_was_not_recorded_is_named)
+{
+    g_autofree char *folder = g_dir_make_tmp(NULL, NULL); /* whose name has no quotes */
+    g_autofree char *header = g_build_filename(folder, "step.h", NULL);
+    g_autofree char *source =
+        g_strdup_printf("#include \"%s\"\n" KERNEL("    out[i] = in[i] + STEP;\n"), header);
+    g_autofree char *launch = make_launch(source, 1, add_half, "");
+    assert_true(g_file_set_contents(header, "#define STEP 0.75f\n", -1, NULL));
+    g_autofree char *verdict = judge(launch, "f16", NULL, 1);
+    require_contains(verdict, "is not shown for f16: the unmodified replay differs");
+    require_contains(verdict, "step.h\", which is not in the recording, has changed");
+    require_lacks(verdict, "round");
+}
+
+TEST(a_source_that_clang_builds_otherwise_shows_nothing)
+{
+    g_autofree char *launch = make_launch(KERNEL("#ifdef __SPIR__\n    out[i] = in[i] + 0.75f;\n"
+                                                 "#else\n    out[i] = in[i] + 0.5f;\n#endif\n"),
+                                          1, add_half, "");
+    g_autofree char *verdict = judge(launch, "f16", NULL, 1);
+    require_contains(verdict, "is not shown for f16: even unmodified, clang's build");
+}
+
+static float near_zero(float x)
+{
+    return x * 0.001953125F + 1 - 1;
+}
+
+/* With 8 bits, 1 + x / 512 is a multiple of 1/128: off by up to 1/256, where the largest is 1/64.
+ */
+TEST(values_near_zero_need_an_absolute_tolerance)
+{
+    g_autofree char *launch =
+        make_launch(KERNEL("    out[i] = (in[i] * 0.001953125f + 1) - 1;\n"), 1, near_zero, "");
+    g_autofree char *strict = judge(launch, "bf16", NULL, 1);
+    require_contains(strict, "not met by bf16: 6 of the 8 values of out miss; out[0] is 0");
+    require_contains(strict, "It would pass with --atol 0.0039.");
+    g_autofree char *loose = judge(launch, "bf16", "--atol=0.0039", 0);
+    require_contains(loose, "is met by bf16, in this launch alone.");
+}
+
+static float next_up(float x)
+{
+    return nextafterf(x + 0.5F, 1000);
+}
+
+TEST(what_was_not_emulated_or_not_changed_is_not_shown)
+{
+    g_autofree char *launch =
+        make_launch(KERNEL("    out[i] = nextafter(in[i] + 0.5f, 1000);\n"), 1, next_up, "");
+    g_autofree char *verdict = judge(launch, "f16,f32,e8m1", NULL, 1);
+    require_contains(verdict, "is not met by e8m1");
+    require_contains(verdict, "is not shown for f16: nextafter was not emulated");
+    require_contains(verdict, "is not shown for f32: it changes no instruction");
+    require_lacks(verdict, "narrowest");
 }
 
 TEST(mistakes_are_named)
@@ -265,4 +334,8 @@ RUN_TESTS(cmocka_unit_test(an_overflow_is_found_at_its_line),
           cmocka_unit_test(a_seed_repeats_its_samples),
           cmocka_unit_test(another_answer_is_noticed_and_names_stay_text),
           cmocka_unit_test(a_struct_is_doubted_until_its_fields_are_given),
+          cmocka_unit_test(a_header_that_changed_and_was_not_recorded_is_named),
+          cmocka_unit_test(a_source_that_clang_builds_otherwise_shows_nothing),
+          cmocka_unit_test(values_near_zero_need_an_absolute_tolerance),
+          cmocka_unit_test(what_was_not_emulated_or_not_changed_is_not_shown),
           cmocka_unit_test(mistakes_are_named))

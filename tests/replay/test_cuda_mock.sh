@@ -61,7 +61,8 @@ a_cubin_needs_its_ptx_given() {
     grep -q 'no PTX' said
     record 3 --ptx . -- "$WALKER" module walk.cubin
     grep -q 'has no .entry _Z4walk4Walkf' said
-    record 0 --ptx "${PTX%/*}" -- "$WALKER" module walk.cubin
+    mkdir -p cache/kernel && cp "$PTX" cache/kernel
+    record 0 --ptx cache -- "$WALKER" module walk.cubin
     cmp walk.cubin recording/launch-0/image.bin
     replays
 }

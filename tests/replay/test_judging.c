@@ -8,6 +8,7 @@
 #include "replay/subject.h"
 #include "replay/views.h"
 #include "tests/support/check.h"
+#include "tests/support/rounding.h"
 
 static json_t *judge(ElementType type, size_t size, const void *before, const void *reference,
                      const void *runs, size_t count)
@@ -18,8 +19,10 @@ static json_t *judge(ElementType type, size_t size, const void *before, const vo
         score_add(score, (const char *)runs + i * size);
     }
     json_t *record = json_object();
-    score_record(score, record);
-    require(score_error(score) == fmin(record_number(record, "rel_error"), HUGE_VAL),
+    score_record(score, &(Tolerance){0}, record);
+    const double error = score_norm_error(score);
+    const double recorded = fmin(record_number(record, "rel_error"), HUGE_VAL);
+    require(!element_is_float(type) || error == recorded || fabs(error / recorded - 1) < 1e-12,
             "the error is not the record's");
     return record;
 }
@@ -187,6 +190,69 @@ TEST(a_pool_is_split_where_pointers_point)
                          "memory0 0+256 i32; total 0+8 f64 stored; memory2 0+16 f64; ");
 }
 
+/* The type of two words that are stored as untyped bits, which the code may also show as floats. */
+static char *type_from_values(uint32_t first, uint32_t second, bool seen_as_float)
+{
+    g_autoptr(Capture) capture = capture_new();
+    g_auto(Usage) usage;
+    usage_init(&usage);
+    add_memory(capture, 0x10000, 8, "out");
+    Allocation *allocation = &g_array_index(capture->allocations, Allocation, 0);
+    g_bytes_unref(allocation->after);
+    allocation->after = g_bytes_new((uint32_t[]){first, second}, 8);
+    Origin *origin = origin_of(&usage, -1, 0, "out");
+    origin->width = ELEMENT_I32;
+    origin->stores[ELEMENT_UNKNOWN] = 1;
+    origin->stores[ELEMENT_F32] = seen_as_float;
+    g_autoptr(GArray) views = views_find(capture, &usage);
+    const View *view = &g_array_index(views, View, 0);
+    return g_strconcat(elements[view->type].name, view->also ? " in doubt" : "", NULL);
+}
+
+TEST(untyped_bits_are_integers_only_if_their_values_show_it)
+{
+    static const struct {
+        uint32_t words[2];
+        bool seen_as_float;
+        const char *type;
+    } cases[] = {{{7, UINT32_MAX}, false, "i32"},
+                 {{7, 0}, true, "i32"},
+                 {{0x3fc00000, 0}, false, "unknown"},
+                 {{0x3fc00000, 0}, true, "f32"},
+                 {{0x3fc00000, 7}, true, "f32 in doubt"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *type =
+            type_from_values(cases[i].words[0], cases[i].words[1], cases[i].seen_as_float);
+        assert_string_equal(type, cases[i].type);
+    }
+}
+
+TEST(stores_are_rounded_as_mpfr_rounds)
+{
+    static const Binary formats[] = {{2, 1}, {5, 10}, {4, 7}, {8, 7}, {8, 23}, {11, 40}};
+    Random random = random_stream(5, 0);
+    for (size_t i = 0; i < 6000; i++) {
+        const Binary format = formats[i % G_N_ELEMENTS(formats)];
+        double operands[3] = {0};
+        oracle_operands(&random,
+                        (Binary){MIN(format.exponent_bits + 1, 11), format.fraction_bits + 2},
+                        STEP_ADD, operands);
+        const double expected =
+            oracle_round(format, STEP_MULTIPLY, (double[]){operands[0], 1, 0}, MPFR_RNDN);
+        require(oracle_same(binary_round(format, operands[0]), expected), "%a is not %a",
+                operands[0], expected);
+        for (ElementType type = ELEMENT_F64; type <= ELEMENT_BF16; type++) {
+            const Binary own = element_binary(type);
+            char bytes[sizeof(double)];
+            element_store(type, bytes, expected);
+            require(own.exponent_bits < format.exponent_bits ||
+                        own.fraction_bits < format.fraction_bits || isnan(expected) ||
+                        oracle_same(element_value(type, bytes), expected),
+                    "%a does not survive as %s", expected, elements[type].name);
+        }
+    }
+}
+
 TEST(fields_lie_where_c_puts_them)
 {
     g_autoptr(Capture) capture = capture_new();
@@ -322,6 +388,8 @@ RUN_TESTS(cmocka_unit_test(elements_that_are_never_written_do_not_count),
           cmocka_unit_test(integers_and_unknown_bytes_are_compared),
           cmocka_unit_test(significant_bits_are_exact_at_any_scale),
           cmocka_unit_test(a_pool_is_split_where_pointers_point),
+          cmocka_unit_test(untyped_bits_are_integers_only_if_their_values_show_it),
+          cmocka_unit_test(stores_are_rounded_as_mpfr_rounds),
           cmocka_unit_test(fields_lie_where_c_puts_them),
           cmocka_unit_test(kernels_have_readable_names),
           cmocka_unit_test(the_search_finds_the_fewest_even_past_a_dip),

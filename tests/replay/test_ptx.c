@@ -1,4 +1,5 @@
 /* Reading and rewriting PTX, with no GPU. */
+#include "core/text.h"
 #include "replay/ptx/ptx.h"
 #include "tests/support/check.h"
 #include "tests/support/nvcc.h"
@@ -65,7 +66,7 @@ TEST(sites_have_their_lines_and_the_rest_is_listed)
     }
     assert_true(found);
     g_autofree char *summary = record_line(rewritten.summary);
-    require_contains(summary, "\"instruction\":\"atom.global.add.f32\",\"reason\":\"atomic\"");
+    require_lacks(summary, "atom");
     require_contains(summary, "\"instruction\":\"add.rm.f32\",\"reason\":\"directed rounding\"");
     require_contains(summary, "\"instruction\":\"add.f16\",\"reason\":\"narrower than f32\"");
     require_contains(summary, "as in the math library");
@@ -169,6 +170,103 @@ TEST(floats_that_stand_for_integers_are_left_alone)
     }
 }
 
+/* The types that are stored through the kernel's parameter, which %rd1 points to. */
+static char *types_stored_by(const char *body)
+{
+    g_autofree char *text =
+        g_strconcat(HEADER ".entry k(.param .u64 p)\n{ ld.param.b64 %rd1, [p];", body, "}", NULL);
+    g_autoptr(GBytes) code = bytes_of(text);
+    g_auto(Usage) usage;
+    usage_init(&usage);
+    require_ok(ptx_usage(code, "k", &usage, &error));
+    GString *types = g_string_new(NULL);
+    for (ElementType type = 0; type < ELEMENT_COUNT; type++) {
+        if (usage_find_origin(&usage, 0, 0, NULL)->stores[type] > 0) {
+            text_list_add(types, elements[type].name);
+        }
+    }
+    return g_string_free(types, FALSE);
+}
+
+#define PRODUCT "mul.f32 %r1, %r8, %r9;"
+#define THROUGH_SHARED "st.shared.v2.b32 [%r7], {%r1, %r1}; ld.shared.b32 %r2, [%r7+4];"
+#define STORE_WORD "@%p1 st.global.b32 [ %rd1 + 0 ], { %r2 };"
+
+TEST(untyped_bits_have_the_type_of_what_made_them)
+{
+    static const char *const cases[][2] = {
+        {PRODUCT THROUGH_SHARED STORE_WORD, "f32"},
+        {PRODUCT "shfl.sync.bfly.b32 %r3, %r1, 1, 31, -1; selp.b32 %r2, 0, %r3, %p1;" STORE_WORD,
+         "f32"},
+        {PRODUCT "xor.b32 %r2, %r1, 0x80000000;" STORE_WORD, "f32"},
+        {PRODUCT "mov.b64 %rd2, {%r1, %r1}; st.global.b64 [%rd1], %rd2;", "f32"},
+        {"cvt.rn.bf16x2.f32 %r1, %r8, %r9;" THROUGH_SHARED STORE_WORD, "bf16"},
+        {"add.f64 %rd2, %rd8, %rd9; mov.b64 {%r1, %r2}, %rd2; add.s32 %r3, %r2, %r4;"
+         "mov.b64 %rd3, {%r1, %r3}; st.global.b64 [%rd1], %rd3;",
+         "f64"},
+        {"ld.global.b32 %r2, [%rd5]; setp.gt.f32 %p1, %r2, %r9;" STORE_WORD, "f32"},
+        {"cvt.rzi.s32.f32 %r1, %r8;" THROUGH_SHARED STORE_WORD, "i32"},
+        {"ld.global.b32 %r1, [%rd5];" THROUGH_SHARED STORE_WORD, "unknown"},
+        {PRODUCT "add.s32 %r3, %r4, 1; st.shared.b32 [%r6], %r3;" THROUGH_SHARED STORE_WORD,
+         "f32, i32"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *types = types_stored_by(cases[i][0]);
+        require(g_str_equal(types, cases[i][1]), "%s stores %s", cases[i][0], types);
+    }
+}
+
+TEST(loads_stores_and_comparisons_are_rounded_where_that_can_show)
+{
+    static const struct {
+        const char *body;
+        int sites;
+    } cases[] = {
+        {"setp.gt.f64 %p1, %fd1, 0d41D954FC40000000;", 1},
+        {"cvt.rzi.s32.f64 %r1, %fd1; cvt.rmi.f32.f32 %f2, %f1; testp.finite.f32 %p1, %f1;", 3},
+        {"ld.global.f32 %f1, [%rd1]; max.f32 %f2, %f1, %f3; st.global.f32 [%rd1], %f2;", 1},
+        {"ld.global.f32 %f1, [%rd1]; mul.f32 %f2, %f1, %f3; st.global.f32 [%rd1], %f2;", 1},
+        {"ld.global.f32 %f1, [%rd1]; mov.b32 %r1, %f1; shr.u32 %r2, %r1, 23;", 1},
+        {"ld.global.f32 %f1, [%rd1]; mov.b32 %r1, %f1; shr.u32 %r2, %r1, 23;"
+         "atom.cas.b32 %r3, [%rd1], %r1, %r2;",
+         0},
+        {"fma.rn.f32 %f1, %f2, 0f30800000, %f1;", 1},
+        {"cvt.f64.f32 %fd1, %f9; mov.b64 {%r1, %r2}, %fd1; mov.b32 %f1, %r2; abs.f32 %f2, %f1;"
+         "setp.lt.f32 %p1, %f2, 0f4086232B;",
+         0},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        require(sites_in(cases[i].body) == cases[i].sites, "%s has %g sites", cases[i].body,
+                sites_in(cases[i].body));
+    }
+}
+
+TEST(an_instruction_that_is_left_matters_if_the_mode_would_change_it)
+{
+    static const struct {
+        const char *instruction;
+        const char *changed_by;
+        const char *kept_by;
+    } cases[] = {
+        {"mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {%f1}, {%r1}, {%r2}, {%f1};", "bf16",
+         "f32"},
+        {"fma.rn.f32x2 %rd1, %rd2, %rd3, %rd4;", "tf32", "f32"},
+        {"add.f16 %h1, %h2, %h3;", "bf16", "tf32"},
+        {"red.global.add.noftz.bf16x2 [%rd1], %r1;", "sr", "tf32"},
+        {"add.rm.f64 %fd1, %fd2, %fd3; st.shared.f64 [%r1], %fd1;", "f32", "contract"},
+    };
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(cases); i++) {
+        g_autofree char *text =
+            g_strconcat(HEADER ".entry k()\n{", cases[i / 2].instruction, "}", NULL);
+        g_autoptr(GBytes) code = bytes_of(text);
+        const char *mode = i % 2 ? cases[i / 2].changed_by : cases[i / 2].kept_by;
+        g_auto(Rewritten) rewritten = rewrite(code, "k", mode, (Treatment){0});
+        const json_t *left =
+            json_array_get(json_object_get(rewritten.summary, "uninstrumented"), 0);
+        require(left && record_flag(left, "unemulated") == i % 2, "%s under %s", text, mode);
+    }
+}
+
 TEST(what_a_module_lacks_is_an_obstacle)
 {
     g_autoptr(GBytes) code =
@@ -219,6 +317,9 @@ RUN_TESTS(cmocka_unit_test(rewritten_code_assembles_in_every_mode),
           cmocka_unit_test(stores_are_traced_to_their_pointers_and_types),
           cmocka_unit_test(a_register_is_followed_only_while_its_value_is_certain),
           cmocka_unit_test(floats_that_stand_for_integers_are_left_alone),
+          cmocka_unit_test(untyped_bits_have_the_type_of_what_made_them),
+          cmocka_unit_test(loads_stores_and_comparisons_are_rounded_where_that_can_show),
+          cmocka_unit_test(an_instruction_that_is_left_matters_if_the_mode_would_change_it),
           cmocka_unit_test(what_a_module_lacks_is_an_obstacle),
           cmocka_unit_test(so_is_a_function_pointer_from_outside),
           cmocka_unit_test(damage_is_named))

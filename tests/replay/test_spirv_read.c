@@ -133,7 +133,8 @@ TEST(sites_have_their_lines_and_the_rest_is_listed)
     g_autofree char *sites = list_fields(rewritten.sites, "type");
     g_autofree char *left =
         list_fields(json_object_get(rewritten.summary, "uninstrumented"), "reason");
-    assert_string_equal(sites, "OpFMul:5 f32; exp:6 f64; OpFConvert:6 f64; ");
+    assert_string_equal(sites,
+                        "floor:5 f32; OpFMul:5 f32; exp:6 f64; OpFConvert:6 f64; OpStore:9 f32; ");
     assert_string_equal(left, "OpFConvert:7 an explicit rounding mode; OpFAdd:8 half precision; "
                               "elsewhere:9 a function that is not in the module; ");
     require_contains(record_text(json_array_get(rewritten.sites, 0), "file"), "kernel.cl");
@@ -173,7 +174,8 @@ TEST(rewritten_code_promises_only_what_still_holds)
     g_auto(Rewritten) rewritten = spirv_rig_rewrite(
         code, "k", "f16+sr", (Treatment){.masked = true, .watched = true, .sub_group = 16});
     g_autofree char *sites = list_fields(rewritten.sites, "file");
-    assert_string_equal(sites, "OpVectorTimesScalar:12 two lines.cpp; OpFMod:12 two lines.cpp; ");
+    assert_string_equal(
+        sites, "OpVectorTimesScalar:12 two lines.cpp; OpFMod:12 two lines.cpp; OpStore:nan ; ");
     g_autofree char *text = spirv_rig_disassemble(rewritten.code);
     require_contains(text, "ContractionOff");
     require_contains(text, "SubgroupSize 16");
@@ -195,7 +197,7 @@ TEST(a_kernel_that_rounds_toward_zero_is_left_and_listed)
     g_autofree char *left =
         list_fields(json_object_get(rewritten.summary, "uninstrumented"), "reason");
     assert_int_equal(json_array_size(rewritten.sites), 0);
-    assert_int_equal(count_occurrences(left, "a rounding mode for the whole kernel"), 2);
+    assert_int_equal(count_occurrences(left, "a rounding mode for the whole kernel"), 3);
 }
 
 TEST(ieee_only_pins_and_either_byte_order_will_do)
@@ -238,8 +240,8 @@ TEST(what_is_inlined_from_sycl_has_its_callers_line)
     g_autoptr(GBytes) code = spirv_rig_assemble(text->str);
     g_auto(Rewritten) rewritten = spirv_rig_rewrite(code, "k", "ieee", (Treatment){0});
     g_autofree char *sites = list_fields(rewritten.sites, "file");
-    assert_string_equal(
-        sites, "OpVectorTimesScalar:40 two lines.cpp; OpFMod:12 /opt/include/sycl/math.hpp; ");
+    assert_string_equal(sites, "OpVectorTimesScalar:40 two lines.cpp; OpFMod:12 "
+                               "/opt/include/sycl/math.hpp; OpStore:nan ; ");
 }
 
 static bool takes(GBytes *code, GError **error)

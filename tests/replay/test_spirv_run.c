@@ -201,6 +201,48 @@ TEST(fast_math_undoes_kahans_summation)
     json_decref(summary);
 }
 
+static const char atomic_sum[] =
+    "OpCapability Addresses OpCapability Kernel OpCapability AtomicFloat32AddEXT\n"
+    "OpExtension \"SPV_EXT_shader_atomic_float_add\"\n"
+    "OpMemoryModel Physical64 OpenCL OpEntryPoint Kernel %k \"k\"\n"
+    "%void = OpTypeVoid %uint = OpTypeInt 32 0 %float = OpTypeFloat 32\n"
+    "%pointer = OpTypePointer CrossWorkgroup %float %takes = OpTypeFunction %void %pointer\n"
+    "%device = OpConstant %uint 1 %relaxed = OpConstant %uint 0 %term = OpConstant %float 0.3\n"
+    "%k = OpFunction %void None %takes %x = OpFunctionParameter %pointer %1 = OpLabel\n"
+    "%old = OpAtomicFAddEXT %float %x %device %relaxed %term OpReturn OpFunctionEnd\n";
+
+TEST(each_atomic_addition_is_rounded)
+{
+    g_autoptr(GBytes) code = spirv_rig_assemble(atomic_sum);
+    float sum = 0;
+    double expected = 0;
+    g_autoptr(Capture) capture = spirv_rig_capture(code, &sum, sizeof sum, 1000);
+    g_auto(Rewritten) rewritten = spirv_rig_rewrite(code, "k", "f16", (Treatment){0});
+    spirv_rig_run(capture, &rewritten, &(SpirvRun){.memory = &sum}, 1);
+    const double term = oracle_round(BINARY_F16, STEP_ADD, (double[]){0.3, 0, 0}, MPFR_RNDN);
+    for (int i = 0; i < 1000; i++) {
+        expected = oracle_round(BINARY_F16, STEP_ADD, (double[]){expected, term, 0}, MPFR_RNDN);
+    }
+    require_near((double)sum, expected, 0);
+}
+
+/* 2049 is 2048 in f16, and 70000 is infinite. */
+TEST(what_takes_a_float_apart_sees_it_rounded)
+{
+    g_autoptr(GBytes) code = spirv_rig_compile("kernel void k(global float4 *v) {\n"
+                                               "  v[0] = convert_float4(v[0] > 2048);\n"
+                                               "  v[1].x = as_int(v[1].x) >> 12 & 1;\n"
+                                               "  v[1].y = isinf(v[1].y);\n"
+                                               "  v[1].z = convert_uchar_sat(v[1].z);\n"
+                                               "  v[1].w = fmax(v[1].w, 0);\n"
+                                               "}\n",
+                                               "");
+    float x[] = {2049, 2050, 0, 70000, 2049, 70000, 2.9999F, 2049};
+    const float expected[] = {0, -1, 0, -1, 0, 1, 3, 2048};
+    json_decref(run_floats(code, "f16", x, G_N_ELEMENTS(x)));
+    assert_memory_equal(x, expected, sizeof x);
+}
+
 TEST(the_mask_chooses_sites_and_the_watch_finds_the_first_infinity)
 {
     g_autoptr(GBytes) code = spirv_rig_compile("kernel void k(global float *x) {\n"
@@ -263,5 +305,7 @@ RUN_TESTS(cmocka_unit_test(every_operation_rounds_as_mpfr_does),
           cmocka_unit_test(stochastic_rounding_is_fair_and_repeatable_through_calls_and_loops),
           cmocka_unit_test(functions_and_geometry_are_rounded_lane_by_lane),
           cmocka_unit_test(fast_math_undoes_kahans_summation),
+          cmocka_unit_test(each_atomic_addition_is_rounded),
+          cmocka_unit_test(what_takes_a_float_apart_sees_it_rounded),
           cmocka_unit_test(the_mask_chooses_sites_and_the_watch_finds_the_first_infinity),
           cmocka_unit_test(a_sycl_kernel_keeps_its_sub_groups))

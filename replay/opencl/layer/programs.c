@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "replay/opencl/headers.h"
 #include "replay/opencl/layer/module.h"
 
 /* One translation unit, as it was last compiled. */
@@ -147,7 +148,8 @@ static GArray *note_compile(cl_program handle, const char *options, bool has_hea
         return NULL;
     }
     const CodeKind kind = g_array_index(program->units, Unit, 0).kind;
-    g_autoptr(GBytes) code = g_hash_table_size(program->constants) > 0
+    g_autoptr(GBytes) code = kind == CODE_OPENCL_C ? headers_inline(program->given, options)
+                             : g_hash_table_size(program->constants) > 0
                                  ? module_specialize(program->given, program->constants)
                                  : g_bytes_ref(program->given);
     GArray *earlier = program->units;

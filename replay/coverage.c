@@ -1,0 +1,121 @@
+#include "replay/coverage.h"
+
+#include <string.h>
+
+#include "core/command.h"
+#include "core/text.h"
+#include "replay/recording/names.h"
+#include "replay/recording/recording.h"
+#include "replay/recording/tally.h"
+#include "replay/subject.h"
+
+/* As the recording lists it. All the instances of a template have the same. */
+static char *listed_name(const Subject *subject)
+{
+    g_autofree char *plain = names_plain(subject->capture->kernel);
+    g_autofree char *cut = g_strndup(plain, sizeof((TalliedKernel){0}).name - 1);
+    return g_utf8_make_valid(cut, -1);
+}
+
+/* Of the kernels of that name, or for NULL of the kernel that was launched most. */
+static long count_made(const json_t *manifest, const char *name)
+{
+    const json_t *kernels = json_object_get(manifest, "kernels");
+    long count = 0;
+    for (size_t i = 0; i < json_array_size(kernels); i++) {
+        const json_t *kernel = json_array_get(kernels, i);
+        const long launches = (long)CLAMP(json_integer_value(json_object_get(kernel, "launches")),
+                                          0, G_MAXLONG / TALLY_KERNELS);
+        count = !name ? MAX(count, launches)
+                      : count + (record_has(kernel, "name", name) ? launches : 0);
+    }
+    return count;
+}
+
+static GHashTable *count_replayed(const GPtrArray *subjects)
+{
+    GHashTable *counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < subjects->len; i++) {
+        char *name = listed_name(subjects->pdata[i]);
+        const guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, name));
+        g_hash_table_replace(counts, name, GUINT_TO_POINTER(count + 1));
+    }
+    return counts;
+}
+
+static char *describe_gap(const Subject *subject, const Subject *previous, long replayed)
+{
+    const long made = subject->coverage.of_kernel;
+    if (made == 0) {
+        return g_strdup_printf("the capture does not say how often the program launched %s",
+                               subject->name);
+    }
+    if (replayed < made) {
+        return g_strdup_printf(
+            "only %s of the %s launches of %s %s replayed, and errors can add up "
+            "from one launch to the next",
+            text_count((double)replayed).text, text_count((double)made).text, subject->name,
+            replayed == 1 ? "was" : "were");
+    }
+    if (previous && subject->capture->number > previous->capture->number + 1) {
+        return g_strdup_printf("launch %ld was not replayed, and may pass the errors of earlier "
+                               "launches on to later ones",
+                               previous->capture->number + 1);
+    }
+    return NULL;
+}
+
+static char *describe_remedy(const Subject *subject, const json_t *manifest)
+{
+    const json_t *words = json_object_get(manifest, "command");
+    g_autofree char *own = command_quote(subject->folder);
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "To ask about one launch alone, replay %s. To settle it, replay all of ",
+                    own);
+    if (json_array_size(words) == 0) {
+        g_string_append(text, "`fpmap record --out all --count 1000000 -- PROGRAM`");
+        return g_string_free(text, FALSE);
+    }
+    g_string_append_printf(text, "`fpmap record --out all --count %ld --",
+                           count_made(manifest, NULL));
+    for (size_t i = 0; i < json_array_size(words); i++) {
+        const char *word = json_string_value(json_array_get(words, i));
+        g_autofree char *quoted = command_quote(word ? word : "");
+        g_string_append_printf(text, " %s", quoted);
+    }
+    return g_string_free(g_string_append_c(text, '`'), FALSE);
+}
+
+void coverage_assess(const GPtrArray *subjects, const char *folder)
+{
+    g_autoptr(json_t) manifest = recording_manifest(folder);
+    g_autoptr(GHashTable) replayed = count_replayed(subjects);
+    for (guint i = 0; i < subjects->len; i++) {
+        Subject *subject = subjects->pdata[i];
+        Coverage *coverage = &subject->coverage;
+        g_autofree char *name = listed_name(subject);
+        coverage->of_kernel = count_made(manifest, name);
+        coverage->of_program = (long)json_integer_value(json_object_get(manifest, "seen"));
+        coverage->alone = strcmp(subject->folder, folder) == 0;
+        if (!coverage->alone) {
+            coverage->gap = describe_gap(subject, i > 0 ? subjects->pdata[i - 1] : NULL,
+                                         GPOINTER_TO_UINT(g_hash_table_lookup(replayed, name)));
+            coverage->remedy = coverage->gap ? describe_remedy(subject, manifest) : NULL;
+        }
+    }
+}
+
+void coverage_record(const Coverage *coverage, json_t *record)
+{
+    if (coverage->of_kernel > 0) {
+        record_set_integer(record, "kernel_launches", coverage->of_kernel);
+        record_set_integer(record, "program_launches", coverage->of_program);
+    }
+    record_set_flag(record, "launch_alone", coverage->alone);
+}
+
+void coverage_clear(Coverage *coverage)
+{
+    g_free(coverage->gap);
+    g_free(coverage->remedy);
+}

@@ -1,0 +1,173 @@
+#include "replay/judgement.h"
+
+#include "core/command.h"
+#include "replay/score.h"
+#include "study/verdict.h"
+
+/* An error is the mode's own if it is this many times the unmodified replay's. */
+#define CLEAR_OF_NOISE 10
+
+typedef struct {
+    const Trial *trial;
+    const Testbed *testbed;
+    const View *view;
+    const Score *score;
+} Evidence;
+
+/* Gives a reason for "not shown" and its remedy, or NULL if it finds none. */
+typedef char *Doubt(const Evidence *evidence, char **remedy);
+
+char *judgement_doubt_type(const View *view, char **remedy)
+{
+    const char *type = elements[view->type].name;
+    const char *also = elements[view->also].name;
+    g_autofree char *name = command_quote(view->name);
+    *remedy = NULL;
+    if (view->type == ELEMENT_UNKNOWN) {
+        *remedy = g_strdup_printf("Give --type %s=%s, or whichever it is", name,
+                                  view->width == ELEMENT_I64 ? "f64" : "f32");
+        return g_strdup_printf("the code does not show the type of %s", view->name);
+    }
+    if (view->also == ELEMENT_UNKNOWN) {
+        return NULL;
+    }
+    *remedy = g_strdup_printf("Give --type %s=%s, or for structs all their fields in order, as in "
+                              "--type %s=%s:%s",
+                              name, type, name, type, also);
+    return g_strdup_printf("%s is read as %s, but the code may store %s there too", view->name,
+                           type, also);
+}
+
+static char *doubt_type(const Evidence *evidence, char **remedy)
+{
+    return judgement_doubt_type(evidence->view, remedy);
+}
+
+static char *doubt_reproduction(const Evidence *evidence, char **remedy)
+{
+    const Fidelity *fidelity = &evidence->testbed->fidelity;
+    *remedy = fidelity->is_faithful ? NULL : g_strdup(fidelity->remedy);
+    return fidelity->is_faithful ? NULL : g_strdup(fidelity->note);
+}
+
+static char *doubt_noise(const Evidence *evidence, char **remedy)
+{
+    const Fidelity *fidelity = &evidence->testbed->fidelity;
+    if (fidelity->has_margin) {
+        return NULL;
+    }
+    *remedy = g_strdup("Ask for a wider --tolerance or --atol, or give --norm");
+    return g_strdup_printf("even unmodified, the replay differs from the recording by more than a "
+                           "tenth of the tolerance (%.1e of the largest value)",
+                           fidelity->error);
+}
+
+static char *remedy_for_unemulated(const char *reason, const char *mode)
+{
+    if (g_str_equal(reason, LEFT_FUNCTION)) {
+        return g_strdup("Use --as mca, which disturbs the results of functions too");
+    }
+    if (g_str_equal(reason, LEFT_OLD_ATOMIC)) {
+        return g_strdup("Build with nvcc -arch=sm_70 or later, and run `fpmap record` again");
+    }
+    return g_strdup_printf(
+        "Run `fpmap record` on a build that uses plain f32 or f64 arithmetic there%s, or compare "
+        "the results of a real build in %s",
+        g_str_equal(reason, LEFT_TENSOR_CORES) ? " (in Triton, input_precision=\"ieee\")" : "",
+        mode);
+}
+
+static char *doubt_emulation(const Evidence *evidence, char **remedy)
+{
+    const json_t *left = json_object_get(evidence->trial->fields, "uninstrumented");
+    for (size_t i = 0; i < json_array_size(left); i++) {
+        const json_t *entry = json_array_get(left, i);
+        const char *reason = record_text(entry, "reason");
+        if (record_flag(entry, "unemulated")) {
+            *remedy = remedy_for_unemulated(reason, evidence->trial->mode.name);
+            return g_strdup_printf("%s was not emulated (%s)", record_text(entry, "instruction"),
+                                   reason);
+        }
+    }
+    return NULL;
+}
+
+static char *doubt_stray(const Evidence *evidence, char **remedy)
+{
+    const View *stray = evidence->trial->stray;
+    *remedy = stray ? g_strdup("Try a wider format with --as") : NULL;
+    return stray ? g_strdup_printf("the kernel then writes to %s, which it otherwise leaves alone",
+                                   stray->name)
+                 : NULL;
+}
+
+static char *doubt_effect(const Evidence *evidence, char **remedy)
+{
+    if (!evidence->trial->is_idle) {
+        return NULL;
+    }
+    *remedy = g_strdup("For the rounding errors of the kernel as it is, use --as mca");
+    return g_strdup("it changes no instruction, so the kernel was only compared with itself");
+}
+
+static char *doubt_coverage(const Evidence *evidence, char **remedy)
+{
+    const Coverage *coverage = &evidence->testbed->subject->coverage;
+    *remedy = g_strdup(coverage->remedy);
+    return g_strdup(coverage->gap);
+}
+
+static char *doubt_inputs(const Evidence *evidence, char **remedy)
+{
+    if (!evidence->trial->lacks_carry) {
+        return NULL;
+    }
+    *remedy =
+        g_strdup_printf("Replay with --as %s, which carries them", evidence->trial->mode.name);
+    return g_strdup("the search leaves out the errors that earlier launches pass on to this one");
+}
+
+static bool record_doubt(const Evidence *evidence, Doubt *const *doubts, json_t *record)
+{
+    for (; *doubts; doubts++) {
+        g_autofree char *remedy = NULL;
+        g_autofree char *reason = (*doubts)(evidence, &remedy);
+        if (reason) {
+            verdict_record(record, &evidence->testbed->inquiry->tolerance, VERDICT_NOT_SHOWN,
+                           reason, remedy);
+            return true;
+        }
+    }
+    return false;
+}
+
+bool judgement_is_possible(const Testbed *testbed)
+{
+    bool possible = testbed->fidelity.is_faithful;
+    for (guint i = 0; i < testbed->outputs->len; i++) {
+        const View *view = testbed->outputs->pdata[i];
+        possible &= view->type != ELEMENT_UNKNOWN && view->also == ELEMENT_UNKNOWN;
+    }
+    return possible;
+}
+
+void judgement_record(const Trial *trial, const Testbed *testbed, guint output, json_t *record)
+{
+    static Doubt *const of_anything[] = {doubt_reproduction, doubt_type, NULL};
+    static Doubt *const of_small_errors[] = {doubt_noise, NULL};
+    static Doubt *const of_a_pass[] = {doubt_emulation, doubt_stray,  doubt_effect,
+                                       doubt_coverage,  doubt_inputs, NULL};
+    const Evidence evidence = {trial, testbed, testbed->outputs->pdata[output],
+                               trial->scores->pdata[output]};
+    const Deviation deviation = score_deviation(evidence.score, &testbed->inquiry->tolerance);
+    const bool passes = deviation_is_within(&deviation);
+    const bool clearly_fails =
+        !passes && (deviation_stagnates(&deviation) ||
+                    score_norm_error(evidence.score) > CLEAR_OF_NOISE * testbed->fidelity.error);
+    if (record_doubt(&evidence, of_anything, record) ||
+        (!clearly_fails && record_doubt(&evidence, of_small_errors, record)) ||
+        (passes && !mode_is_ieee(&trial->mode) && record_doubt(&evidence, of_a_pass, record))) {
+        return;
+    }
+    verdict_record_deviation(record, &deviation, evidence.view->name);
+}
