@@ -77,6 +77,14 @@ static bool is_shifter(GHashTable *definitions, const char *operand, double unit
            g_ascii_strtoull(word, NULL, 0) == HIGH_WORD_OF_SHIFTER;
 }
 
+/* The logarithm makes a float of its operand's exponent bits, and scales that down in an FMA. */
+static bool is_from_integer(GHashTable *definitions, const char *operand)
+{
+    const Statement *maker = operand ? tricks_maker(definitions, operand) : NULL;
+    return maker && ptx_is(maker->opcode, "cvt") &&
+           !element_is_float(ptx_operand_type(maker->opcode));
+}
+
 Trick tricks_include(GHashTable *definitions, const Statement *statement)
 {
     const char *opcode = statement->opcode;
@@ -93,7 +101,9 @@ Trick tricks_include(GHashTable *definitions, const Statement *statement)
         uint64_t bits = 0;
         const bool known = tricks_constant(definitions, operand, type, &bits);
         const double size = known ? fabs(steps_decode(type, bits)) : 0;
-        const bool scales = ptx_is(opcode, "mul") || (fuses && i < 3 && known);
+        const bool scales =
+            ptx_is(opcode, "mul") ||
+            (fuses && i < 3 && known && is_from_integer(definitions, statement->operands[3 - i]));
         const bool shifts = ptx_is(opcode, "add sub") || (fuses && i == 3);
         if (!isfinite(size) || (shifts && is_shifter(definitions, operand,
                                                      ldexp(size, type == STEP_F32 ? -23 : -52)))) {

@@ -230,7 +230,7 @@ TEST(loads_stores_and_comparisons_are_rounded_where_that_can_show)
         {"ld.global.f32 %f1, [%rd1]; mov.b32 %r1, %f1; shr.u32 %r2, %r1, 23;"
          "atom.cas.b32 %r3, [%rd1], %r1, %r2;",
          0},
-        {"fma.rn.f32 %f1, %f2, 0f30800000, %f1;", 1},
+        {"cvt.rn.f32.s32 %f2, %r1; fma.rn.f32 %f1, %f2, 0f34000000, %f1;", 1},
         {"cvt.f64.f32 %fd1, %f9; mov.b64 {%r1, %r2}, %fd1; mov.b32 %f1, %r2; abs.f32 %f2, %f1;"
          "setp.lt.f32 %p1, %f2, 0f4086232B;",
          0},
