@@ -212,7 +212,7 @@ static void visit_store(const Walk *walk, const Statement *statement)
     for (char **word = words; *word && **word; word++) {
         type = type_of(opcode) || type_of_words(walk, statement, *word) ? type : STEP_VOID;
     }
-    Site *site = type && *words[0] ? add_site(walk, statement, ROLE_OPERANDS) : NULL;
+    Site *site = type && words[0] && *words[0] ? add_site(walk, statement, ROLE_OPERANDS) : NULL;
     for (char **word = words; site && *word && **word; word++) {
         site->first_operand = 1;
         round_operand(walk, site, *word, type);

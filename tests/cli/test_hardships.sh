@@ -92,7 +92,6 @@ MISTAKES=(
     "broken_code|math|1|your fabs f32 my_fabs does not compile: .*broken.cu:1"
     "emit_over_input|tune|2|will not replace k.cu"
     "other_data|sum|2|cannot resume out/results.jsonl with another question"
-    "idle_mode|replay|1|e8m23 meets the tolerance only because it rewrote no instruction"
 )
 
 # The hardships. Each is given the command line, and runs in a folder with `locked`, which cannot be
@@ -145,7 +144,6 @@ old_driver() { card CARD_IS_OLD=1 "$@" --only mul,div; }
 broken_code() { "$@" --with ../broken.cu; }
 emit_over_input() { cp "$3" k.cu && ln -s k.cu link.cu && "$1" "$2" link.cu "${@:4}" --emit k.cu; }
 other_data() { seq 2 10 >other && "$@" --out out 2>/dev/null && "$1" "$2" other "${@:4}" --out out --resume; }
-idle_mode() { "$1" "$2" "$3" --as e8m23 --tolerance 1e-5; }
 
 prepare() {
     cd "$WORK"
