@@ -54,7 +54,7 @@ LIBS = $(GLIB_LIBS) $(PACKAGE_LIBS) -fopenmp -ldl -lm
 LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(call RPATH,../lib) $(LDFLAGS)
 
 FOLDERS := core formats reference input input/formula device device/cpu study micro micro/ops micro/instructions \
-    micro/math composite composite/formula apps apps/host apps/lu apps/cg apps/particles apps/tune apps/stencil \
+    micro/math composite composite/formula composite/formula/bound apps apps/host apps/lu apps/cg apps/particles apps/tune apps/stencil \
     report report/ops report/instructions report/math report/workloads report/verdict report/stencil report/fleet \
     report/replay replay replay/recording replay/rewrite replay/ptx replay/spirv
 LIBRARY_SOURCES := $(filter-out device/rtc.c,$(wildcard $(FOLDERS:=/*.c) replay/opencl/spirv.c replay/opencl/headers.c))
@@ -217,4 +217,4 @@ format:
 clean:
 	rm -rf $(BUILD)
 
--include $(wildcard $(foreach kind,objects shared,$(addprefix $(BUILD)/$(kind)/,*/*.d */*/*.d)))
+-include $(wildcard $(foreach kind,objects shared,$(addprefix $(BUILD)/$(kind)/,*/*.d */*/*.d */*/*/*.d)))

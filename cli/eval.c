@@ -19,7 +19,9 @@ static const struct argp_option options[] = {
     {"full", KEY_FULL, NULL, 0, "Longer timings, and more points", 2},
     {"seed", KEY_SEED, "N", 0, "Of the points (default: 1)", 2},
     {"tolerance", KEY_TOLERANCE, "T", 0,
-     "The relative error that you accept; exit 1 if nothing meets it", 1},
+     "The relative error that you accept at every point; exit 1 unless a format is shown to meet "
+     "it",
+     1},
     {0},
 };
 
@@ -164,6 +166,18 @@ static bool select_cores(Question *question, GError **error)
     return true;
 }
 
+/* With a tolerance, formulas that are typed side by side are rivals: other ways to the first. */
+static bool pair_rivals(const Question *question, const Settings *settings, GError **error)
+{
+    for (guint i = 1; tolerance_is_given(&settings->tolerance) && i < question->typed->len; i++) {
+        if (!formula_set_reference(question->typed->pdata[i], question->typed->pdata[0])) {
+            return FAIL(error, FAULT_INPUT,
+                        "two rivals together are past the limit of %d variables", LIMIT_VARIABLES);
+        }
+    }
+    return true;
+}
+
 static bool make_queries(Question *question, GError **error)
 {
     for (guint i = 0; i < question->typed->len + question->cores->len; i++) {
@@ -209,27 +223,41 @@ static bool plan_question(Plan *plan, const Request *request, const DeviceInfo *
     return true;
 }
 
-/* Formulas that were typed side by side are rivals, and one of them is enough. Cores are not. */
+/* Adds a line on the queries from `first` to before `end`, of which one is enough. */
+static Verdict conclude_on(const Question *question, const Rows *rows, guint first, guint end,
+                           GString *lines)
+{
+    const Query *query = question->queries->pdata[first];
+    if (query->refusal) {
+        g_string_append_printf(
+            lines, "\nNot shown. %s was not run: %s. Mend it, or leave it out with --only.",
+            query->name, query->refusal);
+        return VERDICT_NOT_SHOWN;
+    }
+    g_autoptr(GPtrArray) own = g_ptr_array_new();
+    for (guint i = first; i < end; i++) {
+        query = question->queries->pdata[i];
+        g_ptr_array_extend_and_steal(own, candidates_of(rows, query->name));
+    }
+    candidates_state(g_string_append_c(lines, '\n'), own);
+    return candidates_verdict(own);
+}
+
+/* Formulas that were typed side by side are one question, and each core is another. */
 static bool conclude(const Request *request, const Run *run, GError **error)
 {
     const Question *question = request->own;
     g_auto(Rows) rows;
     rows_init(&rows, run, "eval");
-    g_autoptr(GPtrArray) rivals = g_ptr_array_new();
-    g_autoptr(GString) sentences = g_string_new(NULL);
+    g_autoptr(GString) lines = g_string_new(NULL);
     Verdict verdict = VERDICT_MET;
-    for (guint i = 0;
-         tolerance_is_given(&request->settings.tolerance) && i < question->queries->len; i++) {
-        const Query *query = question->queries->pdata[i];
-        g_ptr_array_extend_and_steal(rivals, candidates_of(&rows, query->name));
-        if (i + 1 >= question->typed->len && !query->refusal) {
-            g_string_append_c(sentences, '\n');
-            candidates_state(sentences, rivals);
-            verdict = verdict_of_both(verdict, candidates_verdict(rivals));
-        }
-        g_ptr_array_set_size(rivals, i + 1 < question->typed->len ? (gint)rivals->len : 0);
+    for (guint first = 0;
+         tolerance_is_given(&request->settings.tolerance) && first < question->queries->len;) {
+        const guint end = MAX(first + 1, question->typed->len);
+        verdict = verdict_of_both(verdict, conclude_on(question, &rows, first, end, lines));
+        first = end;
     }
-    output_verdict(sentences->str, request->json);
+    output_verdict(lines->str, request->json);
     return verdict_conclude(verdict, error);
 }
 
@@ -247,7 +275,7 @@ static GStrv shield_formulas(int argc, char **argv)
 bool eval_command(int argc, char **argv, GError **error)
 {
     static const Key keys[] = {KEY_DEVICE, KEY_QUICK, KEY_OUT,       KEY_RESUME, KEY_JSON,
-                               KEY_FMA,    KEY_FTZ,   KEY_FAST_MATH, 0};
+                               KEY_FMA,    KEY_FTZ,   KEY_FAST_MATH, KEY_ATOL,   0};
     const Syntax syntax = {
         options, "FORMULA|FILE.fpcore... [x=VALUE | x=LO:HI]...",
         "Run formulas in every format against their exact values, and name the part that loses "
@@ -266,6 +294,7 @@ bool eval_command(int argc, char **argv, GError **error)
     request_init(&request, &question);
     const bool answered = request_parse(&request, keys, &syntax, argc, words, error) &&
                           sort_operands(&question, error) && select_cores(&question, error) &&
+                          pair_rivals(&question, &request.settings, error) &&
                           make_queries(&question, error) &&
                           eval_prepare(question.queries, &request.settings, error) &&
                           check_refusals(&question, error) &&

@@ -24,8 +24,7 @@ static void take_in(mpfi_ptr result, mpfr_ptr value, int inexact, bool first)
     }
 }
 
-/* MPFI counts on a zero being +0 at the left end and -0 at the right. */
-static void sign_zeros(mpfi_ptr x)
+void enclose_sign_zeros(mpfi_ptr x)
 {
     if (mpfr_zero_p(&x->left)) {
         mpfr_set_zero(&x->left, 1);
@@ -56,7 +55,7 @@ void enclose_monotone(mpfi_ptr result, mpfi_srcptr x, Unary *function)
     for (int end = 0; end < count_ends(x); end++) {
         take_in(result, value, function(value, end_of(x, end, zero), MPFR_RNDD), end == 0);
     }
-    sign_zeros(result);
+    enclose_sign_zeros(result);
     mpfr_clear(value);
 }
 
@@ -72,7 +71,7 @@ static Enclosure over_corners(mpfi_ptr result, mpfi_srcptr x, mpfi_srcptr y, Bin
             take_in(result, value, inexact, i + k == 0);
         }
     }
-    sign_zeros(result);
+    enclose_sign_zeros(result);
     mpfr_clear(value);
     return ENCLOSED;
 }
@@ -294,6 +293,11 @@ Enclosure enclose_fmod(mpfi_ptr result, const mpfi_srcptr *x)
 Enclosure enclose_remainder(mpfi_ptr result, const mpfi_srcptr *x)
 {
     return left_over(result, x, mpfr_rint_roundeven);
+}
+
+Enclosure enclose_floored_remainder(mpfi_ptr result, const mpfi_srcptr *x)
+{
+    return left_over(result, x, mpfr_rint_floor);
 }
 
 /* Between two poles it turns once, where the digamma function changes sign. */

@@ -55,6 +55,17 @@ static bool fraction_fmod(mpq_ptr result, const mpq_srcptr *x)
     return true;
 }
 
+static bool fraction_floored_remainder(mpq_ptr result, const mpq_srcptr *x)
+{
+    if (!fraction_fmod(result, x)) {
+        return false;
+    }
+    if (mpq_sgn(result) == -mpq_sgn(x[1])) {
+        mpq_add(result, result, x[1]);
+    }
+    return true;
+}
+
 static bool fraction_pow(mpq_ptr result, const mpq_srcptr *x)
 {
     const size_t bits = mpz_sizeinbase(mpq_numref(x[0]), 2) + mpz_sizeinbase(mpq_denref(x[0]), 2);
@@ -96,6 +107,9 @@ const Primitive primitives[] = {
     {"rint", 1, CHEAP, ANYWHERE, .monotone = mpfr_rint_roundeven},
     {"fmod", 2, ROOT, ANYWHERE, .general = enclose_fmod, .rational = fraction_fmod},
     {"remainder", 2, ROOT, ANYWHERE, .general = enclose_remainder},
+    /* With the divisor's sign. No format has it, so a kernel makes it of fmod. */
+    {"np.remainder", 2, ROOT, ANYWHERE, .general = enclose_floored_remainder,
+     .rational = fraction_floored_remainder},
 
     {"sqrt", 1, ROOT, FROM(0), .unary = mpfi_sqrt},
     {"rsqrt", 1, ROOT, ABOVE(0), .monotone = mpfr_rec_sqrt},
@@ -149,9 +163,10 @@ const Primitive *primitive_find(const char *name)
 static const Primitive *find_function(const char *word)
 {
     static const char *const aliases[][2] = {
-        {"fabs", "abs"},       {"fmin", "min"},    {"fmax", "max"},
-        {"nearbyint", "rint"}, {"ln", "log"},      {"arcsin", "asin"},
-        {"arccos", "acos"},    {"arctan", "atan"}, {"power", "pow"},
+        {"fabs", "abs"},      {"fmin", "min"},      {"fmax", "max"},      {"nearbyint", "rint"},
+        {"ln", "log"},        {"arcsin", "asin"},   {"arccos", "acos"},   {"arctan", "atan"},
+        {"power", "pow"},     {"arctan2", "atan2"}, {"arcsinh", "asinh"}, {"arccosh", "acosh"},
+        {"arctanh", "atanh"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(aliases); i++) {
         word = strcmp(word, aliases[i][0]) == 0 ? aliases[i][1] : word;
@@ -160,8 +175,32 @@ static const Primitive *find_function(const char *word)
     return primitive && primitive > primitive_find("power") ? primitive : NULL;
 }
 
+/* NumPy's min and max reduce an array, and their second argument is an axis. */
+static const Primitive *find_in_numpy(const char *word)
+{
+    static const char *const own[][2] = {
+        {"remainder", "np.remainder"},
+        {"mod", "np.remainder"},
+        {"round", "rint"},
+        {"around", "rint"},
+        {"fix", "trunc"},
+        {"absolute", "abs"},
+        {"min", ""},
+        {"max", ""},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(own); i++) {
+        if (strcmp(word, own[i][0]) == 0) {
+            return primitive_find(own[i][1]);
+        }
+    }
+    return find_function(word);
+}
+
 const Primitive *primitive_called(const char *word)
 {
+    if (g_str_has_prefix(word, "np.") || g_str_has_prefix(word, "numpy.")) {
+        return find_in_numpy(strchr(word, '.') + 1);
+    }
     const Primitive *primitive = find_function(word);
     if (primitive || !(g_str_has_suffix(word, "f") || g_str_has_suffix(word, "l"))) {
         return primitive;
@@ -207,4 +246,21 @@ Enclosure primitive_enclose(const Primitive *primitive, mpfi_ptr result, const m
         points = points && interval_is_point(x[i]);
     }
     return points ? UNDEFINED : UNDECIDED;
+}
+
+Enclosure primitive_enclose_in_domain(const Primitive *primitive, mpfi_ptr result,
+                                      const mpfi_srcptr *x)
+{
+    if (primitive->arity > 1 || primitive->poles) {
+        return primitive_enclose(primitive, result, x);
+    }
+    mpfi_t inside;
+    mpfi_init2(inside, mpfi_get_prec(x[0]));
+    mpfi_interv_d(inside, primitive->low, primitive->high);
+    mpfi_intersect(inside, inside, x[0]);
+    const Enclosure enclosure = mpfi_is_empty(inside)
+                                    ? UNDEFINED
+                                    : primitive_enclose(primitive, result, (mpfi_srcptr[]){inside});
+    mpfi_clear(inside);
+    return enclosure;
 }

@@ -37,11 +37,15 @@ extern const Primitive primitives[];
 /* By the table's name, or NULL. */
 const Primitive *primitive_find(const char *name);
 
-/* By any name that C, CUDA or FPCore has for a function, such as fabs, sqrtf or ln; or NULL. */
+/* By any name that C, CUDA, FPCore or NumPy has, such as fabs, sqrtf, ln or np.round; or NULL. */
 const Primitive *primitive_called(const char *word);
 
 bool primitive_is(const Primitive *primitive, const char *name);
 
 Enclosure primitive_enclose(const Primitive *primitive, mpfi_ptr result, const mpfi_srcptr *x);
+
+/* The same, over only the part of x that is within a closed domain, such as sqrt's or acos's. */
+Enclosure primitive_enclose_in_domain(const Primitive *primitive, mpfi_ptr result,
+                                      const mpfi_srcptr *x);
 
 #endif

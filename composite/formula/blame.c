@@ -3,7 +3,7 @@
 #include <float.h>
 #include <math.h>
 
-#include "composite/formula/sample.h"
+#include "composite/formula/point.h"
 #include "input/formula/print.h"
 
 enum {
@@ -11,17 +11,24 @@ enum {
     NOTABLE_BITS = 3,
 };
 
+/* In a logarithm of an error, so that an operand that rounds onto a pole is seen to reach it. */
+#define ROUNDING_SLACK 1e-6
+
 typedef enum {
     CAUSE_CANCELS,
     CAUSE_AMPLIFIES,
     CAUSE_OVERFLOWS,
     CAUSE_UNDERFLOWS,
     CAUSE_BRANCHES,
+    CAUSE_DOMAIN,
+    CAUSE_POLE,
 } Cause;
 
 typedef struct {
     const Format *format;
     const Node *unsure; /* the first comparison that the errors could turn */
+    const Node *hazard; /* the first call whose operand they could take out of its domain */
+    bool is_above;      /* that domain */
 } Inquest;
 
 static double log_size(mpfr_srcptr x)
@@ -84,7 +91,7 @@ static void widen(mpfi_ptr wide, const Quantity *quantity)
         return;
     }
     MPFR_DECL_INIT(radius, 32);
-    mpfr_set_d(radius, error, MPFR_RNDU);
+    mpfr_set_d(radius, error + ROUNDING_SLACK, MPFR_RNDU);
     mpfr_exp2(radius, radius, MPFR_RNDU);
     mpfi_set(wide, quantity->interval);
     mpfi_increase(wide, radius);
@@ -158,12 +165,40 @@ static bool could_turn(const Node *comparison, Quantity *const *operands)
     return false;
 }
 
+static void look_for_hazard(Inquest *inquest, const Node *node, Quantity *const *operands)
+{
+    mpfi_t wide[PRIMITIVE_MAX_ARITY + 1];
+    const guint count = node->children->len;
+    bool bounded = true;
+    for (guint i = 0; i <= count; i++) {
+        mpfi_init2(wide[i], mpfi_get_prec(operands[0]->interval));
+        if (i < count) {
+            widen(wide[i], operands[i]);
+            bounded = bounded && mpfi_bounded_p(wide[i]);
+        }
+    }
+    const Primitive *primitive = node->primitive;
+    const bool restricted = isfinite(primitive->low) || primitive_is(primitive, "div") ||
+                            g_str_has_prefix(primitive->name, "pow");
+    if (bounded && restricted &&
+        primitive_enclose(primitive, wide[count], (mpfi_srcptr[]){wide[0], wide[1]}) != ENCLOSED) {
+        inquest->hazard = node;
+        inquest->is_above = mpfr_cmp_d(&wide[0]->right, primitive->high) >= 0;
+    }
+    for (guint i = 0; i <= count; i++) {
+        mpfi_clear(wide[i]);
+    }
+}
+
 static void observe(void *data, const Node *node, Quantity *result, Quantity *const *operands)
 {
     Inquest *inquest = data;
     const mpfr_flags_t flags = mpfr_flags_save(); /* the prover goes by them */
     if (node->kind == NODE_CALL) {
         result->taint = of_call(inquest->format, node, result, operands);
+        if (!inquest->hazard) {
+            look_for_hazard(inquest, node, operands);
+        }
     } else if (node->kind == NODE_COMPARE) {
         inquest->unsure = !inquest->unsure && could_turn(node, operands) ? node : inquest->unsure;
     } else if (node->kind != NODE_VARIABLE || isnan(result->taint.log_error)) {
@@ -172,35 +207,56 @@ static void observe(void *data, const Node *node, Quantity *result, Quantity *co
     mpfr_flags_restore(flags, MPFR_FLAGS_ALL);
 }
 
-void blame_point(const Query *query, const double *point, const Format *format, double lost,
-                 json_t *record)
+static void record_culprit(const Query *query, const Node *culprit, Cause cause, json_t *record)
 {
     static const char *const causes[] = {"cancellation", "amplification", "overflow", "underflow",
-                                         "branch"};
+                                         "branch",       "domain",        "pole"};
+    g_autofree char *text = formula_print_briefly(query->formula, culprit, CULPRIT_WIDTH);
+    record_set_text(record, "culprit", text);
+    record_set_text(record, "cause", causes[cause]);
+}
+
+static void record_hazard(const Query *query, const Inquest *inquest, json_t *record)
+{
+    const Primitive *primitive = inquest->hazard->primitive;
+    const bool divides = primitive->arity == 2 || primitive->poles;
+    record_culprit(query, inquest->hazard, divides ? CAUSE_POLE : CAUSE_DOMAIN, record);
+    g_autofree char *text =
+        primitive->arity == 2
+            ? g_strdup(primitive_is(primitive, "pow")
+                           ? "pow of a base that was rounded to 0 or below"
+                           : "a division by a value that was rounded to 0")
+            : g_strdup_printf("%s of a value %s%s %g", primitive->name,
+                              primitive->poles ? "at or " : "",
+                              inquest->is_above ? "above" : "below",
+                              inquest->is_above ? primitive->high : primitive->low);
+    record_set_text(record, "hazard", text);
+}
+
+void blame_point(const Query *query, const double *point, const Format *format, double lost,
+                 bool is_finite, json_t *record)
+{
     if (lost < NOTABLE_BITS) {
         return;
     }
-    Inquest inquest = {format, NULL};
-    g_auto(Prover) prover;
-    g_auto(Place) place;
-    sample_init_prover(&prover, query);
-    prover.observer = observe;
-    prover.observer_data = &inquest;
-    place_init(&place, query, DBL_MANT_DIG);
-    place_set(&place, query, point);
-    const Quantity *result =
-        prover_ask(&prover, query->formula->body, place.given, format->bits + DBL_MANT_DIG);
-    if (!result) {
+    Inquest inquest = {.format = format};
+    g_auto(Evaluator) evaluator;
+    evaluator_init(&evaluator, query);
+    evaluator.prover.observer = observe;
+    evaluator.prover.observer_data = &inquest;
+    evaluator_place(&evaluator, point);
+    const Quantity *result = prover_ask(&evaluator.prover, query->formula->body, evaluator.given,
+                                        format->bits + DBL_MANT_DIG);
+    Taint taint = result ? result->taint : (Taint){0};
+    if (!is_finite && inquest.hazard && !(result && taint.cause == CAUSE_OVERFLOWS)) {
+        record_hazard(query, &inquest, record);
         return;
     }
-    Taint taint = result->taint;
-    if (inquest.unsure && bits_gone(format, result, taint.log_error) < lost - 1) {
+    if (result && inquest.unsure && bits_gone(format, result, taint.log_error) < lost - 1) {
         taint = (Taint){0, lost, inquest.unsure, CAUSE_BRANCHES};
     }
     if (taint.loss >= NOTABLE_BITS) {
-        g_autofree char *text = formula_print_briefly(query->formula, taint.culprit, CULPRIT_WIDTH);
-        record_set_text(record, "culprit", text);
-        record_set_text(record, "cause", causes[taint.cause]);
+        record_culprit(query, taint.culprit, (Cause)taint.cause, record);
         record_set_number(record, "bits_lost", fmin(taint.loss, fmin(lost, format->bits)));
     }
 }

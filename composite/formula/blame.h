@@ -13,9 +13,10 @@
 
 /*
  * Sets the record's `culprit`, `cause` and `bits_lost`, if there is one. `lost` is how many of the
- * format's bits the device did lose there.
+ * format's bits the device did lose there. If its result was not finite, the culprit may
+ * instead be a call whose operand left its domain, and `hazard` then says how.
  */
 void blame_point(const Query *query, const double *point, const Format *format, double lost,
-                 json_t *record);
+                 bool is_finite, json_t *record);
 
 #endif

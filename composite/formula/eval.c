@@ -1,8 +1,9 @@
 #include "composite/formula/eval.h"
 
+#include <float.h>
+
 #include "composite/formula/generate.h"
 #include "composite/formula/measure.h"
-#include "composite/formula/region.h"
 #include "composite/formula/sample.h"
 #include "core/interrupt.h"
 #include "core/progress.h"
@@ -23,6 +24,11 @@ bool eval_prepare(const GPtrArray *queries, const Settings *settings, GError **e
     progress_begin("finding exact values", queries->len);
     for (guint i = 0; i < queries->len && !interrupt_signal(); i++) {
         Query *query = queries->pdata[i];
+        if (query->formula->is_mixed && tolerance_is_given(&settings->tolerance) &&
+            !query->refusal) {
+            query->refusal = g_strdup("parts of it have a :precision of their own, and fpmap runs "
+                                      "a core in one format; remove those to have it judged");
+        }
         sample_query(query, settings, MAX(widest, LEAST_TRUTH_BITS) + SPARE_TRUTH_BITS);
         progress_step(query->name);
     }
@@ -43,6 +49,9 @@ static json_t *params_of(const Query *query, const Settings *settings)
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
     digest_node(digest, formula, formula->body);
     digest_node(digest, formula, formula->precondition);
+    if (formula->reference) {
+        digest_node(digest, formula, formula->reference);
+    }
     for (guint i = 0; i < formula->inputs->len; i++) {
         digest_node(digest, formula, query->variables[i].value);
     }
@@ -71,14 +80,44 @@ static void describe_sample(const Query *query, json_t *record)
     }
     for (guint i = 0; i < formula->inputs->len; i++) {
         json_array_append_new(names, json_string(formula_input_name(formula, i)));
-        if (!query->variables[i].value && region_is_wide(query->variables[i].range)) {
+        if (query_draws_by_pattern(query, i)) {
             json_array_append_new(wide, json_string(formula_input_name(formula, i)));
         }
     }
-    record_set_integer(record, "samples", query->truths->len);
+    record_set_integer(record, "samples", query->points->len);
     json_object_set_new(record, "left_out", left_out);
     json_object_set_new(record, "variables", names);
     json_object_set_new(record, "by_bit_pattern", wide);
+}
+
+/* The first literal that is a double to C, and that a float does not hold; or NULL. */
+static const Node *find_double_literal(const Node *node)
+{
+    if (node->is_c_double) {
+        MPFR_DECL_INIT(single, FLT_MANT_DIG);
+        return mpfr_set_q(single, node->number, MPFR_RNDN) != 0 ? node : NULL;
+    }
+    const Node *found = NULL;
+    for (guint i = 0; !found && i < node->children->len; i++) {
+        found = find_double_literal(node_child(node, i));
+    }
+    return found;
+}
+
+static char *note_on(const Query *query, const Format *format)
+{
+    const Node *literal = find_double_literal(query->formula->body);
+    if (query->doubt) {
+        return g_strdup(query->doubt);
+    }
+    if (query->formula->is_mixed) {
+        return g_strdup("all of it ran in this format, the parts with their own :precision too");
+    }
+    return literal && format->bits == FLT_MANT_DIG
+               ? g_strdup_printf("this is with %.24sf, all in float; C would compute with %.24s "
+                                 "in double",
+                                 literal->spelling, literal->spelling)
+               : NULL;
 }
 
 static json_t *record_of(const Query *query, const Format *format, const Settings *settings,
@@ -97,10 +136,13 @@ static json_t *record_of(const Query *query, const Format *format, const Setting
     if (query_is_sampled(query)) {
         describe_sample(query, record);
     }
-    if (query->doubt || query->formula->annotated) {
-        record_set_text(record, "note",
-                        query->doubt ? query->doubt
-                                     : "all of it ran in this format, whatever :precision says");
+    if (query->formula->reference) {
+        g_autofree char *reference = formula_print(query->formula, query->formula->reference);
+        record_set_text(record, "against", reference);
+    }
+    g_autofree char *note = note_on(query, format);
+    if (note) {
+        record_set_text(record, "note", note);
     }
     return record;
 }

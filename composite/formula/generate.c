@@ -97,15 +97,33 @@ static Name emit_constant(Generator *generator, const void *bytes)
     return result;
 }
 
+static Name emit_whole(Generator *generator, long value)
+{
+    MPFR_DECL_INIT(number, 2);
+    Encoded encoded;
+    mpfr_set_si(number, value, MPFR_RNDN);
+    encoding_store(generator->format, encoded.bytes, number);
+    return emit_constant(generator, encoded.bytes);
+}
+
+/* As NumPy computes it: fmod, plus the divisor if their signs differ. */
+static Name emit_floored_remainder(Generator *generator, const Name *operands)
+{
+    const Name zero = emit_whole(generator, 0);
+    const Name rest = apply(generator, primitive_find("fmod"), operands);
+    const Name sum = apply(generator, primitive_find("add"), (Name[]){rest, operands[1]});
+    add_line(generator,
+             "if (FORMAT(lt)(%s, %s) ? FORMAT(gt)(%s, %s) : FORMAT(lt)(%s, %s)) %s = %s;",
+             operands[1].text, zero.text, rest.text, zero.text, rest.text, zero.text, rest.text,
+             sum.text);
+    return rest;
+}
+
 /* By squaring, from the exponent's top bit down. */
 static Name emit_power(Generator *generator, Name base, long power)
 {
     if (power <= 0) {
-        MPFR_DECL_INIT(one, 2);
-        Encoded encoded;
-        mpfr_set_ui(one, 1, MPFR_RNDN);
-        encoding_store(generator->format, encoded.bytes, one);
-        const Name unit = emit_constant(generator, encoded.bytes);
+        const Name unit = emit_whole(generator, 1);
         return power == 0 ? unit
                           : apply(generator, primitive_find("div"),
                                   (Name[]){unit, emit_power(generator, base, -power)});
@@ -123,16 +141,15 @@ static Name emit(Generator *generator, const Node *node);
 static Name emit_call(Generator *generator, const Node *node)
 {
     if (primitive_is(node->primitive, "power")) {
-        const Node *power = node_last(node);
-        const bool negative = power->kind == NODE_CALL;
-        const long size = mpz_get_si(mpq_numref((negative ? node_last(power) : power)->number));
-        return emit_power(generator, emit(generator, node_child(node, 0)), negative ? -size : size);
+        return emit_power(generator, emit(generator, node_child(node, 0)), node_whole_power(node));
     }
     Name operands[PRIMITIVE_MAX_ARITY] = {0};
     for (guint i = 0; i < node->children->len; i++) {
         operands[i] = emit(generator, node_child(node, i));
     }
-    return apply(generator, node->primitive, operands);
+    return primitive_is(node->primitive, "np.remainder")
+               ? emit_floored_remainder(generator, operands)
+               : apply(generator, node->primitive, operands);
 }
 
 static Name emit_condition(Generator *generator, const Node *node)

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "composite/formula/point.h"
 #include "composite/formula/region.h"
 #include "core/text.h"
 #include "input/formula/infix.h"
@@ -14,18 +15,12 @@ enum {
     VALUE_BITS = 64,
 };
 
-static void clear_truth(void *truth)
-{
-    mpfi_clear(truth);
-}
-
 void query_free(Query *query)
 {
     g_free(query->name);
     g_free(query->refusal);
     g_free(query->doubt);
     g_array_unref(query->points);
-    g_array_unref(query->truths);
     g_free(query);
 }
 
@@ -51,9 +46,7 @@ static Query *append_query(GPtrArray *queries, const Formula *formula, const cha
         query->name = g_strdup_printf("%s%s (%d)", name, suffix, copy);
     }
     query->refusal = g_strdup(formula->refusal);
-    query->points = g_array_new(FALSE, FALSE, sizeof(double));
-    query->truths = g_array_new(FALSE, FALSE, sizeof(mpfi_t));
-    g_array_set_clear_func(query->truths, clear_truth);
+    query->points = point_array();
     g_ptr_array_add(queries, query);
     return query;
 }
@@ -137,12 +130,46 @@ static bool take_example(const Formula *formula, GHashTable *bindings, Variable 
     return taken;
 }
 
-static void set_variables(Query *query, const Variable *variables)
+static Format type_of(const FormulaSlot *slot)
 {
-    const Formula *formula = query->formula;
+    Format type;
+    format_find(slot->type ? slot->type : "f64", &type, NULL);
+    return type;
+}
+
+static bool round_constant(const Formula *formula, const Node *value, const Format *format,
+                           mpfr_ptr rounded)
+{
+    g_auto(Prover) prover;
+    prover_init(&prover, formula);
+    Encoded encoded;
+    const bool found = prover_round(&prover, value, format, encoded.bytes);
+    if (found) {
+        encoding_load(format, rounded, encoded.bytes);
+    }
+    return found;
+}
+
+/* An input that its core declares as binary32 is one, so a value for it is rounded to that. */
+static const Node *round_to_type(Formula *formula, guint input, const Node *value)
+{
+    const FormulaSlot *slot = formula_slot(formula, formula_input_slot(formula, input));
+    const Format type = type_of(slot);
+    MPFR_DECL_INIT(rounded, VALUE_BITS);
+    if (!value || !slot->type || !round_constant(formula, value, &type, rounded) ||
+        (value->kind == NODE_NUMBER && mpfr_cmp_q(rounded, value->number) == 0)) {
+        return value;
+    }
+    g_autofree char *text = encoding_hex(rounded);
+    const Node *number = infix_parse_constant(formula, (Span){text, strchr(text, '\0')}, NULL);
+    return number ? number : value;
+}
+
+static void set_variables(Query *query, Formula *formula, const Variable *variables)
+{
     for (guint i = 0; formula->body && i < formula->inputs->len; i++) {
         const Range allowed = region_of_input(formula, i);
-        query->variables[i] = (Variable){variables[i].value,
+        query->variables[i] = (Variable){round_to_type(formula, i, variables[i].value),
                                          {fmax(variables[i].range.low, allowed.low),
                                           fmin(variables[i].range.high, allowed.high)}};
     }
@@ -159,11 +186,11 @@ bool query_add(GPtrArray *queries, Formula *formula, bool is_core, GHashTable *b
     memcpy(example, asked, sizeof example);
     const bool has_example = take_example(formula, bindings, example);
     if (!has_example || formula->precondition) {
-        set_variables(append_query(queries, formula, ""), asked);
+        set_variables(append_query(queries, formula, ""), formula, asked);
     }
     if (has_example) {
         set_variables(append_query(queries, formula, formula->precondition ? ", its example" : ""),
-                      example);
+                      formula, example);
     }
     return true;
 }
@@ -194,38 +221,19 @@ char *query_describe_inputs(const Query *query)
     return g_string_free(list, FALSE);
 }
 
-guint query_count_points(const Query *query)
+Axis query_axis(const Query *query, guint input, const Format *format)
 {
-    return MAX(query->truths->len, query->doubt != NULL);
+    const FormulaSlot *slot =
+        formula_slot(query->formula, formula_input_slot(query->formula, input));
+    const Variable *variable = &query->variables[input];
+    const Format type = type_of(slot);
+    return axis_new(variable->value ? (Range){0, 0} : variable->range, &type, slot->is_whole,
+                    format);
 }
 
-const double *query_point(const Query *query, guint index)
+bool query_draws_by_pattern(const Query *query, guint input)
 {
-    const guint first = index * query->formula->inputs->len;
-    return first < query->points->len ? &g_array_index(query->points, double, first) : NULL;
-}
-
-void place_init(Place *place, const Query *query, mpfr_prec_t precision)
-{
-    place->count = query->formula->inputs->len;
-    for (guint i = 0; i < place->count; i++) {
-        mpfr_init2(place->numbers[i], precision);
-    }
-}
-
-void place_clear(Place *place)
-{
-    for (guint i = 0; i < place->count; i++) {
-        mpfr_clear(place->numbers[i]);
-    }
-}
-
-void place_set(Place *place, const Query *query, const double *point)
-{
-    for (guint i = 0; i < place->count; i++) {
-        place->given[i] = (Given){query->variables[i].value, place->numbers[i]};
-        if (!query->variables[i].value) {
-            mpfr_set_d(place->numbers[i], point[i], MPFR_RNDN);
-        }
-    }
+    const Variable *variable = &query->variables[input];
+    return !variable->value &&
+           (query->is_sparse || isinf(variable->range.low) || isinf(variable->range.high));
 }

@@ -2,7 +2,7 @@
 #ifndef COMPOSITE_FORMULA_QUERY_H
 #define COMPOSITE_FORMULA_QUERY_H
 
-#include "formats/range.h"
+#include "composite/formula/axis.h"
 #include "input/bounds.h"
 #include "input/formula/prover.h"
 
@@ -18,10 +18,13 @@ typedef struct {
     char *refusal; /* why it cannot be run, or NULL */
 
     /* What sampling leaves. */
-    GArray *points; /* doubles: for each point, one for each input */
-    GArray *truths; /* an mpfi_t for each point */
+    long truth_bits;
+    GArray *points; /* Points */
     char *doubt;    /* why the only point has no truth, or NULL */
     guint left_out[ANSWER_COUNT];
+    bool was_closed;     /* an unbounded range was cut short, because loops ran away in it */
+    bool is_sparse;      /* evenly spread points have no value, or break the precondition */
+    bool is_always_zero; /* at each of the points */
 } Query;
 
 void query_free(Query *query);
@@ -40,21 +43,10 @@ bool query_is_sampled(const Query *query);
 /* "a=77617, x=0:1" */
 char *query_describe_inputs(const Query *query);
 
-guint query_count_points(const Query *query);
+/* The values of one input, for a format or for NULL. One that has no range has only 0. */
+Axis query_axis(const Query *query, guint input, const Format *format);
 
-/* The inputs at one point, as the prover takes them. */
-typedef struct {
-    Given given[LIMIT_VARIABLES];
-    mpfr_t numbers[LIMIT_VARIABLES];
-    guint count;
-} Place;
-
-void place_init(Place *place, const Query *query, mpfr_prec_t precision);
-void place_clear(Place *place);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Place, place_clear)
-
-void place_set(Place *place, const Query *query, const double *point);
-
-const double *query_point(const Query *query, guint index);
+/* Whether the sample is spread evenly over an input's bit patterns, and not over its values. */
+bool query_draws_by_pattern(const Query *query, guint input);
 
 #endif

@@ -1,4 +1,4 @@
-/* Finds a query's points, and the exact value at each. */
+/* A query's sample: points spread over its ranges, which every format is tried at first. */
 #ifndef COMPOSITE_FORMULA_SAMPLE_H
 #define COMPOSITE_FORMULA_SAMPLE_H
 
@@ -10,8 +10,5 @@
  * depend on the seed and on the inputs' names and ranges, so formulas side by side share them.
  */
 void sample_query(Query *query, const Settings *settings, long bits);
-
-/* A prover with the limits that the query's points were found within. */
-void sample_init_prover(Prover *prover, const Query *query);
 
 #endif

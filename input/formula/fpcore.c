@@ -8,8 +8,8 @@
 #include "input/formula/lowering.h"
 #include "input/formula/scanner.h"
 
-/* x, or (! :precision integer x). */
-static bool take_argument(Lowering *lowering, const Datum *argument)
+/* x, which has the core's precision; or (! :precision integer x). */
+static bool take_argument(Lowering *lowering, const Datum *argument, const Precision *precision)
 {
     Formula *formula = lowering->formula;
     const guint length = datum_length(argument);
@@ -27,9 +27,12 @@ static bool take_argument(Lowering *lowering, const Datum *argument)
     if (formula->inputs->len == LIMIT_VARIABLES) {
         return lowering_refuse(lowering, word, "past the limit of %d variables", LIMIT_VARIABLES);
     }
+    if (annotated && !lowering_read_context(lowering, argument, 1, &precision)) {
+        return false;
+    }
     const int slot = formula_add_input(formula, name);
-    const Datum *precision = annotated ? lowering_property(argument, 1, ":precision") : NULL;
-    formula_slot(formula, slot)->is_whole = precision && datum_is(precision, "integer");
+    formula_slot(formula, slot)->is_whole = precision->bits == 0;
+    formula_slot(formula, slot)->type = precision->format;
     g_array_append_val(lowering->scope, slot);
     return true;
 }
@@ -70,9 +73,15 @@ static bool take_core(Lowering *lowering, const Datum *core)
     if (length < first + 2 || !datum_item(core, first)->items) {
         return lowering_refuse(lowering, core, "a core needs a list of arguments, and a body");
     }
+    const Precision *precision = &(const Precision){"binary64", 53, NULL};
+    if (!lowering_read_context(lowering, core, first + 1, &precision)) {
+        return false;
+    }
+    lowering->bits = precision->bits;
+    lowering->whole = precision->bits == 0;
     const Datum *arguments = datum_item(core, first);
     for (guint i = 0; i < datum_length(arguments); i++) {
-        if (!take_argument(lowering, datum_item(arguments, i))) {
+        if (!take_argument(lowering, datum_item(arguments, i), precision)) {
             return false;
         }
     }

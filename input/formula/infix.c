@@ -103,16 +103,23 @@ static const Node *parse_inner_signed(Parser *parser)
     return nested(parser, parse_signed);
 }
 
-/* C's suffixes are dropped: the literal is rounded to each format in turn. */
+/* Whatever its suffix in C, the literal is rounded to each format in turn. */
 static const Node *parse_number(Parser *parser)
 {
     const Symbol *symbol = parser->next++;
     const char *reason = NULL;
-    const Node *node = node_number(parser->formula, symbol->text, &reason);
+    Node *node = node_number(parser->formula, symbol->text, &reason);
     const Span stem = {symbol->text.start, symbol->text.end - 1};
-    const bool pointed = strcspn(stem.start, ".eEpP") < span_length(stem);
-    if (!node && pointed && strchr("fFlL", *stem.end)) {
+    const bool pointed =
+        strcspn(stem.start, span_starts(stem, "0x") ? "pP" : ".eE") < span_length(stem);
+    if (node) {
+        node->is_c_double = pointed;
+    } else if (pointed && strchr("fFlL", *stem.end)) {
         node = node_number(parser->formula, stem, &reason);
+    }
+    if (node) {
+        g_free(node->spelling);
+        node->spelling = g_strndup(symbol->text.start, span_length(symbol->text));
     }
     return node ? node
                 : refuse(parser, symbol, "'%s' %s%s", span_excerpt(symbol->text).text, reason,
@@ -147,7 +154,8 @@ static bool parse_operands(Parser *parser, Node *node, const char *closer)
 
 static const Node *parse_call(Parser *parser, const Symbol *symbol, const char *name)
 {
-    const Primitive *primitive = primitive_called(name);
+    const Primitive *primitive =
+        primitive_called(g_str_has_prefix(name, "math.") ? name + strlen("math.") : name);
     if (!primitive) {
         return refuse_function(parser, symbol);
     }
@@ -175,6 +183,17 @@ static const Node *parse_use(Parser *parser, const Symbol *symbol, int slot)
     return node;
 }
 
+/* Such as np.pi or math.e. */
+static const Node *parse_module_constant(const Parser *parser, const Symbol *symbol,
+                                         const char *member)
+{
+    const Node *constant =
+        node_constant(parser->formula, strcmp(member, "e") == 0 ? "M_E" : member);
+    return constant ? constant
+                    : refuse(parser, symbol, "unknown constant '%s'; there are pi, e and inf",
+                             span_excerpt(symbol->text).text);
+}
+
 static const Node *parse_name(Parser *parser)
 {
     Formula *formula = parser->formula;
@@ -182,6 +201,9 @@ static const Node *parse_name(Parser *parser)
     g_autofree char *name = g_strndup(symbol->text.start, span_length(symbol->text));
     if (take(parser, "(")) {
         return parse_call(parser, symbol, name);
+    }
+    if (strchr(name, '.')) {
+        return parse_module_constant(parser, symbol, strchr(name, '.') + 1);
     }
     for (int slot = (int)formula->slots->len - 1; !parser->constant && slot >= 0; slot--) {
         if (strcmp(formula_slot(formula, slot)->name, name) == 0) {

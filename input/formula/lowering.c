@@ -53,6 +53,32 @@ const Datum *lowering_property(const Datum *list, guint first, const char *key)
     return NULL;
 }
 
+bool lowering_read_context(const Lowering *lowering, const Datum *list, guint first,
+                           const Precision **precision)
+{
+    static const Precision known[] = {
+        {"binary16", 11, "f16"},  {"bfloat16", 8, "bf16"}, {"binary32", 24, "f32"},
+        {"binary64", 53, NULL},   {"binary80", 64, NULL},  {"binary128", 113, NULL},
+        {"real", G_MAXINT, NULL}, {"integer", 0, NULL},
+    };
+    const Datum *rounding = lowering_property(list, first, ":round");
+    const Datum *name = lowering_property(list, first, ":precision");
+    if (rounding && !datum_is(rounding, "nearestEven")) {
+        return lowering_refuse(lowering, rounding,
+                               "fpmap rounds only to nearestEven, and this :round is '%s'",
+                               span_excerpt(rounding->text).text);
+    }
+    for (size_t i = 0; name && i < G_N_ELEMENTS(known); i++) {
+        if (datum_is(name, known[i].name)) {
+            *precision = &known[i];
+            return true;
+        }
+    }
+    return !name || lowering_refuse(lowering, name,
+                                    "fpmap knows only the :precision binary16, bfloat16, binary32, "
+                                    "binary64, binary80, binary128, real and integer");
+}
+
 /* A fraction is one literal, which is rounded once. */
 static const Node *lower_number(const Lowering *lowering, const Datum *datum)
 {
@@ -221,13 +247,15 @@ static const Node *lower_annotated(Lowering *lowering, const Datum *list)
     if (datum_length(list) < 2) {
         return REFUSE(lowering, list, "! needs an expression");
     }
-    if (!lowering_check_properties(lowering, list, 1)) {
+    const Precision *precision = NULL;
+    if (!lowering_check_properties(lowering, list, 1) ||
+        !lowering_read_context(lowering, list, 1, &precision)) {
         return NULL;
     }
-    const Datum *precision = lowering_property(list, 1, ":precision");
     const bool outer = lowering->whole;
-    lowering->whole = precision ? datum_is(precision, "integer") : outer;
-    lowering->formula->annotated |= precision != NULL;
+    lowering->whole = precision ? precision->bits == 0 : outer;
+    lowering->formula->is_mixed |=
+        precision && !lowering->whole && precision->bits != lowering->bits;
     const Node *node = lower(lowering, datum_item(list, datum_length(list) - 1));
     lowering->whole = outer;
     return node;

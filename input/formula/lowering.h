@@ -9,6 +9,7 @@ typedef struct {
     Formula *formula;
     Span text;
     GArray *scope; /* the slots that a name can mean, the innermost last */
+    int bits;      /* of the core's own :precision */
     bool whole;    /* under :precision integer */
 } Lowering;
 
@@ -26,5 +27,18 @@ bool lowering_check_properties(const Lowering *lowering, const Datum *list, guin
 
 /* The value of one of those, or NULL. */
 const Datum *lowering_property(const Datum *list, guint first, const char *key);
+
+typedef struct {
+    const char *name;
+    int bits;           /* of its significand; 0 for integer */
+    const char *format; /* fpmap's name for one that is narrower than binary64, or NULL */
+} Precision;
+
+/*
+ * Reads the :precision among a list's properties, and leaves `precision` alone if there is none.
+ * Refuses one that is unknown, and any :round but nearestEven.
+ */
+bool lowering_read_context(const Lowering *lowering, const Datum *list, guint first,
+                           const Precision **precision);
 
 #endif

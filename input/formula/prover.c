@@ -11,7 +11,7 @@ enum {
     GUARD_BITS = 32,
     PRECISION_LIMIT = 1 << 17,
     FRACTION_BITS_LIMIT = 1 << 17,
-    TRIP_LIMIT = 100000,
+    LEAST_ZERO_BITS = 1024,
     NAME_WIDTH = 60,
 };
 
@@ -24,7 +24,7 @@ static guint count_quantities(const Prover *prover)
 
 void prover_init(Prover *prover, const Formula *formula)
 {
-    *prover = (Prover){formula, TRIP_LIMIT, .work_limit = WORK_LIMIT};
+    *prover = (Prover){formula, PROVER_TRIP_LIMIT, .work_limit = WORK_LIMIT};
     prover->quantities = g_new0(Quantity, count_quantities(prover));
     for (guint i = 0; i < count_quantities(prover); i++) {
         mpfi_init2(prover->quantities[i].interval, MPFR_PREC_MIN);
@@ -122,6 +122,50 @@ static bool evaluate_children(Prover *prover, const Node *node, Quantity **opera
     return true;
 }
 
+/* Whether two nodes that were just evaluated are the same operations on equal numbers. */
+static bool are_equal(const Prover *prover, const Node *a, const Node *b)
+{
+    if (a->kind > NODE_CALL || b->kind > NODE_CALL) {
+        return false;
+    }
+    const Quantity *x =
+        a->kind == NODE_VARIABLE ? slot_at(prover, a->slot) : quantity_at(prover, a->index);
+    const Quantity *y =
+        b->kind == NODE_VARIABLE ? slot_at(prover, b->slot) : quantity_at(prover, b->index);
+    if (x == y || (x->is_fraction && y->is_fraction)) {
+        return x == y || mpq_equal(x->fraction, y->fraction);
+    }
+    bool equal = a->kind == b->kind && a->primitive == b->primitive &&
+                 (a->kind == NODE_CALL || a->kind == NODE_PI);
+    for (guint i = 0; equal && i < a->children->len; i++) {
+        equal = are_equal(prover, node_child(a, i), node_child(b, i));
+    }
+    return equal;
+}
+
+static bool is_tiny(const Prover *prover, mpfi_srcptr x)
+{
+    MPFR_DECL_INIT(width, 32);
+    mpfr_sub(width, &x->right, &x->left, MPFR_RNDU);
+    return mpfr_regular_p(width) && mpfr_get_exp(width) < -prover->precision / 3;
+}
+
+static Enclosure enclose_call(Prover *prover, const Node *node, mpfi_ptr result,
+                              const mpfi_srcptr *x)
+{
+    const Enclosure enclosure = primitive_enclose(node->primitive, result, x);
+    if (enclosure == UNDECIDED && prover->is_last_try && is_tiny(prover, x[0])) {
+        prover->met_edge = true;
+        return primitive_enclose_in_domain(node->primitive, result, x);
+    }
+    if (enclosure == ENCLOSED && prover->fractions && mpfi_has_zero(result) &&
+        primitive_is(node->primitive, "sub") &&
+        are_equal(prover, node_child(node, 0), node_child(node, 1))) {
+        mpfi_set_ui(result, 0);
+    }
+    return enclosure;
+}
+
 static Quantity *call(Prover *prover, const Node *node, Quantity *const *operands)
 {
     const Primitive *primitive = node->primitive;
@@ -140,7 +184,7 @@ static Quantity *call(Prover *prover, const Node *node, Quantity *const *operand
     }
     const double length = fmax((double)prover->precision / 256, 1);
     prover->work += primitive->cost * length * sqrt(length);
-    const Enclosure enclosure = primitive_enclose(primitive, result->interval, intervals);
+    const Enclosure enclosure = enclose_call(prover, node, result->interval, intervals);
     if (enclosure != ENCLOSED) {
         return stop(prover, node, enclosure == UNDEFINED ? ANSWER_UNDEFINED : ANSWER_UNDETERMINED);
     }
@@ -316,32 +360,50 @@ static bool is_narrow(mpfi_srcptr x, long bits)
     return mpfr_get_exp(width) + bits < mpfr_get_exp(&x->left);
 }
 
+static const Quantity *try_once(Prover *prover, const Node *node, const Given *inputs, long bits)
+{
+    prover->trips = 0;
+    prover->met_edge = false;
+    mpfr_clear_flags();
+    Quantity *result = set_inputs(prover, inputs) ? evaluate(prover, node) : NULL;
+    if (!result) {
+        return NULL;
+    }
+    mpfi_ptr value = result->interval;
+    const bool vanished = prover->is_last_try && mpfi_has_zero(value) && is_tiny(prover, value);
+    const bool both_signs = mpfr_sgn(&value->left) < 0 && mpfr_sgn(&value->right) > 0;
+    if (vanished && (both_signs || prover->met_edge) && !mpfr_underflow_p()) {
+        mpfi_set_ui(value, 0);
+    }
+    prover->answer = ANSWER_FOUND;
+    return vanished || is_narrow(value, bits) ? result : stop(prover, node, ANSWER_UNDETERMINED);
+}
+
 const Quantity *prover_ask(Prover *prover, const Node *node, const Given *inputs, long bits)
 {
     const double start = prover->work;
     prover->precision = (bits + GUARD_BITS + 63) / 64 * 64;
-    for (int attempt = 0;; attempt++, prover->precision *= 2) {
+    prover->is_last_try = false;
+    for (int attempt = 0;; attempt++) {
         const double before = prover->work;
         prover->fractions = attempt > 0;
-        prover->trips = 0;
-        mpfr_clear_flags();
-        const Quantity *result = set_inputs(prover, inputs) ? evaluate(prover, node) : NULL;
-        if (result && is_narrow(result->interval, bits)) {
-            prover->answer = ANSWER_FOUND;
+        const Quantity *result = try_once(prover, node, inputs, bits);
+        if (result || prover->answer != ANSWER_UNDETERMINED) {
             return result;
-        }
-        if (result) {
-            stop(prover, node, ANSWER_UNDETERMINED);
         }
         /* More bits do nothing for what has left the range, but they may be what is lacking too. */
         const bool beyond = (mpfr_overflow_p() || mpfr_underflow_p()) && attempt >= 2;
         const double next_total = prover->work - start + 3 * (prover->work - before);
-        if (prover->answer != ANSWER_UNDETERMINED) {
-            return NULL;
-        }
-        if (beyond || 2 * prover->precision > PRECISION_LIMIT || next_total > prover->work_limit) {
+        const bool spent =
+            beyond || 2 * prover->precision > PRECISION_LIMIT || next_total > prover->work_limit;
+        const bool may_vanish = prover->zero_bits > 0 && !prover->is_last_try &&
+                                (beyond || prover->precision >= LEAST_ZERO_BITS);
+        if (spent && !may_vanish) {
             return stop(prover, prover->stopped_at, beyond ? ANSWER_BEYOND : ANSWER_UNDETERMINED);
         }
+        prover->precision *= spent ? 1 : 2;
+        prover->is_last_try =
+            spent || (prover->zero_bits > 0 && prover->precision >= prover->zero_bits);
     }
 }
 

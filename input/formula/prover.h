@@ -10,6 +10,10 @@
 #include "formats/encoding.h"
 #include "input/formula/tree.h"
 
+enum {
+    PROVER_TRIP_LIMIT = 100000
+};
+
 typedef enum {
     ANSWER_FOUND,
     ANSWER_UNDEFINED,    /* such as the root of a negative number */
@@ -53,12 +57,22 @@ typedef struct {
     Observer *observer; /* or NULL */
     void *observer_data;
 
+    /*
+     * No precision shows that sin(x)^2 + cos(x)^2 - 1 is 0. Unless this is 0, a value that has
+     * cancelled to nothing at this precision, or at the highest that is affordable, is an answer:
+     * exactly 0 if its interval has both signs, and otherwise that tiny interval. An operand that
+     * sits on the edge of its function's domain is then taken to be inside it.
+     */
+    long zero_bits;
+
     double work;            /* so far, in about the additions of 256-bit intervals */
     const Node *stopped_at; /* after an answer that was not found */
 
     Quantity *quantities; /* the nodes', and then the slots' */
     mpfr_prec_t precision;
     bool fractions;
+    bool is_last_try;
+    bool met_edge; /* of a domain */
     long trips;
     Answer answer;
 } Prover;

@@ -55,6 +55,18 @@ static bool is_in_name(const char *at)
     return g_unichar_isalpha(c) || g_ascii_isdigit(*at) || c == '_';
 }
 
+/* A name keeps its module, since np.round is not C's round, and math.e is no variable. */
+static size_t length_of_module(Span rest)
+{
+    static const char *const modules[] = {"np.", "numpy.", "math."};
+    for (size_t i = 0; i < G_N_ELEMENTS(modules); i++) {
+        if (span_starts(rest, modules[i])) {
+            return strlen(modules[i]);
+        }
+    }
+    return 0;
+}
+
 static Symbol next_symbol(Span rest)
 {
     if (is_line_end(*rest.start) || *rest.start == ';') {
@@ -63,7 +75,7 @@ static Symbol next_symbol(Span rest)
     if (g_ascii_isdigit(*rest.start) || *rest.start == '.') {
         return (Symbol){SYMBOL_NUMBER, {rest.start, end_of_number(rest)}, ""};
     }
-    const char *end = rest.start;
+    const char *end = rest.start + length_of_module(rest);
     while (end < rest.end && is_in_name(end)) {
         end = g_utf8_next_char(end);
     }
@@ -78,15 +90,12 @@ static Symbol next_symbol(Span rest)
     return (Symbol){SYMBOL_MARK, {end, g_utf8_next_char(end)}, ""};
 }
 
-/* What a formula brings along from a program, and that means nothing: np.sqrt, double t = ... */
+/* What a formula brings along from a program, and that means nothing: std::sqrt, double t = ... */
 static size_t length_of_noise(Span rest, bool starts_statement)
 {
-    static const char *const prefixes[] = {"std::", "np.", "numpy.", "math."};
     static const char *const words[] = {"double ", "float ", "const ", "auto ", "return "};
-    for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++) {
-        if (span_starts(rest, prefixes[i])) {
-            return strlen(prefixes[i]);
-        }
+    if (span_starts(rest, "std::")) {
+        return strlen("std::");
     }
     for (size_t i = 0; starts_statement && i < G_N_ELEMENTS(words); i++) {
         if (span_starts(rest, words[i])) {

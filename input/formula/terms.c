@@ -203,6 +203,10 @@ static int multiply_out(const Flattening *flattening, int base, long power)
 
 static int flatten_call(const Flattening *flattening, const Node *node)
 {
+    if (primitive_is(node->primitive, "np.remainder")) {
+        return REFUSE(flattening, flattening->target,
+                      "a stencil has no np.remainder; write x - y*floor(x/y), or use fmod");
+    }
     Term term = {TERM_CALL, .primitive = node->primitive};
     const bool power = primitive_is(node->primitive, "power");
     const long exponent = power ? mpz_get_si(mpq_numref(node_last(node)->number)) : 0;

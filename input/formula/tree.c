@@ -231,6 +231,45 @@ Node *node_constant(Formula *formula, const char *name)
     return node;
 }
 
+static const Node *copy_node(Formula *formula, const Node *node, const int *slots)
+{
+    Node *copy = node_new(formula, node->kind, NULL, NULL);
+    for (guint i = 0; i < node->children->len; i++) {
+        node_add(copy, copy_node(formula, node_child(node, i), slots));
+    }
+    mpq_set(copy->number, node->number);
+    copy->is_condition = node->is_condition;
+    copy->spelling = g_strdup(node->spelling);
+    copy->slot = slots[node->slot];
+    copy->primitive = node->primitive;
+    copy->relation = node->relation;
+    return copy;
+}
+
+bool formula_set_reference(Formula *formula, const Formula *other)
+{
+    g_autofree int *slots = g_new0(int, other->slots->len + 1);
+    for (int slot = 0; slot < (int)other->slots->len; slot++) {
+        const FormulaSlot *own = formula_slot(other, slot);
+        const int input = formula_find_input(other, own->name);
+        const int shared = formula_find_input(formula, own->name);
+        slots[slot] = input < 0 || formula_input_slot(other, (guint)input) != slot
+                          ? formula_add_slot(formula, own->name, own->is_condition)
+                      : shared >= 0 ? formula_input_slot(formula, (guint)shared)
+                                    : formula_add_input(formula, own->name);
+    }
+    formula->reference = copy_node(formula, other->body, slots);
+    return formula->inputs->len <= LIMIT_VARIABLES;
+}
+
+long node_whole_power(const Node *node)
+{
+    const Node *power = node_last(node);
+    const bool negative = power->kind == NODE_CALL;
+    const long size = mpz_get_si(mpq_numref((negative ? node_last(power) : power)->number));
+    return negative ? -size : size;
+}
+
 bool node_holds(const Node *node, NodeKind kind)
 {
     bool holds = node->kind == kind;

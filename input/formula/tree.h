@@ -48,7 +48,8 @@ typedef struct {
     size_t offset; /* of a variable or an element, in the text */
 
     mpq_t number;
-    char *spelling; /* of a number, or the name of a constant; NULL for any other node */
+    char *spelling;   /* of a number, or the name of a constant; NULL for any other node */
+    bool is_c_double; /* a number that C would read as a double: 0.1, but not 0.1f or 1 */
     int slot;
     const Primitive *primitive;
     Relation relation;
@@ -58,6 +59,7 @@ typedef struct {
     char *name;
     bool is_condition;
     bool is_whole;       /* an input that takes whole numbers only */
+    const char *type;    /* the format of an input's values, if that is narrower than f64 */
     const Node *example; /* an input's value in FPCore's :example, or NULL */
 } FormulaSlot;
 
@@ -68,7 +70,8 @@ typedef struct {
     GArray *inputs; /* the numbers of the slots that nothing assigns */
     const Node *body;
     const Node *precondition; /* or NULL */
-    bool annotated;           /* it asks for precisions of its own somewhere */
+    const Node *reference;    /* the formula that the body is a rival of, or NULL */
+    bool is_mixed;            /* a part of it asks for another precision than the whole */
     char *refusal;            /* why it has no body */
 } Formula;
 
@@ -86,6 +89,16 @@ const char *formula_input_name(const Formula *formula, guint input);
 
 /* The place of a name among the inputs, or -1. */
 int formula_find_input(const Formula *formula, const char *name);
+
+/* What a formula's results are judged against. */
+static inline const Node *formula_truth(const Formula *formula)
+{
+    return formula->reference ? formula->reference : formula->body;
+}
+
+/* Copies another formula's body in as the reference. False if their inputs together are too many.
+ */
+bool formula_set_reference(Formula *formula, const Formula *other);
 
 /* The formula owns its nodes. `first` and `second` are children, or NULL. */
 Node *node_new(Formula *formula, NodeKind kind, const Node *first, const Node *second);
@@ -110,6 +123,9 @@ static inline const Node *node_last(const Node *node)
 {
     return node_child(node, node->children->len - 1);
 }
+
+/* The n of a call of `power`. */
+long node_whole_power(const Node *node);
 
 /* Whether it or anything under it is of that kind. */
 bool node_holds(const Node *node, NodeKind kind);

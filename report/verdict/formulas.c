@@ -25,6 +25,8 @@ static void add_largest_error(Table *table, const json_t *row)
     if (not_finite > 0) {
         table_cell(table, "%s in %s%%", record_text(row, "outcome"),
                    text_figure(100 * not_finite / record_number(row, "samples")).text);
+    } else if (record_has(row, "exact", "0") && record_number(row, "bits") == 0) {
+        table_text(table, "exact is 0");
     } else {
         table_text(table, record_has(row, "outcome", "")
                               ? candidate_error(row, "rel_error", "bits").text
@@ -61,6 +63,9 @@ static char *describe_culprit(const json_t *row)
         {"cancellation", "cancels"}, {"amplification", "amplifies"},     {"overflow", "overflows"},
         {"underflow", "underflows"}, {"branch", "may go the other way"},
     };
+    if (!record_has(row, "hazard", "")) {
+        return g_strdup_printf("%s is %s", record_text(row, "culprit"), record_text(row, "hazard"));
+    }
     for (size_t i = 0; i < G_N_ELEMENTS(verbs); i++) {
         if (record_has(row, "cause", verbs[i][0])) {
             g_autofree char *lost = g_strdup_printf(" %.0f bits", record_number(row, "bits_lost"));
@@ -83,17 +88,24 @@ static void add_line(Table *table, const json_t *row, bool sampled)
         table_text(table, value);
     }
     add_largest_error(table, row);
+    table_text(table, candidate_error(row, "abs_error", "").text);
     if (sampled) {
         table_text(table, candidate_error(row, "median_error", "median_bits").text);
     }
     table_text(table, candidate_error(row, "input_error", "input_bits").text);
     table_text(table, candidate_error(row, "arithmetic_error", "arithmetic_bits").text);
     table_figure(table, record_number(row, "gops"));
+    table_text(table, record_text(row, "verdict"));
     if (sampled) {
         add_worst_input(table, row);
     }
     table_text(table, culprit);
     table_remarks(table, row);
+}
+
+static const char *rivalry_of(const json_t *row)
+{
+    return record_has(row, "against", "") ? "" : " against the first formula";
 }
 
 static char *title_of_sample(const json_t *row)
@@ -105,10 +117,10 @@ static char *title_of_sample(const json_t *row)
         {"endless", "where its loops are too long"},
     };
     GString *title = g_string_new(NULL);
-    g_string_printf(title, "%s, at %s point%s of %s", record_text(row, "name"),
+    g_string_printf(title, "%s%s, over %s. The median is of %s point%s", record_text(row, "name"),
+                    rivalry_of(row), record_text(json_object_get(row, "params"), "range"),
                     text_count(record_number(row, "samples")).text,
-                    record_number(row, "samples") == 1 ? "" : "s",
-                    record_text(json_object_get(row, "params"), "range"));
+                    record_number(row, "samples") == 1 ? "" : "s");
     if (json_array_size(json_object_get(row, "by_bit_pattern")) > 0) {
         g_string_append(title, ", drawn by bit pattern");
     }
@@ -129,30 +141,39 @@ static char *title_of_point(const GPtrArray *own)
     }
     const char *at = record_text(json_object_get(row, "params"), "at");
     g_autofree char *exact = shorten(record_text(row, "exact"));
-    return g_strdup_printf("%s%s%s%s%s", record_text(row, "name"), *at ? ", at " : "", at,
+    return g_strdup_printf("%s%s%s%s%s%s", record_text(row, "name"), rivalry_of(row),
+                           *at ? ", at " : "", at,
                            !*exact         ? ""
-                           : *exact == 'u' ? ". Its exact value is "
-                                           : ". Its exact value, to 36 digits, is ",
+                           : *exact == 'u' ? ". The exact value is "
+                                           : ". The exact value, to 36 digits, is ",
                            exact);
 }
 
 static Table *tabulate_one(const GPtrArray *own)
 {
-    static const Column at_point[] = {
-        {"format", CELL_FORMAT},      {"value", CELL_TEXT},           {"error", CELL_NUMBER},
-        {"of inputs", CELL_NUMBER},   {"of arithmetic", CELL_NUMBER}, {"G/s", CELL_NUMBER},
-        {"where bits go", CELL_LONG}, {"notes", CELL_TEXT},           {0}};
-    static const Column over_range[] = {
-        {"format", CELL_FORMAT},        {"largest error", CELL_NUMBER},
-        {"median", CELL_NUMBER},        {"of inputs", CELL_NUMBER},
-        {"of arithmetic", CELL_NUMBER}, {"G/s", CELL_NUMBER},
-        {"worst input", CELL_LONG},     {"where bits go", CELL_LONG},
-        {"notes", CELL_TEXT},           {0}};
+    static const Column at_point[] = {{"format", CELL_FORMAT},
+                                      {"value", CELL_TEXT},
+                                      {"error", CELL_NUMBER},
+                                      {"absolute", CELL_NUMBER},
+                                      {"of inputs", CELL_NUMBER},
+                                      {"of arithmetic", CELL_NUMBER},
+                                      {"G/s", CELL_NUMBER},
+                                      {"verdict", CELL_TEXT},
+                                      {"where bits go", CELL_LONG},
+                                      {"notes", CELL_TEXT},
+                                      {0}};
+    static const Column over_range[] = {{"format", CELL_FORMAT},    {"largest error", CELL_NUMBER},
+                                        {"absolute", CELL_NUMBER},  {"median", CELL_NUMBER},
+                                        {"of inputs", CELL_NUMBER}, {"of arithmetic", CELL_NUMBER},
+                                        {"G/s", CELL_NUMBER},       {"verdict", CELL_TEXT},
+                                        {"worst input", CELL_LONG}, {"where bits go", CELL_LONG},
+                                        {"notes", CELL_TEXT},       {0}};
     const bool sampled = json_object_get(own->pdata[0], "samples") != NULL;
     g_autofree char *title = sampled ? title_of_sample(own->pdata[0]) : title_of_point(own);
     Table *table = table_new(
         title,
-        "Errors are relative. That of the inputs is what rounding them does to the exact value, "
+        "Errors are relative, but for the absolute one. That of the inputs is what rounding them "
+        "does to the exact value, "
         "and that of the arithmetic is against the exact value at the rounded inputs. G/s is 10^9 "
         "evaluations a second.",
         sampled ? over_range : at_point);

@@ -49,7 +49,7 @@ TEST(infix_has_the_precedence_of_mathematics)
         {"x^-2", 0.25, "x^-2"},
         {"x^y^2", 512, "pow(x, y^2)"},
         {"- -x", 2, "--x"},
-        {"0x1.8p1 + 1e-1*10 + .5f + 5.", 9.5, "0x1.8p1 + 1e-1*10 + .5 + 5."},
+        {"0x1.8p1 + 1e-1*10 + .5f + 5.", 9.5, "0x1.8p1 + 1e-1*10 + .5f + 5."},
         {"0x1e+1", 31, "0x1e + 1"},
         {"t = x*x; t = t + y\n t/7;", 1, "t = x*x; t = t + y; t/7"},
         {"# a comment\r\nt = (x +\r\n y) * // another\r\n 2\r\nr = t", 10, "t = (x + y)*2; t"},

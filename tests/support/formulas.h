@@ -1,0 +1,17 @@
+/* Formulas and ranges drawn at random, with all the kinds of trouble that `fpmap eval` must find.
+ */
+#ifndef TESTS_SUPPORT_FORMULAS_H
+#define TESTS_SUPPORT_FORMULAS_H
+
+#include <glib.h>
+
+#include "core/random.h"
+#include "formats/range.h"
+
+/* In infix notation. It always holds x, and perhaps y. */
+char *formulas_draw(Random *random, int depth);
+
+/* Often round a zero, a pole or the end of a format's range, and from a few ulps wide to very. */
+Range formulas_draw_range(Random *random);
+
+#endif
