@@ -161,6 +161,26 @@ static bool is_reducible(mpfr_srcptr angle)
            (mpfr_regular_p(angle) && mpfr_get_exp(angle) < ANGLE_EXPONENT_LIMIT);
 }
 
+/* MPFI finds an angle's quadrant at a precision that grows with its exponent, however negative. */
+static void apply_to_angle(mpfi_ptr result, mpfi_srcptr x, int (*function)(mpfi_ptr, mpfi_srcptr))
+{
+    if (function != mpfi_cos && mpfr_cmp_si(&x->left, -1) > 0 && mpfr_cmp_si(&x->right, 1) < 0) {
+        enclose_monotone(result, x, function == mpfi_sin ? mpfr_sin : mpfr_tan);
+        return;
+    }
+    mpfi_t wider;
+    init_like(wider, x);
+    mpfi_set(wider, x);
+    for (int side = -1; side <= 1; side += 2) {
+        mpfr_ptr end = side < 0 ? &wider->left : &wider->right;
+        if (mpfr_regular_p(end) && mpfr_get_exp(end) < -ANGLE_EXPONENT_LIMIT) {
+            mpfr_set_si_2exp(end, side, -ANGLE_EXPONENT_LIMIT, MPFR_RNDN);
+        }
+    }
+    function(result, wider);
+    mpfi_clear(wider);
+}
+
 static Enclosure of_angle(mpfi_ptr result, mpfi_srcptr x, int (*function)(mpfi_ptr, mpfi_srcptr))
 {
     if (!is_reducible(&x->left) || !is_reducible(&x->right)) {
@@ -173,7 +193,7 @@ static Enclosure of_angle(mpfi_ptr result, mpfi_srcptr x, int (*function)(mpfi_p
         mpfi_interv_si(result, -1, 1);
         return function == mpfi_tan ? UNDECIDED : ENCLOSED;
     }
-    function(result, x);
+    apply_to_angle(result, x, function);
     return mpfi_bounded_p(result) ? ENCLOSED : UNDECIDED;
 }
 

@@ -71,8 +71,11 @@ static Name apply(Generator *generator, const Primitive *primitive, const Name *
     const Name result = declare(generator, false);
     const bool called = primitive->cost >= generator->called_from;
     if (called) {
+        /* mpN's `round` is overloaded, so it has no one address. */
+        const bool overloaded =
+            generator->format->encoding == ENCODING_LIMBS && primitive_is(primitive, "round");
         g_string_append_printf(generator->source, "; fpmap_call_by_address<FORMAT(%s)>(&%s, ",
-                               primitive->name, result.text);
+                               overloaded ? "round_away" : primitive->name, result.text);
     } else {
         g_string_append_printf(generator->source, " = FORMAT(%s)(", primitive->name);
     }

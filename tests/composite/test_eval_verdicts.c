@@ -61,9 +61,9 @@ TEST(an_overflow_in_a_corner_and_a_pole_inside_are_found)
 TEST(what_hides_from_a_sample_is_found)
 {
     static const char *const cases[][2] = {
-        {"f64", "x*x-2"},                    /* a zero */
+        {"f64", "x*x*x-3"},                  /* a zero */
         {"f64", "sin(x*1.1)"},               /* a zero of a function of a rounded value */
-        {"f64", "(exp(x-2)-1)/(x-2)"},       /* a zero of two parts, and not of the whole */
+        {"f64", "(exp(x*x-2)-1)/(x*x-2)"},   /* a zero of two parts, and not of the whole */
         {"f64", "x/3 < 0.7 ? 1 : 2"},        /* a branch */
         {"f64", "floor(x*10)"},              /* a jump */
         {"f64", "exp(x)-exp(y)"},            /* a diagonal */
