@@ -150,6 +150,16 @@ static bool is_tiny(const Prover *prover, mpfi_srcptr x)
     return mpfr_regular_p(width) && mpfr_get_exp(width) < -prover->precision / 3;
 }
 
+/* As tanh(1e6) is [1 - ulp, 1]: a part that is not 0 has been lost, and is not known to cancel. */
+static bool has_absorbed(const Prover *prover, mpfi_srcptr x)
+{
+    const bool short_left =
+        mpfr_regular_p(&x->left) && mpfr_min_prec(&x->left) < prover->precision / 2;
+    const bool short_right =
+        mpfr_regular_p(&x->right) && mpfr_min_prec(&x->right) < prover->precision / 2;
+    return (short_left || short_right) && !interval_is_point(x);
+}
+
 static Enclosure enclose_call(Prover *prover, const Node *node, mpfi_ptr result,
                               const mpfi_srcptr *x)
 {
@@ -162,6 +172,10 @@ static Enclosure enclose_call(Prover *prover, const Node *node, mpfi_ptr result,
         primitive_is(node->primitive, "sub") &&
         are_equal(prover, node_child(node, 0), node_child(node, 1))) {
         mpfi_set_ui(result, 0);
+    }
+    if (enclosure == ENCLOSED && prover->is_last_try && !mpfi_has_zero(result) &&
+        has_absorbed(prover, result)) {
+        prover->absorbed = true;
     }
     return enclosure;
 }
@@ -363,7 +377,7 @@ static bool is_narrow(mpfi_srcptr x, long bits)
 static const Quantity *try_once(Prover *prover, const Node *node, const Given *inputs, long bits)
 {
     prover->trips = 0;
-    prover->met_edge = false;
+    prover->met_edge = prover->absorbed = false;
     mpfr_clear_flags();
     Quantity *result = set_inputs(prover, inputs) ? evaluate(prover, node) : NULL;
     if (!result) {
@@ -372,7 +386,7 @@ static const Quantity *try_once(Prover *prover, const Node *node, const Given *i
     mpfi_ptr value = result->interval;
     const bool vanished = prover->is_last_try && mpfi_has_zero(value) && is_tiny(prover, value);
     const bool both_signs = mpfr_sgn(&value->left) < 0 && mpfr_sgn(&value->right) > 0;
-    if (vanished && (both_signs || prover->met_edge) && !mpfr_underflow_p()) {
+    if (vanished && (both_signs || prover->met_edge) && !prover->absorbed && !mpfr_underflow_p()) {
         mpfi_set_ui(value, 0);
     }
     prover->answer = ANSWER_FOUND;

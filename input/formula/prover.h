@@ -60,8 +60,8 @@ typedef struct {
     /*
      * No precision shows that sin(x)^2 + cos(x)^2 - 1 is 0. Unless this is 0, a value that has
      * cancelled to nothing at this precision, or at the highest that is affordable, is an answer:
-     * exactly 0 if its interval has both signs, and otherwise that tiny interval. An operand that
-     * sits on the edge of its function's domain is then taken to be inside it.
+     * exactly 0 if it has both signs and lost no small term, and otherwise that tiny interval. An
+     * operand that sits on the edge of its function's domain is then taken to be inside it.
      */
     long zero_bits;
 
@@ -73,6 +73,7 @@ typedef struct {
     bool fractions;
     bool is_last_try;
     bool met_edge; /* of a domain */
+    bool absorbed; /* a term too small for the precision */
     long trips;
     Answer answer;
 } Prover;

@@ -138,6 +138,7 @@ TEST(what_intervals_cannot_decide_is_not_shown)
     assert_null(json_object_get(row, "bits"));
     /* This is not 0, though no precision that is tried can tell it from 0. */
     json_decref(EVAL(1, "(1+exp(-x))-1", "x=1e6", "--formats", "f32", "--tolerance", "0.1"));
+    json_decref(EVAL(1, "tanh(x+1)-tanh(x)", "x=1e6", "--formats", "f32", "--tolerance", "0.1"));
 }
 
 TEST(a_range_that_holds_zero_is_tried_close_to_it)
