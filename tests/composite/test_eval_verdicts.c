@@ -64,7 +64,7 @@ TEST(what_hides_from_a_sample_is_found)
         {"f64", "x*x*x-3"},                  /* a zero */
         {"f64", "sin(x*1.1)"},               /* a zero of a function of a rounded value */
         {"f64", "(exp(x*x-2)-1)/(x*x-2)"},   /* a zero of two parts, and not of the whole */
-        {"f64", "x/3 < 0.7 ? 1 : 2"},        /* a branch */
+        {"f64", "x < 2.3 ? 1 : 2"},          /* a branch, at one double */
         {"f64", "floor(x*10)"},              /* a jump */
         {"f64", "exp(x)-exp(y)"},            /* a diagonal */
         {"f32", "1+0*exp(89-1e14*(x-2)^2)"}, /* an overflow on the way */
