@@ -13,7 +13,7 @@
  */
 #include "composite/formula/hunt.h"
 
-#include "composite/formula/boxes.h"
+#include "composite/formula/sweep.h"
 #include "core/interrupt.h"
 #include "core/parallel.h"
 
@@ -31,6 +31,7 @@ enum {
 #define REMEDY_BUDGET 3e6 /* for the absolute tolerance that would admit a miss */
 #define SEARCH_BUDGET 1e6 /* for the worst point, with nothing to prove */
 #define ROUND_COST 1e4
+#define SWEPT_NUMBER_COST 0.25
 
 /* A goal that follows the errors stays this far above them, where a bound can reach it. */
 #define GOAL_MARGIN 2
@@ -55,6 +56,7 @@ typedef struct {
     Random random;
     bool is_proved;     /* and what is left to do is to find the worst point */
     double work_before; /* this search began */
+    double swept;       /* numbers */
     guint rounds;
     guint boxes;
 } Hunt;
@@ -87,21 +89,27 @@ static void update_goal(Hunt *hunt)
 
 static double work_done(const Hunt *hunt)
 {
-    double work = hunt->rounds * ROUND_COST;
+    double work = hunt->rounds * ROUND_COST + hunt->swept * SWEPT_NUMBER_COST;
     for (guint i = 0; i < SHARES; i++) {
         work += bounder_work(&hunt->bounders[i]);
     }
     return work;
 }
 
+static bool is_proving(const Hunt *hunt)
+{
+    return tolerance_is_given(&hunt->evidence->deviation.tolerance) && !has_missed(hunt) &&
+           !hunt->is_proved;
+}
+
 /* Nothing is worse than a result that is not finite. */
 static bool should_go_on(const Hunt *hunt)
 {
-    const bool proving = tolerance_is_given(&hunt->evidence->deviation.tolerance) &&
-                         !has_missed(hunt) && !hunt->is_proved;
     const double effort =
         sqrt((double)hunt->settings->effort->operands / (double)effort_standard.operands);
-    const double budget = proving ? PROOF_BUDGET : has_missed(hunt) ? REMEDY_BUDGET : SEARCH_BUDGET;
+    const double budget = is_proving(hunt)   ? PROOF_BUDGET
+                          : has_missed(hunt) ? REMEDY_BUDGET
+                                             : SEARCH_BUDGET;
     return hunt->evidence->worst.is_finite && work_done(hunt) - hunt->work_before < effort * budget;
 }
 
@@ -195,6 +203,32 @@ static void take_results(Hunt *hunt, const Results *results)
     update_goal(hunt);
 }
 
+/* Runs all the numbers of each new box that is in doubt and has few, which tightens its bound. */
+static bool sweep_boxes(Hunt *hunt, GError **error)
+{
+    g_autoptr(GPtrArray) boxes = g_ptr_array_new();
+    guint count = 0;
+    for (guint k = 0; is_proving(hunt) && k < 2 * hunt->jobs->len; k++) {
+        Box *box = g_array_index(hunt->jobs, Job, k / 2).halves[k % 2];
+        if (box && box_share(&box->bound, &hunt->goal) > 1 && sweep_count(&hunt->model, box) > 0) {
+            g_ptr_array_add(boxes, box);
+            count += sweep_count(&hunt->model, box);
+        }
+    }
+    if (count == 0) {
+        return true;
+    }
+    g_autoptr(GByteArray) inputs = sweep_encode(&hunt->model, boxes, count);
+    g_auto(Results) results = {0};
+    const bool ran = runner_run_encoded(hunt->runner, inputs->data, (int)count, &results, error);
+    for (guint k = 0, first = 0; ran && k < boxes->len; k++) {
+        sweep_judge(&hunt->model, boxes->pdata[k], &results, first);
+        first += sweep_count(&hunt->model, boxes->pdata[k]);
+    }
+    hunt->swept += count;
+    return ran;
+}
+
 static void clear_job(void *pointer)
 {
     Job *job = pointer;
@@ -211,7 +245,7 @@ static bool finish_round(Hunt *hunt, GError **error)
     parallel_for(MIN(hunt->jobs->len, SHARES), do_share, hunt);
     g_autoptr(GArray) points = points_to_run(hunt);
     g_auto(Results) results = {0};
-    const bool ran = interrupt_check(error) &&
+    const bool ran = interrupt_check(error) && sweep_boxes(hunt, error) &&
                      (points->len == 0 || runner_run(hunt->runner, points, &results, error));
     if (ran) {
         take_results(hunt, &results);
@@ -364,8 +398,7 @@ static bool search(Hunt *hunt, Proof *proof, GError **error)
         return false;
     }
     conclude(hunt, proof);
-    hunt->is_proved = tolerance_is_given(&hunt->evidence->deviation.tolerance) &&
-                      !has_missed(hunt) && proof->open == 0;
+    hunt->is_proved = is_proving(hunt) && proof->open == 0;
     return (!hunt->is_proved || divide_ranges(hunt, error)) && refine_worst(hunt, error);
 }
 

@@ -87,7 +87,7 @@ TEST(what_is_true_is_met)
         WORDS("dd", "exp(x)-exp(y)", "x=1:2", "y=1:2", "--tolerance=1e-6"),
         /* No bound is this tight, so each input that is in doubt must be tried. */
         WORDS("f16", "x/3", "x=1:2", "--tolerance=8e-4"),
-        WORDS("f32", "exp(x)", "x=1:1.0005", "--tolerance=2e-7"),
+        WORDS("f32", "exp(x)", "x=1:1.25", "--tolerance=2e-7"),
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         json_decref(EVAL(0, cases[i][0], cases[i][1], cases[i][2], cases[i][3], cases[i][4]));

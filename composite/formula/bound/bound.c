@@ -20,8 +20,12 @@ enum {
 /* A value at one point that is known no better than this needs more precision. */
 #define BLURRED 0x1p-30L
 
-static const Bound unknown = {false,     HUGE_VALL, HUGE_VALL,  0,
-                              HUGE_VALL, HUGE_VALL, -HUGE_VALL, HUGE_VALL};
+static const Bound unknown = {.absolute = HUGE_VALL,
+                              .relative = HUGE_VALL,
+                              .greatest = HUGE_VALL,
+                              .width = HUGE_VALL,
+                              .low = -HUGE_VALL,
+                              .high = HUGE_VALL};
 
 void bounder_init(Bounder *bounder, const Model *model)
 {
@@ -40,9 +44,27 @@ double bounder_work(const Bounder *bounder)
     return bounder->walk.trace.work + bounder->evaluator.prover.work;
 }
 
-static Bound bound_of_value(const Step *reference)
+static Line line_of(const Trace *trace, const Step *step)
+{
+    if (trace->dimensions != 1 || !step->is_smooth) {
+        return (Line){.is_known = false};
+    }
+    const Size rounding = LDBL_EPSILON * 16;
+    return (Line){true,
+                  trace->centres[0],
+                  mpfr_get_ld(&step->centre->left, MPFR_RNDN),
+                  mpfr_get_ld(&step->gradient[0]->left, MPFR_RNDN) / 2 +
+                      mpfr_get_ld(&step->gradient[0]->right, MPFR_RNDN) / 2,
+                  size_width(step->gradient[0]) / 2 + rounding * size_greatest(step->gradient[0]),
+                  size_width(step->centre) + rounding * size_greatest(step->exact)};
+}
+
+static Bound bound_of_value(const Trace *trace, const Step *reference)
 {
     Bound bound = unknown;
+    bound.line = line_of(trace, reference);
+    bound.line.is_known &=
+        isfinite(bound.line.value + bound.line.slope + bound.line.spread + bound.line.slack) != 0;
     bound.least = size_least(reference->exact);
     bound.greatest = size_greatest(reference->exact);
     bound.width = size_width(reference->exact);
@@ -58,10 +80,15 @@ static void take_errors(Bound *bound, Size absolute, Size relative)
         fminl(fminl(bound->relative, SAFETY * relative), size_over(bound->absolute, bound->least));
 }
 
+void bound_take_error(Bound *bound, Size absolute)
+{
+    take_errors(bound, absolute, HUGE_VALL);
+}
+
 void bound_take_result(Bound *bound, long double result)
 {
     if (isfinite(result)) {
-        take_errors(bound, fmaxl(bound->high - result, result - bound->low), HUGE_VALL);
+        bound_take_error(bound, fmaxl(bound->high - result, result - bound->low));
     }
 }
 
@@ -84,7 +111,7 @@ static bool agree_on_box(Bounder *bounder, const Range *box, Random *random)
 static Bound bound_rival(Bounder *bounder, const Step *reference, const Range *box, Random *random)
 {
     Walk *walk = &bounder->walk;
-    Bound bound = bound_of_value(reference);
+    Bound bound = bound_of_value(&walk->trace, reference);
     walk->trace.is_strict = true;
     const Step *rival = walk_formula(walk, walk->model->query->formula->body, true);
     const bool analytic = walk->trace.is_analytic;
@@ -158,7 +185,7 @@ static Bound bound_allowed_box(Bounder *bounder, const Range *box, Random *rando
     if (formula->reference) {
         return bound_rival(bounder, value, box, random);
     }
-    Bound bound = bound_of_value(value);
+    Bound bound = bound_of_value(&walk->trace, value);
     take_errors(&bound, value->absolute, value->relative);
     return bound;
 }

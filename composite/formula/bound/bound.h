@@ -10,6 +10,19 @@
 #include "composite/formula/bound/walk.h"
 #include "composite/formula/point.h"
 
+/*
+ * With one variable: the exact value is value + slope (x - centre), to within
+ * slack + spread |x - centre|.
+ */
+typedef struct {
+    bool is_known;
+    double centre;
+    long double value;
+    long double slope;
+    Size spread;
+    Size slack;
+} Line;
+
 typedef struct {
     bool is_empty; /* no point of the box is allowed and has a real value */
     Size absolute; /* each of these two bounds holds; either may be infinite */
@@ -19,6 +32,7 @@ typedef struct {
     Size width;      /* of its enclosure */
     long double low; /* that enclosure's ends */
     long double high;
+    Line line;
 } Bound;
 
 /* What one thread needs. */
@@ -35,6 +49,9 @@ double bounder_work(const Bounder *bounder);
 
 /* `box` has a range for each input. */
 Bound bound_box(Bounder *bounder, const Range *box, Random *random);
+
+/* Takes in that no result in the box is further off than this. */
+void bound_take_error(Bound *bound, Size absolute);
 
 /* Takes in that the device gives this one result all over the box. */
 void bound_take_result(Bound *bound, long double result);

@@ -115,6 +115,7 @@ Step *step_of_input(Trace *trace, guint dimension, double low, double high)
     step->least = fmaxl(size_least(step->exact), (Size)DBL_TRUE_MIN);
     if (dimension < trace->dimensions) {
         mpfi_set_ui(step->gradient[dimension], 1);
+        trace->centres[dimension] = centre;
         mpfi_sub_d(trace->offsets[dimension], step->exact, centre);
     }
     return step;

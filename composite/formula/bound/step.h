@@ -35,7 +35,8 @@ typedef struct {
     GPtrArray *steps;
     guint used;
     mpfr_prec_t precision;
-    guint dimensions;               /* of the gradients */
+    guint dimensions; /* of the gradients */
+    double centres[GRADIENT_LIMIT];
     mpfi_t offsets[GRADIENT_LIMIT]; /* of the box from its centre */
     double work;                    /* in the prover's units */
 
