@@ -1,6 +1,7 @@
 #include "composite/formula/eval.h"
 
 #include <float.h>
+#include <math.h>
 
 #include "composite/formula/generate.h"
 #include "composite/formula/measure.h"
@@ -21,6 +22,8 @@ bool eval_prepare(const GPtrArray *queries, const Settings *settings, GError **e
 {
     g_autoptr(GArray) formats = settings_formats(settings, FORMAT_DEFAULTS);
     const int widest = g_array_index(formats, Format, formats->len - 1).bits;
+    const double relative = settings->tolerance.relative;
+    const int asked = relative > 0 ? -ilogb(relative) : 0;
     progress_begin("finding exact values", queries->len);
     for (guint i = 0; i < queries->len && !interrupt_signal(); i++) {
         Query *query = queries->pdata[i];
@@ -29,7 +32,7 @@ bool eval_prepare(const GPtrArray *queries, const Settings *settings, GError **e
             query->refusal = g_strdup("parts of it have a :precision of their own, and fpmap runs "
                                       "a core in one format; remove those to have it judged");
         }
-        sample_query(query, settings, MAX(widest, LEAST_TRUTH_BITS) + SPARE_TRUTH_BITS);
+        sample_query(query, settings, MAX(MAX(widest, asked), LEAST_TRUTH_BITS) + SPARE_TRUTH_BITS);
         progress_step(query->name);
     }
     progress_end();

@@ -67,7 +67,7 @@ static void check_box(Trial *trial, Query *query, void *kernel)
     Device *device = &rig_get()->device;
     g_auto(Model) model;
     Bounder bounder;
-    Range box[2];
+    Range box[LIMIT_VARIABLES] = {0};
     for (guint i = 0; i < query->formula->inputs->len; i++) {
         query->variables[i].range = i > 0 && random_between(&trial->random, 0, 3) == 0
                                         ? query->variables[0].range

@@ -102,6 +102,12 @@ TEST(a_tolerance_between_the_errors_and_their_bound_is_not_shown)
     json_decref(EVAL(0, "f64", "sin(x)", "x=0.6:1", "--tolerance", proved));
 }
 
+TEST(a_tolerance_finer_than_every_format_is_judged_by_a_truth_that_is_finer_still)
+{
+    json_decref(EVAL(1, "f32", "1+exp(-x)", "x=200", "--tolerance", "1e-100"));
+    json_decref(EVAL(0, "f32", "1+exp(-x)", "x=200", "--tolerance", "1e-80"));
+}
+
 TEST(rivals_are_judged_against_the_first_formula)
 {
     g_autoptr(json_t) results = EVAL(0, "f32", "sin(x)", "x", "x=0.1:1", "--tolerance", "1e-6");
@@ -111,6 +117,11 @@ TEST(rivals_are_judged_against_the_first_formula)
                                     "log1p(x)+exp(-1e12*(x-0.3)^2)", "x=0:9", "--tolerance=1e-3");
     assert_string_equal(text_of(others, 1, "verdict"), "met");
     assert_string_equal(text_of(others, 2, "verdict"), "not met");
+    /* These two are equal to 300 bits, except where q is negative, over a millionth of the range.
+     */
+    g_autoptr(json_t) dip = EVAL(0, "f64", "q=(x-0.3)^2-1e-13; sqrt(q*q+1e-200)", "(x-0.3)^2-1e-13",
+                                 "x=0:1", "--atol=1e-14");
+    assert_string_equal(text_of(dip, 1, "verdict"), "not met");
 }
 
 TEST(an_exact_zero_is_judged_by_absolute_error_and_a_nan_has_its_cause)
@@ -134,11 +145,11 @@ TEST(an_absolute_tolerance_stands_alone_and_the_median_is_over_values)
 
 TEST(a_core_is_run_as_it_asks_or_is_not_met)
 {
-    g_autoptr(json_t) two = EVAL(1, "f32", "--tolerance", "1e-3",
-                                 "(FPCore (x) :pre (<= 1 x 2) (+ x 1)) (FPCore (x) (sqr x))"
-                                 "(FPCore (x) :round toZero :pre (<= 1 x 2) (/ x 3))"
-                                 "(FPCore (x) :pre (<= 1 x 2) (! :round toZero (/ x 3)))"
-                                 "(FPCore (x) :pre (<= 1 x 2) (! :precision binary32 (/ x 3)))");
+    static const char cores[] = "(FPCore (x) :pre (<= 1 x 2) (+ x 1)) (FPCore (x) (sqr x))"
+                                "(FPCore (x) :round toZero :pre (<= 1 x 2) (/ x 3))"
+                                "(FPCore (x) :pre (<= 1 x 2) (! :round toZero (/ x 3)))"
+                                "(FPCore (x) :pre (<= 1 x 2) (! :precision binary32 (/ x 3)))";
+    g_autoptr(json_t) two = EVAL(1, "f32", cores, "--tolerance", "1e-3");
     guint refused = 0;
     for (size_t i = 0; i < json_array_size(two); i++) {
         refused += strcmp(text_of(two, i, "status"), "unsupported") == 0;
@@ -213,14 +224,15 @@ TEST(widening_a_range_never_turns_a_failure_into_a_pass)
     assert_true(verdicts[0] >= 5 && verdicts[1] >= 5);
 }
 
-RUN_TESTS(cmocka_unit_test(a_wide_range_is_hunted_down_to_zero_and_the_atol_that_is_named_passes),
-          cmocka_unit_test(an_overflow_in_a_corner_and_a_pole_inside_are_found),
-          cmocka_unit_test(what_hides_from_a_sample_is_found),
-          cmocka_unit_test(what_is_true_is_met),
-          cmocka_unit_test(a_tolerance_between_the_errors_and_their_bound_is_not_shown),
-          cmocka_unit_test(rivals_are_judged_against_the_first_formula),
-          cmocka_unit_test(an_exact_zero_is_judged_by_absolute_error_and_a_nan_has_its_cause),
-          cmocka_unit_test(an_absolute_tolerance_stands_alone_and_the_median_is_over_values),
-          cmocka_unit_test(a_core_is_run_as_it_asks_or_is_not_met),
-          cmocka_unit_test(a_name_means_what_its_language_means),
-          cmocka_unit_test(widening_a_range_never_turns_a_failure_into_a_pass))
+RUN_TESTS(
+    cmocka_unit_test(a_wide_range_is_hunted_down_to_zero_and_the_atol_that_is_named_passes),
+    cmocka_unit_test(an_overflow_in_a_corner_and_a_pole_inside_are_found),
+    cmocka_unit_test(what_hides_from_a_sample_is_found), cmocka_unit_test(what_is_true_is_met),
+    cmocka_unit_test(a_tolerance_between_the_errors_and_their_bound_is_not_shown),
+    cmocka_unit_test(a_tolerance_finer_than_every_format_is_judged_by_a_truth_that_is_finer_still),
+    cmocka_unit_test(rivals_are_judged_against_the_first_formula),
+    cmocka_unit_test(an_exact_zero_is_judged_by_absolute_error_and_a_nan_has_its_cause),
+    cmocka_unit_test(an_absolute_tolerance_stands_alone_and_the_median_is_over_values),
+    cmocka_unit_test(a_core_is_run_as_it_asks_or_is_not_met),
+    cmocka_unit_test(a_name_means_what_its_language_means),
+    cmocka_unit_test(widening_a_range_never_turns_a_failure_into_a_pass))

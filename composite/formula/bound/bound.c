@@ -143,7 +143,7 @@ static bool is_blurred(const Trace *trace)
 
 static mpfr_prec_t first_precision(const Model *model)
 {
-    return (model->arithmetic.format->bits + GUARD_BITS + 63) / 64 * 64;
+    return (model->arithmetic.format->bits + GUARD_BITS + 63L) / 64 * 64;
 }
 
 /* The formula that a rival is judged against may cancel far more than the rival does. */

@@ -1,13 +1,16 @@
 /*
- * Running error analysis over a box. An operand's error is carried forward by the largest slope
- * between its exact and computed values, so the bounds are not merely first-order. Relative errors
- * are carried beside absolute ones, which lets one box span many binades, or hold a zero.
+ * Running error analysis over a box. Each operation's own rounding is added to the errors that its
+ * operands bring, and the absolute bound, the relative bound and the interval then narrow each
+ * other.
  *
  * The computed interval is rounded outward, so it also holds the unrounded product that a
  * contracted fma would use. Every bound therefore holds whatever the compiler contracts.
  */
 #include "composite/formula/bound/rounding.h"
 
+#include <string.h>
+
+#include "composite/formula/bound/propagate.h"
 #include "device/catalog.h"
 #include "formats/encoding.h"
 
@@ -359,110 +362,19 @@ void rounding_of_input(const Arithmetic *arithmetic, Step *step, const Axis *axi
     rounding_tighten(step);
 }
 
-static bool have_one_sign(mpfi_srcptr x, mpfi_srcptr y, bool negate_y)
+/* mpN's sin, cos and tan give NaN from 2^1024 up, and its remainders for far larger quotients. */
+static bool is_beyond_reduction(const Arithmetic *arithmetic, const Step *step)
 {
-    const bool y_up = negate_y ? mpfr_sgn(&y->right) <= 0 : mpfr_sgn(&y->left) >= 0;
-    const bool y_down = negate_y ? mpfr_sgn(&y->left) >= 0 : mpfr_sgn(&y->right) <= 0;
-    return mpfi_is_zero(x) || mpfi_is_zero(y) || (mpfr_sgn(&x->left) >= 0 && y_up) ||
-           (mpfr_sgn(&x->right) <= 0 && y_down);
-}
-
-static Size relative_of_sum(const Step *step, Form form)
-{
-    const Step *a = step->operands[0];
-    const Step *b = step->operands[1];
-    if (!have_one_sign(a->exact, b->exact, form == FORM_SUB)) {
-        return HUGE_VALL;
-    }
-    const Size least = size_least(step->exact);
-    return fminl(fmaxl(a->relative, b->relative),
-                 fminl(a->relative + size_over(b->absolute, least),
-                       b->relative + size_over(a->absolute, least)));
-}
-
-static Size carried_relative(const Step *step)
-{
-    const Form form = rule_of(step->primitive)->form;
-    const Size a = step->operands[0]->relative;
-    const Size b = step->operands[step->primitive->arity - 1]->relative;
-    switch (form) {
-    case FORM_ADD:
-    case FORM_SUB:
-        return relative_of_sum(step, form);
-    case FORM_MUL:
-        return a + b + size_times(a, b);
-    case FORM_DIV:
-        return b < 1 ? (a + b) / (1 - b) : HUGE_VALL;
-    case FORM_SIGN:
-        return a;
-    case FORM_ROOT:
-        return a < 1 ? a / (2 * (1 - a)) : HUGE_VALL;
-    case FORM_SELECT:
-        return fmaxl(a, b) <= 1 ? fmaxl(a, b) : HUGE_VALL;
-    default:
-        return HUGE_VALL;
-    }
-}
-
-static Size carried_absolute(const Step *step, const Size *slopes)
-{
-    Size absolute = 0;
-    for (int i = 0; i < step->primitive->arity; i++) {
-        absolute += size_times(slopes[i], step->operands[i]->absolute);
-    }
-    return primitive_is(step->primitive, "sqrt")
-               ? fminl(absolute, sqrtl(step->operands[0]->absolute))
-               : absolute;
-}
-
-/* An operand that overflowed is harmless in 1/(1 + exp(x)), but inf - inf and 0 * inf are NaN. */
-static bool tolerates_infinity(const Step *step, const mpfi_srcptr *x, int infinite)
-{
-    const Form form = rule_of(step->primitive)->form;
-    if (step->primitive->monotone || step->primitive->unary || form == FORM_SELECT) {
-        return true;
-    }
-    if (form == FORM_ADD || form == FORM_SUB) {
-        return infinite == 1 || have_one_sign(x[0], x[1], form == FORM_SUB);
-    }
-    return form == FORM_DIV ? infinite == 1
-                            : form == FORM_MUL && !mpfi_has_zero(x[mpfi_bounded_p(x[0]) ? 0 : 1]) &&
-                                  (infinite == 1 || !mpfi_has_zero(x[0]));
-}
-
-/* The operation on the computed operands, before it is rounded. False if that may be a NaN. */
-static bool compute(Step *step, bool is_strict)
-{
-    const Primitive *primitive = step->primitive;
-    mpfi_srcptr x[PRIMITIVE_MAX_ARITY] = {NULL};
-    int infinite = 0;
-    Size error = 0;
-    for (int i = 0; i < primitive->arity; i++) {
-        if (step->operands[i]->may_be_nan) {
-            return false;
-        }
-        x[i] = step->operands[i]->computed;
-        infinite += !mpfi_bounded_p(x[i]);
-        error += step->operands[i]->absolute;
-    }
-    if (error == 0) {
-        mpfi_set(step->computed, step->exact);
-        return true;
-    }
-    if (infinite > 0 && !tolerates_infinity(step, x, infinite)) {
+    static const char *const angles[] = {"sin", "cos", "tan", NULL};
+    const char *name = step->primitive->name;
+    if (arithmetic->format->encoding != ENCODING_LIMBS) {
         return false;
     }
-    const Form form = rule_of(primitive)->form;
-    if (form == FORM_MUL && step_is_same(step->operands[0], step->operands[1])) {
-        mpfi_sqr(step->computed, x[0]);
-        return true;
-    }
-    /* An operand that is off by less than its size is negative, or 0, only where the exact is. */
-    const Step *last = step->operands[primitive->arity - 1];
-    return primitive_enclose(primitive, step->computed, x) == ENCLOSED ||
-           (!is_strict && last->relative < 1 && (form == FORM_DIV || form == FORM_ROOT) &&
-            step_enclose_where_defined(primitive, step->computed, x,
-                                       last->least * (1 - last->relative)));
+    const Size size = size_greatest(step->operands[0]->computed);
+    return g_strv_contains(angles, name)
+               ? size > (Size)DBL_MAX
+               : (strcmp(name, "fmod") == 0 || g_str_has_suffix(name, "remainder")) &&
+                     isinf(size_over(size, step->operands[1]->least));
 }
 
 /* Equal products need not cancel, if only one of them is fused into the subtraction. */
@@ -503,12 +415,11 @@ static void round_call(const Arithmetic *arithmetic, Step *step, const Size *slo
 
 void rounding_of_call(const Arithmetic *arithmetic, Step *step, const Size *slopes, bool is_strict)
 {
-    if (!compute(step, is_strict)) {
+    if (!propagate_errors(step, slopes, is_strict) ||
+        (arithmetic && is_beyond_reduction(arithmetic, step))) {
         give_up(step);
         return;
     }
-    step->absolute = carried_absolute(step, slopes);
-    step->relative = step->absolute == 0 ? 0 : carried_relative(step);
     if (arithmetic && may_leave_residue(arithmetic, step)) {
         step->least = size_least(step->exact);
     }

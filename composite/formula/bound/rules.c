@@ -13,6 +13,7 @@
 #define ROUNDED 0.5, 0.5
 #define VANISHES (RULE_UNDERFLOWS | RULE_STEEP)
 #define WAVE (RULE_UNIT | RULE_FAST_FLOOR)
+#define LOGARITHM (RULE_STEEP | RULE_FAST_FLOOR)
 #define X_IS_LARGER "(1 + copysign(1, x - y))/2"
 #define Y_IS_LARGER "(1 - copysign(1, x - y))/2"
 
@@ -47,9 +48,9 @@ static const Rule rules[] = {
     {"exp2", FORM_OTHER, 2.5, 1.5, 8, VANISHES, {"exp2(x)*log(2)"}},
     {"exp10", FORM_OTHER, 2.5, 2, 8, VANISHES, {"exp10(x)*log(10)"}},
     {"expm1", FORM_OTHER, 1.5, 1.5, 8, RULE_STEEP, {"exp(x)"}},
-    {"log", FORM_OTHER, 1.5, 1.5, 16, RULE_FAST_FLOOR, {"1/x"}},
-    {"log2", FORM_OTHER, 1.5, 2, 16, RULE_FAST_FLOOR, {"1/x/log(2)"}},
-    {"log10", FORM_OTHER, 2.5, 2, 16, RULE_FAST_FLOOR, {"1/x/log(10)"}},
+    {"log", FORM_OTHER, 1.5, 1.5, 16, LOGARITHM, {"1/x"}},
+    {"log2", FORM_OTHER, 1.5, 2, 16, LOGARITHM, {"1/x/log(2)"}},
+    {"log10", FORM_OTHER, 2.5, 2, 16, LOGARITHM, {"1/x/log(10)"}},
     {"log1p", FORM_OTHER, 1.5, 1.5, 16, 0, {"1/(1 + x)"}},
 
     {"sin", FORM_OTHER, 2.5, 2.5, 20, WAVE, {"cos(x)"}},

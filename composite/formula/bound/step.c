@@ -16,7 +16,7 @@ enum {
 
 /* How far a steep function's slope may vary over a box, for it to hide no peak there. */
 #define TAME_RATIO 0x1p16L
-#define FLAT_SLOPE 0x1p-1100L
+#define NEGLIGIBLE 0x1p-1100L
 
 static void free_step(void *pointer)
 {
@@ -178,9 +178,9 @@ static bool enclose_exact(Trace *trace, Step *step)
                                        step->operands[primitive->arity - 1]->least));
 }
 
-static bool is_tame(mpfi_srcptr slope)
+bool step_is_tame(mpfi_srcptr x)
 {
-    return size_greatest(slope) <= fmaxl(TAME_RATIO * size_least(slope), FLAT_SLOPE);
+    return size_greatest(x) <= fmaxl(TAME_RATIO * size_least(x), NEGLIGIBLE);
 }
 
 /* The chain rule, for one operand. Returns the largest slope. */
@@ -192,8 +192,8 @@ static Size add_slope(Trace *trace, Step *step, int operand, const mpfi_srcptr *
     const Slope kind = rule_differentiate(step->primitive, operand, hulls, slope, &trace->work);
     const bool steep = operand == 0 && rule_of(step->primitive)->flags & RULE_STEEP;
     const bool divisor = operand == 1 && rule_of(step->primitive)->form == FORM_DIV;
-    trace->is_analytic = trace->is_analytic && kind == SLOPE_SMOOTH && (!steep || is_tame(slope)) &&
-                         (!divisor || is_tame(hulls[1]));
+    trace->is_analytic = trace->is_analytic && kind == SLOPE_SMOOTH &&
+                         (!steep || step_is_tame(slope)) && (!divisor || step_is_tame(hulls[1]));
     step->is_smooth = step->is_smooth && kind != SLOPE_UNKNOWN;
     for (guint k = 0; step->is_smooth && k < trace->dimensions; k++) {
         if (!mpfi_is_zero(from->gradient[k])) {
@@ -210,7 +210,7 @@ static void differentiate(Trace *trace, Step *step, Size *slopes)
     const guint used = trace->used;
     Step *scratch = trace_new_step(trace);
     mpfi_ptr hulls[] = {scratch->exact, scratch->centre, scratch->computed};
-    for (int i = 0; i < step->primitive->arity; i++) {
+    for (int i = 0; i < MIN(step->primitive->arity, PRIMITIVE_MAX_ARITY); i++) {
         mpfi_union(hulls[i], step->operands[i]->exact, step->operands[i]->computed);
     }
     for (int i = 0; i < step->primitive->arity; i++) {
@@ -279,7 +279,7 @@ static void subtract_like_terms(Trace *trace, Step *difference, const Step *a, c
     Step *between = trace_new_step(trace);
     Step *scratch = trace_new_step(trace);
     mpfi_ptr hulls[] = {between->exact, between->centre, between->computed};
-    for (int i = 0; i < a->primitive->arity; i++) {
+    for (int i = 0; i < MIN(a->primitive->arity, PRIMITIVE_MAX_ARITY); i++) {
         mpfi_union(hulls[i], a->operands[i]->exact, b->operands[i]->exact);
     }
     mpfi_set_ui(scratch->exact, 0);
@@ -375,6 +375,10 @@ Step *step_of_call(Trace *trace, const Primitive *primitive, const Step *const *
     }
     if (form == FORM_SUB && mpfi_bounded_p(step->exact)) {
         apply_cancellation(trace, step);
+    }
+    /* sqrt(q*q + 1e-100) is analytic, and yet as good as a corner. */
+    if (form == FORM_ROOT || primitive_is(primitive, "hypot")) {
+        trace->is_analytic = trace->is_analytic && step_is_tame(step->exact);
     }
     const Size least = fmaxl(step->least, least_of_product(step, form));
     step->least = fmaxl(fminl(least, LDBL_MAX), size_least(step->exact));

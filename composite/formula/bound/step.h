@@ -63,6 +63,9 @@ Step *step_of_input(Trace *trace, guint dimension, double low, double high);
 Step *step_of_call(Trace *trace, const Primitive *primitive, const Step *const *operands,
                    Size *slopes);
 
+/* Whether it varies little enough over the box to hide no narrow peak or dip. */
+bool step_is_tame(mpfi_srcptr x);
+
 /* Whether two steps are the same operations on the same values. */
 bool step_is_same(const Step *a, const Step *b);
 

@@ -10,6 +10,7 @@
 enum {
     CONSTANT_BITS = 4300,
     STEP_LIMIT = 20000,
+    GENTLE_POWER = 4, /* a higher one can make a narrow peak */
 };
 
 typedef struct {
@@ -180,6 +181,15 @@ static const Step *multiply_out(Walk *walk, const Step *base, long power)
     return power % 2 ? apply_to_two(walk, "mul", square, base) : square;
 }
 
+static const Step *take_power(Walk *walk, const Step *base, long power)
+{
+    const Step *result = multiply_out(walk, base, power);
+    if (result && power > GENTLE_POWER && !step_is_tame(result->exact)) {
+        walk->trace.is_analytic = false;
+    }
+    return result;
+}
+
 static const Step *evaluate(Walk *walk, const Node *node);
 
 static const Step *call(Walk *walk, const Node *node)
@@ -191,7 +201,7 @@ static const Step *call(Walk *walk, const Node *node)
             return NULL;
         }
         if (primitive_is(node->primitive, "power")) {
-            return multiply_out(walk, operands[0], node_whole_power(node));
+            return take_power(walk, operands[0], node_whole_power(node));
         }
     }
     return apply(walk, node->primitive, operands);
