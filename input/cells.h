@@ -14,6 +14,15 @@ bool cell_is_missing(Span cell);
  */
 bool cell_is_quantity(Span cell);
 
+/* A date or a time of day. */
+bool cell_is_date(Span cell);
+
+/* A whole row of dashes or the like. */
+bool cell_is_rule(Span text);
+
+/* Min or Max. */
+bool cell_is_extreme(Span cell);
+
 /* kg, m/s, or anything in brackets. */
 bool cell_is_unit(Span cell);
 

@@ -22,6 +22,18 @@ static bool is_two_numbers(Span cell)
     return dialect_is_numeric((Span){cell.start, gap}) && dialect_is_numeric(second);
 }
 
+/*
+ * A value such as 1 234,50 or 12 kg, after a separator that is seldom part of a cell. It cannot be
+ * read, but splitting it at its comma or blank would give a wrong number that can.
+ */
+static bool is_broken_up(Span cell, char separator)
+{
+    const char *digit = cell.start + (span_starts(cell, "-") || span_starts(cell, "+"));
+    return digit < cell.end && g_ascii_isdigit(*digit) &&
+           (separator == ';' || separator == '|' ||
+            (separator == '\t' && memchr(cell.start, ',', span_length(cell))));
+}
+
 static bool splits_well(const Row *row, char separator)
 {
     bool numeric = false;
@@ -29,7 +41,8 @@ static bool splits_well(const Row *row, char separator)
         if (separator == ',' && is_two_numbers(row->cells[i])) {
             return false;
         }
-        numeric = numeric || dialect_is_numeric(row->cells[i]);
+        numeric = numeric || dialect_is_numeric(row->cells[i]) ||
+                  (i > 0 && is_broken_up(row->cells[i], separator));
     }
     return numeric && (row->padded_width > 1 || separator == ' ');
 }

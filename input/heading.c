@@ -6,6 +6,7 @@
  */
 #include "input/heading.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "core/progress.h"
@@ -15,6 +16,9 @@ enum {
     FIRST_YEAR = 1900,
     LAST_YEAR = 2099,
 };
+
+/* How much the steps of an even series may differ, since its values were rounded. */
+#define STEP_TOLERANCE 1e-3
 
 size_t heading_find_name(const Row *row, const char *name, size_t *column)
 {
@@ -46,6 +50,16 @@ static void take_commented_names(Preview *preview)
     }
 }
 
+/* R's write.table quotes its text, and gives the column of row names no name. */
+static bool omits_row_names(const Preview *preview)
+{
+    const Row *names = &preview->names;
+    return names->padded_width + 1 == preview->width && span_starts(names->text, "\"") &&
+           span_starts(preview_row(preview, preview->first)->text, "\"") &&
+           span_starts(preview_row(preview, preview->count - 1)->text, "\"") &&
+           names->start.separator != ',';
+}
+
 static void take_names(Preview *preview)
 {
     if (preview->header == preview->first) {
@@ -58,6 +72,9 @@ static void take_names(Preview *preview)
     if (blanks && preview->width == 1 && names->width > 1) {
         names->cells[0] = names->text;
         names->width = 1;
+    } else if (omits_row_names(preview)) {
+        memmove(names->cells + 1, names->cells, names->width++ * sizeof *names->cells);
+        names->cells[0].end = names->cells[0].start;
     } else if (blanks ? names->width != preview->width : names->padded_width < preview->width) {
         names->width = 0;
     }
@@ -137,6 +154,22 @@ static bool has_name_among_numbers(const Preview *preview)
     return found;
 }
 
+/* Whether the first row starts an even series down column 1, as t = 0, 0.1, 0.2 does. */
+static bool starts_series(const Preview *preview)
+{
+    double values[3];
+    for (size_t i = 0; i < G_N_ELEMENTS(values); i++) {
+        if (preview->first + i == preview->count) {
+            return false;
+        }
+        const Span cell = preview_row(preview, preview->first + i)->cells[0];
+        values[i] =
+            dialect_is_numeric(cell) ? g_ascii_strtod(span_excerpt(cell).text, NULL) : (double)NAN;
+    }
+    const double step = values[1] - values[0];
+    return fabs(values[2] - values[1] - step) < STEP_TOLERANCE * fabs(step);
+}
+
 /* Whether a first row of numbers, with no names above it, is the header. */
 static Hint judge_first_row(const Preview *preview, const SeriesOptions *options)
 {
@@ -152,8 +185,8 @@ static Hint judge_first_row(const Preview *preview, const SeriesOptions *options
         (numbered && preview->width > 2 && rest.wholes == 0 && rest.point_zero > 0)) {
         return HINT_YES;
     }
-    const bool ordinals =
-        own.count > 1 && own.wholes == own.count && own.rising && rest.wholes == 0;
+    const bool ordinals = own.count > 1 && own.wholes == own.count && own.rising &&
+                          rest.wholes == 0 && !starts_series(preview);
     const bool years = own.years == own.count && rest.years == 0;
     return numbered || ordinals || years || has_name_among_numbers(preview) ? HINT_NONE : HINT_NO;
 }
@@ -168,8 +201,9 @@ static bool settle_first_row(Preview *preview, const SeriesOptions *options, GEr
     return header != HINT_NONE ||
            FAIL_AT(preview->source, preview->rows[preview->first].line, error,
                    "'%s' may be the header or the first row of data; put '# ' before a header, or "
-                   "a line of names above data, or give sum or variance --header yes or no",
-                   span_excerpt(preview_row(preview, preview->first)->text).text);
+                   "a line of names above data",
+                   span_excerpt(preview_row(preview, preview->first)->text).text) ||
+           source_offer(preview->source, error, "--header yes or no");
 }
 
 /* A name among nothing but ordinary numbers is likelier a slip, as --column 5 is for "1,5". */
@@ -185,6 +219,7 @@ static bool can_be_named(const Preview *preview, size_t index, const SeriesOptio
 bool heading_find(Preview *preview, const char *name, const SeriesOptions *options, GError **error)
 {
     size_t column = 0;
+    preview->names.text = preview->top.rest; /* so that a missing name is empty, and not NULL */
     preview->first = options->header == HINT_NO ? 0 : preview->first;
     for (size_t index = 0; name && index <= preview->first; index++) {
         if (heading_find_name(preview_row(preview, index), name, &column) > 0 &&
@@ -202,12 +237,53 @@ bool heading_find(Preview *preview, const char *name, const SeriesOptions *optio
     return preview->first + 1 == preview->count || settle_first_row(preview, options, error);
 }
 
-/* A mark for a missing value, or a number with something wrong: 1.2.3, 12x or x=1.5, but not x1. */
+/*
+ * A mark for a missing value, or a number with something wrong: 1.2.3, 12abc, O.5 or x=1.5. Not x1,
+ * 5th or "100m time".
+ */
 static bool is_damaged_value(Span cell)
 {
     return cell_is_missing(cell) || span_is(cell, "true") || span_is(cell, "false") ||
-           cell_matches(cell, "^\\PL*\\p{Nd}(?!.*\\pL{3})|^[^\\pL%#\\p{Sc}]+$|"
-                              "[^\\pL\\d.]\\d+\\.\\d+\\PL*$");
+           (cell_matches(cell, "^\\PL*\\p{Nd}(?!.* \\pL{3})|^[^\\pL%#\\p{Sc}]+$|^[lIO]\\.\\d+$|"
+                               "[^\\pL\\d.]\\d+\\.\\d+\\PL*$") &&
+            !cell_matches(cell, "^\\d+(st|nd|rd|th)\\b|^2-?(theta|θ)"));
+}
+
+/* A line of data would not have words in its other numeric columns too, as "x,y,3D" has. */
+static bool is_beside_names(const Preview *preview, const Row *row, size_t column)
+{
+    for (size_t i = 0; i < preview->width; i++) {
+        const Span cell = row_cell(row, i);
+        if (i != column && preview->numeric[i] && cell_matches(cell, "^\\pL") &&
+            !is_damaged_value(cell)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Whether a row has a date where the data have theirs. A header has a name there. */
+static bool is_dated(const Preview *preview, size_t index)
+{
+    return preview->width > 1 && !preview->numeric[0] &&
+           cell_is_date(preview_row(preview, preview->first)->cells[0]) &&
+           cell_is_date(preview_row(preview, index)->cells[0]);
+}
+
+/* Whether a row is data with a separator in its label, as "New York 8.3" above "Paris 2.1". */
+static bool is_shifted(const Preview *preview, const Row *row, size_t column, bool below_names)
+{
+    const bool touches = row->start.line + 1 == preview->rows[preview->first].line;
+    return (touches || below_names) && preview->width > 1 && !preview->numeric[0] &&
+           row->width > preview->width &&
+           dialect_is_numeric(row_cell(row, column + row->width - preview->width));
+}
+
+/* As Python's csv module writes on Windows. A gap then sets nothing apart. */
+static bool is_double_spaced(const Preview *preview)
+{
+    const Cursor *data = &preview->rows[preview->first];
+    return preview->first + 1 < preview->count && data[1].line == data[0].line + 2;
 }
 
 /* Whether the row just above could be the header, which would make this one data. */
@@ -222,7 +298,8 @@ static bool is_below_names(const Preview *preview, size_t index)
     rows_next(&cursor, preview->row);
     rows_next_line(&cursor, &next_line);
     /* A title has blanks or a gap below it, and a row that groups the columns has empty cells. */
-    bool names = above->width == preview->width && span_length(next_line) > 0 &&
+    bool names = above->width == preview->width &&
+                 (span_length(next_line) > 0 || is_double_spaced(preview)) &&
                  (above->width > 1 || !cell_matches(above->text, "[ =]|^\"\"$"));
     for (size_t i = 1; names && i < above->width; i++) {
         names = span_length(above->cells[i]) > 0;
@@ -234,7 +311,14 @@ static bool is_below_names(const Preview *preview, size_t index)
 static bool check_row(const Preview *preview, size_t index, size_t column, GError **error)
 {
     const bool below_names = preview->settled || is_below_names(preview, index);
+    const bool dated = is_dated(preview, index);
     const Row *row = preview_row(preview, index);
+    if (is_shifted(preview, row, column, below_names)) {
+        return FAIL_AT(preview->source, row->start.line, error,
+                       "'%s' has %zu cells where the table has %zu; quote a label that holds the "
+                       "separator, or put '# ' before a title",
+                       span_excerpt(row->text).text, row->width, preview->width);
+    }
     const Span cell =
         row->start.separator == ' ' && preview->width == 1 ? row->text : row_cell(row, column);
     const bool has_number = cell_matches(cell, "(^| )[-+]?[0-9][0-9.,]*( |$)");
@@ -246,7 +330,9 @@ static bool check_row(const Preview *preview, size_t index, size_t column, GErro
     }
     /* Words in every one of several numeric columns are a second line of the header. */
     const bool in_doubt = has_number || (preview->numeric_count == 1 && !cell_is_unit(cell));
-    if (is_damaged_value(cell) || (below_names && in_doubt)) {
+    const bool damaged =
+        is_damaged_value(cell) && (below_names || !is_beside_names(preview, row, column));
+    if (damaged || (dated && span_length(cell) > 0) || (below_names && in_doubt)) {
         return FAIL_AT(preview->source, row->start.line, error,
                        "'%s' is not a number, nor clearly the name of column %zu; mend it, or put "
                        "'# ' before the line",

@@ -12,8 +12,13 @@
 
 enum {
     LISTED_COLUMNS = 12,
-    ROWS_EXAMINED = 20, /* for what a column of text holds */
+    CELLS_EXAMINED = 20, /* for what a column of text holds */
 };
+
+/* How the name of a column of ids or dates ends. */
+#define KEY_NAME                                                                                   \
+    "(?i:(^|[ "                                                                                    \
+    "_.])(id|idx|index|key|code|zip|postcode|phone|serial|year|date|step|epoch))$|[a-z]I[Dd]$"
 
 static char *list_columns(const Preview *preview)
 {
@@ -31,74 +36,149 @@ static char *list_columns(const Preview *preview)
     return g_string_free(list, FALSE);
 }
 
-/* Fails if at least half of a column of text is values that cannot be read, or are missing. */
+/* Whether a cell among labels is a number that no label would be, as "1984" could. */
+static bool is_fraction(Span cell)
+{
+    size_t whole = 0;
+    return dialect_is_numeric(cell) && !span_whole(cell, &whole);
+}
+
+/*
+ * The first row in which another column seems to hold a value, or else the count of rows. It must
+ * be mostly values that cannot be read, or nothing but marks for missing ones, or have a fraction.
+ */
+static size_t find_value(const Preview *preview, size_t other)
+{
+    size_t labels = 0;
+    size_t values = 0;
+    size_t missing = 0;
+    size_t example = preview->count;
+    for (size_t index = preview->first;
+         index < preview->count && labels + values + missing < CELLS_EXAMINED; index++) {
+        const Span cell = row_cell(preview_row(preview, index), other);
+        if (span_length(cell) == 0) {
+            continue;
+        }
+        if (is_fraction(cell)) {
+            return index;
+        }
+        size_t *kind = cell_is_missing(cell)    ? &missing
+                       : cell_is_quantity(cell) ? &values
+                                                : &labels;
+        ++*kind;
+        example = kind == &labels ? example : MIN(example, index);
+    }
+    return labels <= (values > 0 ? values + missing : 0) ? example : preview->count;
+}
+
 static bool check_is_labels(const Preview *preview, size_t other, size_t column, GError **error)
 {
-    size_t filled = 0;
-    size_t values = 0;
-    size_t example = 0;
-    for (size_t index = MIN(preview->count, preview->first + ROWS_EXAMINED);
-         index-- > preview->first;) {
-        const Span cell = row_cell(preview_row(preview, index), other);
-        filled += span_length(cell) > 0;
-        if (span_length(cell) > 0 && (cell_is_quantity(cell) || cell_is_missing(cell))) {
-            values++;
-            example = index;
+    const size_t index = find_value(preview, other);
+    if (index == preview->count) {
+        return true;
+    }
+    const Span cell = row_cell(preview_row(preview, index), other);
+    return FAIL_AT(preview->source, preview->rows[index].line, error, "'%s' in column %zu %s",
+                   span_excerpt(cell).text, other + 1,
+                   dialect_is_numeric(cell)
+                       ? "is a number among empty cells or text; fill that column in or delete it"
+                       : "is not a plain number; write such values with no unit, bracket or "
+                         "currency sign") ||
+           source_offer(preview->source, error, "--column %zu if that is the one you mean",
+                        column + 1);
+}
+
+/* A column's values, if they are all whole numbers. */
+typedef struct {
+    bool whole;
+    bool counts; /* up in ones */
+    bool rises;
+    size_t first;
+    size_t last;
+} Sequence;
+
+static Sequence sequence_of(const Preview *preview, size_t column)
+{
+    const bool several = preview->count - preview->first > 1;
+    Sequence sequence = {.whole = true, .counts = several, .rises = several};
+    for (size_t index = preview->first, number = 0; index < preview->count; index++) {
+        if (!span_whole(row_cell(preview_row(preview, index), column), &number)) {
+            return (Sequence){0};
         }
+        if (index == preview->first) {
+            sequence.first = number;
+        } else {
+            sequence.counts &= number == sequence.last + 1;
+            sequence.rises &= number > sequence.last;
+        }
+        sequence.last = number;
     }
-    return values == 0 || 2 * values < filled ||
-           FAIL_AT(preview->source, preview->rows[example].line, error,
-                   "'%s' in column %zu is not a plain number; write such values with no unit, "
-                   "bracket or currency sign, or give --column %zu if that is the one you mean",
-                   span_excerpt(row_cell(preview_row(preview, example), other)).text, other + 1,
-                   column + 1);
+    return sequence;
 }
 
-/* A first column that is called id or date, or that counts up in ones, with others after it. */
-static bool is_index(const Preview *preview, size_t column)
+/* Seconds or milliseconds since 1970, from 2001 to 2039, that rise by little. */
+static bool is_unix_time(Sequence sequence)
 {
-    if (column > 0 || MAX(preview->width, preview->names.width) == 1) {
-        return false;
-    }
-    bool counts = preview->count - preview->first > 1;
-    for (size_t index = preview->first, last = 0, number = 0; counts && index < preview->count;
-         index++, last = number) {
-        counts = span_whole(row_cell(preview_row(preview, index), 0), &number) &&
-                 (index == preview->first || number == last + 1);
-    }
-    return counts || cell_matches(row_cell(&preview->names, 0),
-                                  "(?i)(^|[ _])(id|index|year|date|timestamp|step|epoch)$");
+    const double seconds = (double)sequence.first / ((double)sequence.first > 1e11 ? 1e3 : 1);
+    return sequence.rises && seconds >= 1e9 && seconds < 2.2e9 &&
+           sequence.last - sequence.first < sequence.first / 10;
 }
 
-static bool check_is_meant(const Preview *preview, size_t column, GError **error)
+/* Whether a column only tells the rows apart: by its name, or by counting up from column 1. */
+static bool is_key(const Preview *preview, size_t column)
 {
-    for (size_t other = 0; other < preview->width; other++) {
+    const Span name = row_cell(&preview->names, column);
+    const Sequence sequence = sequence_of(preview, column);
+    /* "sales per year" is an amount. */
+    const bool named =
+        cell_matches(name, KEY_NAME) && !cell_matches(name, "(?i)(\\b|_)(per|to)(\\b|_)");
+    return cell_matches(name, "(?i)time ?stamp|unix_?time") || (sequence.whole && named) ||
+           (column == 0 && sequence.counts) ||
+           (is_unix_time(sequence) && cell_matches(name, "(?i)^(t|ts|time|created.*|)$"));
+}
+
+/* `start` is the first column after any index. */
+static bool check_is_meant(const Preview *preview, size_t start, size_t column, GError **error)
+{
+    const size_t width = MAX(preview->width, preview->names.width);
+    for (size_t other = start; other < width; other++) {
         if (other != column && !check_is_labels(preview, other, column, error)) {
             return false;
         }
     }
-    return !is_index(preview, column) ||
-           FAIL_AT(preview->source, preview->rows[preview->first].line, error,
-                   "only column 1 holds plain numbers in rows such as '%s', and it seems to number "
-                   "the rows; mend the other values, or give --column 1",
-                   span_excerpt(preview_row(preview, preview->first)->text).text);
+    return width == start + 1 || !is_key(preview, column) ||
+           FAIL_AT(
+               preview->source, preview->rows[preview->first].line, error,
+               "only column %zu holds plain numbers in rows such as '%s', and it seems to number "
+               "the rows or date them; mend the other values, or keep only that column",
+               column + 1, span_excerpt(preview_row(preview, preview->first)->text).text) ||
+           source_offer(preview->source, error, "--column %zu", column + 1);
+}
+
+/* pandas and R number the rows, from 0 or 1, in a first column that has no name. */
+static bool has_index(const Preview *preview)
+{
+    const Sequence sequence = sequence_of(preview, 0);
+    return preview->names.width > 1 && span_length(preview->names.cells[0]) == 0 &&
+           sequence.counts && sequence.first <= 1;
 }
 
 static bool choose_only_column(const Preview *preview, size_t *column, GError **error)
 {
-    if (preview->numeric_count == 1) {
-        for (*column = 0; !preview->numeric[*column];) {
+    const size_t start = preview->numeric_count == 2 && has_index(preview);
+    if (preview->numeric_count == start + 1) {
+        for (*column = start; !preview->numeric[*column];) {
             ++*column;
         }
-        return check_is_meant(preview, *column, error);
+        return check_is_meant(preview, start, *column, error);
     }
     const Row *row = preview_row(preview, preview->first);
     const bool doubt = preview->names.width == 0 && dialect_is_numeric(row->text);
     g_autofree char *list = list_columns(preview);
     return FAIL_AT(preview->source, row->start.line, error,
-                   "several columns hold numbers: %s; choose one with --column NAME, or by its "
-                   "number%s",
-                   list,
+                   "several columns hold numbers: %s; %s%s", list,
+                   preview->source->has_options ? "choose one with --column NAME, or by its number"
+                                                : "save the one that you mean in a file of its own",
                    doubt ? ". If the comma is a decimal mark or separates thousands, write the "
                            "numbers with a decimal point alone"
                          : "");

@@ -74,8 +74,13 @@ static bool take_exponent(Span text, Literal *literal)
     if (!strchr(literal->base == 10 ? "eEdDqQ" : "pP", *text.start++)) {
         return false;
     }
-    const bool negative = take_sign(&text);
     size_t size = 0;
+    /* 2024Q1 is a quarter of a year, and not Fortran's 2024 * 10. */
+    if (span_length(literal->digits) == 4 && span_length(text) == 1 &&
+        g_ascii_tolower(text.start[-1]) == 'q' && span_whole(literal->digits, &size)) {
+        return false;
+    }
+    const bool negative = take_sign(&text);
     const bool whole = span_whole(text, &size);
     literal->exponent += negative ? -(long)size : (long)size;
     return whole;
@@ -125,13 +130,18 @@ bool literal_is_numeric(Span text, Notation notation)
     return literal_scan(text, notation, &literal) != LITERAL_TEXT;
 }
 
+static bool is_ambiguous(Span text, Notation notation)
+{
+    return literal_is_numeric(text, (Notation){notation.point == '.' ? ',' : '.', false}) &&
+           literal_is_numeric(text, (Notation){notation.point, true});
+}
+
 static const char *explain_text(Span text, Notation notation)
 {
     const Notation other = {notation.point == '.' ? ',' : '.', false};
-    if (literal_is_numeric(text, other) &&
-        literal_is_numeric(text, (Notation){notation.point, true})) {
+    if (is_ambiguous(text, notation)) {
         return "is ambiguous: its mark may be a decimal one or separate thousands; write the "
-               "numbers as 1234 or 1.2340, or give sum or variance --decimal point or comma";
+               "numbers as 1234 or 1.2340";
     }
     if (literal_is_numeric(text, (Notation){other.point, true})) {
         return other.point == ',' ? "has a decimal comma where points are expected; write a point"
@@ -160,6 +170,9 @@ void literal_blame(const Source *source, size_t line, Span text, Notation notati
         break;
     default:
         source_blame(source, line, error, "'%s' %s", excerpt.text, explain_text(text, notation));
+        if (is_ambiguous(text, notation)) {
+            source_offer(source, error, "--decimal point or comma");
+        }
         break;
     }
 }

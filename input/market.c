@@ -57,7 +57,7 @@ static bool read_banner(Reader *reader, GError **error)
     const Span *words = reader->row.cells;
     reader->array = span_is(words[1], "array");
     reader->pattern = span_is(words[2], "pattern");
-    reader->integer = span_is(words[2], "integer");
+    reader->integer = span_is(words[2], "integer") || span_is(words[2], "unsigned-integer");
     reader->skew = span_is(words[3], "skew-symmetric");
     reader->triangle = reader->skew || span_is(words[3], "symmetric");
     const struct {

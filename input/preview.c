@@ -4,23 +4,13 @@
  */
 #include "input/preview.h"
 
-#include <string.h>
+#include "input/cells.h"
 
 const Row *preview_row(const Preview *preview, size_t index)
 {
     Cursor cursor = preview->rows[index];
     rows_next(&cursor, preview->row);
     return preview->row;
-}
-
-static bool is_rule(Span text)
-{
-    const char *next = text.start;
-    while (next < text.end && strchr("-=_+:|,; \t", *next)) {
-        next++;
-    }
-    return next == text.end && (memmem(text.start, span_length(text), "---", 3) ||
-                                memmem(text.start, span_length(text), "===", 3));
 }
 
 /* A tie goes to the later row, since titles come first. */
@@ -42,7 +32,7 @@ static bool take_votes(Preview *preview, GError **error)
             return FAIL_AT(preview->source, row->start.line, error,
                            "past the limit of %d columns; write one value a line", LIMIT_COLUMNS);
         }
-        if (!is_rule(row->text)) {
+        if (!cell_is_rule(row->text)) {
             preview->rows[preview->count++] = row->start;
         }
         bool any = false;
@@ -91,8 +81,9 @@ static bool find_data(Preview *preview, GError **error)
     if (most == 0) {
         return preview->count == 0
                    ? FAIL_AT(preview->source, 0, error,
-                             "the file holds no numbers outside # comments; if those are data, sum "
-                             "and variance take --comments no")
+                             "the file holds no numbers outside # comments; take the # off any "
+                             "that are data") ||
+                         source_offer(preview->source, error, "--comments no")
                    : FAIL_AT(preview->source, preview->rows[preview->count - 1].line, error,
                              "found no numbers in rows such as '%s'; write plain ones, with no "
                              "units, one a line or in columns",

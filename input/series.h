@@ -27,8 +27,8 @@ typedef struct {
 } SeriesOptions;
 
 /*
- * Tells the kind of file by its content. `options` may be NULL. A bad or ambiguous file is
- * FAULT_INPUT, with "PATH:LINE: reason", and leaves the series zeroed.
+ * Tells the kind of file by its content. `options` is NULL for a command that has none. A bad or
+ * ambiguous file is FAULT_INPUT, with "PATH:LINE: reason", and leaves the series zeroed.
  */
 bool series_read(Series *series, const char *path, const SeriesOptions *options, GError **error);
 

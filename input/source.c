@@ -84,6 +84,19 @@ void source_blame(const Source *source, size_t line, GError **error, const char 
     }
 }
 
+bool source_offer(const Source *source, GError **error, const char *format, ...)
+{
+    if (source->has_options) {
+        va_list arguments;
+        va_start(arguments, format);
+        g_autofree char *option = g_strdup_vprintf(format, arguments);
+        va_end(arguments);
+        fault_append(error, ", or give ");
+        fault_append(error, option);
+    }
+    return false;
+}
+
 bool span_starts(Span span, const char *prefix)
 {
     const size_t length = strlen(prefix);

@@ -13,6 +13,7 @@ typedef struct {
     const char *path;
     GMappedFile *mapped;
     Span content;
+    bool has_options; /* whether the command that reads it takes --column and the like */
 } Source;
 
 /* Refuses all but a plain file that is neither empty nor past the limit. Borrows `path`. */
@@ -31,6 +32,10 @@ void source_blame(const Source *source, size_t line, GError **error, const char 
 
 /* Sets that error, and is false. */
 #define FAIL_AT(source, line, error, ...) (source_blame(source, line, error, __VA_ARGS__), false)
+
+/* Adds ", or give OPTION" to the error that was just set, if the command has it. Always false. */
+bool source_offer(const Source *source, GError **error, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
 
 #define FAIL_MEMORY(source, error)                                                                 \
     FAIL(error, FAULT_RUN, "%s: there is not enough memory to read it", (source)->path)

@@ -1,57 +1,13 @@
 #include "input/table.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "core/text.h"
 #include "input/cells.h"
 #include "input/dialect.h"
-#include "input/layout.h"
+#include "input/footer.h"
+#include "input/nist.h"
 #include "input/store.h"
-
-enum {
-    NIST_PROSE_LINES = 500
-};
-
-/* How far a total may be from the sum of the rows above it, since all of them were rounded. */
-#define TOTAL_TOLERANCE 1e-3
-
-/*
- * A NIST file's prose is full of numbers. Its data follow the last line that starts with "Data",
- * and the rest of that line names the columns. Any other file is left whole.
- */
-static Cursor skip_nist_prose(Cursor top)
-{
-    Cursor cursor = top;
-    Cursor data = top;
-    bool nist = false;
-    bool after_data = false;
-    Span line;
-    for (size_t number = 1; number <= NIST_PROSE_LINES && rows_next_line(&cursor, &line);
-         number++) {
-        nist = nist || span_starts(line, "Dataset Name:") || span_starts(line, "NIST/ITL StRD") ||
-               span_starts(line, "Certified Values") || (after_data && span_starts(line, "---"));
-        after_data = span_starts(line, "Data:");
-        if (after_data || span_is(line, "Data") || span_starts(line, "Data ")) {
-            data.rest.start = line.start + strlen("Data") + after_data;
-            data.line = number;
-        }
-    }
-    return nist ? data : top;
-}
-
-static bool check_no_summary(const Source *source, const Row *row, bool last, GError **error)
-{
-    for (size_t i = 0; i < MIN(row->width, LIMIT_COLUMNS); i++) {
-        if (cell_is_summary(row->cells[i], last)) {
-            return FAIL_AT(
-                source, row->start.line, error,
-                "the '%s' row looks like a summary of the others; delete it, or put '# ' before it",
-                span_excerpt(row->cells[i]).text);
-        }
-    }
-    return true;
-}
 
 static bool check_shape(const Source *source, const Layout *layout, const Row *row, GError **error)
 {
@@ -76,6 +32,7 @@ typedef struct {
     const Source *source;
     const SeriesOptions *options;
     Layout layout;
+    Footer footer;
     Row row;
     Row other; /* scratch space */
     Numbers *numbers;
@@ -114,47 +71,31 @@ static bool check_comments(Reader *reader, Cursor cursor, const char *end, GErro
         if (reader->options->comments == HINT_NONE && may_be_data(reader, comment)) {
             return FAIL_AT(reader->source, comment.line, error,
                            "'%s' may be a comment or a row of data; put a blank after the # of a "
-                           "comment, or quotes round a label, or give sum or variance --comments "
-                           "yes or no",
-                           span_excerpt(comment.rest).text);
+                           "comment, or quotes round a label",
+                           span_excerpt(comment.rest).text) ||
+                   source_offer(reader->source, error, "--comments yes or no");
         }
     }
     return true;
 }
 
-static bool last_is_sum_of_others(const Numbers *numbers)
+/* The border that closes a table. One with a row below it may well be above a total. */
+static bool is_last_rule(Reader *reader, Cursor below)
 {
-    MPFR_DECL_INIT(last, 53);
-    mpq_t sum;
-    mpq_t squares;
-    mpq_inits(sum, squares, NULL);
-    numbers_moments(numbers, sum, squares);
-    numbers_get(numbers, numbers->count - 1, last);
-    const double ratio = mpq_get_d(sum) / mpfr_get_d(last, MPFR_RNDN);
-    mpq_clears(sum, squares, NULL);
-    return fabs(ratio - 2) <= TOTAL_TOLERANCE;
+    return cell_is_rule(reader->row.text) && !rows_next(&below, &reader->other);
 }
 
-/* A summary that has no known label starts unlike the first row: with a word, or with nothing. */
-static bool check_last_row(Reader *reader, GError **error)
+static void choose_notation(Reader *reader, Cursor data, size_t column)
 {
-    const Row *row = &reader->row;
-    Cursor first = reader->layout.data;
-    Cursor last = reader->last;
-    rows_next(&first, &reader->other);
-    rows_next(&last, &reader->row);
-    const Span start = row->cells[0];
-    const bool worded = dialect_is_numeric(reader->other.cells[0]) && !dialect_is_numeric(start) &&
-                        cell_matches(start, "^\\pL{3}\\PN*$") && !cell_is_missing(start);
-    const bool bare = span_length(start) == 0 && span_length(reader->other.cells[0]) > 0;
-    const bool summary =
-        reader->numbers->count > 2 &&
-        ((worded && !reader->layout.labelled) || (bare && last_is_sum_of_others(reader->numbers)));
-    return check_no_summary(reader->source, row, true, error) &&
-           (!summary || FAIL_AT(reader->source, row->start.line, error,
-                                "'%s' looks like a summary of the other rows; delete it, or put "
-                                "'# ' before it",
-                                span_excerpt(row->text).text));
+    const char decimal = reader->options->decimal;
+    reader->notation =
+        decimal ? (Notation){decimal, true} : dialect_notation(data, column, &reader->other);
+}
+
+static bool add_cell(Reader *reader, size_t column, GError **error)
+{
+    return store_add_text(reader->numbers, reader->source, reader->row.start.line,
+                          reader->row.cells[column], reader->notation, error);
 }
 
 static bool read_values(Reader *reader, GError **error)
@@ -164,17 +105,16 @@ static bool read_values(Reader *reader, GError **error)
     Row *row = &reader->row;
     Cursor cursor = layout->data;
     Cursor unread = layout->above;
-    for (; rows_next(&cursor, row); unread = cursor) {
+    for (; rows_next(&cursor, row) && !is_last_rule(reader, cursor); unread = cursor) {
         if (!check_comments(reader, unread, row->start.rest.start, error) ||
-            !check_no_summary(source, row, false, error) ||
-            !check_shape(source, layout, row, error) ||
-            !store_add_text(reader->numbers, source, row->start.line, row->cells[layout->column],
-                            reader->notation, error)) {
+            !footer_check_row(&reader->footer, row, error) ||
+            !check_shape(source, layout, row, error) || !add_cell(reader, layout->column, error)) {
             return false;
         }
         reader->last = row->start;
     }
-    return check_comments(reader, unread, unread.rest.end, error) && check_last_row(reader, error);
+    return check_comments(reader, unread, unread.rest.end, error) &&
+           footer_check_ends(&reader->footer, error);
 }
 
 static void describe(const Reader *reader, Series *series)
@@ -198,6 +138,31 @@ static void describe(const Reader *reader, Series *series)
     series->origin = g_string_free(origin, FALSE);
 }
 
+/* Whether the file is one line of numbers, and not 1,5 or 1 234 567 or "1,5, 2,5". */
+static bool is_one_line_list(Reader *reader, Cursor cursor)
+{
+    const Row *row = &reader->row;
+    bool list = !reader->options->column && rows_next(&cursor, &reader->row) && row->width > 2 &&
+                row->width <= LIMIT_COLUMNS && !rows_next(&cursor, &reader->other) &&
+                !cell_matches(row->text, "^[-+]?\\d{1,3}([, ]\\d{3})+([.,]\\d+)?$|\\d,\\d.*, ");
+    for (size_t i = 0; list && i < row->width; i++) {
+        list = dialect_is_numeric(row->cells[i]);
+    }
+    return list;
+}
+
+static bool read_line(Reader *reader, Cursor top, Series *series, GError **error)
+{
+    choose_notation(reader, top, 0);
+    for (size_t i = 0; i < reader->row.width; i++) {
+        if (!add_cell(reader, i, error)) {
+            return false;
+        }
+    }
+    series->origin = g_strdup_printf("all of line %zu", reader->row.start.line);
+    return true;
+}
+
 bool table_read(const Source *source, const SeriesOptions *options, Series *series, GError **error)
 {
     g_autofree Reader *reader = g_new0(Reader, 1);
@@ -205,19 +170,25 @@ bool table_read(const Source *source, const SeriesOptions *options, Series *seri
     reader->options = options;
     reader->numbers = series->numbers;
     Layout *layout = &reader->layout;
+    reader->footer.source = source;
+    reader->footer.layout = layout;
+    reader->footer.numbers = series->numbers;
     const char *column = options->column;
-    Cursor top = skip_nist_prose((Cursor){
-        .rest = source->content, .line = 1, .comment = options->comments == HINT_NO ? 0 : '#'});
+    Cursor top = nist_skip_prose((Cursor){.rest = source->content,
+                                          .line = 1,
+                                          .comment = options->comments == HINT_NO ? 0 : '#'},
+                                 &reader->row);
     size_t number = 0;
     const bool several =
         column && span_whole((Span){column, strchr(column, 0)}, &number) && number > 1;
     top.separator = dialect_separator(top, several, options->decimal, &reader->row);
+    if (is_one_line_list(reader, top)) {
+        return read_line(reader, top, series, error);
+    }
     if (!layout_find(layout, source, top, options, &reader->row, error)) {
         return false;
     }
-    reader->notation = options->decimal
-                           ? (Notation){options->decimal, true}
-                           : dialect_notation(layout->data, layout->column, &reader->row);
+    choose_notation(reader, layout->data, layout->column);
     if (!read_values(reader, error)) {
         return false;
     }

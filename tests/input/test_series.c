@@ -71,8 +71,28 @@ static const Case messy[] = {
     {"sep=,\nv\n1.5\n-2.25\n1234\n", NULL, "v"},
     {"chr,v\n1,1.5\n2,-2.25\nX,1234\n", "v", "v"},
     {"2020,1.5\n2021,-2.25\n2022,1234\n", "2", NULL},
-    {"Dataset Name: x\nData: made up\n 3\nData: Y\n-----\n 1.5\n -2.25\n 1234\n", NULL, "Y"},
+    {"Dataset Name: x\nData: made up\n by hand\n 1978.\nData: Y\n-----\n 1.5\n -2.25\n 1234\n",
+     NULL, "Y"},
     {"Dataset Name: x\n7 8\nData:  y  x\n 1 1.5\n 2 -2.25\n 3 1234\n", "x", "x"},
+    {"1.5 a\n-2.25 b\n1234 c\n", NULL, NULL},
+    {"1.5, -2.25, 1234", NULL, NULL},
+    {"1,5;-2,25;1234\n", NULL, NULL},
+    {",v\n0,1.5\n1,-2.25\n2,1234\n", NULL, "v"},
+    {"\"\",\"v\"\n\"1\",1.5\n\"2\",-2.25\n\"3\",1234\n", NULL, "v"},
+    {"\"v\"\n\"1\" 1.5\n\"2\" -2.25\n\"3\" 1234\n", NULL, "v"},
+    {"\"v\" \"w\"\n\"a\" 1.5 7\n\"b\" -2.25 8\n\"c\" 1234 9\n", "v", "v"},
+    {"+---+---+\n| a | v |\n+---+---+\n| x | 1.5 |\n| y | -2.25 |\n| z | 1234 |\n+---+---+\n", NULL,
+     "v"},
+    {"age,when,host,tag,note,v\n0-9,2024Q1,10.0.0.1,v1.0,N/A,1.5\n10-19,2024Q2,10.0.0.2,v1.1,N/"
+     "A,-2.25\n"
+     "20-29,2024Q3,10.0.0.3,v2.0,ok,1234\n",
+     NULL, "v"},
+    {"town,sex,v\nPage,All,1.5\nb,All,-2.25\nMax,All,1234\n", NULL, "v"},
+    {"price index,name\n1.5,a\n-2.25,b\n1234,c\n", NULL, "price index"},
+    {"x,3D\n1,1.5\n2,-2.25\n3,1234\n", "2", "3D"},
+    {"5th percentile\n1.5\n-2.25\n1234\n", NULL, "5th percentile"},
+    {"n,v\r\r\na,1.5\r\r\nb,-2.25\r\r\nc,1234\r\r\n", NULL, "v"},
+    {"%%MatrixMarket matrix array real general\n3 1\n1.5\n-2.25\n1234\n", NULL, NULL},
 };
 
 TEST(a_messy_table_reads_as_the_clean_one)
@@ -149,7 +169,36 @@ static const Case refused[] = {
     {"a;x\nu;1.234\nv;2.500\nw;750\n", NULL, "data:2: '1.234' is ambiguous"},
     {"a;x\nu;1,234\nv;2,500\nw;750\n", NULL, "data:2: '1,234' is ambiguous"},
     {"x\n750\n2.500\n", NULL, "data:3: '2.500' is ambiguous"},
-    {"%%MatrixMarket matrix array real general\n1 1\n1\n", NULL, "Matrix Market"},
+    {"%%MatrixMarket matrix array real general\n2 2\n1\n2\n3\n4\n", NULL, "matrix, 2 by 2"},
+    {"n v\na 1.5\nPage 1\nb 2.5\n", NULL, "data:3: 'Page 1' looks like a page number"},
+    {"n,v\na,1.5\nb,2.5\n\nRows,2\n", NULL, "data:5: 'Rows,2' looks like a footer"},
+    {"v n\n1.5 a\n2.5 b\n2 rows\n", NULL, "data:4: '2 rows' looks like a footer"},
+    {"n v\na 1.5\nb 2.5\nElapsed: 7\n", NULL, "data:4: 'Elapsed: 7' looks like a summary"},
+    {"n,v\na,1.5\nb,2\nTotal sales,3.5\nTax,1\n", NULL, "data:4: the 'Total sales' row"},
+    {"n,v\na,1\nb,2\nMean,1.5\nSE,0.5\n", NULL, "data:4: the 'Mean' row"},
+    {"n,v\na,1\nb,2\nMin,1\nMax,2\n", NULL, "data:5: 'Max,2' looks like a summary"},
+    {"n,v\nAll,3.5\na,1.5\nb,2\n", NULL, "data:2: the 'All' row"},
+    {"v\n1\n2\n---\n3\n", NULL, "data:4: '---' is not a number"},
+    {"Dataset Name: x\nData: y\n1\n2\nData: y\n3\n4\n", NULL, "data:5: 'Data: y' has 2 cells"},
+    {"Data:\n---\n1\nData:\n---\n3\n4\n", NULL, "data:4: 'Data:' is not a number"},
+    {"name,id\na,17\nb,4\n", NULL, "seems to number the rows"},
+    {"userId,name\n17,a\n4,b\n", NULL, "seems to number the rows"},
+    {"state,timestamp\non,1700000000.5\noff,1700000060.5\n", NULL, "or date them"},
+    {"on,1700000000\noff,1700000060\n", NULL, "or date them"},
+    {"n,v\n5,\n7,\n8,\n9,1.5\n", NULL, "data:5: '1.5' in column 2 is a number among"},
+    {"n,v\n5,CAD 12\n7,CAD 14\n", NULL, "data:2: 'CAD 12' in column 2"},
+    {"n,v\n5,1:30.5\n7,1:28.2\n", NULL, "data:2: '1:30.5' in column 2"},
+    {"2024Q1\n2024Q2\n", NULL, "found no numbers"},
+    {"a;1 234,50\nb;2 345,75\n", NULL, "found no numbers"},
+    {"a\t1 234,50\nb\t2 345,75\n", NULL, "found no numbers"},
+    {"1,234,567\n", NULL, "several columns"},
+    {"1,5, 2,5\n", NULL, "several columns"},
+    {"12abc\n4\n5\n", NULL, "data:1: '12abc' is not a number"},
+    {"N/A\n4\n5\n", NULL, "data:1: 'N/A' is not a number"},
+    {"O.5\n4\n5\n", NULL, "data:1: 'O.5' is not a number"},
+    {"New York 8.3\nParis 2.1\nRome 2.8\n", NULL, "data:1: 'New York 8.3' has 3 cells"},
+    {"2024-01-01,off\n2024-01-02,1.5\n2024-01-03,2\n", NULL, "data:1: 'off' is not a number"},
+    {"n,v\r\r\na,low\r\r\nb,1\r\r\nc,2\r\r\n", NULL, "'low' is not a number"},
 };
 
 TEST(a_doubtful_table_is_refused_with_its_line)
@@ -182,6 +231,11 @@ TEST(an_option_settles_what_a_file_leaves_open)
         {"u;1.234\nv;2.500\nw;750\n", {.decimal = ','}, "1234\n2500\n750"},
         {"u;1.234\nv;2.500\nw;750\n", {.decimal = '.'}, "1.234\n2.5\n750"},
         {"1,5\n2,5\n", {.decimal = ','}, "1.5\n2.5"},
+        {"name,id\na,17\nb,4\n", {.column = "id"}, "17\n4"},
+        {"0 1\n0.1 0.75\n0.2 0.5\n", {.column = "2"}, "1\n0.75\n0.5"},
+        {"%%MatrixMarket matrix coordinate unsigned-integer general\n4 1 2\n3 1 7\n1 1 5\n",
+         {0},
+         "5\n0\n7\n0"},
         {"tag,v\na,1\n#gpu,2\n", {.comments = HINT_YES}, "1"},
         {"tag,v\n#cpu,1\n#gpu,2\n", {.comments = HINT_NO}, "1\n2"},
     };
@@ -191,6 +245,22 @@ TEST(an_option_settles_what_a_file_leaves_open)
         require_ok(read_bytes(&series, text, strlen(text), cases[i].options, &error));
         require_values(&series, cases[i].values, text);
     }
+}
+
+TEST(a_command_without_options_is_told_of_none)
+{
+    g_autofree char *folder = scratch_folder();
+    g_autofree char *path = g_build_filename(folder, "data", NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(refused); i++) {
+        Series series;
+        g_autoptr(GError) error = NULL;
+        scratch_write(folder, "data", refused[i].text);
+        if (!refused[i].column) {
+            require(!series_read(&series, path, NULL, &error), "%s", refused[i].text);
+            require(!strstr(error->message, " --"), "%s", error->message);
+        }
+    }
+    files_remove_tree(folder);
 }
 
 TEST(only_a_plain_file_of_a_sane_size_is_read)
@@ -303,6 +373,7 @@ TEST(a_nist_set_has_its_certified_mean)
 RUN_TESTS(cmocka_unit_test(a_messy_table_reads_as_the_clean_one),
           cmocka_unit_test(a_doubtful_table_is_refused_with_its_line),
           cmocka_unit_test(an_option_settles_what_a_file_leaves_open),
+          cmocka_unit_test(a_command_without_options_is_told_of_none),
           cmocka_unit_test(only_a_plain_file_of_a_sane_size_is_read),
           cmocka_unit_test(arrays_are_read_exactly), cmocka_unit_test(bad_arrays_are_refused),
           cmocka_unit_test(a_nist_set_has_its_certified_mean))
