@@ -108,7 +108,8 @@ bool output_emit(const char *file, const char *text, GError **error)
     if (!overwrite_check(file, OUTPUT_CODE, error)) {
         return false;
     }
-    if (!files_replace(file, text, strlen(text), error)) {
+    g_autofree char *sealed = overwrite_seal(text);
+    if (!files_replace(file, sealed, strlen(sealed), error)) {
         fault_append(error, "; make room, or give --emit another file");
         return false;
     }

@@ -1,6 +1,7 @@
 #include "core/overwrite.h"
 
 #include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
 
 enum {
@@ -13,16 +14,17 @@ static const char *const starts[] = {
     /* A run may have been killed part of the way through its first line. */
     [OUTPUT_RECORDS] = "\\{(\"kind\":\"run\"|[\"kind:ru]*\\z)",
     [OUTPUT_RANK_NOTE] = "\\{\"rank\":\\d+,\"ranks\":",
-    [OUTPUT_PAGE] = "<!DOCTYPE html>(.*\\n){1,6}<title>fpmap: ",
-    [OUTPUT_RESULTS_CSV] = "(.*\\bvariant,.*)?driver,compiler\\r?\\n",
+    [OUTPUT_PAGE] =
+        "<!DOCTYPE html>\\n<html lang=\"en\">\\n<head>\\n(<meta .*\\n)+<title>fpmap: .*\\n<style>",
+    [OUTPUT_RESULTS_CSV] = "((?=.*\\bsuite,).*\\bvariant,.*)?driver,compiler\\r\\n",
     [OUTPUT_RUNS_CSV] = "run,device,uuid,host,",
     [OUTPUT_PLOT_SCRIPT] = "# In this folder, `gnuplot ",
     [OUTPUT_PLOT_DATA] = "# Columns: ",
     [OUTPUT_PICTURE] = "%PDF|<\\?xml(?s:.*)Produced by GNUPLOT",
     [OUTPUT_TYPES] = "// Types chosen by fpmap tune\\.",
     [OUTPUT_CODE] = "// (Written|Types chosen) by fpmap\\b",
-    /* NumPy allows nothing of our own in a header, so this is any 3-D array of floats. */
-    [OUTPUT_ARRAY] = "\\x93NUMPY(?s:.{4})\\{'descr': '<f.*False, 'shape': \\((\\d+, ){2}\\d+\\)",
+    /* NumPy allows no key of our own in a header, so npy_header's mark is its three blanks. */
+    [OUTPUT_ARRAY] = "\\x93NUMPY(?s:.{4})\\{'descr': '<f.*\\),   \\}",
 };
 
 typedef struct {
@@ -45,6 +47,30 @@ bool overwrite_is_own(const char *path, OutputKind kind)
     g_autoptr(GRegex) regex =
         g_regex_new(starts[kind], G_REGEX_RAW | G_REGEX_ANCHORED | G_REGEX_NEWLINE_LF, 0, NULL);
     return g_regex_match_full(regex, start, (gssize)size, 0, 0, NULL, NULL);
+}
+
+static char *seal(const char *text, size_t length)
+{
+    g_autofree char *digest =
+        g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, (gssize)length);
+    return g_strdup_printf("%.*s" OVERWRITE_SEAL "%.16s\n", (int)length, text, digest);
+}
+
+char *overwrite_seal(const char *text)
+{
+    return seal(text, strlen(text));
+}
+
+/* Code from a release that wrote no checksum cannot be told from its edited copy. */
+static bool was_edited(const char *path)
+{
+    g_autofree char *text = NULL;
+    if (!g_file_get_contents(path, &text, NULL, NULL)) {
+        return true;
+    }
+    const char *line = strstr(text, OVERWRITE_SEAL);
+    g_autofree char *whole = line ? seal(text, (size_t)(line - text)) : NULL;
+    return line && !g_str_equal(text, whole);
 }
 
 /* Files that do not exist yet are the same if they have the same name in the same folder. */
@@ -96,17 +122,26 @@ bool overwrite_note_input(const char *path, GError **error)
     return check_no_other_use(path, INPUT, error);
 }
 
+/* Why a file that exists may not be replaced, or NULL. */
+static const char *reason_to_keep(const char *path, OutputKind kind)
+{
+    if (overwrite_is_own(path, kind)) {
+        return kind == OUTPUT_CODE && was_edited(path) ? "it has been edited since fpmap wrote it"
+                                                       : NULL;
+    }
+    return overwrite_is_own(path, OUTPUT_RECORDS)
+               ? "it holds a run's records"
+               : "it is not an earlier output of this kind from fpmap";
+}
+
 bool overwrite_check(const char *path, OutputKind kind, GError **error)
 {
     struct stat status;
     const bool nothing_to_lose =
         stat(path, &status) != 0 || (S_ISREG(status.st_mode) && status.st_size == 0);
+    const char *reason = nothing_to_lose ? NULL : reason_to_keep(path, kind);
     return check_no_other_use(path, (int)kind, error) &&
-           (nothing_to_lose || overwrite_is_own(path, kind) ||
-            FAIL(error, FAULT_INPUT, "will not replace %s: %s", path,
-                 overwrite_is_own(path, OUTPUT_RECORDS)
-                     ? "it holds a run's records"
-                     : "it is not an earlier output of this kind from fpmap"));
+           (!reason || FAIL(error, FAULT_INPUT, "will not replace %s: %s", path, reason));
 }
 
 bool overwrite_reserve(const char *path, OutputKind kind, GError **error)

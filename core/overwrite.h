@@ -1,9 +1,10 @@
 /*
  * Which files fpmap may replace: only those that it wrote itself, and has not read in this command.
  *
- * Its own are known by how they start. Every user's file that is read is noted here, and so is
- * every file that an option names for writing; whichever of the two comes second is refused. Files
- * are compared by inode, so links and other spellings of a path make no difference.
+ * Its own are known by how they start; code, which people edit, also by a checksum. Every user's
+ * file that is read is noted here, and so is every file that an option names for writing; whichever
+ * of the two comes second is refused. Files are compared by inode, so links and other spellings of
+ * a path make no difference.
  */
 #ifndef CORE_OVERWRITE_H
 #define CORE_OVERWRITE_H
@@ -26,6 +27,11 @@ typedef enum {
 
 /* Whether the file exists, and starts as fpmap's files of that kind do. */
 bool overwrite_is_own(const char *path, OutputKind kind);
+
+#define OVERWRITE_SEAL "// fpmap will not replace this file once it is edited. Checksum: "
+
+/* Code to be emitted, with a last line that starts so. */
+char *overwrite_seal(const char *text);
 
 /* These three fail with FAULT_INPUT. */
 

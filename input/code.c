@@ -15,7 +15,7 @@ typedef struct {
     const char *generated;
 } Reading;
 
-static bool add_file(Reading *reading, const char *path, GError **error);
+static bool add_file(Reading *reading, const char *path, guint first, GError **error);
 
 static void mark_line(Reading *reading, const char *path, guint line)
 {
@@ -29,6 +29,22 @@ static bool has_content(const char *path)
     return stat(path, &status) == 0 && status.st_size > 0;
 }
 
+/* In a header from `tune --emit`, the line after the checksum if the user has added any; or 0. */
+static guint first_added_line(const char *path)
+{
+    g_autofree char *text = NULL;
+    if (!overwrite_is_own(path, OUTPUT_TYPES) || !g_file_get_contents(path, &text, NULL, NULL)) {
+        return 0;
+    }
+    g_auto(GStrv) lines = g_strsplit(g_strchomp(text), "\n", -1);
+    for (guint i = 0; lines[i] && lines[i + 1]; i++) {
+        if (g_str_has_prefix(lines[i], OVERWRITE_SEAL)) {
+            return i + 2;
+        }
+    }
+    return 0;
+}
+
 /* One that is missing is an error only if the preprocessor gets to it. */
 static bool add_header(Reading *reading, const char *from, guint line, const char *name,
                        GError **error)
@@ -39,8 +55,9 @@ static bool add_header(Reading *reading, const char *from, guint line, const cha
     g_autofree char *base = g_path_get_basename(name);
     const bool generated = overwrite_is_own(path, OUTPUT_TYPES) ||
                            (g_strcmp0(base, reading->generated) == 0 && !has_content(path));
-    if (!generated && g_file_test(path, G_FILE_TEST_EXISTS)) {
-        const bool added = add_file(reading, path, error);
+    const guint first = generated ? first_added_line(path) : 1;
+    if (first > 0 && g_file_test(path, G_FILE_TEST_EXISTS)) {
+        const bool added = add_file(reading, path, first, error);
         mark_line(reading, from, line + 1);
         return added;
     }
@@ -52,10 +69,10 @@ static bool add_header(Reading *reading, const char *from, guint line, const cha
     return true;
 }
 
-static bool add_lines(Reading *reading, const char *path, char **lines, GError **error)
+static bool add_lines(Reading *reading, const char *path, char **lines, guint first, GError **error)
 {
-    mark_line(reading, path, 1);
-    for (guint i = 0; lines[i]; i++) {
+    mark_line(reading, path, first);
+    for (guint i = MIN(first - 1, g_strv_length(lines)); lines[i]; i++) {
         g_autoptr(GMatchInfo) match = NULL;
         const bool directive = g_regex_match(reading->directive, lines[i], 0, &match);
         g_autofree char *name = directive ? g_match_info_fetch(match, 1) : NULL;
@@ -68,7 +85,7 @@ static bool add_lines(Reading *reading, const char *path, char **lines, GError *
     return true;
 }
 
-static bool add_file(Reading *reading, const char *path, GError **error)
+static bool add_file(Reading *reading, const char *path, guint first, GError **error)
 {
     g_auto(Source) source = {0};
     if (!source_open(&source, path, error)) {
@@ -95,7 +112,7 @@ static bool add_file(Reading *reading, const char *path, GError **error)
     g_string_replace(plain, "\r\n", "\n", 0);
     g_string_replace(plain, "\u00a0", " ", 0); /* pasted from a page */
     g_auto(GStrv) lines = g_strsplit_set(g_strchomp(plain->str), "\r\n", -1);
-    return add_lines(reading, path, lines, error);
+    return add_lines(reading, path, lines, first, error);
 }
 
 char *code_read(const char *path, const char *generated, GError **error)
@@ -105,5 +122,5 @@ char *code_read(const char *path, const char *generated, GError **error)
     g_autoptr(GRegex) directive =
         g_regex_new("^\\s*#\\s*(?:include\\s*(?:\"([^\"]+)\"|<)|pragma\\s+once)", 0, 0, error);
     Reading reading = {text, taken, directive, generated};
-    return directive && add_file(&reading, path, error) ? g_strdup(text->str) : NULL;
+    return directive && add_file(&reading, path, 1, error) ? g_strdup(text->str) : NULL;
 }

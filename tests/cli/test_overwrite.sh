@@ -41,6 +41,9 @@ a_users_file_with_a_reports_name_is_kept() {
         keeps "out/$file" "will not replace out/$file" fpmap report "$ROOT"/examples/h100{,} --out out
         [ "$(find out -type f)" = "out/$file" ]
     done
+    rm -rf out && mkdir out && printf 'variant,ms,driver,compiler\r\nfast,2,550,gcc\r\n' >out/results.csv
+    keeps out/results.csv 'will not replace' "${OPS[@]}" --out out
+    rm out/results.csv
     printf '{"loss": NaN}' >out/results.jsonl
     keeps out/results.jsonl 'will not replace' "${OPS[@]}" --out out --resume
 }
@@ -75,11 +78,18 @@ a_header_is_replaced_only_if_fpmap_wrote_it() {
     rm types.h
     "${TUNE[@]}" --arg x=random:4:1:2 --emit types.h
     "${TUNE[@]}" --arg x=random:4:1:2 --emit ./types.h
+    echo '#define SCALE 3' >>types.h
+    keeps types.h 'will not' "${TUNE[@]}" --arg x=random:4:1:2 --emit types.h
+    sed -i 's/= 2/= SCALE/' k.cu
+    "${TUNE[@]}" --arg x=random:4:1:2
+    write_kernel
     seq 4 >x.txt
     keeps x.txt 'will not' "${TUNE[@]}" --arg x=x.txt --emit x.txt
     touch fast.h
     "${MATH[@]}" --emit fast.h
     "${MATH[@]}" --emit fast.h
+    sed 's/fabsf(x)/x/' fast.h >edited.h
+    keeps edited.h 'has been edited' "${MATH[@]}" --emit edited.h
     ln -sf fast.h types.h
     keeps fast.h 'is an input' "${TUNE[@]}" --arg x=random:4:1:2 --emit fast.h
 }
@@ -102,6 +112,10 @@ a_field_is_not_saved_over_its_input() {
     for name in u.npy hard.npy soft.npy here/u.npy "$PWD/u.npy"; do
         keeps u.npy 'is an input' "${STENCIL[@]}" --input u=u.npy --save "$name"
     done
+    # The same array with its header as NumPy spells it.
+    LC_ALL=C sed '1s/),   }/), }  /' u.npy >theirs.npy
+    keeps theirs.npy 'will not replace' "${STENCIL[@]}" --size 6 --save theirs.npy
+    "${STENCIL[@]}" --input u=theirs.npy --save u.npy
     expect_status 2 "${STENCIL[@]}" --size 6 --save both --emit here/both
     grep -q 'two outputs' said
 }
