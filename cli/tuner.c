@@ -79,6 +79,17 @@ static const json_t *run_reference_on_cpu(Tuning *tuning, int bits, const Execut
     return toolchain ? run_reference(tuning, bits, &on_cpu, error) : NULL;
 }
 
+/* The reference then shares the rounding of the kernel's floats, and can show only a failure. */
+static void forgo_widening(Tuning *tuning, const Program *program)
+{
+    g_autoptr(GPtrArray) lines =
+        diagnosis_of_log(&tuning->kernel, program->log ? program->log : "");
+    progress_warn("the reference does not compile with float and double widened: %s",
+                  lines->len > 0 ? (const char *)lines->pdata[0] : program->fault->message);
+    g_clear_pointer(&tuning->kernel.wide_text, g_free);
+    tuning_forget_inputs(tuning);
+}
+
 /* Returns its record, whose status is ok. */
 static const json_t *run_reference(Tuning *tuning, int bits, const Execution *execution,
                                    GError **error)
@@ -98,6 +109,10 @@ static const json_t *run_reference(Tuning *tuning, int bits, const Execution *ex
     const Task *task = plan.tasks->pdata[0];
     if (task->program->fault && diagnosis_is_shared_memory(task->program->log) && !cpu) {
         return run_reference_on_cpu(tuning, bits, execution, "overflows shared memory", error);
+    }
+    if (task->program->fault && program_was_refused(task->program) && tuning->kernel.wide_text) {
+        forgo_widening(tuning, task->program);
+        return run_reference(tuning, bits, execution, error);
     }
     if (task->program->fault ? !report_faults(tuning, task->program, error)
                              : !execute_plan(&plan, execution, error)) {
@@ -169,7 +184,7 @@ static const json_t *settle_reference(Tuning *tuning, const Execution *execution
 
 Assignment tuner_assignment(const Tuning *tuning, const json_t *row)
 {
-    Assignment assignment = tuning->reference;
+    Assignment assignment = assignment_uniform(&tuning->reference.formats[0]);
     for (guint i = 0; i < tuning->kernel.types->len; i++) {
         format_find(record_text(json_object_get(row, "types"), tuning->kernel.types->pdata[i]),
                     &assignment.formats[i], NULL);

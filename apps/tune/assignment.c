@@ -11,7 +11,7 @@
 
 Assignment assignment_uniform(const Format *format)
 {
-    Assignment assignment;
+    Assignment assignment = {.widened = false};
     for (int i = 0; i < LIMIT_TYPES; i++) {
         assignment.formats[i] = *format;
     }
@@ -181,7 +181,9 @@ Program *assignment_program(const UserKernel *kernel, const Assignment *assignme
     g_string_append(source, "namespace fpmap_user {\nFPMAP_STANDARD_NAMES\n");
     define_types(source, kernel, assignment, purpose);
     g_string_append_printf(source, "%s\n}\nusing fpmap_user::%s" KERNEL_ENTRY ";\n",
-                           purpose == PURPOSE_CHECK ? kernel->strict_text : kernel->text,
+                           purpose == PURPOSE_CHECK ? kernel->strict_text
+                           : assignment->widened    ? kernel->wide_text
+                                                    : kernel->text,
                            kernel->scope);
     program_export(program, KERNEL_ENTRY);
     return program;

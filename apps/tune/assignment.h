@@ -10,6 +10,7 @@
 
 typedef struct {
     Format formats[LIMIT_TYPES];
+    bool widened; /* of a reference: the kernel's floats and doubles have the first format too */
 } Assignment;
 
 typedef enum {

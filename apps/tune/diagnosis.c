@@ -80,9 +80,9 @@ static const char *general_fix(const char *said)
          "code|non-.constexpr|constexpr (variable|function)",
          "; a constant of a named type must be an R(), as in #define DT R(0.01)"},
         {"(?s)(?=.*(fpmap::|types are))(?=.*(double|float))|to \"(const )?(double|float)\"",
-         "; this goes through float or double. Compute it in a named type, as in real(1) / n, or "
-         "if "
-         "that is meant, use a variable or a cast"},
+         "; this goes through float or double. Compute it in a named type, as in real(1) / n or "
+         "real(i), "
+         "or if that is meant, keep it in a variable, and cast a named type to it"},
         {"fpmap::|conversion function",
          "; where named types meet each other or an integer, a cast may be needed"},
         {"undefined|undeclared|not declared|not been declared|does not name|unknown type|not a "
@@ -173,15 +173,6 @@ GPtrArray *diagnosis_of_literals(const UserKernel *kernel)
         if (literals_is_rounded(token)) {
             g_autofree char *fix = fix_for_literal(token);
             g_ptr_array_add(lines, g_strdup_printf("%s:%d: %s", token->file, token->line, fix));
-        } else if ((token_is(token, "float") || token_is(token, "double")) &&
-                   token[1].kind == TOKEN_NAME && token_is(token + 2, "=") &&
-                   (token[3].kind != TOKEN_NUMBER || !token_is(token + 4, ";"))) {
-            g_ptr_array_add(
-                lines,
-                g_strdup_printf("%s:%d: %s is a %s, so the reference has its rounding too, and no "
-                                "error shows it; give it a named type unless that is meant",
-                                token->file, token->line, span_excerpt(token[1].text).text,
-                                span_excerpt(token->text).text));
         }
     }
     return lines;

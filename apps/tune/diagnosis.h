@@ -7,8 +7,7 @@
 /* "FILE:LINE: reason" for each line at fault, with the fix where it is a loss of precision. */
 GPtrArray *diagnosis_of_log(const UserKernel *kernel, const char *log);
 
-/* The same for literals and variables that compile, but were rounded to a float or a double on the
- * way. */
+/* The same for literals that compile, but were rounded to a float or a double on the way. */
 GPtrArray *diagnosis_of_literals(const UserKernel *kernel);
 
 bool diagnosis_is_shared_memory(const char *log);

@@ -32,6 +32,8 @@ Storage storage_of(const Argument *argument, const Assignment *assignment)
     Storage storage = {parameter->kind, {.name = "whole", .size = parameter->size}};
     if (parameter->kind == ELEMENT_NAMED) {
         storage.format = assignment->formats[parameter->type];
+    } else if (parameter->kind == ELEMENT_FLOATING && assignment->widened) {
+        storage.format = assignment->formats[0];
     } else if (parameter->kind == ELEMENT_FLOATING) {
         format_find(parameter->size == sizeof(float) ? "f32" : "f64", &storage.format, NULL);
     }

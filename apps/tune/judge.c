@@ -3,7 +3,6 @@
 #include <float.h>
 #include <math.h>
 
-#include "apps/tune/plain.h"
 #include "study/verdict.h"
 
 /* The share of the tolerance within which the two runs of the reference must agree. */
@@ -44,12 +43,15 @@ static void record_doubtful_zeros(const Tuning *tuning, json_t *record)
                    "some true values are 0, or too near it for the reference to tell", remedy);
 }
 
-static void record_pass(const Tuning *tuning, json_t *record)
+static void record_hidden_rounding(const Tuning *tuning, json_t *record)
 {
-    const Tolerance *tolerance = &tuning->settings->tolerance;
-    g_autofree char *hidden = plain_hidden_rounding(&tuning->kernel, tolerance);
-    verdict_record(record, tolerance, hidden ? VERDICT_NOT_SHOWN : VERDICT_MET, hidden,
-                   hidden ? "Give it a named type, such as accum, and add that to --types" : NULL);
+    const Token *plain = tuning->kernel.plain;
+    g_autofree char *reason =
+        g_strdup_printf("the reference cannot be built with the kernel's own floats and doubles "
+                        "widened, so their rounding is not measured; the first is at %s:%d",
+                        plain->file, plain->line);
+    verdict_record(record, &tuning->settings->tolerance, VERDICT_NOT_SHOWN, reason,
+                   "Give them a named type, such as accum, and add that to --types");
 }
 
 void tune_judge_candidate(const Tuning *tuning, const Assignment *assignment,
@@ -66,8 +68,10 @@ void tune_judge_candidate(const Tuning *tuning, const Assignment *assignment,
         verdict_record_miss(record, &tuning->settings->tolerance, reason, atol);
     } else if (tuning->atol_to_settle > 0) {
         record_doubtful_zeros(tuning, record);
+    } else if (tuning->kernel.plain && !tuning->reference.widened) {
+        record_hidden_rounding(tuning, record);
     } else {
-        record_pass(tuning, record);
+        verdict_record(record, &tuning->settings->tolerance, VERDICT_MET, NULL, NULL);
     }
 }
 

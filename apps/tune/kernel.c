@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "apps/tune/widen.h"
 #include "core/text.h"
 #include "input/code.h"
 
@@ -11,6 +12,7 @@ void user_kernel_clear(UserKernel *kernel)
     g_free(kernel->original);
     g_free(kernel->text);
     g_free(kernel->strict_text);
+    g_free(kernel->wide_text);
     g_clear_pointer(&kernel->parameters, g_array_unref);
     g_clear_pointer(&kernel->tokens, g_array_unref);
     g_clear_pointer(&kernel->outline, g_array_unref);
@@ -232,5 +234,7 @@ bool user_kernel_read(UserKernel *kernel, const KernelRequest *request, GError *
         kernel->parameters ? literals_find_constants(kernel->tokens, kernel->pool, error) : NULL;
     kernel->text = tokens_render(kernel->tokens, kernel->original);
     kernel->strict_text = render_strictly(kernel);
+    kernel->plain = widen_find_plain(kernel);
+    kernel->wide_text = kernel->constants && kernel->plain ? widen_render(kernel) : NULL;
     return kernel->constants != NULL;
 }

@@ -29,9 +29,11 @@ typedef struct {
     GArray *outline;
     char *text;
     char *strict_text; /* with its exact literals marked */
+    char *wide_text;   /* widen.h's, for the reference; NULL if there is no need, or no way */
 
     Formula *pool;
     GArray *constants;
+    const Token *plain;          /* the first use of float or double, or NULL */
     const Token *own_type;       /* a definition that would clash with the header's, or NULL */
     const Token *unchecked;      /* a use of a named type in what was left out, or NULL */
     const Token *dynamic_shared; /* or NULL */

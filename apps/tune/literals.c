@@ -38,6 +38,12 @@ static bool check_value(Formula *pool, const Node *value, GError **error)
     return !reason || FAIL(error, FAULT_INPUT, "%s", reason);
 }
 
+static void append_constant(GArray *constants, const char *text, const Node *value, Formula *pool)
+{
+    const Constant constant = {g_strdup(text), value, node_call(pool, "neg", value, NULL)};
+    g_array_append_val(constants, constant);
+}
+
 static bool add_constant(GArray *constants, Token *name, Formula *pool, GError **error)
 {
     g_autoptr(GString) text = g_string_new(NULL);
@@ -63,8 +69,7 @@ static bool add_constant(GArray *constants, Token *name, Formula *pool, GError *
             "no macro: put the R in the macro",
             text->str, cause->message);
     }
-    const Constant constant = {g_strdup(text->str), value, node_call(pool, "neg", value, NULL)};
-    g_array_append_val(constants, constant);
+    append_constant(constants, text->str, value, pool);
     return true;
 }
 
@@ -106,6 +111,28 @@ bool literals_is_rounded(const Token *token)
     return rounded;
 }
 
+char *literals_add_typed(GArray *constants, const Token *token, Formula *pool)
+{
+    if (!is_floating(token) && !literals_is_rounded(token)) {
+        return NULL;
+    }
+    const bool suffixed = token->kind == TOKEN_NUMBER && strchr("fFlL", token->text.end[-1]);
+    g_autofree char *text = g_strndup(token->text.start, span_length(token->text) - suffixed);
+    if (!is_known(constants, text)) {
+        const Node *value = infix_parse_constant(pool, (Span){text, strchr(text, '\0')}, NULL);
+        if (!value) {
+            return NULL;
+        }
+        append_constant(constants, text, value, pool);
+    }
+    return g_steal_pointer(&text);
+}
+
+bool literals_is_in_code(const Token *token)
+{
+    return !token->directive || token_is(token - token->directive + 2, "define");
+}
+
 Token *literals_next_bare(Token *token)
 {
     while (token->kind != TOKEN_END && (token->edit || opens_constant(token))) {
@@ -121,9 +148,8 @@ void literals_mark_exact(const GArray *tokens)
                                            "DBL_MIN",  "DBL_EPSILON", NULL};
     for (Token *token = literals_next_bare(&g_array_index(tokens, Token, 0));
          token->kind != TOKEN_END; token = literals_next_bare(token + 1)) {
-        const bool in_code = !token->directive || token_is(token - token->directive + 2, "define");
-        if (in_code && ((is_floating(token) && !literals_is_rounded(token)) ||
-                        token_is_any(token, extremes))) {
+        if (literals_is_in_code(token) && ((is_floating(token) && !literals_is_rounded(token)) ||
+                                           token_is_any(token, extremes))) {
             token_edit(token, "fpmap::exact<decltype(%.*s)>{%.*s}", (int)span_length(token->text),
                        token->text.start, (int)span_length(token->text), token->text.start);
         }

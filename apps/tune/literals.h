@@ -20,6 +20,13 @@ GArray *literals_find_constants(const GArray *tokens, Formula *pool, GError **er
 /* Whether it is a literal that its own type has to round, or a constant such as M_PI. */
 bool literals_is_rounded(const Token *token);
 
+/* For a floating literal, or M_PI: adds it to the constants as if it were in an R(), and returns
+ * that text. */
+char *literals_add_typed(GArray *constants, const Token *token, Formula *pool);
+
+/* Whether it is in code or a macro, and not in another preprocessor line. */
+bool literals_is_in_code(const Token *token);
+
 /* The next token from this one on that has no edit and is not inside an R(). */
 Token *literals_next_bare(Token *token);
 

@@ -122,13 +122,21 @@ static double bytes_of(const Tuning *tuning, const Assignment *assignment, bool 
     return bytes;
 }
 
+static Assignment reference_in(const Tuning *tuning, int bits)
+{
+    const Format format = format_mp(bits);
+    Assignment assignment = assignment_uniform(&format);
+    assignment.widened = tuning->kernel.wide_text != NULL;
+    return assignment;
+}
+
 bool tuning_holds_reference(const Tuning *tuning, int bits, const DeviceInfo *device,
                             GError **error)
 {
-    const Format wide = format_mp(bits + REFERENCE_GAP_BITS);
-    const Assignment assignment = assignment_uniform(&wide);
+    const Assignment assignment = reference_in(tuning, bits + REFERENCE_GAP_BITS);
     if (!device_can_hold(device, bytes_of(tuning, &assignment, false), error)) {
-        g_prefix_error(error, "the arrays are too long for the reference, in %s: ", wide.name);
+        g_prefix_error(error, "the arrays are too long for the reference, in %s: ",
+                       assignment.formats[0].name);
         return false;
     }
     return true;
@@ -137,16 +145,14 @@ bool tuning_holds_reference(const Tuning *tuning, int bits, const DeviceInfo *de
 bool tuning_plan_reference(Tuning *tuning, Plan *plan, int bits, const DeviceInfo *device,
                            GError **error)
 {
-    const Format narrow = format_mp(bits);
-    const Format wide = format_mp(bits + REFERENCE_GAP_BITS);
-    const TrialJob job = {tuning, assignment_uniform(&narrow)};
-    tuning->reference = assignment_uniform(&wide);
+    const TrialJob job = {tuning, reference_in(tuning, bits)};
+    tuning->reference = reference_in(tuning, bits + REFERENCE_GAP_BITS);
     if (!encode_all(tuning, &job.assignment, error) ||
         !encode_all(tuning, &tuning->reference, error) || !map_truths(tuning, error)) {
         return false;
     }
     json_t *record = record_of(tuning, &tuning->reference, "reference");
-    record_set_text(record, "against", narrow.name);
+    record_set_text(record, "against", job.assignment.formats[0].name);
     record_set_text(record, "ran_on", catalog_is_cpu(device) ? "the CPU" : "the GPU");
     record_set_text(record, "note", "the kernel itself in a wider format: not an exact value");
     Task *task = plan_add(plan, record,

@@ -54,7 +54,6 @@ TEST(zeroed_memory_is_zero_and_limits_are_the_formats_own)
         WORDS(TUNE_ARRAYS, "--formats", "f16,f32", "--tolerance", "1e-6"), 0);
     g_autoptr(json_t) results = tune_results(&outcome);
     require_near(record_number(json_object_get(results, "real=f16"), "bits"), 11, 2);
-    require_contains(outcome.errors, "k.cu:5: third is a float");
 }
 
 TEST(a_crash_or_a_hang_costs_that_candidate_alone)
@@ -111,7 +110,7 @@ static Program *cross_compile(const UserKernel *kernel, const char *architecture
 {
     g_autoptr(Toolchain) toolchain =
         *architecture ? rig_cross_toolchain(architecture) : toolchain_open("cpu", "host", NULL);
-    const Assignment assignment = {{format_named(first), format_named(second)}};
+    const Assignment assignment = {.formats = {format_named(first), format_named(second)}};
     Program *program = assignment_program(kernel, &assignment, purpose, (CompileModes){0},
                                           &(DeviceInfo){0}, 128, 32);
     g_autoptr(GPtrArray) programs = g_ptr_array_new();

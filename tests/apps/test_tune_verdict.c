@@ -2,7 +2,6 @@
  */
 #include <math.h>
 
-#include "apps/tune/plain.h"
 #include "tests/support/check.h"
 #include "tests/support/tune.h"
 
@@ -83,48 +82,30 @@ TEST(a_zero_that_the_reference_cannot_resolve_is_not_shown_until_an_atol_settles
     json_decref(expect("met", body, WORDS(TUNE_ARRAYS, IN_F32, "--atol", "1e-6")));
 }
 
-static char *hidden_in(const char *body, double tolerance)
+TEST(the_rounding_of_a_kernels_own_floats_is_measured)
 {
-    g_autofree char *folder = scratch_folder();
-    g_autofree char *path = g_build_filename(folder, "k.cu", NULL);
-    g_autofree char *text =
-        g_strdup_printf("__global__ void k(real *x, float *f, double d, int n) {\n%s\n}", body);
-    g_autoptr(GPtrArray) types = g_ptr_array_new();
-    g_ptr_array_add(types, "real");
-    scratch_write(folder, "k.cu", text);
-    UserKernel kernel;
-    require_ok(user_kernel_read(&kernel, &(KernelRequest){path, .types = types}, &error));
-    char *hidden = plain_hidden_rounding(&kernel, &(Tolerance){.relative = tolerance});
-    user_kernel_clear(&kernel);
-    return hidden;
+    /* In floats, 1 - exp(-t) is 2^-24 for this t, which is 88% too much. */
+    const double t = 1.0 / 31536000;
+    g_autoptr(json_t) record =
+        expect("not met",
+               "typedef float narrow;\nconstexpr float year = 31536000;\nnarrow t = 1.0f / "
+               "year;\nauto decay = 1.0f - expf(-t);\ny[i] = x[i] * decay;",
+               WORDS(TUNE_ARRAYS, IN_F32));
+    require_near(record_number(record, "rel_error"), 0x1p-24 / -expm1(-t) - 1, 1e-6);
+    json_decref(expect(
+        "met", "double sum = 0.1;\nfor (int k = 0; k < 64; k++) sum += (double)x[k];\ny[i] = sum;",
+        WORDS(TUNE_ARRAYS, IN_F32)));
 }
 
-TEST(a_plain_float_that_could_hide_an_error_is_named)
+TEST(floats_that_cannot_be_widened_leave_it_not_shown)
 {
-    const struct {
-        const char *body;
-        double tolerance;
-        const char *named;
-    } cases[] = {
-        {"float sum = 0; for (int i = 0; i < n; i++) sum += f[i]; x[0] = sum;", 1e-2,
-         "sum is a float"},
-        {"float a = 1, b = 0; b = b + f[0]; x[0] = a;", 1e-2, "b is a float"},
-        {"float gap = (float)x[0] - (float)x[1]; x[0] = gap;", 1e-2, "gap is a float"},
-        {"atomicAdd(&f[0], (float)x[0]);", 1e-2, "f is a float"},
-        {"const float h = 1.0f / n; x[0] *= h;", 1e-9, "h is a float"},
-        {"double sum = 0; sum += (double)x[0]; x[0] = sum;", 1e-15, "sum is a double"},
-        {"double sum = 0; sum += (double)x[0]; x[0] = sum;", 1e-6, NULL},
-        {"const float h = 1.0f / n; x[0] *= h;", 1e-5, NULL},
-        {"float copy = f[n], half = -0.5f; x[0] = x[0] * copy * half * d;", 1e-30, NULL},
-        {"f[0] = (float)(x[0] - x[1]);", 1e-5, NULL},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autofree char *hidden = hidden_in(cases[i].body, cases[i].tolerance);
-        require(cases[i].named ? hidden && strstr(hidden, cases[i].named) : !hidden, "%s: %s",
-                cases[i].body, hidden ? hidden : "nothing is named");
+    static const char *const bodies[] = {
+        "float t = i + 0.5f;\nint whole = t;\ny[i] = x[i] + whole;",
+        "union { int bits; float value; } one = {0x3f800000};\ny[i] = x[i] * one.value;"};
+    for (size_t i = 0; i < G_N_ELEMENTS(bodies); i++) {
+        g_autoptr(json_t) record = expect("not shown", bodies[i], WORDS(TUNE_ARRAYS, IN_F32));
+        require_contains(record_text(record, "verdict_reason"), "k.cu:3");
     }
-    json_decref(expect("not shown", "float t = (float)x[i] - 1; y[i] = t;",
-                       WORDS(TUNE_ARRAYS, "--formats", "f32", "--tolerance", "1e-2")));
 }
 
 RUN_TESTS(cmocka_unit_test(every_value_is_judged_and_the_named_atol_passes),
@@ -133,4 +114,5 @@ RUN_TESTS(cmocka_unit_test(every_value_is_judged_and_the_named_atol_passes),
           cmocka_unit_test(the_noise_spares_exact_results_and_lets_loops_end),
           cmocka_unit_test(
               a_zero_that_the_reference_cannot_resolve_is_not_shown_until_an_atol_settles_it),
-          cmocka_unit_test(a_plain_float_that_could_hide_an_error_is_named))
+          cmocka_unit_test(the_rounding_of_a_kernels_own_floats_is_measured),
+          cmocka_unit_test(floats_that_cannot_be_widened_leave_it_not_shown))
