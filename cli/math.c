@@ -205,6 +205,24 @@ static bool check_header(const Question *question, GError **error)
     return output_check_file("--emit", question->header, OUTPUT_CODE, error);
 }
 
+/* A compile mode that is named must be the one that the runs were measured in. */
+static bool check_modes(const Request *request, GError **error)
+{
+    const Question *question = request->own;
+    g_autoptr(json_t) named = settings_params(&request->settings);
+    const bool any = json_object_size(named) > 0 || request->flushing_chosen;
+    for (guint i = 0; any && i < question->runs->len; i++) {
+        const Run *run = question->runs->pdata[i];
+        const char *mode = picks_differing_mode(named, json_object_get(run->header, "options"));
+        if (mode) {
+            return FAIL(error, FAULT_INPUT,
+                        "%s was measured in another compile mode (%s): measure again in yours",
+                        run->path, mode);
+        }
+    }
+    return true;
+}
+
 static bool check_question(const Request *request, GError **error)
 {
     const Question *question = request->own;
@@ -214,8 +232,8 @@ static bool check_question(const Request *request, GError **error)
                     "choosing from runs needs --max-ulp, and measures nothing: it takes no --at, "
                     "--with, --device or --out");
     }
-    return check_formats(request, error) && check_functions(request, error) &&
-           (!question->header || check_header(question, error));
+    return check_modes(request, error) && check_formats(request, error) &&
+           check_functions(request, error) && (!question->header || check_header(question, error));
 }
 
 static bool choose(const Request *request, const GPtrArray *runs, GError **error)

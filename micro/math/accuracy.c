@@ -246,6 +246,12 @@ bool accuracy_at_input(Scanner *scanner, json_t *record, GError **error)
     if (!results || (row->function->arity == 1 && !find_errors(&errors, scanner, error))) {
         return false;
     }
+    /* A search may have missed this very input, and must not call its binade safe. */
+    g_autoptr(GArray) itself =
+        g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(Point)), &point, 1);
+    if (!errors.exhaustive && !errors_try_points(&errors, scanner, itself, NULL, NULL, error)) {
+        return false;
+    }
     const Trial trial = oracle_judge(&oracle, point, g_array_index(results, uint64_t, 0));
     set_decimal(record, "value", oracle.value, (int)mpfr_get_str_ndigits(10, row->format.bits));
     set_decimal(record, "exact_at_input", oracle.judge.truth,

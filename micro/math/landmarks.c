@@ -6,7 +6,8 @@
 #include "micro/math/truth.h"
 
 enum {
-    INTERVALS = 192,
+    NEAR_INTERVALS = 96,
+    MULTIPLES = 1536,
     RUNGS_PER_BIT = 8,
 };
 
@@ -14,7 +15,10 @@ enum {
 #define LARGEST_THRESHOLD 2000.5
 
 /* No multiple of it is a whole number, where gamma has a pole. */
-#define INTERVAL_WIDTH 0.3343
+#define NEAR_WIDTH 0.3343
+
+/* Less than the distance between the zeros and poles of tan, or of sinpi. */
+#define FAR_WIDTH 0.9871
 
 static GArray *special_arguments(const Format *format, Domain domain)
 {
@@ -117,28 +121,79 @@ static void add_thresholds(GArray *points, const MathRow *row)
     }
 }
 
+/* Narrow ones up to 32; then, as far as the effort allows, from where the domain goes on, and at
+ * random beyond. */
+static GArray *intervals_of(const MathRow *row)
+{
+    static const int far_intervals[] = {
+        [DEPTH_QUICK] = 32, [DEPTH_STANDARD] = 256, [DEPTH_LONG] = 2048, [DEPTH_LONGEST] = 16384};
+    GArray *intervals = g_array_new(FALSE, FALSE, sizeof(Range));
+    const int count = far_intervals[row->depth] / (row->function->traits & TRAIT_COSTLY ? 16 : 1);
+    const Domain finite = domain_finite(&row->format, row->domains[0]);
+    const double low = encoding_value(&row->format, domain_bits(&row->format, finite.first));
+    const double high = encoding_value(&row->format, domain_bits(&row->format, finite.last));
+    const double nearest = fmax(fmax(low, -high), NEAR_INTERVALS * NEAR_WIDTH);
+    const double farthest = fmax(fmin(fmax(-low, high), ldexp(1, row->format.bits - 4)), nearest);
+    Random random = random_stream(row->settings->seed, 2);
+    for (int i = 0; i < NEAR_INTERVALS + 2 * count; i++) {
+        const int far = i - NEAR_INTERVALS;
+        const double share = 0x1p-53 * (double)(random_next(&random) >> 11);
+        const double start = far < 0       ? i * NEAR_WIDTH
+                             : far < count ? nearest + far * FAR_WIDTH
+                                           : nearest * pow(farthest / nearest, share);
+        const Range above = {fmax(start, NEAR_WIDTH / 8),
+                             start + (far < 0 ? NEAR_WIDTH : FAR_WIDTH)};
+        const Range both[] = {above, {-above.high, -above.low}};
+        g_array_append_vals(intervals, both, G_N_ELEMENTS(both));
+    }
+    return intervals;
+}
+
+/* Next to a zero or a pole, an argument that was reduced with too few bits of pi shows. */
 static void add_crossings(GArray *points, const MathRow *row)
 {
-    Domain crossings[INTERVALS];
+    g_autoptr(GArray) intervals = intervals_of(row);
+    g_autofree Domain *crossings = g_new(Domain, intervals->len);
 #pragma omp parallel
     {
         g_auto(Oracle) oracle;
         oracle_init(&oracle, row);
 #pragma omp for schedule(dynamic)
-        for (int i = 0; i < INTERVALS; i++) {
-            const double low = (i - INTERVALS * 0.5) * INTERVAL_WIDTH;
-            const Range range = {low == 0 ? INTERVAL_WIDTH / 8 : low, i + 1 == INTERVALS / 2
-                                                                          ? -INTERVAL_WIDTH / 8
-                                                                          : low + INTERVAL_WIDTH};
-            crossings[i] = bisect(&oracle, sign_of,
-                                  domain_meet(domain_of(&row->format, range), row->domains[0]));
+        for (guint i = 0; i < intervals->len; i++) {
+            const Domain interval = domain_of(&row->format, g_array_index(intervals, Range, i));
+            crossings[i] = bisect(&oracle, sign_of, domain_meet(interval, row->domains[0]));
         }
     }
-    for (int i = 0; i < INTERVALS; i++) {
+    for (guint i = 0; i < intervals->len; i++) {
         for (int64_t ordinal = crossings[i].first; ordinal <= crossings[i].last; ordinal++) {
             const Point point = {domain_bits(&row->format, ordinal), 0};
             g_array_append_val(points, point);
         }
+    }
+}
+
+static double draw_argument(const MathRow *row, int argument, Random *random)
+{
+    const Range range = row->timed[argument];
+    const double share = 0x1p-53 * (double)(random_next(random) >> 11);
+    const double value = (1 - share) * range.low + share * range.high;
+    return encoding_value(&row->format, encoding_bits(&row->format, value));
+}
+
+/* A remainder jumps where x is a multiple of y, or of y/2. */
+static void add_multiples(GArray *points, const MathRow *row)
+{
+    const Format *format = &row->format;
+    Random random = random_stream(row->settings->seed, 3);
+    for (int i = 0; i < MULTIPLES; i++) {
+        const double y = draw_argument(row, 1, &random);
+        const double x = round(2 * draw_argument(row, 0, &random) / y) / 2 * y;
+        const int64_t nearest =
+            scan_ordinal(encoding_bits(format, isfinite(x) ? x : 0), (int)format->size);
+        const Point point = {domain_bits(format, nearest + i % 3 - 1), encoding_bits(format, y)};
+        g_array_append_vals(points, &point,
+                            domain_has(format, row->domains[0], point.x) &&
+                                domain_has(format, row->domains[1], point.y));
     }
 }
 
@@ -155,6 +210,8 @@ GArray *landmarks_of(const MathRow *row)
     if (row->function->arity == 1 && !(row->function->traits & TRAIT_JUMPS)) {
         add_crossings(points, row);
         add_thresholds(points, row);
+    } else if (row->function->arity == 2 && row->function->traits & TRAIT_JUMPS) {
+        add_multiples(points, row);
     }
     return points;
 }

@@ -6,7 +6,7 @@
 
 /*
  * An array of Points: the edges of the format and of the domain, the ties of rounding to whole
- * numbers, the neighbours of the zeros and poles that MPFR finds between -32 and 32, and the
+ * numbers, the neighbours of the zeros and poles that MPFR finds, multiples of y, and the
  * surroundings of where the result overflows or underflows.
  */
 GArray *landmarks_of(const MathRow *row);

@@ -9,7 +9,14 @@ static char *explain_miss(const Pooled *nearest)
 {
     const char *variant = record_text(nearest->row, "variant");
     if (isinf(nearest->error)) {
-        return g_strdup("each gives a wrong NaN or infinity, or flushes a subnormal");
+        const char *kind = reading_faults(nearest->worst, "nan") > 0        ? "nan"
+                           : reading_faults(nearest->worst, "infinity") > 0 ? "infinity"
+                                                                            : "flushed";
+        g_autofree char *input =
+            record_join(json_object_get(json_object_get(nearest->worst, "faults"), kind), "input");
+        return g_strdup_printf(
+            "each gives a wrong NaN or infinity, or flushes a subnormal, as %s does for %s",
+            variant, input);
     }
     g_autofree char *input = record_join(nearest->worst, "worst_input");
     return g_strdup_printf("the closest is %s, at %s ulp for %s", variant,

@@ -170,18 +170,23 @@ static bool check_coverage(GArray *picks, const Run *run, const MathNeed *need, 
     return true;
 }
 
-static bool check_modes(const Run *first, const Run *run, GError **error)
+const char *picks_differing_mode(const json_t *options, const json_t *other)
 {
     static const char *const modes[] = {"fma", "ftz", "fast_math"};
     for (size_t i = 0; i < G_N_ELEMENTS(modes); i++) {
-        const json_t *a = json_object_get(json_object_get(first->header, "options"), modes[i]);
-        const json_t *b = json_object_get(json_object_get(run->header, "options"), modes[i]);
-        if (!a != !b) {
-            return FAIL(error, FAULT_INPUT, "%s and %s were compiled in different modes (%s)",
-                        first->path, run->path, modes[i]);
+        if (!json_object_get(options, modes[i]) != !json_object_get(other, modes[i])) {
+            return modes[i];
         }
     }
-    return true;
+    return NULL;
+}
+
+static bool check_modes(const Run *first, const Run *run, GError **error)
+{
+    const char *mode = picks_differing_mode(json_object_get(first->header, "options"),
+                                            json_object_get(run->header, "options"));
+    return !mode || FAIL(error, FAULT_INPUT, "%s and %s were compiled in different modes (%s)",
+                         first->path, run->path, mode);
 }
 
 static int compare_architectures(const void *left, const void *right)

@@ -41,6 +41,9 @@ typedef struct {
 /* An array of Picks, by architecture. On each, a pick must qualify in every run that has it. */
 GArray *picks_make(const GPtrArray *runs, const MathNeed *need, GError **error);
 
+/* The first compile mode in which two runs' options differ, or NULL. */
+const char *picks_differing_mode(const json_t *options, const json_t *other);
+
 /* The text of the implementation's file of LLVM's, if this machine has the one that was measured.
  */
 char *picks_library_text(const json_t *row);

@@ -66,6 +66,7 @@ wider 0.49 300 float(exp(double(x))) $searched"
 
     made_up_run sm_90-whole <<<"wider 0.5 300 float(exp(double(x))) $whole"
     expect_status 0 fpmap math sm_90-whole --max-ulp 0.5
+    expect_status 2 fpmap math sm_90-whole --max-ulp 0.5 --ftz on
     sed -i '1s/"schema":1/&,"planned":2/' sm_90-whole/results.jsonl
     expect_status 2 fpmap math sm_90-whole --max-ulp 0.5
     grep -q 'is unfinished' said

@@ -274,16 +274,34 @@ TEST(a_remainder_of_typed_decimals_is_exact)
     }
 }
 
-TEST(a_fault_just_short_of_overflow_is_found)
+/* The largest error that a quick search finds in a user's function of doubles. */
+static double search_own(const char *function, const char *range, const char *code)
 {
     g_autofree char *folder = scratch_folder();
     g_autofree char *path = g_build_filename(folder, "own.cu", NULL);
-    scratch_write(folder, "own.cu",
-                  "__device__ double my_cosh(double x) { double y = cosh(x); return y > 1.7976e308 "
-                  "&& y < 1.79769e308 ? y * (1 - 0x1p-40) : y; }");
-    g_autoptr(json_t) results = measure(
-        WORDS("cosh", "--formats", "f64", "--with", path, "--variants", "my_cosh", "--quick"));
-    require_near(record_number(json_object_get(results, "f64 my_cosh"), "max_ulp"), 8192, 4);
+    g_autofree char *variant = g_strconcat("my_", function, NULL);
+    g_autofree char *key = g_strconcat("f64 ", variant, NULL);
+    scratch_write(folder, "own.cu", code);
+    g_autoptr(json_t) results = measure(WORDS(function, "--formats", "f64", "--range", range,
+                                              "--with", path, "--variants", variant, "--quick"));
+    return record_number(json_object_get(results, key), "max_ulp");
+}
+
+TEST(faults_that_chance_would_never_draw_are_found)
+{
+    require_near(search_own("cosh", "0:1e9",
+                            "__device__ double my_cosh(double x) { double y = cosh(x);\n"
+                            "return y > 1.7976e308 && y < 1.79769e308 ? y * (1 - 0x1p-40) : y; }"),
+                 8192, 4);
+    /* Off by 2^-70, which matters only next to a zero. */
+    assert_true(search_own("sin", "900:1e4",
+                           "__device__ double my_sin(double x) { return sin(x) + 0x1p-70; }") >
+                1e7);
+    assert_true(
+        search_own(
+            "fmod", "1.1:100.3,0.13:0.97",
+            "__device__ double my_fmod(double x, double y) { return fma(-trunc(x / y), y, x); }") >
+        1e15);
 }
 
 TEST(bad_input_is_refused_with_its_cause)
@@ -332,5 +350,5 @@ RUN_TESTS(cmocka_unit_test(an_exhaustive_scan_equals_brute_force),
           cmocka_unit_test(the_safe_range_ends_where_the_error_passes_the_limit),
           cmocka_unit_test(an_input_that_the_format_rounds_has_two_exact_values),
           cmocka_unit_test(a_remainder_of_typed_decimals_is_exact),
-          cmocka_unit_test(a_fault_just_short_of_overflow_is_found),
+          cmocka_unit_test(faults_that_chance_would_never_draw_are_found),
           cmocka_unit_test(bad_input_is_refused_with_its_cause))
