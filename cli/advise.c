@@ -162,6 +162,17 @@ static void print_text(const Choice *choice, const Run *run)
     }
 }
 
+static bool refuse_unknown(const Rows *ops, const Prediction *unknown, GError **error)
+{
+    const json_t *row = choice_missing_row(ops, unknown);
+    g_autofree char *command = row ? run_resume_command(ops->run) : g_strdup("fpmap run ops");
+    return FAIL(error, FAULT_CHECK,
+                "not shown: %s could be the best format, but its %s was not measured%s%.300s. This "
+                "measures it: %s",
+                unknown->format, unknown->missing, row ? ": " : "", record_text(row, "reason"),
+                command);
+}
+
 static bool answer(const Question *question, const Run *run, GError **error)
 {
     const double bits =
@@ -179,13 +190,8 @@ static bool answer(const Question *question, const Run *run, GError **error)
     } else {
         print_text(&choice, run);
     }
-    if (choice.failure) {
-        g_autofree char *command = run_resume_command(run);
-        return FAIL(error, FAULT_CHECK,
-                    "not shown: %s could be the best format, but its %s was not measured: %.300s. "
-                    "This measures it again: %s",
-                    record_text(choice.failure, "format"), record_text(choice.failure, "name"),
-                    record_text(choice.failure, "reason"), command);
+    if (choice.unknown) {
+        return refuse_unknown(&ops, choice.unknown, error);
     }
     return choice.best || FAIL(error, FAULT_CHECK,
                                "not met: no format in this run has %.4g bits for this mix; the "

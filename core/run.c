@@ -263,10 +263,12 @@ char *run_resume_command(const Run *run)
     const char *command = record_text(run->header, "command");
     g_autofree char *folder = g_path_get_dirname(run->path);
     g_autofree char *quoted = command_quote(folder);
-    const bool has_folder = strstr(command, " --out");
-    g_autofree char *text = g_strconcat(*command ? command : "fpmap run",
-                                        has_folder ? "" : " --out ", has_folder ? "" : quoted,
-                                        strstr(command, " --resume") ? "" : " --resume", NULL);
+    /* The run may have been moved or copied since. */
+    g_autoptr(GRegex) stale =
+        g_regex_new(" --resume\\b| --out[ =]('[^']*'|\\\\.|[^ '])+", G_REGEX_RAW, 0, NULL);
+    g_autofree char *bare =
+        g_regex_replace_literal(stale, *command ? command : "fpmap run", -1, 0, "", 0, NULL);
+    g_autofree char *text = g_strconcat(bare, " --out ", quoted, " --resume", NULL);
     return text_one_line(text);
 }
 

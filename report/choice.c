@@ -50,17 +50,27 @@ bool choice_could_win(const Choice *choice, const char *format)
     return width >= choice->need.bits && (width <= best || may_be_native);
 }
 
-static const json_t *find_failure(const Choice *choice, const Rows *ops)
+const json_t *choice_missing_row(const Rows *ops, const Prediction *prediction)
 {
-    for (guint k = 0; k < choice->predictions->len; k++) {
-        const Prediction *each = &g_array_index(choice->predictions, Prediction, k);
-        for (guint i = 0;
-             each->missing && choice_could_win(choice, each->format) && i < ops->rows->len; i++) {
-            const json_t *row = ops->rows->pdata[i];
-            if (rows_match(row, each->missing, each->format, each->variant) &&
-                !record_has(row, "status", "unsupported")) {
-                return row;
-            }
+    for (guint i = 0; i < ops->rows->len; i++) {
+        if (rows_match(ops->rows->pdata[i], prediction->missing, prediction->format,
+                       prediction->variant)) {
+            return ops->rows->pdata[i];
+        }
+    }
+    return NULL;
+}
+
+/* A packed form is a candidate only where the device has it. */
+static const Prediction *find_unknown(const Choice *choice, const Rows *ops)
+{
+    for (guint i = 0; i < choice->predictions->len; i++) {
+        const Prediction *each = &g_array_index(choice->predictions, Prediction, i);
+        const json_t *row = each->missing ? choice_missing_row(ops, each) : NULL;
+        const bool lacking = row ? !record_has(row, "status", "unsupported")
+                                 : each->missing && g_str_equal(each->variant, "default");
+        if (lacking && choice_could_win(choice, each->format)) {
+            return each;
         }
     }
     return NULL;
@@ -84,8 +94,8 @@ void choice_init(Choice *choice, const Rows *ops, Need need)
     choice->f32_nanoseconds =
         prediction_make(ops, "f32", "default", need.mix, need.threads).nanoseconds;
     choice->best = fastest(choice, "");
-    choice->failure = find_failure(choice, ops);
-    choice->best = choice->failure ? NULL : choice->best;
+    choice->unknown = find_unknown(choice, ops);
+    choice->best = choice->unknown ? NULL : choice->best;
     choice->runner_up = choice->best ? fastest(choice, choice->best->format) : NULL;
     choice->most_accurate = most_accurate(choice);
 }
@@ -97,7 +107,7 @@ void choice_clear(Choice *choice)
 
 Verdict choice_verdict(const Choice *choice)
 {
-    return choice->best ? VERDICT_MET : choice->failure ? VERDICT_NOT_SHOWN : VERDICT_NOT_MET;
+    return choice->best ? VERDICT_MET : choice->unknown ? VERDICT_NOT_SHOWN : VERDICT_NOT_MET;
 }
 
 bool choice_meets(const Choice *choice, const Prediction *prediction)

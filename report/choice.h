@@ -17,7 +17,7 @@ typedef struct {
     double f32_nanoseconds; /* NaN if the run lacks those rows */
 
     /* Each may be NULL. */
-    const json_t *failure;       /* a row without which some format that may be better is unknown */
+    const Prediction *unknown;   /* a format that could be the best, but lacks a row */
     const Prediction *best;      /* NULL unless the verdict is "met" */
     const Prediction *runner_up; /* of another format */
     const Prediction *most_accurate;
@@ -30,6 +30,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Choice, choice_clear)
 
 /* Whether a format has the bits, and could be faster than the best, for all that is known of it. */
 bool choice_could_win(const Choice *choice, const char *format);
+
+/* The record of the operation that a prediction lacks, or NULL if it was never tried. */
+const json_t *choice_missing_row(const Rows *ops, const Prediction *prediction);
 
 Verdict choice_verdict(const Choice *choice);
 

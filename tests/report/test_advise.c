@@ -125,6 +125,8 @@ TEST(no_format_is_advised_while_a_rival_is_unknown)
     g_auto(Outcome) failed = advise_edited("(\"f64\".*)\"ok\"", "\\1\"failed\"", 1);
     require_contains(failed.errors, "not shown: f64 could be the best format");
     assert_null(strstr(failed.output, "Use "));
+    g_auto(Outcome) lacking = advise_edited(".*ops/add/f64.*\n", "", 1);
+    require_contains(lacking.errors, "its add was not measured");
     g_auto(Outcome) no_rival = advise_edited("(\"dd\".*)\"ok\"", "\\1\"failed\"", 0);
     g_auto(Outcome) left_out = advise_edited(".*\"f64\".*\n", "", 0);
     require_contains(left_out.output, "it did not measure f64.");
