@@ -37,7 +37,11 @@ static double allowed_residual(const LuSolver *solver, const LuSizes *sizes, dou
     const double rounding = order - real->bits + fmax(product + sizes->solution, sizes->right);
     const double scale = solver->job->refines ? sizes->right : 0;
     const double underflow = 2 * order + tiny + fmax(product, 0) + fmax(sizes->solution, scale);
-    return 5 + fmax(rounding, underflow);
+    /* Refinement scales the residual into the format's range, but b and x must fit the
+     * accumulator's. */
+    const double out_of_range =
+        2 * order + (double)format_least_full_exponent(&precision->accum, true) + fmax(product, 0);
+    return 5 + fmax(rounding, fmax(underflow, solver->job->refines ? out_of_range : -HUGE_VAL));
 }
 
 /* The factors are seldom much larger than A, so they are fetched only if that would matter. */

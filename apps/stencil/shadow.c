@@ -63,6 +63,24 @@ bool shadow_check_finite(const Slab *slab, json_t *record, GError **error)
     return compared;
 }
 
+/*
+ * The field has gone nowhere if its first values are as near to the reference's last as its own
+ * last are, although the reference has moved away from them.
+ */
+static bool check_progress(Slab *slab, const Slab *shadow, Gap first, Gap last, json_t *record,
+                           GError **error)
+{
+    Gap unmoved = {0};
+    if (!field_fill(&slab->field, 1, error) || !find_gap(slab, shadow, &unmoved, error)) {
+        return false;
+    }
+    if (unmoved.difference > 1.01 * first.difference &&
+        fabs(last.difference / unmoved.difference - 1) < 0.01) {
+        record_set_text(record, "outcome", "stagnation");
+    }
+    return true;
+}
+
 bool shadow_judge(Slab *slab, const Tuned *tuned, Slab *shadow, json_t *record, GError **error)
 {
     const Field *field = &slab->field;
@@ -70,9 +88,10 @@ bool shadow_judge(Slab *slab, const Tuned *tuned, Slab *shadow, json_t *record, 
     json_t *curve = json_array();
     record_set_number(record, "block_bits", record_number(record, "bits"));
     json_object_set_new(record, "bits_by_step", curve);
-    bool judged = field_fill(field, 1, error);
+    Gap first = {0};
+    Gap gap = {0};
+    bool judged = field_fill(field, 1, error) && find_gap(slab, shadow, &first, error);
     for (int done = 0, next = 1; judged && done < steps; done = next, next = MIN(2 * next, steps)) {
-        Gap gap = {0};
         judged = slab_advance(slab, tuned, next - done, error) &&
                  slab_advance(shadow, TUNED_PLAIN, next - done, error) &&
                  find_gap(slab, shadow, &gap, error);
@@ -84,5 +103,5 @@ bool shadow_judge(Slab *slab, const Tuned *tuned, Slab *shadow, json_t *record, 
                     json_object_get(json_object_get(record, "params"), "size"));
     record_set_integer(record, "error_steps", steps);
     record_set_text(record, "reference", shadow->field.scheme->precision.real.name);
-    return judged;
+    return judged && check_progress(slab, shadow, first, gap, record, error);
 }

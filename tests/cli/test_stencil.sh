@@ -89,6 +89,14 @@ a_blow_up_in_a_corner_is_seen_in_every_format() {
     grep '"reference":"mp160"' early.json | grep -q '"bits":10[0-9]\.'
 }
 
-run_tests a_blow_up_in_a_corner_is_seen_in_every_format \
+updates_that_are_lost_are_stagnation() {
+    cd "$(mktemp -d)"
+    printf '%s\n' 'u[i,j,k] = 300 + sin(i + j + k)' \
+        'v[i,j,k] = u[i,j,k] + 0.001*(u[i-1,j,k] + u[i+1,j,k] - 2*u[i,j,k])' >slow.txt
+    fpmap stencil slow.txt --size 8x8x8 --formats f16,f32 --quick --layout plain --json >slow.json
+    [ "$(grep '"outcome":"stagnation"' slow.json | grep -o '"format":"f.."')" = '"format":"f16"' ]
+}
+
+run_tests updates_that_are_lost_are_stagnation a_blow_up_in_a_corner_is_seen_in_every_format \
     any_number_of_ranks_gives_the_bits_of_one \
     the_program_builds_with_nvcc_and_on_a_gpu_agrees_with_itself the_program_builds_with_hipcc
