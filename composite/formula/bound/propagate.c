@@ -76,6 +76,19 @@ static bool tolerates_infinity(const Step *step, const mpfi_srcptr *x, int infin
                                   (infinite == 1 || !mpfi_has_zero(x[0]));
 }
 
+/* The exact value knows no -0, but copysign and atan2 act on one. Inputs and sums give +0. */
+static bool may_see_negative_zero(const Step *step)
+{
+    const bool angle = primitive_is(step->primitive, "atan2");
+    if (angle ? mpfr_sgn(&step->operands[1]->computed->left) > 0
+              : !primitive_is(step->primitive, "copysign")) {
+        return false;
+    }
+    const Step *sign = step->operands[!angle];
+    const Form form = sign->primitive ? rule_of(sign->primitive)->form : FORM_ADD;
+    return form != FORM_ADD && form != FORM_SUB && mpfi_has_zero(sign->computed);
+}
+
 /* The operation on the computed operands, before it is rounded. False if that may be a NaN. */
 static bool compute(Step *step, bool is_strict)
 {
@@ -113,7 +126,7 @@ static bool compute(Step *step, bool is_strict)
 
 bool propagate_errors(Step *step, const Size *slopes, bool is_strict)
 {
-    if (!compute(step, is_strict)) {
+    if (may_see_negative_zero(step) || !compute(step, is_strict)) {
         return false;
     }
     step->absolute = carried_absolute(step, slopes);

@@ -4,7 +4,7 @@
 
 #include "composite/formula/bound/step.h"
 
-/* Sets a call's `computed`, `absolute` and `relative`. False if the result may be a NaN. */
+/* Sets a call's `computed`, `absolute` and `relative`. False if the result may be anything. */
 bool propagate_errors(Step *step, const Size *slopes, bool is_strict);
 
 #endif
