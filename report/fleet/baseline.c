@@ -5,11 +5,20 @@
  * - A speed is the median, and of two middle values the better. A pair is held to its faster card.
  * - If some cards beat that by more than the band in most rows of one kind, such as the f64 rows of
  *   ops, then most of the batch is slow. Those rows take the median of the faster cards alone.
+ * - So does a single row, if they beat it by far more than any timing varies.
  * - An error is the least that any card had, since on the same operands errors repeat exactly.
+ * - A result is the one that most of the most accurate cards have. If none has most, it is
+ * disputed.
  */
 #include "report/fleet/baseline.h"
 
 #include <math.h>
+
+/* Beyond the band, a row's drift and its noise. */
+#define FAR_FASTER 0.15
+
+/* Errors that are nearer than this do not tell which of two results is the right one. */
+#define SAME_ERROR_BITS 0.1
 
 /* The marks of one row, from those members that measured it. */
 static GPtrArray *gather(const GPtrArray *members, GQuark id)
@@ -64,6 +73,23 @@ static GQuark commonest_result(const GPtrArray *same)
     return result;
 }
 
+static void vote_on_result(Mark *mark, const GPtrArray *same)
+{
+    g_autoptr(GPtrArray) voters = g_ptr_array_new();
+    for (guint i = 0; i < same->len; i++) {
+        const double bits = mark_figure(same->pdata[i], MARK_BITS);
+        if (!(bits < mark_figure(mark, MARK_BITS) - SAME_ERROR_BITS)) {
+            g_ptr_array_add(voters, same->pdata[i]);
+        }
+    }
+    mark->text = commonest_result(voters);
+    guint votes = 0;
+    for (guint i = 0; i < voters->len; i++) {
+        votes += ((const Mark *)voters->pdata[i])->text == mark->text;
+    }
+    mark->disputed = 2 * votes <= voters->len;
+}
+
 static Mark combine(const Baseline *baseline, const GPtrArray *same)
 {
     Mark mark = *(const Mark *)same->pdata[0];
@@ -76,7 +102,7 @@ static Mark combine(const Baseline *baseline, const GPtrArray *same)
         mark.figures[figure] = rank_figure(same, figure, is_error && errors_repeat ? 0 : 0.5);
     }
     mark.lone = same->len == 1 && baseline->members->len > 1;
-    mark.text = commonest_result(same);
+    vote_on_result(&mark, same);
     return mark;
 }
 
@@ -96,7 +122,9 @@ static GList *list_rows(const GPtrArray *members)
     return g_hash_table_get_values(by_id);
 }
 
-/* A row counts if half of the finished runs measured it. Otherwise it is kept only to say why not.
+/*
+ * A row counts if half of the finished runs measured it, or if one did and others could not.
+ * Otherwise it is kept only to say why not.
  */
 static void add_rows(Baseline *baseline)
 {
@@ -108,7 +136,7 @@ static void add_rows(Baseline *baseline)
     for (const GList *row = rows; row; row = row->next) {
         const Mark *any = row->data;
         g_autoptr(GPtrArray) same = gather(baseline->members, any->id);
-        if (same->len > 0 && 2 * same->len >= finished) {
+        if (same->len > 0 && (2 * same->len >= finished || any->status == MARK_UNSUPPORTED)) {
             const Mark mark = combine(baseline, same);
             g_array_append_val(baseline->marks, mark);
         } else if (any->status != MARK_OK) {
@@ -118,14 +146,37 @@ static void add_rows(Baseline *baseline)
     marks_sort(baseline->marks);
 }
 
+/* How far the median falls short of one card's row, beyond the band, the drift and the noise. */
+static double lead_of(const Baseline *baseline, const Mark *median, const Mark *own)
+{
+    const double room = baseline->band + median->drift / 100.0;
+    return 1 - 1 / mark_speed(median, own) - room - mark_noise(median, own, MARK_GOPS);
+}
+
+static void take_speeds(Mark *mark, const GPtrArray *faster)
+{
+    for (MarkFigure figure = MARK_GOPS; faster->len > 0 && figure <= MARK_CLOCK; figure++) {
+        mark->figures[figure] = rank_figure(faster, figure, 0.5);
+    }
+}
+
+static void raise_row(const Baseline *baseline, Mark *mark)
+{
+    g_autoptr(GPtrArray) same = gather(baseline->members, mark->id);
+    for (guint i = same->len; i-- > 0;) {
+        if (!(lead_of(baseline, mark, same->pdata[i]) > FAR_FASTER)) {
+            g_ptr_array_remove_index_fast(same, i);
+        }
+    }
+    take_speeds(mark, same);
+}
+
 static bool beats_most_rows(const Baseline *baseline, const Member *member, const GPtrArray *rows)
 {
     guint beaten = 0;
     for (guint i = 0; i < rows->len; i++) {
         const Mark *median = rows->pdata[i];
-        const Mark *own = marks_find(member->marks, median->id);
-        const double room = baseline->band + median->drift / 100.0;
-        beaten += 1 - 1 / mark_speed(median, own) > room + mark_noise(median, own, MARK_GOPS);
+        beaten += lead_of(baseline, median, marks_find(member->marks, median->id)) > 0;
     }
     return 2 * beaten > rows->len;
 }
@@ -141,9 +192,8 @@ static void raise_to_leaders(Baseline *baseline, const GPtrArray *rows)
     for (guint i = 0; i < rows->len; i++) {
         Mark *mark = rows->pdata[i];
         g_autoptr(GPtrArray) same = gather(leaders, mark->id);
-        for (MarkFigure figure = MARK_GOPS; same->len > 0 && figure <= MARK_CLOCK; figure++) {
-            mark->figures[figure] = rank_figure(same, figure, 0.5);
-        }
+        take_speeds(mark, same);
+        raise_row(baseline, mark);
     }
 }
 

@@ -9,8 +9,8 @@
  *
  * Two builds of fpmap may run different code for a row, and that is not the card's fault. Then only
  * single instructions and a plain copy can fail it. Rows in ff, dd and mpN are made of those
- * instructions, so they are left out if they differ. Any other difference leaves the card not
- * shown.
+ * instructions, so they are left out if they differ, unless their results are plainly wrong. Any
+ * other difference leaves the card not shown.
  */
 #include "report/fleet/comparison.h"
 
@@ -23,6 +23,7 @@
 #define SAME_OPERANDS_BITS 0.1
 #define OTHER_OPERANDS_BITS 1.5
 #define OTHER_ORDER_BITS 8.0
+#define OTHER_CODE_BITS 8.0
 
 /* A row that is this far past the band is slower, whatever its spread. */
 #define NOISE_LIMIT 0.10
@@ -172,7 +173,9 @@ static void compare_accuracy(Scrutiny *scrutiny, const Mark *base, const Mark *r
     const MarkFigure perhaps = find_worse_error(base, run, true);
     const bool differs =
         scrutiny->same_results && base->text && run->text && base->text != run->text;
-    if (surely != MARK_COUNT || differs) {
+    if (surely == MARK_COUNT && scrutiny->same_results && base->disputed) {
+        add_lapse(scrutiny, (Lapse){LAPSE_DISPUTED, base, run, MARK_COUNT, (double)NAN});
+    } else if (surely != MARK_COUNT || differs) {
         add_lapse(scrutiny, (Lapse){LAPSE_LESS_ACCURATE, base, run, surely, (double)NAN});
     } else if (perhaps != MARK_COUNT) {
         add_lapse(scrutiny, (Lapse){LAPSE_OTHER_OPERANDS, base, run, perhaps, (double)NAN});
@@ -261,6 +264,16 @@ static bool may_be_the_codes_doing(const Lapse *lapse)
     return is_worse && !lapse->base->hardware && lapse->figure != MARK_COPY;
 }
 
+/* Other code may cost a few bits. Wrong results are more likely the card's doing. */
+static bool is_grossly_wrong(const Lapse *lapse)
+{
+    const Mark *base = lapse->base;
+    const Mark *run = lapse->run;
+    const double bits = mark_figure(base, MARK_BITS);
+    return (bits > OTHER_CODE_BITS && !(mark_figure(run, MARK_BITS) >= bits - OTHER_CODE_BITS)) ||
+           (mark_figure(base, MARK_WRONG) == 0 && mark_figure(run, MARK_WRONG) > 0);
+}
+
 static void allow_for_other_build(const Scrutiny *scrutiny)
 {
     GArray *lapses = scrutiny->comparison->lapses;
@@ -268,7 +281,8 @@ static void allow_for_other_build(const Scrutiny *scrutiny)
         json_object_get(scrutiny->proven, "f32") && json_object_get(scrutiny->proven, "f64");
     for (guint i = lapses->len; i-- > 0;) {
         Lapse *lapse = &g_array_index(lapses, Lapse, i);
-        if (may_be_the_codes_doing(lapse) && lapse->base->software && words_proven) {
+        if (may_be_the_codes_doing(lapse) && lapse->base->software && words_proven &&
+            !is_grossly_wrong(lapse)) {
             scrutiny->comparison->rebuilt++;
             g_array_remove_index_fast(lapses, i);
         } else if (may_be_the_codes_doing(lapse)) {

@@ -18,6 +18,7 @@ typedef enum {
     LAPSE_NO_BASELINE, /* the baseline has nothing to hold it to */
     LAPSE_OTHER_BUILD, /* it is worse, but the baseline ran other code */
     LAPSE_OTHER_OPERANDS, /* it is a little less accurate, but on other operands */
+    LAPSE_DISPUTED,       /* the baseline's own cards give different results, and none has most */
     LAPSE_COUNT,
 } LapseKind;
 

@@ -30,6 +30,7 @@ const char *diagnosis_lapse_name(LapseKind kind)
         [LAPSE_NO_BASELINE] = "no baseline",
         [LAPSE_OTHER_BUILD] = "other build",
         [LAPSE_OTHER_OPERANDS] = "other operands",
+        [LAPSE_DISPUTED] = "disputed",
     };
     return names[kind];
 }
@@ -64,6 +65,10 @@ char *diagnosis_of_lapse(const Lapse *lapse)
         return g_strconcat(status_name(mark),
                            lapse->kind == LAPSE_NO_BASELINE ? " in the baseline" : "",
                            *text_of(mark) ? ": " : "", text_of(mark), NULL);
+    }
+    if (lapse->kind == LAPSE_DISPUTED) {
+        return g_strdup_printf("%s, and half or more of the baseline's cards give another",
+                               text_of(lapse->run));
     }
     if (lapse->figure == MARK_COUNT) {
         return g_strdup_printf("%s against %s", text_of(lapse->run), text_of(lapse->base));
@@ -145,6 +150,7 @@ static void describe_doubts(GString *text, const Comparison *comparison)
     } else if (comparison->compared == 0) {
         add_clause(text, "it has no row in common with the baseline");
     } else {
+        add_example(text, comparison, LAPSE_DISPUTED, "some card gives wrong results");
         add_example(text, comparison, LAPSE_MISSING, "it lacks rows");
         add_example(text, comparison, LAPSE_NOISY, "too noisy to tell");
         add_example(text, comparison, LAPSE_NO_BASELINE, "nothing to compare with");
@@ -207,7 +213,7 @@ static char *choose_remedy(const Comparison *comparison)
     if (member->missing) {
         return g_strconcat("with nothing else on the GPU, finish it: ", member->resume, NULL);
     }
-    if (comparison->alone) {
+    if (comparison->alone || counts[LAPSE_DISPUTED] > 0) {
         return measure_again("measure another card of its model", member, member);
     }
     if (counts[LAPSE_MISSING] + counts[LAPSE_OTHER_OPERANDS] > 0) {

@@ -54,6 +54,7 @@ typedef struct {
     bool hardware : 1;   /* it times one instruction, which any build of fpmap does alike */
     bool software : 1;   /* its arithmetic is fpmap's own code: ff, dd or mpN */
     bool lone : 1;       /* of a baseline of several runs: only one of them measured it */
+    bool disputed : 1;   /* of such a baseline: no result has a majority among its runs */
 
     float figures[MARK_COUNT]; /* NaN where there is none */
 } Mark;

@@ -81,6 +81,7 @@ static char *compare(const char *folder, const char *base, const char *run, int 
 #define F64 "/f64/"
 #define MEMORY                                                                                     \
     "^stencil/.*/default|^composite/(mix/.*intensity=[1248],|(sum|dot)/.*/tree/.*size=[0-9]{8})"
+#define DOT "^composite/dot/f64/in-order"
 #define FAILED "{'status':'failed','reason':'two threads disagree'}"
 #define OTHER_BUILD "{'versions':{'kernels':'0123456789ab'}}"
 
@@ -169,6 +170,12 @@ TEST(another_build_of_fpmap_is_not_the_cards_fault_and_hides_none)
     static const Case cases[] = {
         {{"/(ff|dd)/", 0.8, .header = OTHER_BUILD}, 0, "another build of fpmap"},
         {{"/(ff|dd)/", .speed = 0.8}, 1, "card fails: (ff|dd) 20% slow"},
+        {{"^ops/div/dd/default$", .fields = "{'bits':100}", .header = OTHER_BUILD},
+         0,
+         "1 of 1 pass"},
+        {{"^ops/mul/mp256/default$", .fields = "{'bits':31}", .header = OTHER_BUILD},
+         1,
+         "not shown: .*ops/mul/mp256/default: bits 31"},
         {{"^math/exp/f32", 0.8, .header = OTHER_BUILD},
          1,
          "not shown: worse than a baseline that ran other code"},
@@ -220,6 +227,14 @@ TEST(the_bad_cards_of_a_batch_do_not_lower_its_baseline)
         {4, 3, {F64, .speed = 0.91}, "3 of 4 fail"},
         {3, 2, {MEMORY, .speed = 0.88}, "2 of 3 fail"},
         {3, 2, {"^ops/mul/f32/default$", .fields = "{'bits':20}"}, "2 of 3 fail"},
+        {3, 2, {"^ops/div/f32/default$", .speed = 0.5}, "2 of 3 fail"},
+        {3, 2, {F64, .fields = "{'status':'unsupported'}"}, "batch/1 not shown: it lacks rows"},
+        {2,
+         1,
+         {DOT, .fields = "{'value':'1'}"},
+         "batch/0 not shown: some card gives wrong results"},
+        {2, 1, {DOT, .fields = "{'value':'1','bits':0}"}, "batch/0 fails: wrong results"},
+        {3, 1, {DOT, .fields = "{'value':'1'}"}, "1 of 3 fail\n"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *folder = scratch_folder();
