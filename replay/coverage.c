@@ -1,13 +1,18 @@
 #include "replay/coverage.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "core/command.h"
 #include "core/text.h"
+#include "replay/readback.h"
 #include "replay/recording/names.h"
 #include "replay/recording/recording.h"
 #include "replay/recording/tally.h"
+#include "replay/recording/writer.h"
 #include "replay/subject.h"
+
+#define GIBIBYTE 0x1p30 /* which is the default --limit of a recording */
 
 /* As the recording lists it. All the instances of a template have the same. */
 static char *listed_name(const Subject *subject)
@@ -65,7 +70,17 @@ static char *describe_gap(const Subject *subject, const Subject *previous, long 
     return NULL;
 }
 
-static char *describe_remedy(const Subject *subject, const json_t *manifest)
+/* Room for every launch of the program, if each is as large as the largest that was saved. */
+static double estimate_bytes(const GPtrArray *subjects, const json_t *manifest)
+{
+    size_t largest = 0;
+    for (guint i = 0; i < subjects->len; i++) {
+        largest = MAX(largest, writer_size(((const Subject *)subjects->pdata[i])->capture));
+    }
+    return (double)largest * (record_number(manifest, "seen") + 2);
+}
+
+static char *describe_remedy(const Subject *subject, const json_t *manifest, double bytes)
 {
     const json_t *words = json_object_get(manifest, "command");
     g_autofree char *own = command_quote(subject->folder);
@@ -76,8 +91,11 @@ static char *describe_remedy(const Subject *subject, const json_t *manifest)
         g_string_append(text, "`fpmap record --out all --count 1000000 -- PROGRAM`");
         return g_string_free(text, FALSE);
     }
-    g_string_append_printf(text, "`fpmap record --out all --count %ld --",
-                           count_made(manifest, NULL));
+    g_string_append_printf(text, "`fpmap record --out all --count %ld", count_made(manifest, NULL));
+    if (bytes > GIBIBYTE) {
+        g_string_append_printf(text, " --limit %.0fG", ceil(bytes / GIBIBYTE));
+    }
+    g_string_append(text, " --");
     for (size_t i = 0; i < json_array_size(words); i++) {
         const char *word = json_string_value(json_array_get(words, i));
         g_autofree char *quoted = command_quote(word ? word : "");
@@ -86,10 +104,25 @@ static char *describe_remedy(const Subject *subject, const json_t *manifest)
     return g_string_free(g_string_append_c(text, '`'), FALSE);
 }
 
+static void doubt_input(Subject *subject, const char *input)
+{
+    g_autofree char *own = command_quote(subject->folder);
+    subject->coverage.gap = g_strdup_printf(
+        "the host may have made %s from the results of earlier launches, and a replay cannot pass "
+        "errors on through the host",
+        input);
+    subject->coverage.remedy = g_strdup_printf(
+        "To ask about one launch alone, replay %s. To settle it, compare the program's results "
+        "with those of a real build in that format",
+        own);
+}
+
 void coverage_assess(const GPtrArray *subjects, const char *folder)
 {
     g_autoptr(json_t) manifest = recording_manifest(folder);
     g_autoptr(GHashTable) replayed = count_replayed(subjects);
+    g_autoptr(Readback) readback = readback_new();
+    const double bytes = estimate_bytes(subjects, manifest);
     for (guint i = 0; i < subjects->len; i++) {
         Subject *subject = subjects->pdata[i];
         Coverage *coverage = &subject->coverage;
@@ -100,7 +133,11 @@ void coverage_assess(const GPtrArray *subjects, const char *folder)
         if (!coverage->alone) {
             coverage->gap = describe_gap(subject, i > 0 ? subjects->pdata[i - 1] : NULL,
                                          GPOINTER_TO_UINT(g_hash_table_lookup(replayed, name)));
-            coverage->remedy = coverage->gap ? describe_remedy(subject, manifest) : NULL;
+            coverage->remedy = coverage->gap ? describe_remedy(subject, manifest, bytes) : NULL;
+        }
+        g_autofree char *input = subjects->len > 1 ? readback_add(readback, subject) : NULL;
+        if (input && !coverage->gap) {
+            doubt_input(subject, input);
         }
     }
 }

@@ -3,8 +3,9 @@
  *
  * A launch that passes says nothing of the kernel's other launches. They have other inputs, and if
  * each reads what the last one wrote, their errors add up. So a verdict can be "met" only if every
- * launch of each replayed kernel is there, and every launch between those too. Naming one launch's
- * own folder asks about that launch alone.
+ * launch of each replayed kernel is there, and every launch between those too, and if no errors may
+ * pass between them by way of the host. Naming one launch's own folder asks about that launch
+ * alone.
  */
 #ifndef REPLAY_COVERAGE_H
 #define REPLAY_COVERAGE_H

@@ -1,6 +1,9 @@
 #include "replay/judgement.h"
 
+#include <math.h>
+
 #include "core/command.h"
+#include "replay/library.h"
 #include "replay/score.h"
 #include "study/verdict.h"
 
@@ -12,6 +15,7 @@ typedef struct {
     const Testbed *testbed;
     const View *view;
     const Score *score;
+    double library_atol; /* that it needs with a real math library; 0 if it passes with one */
 } Evidence;
 
 /* Gives a reason for "not shown" and its remedy, or NULL if it finds none. */
@@ -127,6 +131,20 @@ static char *doubt_inputs(const Evidence *evidence, char **remedy)
     return g_strdup("the search leaves out the errors that earlier launches pass on to this one");
 }
 
+static char *doubt_library(const Evidence *evidence, char **remedy)
+{
+    if (evidence->library_atol == 0) {
+        return NULL;
+    }
+    *remedy = g_strdup("To settle it, compare the results with those of a real build in float");
+    return g_strdup_printf("whether %s passes depends on the last bits of %s, which a real build "
+                           "in float computes in its own way",
+                           evidence->view->name,
+                           evidence->trial->library == LIBRARY_INLINED
+                               ? "math functions"
+                               : "math functions, divisions or square roots");
+}
+
 static bool record_doubt(const Evidence *evidence, Doubt *const *doubts, json_t *record)
 {
     for (; *doubts; doubts++) {
@@ -151,23 +169,53 @@ bool judgement_is_possible(const Testbed *testbed)
     return possible;
 }
 
+static bool has_doubt(const Evidence *evidence, Doubt *const *doubts)
+{
+    g_autoptr(json_t) scratch = json_object();
+    return record_doubt(evidence, doubts, scratch);
+}
+
+/* Whichever way the verdict goes, the --atol that it names must allow for the library too. */
+static double record_atol(const Evidence *evidence, const Deviation *deviation, json_t *record)
+{
+    const double atol = fmax(deviation_atol_needed(deviation), evidence->library_atol);
+    if (atol > 0) {
+        json_object_del(record, "atol_needed");
+        record_set_number(record, "atol_needed", atol);
+    }
+    return atol;
+}
+
 void judgement_record(const Trial *trial, const Testbed *testbed, guint output, json_t *record)
 {
     static Doubt *const of_anything[] = {doubt_reproduction, doubt_type, NULL};
     static Doubt *const of_small_errors[] = {doubt_noise, NULL};
     static Doubt *const of_a_pass[] = {doubt_emulation, doubt_stray,  doubt_effect,
                                        doubt_coverage,  doubt_inputs, NULL};
+    static Doubt *const of_a_close_call[] = {doubt_library, NULL};
+    const Tolerance *tolerance = &testbed->inquiry->tolerance;
     const Evidence evidence = {trial, testbed, testbed->outputs->pdata[output],
-                               trial->scores->pdata[output]};
-    const Deviation deviation = score_deviation(evidence.score, &testbed->inquiry->tolerance);
+                               trial->scores->pdata[output],
+                               library_atol_needed(trial, tolerance, output)};
+    const Deviation deviation = score_deviation(evidence.score, tolerance);
+    const double atol = record_atol(&evidence, &deviation, record);
     const bool passes = deviation_is_within(&deviation);
+    const bool is_doubted = !mode_is_ieee(&trial->mode) && has_doubt(&evidence, of_a_pass);
     const bool clearly_fails =
         !passes && (deviation_stagnates(&deviation) ||
                     score_norm_error(evidence.score) > CLEAR_OF_NOISE * testbed->fidelity.error);
+    record_set_flag(record, "pass_in_doubt", is_doubted);
     if (record_doubt(&evidence, of_anything, record) ||
         (!clearly_fails && record_doubt(&evidence, of_small_errors, record)) ||
-        (passes && !mode_is_ieee(&trial->mode) && record_doubt(&evidence, of_a_pass, record))) {
+        (passes && is_doubted && record_doubt(&evidence, of_a_pass, record)) ||
+        ((passes || library_may_pass(trial, tolerance, output)) &&
+         record_doubt(&evidence, of_a_close_call, record))) {
         return;
     }
-    verdict_record_deviation(record, &deviation, evidence.view->name);
+    g_autofree char *reason = passes ? NULL : deviation_explain(&deviation, evidence.view->name);
+    if (passes) {
+        verdict_record(record, tolerance, VERDICT_MET, NULL, NULL);
+    } else {
+        verdict_record_miss(record, tolerance, reason, atol);
+    }
 }

@@ -5,14 +5,21 @@
 #include "replay/baseline.h"
 #include "replay/blame.h"
 #include "replay/judgement.h"
+#include "replay/library.h"
 #include "replay/score.h"
 #include "replay/search.h"
 #include "study/verdict.h"
 
+typedef struct {
+    Carry *carry;
+    Carry *coarse_carry;  /* the same, with a less accurate math library */
+    bool library_matters; /* in some launch so far */
+    bool is_idle;         /* the mode changes nothing in any launch */
+} ModeHistory;
+
 /* What lasts from one launch to the next. */
 typedef struct {
-    GPtrArray *carries;  /* one for each mode */
-    bool *idle;          /* for each mode, whether it changes nothing in any launch */
+    ModeHistory *modes;
     Carry *written;      /* every element that the launches so far have changed */
     GHashTable *kernels; /* the names of those that were considered for a search */
 } History;
@@ -163,7 +170,7 @@ static bool run_ieee(Replay *replay, bool *usable, GError **error)
     return conclude_trial(replay, &trial, error);
 }
 
-static Trial begin_format(const Replay *replay)
+static Trial begin_format(Replay *replay)
 {
     const Mode plain = subject_ieee();
     const Mode mode = mode_in_format(&plain, replay->exponent_bits, replay->fraction_bits);
@@ -171,6 +178,9 @@ static Trial begin_format(const Replay *replay)
     trial.lacks_carry = carry_reaches(replay->history->written, replay->subject);
     record_set_integer(trial.fields, "exponent_bits", replay->exponent_bits);
     record_set_integer(trial.fields, "fraction_bits", replay->fraction_bits);
+    if (library_matters(replay->subject, &mode)) {
+        library_allow_for(&trial, &replay->testbed, NULL, false);
+    }
     return trial;
 }
 
@@ -185,6 +195,9 @@ static bool try_format(void *data, int bits, bool *passes, GError **error)
     record_set_text(trial.fields, "sweep", varied);
     trial_run(&trial, &replay->testbed, false);
     *passes = !trial.stray && trial_error(&trial, tolerance) <= tolerance->relative;
+    for (guint i = 0; *passes && i < trial.scores->len; i++) {
+        *passes = library_atol_needed(&trial, tolerance, i) == 0;
+    }
     progress_step(trial.mode.name);
     return keep_trial(replay, &trial, varied, error);
 }
@@ -226,15 +239,20 @@ static bool search(Replay *replay, GError **error)
 static bool run_mode(Replay *replay, guint index, GError **error)
 {
     Testbed *testbed = &replay->testbed;
-    Carry *carry = replay->history->carries->pdata[index];
+    ModeHistory *history = &replay->history->modes[index];
     g_auto(Trial) trial = trial_begin(&g_array_index(replay->inquiry->modes, Mode, index));
-    trial.is_idle = replay->history->idle[index];
-    if (testbed_start_from(testbed, carry, &trial.failure)) {
+    trial.is_idle = history->is_idle;
+    history->library_matters |= library_matters(replay->subject, &trial.mode);
+    if (history->library_matters && tolerance_is_given(&replay->inquiry->tolerance)) {
+        library_allow_for(&trial, testbed, history->coarse_carry, replay->is_followed);
+    }
+    if (testbed_start_from(testbed, history->carry, &trial.failure)) {
         record_set_flag(trial.fields, "carried", testbed->carried != NULL);
         trial_run(&trial, testbed, true);
     }
-    if (trial.scores && replay->is_followed) {
-        testbed_pass_on(testbed, carry, &trial.failure);
+    if (trial.scores && replay->is_followed &&
+        testbed_pass_on(testbed, history->carry, &trial.failure) && !history->library_matters) {
+        testbed_pass_on(testbed, history->coarse_carry, &trial.failure);
     }
     return conclude_trial(replay, &trial, error);
 }
@@ -291,19 +309,26 @@ static bool changes_any(const GPtrArray *subjects, const Mode *mode)
     return changes;
 }
 
+static void clear_mode_history(void *data)
+{
+    g_ptr_array_unref(((ModeHistory *)data)->carry);
+    g_ptr_array_unref(((ModeHistory *)data)->coarse_carry);
+}
+
 bool replay_launches(const GPtrArray *subjects, const Inquiry *inquiry, Sink sink, GError **error)
 {
     const bool judged = tolerance_is_given(&inquiry->tolerance);
-    g_autoptr(GPtrArray) carries =
-        g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GPtrArray) written = carry_new();
     g_autoptr(GHashTable) kernels = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autofree bool *idle = g_new0(bool, inquiry->modes->len + 1);
+    g_autoptr(GArray) modes = g_array_new(FALSE, FALSE, sizeof(ModeHistory));
+    g_array_set_clear_func(modes, clear_mode_history);
     for (guint i = 0; i < inquiry->modes->len; i++) {
-        g_ptr_array_add(carries, carry_new());
-        idle[i] = judged && !changes_any(subjects, &g_array_index(inquiry->modes, Mode, i));
+        const bool is_idle =
+            judged && !changes_any(subjects, &g_array_index(inquiry->modes, Mode, i));
+        const ModeHistory mode = {carry_new(), carry_new(), .is_idle = is_idle};
+        g_array_append_val(modes, mode);
     }
-    const History history = {carries, idle, written, kernels};
+    const History history = {&g_array_index(modes, ModeHistory, 0), written, kernels};
     bool going = true;
     for (guint i = 0; going && i < subjects->len; i++) {
         Replay replay = {subjects->pdata[i], inquiry, sink, &history,

@@ -60,6 +60,7 @@ static bool read_code(Subject *subject, GError **error)
         return false;
     }
     subject->sites = json_incref(rewritten.sites);
+    subject->uses_library = rewritten.uses_library;
     return true;
 }
 

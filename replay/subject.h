@@ -15,8 +15,9 @@ typedef struct {
     GBytes *code;
     Usage usage;
     json_t *sites;
-    GArray *views; /* of View: all that an argument or a variable leads to, written or not */
-    char *refusal; /* why it cannot be replayed, or NULL */
+    bool uses_library; /* it may have math functions on doubles */
+    GArray *views;     /* of View: all that an argument or a variable leads to, written or not */
+    char *refusal;     /* why it cannot be replayed, or NULL */
 } Subject;
 
 /* Takes the capture. Code that cannot be read is a refusal, and a tool that is missing an error. */

@@ -4,6 +4,13 @@
 
 #include "replay/testbed.h"
 
+/* How its results depend on math functions that a real build would compute otherwise. */
+typedef enum {
+    LIBRARY_NONE,
+    LIBRARY_CALLED,
+    LIBRARY_INLINED,
+} LibraryUse;
+
 typedef struct {
     Mode mode;
     GPtrArray *scores; /* one for each output, or NULL if... */
@@ -12,6 +19,9 @@ typedef struct {
     const View *stray; /* that it changed, and the ieee replay did not; sought under a tolerance */
     bool is_idle;      /* the mode changes nothing in any launch */
     bool lacks_carry;  /* it starts from the recording, though earlier launches wrote its inputs */
+    LibraryUse library;
+    GPtrArray
+        *coarse_scores; /* of LIBRARY_CALLED: with less accurate functions, unless that failed */
 } Trial;
 
 Trial trial_begin(const Mode *mode);

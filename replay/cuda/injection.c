@@ -50,6 +50,32 @@ static const Watched watched[] = {
     WATCH(cuStreamEndCapture, CALL_END_CAPTURE),
 };
 
+#define COPY(call, per_thread)                                                                     \
+    CUPTI_DRIVER_TRACE_CBID_##call, CUPTI_DRIVER_TRACE_CBID_##call##_##per_thread
+
+/* The copies whose source may be device memory. */
+static const CUpti_CallbackId readbacks[] = {
+    COPY(cuMemcpy, ptds),
+    COPY(cuMemcpyAsync, ptsz),
+    COPY(cuMemcpyDtoH_v2, ptds),
+    COPY(cuMemcpyDtoHAsync_v2, ptsz),
+    COPY(cuMemcpyDtoD_v2, ptds),
+    COPY(cuMemcpyDtoDAsync_v2, ptsz),
+    COPY(cuMemcpy2D_v2, ptds),
+    COPY(cuMemcpy2DAsync_v2, ptsz),
+    COPY(cuMemcpy3D_v2, ptds),
+    COPY(cuMemcpy3DAsync_v2, ptsz),
+    COPY(cuMemcpyPeer, ptds),
+    COPY(cuMemcpyPeerAsync, ptsz),
+    COPY(cuMemcpy3DPeer, ptds),
+    COPY(cuMemcpy3DPeerAsync, ptsz),
+    COPY(cuMemcpy2DUnaligned_v2, ptds),
+#if CUDA_VERSION >= 13000
+    COPY(cuMemcpyBatchAsync_v2, ptsz),
+    COPY(cuMemcpy3DBatchAsync_v2, ptsz),
+#endif
+};
+
 /* A launch that is being saved holds this alone, so that no other kernel changes its memory. */
 static GRWLock gate;
 static atomic_int graph_captures; /* that are under way */
@@ -141,6 +167,7 @@ static Capture *begin_launch(const Watched *call, const CUpti_CallbackData *data
     g_autoptr(GError) error = NULL;
     capture->kernel = g_strdup(kernel);
     capture->number = number;
+    capture->readbacks = recorder_readbacks();
     g_rw_lock_writer_lock(&gate);
     if (check_no_graph(launch->stream, &error) && snapshot_before(launch, capture, &error)) {
         return g_steal_pointer(&capture);
@@ -216,6 +243,15 @@ static const Watched *find_watched(CUpti_CallbackId id)
     return NULL;
 }
 
+static bool is_readback(CUpti_CallbackId id)
+{
+    bool found = false;
+    for (size_t i = 0; !found && i < G_N_ELEMENTS(readbacks); i++) {
+        found = readbacks[i] == id;
+    }
+    return found;
+}
+
 static void CUPTIAPI on_call(void *unused G_GNUC_UNUSED, CUpti_CallbackDomain domain,
                              CUpti_CallbackId id, const void *callback)
 {
@@ -226,7 +262,11 @@ static void CUPTIAPI on_call(void *unused G_GNUC_UNUSED, CUpti_CallbackDomain do
     const int programs_errno = errno;
     const CUpti_CallbackData *data = callback;
     const Watched *call = find_watched(id);
-    if (data->callbackSite == CUPTI_API_ENTER) {
+    if (is_readback(id)) {
+        if (data->callbackSite == CUPTI_API_ENTER) {
+            recorder_count_readback();
+        }
+    } else if (data->callbackSite == CUPTI_API_ENTER) {
         if (call && thread.depth++ == 0) {
             enter(call, data);
         }
@@ -263,6 +303,9 @@ static CUptiResult subscribe(void)
     }
     for (size_t i = 0; i < G_N_ELEMENTS(watched); i++) {
         enable(subscriber, watched[i].id);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(readbacks); i++) {
+        enable(subscriber, readbacks[i]);
     }
     return CUPTI_SUCCESS;
 }

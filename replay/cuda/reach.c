@@ -172,6 +172,17 @@ bool reach_read_before(Capture *capture, const GArray *sizes, GError **error)
     return read;
 }
 
+/* The host can read managed and pinned memory in place, with no call that could be counted. */
+static bool is_shared_with_host(uint64_t address)
+{
+    Range reserved;
+    unsigned managed = 0;
+    return describe_address(address, &reserved) == CU_MEMORYTYPE_HOST ||
+           (cuPointerGetAttribute(&managed, CU_POINTER_ATTRIBUTE_IS_MANAGED, address) ==
+                CUDA_SUCCESS &&
+            managed);
+}
+
 bool reach_read_after(Capture *capture, GError **error)
 {
     for (guint i = 0; i < capture->allocations->len; i++) {
@@ -183,6 +194,9 @@ bool reach_read_after(Capture *capture, GError **error)
         }
         allocation->after =
             g_bytes_ref(g_bytes_equal(after, allocation->before) ? allocation->before : after);
+        if (allocation->after != allocation->before && is_shared_with_host(allocation->address)) {
+            recorder_count_readback();
+        }
     }
     return true;
 }

@@ -2,6 +2,7 @@
 #include "replay/ptx/ptx.h"
 #include "replay/ptx/translate.h"
 #include "replay/rewrite/control.h"
+#include "replay/rewrite/functions.h"
 
 static const Site *replacement_of(const PtxSites *sites, const Statement *statement)
 {
@@ -33,6 +34,19 @@ static void put_body(Translation *translation, const GArray *statements)
     }
 }
 
+/* The library's sine and cosine take their polynomials from tables, where others have literals. */
+static bool has_library_table(const PtxModule *module)
+{
+    for (guint i = 0; i < module->items->len; i++) {
+        const Item *item = module->items->pdata[i];
+        if (item->reached && item->name && g_str_has_prefix(item->name, "__cudart_") &&
+            !g_str_has_suffix(item->name, "_f")) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool ptx_rewrite(GBytes *code, const char *kernel, const Treatment *treatment, Rewritten *rewritten,
                  GError **error)
 {
@@ -43,6 +57,7 @@ bool ptx_rewrite(GBytes *code, const char *kernel, const Treatment *treatment, R
     }
     g_auto(PtxSites) sites;
     ptx_sites_init(&sites, module);
+    rewritten->uses_library = functions_seem_inlined(&sites.graph) || has_library_table(module);
     rewrite_graph(&sites.graph, treatment, rewritten);
 
     g_auto(Translation) translation;

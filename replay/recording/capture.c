@@ -16,6 +16,7 @@ static void clear_allocation(void *data)
 Capture *capture_new(void)
 {
     Capture *capture = g_new0(Capture, 1);
+    capture->readbacks = READBACKS_UNKNOWN;
     capture->arguments = g_array_new(FALSE, TRUE, sizeof(Passed));
     capture->allocations = g_array_new(FALSE, TRUE, sizeof(Allocation));
     g_array_set_clear_func(capture->arguments, clear_passed);

@@ -35,10 +35,15 @@ typedef struct {
     size_t size;      /* of PASSED_LOCAL */
 } Passed;
 
+enum {
+    READBACKS_UNKNOWN = -1
+};
+
 typedef struct {
-    char *kernel; /* as the code spells it */
-    long number;  /* among all the program's launches, from 0 */
-    char *device; /* that it ran on; "" if that is not known */
+    char *kernel;   /* as the code spells it */
+    long number;    /* among all the program's launches, from 0 */
+    long readbacks; /* the program's copies out of device memory before it, or READBACKS_UNKNOWN */
+    char *device;   /* that it ran on; "" if that is not known */
     CodeKind kind;
     GBytes *code;  /* text has no NUL at its end */
     GBytes *image; /* the module as the program gave it to CUDA, or NULL if that was the PTX */

@@ -136,6 +136,9 @@ static bool read_shape(const json_t *launch, Capture *capture, GError **error)
     }
     capture->dimensions = dimensions;
     capture->cooperative = record_flag(launch, "cooperative");
+    const json_t *readbacks = json_object_get(launch, "readbacks");
+    capture->readbacks =
+        json_is_integer(readbacks) ? (long)json_integer_value(readbacks) : READBACKS_UNKNOWN;
     const bool cuda = capture->kind == CODE_PTX;
     size_t threads = 1;
     size_t items = 1;

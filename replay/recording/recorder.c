@@ -41,6 +41,18 @@ bool recorder_wants(const char *kernel, long *number)
            names_match(selection.kernels, kernel);
 }
 
+void recorder_count_readback(void)
+{
+    if (recorder_selection()) {
+        tally->readbacks++;
+    }
+}
+
+long recorder_readbacks(void)
+{
+    return recorder_selection() ? tally->readbacks : READBACKS_UNKNOWN;
+}
+
 static bool check_room(size_t used, size_t wanted, GError **error)
 {
     if (wanted <= selection.limit && used <= selection.limit - wanted) {

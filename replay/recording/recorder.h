@@ -14,6 +14,10 @@ const Selection *recorder_selection(void);
 /* Counts a launch, gives its number, and says whether it is one to save. */
 bool recorder_wants(const char *kernel, long *number);
 
+/* Counts a copy or a mapping by which the program may pass a kernel's results elsewhere. */
+void recorder_count_readback(void);
+long recorder_readbacks(void);
+
 /* Fails, saying what to do, if that much memory, saved twice, would pass the size limit. */
 bool recorder_has_room(size_t bytes, GError **error);
 

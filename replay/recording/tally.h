@@ -22,6 +22,7 @@ typedef struct {
 
 typedef struct {
     atomic_long launches;
+    atomic_long readbacks;
     atomic_size_t bytes;   /* that have been saved */
     atomic_long unwritten; /* launches that the disk did not take */
     TalliedKernel kernels[TALLY_KERNELS];

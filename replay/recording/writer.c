@@ -86,6 +86,7 @@ static json_t *describe_launch(const Capture *capture)
     json_t *launch = format_new("launch");
     record_set_text(launch, "kernel", capture->kernel);
     record_set_integer(launch, "number", capture->number);
+    record_set_integer(launch, "readbacks", capture->readbacks);
     record_set_text(launch, "device", capture->device ? capture->device : "");
     record_set_text(launch, "language", format_code_names[capture->kind]);
     record_set_text(launch, "options", capture->options ? capture->options : "");

@@ -209,6 +209,12 @@ static Forms change_sign(Steps *steps, StepKind kind, Forms value)
     return value;
 }
 
+static StepId coarsen(const Arithmetic *arithmetic, StepId number)
+{
+    const Binary coarse = {arithmetic->mode->exponent_bits, COARSE_FRACTION_BITS};
+    return rounding_nearest(arithmetic->steps, coarse, (Unrounded){.high = number});
+}
+
 Forms arithmetic_apply(const Arithmetic *arithmetic, const GraphNode *node, Forms *operands[3])
 {
     Forms spares[3];
@@ -219,7 +225,9 @@ Forms arithmetic_apply(const Arithmetic *arithmetic, const GraphNode *node, Form
         plain[i] = ready[i]->plain;
     }
     if (ready[0] && node->kind == STEP_NARROW) {
-        return *ready[0];
+        /* A function that stays in the code, such as sincos, can only be given a coarse operand. */
+        return arithmetic->coarsens ? (Forms){coarsen(arithmetic, plain[0]), .in_format = true}
+                                    : *ready[0];
     }
     if (ready[0] && (node->kind == STEP_NEGATE || node->kind == STEP_ABSOLUTE)) {
         return change_sign(arithmetic->steps, node->kind, *ready[0]);
@@ -228,7 +236,10 @@ Forms arithmetic_apply(const Arithmetic *arithmetic, const GraphNode *node, Form
         return quick_stochastic(arithmetic->steps, node->kind, ready,
                                 least_of(arithmetic, node->type));
     }
-    return flushed(arithmetic, node->type, result_of(arithmetic, node, plain));
+    const StepId result = result_of(arithmetic, node, plain);
+    return flushed(arithmetic, node->type,
+                   arithmetic->coarsens && node->type == STEP_F64 ? coarsen(arithmetic, result)
+                                                                  : result);
 }
 
 StepId arithmetic_native(const Arithmetic *arithmetic, const GraphNode *node,

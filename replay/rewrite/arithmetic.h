@@ -9,11 +9,17 @@
 #include "replay/rewrite/mode.h"
 #include "replay/rewrite/quick.h"
 
+/* Rounding to this many is an error of up to 4 ulps of a float, which OpenCL allows sin or tan. */
+enum {
+    COARSE_FRACTION_BITS = 20
+};
+
 typedef struct {
     Steps *steps;
     const Mode *mode;
     bool quick;
-    bool flushes; /* the instruction at hand does, whatever the mode */
+    bool flushes;  /* the instruction at hand does, whatever the mode */
+    bool coarsens; /* the instruction at hand is a function whose result is to be that coarse */
 } Arithmetic;
 
 /* What the mode makes of a format, which never gains bits, and whether that has fewer. */

@@ -28,6 +28,7 @@ typedef struct {
     bool flush;
     bool approximate;
     bool reassociate;
+    bool coarse_functions; /* on doubles, they are as far off as a float library's may be */
 } Mode;
 
 /*

@@ -3,6 +3,7 @@
 #include "replay/rewrite/arithmetic.h"
 #include "replay/rewrite/control.h"
 #include "replay/rewrite/fast_math.h"
+#include "replay/rewrite/functions.h"
 #include "replay/rewrite/verbs.h"
 
 /* A node's steps, made when first needed. Once its site is done, both are the site's result. */
@@ -174,6 +175,7 @@ static void rewrite_site(Rewriter *rewriter, guint index, guint end_node)
     }
     site->steps.first = steps->len;
     rewriter->arithmetic.flushes = site->flushes;
+    rewriter->arithmetic.coarsens = treatment->mode.coarse_functions && functions_include(site);
     read_inputs(rewriter, index, end_node);
     const StepId spared =
         treatment->masked ? EQUAL(CONTROL(control_word(index, SITE_CHOSEN)), U32(0)) : 0;

@@ -17,6 +17,7 @@ typedef struct {
     GBytes *code;
     bool has_control;  /* it expects a control block, even if it makes no use of it */
     bool counts_calls; /* and a word more in it for each thread */
+    bool uses_library; /* it may have math functions on doubles */
 
     /*
      * An array, in the order of the control block, and the same under any treatment. Each has its

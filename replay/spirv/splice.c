@@ -4,6 +4,7 @@
  */
 #include <string.h>
 
+#include "replay/rewrite/functions.h"
 #include "replay/spirv/atomic.h"
 #include "replay/spirv/sites.h"
 #include "replay/spirv/spirv.h"
@@ -316,6 +317,7 @@ bool spirv_rewrite(GBytes *code, const char *kernel, const Treatment *treatment,
     Treatment careful = *treatment;
     careful.quick = false;
     rewrite_graph(&graph, &careful, rewritten);
+    rewritten->uses_library = functions_are_called(&graph);
     rewritten->code =
         splice(&module, &graph, rewritten->has_control, (uint32_t)treatment->sub_group);
     return true;

@@ -1,4 +1,6 @@
 /* The verdict on a whole replay, in words and as its exit status. */
+#include <math.h>
+
 #include "report/replay/launches.h"
 #include "report/replay/replay.h"
 
@@ -75,6 +77,53 @@ static void tell_coverage(GString *text, const GPtrArray *launches, const json_t
     }
 }
 
+/* What would take a mode past every miss, in every output of every launch. */
+typedef struct {
+    double atol;
+    bool is_enough; /* for "met": nothing else is in doubt */
+} Allowance;
+
+static void allow_for(Allowance *allowance, const json_t *record)
+{
+    const double atol = record_number(record, "atol_needed");
+    const bool is_hopeless = isnan(atol) && verdict_of(record) == VERDICT_NOT_MET;
+    allowance->atol = is_hopeless ? HUGE_VAL : fmax(allowance->atol, atol);
+    allowance->is_enough &=
+        !record_flag(record, "pass_in_doubt") && (atol > 0 || verdict_of(record) == VERDICT_MET);
+}
+
+static Allowance find_allowance(const GPtrArray *launches, const char *mode)
+{
+    Allowance allowance = {.is_enough = true};
+    for (guint i = 0; i < launches->len; i++) {
+        const Pass *pass = launches_pass(launches->pdata[i], mode);
+        for (guint k = 0; pass && k < pass->records->len; k++) {
+            allow_for(&allowance, pass->records->pdata[k]);
+        }
+        allowance.is_enough &= pass || !writes_anything(launches->pdata[i]);
+    }
+    return allowance;
+}
+
+/* A record's own remedy for a miss speaks only for its output in its launch, so it is replaced. */
+static void tell_reason(GString *text, const Decision *decision, const GPtrArray *launches)
+{
+    const Allowance allowance = find_allowance(launches, record_text(decision->record, "variant"));
+    const bool helps = allowance.atol > 0 && isfinite(allowance.atol);
+    if (decision->verdict == VERDICT_NOT_MET) {
+        g_string_append_printf(text, ": %s.", record_text(decision->record, "verdict_reason"));
+    } else {
+        verdict_append_reason(text, decision->record);
+    }
+    if (helps && allowance.is_enough) {
+        g_string_append_printf(text, " It would pass with --atol %g.", allowance.atol);
+    } else if (helps && decision->verdict == VERDICT_NOT_MET) {
+        g_string_append_printf(text,
+                               " With --atol %g no value would miss, but it would not be shown.",
+                               allowance.atol);
+    }
+}
+
 /* What follows the mode's name, so that modes with the same answer can share a line. */
 static char *describe(const Decision *decision, const GPtrArray *launches)
 {
@@ -87,7 +136,7 @@ static char *describe(const Decision *decision, const GPtrArray *launches)
         g_string_append(text,
                         launches->len > 1 ? ", in all of those launches" : ", in that launch");
     }
-    verdict_append_reason(text, decision->record);
+    tell_reason(text, decision, launches);
     return g_string_free(text, FALSE);
 }
 

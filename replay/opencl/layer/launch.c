@@ -126,6 +126,7 @@ static void record(Call *call, const char *name, long number)
     g_autoptr(Capture) capture = capture_new();
     capture->kernel = g_strdup(name);
     capture->number = number;
+    capture->readbacks = recorder_readbacks();
     if (take_capture(call, capture, &error)) {
         recorder_save(capture);
     } else {

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "replay/opencl/layer/copies.h"
 #include "replay/opencl/layer/kernels.h"
 #include "replay/opencl/layer/launch.h"
 #include "replay/opencl/layer/objects.h"
@@ -105,6 +106,7 @@ EXPORT cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dis
     objects_install(&table);
     regions_install(&table);
     waiting_install(&table);
+    copies_install(&table);
     launch_install(&table);
     *num_entries_ret = entries;
     *layer_dispatch_ret = &table;

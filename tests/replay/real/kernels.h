@@ -61,7 +61,18 @@ KERNEL(decay)
     y[I] = fma(-p, y[I], y[I]);
 }
 
-/* The program swaps x and y after each launch of this one. */
+KERNEL(wave)
+{
+    y[I] = sin(x[I]) - p;
+}
+
+/* After each launch of this one, the program sets p to y[0] - 1. */
+KERNEL(rescale)
+{
+    y[I] = x[I] * p;
+}
+
+/* The program swaps x and y after each launch of this one, and looks at the result. */
 KERNEL(grow)
 {
     y[I] = x[I] * p;

@@ -81,7 +81,7 @@ int main(int argc, char **argv)
     cl_kernel kernel = build(context, argv[2], wide);
 
     Reals y = ramp(g_ascii_strtod(argv[3], NULL), g_ascii_strtod(argv[4], NULL), wide);
-    const Reals p = ramp(g_ascii_strtod(argv[5], NULL), 0, wide);
+    Reals p = ramp(g_ascii_strtod(argv[5], NULL), 0, wide);
     int n[COUNT];
     memset(n, -1, sizeof n);
     cl_mem buffers[] = {upload(context, &y, COUNT * size), upload(context, &y, COUNT * size),
@@ -95,8 +95,12 @@ int main(int argc, char **argv)
         check(clSetKernelArg(kernel, 3, size, &p));
         check(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){COUNT}, &(size_t){8}, 0,
                                      NULL, NULL));
+        check(clEnqueueReadBuffer(queue, buffers[output], CL_TRUE, 0, COUNT * size, &y, 0, NULL,
+                                  NULL));
+        if (strcmp(argv[2], "rescale") == 0) {
+            p = ramp((wide ? y.doubles[0] : (double)y.floats[0]) - 1, 0, wide);
+        }
     }
-    check(clEnqueueReadBuffer(queue, buffers[output], CL_TRUE, 0, COUNT * size, &y, 0, NULL, NULL));
     check(clEnqueueReadBuffer(queue, buffers[2], CL_TRUE, 0, sizeof n, n, 0, NULL, NULL));
     for (int i = 0; i < COUNT; i++) {
         printf("%.17g %d\n", wide ? y.doubles[i] : (double)y.floats[i], n[i]);

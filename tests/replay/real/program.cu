@@ -22,8 +22,9 @@ static void check(cudaError_t status)
 int main(int argc, char **argv)
 {
     const std::map<std::string, decltype(&window)> kernels = {
-        {"window", window}, {"clip", clip},   {"whole", whole}, {"cell", cell},
-        {"count", count},   {"total", total}, {"decay", decay}, {"grow", grow}};
+        {"window", window}, {"clip", clip},      {"whole", whole}, {"cell", cell},
+        {"count", count},   {"total", total},    {"decay", decay}, {"grow", grow},
+        {"wave", wave},     {"rescale", rescale}};
     if (argc != 6) {
         return 2;
     }
@@ -37,14 +38,16 @@ int main(int argc, char **argv)
         n[i] = -1;
     }
     const auto kernel = kernels.at(argv[1]);
+    REAL p = (REAL)std::atof(argv[4]);
     for (int launch = 0; launch < std::atoi(argv[5]); launch++) {
         if (launch > 0 && kernel == grow) {
             std::swap(x, y);
         }
-        kernel<<<1, COUNT>>>(x, y, n, (REAL)std::atof(argv[4]));
+        kernel<<<1, COUNT>>>(x, y, n, p);
         check(cudaGetLastError());
+        check(cudaDeviceSynchronize());
+        p = kernel == rescale ? y[0] - 1 : p;
     }
-    check(cudaDeviceSynchronize());
     for (int i = 0; i < COUNT; i++) {
         std::printf("%.17g %d\n", (double)y[i], n[i]);
     }

@@ -1,0 +1,66 @@
+#include "replay/library.h"
+
+#include <math.h>
+
+#include "replay/rewrite/arithmetic.h"
+#include "replay/score.h"
+
+/* CUDA's common float functions are within 4 ulps, and a rewritten one is seldom within 1. */
+#define INLINED_MAY_UNDERSTATE 4
+
+/* On an H100, rewritten exp, log, pow and sin had 0.94 to 1.88 times the float functions' error. */
+#define INLINED_MAY_OVERSTATE 2
+
+/* A narrower format's own rounding hides a float function's error, and a wider one has double's. */
+bool library_matters(const Subject *subject, const Mode *mode)
+{
+    return subject->uses_library && mode->fraction_bits > COARSE_FRACTION_BITS &&
+           mode->fraction_bits <= binary_of(STEP_F32).fraction_bits;
+}
+
+void library_allow_for(Trial *trial, Testbed *testbed, Carry *carry, bool passes_on)
+{
+    trial->library = testbed->subject->capture->kind == CODE_PTX ? LIBRARY_INLINED : LIBRARY_CALLED;
+    if (trial->library == LIBRARY_INLINED) {
+        return;
+    }
+    g_auto(Trial) coarse = trial_begin(&trial->mode);
+    coarse.mode.coarse_functions = true;
+    if (testbed_start_from(testbed, carry, &coarse.failure)) {
+        trial_run(&coarse, testbed, false);
+    }
+    if (coarse.scores && (!passes_on || testbed_pass_on(testbed, carry, &coarse.failure))) {
+        trial->coarse_scores = g_steal_pointer(&coarse.scores);
+    }
+}
+
+static Deviation deviation_within(const Score *score, const Tolerance *tolerance, double factor)
+{
+    const Tolerance scaled = {tolerance->relative * factor, tolerance->absolute * factor,
+                              tolerance->normwise};
+    return score_deviation(score, &scaled);
+}
+
+double library_atol_needed(const Trial *trial, const Tolerance *tolerance, guint output)
+{
+    if (trial->library == LIBRARY_INLINED) {
+        const Deviation strict =
+            deviation_within(trial->scores->pdata[output], tolerance, 1.0 / INLINED_MAY_UNDERSTATE);
+        return INLINED_MAY_UNDERSTATE * deviation_atol_needed(&strict);
+    }
+    if (!trial->coarse_scores) {
+        return trial->library == LIBRARY_NONE ? 0 : HUGE_VAL;
+    }
+    const Deviation coarse = score_deviation(trial->coarse_scores->pdata[output], tolerance);
+    return deviation_atol_needed(&coarse);
+}
+
+bool library_may_pass(const Trial *trial, const Tolerance *tolerance, guint output)
+{
+    if (trial->library != LIBRARY_INLINED) {
+        return false;
+    }
+    const Deviation lenient =
+        deviation_within(trial->scores->pdata[output], tolerance, INLINED_MAY_OVERSTATE);
+    return deviation_is_within(&lenient);
+}
