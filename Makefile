@@ -53,10 +53,11 @@ RPATH = -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/$(1)'
 LIBS = $(GLIB_LIBS) $(PACKAGE_LIBS) -fopenmp -ldl -lm
 LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(call RPATH,../lib) $(LDFLAGS)
 
-FOLDERS := core formats reference input input/formula device device/cpu study micro micro/ops micro/instructions \
-    micro/math composite composite/formula composite/formula/bound apps apps/host apps/lu apps/cg apps/particles apps/tune apps/stencil \
-    report report/ops report/instructions report/math report/workloads report/verdict report/stencil report/fleet \
-    report/replay replay replay/recording replay/rewrite replay/ptx replay/spirv
+FOLDERS := core formats reference input input/formula device device/cpu study \
+    rewrite rewrite/ptx rewrite/spirv micro micro/ops micro/instructions micro/math composite \
+    apps apps/host apps/lu apps/cg apps/particles apps/stencil \
+    tune/formula tune/formula/bound tune/kernel replay replay/recording \
+    report $(patsubst %/,%,$(wildcard report/*/))
 LIBRARY_SOURCES := $(filter-out device/rtc.c,$(wildcard $(FOLDERS:=/*.c) replay/opencl/spirv.c replay/opencl/headers.c))
 PROGRAM_SOURCES := $(wildcard cli/*.c)
 EMBEDDED := $(sort $(filter-out %_mpfr.h,$(wildcard formats/fpmap/*.h formats/fpmap/*/*.h)) \
@@ -121,7 +122,7 @@ $(addprefix $(PLUGINS)/,cuda.so nvrtc hip.so hiprtc mpi.so): device/backend.h co
 	@$(COMPILE) -MF /dev/null $(call RPATH,..) $(LDFLAGS) $(filter %.c,$^) $(TOOLKIT) $(GLIB_LIBS) -o $@
 
 # The recorders are loaded into other people's programs, so their copy of the library exports nothing.
-SHARED_SOURCES := $(filter core/% replay/%,$(LIBRARY_SOURCES))
+SHARED_SOURCES := $(filter core/% rewrite/% replay/%,$(LIBRARY_SOURCES))
 HIDDEN := -fPIC -fvisibility=hidden
 $(BUILD)/shared/%.o: %.c $(BUILD)/shared/common.h.gch
 	@mkdir -p $(@D)
@@ -153,47 +154,7 @@ llvm-math: all
 run: all
 	@$(BUILD)/fpmap run $(ARGS)
 
-TEST_SOURCES := $(wildcard tests/*/test_*.c)
-# These try headers, documents, packages and the page, so a sanitized build has nothing new to show them.
-PLAIN_SCRIPTS := tests/formats/% tests/docs/% tests/scripts/% tests/report/test_browser.sh \
-    tests/device/test_nvml.sh
-TEST_SCRIPTS := $(filter-out $(if $(SANITIZE),$(PLAIN_SCRIPTS)),$(wildcard tests/*/test_*.sh))
-SUPPORT_SOURCES := $(wildcard tests/support/*.c)
-TESTS := $(patsubst tests/%.c,$(BUILD)/tests/%,$(subst /test_,_,$(TEST_SOURCES)))
-
-$(BUILD)/libsupport.a: $(call objects,$(SUPPORT_SOURCES))
-	@rm -f $@
-	@$(AR) qcs $@ $^
-
-$(call objects,tests/formats/test_fast_math.c): private override CFLAGS += -O3 -ffast-math -march=native
-
-# tests/cli/test_run.c becomes tests/cli_run, one folder deep like bin/, to find the plug-ins.
-$(foreach source,$(TEST_SOURCES),$(eval \
-    $(patsubst tests/%.c,$(BUILD)/tests/%,$(subst /test_,_,$(source))): $(call objects,$(source))))
-$(TESTS): $(BUILD)/libsupport.a $(BUILD)/libfpmap.a
-	@mkdir -p $(@D)
-	@$(LINK) $(filter %.o,$^) $(filter %.a,$^) $(CMOCKA_LIBS) $(LIBS) -o $@
-
-$(BUILD)/mocks/nvml.so: private MOCK = -Wl,-soname,libnvidia-ml.so.1
-$(BUILD)/mocks/hip.so: private MOCK = $(HIP_CFLAGS)
-$(BUILD)/mocks/opencl_2_0.so: private MOCK = $(OPENCL_CFLAGS)
-$(BUILD)/mocks/card.so: private MOCK = $(wildcard device/cpu/*.c) -ldl -lm
-$(BUILD)/mocks/card.so: $(wildcard device/cpu/*.[ch])
-$(BUILD)/mocks/%.so: tests/mocks/%.c device/backend.h replay/runner.h replay/recording/capture.h \
-    $(BUILD)/config.mk
-	@mkdir -p $(@D)
-	@$(COMPILE) -MF /dev/null -shared -fPIC $(LDFLAGS) $< $(MOCK) $(GLIB_LIBS) -o $@
-
-# Some mocks need a toolkit's headers. Those of CUDA's driver have their rules in replay/cuda.
-UNBUILT_MOCKS := driver% $(if $(HAVE_OPENCL),,opencl%) $(if $(HAVE_HIP),,hip) \
-    $(if $(filter nvidia,$(HIP_PLATFORM)),hip)
-MOCKS := $(patsubst %,$(BUILD)/mocks/%.so,$(filter-out $(UNBUILT_MOCKS), \
-    $(basename $(notdir $(wildcard tests/mocks/*.c)))))
-
-CHOSEN_TESTS := $(if $(ONLY),$(filter $(addsuffix %,$(addprefix $(BUILD)/tests/,$(ONLY))),$(TESTS)),$(TESTS))
-CHOSEN_SCRIPTS := $(if $(ONLY),$(filter $(addsuffix %,$(addprefix tests/,$(ONLY))),$(TEST_SCRIPTS)),$(TEST_SCRIPTS))
-test: all $(CHOSEN_TESTS) $(MOCKS)
-	@tests/run.sh $(BUILD) $(CHOSEN_TESTS) $(CHOSEN_SCRIPTS)
+include tests/rules.mk
 
 CONSTANTS := ff:pair/ff_constants.h dd:pair/dd_constants.h mp:mp/constants.h \
     quadrant:quadrant_constants.h

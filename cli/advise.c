@@ -6,7 +6,7 @@
 #include "cli/output.h"
 #include "core/text.h"
 #include "formats/operation.h"
-#include "report/reasons.h"
+#include "report/advise/reasons.h"
 
 /* No count, width or launch comes near these, and between them no sum overflows. */
 #define SMALLEST_NUMBER 1e-15

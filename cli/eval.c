@@ -1,4 +1,4 @@
-#include "composite/formula/eval.h"
+#include "tune/formula/eval.h"
 
 #include <string.h>
 
@@ -7,7 +7,7 @@
 #include "cli/question.h"
 #include "input/formula/fpcore.h"
 #include "input/formula/infix.h"
-#include "report/verdict/candidates.h"
+#include "report/tune/candidates.h"
 
 enum {
     KEY_CORES = KEY_OWN

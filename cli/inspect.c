@@ -7,8 +7,8 @@
 #include "cli/suites.h"
 #include "device/catalog.h"
 #include "micro/inspect.h"
+#include "report/draw/table.h"
 #include "report/mix.h"
-#include "report/table.h"
 
 enum {
     KEY_ARCH = KEY_OWN

@@ -3,9 +3,9 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/question.h"
-#include "cli/tuner.h"
 #include "core/progress.h"
-#include "report/verdict/candidates.h"
+#include "report/tune/candidates.h"
+#include "tune/kernel/rounds.h"
 
 enum {
     KEY_KERNEL = KEY_OWN,

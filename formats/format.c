@@ -166,3 +166,9 @@ void format_declare(GString *source, const char *type, const Format *format, con
     g_string_append_printf(source, "FPMAP_DEFINE_%sREAL(%s, %s);\n", packed ? "PACKED_" : "", type,
                            prefix);
 }
+
+int format_width(const char *name)
+{
+    Format format;
+    return format_find(name, &format, NULL) ? format.bits : G_MAXINT;
+}

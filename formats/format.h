@@ -72,4 +72,7 @@ void format_include_libm(GString *source, const Format *format);
 /* The same without the library. */
 void format_include(GString *source, const Format *format);
 
+/* A named format's bits; very many for one from a later release. */
+int format_width(const char *name);
+
 #endif

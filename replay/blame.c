@@ -6,7 +6,7 @@
 #include "core/interrupt.h"
 #include "core/progress.h"
 #include "replay/bisection.h"
-#include "replay/rewrite/control.h"
+#include "rewrite/control.h"
 
 enum {
     BUDGET = 900,      /* attempts */

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "replay/rewrite/arithmetic.h"
 #include "replay/score.h"
+#include "rewrite/arithmetic.h"
 
 /* CUDA's common float functions are within 4 ulps, and a rewritten one is seldom within 1. */
 #define INLINED_MAY_UNDERSTATE 4

@@ -9,7 +9,7 @@
 
 #include "core/record.h"
 #include "reference/tolerance.h"
-#include "replay/element.h"
+#include "rewrite/element.h"
 
 /* The share of further runs that the bound on significant bits speaks for. */
 #define SCORE_PROBABILITY 0.95

@@ -4,11 +4,11 @@
 
 #include "core/text.h"
 #include "replay/opencl/spirv.h"
-#include "replay/ptx/ptx.h"
 #include "replay/recording/names.h"
-#include "replay/rewrite/arithmetic.h"
-#include "replay/spirv/spirv.h"
 #include "replay/views.h"
+#include "rewrite/arithmetic.h"
+#include "rewrite/ptx/ptx.h"
+#include "rewrite/spirv/spirv.h"
 
 const char *subject_backend(const Capture *capture)
 {

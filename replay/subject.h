@@ -4,8 +4,8 @@
 
 #include "replay/coverage.h"
 #include "replay/recording/capture.h"
-#include "replay/rewrite/rewrite.h"
-#include "replay/rewrite/usage.h"
+#include "rewrite/rewrite.h"
+#include "rewrite/usage.h"
 
 typedef struct {
     Capture *capture;

@@ -5,9 +5,9 @@
 
 #include "core/progress.h"
 #include "core/random.h"
-#include "replay/rewrite/arithmetic.h"
-#include "replay/rewrite/control.h"
 #include "replay/score.h"
+#include "rewrite/arithmetic.h"
+#include "rewrite/control.h"
 #include "study/timing.h"
 
 static size_t site_count(const Testbed *testbed)

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "core/interrupt.h"
-#include "replay/rewrite/control.h"
+#include "rewrite/control.h"
 
 Trial trial_begin(const Mode *mode)
 {

@@ -6,7 +6,7 @@
 #define REPLAY_VIEWS_H
 
 #include "replay/recording/capture.h"
-#include "replay/rewrite/usage.h"
+#include "rewrite/usage.h"
 
 typedef struct {
     char *name;   /* the parameter's or variable's, argN, argN+OFFSET, or memoryN; each is unique */

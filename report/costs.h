@@ -3,7 +3,7 @@
 #define REPORT_COSTS_H
 
 #include "core/run.h"
-#include "report/table.h"
+#include "report/draw/table.h"
 
 /* It has no lines unless the run has f32 and another format at the same work. */
 Table *costs_table(const Run *run);

@@ -1,9 +1,9 @@
 #include "report/energy.h"
 
 #include "core/text.h"
+#include "report/draw/strip.h"
+#include "report/draw/style.h"
 #include "report/instructions/kinds.h"
-#include "report/strip.h"
-#include "report/style.h"
 
 /* A sustained rate within this of the burst is called the same. */
 #define HELD_ABOVE 0.99

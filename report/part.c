@@ -1,7 +1,7 @@
 #include "report/part.h"
 
 #include "core/text.h"
-#include "report/advice.h"
+#include "report/advise/advice.h"
 #include "report/costs.h"
 #include "report/energy.h"
 #include "report/instructions/instructions.h"
@@ -9,7 +9,7 @@
 #include "report/ops/ops.h"
 #include "report/replay/replay.h"
 #include "report/stencil/stencil.h"
-#include "report/verdict/verdict.h"
+#include "report/tune/tune.h"
 #include "report/workloads/workloads.h"
 
 static const Part *const parts[] = {

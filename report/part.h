@@ -2,9 +2,9 @@
 #ifndef REPORT_PART_H
 #define REPORT_PART_H
 
-#include "report/plot.h"
+#include "report/draw/plot.h"
+#include "report/draw/table.h"
 #include "report/rows.h"
-#include "report/table.h"
 
 /* Writes a sentence or two on each line, or nothing if the records lack what it would say. */
 typedef void Finding(GString *text, const Rows *rows);

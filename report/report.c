@@ -6,14 +6,14 @@
 #include "core/parallel.h"
 #include "core/progress.h"
 #include "core/text.h"
-#include "report/advice.h"
+#include "report/advise/advice.h"
 #include "report/caveats.h"
 #include "report/costs.h"
 #include "report/csv.h"
+#include "report/draw/page.h"
 #include "report/fleet/diagnosis.h"
 #include "report/fleet/overlay.h"
 #include "report/fleet/survey.h"
-#include "report/page.h"
 
 typedef struct {
     const char *folder;

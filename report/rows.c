@@ -27,15 +27,9 @@ GPtrArray *rows_distinct(const GPtrArray *records, const char *field)
     return list;
 }
 
-int rows_width(const char *name)
-{
-    Format format;
-    return format_find(name, &format, NULL) ? format.bits : G_MAXINT;
-}
-
 static int compare_formats(const void *left, const void *right)
 {
-    return rows_width(*(char *const *)left) - rows_width(*(char *const *)right);
+    return format_width(*(char *const *)left) - format_width(*(char *const *)right);
 }
 
 static int compare_places(const GPtrArray *list, const json_t *a, const json_t *b,

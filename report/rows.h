@@ -3,6 +3,7 @@
 #define REPORT_ROWS_H
 
 #include "core/run.h"
+#include "formats/format.h"
 
 typedef struct {
     const Run *run;
@@ -41,9 +42,6 @@ GPtrArray *rows_distinct(const GPtrArray *records, const char *field);
 
 /* The place of a text in one of the lists, or its length. */
 guint rows_index(const GPtrArray *list, const char *text);
-
-/* A format's bits; very many for one from a later release. */
-int rows_width(const char *name);
 
 /* A format's colour, 0xRRGGBB; grey for a format from a later release. */
 unsigned rows_colour(const char *format);

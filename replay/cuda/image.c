@@ -6,7 +6,7 @@
 
 #include "core/command.h"
 #include "core/files.h"
-#include "replay/ptx/ptx.h"
+#include "rewrite/ptx/ptx.h"
 
 #define FATBIN_MAGIC "\x50\xed\x55\xba"
 #define WRAPPER_MAGIC "\xb1\x43\x62\x46"

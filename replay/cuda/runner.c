@@ -5,7 +5,7 @@
 
 #include "device/cuda/call.h"
 #include "replay/cuda/memory.h"
-#include "replay/rewrite/control.h"
+#include "rewrite/control.h"
 
 enum {
     LOG_BYTES = 2048,

@@ -4,8 +4,8 @@
 #include "replay/cuda/image.h"
 #include "replay/cuda/modules.h"
 #include "replay/cuda/reach.h"
-#include "replay/ptx/ptx.h"
 #include "replay/recording/recorder.h"
+#include "rewrite/ptx/ptx.h"
 
 static bool describe_device(Capture *capture, int *architecture, GError **error)
 {

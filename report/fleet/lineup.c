@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "core/text.h"
+#include "report/draw/table.h"
 #include "report/fleet/diagnosis.h"
-#include "report/table.h"
 
 enum {
     BASE_COLUMNS = 3,

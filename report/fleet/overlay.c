@@ -3,12 +3,12 @@
 #include <math.h>
 #include <string.h>
 
+#include "report/draw/front.h"
+#include "report/draw/strip.h"
+#include "report/draw/style.h"
 #include "report/fleet/comparison.h"
-#include "report/front.h"
 #include "report/instructions/kinds.h"
 #include "report/ops/pareto.h"
-#include "report/strip.h"
-#include "report/style.h"
 
 enum {
     WIDTH = 560,

@@ -2,7 +2,7 @@
 #ifndef REPORT_FLEET_OVERLAY_H
 #define REPORT_FLEET_OVERLAY_H
 
-#include "report/gallery.h"
+#include "report/draw/gallery.h"
 
 /* Every run's speed beside the median of its model, from an array of Comparisons. */
 Gallery *overlay_fleet(const GPtrArray *comparisons);

@@ -2,8 +2,8 @@
 #ifndef REPORT_FLEET_SURVEY_H
 #define REPORT_FLEET_SURVEY_H
 
+#include "report/draw/table.h"
 #include "report/fleet/comparison.h"
-#include "report/table.h"
 
 /*
  * Each returns an array of Comparisons, one for each member. A member is held to the bases of its

@@ -1,10 +1,10 @@
 #include <math.h>
 #include <string.h>
 
+#include "report/draw/strip.h"
+#include "report/draw/style.h"
 #include "report/instructions/instructions.h"
 #include "report/instructions/kinds.h"
-#include "report/strip.h"
-#include "report/style.h"
 
 /* Formats often have the same figure, and each keeps to its own height within a line. */
 #define LINE_HEIGHT 0.55

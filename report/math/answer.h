@@ -2,8 +2,8 @@
 #ifndef REPORT_MATH_ANSWER_H
 #define REPORT_MATH_ANSWER_H
 
+#include "report/draw/table.h"
 #include "report/math/choice.h"
-#include "report/table.h"
 
 Table *picks_table(const GArray *picks, const MathNeed *need);
 

@@ -3,9 +3,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "report/draw/strip.h"
+#include "report/draw/style.h"
 #include "report/math/reading.h"
-#include "report/strip.h"
-#include "report/style.h"
 
 /* Errors are drawn at a place from 1 up, which is wide where the differences matter. */
 static const struct {

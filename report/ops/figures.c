@@ -1,9 +1,9 @@
 #include <string.h>
 
-#include "report/front.h"
+#include "report/draw/front.h"
+#include "report/draw/style.h"
 #include "report/ops/ops.h"
 #include "report/ops/pareto.h"
-#include "report/style.h"
 
 #define GROUP_WIDTH 0.84
 

@@ -1,6 +1,6 @@
 #include "report/ops/pareto.h"
 
-#include "report/front.h"
+#include "study/front.h"
 
 GPtrArray *pareto_front(const Rows *rows, const char *name)
 {

@@ -2,8 +2,8 @@
 #ifndef REPORT_REPLAY_CODE_H
 #define REPORT_REPLAY_CODE_H
 
+#include "report/draw/table.h"
 #include "report/replay/launches.h"
-#include "report/table.h"
 
 /* Blame, infinities and NaNs, what was rewritten and what was not. If it is to be `brief`, a
  * terminal gets only what --blame asked for. */

@@ -1,9 +1,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "report/draw/style.h"
 #include "report/replay/launches.h"
 #include "report/replay/replay.h"
-#include "report/style.h"
 
 enum {
     MOST_BITS = 64

@@ -2,7 +2,7 @@
 #ifndef REPORT_REPLAY_SUMMARY_H
 #define REPORT_REPLAY_SUMMARY_H
 
-#include "report/table.h"
+#include "report/draw/table.h"
 
 /* Of an array of Replayed, which is not empty. Its headings last as long as their records. */
 Table *summary_table(const GPtrArray *launches);

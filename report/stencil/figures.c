@@ -1,9 +1,9 @@
 #include <math.h>
 
-#include "report/front.h"
+#include "report/draw/front.h"
+#include "report/draw/style.h"
 #include "report/stencil/stencil.h"
-#include "report/style.h"
-#include "report/verdict/candidates.h"
+#include "report/tune/candidates.h"
 
 static bool is_mixed(const json_t *row)
 {
@@ -76,7 +76,7 @@ static void draw_growth(Plot *plot, const Rows *rows, const char *name)
                        : best;
         }
         const json_t *curve = json_object_get(best, "bits_by_step");
-        const double width = rows_width(record_text(best, "format"));
+        const double width = format_width(record_text(best, "format"));
         for (size_t k = 0; k < json_array_size(curve); k++) {
             const json_t *point = json_array_get(curve, k);
             const double bits = json_number_value(json_array_get(point, 1));

@@ -1,7 +1,7 @@
 #include <math.h>
 
 #include "report/stencil/stencil.h"
-#include "report/verdict/candidates.h"
+#include "report/tune/candidates.h"
 
 enum {
     MODELLED_RANK_LIMIT = 64

@@ -1,7 +1,7 @@
 #include <math.h>
 
-#include "report/front.h"
-#include "report/style.h"
+#include "report/draw/front.h"
+#include "report/draw/style.h"
 #include "report/workloads/traits.h"
 #include "report/workloads/workloads.h"
 
@@ -200,7 +200,7 @@ static void draw_errors(Plot *plot, const Rows *rows, const char *name)
 static void add_lost(Plot *plot, const Rows *rows G_GNUC_UNUSED, const json_t *point,
                      const char *parameter)
 {
-    const double width = rows_width(record_text(point, "format"));
+    const double width = format_width(record_text(point, "format"));
     if (!record_flag(point, "error_free")) {
         plot_point(plot, traits_number(point, parameter),
                    exp2(width - record_number(point, "bits")));

@@ -110,7 +110,7 @@ static const json_t *choose_solver(const Rows *rows, bool timed)
         const json_t *row = rows->rows->pdata[i];
         const Candidate candidate = {
             row, verdict_of(row), timed && cost_of(row) > 0 ? 1 / cost_of(row) : 0,
-            timed ? fmax(rows_bits(row), 0) : 0, rows_width(record_text(row, "format"))};
+            timed ? fmax(rows_bits(row), 0) : 0, format_width(record_text(row, "format"))};
         g_array_append_val(candidates, candidate);
     }
     return verdict_choose(candidates);

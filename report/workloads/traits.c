@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "core/text.h"
-#include "report/front.h"
+#include "study/front.h"
 
 static const char *param_of(const json_t *row, const char *name)
 {

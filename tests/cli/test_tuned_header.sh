@@ -14,7 +14,7 @@ need() {
 a_whole_program_compiles_with_its_header() {
     need nvcc
     cd "$(mktemp -d)"
-    { echo '#include "types.h"' && cat "$ROOT/tests/apps/ordinary.cu"; } >program.cu
+    { echo '#include "types.h"' && cat "$ROOT/tests/tune/ordinary.cu"; } >program.cu
     for _ in first again; do
         expect_status 0 fpmap tune program.cu --kernel ordinary --types real,accum --grid 8 --block 128 \
             --arg n=1000 scale=2 shift=0.5 x=random:1000:0.1:0.9 out=zeros:1000 totals=zeros:3 \

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "replay/rewrite/control.h"
+#include "rewrite/control.h"
 
 static struct {
     const Capture *capture;

@@ -1,5 +1,5 @@
 /* Advice, from made-up cards whose right choice is plain to see. */
-#include "report/advice.h"
+#include "report/advise/advice.h"
 #include "tests/support/check.h"
 #include "tests/support/invoke.h"
 

@@ -1,8 +1,8 @@
 /* The report, from made-up records whose right reading is plain to see. */
 #include "core/journal.h"
 #include "report/csv.h"
+#include "report/draw/plot.h"
 #include "report/ops/pareto.h"
-#include "report/plot.h"
 #include "tests/support/check.h"
 #include "tests/support/invoke.h"
 

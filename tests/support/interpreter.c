@@ -1,6 +1,6 @@
 #include "tests/support/interpreter.h"
 
-#include "replay/rewrite/control.h"
+#include "rewrite/control.h"
 #include "tests/support/check.h"
 
 void interpreter_init(Interpreter *interpreter)

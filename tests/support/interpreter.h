@@ -2,7 +2,7 @@
 #ifndef TESTS_SUPPORT_INTERPRETER_H
 #define TESTS_SUPPORT_INTERPRETER_H
 
-#include "replay/rewrite/rewrite.h"
+#include "rewrite/rewrite.h"
 
 enum {
     INTERPRETER_WORDS = 64

@@ -5,7 +5,7 @@
 #include <mpfr.h>
 
 #include "core/random.h"
-#include "replay/rewrite/rounding.h"
+#include "rewrite/rounding.h"
 
 /* For STEP_ADD to STEP_ROOT; any other kind rounds the first operand. */
 double oracle_round(Binary format, StepKind kind, const double operands[3], mpfr_rnd_t direction);

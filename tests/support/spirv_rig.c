@@ -8,8 +8,8 @@
 #include "core/command.h"
 #include "core/files.h"
 #include "replay/opencl/spirv.h"
-#include "replay/rewrite/control.h"
 #include "replay/runner.h"
+#include "rewrite/control.h"
 #include "tests/support/check.h"
 
 static void need(const char *name)

@@ -4,7 +4,7 @@
 #define TESTS_SUPPORT_SPIRV_RIG_H
 
 #include "replay/recording/capture.h"
-#include "replay/spirv/spirv.h"
+#include "rewrite/spirv/spirv.h"
 
 /* The next two call this. It comes first in a test, since one that is skipped frees nothing. */
 void spirv_rig_need_tools(void);

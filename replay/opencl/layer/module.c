@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "replay/spirv/opcodes.h"
+#include "rewrite/spirv/opcodes.h"
 
 /* A walk through the instructions, which ends early at one that is malformed. */
 typedef struct {

@@ -1,0 +1,40 @@
+#include "rewrite/dice.h"
+
+#include "rewrite/control.h"
+#include "rewrite/verbs.h"
+
+/* SplitMix64's, as in core/random.h. */
+static StepId scramble(Steps *steps, StepId word)
+{
+    word = ADD(word, U64(0x9e3779b97f4a7c15));
+    word = MULTIPLY(XOR(word, SHIFT_RIGHT(word, U32(30))), U64(0xbf58476d1ce4e5b9));
+    word = MULTIPLY(XOR(word, SHIFT_RIGHT(word, U32(27))), U64(0x94d049bb133111eb));
+    return XOR(word, SHIFT_RIGHT(word, U32(31)));
+}
+
+void dice_seed(Steps *steps)
+{
+    const StepId low = CONVERT(STEP_U64, CONTROL(CONTROL_SEED));
+    const StepId high = CONVERT(STEP_U64, CONTROL(CONTROL_SEED + 1));
+    const StepId seed = scramble(steps, OR(low, SHIFT_LEFT(high, U32(32))));
+    const StepId thread = steps_add(steps, (Step){STEP_THREAD, .type = STEP_U64});
+    const StepId odd_increment = U64(UINT64_C(1) << 32);
+    STORE(SLOT_RANDOM, OR(scramble(steps, XOR(seed, thread)), odd_increment));
+}
+
+StepId dice_word(Steps *steps)
+{
+    const StepId slot = LOAD(SLOT_RANDOM, STEP_U64);
+    const StepId increment = CONVERT(STEP_U32, SHIFT_RIGHT(slot, U32(32)));
+    const StepId word = ADD(MULTIPLY(CONVERT(STEP_U32, slot), U32(0x915f77f5)), increment);
+    STORE(SLOT_RANDOM, OR(AND(slot, U64(~(uint64_t)UINT32_MAX)), CONVERT(STEP_U64, word)));
+    return word;
+}
+
+StepId dice_uniform(Steps *steps)
+{
+    StepId word = dice_word(steps);
+    word = MULTIPLY(XOR(word, SHIFT_RIGHT(word, U32(16))), U32(0x85ebca6b));
+    word = XOR(word, SHIFT_RIGHT(word, U32(15)));
+    return FUSE(CONVERT(STEP_F64, word), F64(0x1p-32), F64(0x1p-33));
+}

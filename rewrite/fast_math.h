@@ -1,0 +1,26 @@
+/* What a compiler may do to an expression under fast math, done to a site's nodes. */
+#ifndef REWRITE_FAST_MATH_H
+#define REWRITE_FAST_MATH_H
+
+#include "rewrite/graph.h"
+#include "rewrite/mode.h"
+
+typedef enum {
+    LIBERTY_CONTRACT,
+    LIBERTY_FLUSH,
+    LIBERTY_APPROXIMATE,
+    LIBERTY_REASSOCIATE,
+    LIBERTY_COUNT
+} Liberty;
+
+typedef struct {
+    Graph *graph;
+    const Mode *mode;
+    GHashTable *forms;         /* what each lane so far has become */
+    bool taken[LIBERTY_COUNT]; /* set as they are, and cleared by the caller */
+} FastMath;
+
+/* What takes a lane's place: new nodes over those of the block so far, or the lane itself. */
+GraphNode *fast_math_transform(FastMath *fast, GraphNode *lane);
+
+#endif

@@ -1,0 +1,39 @@
+#include "rewrite/functions.h"
+
+enum {
+    POLYNOMIAL_STEPS = 3 /* of Horner's rule */
+};
+
+bool functions_include(const Site *site)
+{
+    const GraphNode *lane = site->lanes->pdata[0];
+    return lane->type == STEP_F64 && (site->inexact || lane->kind == STEP_CALL ||
+                                      lane->kind == STEP_DIVIDE || lane->kind == STEP_ROOT);
+}
+
+bool functions_are_called(const Graph *graph)
+{
+    bool found = false;
+    for (guint i = 0; !found && i < graph->sites->len; i++) {
+        found = functions_include(graph->sites->pdata[i]);
+    }
+    return found;
+}
+
+static bool ends_horner_steps(const GraphNode *node, int steps)
+{
+    return steps == 0 || (node->kind == STEP_FUSE && node->operands[2]->kind == STEP_CONSTANT &&
+                          (ends_horner_steps(node->operands[0], steps - 1) ||
+                           ends_horner_steps(node->operands[1], steps - 1)));
+}
+
+bool functions_seem_inlined(const Graph *graph)
+{
+    bool found = false;
+    for (guint i = 0; !found && i < graph->nodes->len; i++) {
+        const GraphNode *node = graph->nodes->pdata[i];
+        found = node->type == STEP_F64 &&
+                (node->kind == STEP_CALL || ends_horner_steps(node, POLYNOMIAL_STEPS));
+    }
+    return found;
+}

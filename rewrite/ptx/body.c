@@ -1,0 +1,130 @@
+/* The statements of a function. */
+#include <string.h>
+
+#include "rewrite/ptx/module.h"
+
+#define SPACES " \t\r\n\f\v"
+#define NAME_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_$%"
+
+static void clear_statement(void *data)
+{
+    Statement *statement = data;
+    g_free(statement->text);
+    g_free(statement->guard);
+    g_free(statement->opcode);
+    g_strfreev(statement->operands);
+}
+
+static GStrv split_operands(const char *text)
+{
+    g_autoptr(GStrvBuilder) operands = g_strv_builder_new();
+    g_autoptr(GString) operand = g_string_new(NULL);
+    for (int depth = 0; *text; text++) {
+        depth += (strchr("{[(", *text) != NULL) - (strchr("}])", *text) != NULL);
+        if ((*text == ',' && depth == 0) || (*text == ';' && operand->len > 0)) {
+            g_strv_builder_add(operands, operand->str);
+            g_string_truncate(operand, 0);
+        } else if (!g_ascii_isspace(*text)) {
+            g_string_append_c(operand, *text);
+        }
+    }
+    return g_strv_builder_end(operands);
+}
+
+static char *take_span(const char **text, const char *characters)
+{
+    const size_t length = strspn(*text, characters);
+    char *span = g_strndup(*text, length);
+    *text += length + strspn(*text + length, SPACES);
+    return span;
+}
+
+static void split_statement(Statement *statement)
+{
+    const char *text = statement->kind == STATEMENT_INSTRUCTION ? statement->text : "";
+    if (*text == '@') {
+        text++;
+        statement->guard = take_span(&text, "!" NAME_CHARACTERS);
+    }
+    statement->opcode = take_span(&text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_.:");
+    statement->operands = split_operands(text);
+}
+
+/* Takes a file's number and a line, unless the file is a library's header. */
+static bool take_location(const PtxModule *module, const char *numbers, Statement *where)
+{
+    char *rest = NULL;
+    const guint number = (guint)g_ascii_strtoull(numbers, &rest, 10);
+    const char *file = g_hash_table_lookup(module->files, GUINT_TO_POINTER(number));
+    const guint line = (guint)g_ascii_strtoull(rest, NULL, 10);
+    if (!file || line == 0 ||
+        (strstr(rest, "inlined_at") && strstr(file, "/include/") && strstr(file, "cuda"))) {
+        return false;
+    }
+    where->file = file;
+    where->line = line;
+    return true;
+}
+
+/* What was inlined from CUDA's own headers is put down to the line that called it. */
+static void read_location(const PtxModule *module, const char *directive, Statement *where)
+{
+    const char *caller = strstr(directive, "inlined_at");
+    if (!take_location(module, directive + strlen(".loc"), where) && caller) {
+        const char *file = where->file;
+        const guint line = where->line;
+        if (take_location(module, caller + strlen("inlined_at"), where) &&
+            strstr(where->file, "/include/") && file) {
+            where->file = file;
+            where->line = line;
+        }
+    }
+}
+
+static bool is_location(const char *text)
+{
+    return g_str_has_prefix(text, ".loc") && g_ascii_isspace(text[strlen(".loc")]);
+}
+
+/* The last character of the statement that starts here, or NULL. */
+static const char *classify(const char *start, StatementKind *kind)
+{
+    const char *after_name = start + strspn(start, NAME_CHARACTERS);
+    after_name += strspn(after_name, " \t");
+    if (*start == '{' || *start == '}') {
+        *kind = *start == '{' ? STATEMENT_OPEN : STATEMENT_CLOSE;
+        return start;
+    }
+    if (*after_name == ':') {
+        *kind = STATEMENT_LABEL;
+        return after_name;
+    }
+    *kind = *start == '.' ? STATEMENT_DIRECTIVE : STATEMENT_INSTRUCTION;
+    return strchr(start, is_location(start) ? '\n' : ';');
+}
+
+bool ptx_read_body(const PtxModule *module, Item *item, GError **error)
+{
+    item->statements = g_array_new(FALSE, TRUE, sizeof(Statement));
+    g_array_set_clear_func(item->statements, clear_statement);
+    Statement where = {.place = item->place};
+    for (const char *start = item->body; start < item->end;) {
+        const char *last = classify(start, &where.kind);
+        if (!last || (last >= item->end - 1 && last != start)) {
+            return FAIL(error, FAULT_INPUT, "line %u of the PTX lacks its semicolon", where.place);
+        }
+        Statement statement = where;
+        statement.text = g_strndup(start, (size_t)(last - start) + 1);
+        if (is_location(start)) {
+            read_location(module, statement.text, &where);
+            g_free(statement.text);
+        } else {
+            split_statement(&statement);
+            g_array_append_val(item->statements, statement);
+        }
+        for (const char *next = last + 1 + strspn(last + 1, SPACES); start < next; start++) {
+            where.place += *start == '\n';
+        }
+    }
+    return true;
+}

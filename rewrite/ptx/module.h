@@ -1,0 +1,92 @@
+/* PTX as it is read: a kernel, and the parts of its module that it can reach. */
+#ifndef REWRITE_PTX_MODULE_H
+#define REWRITE_PTX_MODULE_H
+
+#include "rewrite/element.h"
+
+enum {
+    PTX_LIMIT_MEBIBYTES = 512
+};
+
+typedef enum {
+    STATEMENT_INSTRUCTION,
+    STATEMENT_DIRECTIVE,
+    STATEMENT_LABEL,
+    STATEMENT_OPEN,
+    STATEMENT_CLOSE,
+} StatementKind;
+
+typedef struct {
+    StatementKind kind;
+    char *text;       /* whole, with no comment */
+    char *guard;      /* %p or !%p, or NULL */
+    char *opcode;     /* of an instruction, with its modifiers; else "" */
+    GStrv operands;   /* with no spaces */
+    guint place;      /* its line in the PTX */
+    const char *file; /* of the user's source, or NULL */
+    guint line;
+} Statement;
+
+typedef enum {
+    ITEM_SETTING, /* such as .version */
+    ITEM_VARIABLE,
+    ITEM_FUNCTION,
+    ITEM_KERNEL,
+} ItemKind;
+
+/* What stands at the top level. A name may have two, if it is declared before it is defined. */
+typedef struct {
+    ItemKind kind;
+    char *name;
+    char *head;       /* up to a function's body, or else all of it */
+    const char *body; /* its opening brace, in the module's text; NULL if it has none */
+    const char *end;
+    guint place; /* of that brace */
+    bool reached;
+    GArray *statements; /* once a body is reached; the first and last are its braces */
+} Item;
+
+typedef struct {
+    char *text;        /* with spaces for comments */
+    GPtrArray *items;  /* in order */
+    GHashTable *named; /* a name's last Item that defines it, or else that declares it */
+    GHashTable *files; /* by number */
+    const Item *kernel;
+} PtxModule;
+
+/* Finds the items. With `kernel` it also reads the bodies that that reaches. */
+PtxModule *ptx_read(GBytes *code, const char *kernel, GError **error);
+void ptx_free(PtxModule *module);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtxModule, ptx_free)
+
+/* For ptx_read. */
+bool ptx_read_body(const PtxModule *module, Item *item, GError **error);
+
+/* The next name or opcode from *text on, which it moves past it; NULL if there is none. */
+char *ptx_next_word(const char **text);
+
+/* Whether an opcode or a declaration has this word between its dots or spaces. */
+bool ptx_has(const char *text, const char *word);
+
+/* Whether an opcode's first word is one of some, which have spaces between. */
+bool ptx_is(const char *opcode, const char *names);
+
+/*
+ * The first and the last type that an opcode or a declaration names. Bits are given as the signed
+ * integer of their width, and a pair such as f16x2 as one of its halves.
+ */
+ElementType ptx_result_type(const char *text);
+ElementType ptx_operand_type(const char *opcode);
+
+/* Whether it converts to a format of a byte or less, such as e4m3. */
+bool ptx_result_is_minifloat(const char *opcode);
+
+/* Whether it converts a float to a whole number, in an integer or in a float. */
+bool ptx_rounds_to_integer(const char *opcode);
+
+/* Whether it runs on the tensor cores. */
+bool ptx_is_matrix_product(const char *opcode);
+
+bool ptx_names_function(const PtxModule *module, const char *text);
+
+#endif

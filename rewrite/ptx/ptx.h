@@ -1,0 +1,22 @@
+/* A kernel in PTX, with the functions that it can call. Code that makes no sense is FAULT_INPUT. */
+#ifndef REWRITE_PTX_PTX_H
+#define REWRITE_PTX_PTX_H
+
+#include "rewrite/rewrite.h"
+#include "rewrite/usage.h"
+
+/* `usage` has been through usage_init. */
+bool ptx_usage(GBytes *code, const char *kernel, Usage *usage, GError **error);
+
+bool ptx_rewrite(GBytes *code, const char *kernel, const Treatment *treatment, Rewritten *rewritten,
+                 GError **error);
+
+bool ptx_has_kernel(GBytes *code, const char *kernel);
+
+/*
+ * The names of the module's .global and .const variables that the kernel can reach, but for the
+ * compiler's own constants and the tables of functions, which each module must have afresh.
+ */
+GPtrArray *ptx_variables(GBytes *code, const char *kernel, GError **error);
+
+#endif

@@ -1,0 +1,430 @@
+#include "rewrite/ptx/sites.h"
+
+#include <string.h>
+
+#include "rewrite/ptx/flow.h"
+#include "rewrite/ptx/tricks.h"
+
+static const struct {
+    const char *names;
+    StepKind kind;
+    guint operands;
+} operations[] = {
+    {"add", STEP_ADD, 2},
+    {"sub", STEP_SUBTRACT, 2},
+    {"mul", STEP_MULTIPLY, 2},
+    {"div", STEP_DIVIDE, 2},
+    {"fma mad", STEP_FUSE, 3},
+    {"sqrt", STEP_ROOT, 1},
+    {"rcp", STEP_DIVIDE, 1},
+    {"cvt", STEP_CONVERT, 1},
+    {"rsqrt sin cos lg2 ex2 tanh", STEP_CALL, 1},
+};
+
+/* What a register is known to hold: a constant, or a node with perhaps a change of sign. */
+typedef struct {
+    StepType type;
+    GraphNode *node;
+    StepKind change; /* NEGATE, ABSOLUTE, or else CONSTANT */
+    uint64_t bits;
+} Held;
+
+typedef struct {
+    PtxSites *sites;
+    const Item *function;
+    GHashTable *definitions;
+    GHashTable *held; /* by register */
+    const Flow *flow;
+    bool has_warp_match; /* which the emulation of atomics needs */
+} Walk;
+
+static StepType type_of(const char *opcode)
+{
+    return g_str_has_suffix(opcode, ".f32")   ? STEP_F32
+           : g_str_has_suffix(opcode, ".f64") ? STEP_F64
+                                              : STEP_VOID;
+}
+
+static bool look_up(const Walk *walk, const char *operand, StepType type, Held *value)
+{
+    const Held *held = g_hash_table_lookup(walk->held, operand);
+    *value = held ? *held : (Held){.type = type};
+    return held ? held->type == type
+                : tricks_constant(walk->definitions, operand, type, &value->bits);
+}
+
+static void hold(const Walk *walk, const char *name, Held value)
+{
+    g_hash_table_replace(walk->held, g_strdup(name), g_memdup2(&value, sizeof value));
+}
+
+static uint64_t add_handle(const Walk *walk, const char *text)
+{
+    g_ptr_array_add(walk->sites->handles, g_strdup(text));
+    return walk->sites->handles->len - 1;
+}
+
+static GraphNode *new_input(const Walk *walk, const char *operand, StepType type)
+{
+    return graph_input(&walk->sites->graph, type, add_handle(walk, operand));
+}
+
+static GraphNode *node_of(const Walk *walk, const char *operand, StepType type)
+{
+    Graph *graph = &walk->sites->graph;
+    Held value;
+    if (!look_up(walk, operand, type, &value)) {
+        value = (Held){type, .node = new_input(walk, operand, type)};
+        hold(walk, operand, value);
+    }
+    return !value.node ? graph_constant(graph, type, value.bits)
+           : value.change == STEP_CONSTANT
+               ? value.node
+               : graph_operation(graph, value.change, value.node, NULL, NULL);
+}
+
+static Whereabouts locate(const Walk *walk, const Statement *statement)
+{
+    return (Whereabouts){statement->opcode, walk->function->name, statement->file, statement->line,
+                         statement->place};
+}
+
+static Site *add_site(const Walk *walk, const Statement *statement, Role role)
+{
+    const Whereabouts where = locate(walk, statement);
+    Site *site = graph_add_site(&walk->sites->graph, &where);
+    site->role = role;
+    g_hash_table_insert(walk->sites->site_of, (void *)statement, site);
+    return site;
+}
+
+static void leave(const Walk *walk, const Statement *statement, const char *reason, Binary format)
+{
+    const Whereabouts where = locate(walk, statement);
+    graph_leave(&walk->sites->graph, &where, reason, format);
+}
+
+static void add_rounding(const Walk *walk, Site *site, GraphNode *value)
+{
+    g_ptr_array_add(site->lanes,
+                    graph_operation(&walk->sites->graph, STEP_NARROW, value, NULL, NULL));
+}
+
+/*
+ * Some modes pass over such a site, and then do not read its inputs. So these are not kept for
+ * later sites, by when their registers could have changed.
+ */
+static void round_operand(const Walk *walk, Site *site, const char *operand, StepType type)
+{
+    Held held;
+    add_rounding(walk, site,
+                 look_up(walk, operand, type, &held) ? node_of(walk, operand, type)
+                                                     : new_input(walk, operand, type));
+}
+
+static void round_operands(const Walk *walk, const Statement *statement, guint first, guint count)
+{
+    Site *site = add_site(walk, statement, ROLE_OPERANDS);
+    site->first_operand = first;
+    for (guint i = first; i < first + count; i++) {
+        round_operand(walk, site, statement->operands[i], type_of(statement->opcode));
+    }
+}
+
+/*
+ * The math library compares the high word of a double as if it were a float, and round() adds a
+ * half toward zero before it truncates. Rounding either to nearest would break it.
+ */
+static bool must_stay_unrounded(const Walk *walk, const char *operand)
+{
+    const Statement *maker = tricks_maker(walk->definitions, operand);
+    const bool unpacks =
+        maker && ptx_is(maker->opcode, "mov") && *maker->operands[0] == '{' && maker->operands[1];
+    return unpacks
+               ? flow_holds(walk->flow, walk->function, maker->operands[1]) & FLOW_TYPE(ELEMENT_F64)
+               : maker && tricks_is_directed(maker->opcode) &&
+                     !(flow_uses(walk->flow, walk->function, operand) & FLOW_AS_NUMBER);
+}
+
+/* A comparison, or a conversion to an integer or to a narrow format. */
+static void visit_consumer(const Walk *walk, const Statement *statement)
+{
+    const char *opcode = statement->opcode;
+    const ElementType operand_type = ptx_operand_type(opcode);
+    const guint first = ptx_is(opcode, "slct") ? 3 : 1;
+    const guint count = ptx_is(opcode, "setp set") || strstr(opcode, "x2.f32") ? 2 : 1;
+    if (!type_of(opcode) || g_strv_length(statement->operands) < first + count) {
+        leave(walk, statement, "narrower than f32", element_binary(operand_type));
+    } else if (!must_stay_unrounded(walk, statement->operands[first])) {
+        round_operands(walk, statement, first, count);
+    }
+}
+
+static bool is_consumer(const char *opcode)
+{
+    const ElementType result = ptx_result_type(opcode);
+    const bool to_narrow = result == ELEMENT_F16 || result == ELEMENT_BF16 ||
+                           ptx_has(opcode, "tf32") || ptx_result_is_minifloat(opcode);
+    return element_is_float(ptx_operand_type(opcode)) &&
+           (ptx_is(opcode, "setp set testp slct") || ptx_rounds_to_integer(opcode) ||
+            (ptx_is(opcode, "cvt") && to_narrow && type_of(opcode)));
+}
+
+/* That of the registers that a load or a store names, if they hold only floats of its width. */
+static StepType type_of_words(const Walk *walk, const Statement *statement, const char *word)
+{
+    const size_t size = elements[ptx_result_type(statement->opcode)].size;
+    const FlowSet holds = flow_holds(walk->flow, walk->function, word);
+    return size == sizeof(double) && holds == FLOW_TYPE(ELEMENT_F64)  ? STEP_F64
+           : size == sizeof(float) && holds == FLOW_TYPE(ELEMENT_F32) ? STEP_F32
+                                                                      : STEP_VOID;
+}
+
+/*
+ * Whatever does arithmetic on a loaded value rounds it. So a load is a site only if the value's
+ * bits are also taken apart, and then not if a compare-and-swap needs them as they are in memory.
+ */
+static void visit_load(const Walk *walk, const Statement *statement)
+{
+    const char *targets = statement->operands[0];
+    Site *site = NULL;
+    for (char *name; (name = ptx_next_word(&targets)); g_free(name)) {
+        const FlowSet uses = flow_uses(walk->flow, walk->function, name);
+        const StepType type = type_of_words(walk, statement, name);
+        if (type && uses & FLOW_AS_BITS && !(uses & FLOW_IN_SWAP)) {
+            site = site ? site : add_site(walk, statement, ROLE_RESULTS);
+            add_rounding(walk, site, new_input(walk, name, type));
+        }
+    }
+}
+
+/* A value that was only copied or chosen is rounded on its way out. */
+static void visit_store(const Walk *walk, const Statement *statement)
+{
+    const char *opcode = statement->opcode;
+    const char *value = statement->operands[1];
+    if (!value || ptx_has(opcode, "shared") || ptx_has(opcode, "local") ||
+        ptx_has(opcode, "param") || !flow_is_raw(walk->flow, walk->function, value)) {
+        return;
+    }
+    g_auto(GStrv) words = g_strsplit_set(value + (*value == '{'), ",}", -1);
+    StepType type = type_of_words(walk, statement, value);
+    for (char **word = words; *word && **word; word++) {
+        type = type_of(opcode) || type_of_words(walk, statement, *word) ? type : STEP_VOID;
+    }
+    Site *site = type && words[0] && *words[0] ? add_site(walk, statement, ROLE_OPERANDS) : NULL;
+    for (char **word = words; site && *word && **word; word++) {
+        site->first_operand = 1;
+        round_operand(walk, site, *word, type);
+    }
+}
+
+static void visit_atomic(const Walk *walk, const Statement *statement)
+{
+    const char *opcode = statement->opcode;
+    const StepType type = type_of(opcode);
+    const guint value = ptx_is(opcode, "atom") ? 2 : 1;
+    const Binary format = element_binary(ptx_operand_type(opcode));
+    if (!type || !ptx_is(opcode, "atom red") || ptx_has(opcode, "async") ||
+        g_strv_length(statement->operands) <= value || *statement->operands[value] == '{') {
+        leave(walk, statement, "a packed, narrow or asynchronous atomic", format);
+    } else if (!walk->has_warp_match) {
+        leave(walk, statement, LEFT_OLD_ATOMIC, format);
+    } else {
+        Site *site = add_site(walk, statement, ROLE_ATOMIC);
+        GraphNode *sum = new_input(walk, PTX_RUNNING_SUM, type);
+        GraphNode *term = new_input(walk, statement->operands[value], type);
+        g_ptr_array_add(site->lanes,
+                        graph_operation(&walk->sites->graph, STEP_ADD, sum, term, NULL));
+    }
+}
+
+static GraphNode *describe(const Walk *walk, const Statement *statement, StepKind kind)
+{
+    Graph *graph = &walk->sites->graph;
+    const char *opcode = statement->opcode;
+    const StepType type = type_of(opcode);
+    GraphNode *operands[3] = {0};
+    for (int i = 0; statement->operands[i + 1]; i++) {
+        operands[i] = node_of(walk, statement->operands[i + 1], type);
+    }
+    if (kind == STEP_CALL) {
+        return graph_call(graph, add_handle(walk, opcode), false, operands[0], operands[1],
+                          operands[2]);
+    }
+    if (ptx_is(opcode, "rcp")) {
+        operands[1] = operands[0];
+        operands[0] = graph_constant(graph, type, steps_encode(type, 1));
+    }
+    return graph_operation(graph, kind, operands[0], operands[1], operands[2]);
+}
+
+/* The row of `operations` for an instruction that rounds, or -1. */
+static int find_operation(const char *opcode)
+{
+    const bool rounds = ptx_is(opcode, "cvt") ? g_str_has_suffix(opcode, ".f32.f64")
+                                              : element_is_float(ptx_operand_type(opcode));
+    for (int i = 0; rounds && i < (int)G_N_ELEMENTS(operations); i++) {
+        if (ptx_is(opcode, operations[i].names)) {
+            return i;
+        }
+    }
+    return -1;
+}
+
+/* A product with a power of two is exact, but the sum that it may be fused into is not. */
+static void visit_trick(const Walk *walk, const Statement *statement, Trick trick)
+{
+    if (trick == TRICK_SCALE && ptx_is(statement->opcode, "fma mad")) {
+        Site *site = add_site(walk, statement, ROLE_RESULTS);
+        add_rounding(walk, site,
+                     new_input(walk, statement->operands[0], type_of(statement->opcode)));
+    } else {
+        leave(walk, statement, "a shift or a scaling, as in the math library", BINARY_NONE);
+    }
+}
+
+/* If only an integer is made of the result, as round() does, no format's last place matters. */
+static void visit_directed(const Walk *walk, const Statement *statement, guint operands)
+{
+    if (flow_uses(walk->flow, walk->function, statement->operands[0]) & FLOW_AS_NUMBER) {
+        leave(walk, statement, "directed rounding",
+              element_binary(ptx_result_type(statement->opcode)));
+    } else {
+        round_operands(walk, statement, 1, operands);
+    }
+}
+
+/* The instruction's result, if steps replace it. */
+static GraphNode *visit_arithmetic(const Walk *walk, const Statement *statement, int row)
+{
+    const char *opcode = statement->opcode;
+    const Binary format = element_binary(ptx_result_type(opcode));
+    const guint operands = operations[row].operands;
+    if (!type_of(opcode)) {
+        leave(walk, statement, ptx_has(opcode, "f32x2") ? "packed" : "narrower than f32", format);
+    } else if (g_strv_length(statement->operands) != operands + 1) {
+        leave(walk, statement, "not understood", format);
+    } else if (tricks_include(walk->definitions, statement)) {
+        visit_trick(walk, statement, tricks_include(walk->definitions, statement));
+    } else if (tricks_is_directed(opcode)) {
+        visit_directed(walk, statement, operands);
+    } else {
+        const bool whole = ptx_has(opcode, "approx") || ptx_has(opcode, "full") ||
+                           (ptx_has(opcode, "sat") && !ptx_is(opcode, "cvt"));
+        Site *site = add_site(walk, statement, ROLE_REPLACES);
+        site->flushes = ptx_has(opcode, "ftz");
+        g_ptr_array_add(site->lanes,
+                        describe(walk, statement, whole ? STEP_CALL : operations[row].kind));
+        return site->lanes->pdata[0];
+    }
+    return NULL;
+}
+
+static bool adds_in_memory(const char *opcode)
+{
+    return ptx_is(opcode, "atom red cp multimem") && ptx_has(opcode, "add") &&
+           element_is_float(ptx_operand_type(opcode));
+}
+
+static bool multiplies_float_matrices(const char *opcode)
+{
+    return ptx_is_matrix_product(opcode) && !ptx_has(opcode, "s32") && !ptx_has(opcode, "i8");
+}
+
+/* The instruction's result, if steps replace it. */
+static GraphNode *visit(const Walk *walk, const Statement *statement)
+{
+    const char *opcode = statement->opcode;
+    if (adds_in_memory(opcode)) {
+        visit_atomic(walk, statement);
+    } else if (multiplies_float_matrices(opcode)) {
+        leave(walk, statement, LEFT_TENSOR_CORES,
+              binary_of(ptx_has(opcode, "f64") ? STEP_F64 : STEP_F32));
+    } else if (ptx_is(opcode, "ld ldu")) {
+        visit_load(walk, statement);
+    } else if (ptx_is(opcode, "st")) {
+        visit_store(walk, statement);
+    } else if (is_consumer(opcode)) {
+        visit_consumer(walk, statement);
+    } else if (find_operation(opcode) >= 0) {
+        return visit_arithmetic(walk, statement, find_operation(opcode));
+    }
+    return NULL;
+}
+
+/* Whether an instruction only moves what is known, or changes its sign. */
+static bool passes_on(const Walk *walk, const Statement *statement, Held *value)
+{
+    const char *opcode = statement->opcode;
+    const StepType type = type_of(opcode);
+    if (!type || g_strv_length(statement->operands) != 2 || ptx_has(opcode, "ftz") ||
+        !look_up(walk, statement->operands[1], type, value)) {
+        return false;
+    }
+    if (ptx_is(opcode, "neg abs") && value->node && value->change == STEP_CONSTANT) {
+        value->change = ptx_is(opcode, "neg") ? STEP_NEGATE : STEP_ABSOLUTE;
+        return true;
+    }
+    return ptx_is(opcode, "mov");
+}
+
+/*
+ * What is known holds up to a label, which may be reached from elsewhere, or a brace, which may
+ * give a name another meaning. A guarded site's steps may be jumped over, so none is used after it.
+ */
+static void follow(const Walk *walk, const Statement *statement)
+{
+    GraphNode *result = statement->operands[0] ? visit(walk, statement) : NULL;
+    Held value = {result ? result->type : STEP_VOID, .node = result};
+    const bool is_site = g_hash_table_contains(walk->sites->site_of, statement);
+    if (statement->kind != STATEMENT_INSTRUCTION || (is_site && statement->guard)) {
+        g_hash_table_remove_all(walk->held);
+    } else if (!statement->guard && (result || passes_on(walk, statement, &value))) {
+        hold(walk, statement->operands[0], value);
+    } else if (statement->operands[0]) {
+        const char *written = statement->operands[0];
+        for (char *name; (name = ptx_next_word(&written)); g_free(name)) {
+            g_hash_table_remove(walk->held, name);
+        }
+    }
+}
+
+/* The number in the module's `.target sm_90`. */
+static guint64 target_of(const PtxModule *module)
+{
+    for (guint i = 0; i < module->items->len; i++) {
+        const Item *item = module->items->pdata[i];
+        const char *name = item->kind == ITEM_SETTING ? strstr(item->head, "sm_") : NULL;
+        if (name && g_str_has_prefix(item->head, ".target")) {
+            return g_ascii_strtoull(name + strlen("sm_"), NULL, 10);
+        }
+    }
+    return 0;
+}
+
+void ptx_sites_init(PtxSites *sites, const PtxModule *module)
+{
+    *sites = (PtxSites){.handles = g_ptr_array_new_with_free_func(g_free),
+                        .site_of = g_hash_table_new(NULL, NULL)};
+    graph_init(&sites->graph);
+    g_autoptr(Flow) flow = flow_new(module);
+    const bool has_warp_match = target_of(module) >= 70;
+    g_autoptr(GHashTable) held = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    for (guint i = 0; i < module->items->len; i++) {
+        const Item *item = module->items->pdata[i];
+        const GArray *statements = item->statements;
+        g_autoptr(GHashTable) definitions = statements ? tricks_find_definitions(statements) : NULL;
+        const Walk walk = {sites, item, definitions, held, flow, has_warp_match};
+        for (guint k = 0; statements && k < statements->len; k++) {
+            follow(&walk, &g_array_index(statements, Statement, k));
+        }
+    }
+}
+
+void ptx_sites_clear(PtxSites *sites)
+{
+    graph_clear(&sites->graph);
+    g_ptr_array_unref(sites->handles);
+    g_hash_table_unref(sites->site_of);
+}

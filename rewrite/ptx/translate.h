@@ -1,0 +1,28 @@
+/* Steps as PTX. Each has a register of its own, which is declared where it is set. */
+#ifndef REWRITE_PTX_TRANSLATE_H
+#define REWRITE_PTX_TRANSLATE_H
+
+#include "rewrite/ptx/sites.h"
+
+typedef struct {
+    GString *text;
+    const PtxSites *sites;
+    bool *needed; /* for each step */
+    bool in_call; /* the function at hand is not the kernel */
+    bool counted; /* some function has counted its calls */
+} Translation;
+
+void translation_init(Translation *translation, const PtxSites *sites);
+void translation_clear(Translation *translation);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Translation, translation_clear)
+
+/* Declares a function's slots, and sets them up. */
+void translate_start(Translation *translation);
+void translate_end(Translation *translation);
+
+void translate_steps(Translation *translation, StepRange range);
+
+/* What takes the place of an instruction. */
+void translate_site(Translation *translation, const Statement *statement, const Site *site);
+
+#endif

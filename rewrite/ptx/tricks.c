@@ -1,0 +1,128 @@
+#include "rewrite/ptx/tricks.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    MOVE_LIMIT = 4,
+    FAR_EXPONENT = 23,
+    HIGH_WORD_OF_SHIFTER = 0x43300000, /* under which a low word reads as 2^52 plus itself */
+};
+
+GHashTable *tricks_find_definitions(const GArray *statements)
+{
+    GHashTable *definitions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < statements->len; i++) {
+        Statement *statement = &g_array_index(statements, Statement, i);
+        const char *written = statement->operands[0];
+        for (char *name; written && *written != '[' && (name = ptx_next_word(&written));) {
+            const bool again = statement->guard || g_hash_table_contains(definitions, name);
+            g_hash_table_replace(definitions, name, again ? NULL : statement);
+        }
+    }
+    return definitions;
+}
+
+/* What an operand is a copy of. */
+static const char *source_of(GHashTable *definitions, const char *operand)
+{
+    for (int i = 0; i < MOVE_LIMIT; i++) {
+        const Statement *move = g_hash_table_lookup(definitions, operand);
+        if (!move || !ptx_is(move->opcode, "mov") || strcmp(move->operands[0], operand) != 0 ||
+            !move->operands[1]) {
+            break;
+        }
+        operand = move->operands[1];
+    }
+    return operand;
+}
+
+bool tricks_constant(GHashTable *definitions, const char *operand, StepType type, uint64_t *bits)
+{
+    const char *text = source_of(definitions, operand);
+    const char letter = g_ascii_tolower(text[text[0] == '0']);
+    char *end = NULL;
+    if (text[0] == '0' && (letter == 'f' || letter == 'd')) {
+        const StepType own = letter == 'f' ? STEP_F32 : STEP_F64;
+        *bits = steps_encode(type, steps_decode(own, g_ascii_strtoull(text + 2, &end, 16)));
+    } else if (g_ascii_isdigit(text[text[0] == '-']) && strchr(text, '.')) {
+        *bits = steps_encode(type, g_ascii_strtod(text, &end));
+    }
+    return end && !*end;
+}
+
+/* The word that has an operand's exponent: of a double made as {low,high}, the second. */
+static char *exponent_word(GHashTable *definitions, const char *operand)
+{
+    const char *source = source_of(definitions, operand);
+    const char *comma = *source == '{' ? strchr(source, ',') : NULL;
+    g_autofree char *high = comma ? ptx_next_word(&comma) : NULL;
+    return g_strdup(high ? source_of(definitions, high) : source);
+}
+
+static bool is_scale(GHashTable *definitions, const char *operand, double size)
+{
+    g_autofree char *word = exponent_word(definitions, operand);
+    const Statement *maker = g_hash_table_lookup(definitions, word);
+    const bool from_integers = maker && ptx_is(maker->opcode, "add sub shl") &&
+                               (ptx_has(maker->opcode, "s32") || ptx_has(maker->opcode, "b32"));
+    int exponent = 0;
+    return from_integers || (frexp(size, &exponent) == 0.5 && abs(exponent - 1) >= FAR_EXPONENT);
+}
+
+static bool is_shifter(GHashTable *definitions, const char *operand, double units)
+{
+    g_autofree char *word = exponent_word(definitions, operand);
+    return fabs(units - 1.5) < 1e-4 || fabs(units - 1) < 1e-6 ||
+           g_ascii_strtoull(word, NULL, 0) == HIGH_WORD_OF_SHIFTER;
+}
+
+/* The logarithm makes a float of its operand's exponent bits, and scales that down in an FMA. */
+static bool is_from_integer(GHashTable *definitions, const char *operand)
+{
+    const Statement *maker = operand ? tricks_maker(definitions, operand) : NULL;
+    return maker && ptx_is(maker->opcode, "cvt") &&
+           !element_is_float(ptx_operand_type(maker->opcode));
+}
+
+Trick tricks_include(GHashTable *definitions, const Statement *statement)
+{
+    const char *opcode = statement->opcode;
+    const ElementType element = ptx_operand_type(opcode);
+    const StepType type = element == ELEMENT_F32 ? STEP_F32 : STEP_F64;
+    const bool fuses = ptx_is(opcode, "fma mad");
+    if ((element != ELEMENT_F32 && element != ELEMENT_F64) ||
+        !ptx_is(opcode, "add sub mul fma mad")) {
+        return TRICK_NONE;
+    }
+    Trick trick = TRICK_NONE;
+    for (int i = 1; statement->operands[i]; i++) {
+        const char *operand = statement->operands[i];
+        uint64_t bits = 0;
+        const bool known = tricks_constant(definitions, operand, type, &bits);
+        const double size = known ? fabs(steps_decode(type, bits)) : 0;
+        const bool scales =
+            ptx_is(opcode, "mul") ||
+            (fuses && i < 3 && known && is_from_integer(definitions, statement->operands[3 - i]));
+        const bool shifts = ptx_is(opcode, "add sub") || (fuses && i == 3);
+        if (!isfinite(size) || (shifts && is_shifter(definitions, operand,
+                                                     ldexp(size, type == STEP_F32 ? -23 : -52)))) {
+            return TRICK_SHIFT;
+        }
+        trick = scales && is_scale(definitions, operand, size) ? TRICK_SCALE : trick;
+    }
+    return trick;
+}
+
+bool tricks_is_directed(const char *opcode)
+{
+    return ptx_has(opcode, "rz") || ptx_has(opcode, "rm") || ptx_has(opcode, "rp");
+}
+
+const Statement *tricks_maker(GHashTable *definitions, const char *operand)
+{
+    const Statement *maker = g_hash_table_lookup(definitions, source_of(definitions, operand));
+    return maker && ptx_is(maker->opcode, "abs neg") && maker->operands[1]
+               ? g_hash_table_lookup(definitions, source_of(definitions, maker->operands[1]))
+               : maker;
+}

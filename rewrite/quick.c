@@ -1,0 +1,167 @@
+#include "rewrite/quick.h"
+
+#include <float.h>
+
+#include "rewrite/control.h"
+#include "rewrite/dice.h"
+#include "rewrite/verbs.h"
+
+enum {
+    DROPPED_BITS = DBL_MANT_DIG - FLT_MANT_DIG,
+    SINKING = DBL_MIN_EXP - FLT_MIN_EXP,
+};
+
+static StepId directed(Steps *steps, Direction direction, StepKind kind, const StepId operands[3])
+{
+    const StepType type = steps_at(steps, operands[0])->type;
+    return steps_add(
+        steps, (Step){kind, type, direction, .operands = {operands[0], operands[1], operands[2]}});
+}
+
+static void raise_peak(Steps *steps, StepId size)
+{
+    STORE(SLOT_PEAK, MAXIMUM(LOAD(SLOT_PEAK, STEP_F32), size));
+}
+
+/* From this binade on, the sum below could overflow. */
+static double brink_of(Binary own, Binary format)
+{
+    return ldexp(1, binary_top_exponent(own) - 1 - own.fraction_bits + format.fraction_bits);
+}
+
+/* The word that has the exponent. Comparing these is much cheaper than comparing doubles. */
+static StepId high_word(Steps *steps, StepId number)
+{
+    const bool wide = steps_at(steps, number)->type == STEP_F64;
+    return wide ? CONVERT(STEP_U32, SHIFT_RIGHT(BITS(number), U32(32))) : BITS(number);
+}
+
+/* A number's, but within the format's range; if that is as wide as its own, the alarm watches. */
+static StepId binade_of(Steps *steps, Binary own, Binary format, StepId number)
+{
+    const bool wide = steps_at(steps, number)->type == STEP_F64;
+    StepId word = AND(high_word(steps, number), high_word(steps, LIKE(number, HUGE_VAL)));
+    word = MAXIMUM(word, high_word(steps, LIKE(number, binary_least_normal(format))));
+    if (format.exponent_bits < own.exponent_bits) {
+        word = MINIMUM(word, high_word(steps, LIKE(number, ldexp(2, binary_top_exponent(format)))));
+    } else if (wide) {
+        const StepId brink = high_word(steps, F64(brink_of(own, format)));
+        raise_peak(steps, SELECT(LESS(word, brink), F32(0), F32(HUGE_VAL)));
+    } else {
+        raise_peak(steps, BITS(word));
+    }
+    return BITS(wide ? SHIFT_LEFT(CONVERT(STEP_U64, word), U32(32)) : word);
+}
+
+/*
+ * Adds and takes away a number so large that the sum's last place is the format's. If `factors` are
+ * given, `number` is their product rounded, and the sum takes the exact one.
+ */
+static StepId round_by_sum(Steps *steps, Binary format, StepId number, const StepId *factors)
+{
+    const StepType type = steps_at(steps, number)->type;
+    /* The hardware rounds to f16 itself, and a float holds the product of two. */
+    if (type == STEP_F32 && format.exponent_bits == 5 && format.fraction_bits == 10) {
+        return steps_apply(steps, STEP_HALVE, number, 0, 0);
+    }
+    const Binary own = binary_of(type);
+    const StepId lift = LIKE(number, ldexp(1.5, own.fraction_bits - format.fraction_bits));
+    const StepId binade = binade_of(steps, own, format, number);
+    const StepId sum =
+        factors ? FUSE(factors[0], factors[1], MULTIPLY(binade, lift)) : FUSE(binade, lift, number);
+
+    /* Rounded down, a zero here is -0, which a mere trace of the number then gives its sign. */
+    StepId rounded =
+        directed(steps, DIRECTION_DOWN, STEP_FUSE, (StepId[]){binade, NEGATE(lift), sum});
+    rounded = FUSE(number, steps_word(steps, type, 1), rounded);
+
+    /* What is too large for the format overflows on the way there and back. */
+    const double gap = ldexp(1, binary_top_exponent(own) - binary_top_exponent(format));
+    return gap > 1 ? MULTIPLY(MULTIPLY(rounded, LIKE(number, gap)), LIKE(number, 1 / gap))
+                   : rounded;
+}
+
+StepId quick_nearest(Steps *steps, Binary format, StepId number)
+{
+    return round_by_sum(steps, format, number, NULL);
+}
+
+/* Of the two neighbours, the one whose last bit is set. It is never mistaken for a tie. */
+static StepId round_to_odd(Steps *steps, StepKind kind, const StepId operands[3])
+{
+    const StepId below = directed(steps, DIRECTION_DOWN, kind, operands);
+    const StepId above = directed(steps, DIRECTION_UP, kind, operands);
+    return SELECT(EQUAL(AND(CONVERT(STEP_U32, BITS(below)), U32(1)), U32(0)), above, below);
+}
+
+StepId quick_operation(Steps *steps, Binary format, StepKind kind, const StepId operands[3])
+{
+    /* A sum rounded first to 2p + 1 bits or more rounds rightly to p (Figueroa). */
+    const Binary own = binary_of(steps_at(steps, operands[0])->type);
+    const bool harmless = (kind == STEP_ADD || kind == STEP_SUBTRACT) &&
+                          2 * (format.fraction_bits + 1) <= own.fraction_bits;
+    const StepId first = harmless || kind == STEP_MULTIPLY
+                             ? directed(steps, DIRECTION_NEAREST, kind, operands)
+                             : round_to_odd(steps, kind, operands);
+    return round_by_sum(steps, format, first, kind == STEP_MULTIPLY ? operands : NULL);
+}
+
+static StepId wide_of(Steps *steps, Forms *value)
+{
+    value->wide = value->wide ? value->wide : CONVERT(STEP_F64, value->plain);
+    return value->wide;
+}
+
+static StepId sunk_of(Steps *steps, Forms *value)
+{
+    if (!value->sunk) {
+        value->sunk = MULTIPLY(wide_of(steps, value), F64(ldexp(1, SINKING)));
+    }
+    return value->sunk;
+}
+
+static StepId sunk_result(Steps *steps, StepKind kind, Forms *operands[3])
+{
+    if (kind == STEP_ROOT) {
+        return MULTIPLY(ROOT(wide_of(steps, operands[0])), F64(ldexp(1, SINKING)));
+    }
+    const bool adds = kind == STEP_ADD || kind == STEP_SUBTRACT;
+    const StepId a = sunk_of(steps, operands[0]);
+    const StepId b = adds ? sunk_of(steps, operands[1]) : wide_of(steps, operands[1]);
+    return steps_apply(steps, kind, a, b, operands[2] ? sunk_of(steps, operands[2]) : 0);
+}
+
+/*
+ * Adds random bits to those that a float lacks, and drops them. The values stay doubles from one
+ * operation to the next, since converting is the slowest thing that a GPU does with them.
+ */
+Forms quick_stochastic(Steps *steps, StepKind kind, Forms *operands[3], double least)
+{
+    const StepId result = BITS(sunk_result(steps, kind, operands));
+    const StepId random = SHIFT_RIGHT(dice_word(steps), U32(32 - DROPPED_BITS));
+    const StepId word =
+        AND(ADD(result, CONVERT(STEP_U64, random)), U64(UINT64_MAX << DROPPED_BITS));
+    raise_peak(steps, ABSOLUTE(BITS(high_word(steps, BITS(word)))));
+
+    Forms value = {.sunk = BITS(word), .in_format = true, .least = least};
+    if (least > 0) {
+        value.sunk = rounding_flush(steps, value.sunk, ldexp(least, SINKING));
+    }
+    value.wide = MULTIPLY(value.sunk, F64(ldexp(1, -SINKING)));
+    value.plain = CONVERT(STEP_F32, value.wide);
+    return value;
+}
+
+void quick_start(Steps *steps)
+{
+    STORE(SLOT_PEAK, F32(0));
+}
+
+/* Stochastic rounding's peak is a double's high word, read as a float, which keeps the order. */
+void quick_end(Steps *steps, const Binary *format)
+{
+    const uint64_t sunk_overflow = steps_encode(STEP_F64, ldexp(1, FLT_MAX_EXP + SINKING));
+    const StepId limit = format ? F32(brink_of(binary_of(STEP_F32), *format))
+                                : steps_word(steps, STEP_F32, sunk_overflow >> 32);
+    NOTE(CONTROL_ALARM, NOT(LESS(LOAD(SLOT_PEAK, STEP_F32), limit)));
+}

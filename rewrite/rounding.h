@@ -1,0 +1,56 @@
+/*
+ * The definition of rounding that both rewriters follow, as steps. Those that take a format
+ * give an F64.
+ *
+ * A format is as IEEE 754 would have it: with subnormals, signed zeros, infinities and NaN.
+ */
+#ifndef REWRITE_ROUNDING_H
+#define REWRITE_ROUNDING_H
+
+#include <math.h>
+
+#include "rewrite/exact.h"
+
+typedef struct {
+    int exponent_bits;
+    int fraction_bits;
+} Binary;
+
+#define BINARY_F16 ((Binary){5, 10})
+#define BINARY_BF16 ((Binary){8, 7})
+
+static inline Binary binary_of(StepType type)
+{
+    return type == STEP_F32 ? (Binary){8, 23} : (Binary){11, 52};
+}
+
+/* Of its largest numbers. That of its least normal one is 1 less this. */
+static inline int binary_top_exponent(Binary format)
+{
+    return (1 << (format.exponent_bits - 1)) - 1;
+}
+
+static inline double binary_least_normal(Binary format)
+{
+    return ldexp(1, 1 - binary_top_exponent(format));
+}
+
+/* On the host: a number to the nearest of a format, with ties to even. */
+double binary_round(Binary format, double value);
+
+/* With ties to even. */
+StepId rounding_nearest(Steps *steps, Binary format, Unrounded value);
+
+/* To a neighbour, with a chance that falls in a line from 1 at it to 0 at the other. */
+StepId rounding_stochastic(Steps *steps, Binary format, Unrounded value);
+
+/* A number of the format to the next above or below, with equal chances. Zero stays. */
+StepId rounding_jolt(Steps *steps, Binary format, StepId number);
+
+/* The same for a float or a double in its own format, which takes only its bits. */
+StepId rounding_jolt_own(Steps *steps, StepId number);
+
+/* A float or a double below `least` to the zero of its sign. */
+StepId rounding_flush(Steps *steps, StepId number, double least);
+
+#endif

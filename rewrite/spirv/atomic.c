@@ -1,0 +1,89 @@
+#include "rewrite/spirv/atomic.h"
+
+#include "rewrite/spirv/sites.h"
+
+/* The words of OpAtomicFAddEXT. */
+enum {
+    POINTER_WORD = 3,
+    SCOPE_WORD,
+    SEMANTICS_WORD,
+};
+
+AtomicCall atomic_call(Translator *translator, const Site *site, const Instruction *instruction)
+{
+    const Id function = builder_id(translator->builder);
+    builder_add(translator->builder, SECTION_FUNCTIONS, OP_FUNCTION_CALL,
+                WORDS(instruction->type, instruction->result, function,
+                      word_at(instruction, POINTER_WORD), word_at(instruction, ATOMIC_VALUE_WORD),
+                      translator->control, translator->state));
+    return (AtomicCall){site, instruction, function};
+}
+
+static StepType word_type(const Translator *translator, const AtomicCall *call)
+{
+    const StepId sum = g_array_index(call->site->results, StepId, 0);
+    return steps_at(translator->steps, sum)->type == STEP_F64 ? STEP_U64 : STEP_U32;
+}
+
+/* Takes the parameters that atomic_call passes, and gives the cell as a pointer to an integer. */
+static Id write_head(Translator *translator, const AtomicCall *call, Id entry)
+{
+    Builder *builder = translator->builder;
+    const Instruction *atomic = call->instruction;
+    const Instruction *pointer = spirv_type_of(translator->module, word_at(atomic, POINTER_WORD));
+    const Id control = builder_pointer(builder, STORAGE_CROSS_WORKGROUP, STEP_U32);
+    const Id state = builder_pointer(builder, STORAGE_FUNCTION, STEP_U64);
+    const Id type =
+        builder_declare(builder, OP_TYPE_FUNCTION, 0,
+                        WORDS(atomic->type, pointer->result, atomic->type, control, state));
+    builder_add(builder, SECTION_FUNCTIONS, OP_FUNCTION,
+                WORDS(atomic->type, call->function, 0, type));
+    const Id cell = builder_value(builder, OP_FUNCTION_PARAMETER, pointer->result, (Words){0});
+    translator->atomic_inputs[ATOMIC_TERM] =
+        builder_value(builder, OP_FUNCTION_PARAMETER, atomic->type, (Words){0});
+    translator->control = builder_value(builder, OP_FUNCTION_PARAMETER, control, (Words){0});
+    translator->state = builder_value(builder, OP_FUNCTION_PARAMETER, state, (Words){0});
+    builder_add(builder, SECTION_FUNCTIONS, OP_LABEL, WORDS(entry));
+    return builder_value(builder, OP_BITCAST,
+                         builder_pointer(builder, word_at(pointer, 2), word_type(translator, call)),
+                         WORDS(cell));
+}
+
+/* One attempt, which is true if it succeeded. What the cell held is left as ATOMIC_SUM. */
+static Id write_attempt(Translator *translator, const AtomicCall *call, Id cell)
+{
+    Builder *builder = translator->builder;
+    const Instruction *atomic = call->instruction;
+    const Id word = builder_type(builder, word_type(translator, call));
+    const Id scope = word_at(atomic, SCOPE_WORD);
+    const Id relaxed = builder_constant(builder, STEP_U32, SEMANTICS_RELAXED);
+    const Id seen = builder_value(builder, OP_ATOMIC_LOAD, word, WORDS(cell, scope, relaxed));
+    translator->atomic_inputs[ATOMIC_SUM] =
+        builder_value(builder, OP_BITCAST, atomic->type, WORDS(seen));
+    spirv_translate(translator, call->site->steps);
+    const Id sum = spirv_step_value(translator, g_array_index(call->site->results, StepId, 0));
+    const Id bits = builder_value(builder, OP_BITCAST, word, WORDS(sum));
+    const Id found =
+        builder_value(builder, OP_ATOMIC_COMPARE_EXCHANGE, word,
+                      WORDS(cell, scope, word_at(atomic, SEMANTICS_WORD), relaxed, bits, seen));
+    return builder_value(builder, OP_I_EQUAL, builder_type(builder, STEP_BOOL), WORDS(found, seen));
+}
+
+void atomic_write_function(Translator *translator, const AtomicCall *call)
+{
+    Builder *builder = translator->builder;
+    const Id attempt = builder_id(builder);
+    const Id done = builder_id(builder);
+    if (word_type(translator, call) == STEP_U64) {
+        builder_require(builder, CAPABILITY_INT64_ATOMICS);
+    }
+    const Id cell = write_head(translator, call, builder_id(builder));
+    builder_add(builder, SECTION_FUNCTIONS, OP_BRANCH, WORDS(attempt));
+    builder_add(builder, SECTION_FUNCTIONS, OP_LABEL, WORDS(attempt));
+    const Id succeeded = write_attempt(translator, call, cell);
+    builder_add(builder, SECTION_FUNCTIONS, OP_BRANCH_CONDITIONAL, WORDS(succeeded, done, attempt));
+    builder_add(builder, SECTION_FUNCTIONS, OP_LABEL, WORDS(done));
+    builder_add(builder, SECTION_FUNCTIONS, OP_RETURN_VALUE,
+                WORDS(translator->atomic_inputs[ATOMIC_SUM]));
+    builder_add(builder, SECTION_FUNCTIONS, OP_FUNCTION_END, (Words){0});
+}

@@ -1,0 +1,324 @@
+/*
+ * Writes a module again with one kernel, the functions that it reaches, and steps in place of its
+ * sites. Debugging information goes, since it describes what has gone or changed.
+ */
+#include <string.h>
+
+#include "rewrite/functions.h"
+#include "rewrite/spirv/atomic.h"
+#include "rewrite/spirv/sites.h"
+#include "rewrite/spirv/spirv.h"
+#include "rewrite/spirv/translate.h"
+
+typedef struct {
+    const SpirvModule *module;
+    const Graph *graph;
+    Builder *builder;
+    Translator translator;
+    bool has_control;
+    uint32_t sub_group;
+    GHashTable *replaced; /* from instructions to their sites */
+    GArray *atomics;      /* of AtomicCall, whose functions are still to be written */
+    Section section;      /* that the module's own instructions have come to */
+} Splicer;
+
+static Words operands_of(const Instruction *instruction)
+{
+    return (Words){instruction->words + 1, instruction->count - 1};
+}
+
+static void copy(Splicer *splicer, Section section, const Instruction *instruction)
+{
+    builder_add(splicer->builder, section, instruction->op, operands_of(instruction));
+}
+
+static bool is_debugging(const SpirvModule *module, const Instruction *instruction)
+{
+    switch (instruction->op) {
+    case OP_SOURCE_CONTINUED:
+    case OP_STRING: /* among them kernel_arg_type, which lists the old parameters */
+    case OP_LINE:
+    case OP_NO_LINE:
+    case OP_MODULE_PROCESSED:
+        return true;
+    case OP_EXT_INST_IMPORT:
+        return spirv_is(module, instruction->result, MARK_DEBUG_SET);
+    case OP_EXT_INST:
+        return spirv_is(module, word_at(instruction, 3), MARK_DEBUG_SET);
+    default:
+        return false;
+    }
+}
+
+/* Whether what is said about an id still holds. */
+static bool survives(const Splicer *splicer, Id id)
+{
+    const SpirvModule *module = splicer->module;
+    const Instruction *definition = spirv_find(module, id);
+    const Site *site = g_hash_table_lookup(splicer->replaced, definition);
+    return (!definition->function || spirv_is(module, definition->function, MARK_REACHED)) &&
+           !is_debugging(module, definition) && (!site || site->role == ROLE_OPERANDS);
+}
+
+/*
+ * A defined function loses its name. The LLVM translator wraps a kernel in a function of the same
+ * name, and on reading such a pair it throws the wrapper away, with what has been added to it.
+ */
+static bool keeps_annotation(const Splicer *splicer, const Instruction *instruction)
+{
+    const Id target = word_at(instruction, 1);
+    const guint decoration = instruction->op == OP_DECORATE ? word_at(instruction, 2) : 0;
+    if (instruction->op == OP_NAME || decoration == DECORATION_LINKAGE) {
+        return survives(splicer, target) && !spirv_is(splicer->module, target, MARK_HAS_BODY);
+    }
+    return survives(splicer, target) &&
+           !(splicer->has_control && decoration == DECORATION_FAST_MATH_MODE);
+}
+
+static void copy_group(Splicer *splicer, const Instruction *instruction)
+{
+    g_autofree uint32_t *targets = g_new(uint32_t, instruction->count);
+    guint count = 0;
+    for (guint i = 2; i < instruction->count; i++) {
+        if (survives(splicer, instruction->words[i])) {
+            targets[count++] = instruction->words[i];
+        }
+    }
+    if (count) {
+        builder_join(splicer->builder, SECTION_DECORATIONS, OP_GROUP_DECORATE,
+                     WORDS(word_at(instruction, 1)), (Words){targets, count});
+    }
+}
+
+static bool keeps_mode(const Splicer *splicer, const Instruction *instruction)
+{
+    if (word_at(instruction, 1) != splicer->module->kernel->result) {
+        return false;
+    }
+    switch (word_at(instruction, 2)) {
+    case EXECUTION_SUBGROUP_SIZE:
+        return !splicer->sub_group;
+    case EXECUTION_CONTRACTION_OFF:
+    case EXECUTION_DENORM_FLUSH_TO_ZERO:
+    case EXECUTION_FAST_MATH_DEFAULT:
+        return !splicer->has_control;
+    default:
+        return true;
+    }
+}
+
+/* An instruction that this does not know stays in the section of the one before it. */
+static Section section_of(const Instruction *instruction, Section before)
+{
+    switch (instruction->op) {
+    case OP_EXTENSION:
+    case OP_EXT_INST_IMPORT:
+        return SECTION_IMPORTS;
+    case OP_MEMORY_MODEL:
+        return SECTION_MODEL;
+    case OP_EXECUTION_MODE:
+    case OP_EXECUTION_MODE_ID:
+        return SECTION_MODES;
+    case OP_DECORATE:
+    case OP_DECORATE_ID:
+    case OP_DECORATION_GROUP:
+        return MAX(before, SECTION_DECORATIONS);
+    default:
+        return instruction->result || instruction->op == OP_TYPE_FORWARD_POINTER
+                   ? SECTION_DECLARATIONS
+                   : MAX(before, SECTION_NAMES);
+    }
+}
+
+static void write_global(Splicer *splicer, const Instruction *instruction)
+{
+    bool stays = true;
+    splicer->section = section_of(instruction, splicer->section);
+    switch (instruction->op) {
+    case OP_CAPABILITY:
+        builder_require(splicer->builder, word_at(instruction, 1));
+        return;
+    case OP_ENTRY_POINT:
+        return;
+    case OP_SOURCE: /* less its file and text */
+        builder_add(splicer->builder, splicer->section, OP_SOURCE,
+                    WORDS(word_at(instruction, 1), word_at(instruction, 2)));
+        return;
+    case OP_GROUP_DECORATE:
+        copy_group(splicer, instruction);
+        return;
+    case OP_EXECUTION_MODE:
+    case OP_EXECUTION_MODE_ID:
+        stays = keeps_mode(splicer, instruction);
+        break;
+    case OP_NAME:
+    case OP_DECORATE:
+    case OP_DECORATE_ID:
+    case OP_DECORATE_STRING:
+        stays = keeps_annotation(splicer, instruction);
+        break;
+    default:
+        break;
+    }
+    if (spirv_is(splicer->module, instruction->result, MARK_OPENCL_SET)) {
+        splicer->translator.standard = instruction->result;
+    }
+    if (spirv_facts(splicer->module, instruction->result)->built_in == BUILT_IN_GLOBAL_LINEAR_ID) {
+        splicer->translator.linear_id = instruction->result;
+    }
+    if (stays) {
+        copy(splicer, splicer->section, instruction);
+    }
+}
+
+/* The kernel gets the control block as a last parameter, and other functions the state too. */
+static const Instruction *write_head(Splicer *splicer, const Instruction *function)
+{
+    Builder *builder = splicer->builder;
+    Translator *translator = &splicer->translator;
+    const bool is_kernel = function == splicer->module->kernel;
+    const Id added[] = {builder_pointer(builder, STORAGE_CROSS_WORKGROUP, STEP_U32),
+                        builder_pointer(builder, STORAGE_FUNCTION, STEP_U64)};
+    const Instruction *old = spirv_operand(splicer->module, function, 4);
+    g_autoptr(GArray) types = g_array_new(FALSE, FALSE, sizeof(Id));
+    g_array_append_vals(types, old->words + 2, old->count - 2);
+    g_array_append_vals(types, added, is_kernel ? 1 : 2);
+    const Id type = builder_declare(builder, OP_TYPE_FUNCTION, 0,
+                                    (Words){&g_array_index(types, Id, 0), types->len});
+
+    /* It now writes memory, whatever it did before. */
+    const uint32_t promises = word_at(function, 3) & ~(uint32_t)(FUNCTION_PURE | FUNCTION_CONST);
+    builder_add(builder, SECTION_FUNCTIONS, OP_FUNCTION,
+                WORDS(function->type, function->result, promises, type));
+    const Instruction *at = function + 1;
+    for (; at->op == OP_FUNCTION_PARAMETER; at++) {
+        copy(splicer, SECTION_FUNCTIONS, at);
+    }
+    translator->control = builder_value(builder, OP_FUNCTION_PARAMETER, added[0], (Words){0});
+    if (!is_kernel) {
+        translator->state = builder_value(builder, OP_FUNCTION_PARAMETER, added[1], (Words){0});
+        return at;
+    }
+    for (; at->op == OP_LABEL || at->op == OP_VARIABLE || is_debugging(splicer->module, at); at++) {
+        if (!is_debugging(splicer->module, at)) {
+            copy(splicer, SECTION_FUNCTIONS, at);
+        }
+    }
+    translator->state = builder_value(builder, OP_VARIABLE, added[1], WORDS(STORAGE_FUNCTION));
+    spirv_translate(translator, splicer->graph->start);
+    return at;
+}
+
+static void write_function(Splicer *splicer, const Instruction *function)
+{
+    const SpirvModule *module = splicer->module;
+    Translator *translator = &splicer->translator;
+    const bool grows = splicer->has_control && spirv_is(module, function->result, MARK_HAS_BODY);
+    for (const Instruction *at = grows ? write_head(splicer, function) : function;
+         at->function == function->result; at++) {
+        const Site *site = g_hash_table_lookup(splicer->replaced, at);
+        if (site && site->role == ROLE_ATOMIC) {
+            const AtomicCall call = atomic_call(translator, site, at);
+            g_array_append_val(splicer->atomics, call);
+        } else if (site) {
+            spirv_translate_site(translator, site, at);
+        } else if (grows && at->op == OP_FUNCTION_CALL &&
+                   spirv_is(module, word_at(at, 3), MARK_HAS_BODY)) {
+            builder_join(splicer->builder, SECTION_FUNCTIONS, at->op, operands_of(at),
+                         WORDS(translator->control, translator->state));
+        } else if (!is_debugging(module, at)) {
+            copy(splicer, SECTION_FUNCTIONS, at);
+        }
+    }
+}
+
+static void write_entry_point(Splicer *splicer)
+{
+    Builder *builder = splicer->builder;
+    const Instruction *entry = splicer->module->entry_point;
+    const Id kernel = splicer->module->kernel->result;
+    Words added = {&splicer->translator.linear_id, splicer->translator.linear_id != 0};
+    for (size_t i = 4 + strlen(spirv_string(entry, 3)) / sizeof(uint32_t); i < entry->count; i++) {
+        added.count = entry->words[i] == *added.at ? 0 : added.count;
+    }
+    builder_join(builder, SECTION_MODEL, OP_ENTRY_POINT, operands_of(entry), added);
+    if (splicer->has_control) {
+        builder_add(builder, SECTION_MODES, OP_EXECUTION_MODE,
+                    WORDS(kernel, EXECUTION_CONTRACTION_OFF));
+    }
+    if (splicer->sub_group) {
+        builder_require(builder, CAPABILITY_SUBGROUP_DISPATCH);
+        builder_add(builder, SECTION_MODES, OP_EXECUTION_MODE,
+                    WORDS(kernel, EXECUTION_SUBGROUP_SIZE, splicer->sub_group));
+    }
+}
+
+static void find_replaced(Splicer *splicer)
+{
+    const Instruction *at = splicer->module->first;
+    for (guint i = 0; i < splicer->graph->sites->len; i++) {
+        Site *site = splicer->graph->sites->pdata[i];
+        while (at->words < splicer->module->words + site->place) {
+            at++;
+        }
+        if (site->steps.first < site->steps.end) {
+            g_hash_table_insert(splicer->replaced, (void *)at, site);
+        }
+    }
+}
+
+static GBytes *splice(const SpirvModule *module, const Graph *graph, bool has_control,
+                      uint32_t sub_group)
+{
+    g_auto(Builder) builder;
+    builder_init(&builder, module);
+    g_autofree Id *values = g_new0(Id, graph->steps->len);
+    g_autoptr(GHashTable) replaced = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) atomics = g_array_new(FALSE, FALSE, sizeof(AtomicCall));
+    Splicer splicer = {
+        .module = module,
+        .graph = graph,
+        .builder = &builder,
+        .translator = {.module = module,
+                       .builder = &builder,
+                       .steps = graph->steps,
+                       .values = values},
+        .has_control = has_control,
+        .sub_group = sub_group,
+        .replaced = replaced,
+        .atomics = atomics,
+    };
+    find_replaced(&splicer);
+    for (const Instruction *at = module->first; at < module->end; at++) {
+        if (!at->function && !is_debugging(module, at)) {
+            write_global(&splicer, at);
+        } else if (at->op == OP_FUNCTION && spirv_is(module, at->result, MARK_REACHED)) {
+            write_function(&splicer, at);
+        }
+    }
+    for (guint i = 0; i < atomics->len; i++) {
+        atomic_write_function(&splicer.translator, &g_array_index(atomics, AtomicCall, i));
+    }
+    spirv_translate_finish(&splicer.translator);
+    write_entry_point(&splicer);
+    const uint32_t version = MAX(module->words[HEADER_VERSION], sub_group ? SPIRV_1_1 : 0);
+    return builder_finish(&builder, version, module->words[HEADER_GENERATOR]);
+}
+
+bool spirv_rewrite(GBytes *code, const char *kernel, const Treatment *treatment,
+                   Rewritten *rewritten, GError **error)
+{
+    g_auto(SpirvModule) module;
+    g_auto(Graph) graph;
+    graph_init(&graph);
+    if (!spirv_read(&module, code, kernel, error) || !spirv_find_sites(&module, &graph, error)) {
+        return false;
+    }
+    Treatment careful = *treatment;
+    careful.quick = false;
+    rewrite_graph(&graph, &careful, rewritten);
+    rewritten->uses_library = functions_are_called(&graph);
+    rewritten->code =
+        splice(&module, &graph, rewritten->has_control, (uint32_t)treatment->sub_group);
+    return true;
+}

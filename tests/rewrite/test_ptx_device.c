@@ -1,0 +1,256 @@
+/* Rewritten PTX on an NVIDIA GPU, against MPFR and against the same steps on the host. */
+#include <dlfcn.h>
+
+#include "core/files.h"
+#include "replay/runner.h"
+#include "rewrite/control.h"
+#include "rewrite/ptx/ptx.h"
+#include "tests/support/check.h"
+#include "tests/support/interpreter.h"
+#include "tests/support/nvcc.h"
+#include "tests/support/rounding.h"
+
+enum {
+    BLOCK = 128,
+    THREADS = 48 * BLOCK,
+    KINDS = STEP_ROOT - STEP_ADD + 1,
+    SLOTS = 8, /* of a thread, in each allocation */
+    SEED = 7,
+};
+
+/* The one launch that a runner allows, into which each test loads code of its own. */
+static struct {
+    const Runner *runner;
+    Capture *capture;
+    double inputs[THREADS][SLOTS];
+    double outputs[THREADS][SLOTS];
+} stage;
+
+/* A format's operands are kept as doubles, and converted by instructions that are no sites. */
+static GBytes *operations_in(StepType type)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autofree char *model = scratch_read("tests/replay", "operations.ptx");
+    g_string_assign(text, model);
+    g_string_replace(text, "ENTER", type == STEP_F32 ? "cvt.rz.f32.f64" : "mov.f64", 0);
+    g_string_replace(text, "LEAVE", type == STEP_F32 ? "cvt.f64.f32" : "mov.f64", 0);
+    g_string_replace(text, "TYPE", type == STEP_F32 ? "f32" : "f64", 0);
+    return g_bytes_new(text->str, text->len);
+}
+
+static Capture *make_capture(void)
+{
+    Capture *capture = capture_new();
+    *capture = (Capture){.kernel = g_strdup("kernel"),
+                         .device = g_strdup(""),
+                         .kind = CODE_PTX,
+                         .code = operations_in(STEP_F64),
+                         .options = g_strdup(""),
+                         .dimensions = 3,
+                         .grid = {THREADS / BLOCK, 1, 1},
+                         .block = {BLOCK, 1, 1},
+                         .arguments = capture->arguments,
+                         .allocations = capture->allocations};
+    for (uint64_t i = 0; i < 2; i++) {
+        const uint64_t address = 0x7e0000000000 + (i << 28);
+        GBytes *bytes = g_bytes_new(i == 0 ? stage.inputs : stage.outputs, sizeof stage.inputs);
+        const Allocation allocation = {NULL, address, bytes, g_bytes_ref(bytes)};
+        const Passed passed = {PASSED_VALUE, .value = g_bytes_new(&address, sizeof address)};
+        g_array_append_val(capture->allocations, allocation);
+        g_array_append_val(capture->arguments, passed);
+    }
+    return capture;
+}
+
+static const struct {
+    const char *name;
+    StepType type;
+    Binary format;
+} formats[] = {
+    {"f16", STEP_F32, {5, 10}},     {"bf16", STEP_F32, {8, 7}},     {"e6m15", STEP_F32, {6, 15}},
+    {"e8m21", STEP_F32, {8, 21}},   {"e8m23", STEP_F32, {8, 23}},   {"f32", STEP_F64, {8, 23}},
+    {"e11m51", STEP_F64, {11, 51}}, {"e11m52", STEP_F64, {11, 52}}, {"e11m40", STEP_F64, {11, 40}}};
+
+/* Each format has a share of the threads, and each operation a share of those. */
+static size_t format_of(int thread)
+{
+    return (size_t)thread / KINDS % G_N_ELEMENTS(formats);
+}
+
+/* Apart from need_gpu, since a skip would jump over the freeing of the path. */
+static void *open_runner(void)
+{
+    g_autofree char *path = files_find_library("cuda-runner.so", NULL);
+    return path && g_file_test("/dev/nvidiactl", G_FILE_TEST_EXISTS) ? dlopen(path, RTLD_NOW)
+                                                                     : NULL;
+}
+
+static void need_gpu(void)
+{
+    static bool tried;
+    void *library = tried ? NULL : open_runner();
+    tried = true;
+    if (library) {
+        Random random = random_stream(1, 0);
+        for (int i = 0; i < THREADS; i++) {
+            oracle_operands(&random, formats[format_of(i)].format, STEP_ADD + i % KINDS,
+                            stage.inputs[i]);
+        }
+        DeviceInfo info;
+        const Runner *runner = dlsym(library, "fpmap_runner");
+        stage.capture = make_capture();
+        require_ok(runner && runner->open(stage.capture, NULL, &info, &error));
+        stage.runner = runner;
+    }
+    if (!stage.runner) {
+        skip();
+    }
+}
+
+static void launch(GBytes *code, const char *mode, Treatment treatment, uint32_t *control)
+{
+    g_auto(Rewritten) rewritten = {0};
+    double seconds = 0;
+    require_ok(mode_parse(mode, &treatment.mode, &error) &&
+               ptx_rewrite(code, "kernel", &treatment, &rewritten, &error));
+    const size_t words = rewritten.has_control ? control_size(json_array_size(rewritten.sites)) : 0;
+    require_ok(
+        stage.runner->load(rewritten.code, words + (rewritten.counts_calls ? THREADS : 0), &error));
+    require_ok(stage.runner->run(control, MIN(words, INTERPRETER_WORDS), &seconds, &error));
+    require_ok(stage.runner->read(1, stage.outputs, &error));
+}
+
+static void check_against_mpfr(size_t index, bool quick)
+{
+    g_autoptr(GBytes) code = operations_in(formats[index].type);
+    uint32_t control[INTERPRETER_WORDS] = {0};
+    launch(code, formats[index].name, (Treatment){.quick = quick}, control);
+    const Binary own = binary_of(formats[index].type);
+    const bool may_give_up = quick && formats[index].format.exponent_bits == own.exponent_bits &&
+                             formats[index].format.fraction_bits + 2 <= own.fraction_bits;
+    assert_int_equal(control[CONTROL_ALARM], may_give_up);
+    for (int i = 0; i < THREADS * KINDS; i++) {
+        const double *x = stage.inputs[i / KINDS];
+        const double got = stage.outputs[i / KINDS][i % KINDS];
+        const double expected =
+            oracle_round(formats[index].format, STEP_ADD + i % KINDS, x, MPFR_RNDN);
+        const bool large = !(fabs(x[0]) + fabs(x[1]) + fabs(x[2]) + fabs(expected) < 0x1p100);
+        require(format_of(i / KINDS) != index || oracle_same(got, expected) ||
+                    (may_give_up && large),
+                "%s, quick %d: operation %d of %a, %a, %a gave %a and not %a", formats[index].name,
+                quick, i % KINDS, x[0], x[1], x[2], got, expected);
+    }
+}
+
+TEST(every_operation_rounds_as_mpfr_does)
+{
+    need_gpu();
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(formats); i++) {
+        check_against_mpfr(i / 2, i % 2);
+    }
+}
+
+static void check_against_host(size_t index, const char *words, Treatment treatment)
+{
+    const StepType type = formats[index].type;
+    g_autofree char *mode = g_strconcat(formats[index].name, words, NULL);
+    g_autoptr(GBytes) code = operations_in(type);
+    g_auto(Interpreter) host;
+    interpreter_init(&host);
+    for (StepKind kind = STEP_ADD; kind <= STEP_ROOT; kind++) {
+        interpreter_add(&host, kind, type, NULL, NULL);
+        host.control[control_word(kind - STEP_ADD, SITE_CHOSEN)] = kind % 2;
+    }
+    interpreter_rewrite(&host, mode, treatment);
+    host.control[CONTROL_SEED] = SEED;
+    uint32_t control[INTERPRETER_WORDS];
+    memcpy(control, host.control, sizeof control);
+    launch(code, mode, treatment, control);
+    for (; host.thread < THREADS; host.thread++) {
+        double x[3];
+        for (int i = 0; i < 3; i++) {
+            const double given[] = {stage.inputs[host.thread][i], 0, 0};
+            x[i] = type == STEP_F64 ? given[0]
+                                    : oracle_round((Binary){8, 23}, STEP_CONVERT, given, MPFR_RNDZ);
+        }
+        interpreter_run(&host, x);
+        for (guint k = 0; k < KINDS; k++) {
+            const Site *site = host.graph.sites->pdata[k];
+            const double expected =
+                steps_decode(type, host.values[g_array_index(site->results, StepId, 0)]);
+            require(oracle_same(stage.outputs[host.thread][k], expected),
+                    "%s: operation %u of %a, %a, %a gave %a and not %a", mode, k, x[0], x[1], x[2],
+                    stage.outputs[host.thread][k], expected);
+        }
+    }
+    assert_int_equal(control[CONTROL_FIRST] != 0, host.control[CONTROL_FIRST] != 0);
+    control[CONTROL_FIRST] = host.control[CONTROL_FIRST];
+    assert_memory_equal(control, host.control, sizeof control);
+}
+
+TEST(noise_masks_and_the_watch_give_what_they_do_on_the_host)
+{
+    static const char *const words[] = {"+sr", "+sr+ftz", "+updown", "+mca:20", "+rr", "+pb"};
+    static const size_t chosen[] = {0, 4, 7};
+    need_gpu();
+    for (size_t i = 0; i < G_N_ELEMENTS(chosen); i++) {
+        for (size_t k = 0; k < G_N_ELEMENTS(words); k++) {
+            check_against_host(chosen[i], words[k], (Treatment){.quick = true});
+        }
+        check_against_host(chosen[i], "+sr", (Treatment){.masked = true, .watched = true});
+    }
+}
+
+/* A stream that began afresh in each call would round every call's sum the same way. */
+TEST(called_functions_draw_anew_and_repeatably)
+{
+    need_gpu();
+    g_autoptr(GBytes) code = nvcc_ptx("tests/rewrite/calls.cu", "sm_75", "-O3");
+    uint32_t control[INTERPRETER_WORDS] = {SEED};
+    launch(code, "sr", (Treatment){.quick = true}, control);
+    g_autofree void *first = g_memdup2(stage.outputs, sizeof stage.outputs);
+    double variance = 0;
+    for (int i = 0; i < THREADS; i++) {
+        variance += pow(0x1p23 * (stage.outputs[i][0] - 1) - 64, 2) / THREADS;
+    }
+    require_near(variance, 256 * 3 / 16.0, 5);
+    launch(code, "sr", (Treatment){.quick = true}, control);
+    assert_memory_equal(first, stage.outputs, sizeof stage.outputs);
+}
+
+TEST(the_inlined_math_library_survives_other_arithmetic)
+{
+    static const struct {
+        const char *mode;
+        double tolerance[2]; /* in floats, and in doubles */
+    } cases[] = {{"sr", {0x1p-19, 0x1p-48}},       {"updown", {0x1p-17, 0x1p-46}},
+                 {"mca", {0x1p-17, 0x1p-46}},      {"f32", {0x1p-21, 0x1p-18}},
+                 {"e8m15", {0x1p-10, 0x1p-10}},    {"f16", {0x1p-5, 0x1p-5}},
+                 {"fast-math", {0x1p-17, 0x1p-46}}};
+    need_gpu();
+    g_autoptr(GBytes) code = nvcc_ptx("tests/rewrite/library.cu", "sm_75", "-O3");
+    g_autoptr(GString) lapses = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        uint32_t control[INTERPRETER_WORDS] = {SEED};
+        launch(code, cases[i].mode, (Treatment){0}, control);
+        for (int k = 0; k < SLOTS; k++) {
+            double worst = 0;
+            for (int thread = 0; thread < THREADS; thread++) {
+                const double x = 0.25 + thread / 2048.0;
+                const double truths[] = {exp(x), log(x), sin(x), pow(x, 1.5)};
+                const double error =
+                    fabs(stage.outputs[thread][k] - truths[k % 4]) / fmax(fabs(truths[k % 4]), 1);
+                worst = error <= worst || isnan(worst) ? worst : error;
+            }
+            if (!(worst <= cases[i].tolerance[k / 4])) {
+                g_string_append_printf(lapses, " %s, function %d: %g.", cases[i].mode, k, worst);
+            }
+        }
+    }
+    require(lapses->len == 0, "%s", lapses->str);
+}
+
+RUN_TESTS(cmocka_unit_test(every_operation_rounds_as_mpfr_does),
+          cmocka_unit_test(noise_masks_and_the_watch_give_what_they_do_on_the_host),
+          cmocka_unit_test(called_functions_draw_anew_and_repeatably),
+          cmocka_unit_test(the_inlined_math_library_survives_other_arithmetic))

@@ -1,0 +1,43 @@
+# The tests, their mocks, and `make test`.
+
+TEST_SOURCES := $(wildcard tests/*/test_*.c)
+# These try headers, documents, packages and the page, so a sanitized build has nothing new to show them.
+PLAIN_SCRIPTS := tests/formats/% tests/docs/% tests/scripts/% tests/report/test_browser.sh \
+    tests/device/test_nvml.sh
+TEST_SCRIPTS := $(filter-out $(if $(SANITIZE),$(PLAIN_SCRIPTS)),$(wildcard tests/*/test_*.sh))
+SUPPORT_SOURCES := $(wildcard tests/support/*.c)
+TESTS := $(patsubst tests/%.c,$(BUILD)/tests/%,$(subst /test_,_,$(TEST_SOURCES)))
+
+$(BUILD)/libsupport.a: $(call objects,$(SUPPORT_SOURCES))
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+$(call objects,tests/formats/test_fast_math.c): private override CFLAGS += -O3 -ffast-math -march=native
+
+# tests/cli/test_run.c becomes tests/cli_run, one folder deep like bin/, to find the plug-ins.
+$(foreach source,$(TEST_SOURCES),$(eval \
+    $(patsubst tests/%.c,$(BUILD)/tests/%,$(subst /test_,_,$(source))): $(call objects,$(source))))
+$(TESTS): $(BUILD)/libsupport.a $(BUILD)/libfpmap.a
+	@mkdir -p $(@D)
+	@$(LINK) $(filter %.o,$^) $(filter %.a,$^) $(CMOCKA_LIBS) $(LIBS) -o $@
+
+$(BUILD)/mocks/nvml.so: private MOCK = -Wl,-soname,libnvidia-ml.so.1
+$(BUILD)/mocks/hip.so: private MOCK = $(HIP_CFLAGS)
+$(BUILD)/mocks/opencl_2_0.so: private MOCK = $(OPENCL_CFLAGS)
+$(BUILD)/mocks/card.so: private MOCK = $(wildcard device/cpu/*.c) -ldl -lm
+$(BUILD)/mocks/card.so: $(wildcard device/cpu/*.[ch])
+$(BUILD)/mocks/%.so: tests/mocks/%.c device/backend.h replay/runner.h replay/recording/capture.h \
+    $(BUILD)/config.mk
+	@mkdir -p $(@D)
+	@$(COMPILE) -MF /dev/null -shared -fPIC $(LDFLAGS) $< $(MOCK) $(GLIB_LIBS) -o $@
+
+# Some mocks need a toolkit's headers. Those of CUDA's driver have their rules in replay/cuda.
+UNBUILT_MOCKS := driver% $(if $(HAVE_OPENCL),,opencl%) $(if $(HAVE_HIP),,hip) \
+    $(if $(filter nvidia,$(HIP_PLATFORM)),hip)
+MOCKS := $(patsubst %,$(BUILD)/mocks/%.so,$(filter-out $(UNBUILT_MOCKS), \
+    $(basename $(notdir $(wildcard tests/mocks/*.c)))))
+
+CHOSEN_TESTS := $(if $(ONLY),$(filter $(addsuffix %,$(addprefix $(BUILD)/tests/,$(ONLY))),$(TESTS)),$(TESTS))
+CHOSEN_SCRIPTS := $(if $(ONLY),$(filter $(addsuffix %,$(addprefix tests/,$(ONLY))),$(TEST_SCRIPTS)),$(TEST_SCRIPTS))
+test: all $(CHOSEN_TESTS) $(MOCKS)
+	@tests/run.sh $(BUILD) $(CHOSEN_TESTS) $(CHOSEN_SCRIPTS)

@@ -1,0 +1,262 @@
+#include "tune/formula/blame.h"
+
+#include <float.h>
+#include <math.h>
+
+#include "input/formula/print.h"
+#include "tune/formula/point.h"
+
+enum {
+    CULPRIT_WIDTH = 56,
+    NOTABLE_BITS = 3,
+};
+
+/* In a logarithm of an error, so that an operand that rounds onto a pole is seen to reach it. */
+#define ROUNDING_SLACK 1e-6
+
+typedef enum {
+    CAUSE_CANCELS,
+    CAUSE_AMPLIFIES,
+    CAUSE_OVERFLOWS,
+    CAUSE_UNDERFLOWS,
+    CAUSE_BRANCHES,
+    CAUSE_DOMAIN,
+    CAUSE_POLE,
+} Cause;
+
+typedef struct {
+    const Format *format;
+    const Node *unsure; /* the first comparison that the errors could turn */
+    const Node *hazard; /* the first call whose operand they could take out of its domain */
+    bool is_above;      /* that domain */
+} Inquest;
+
+static double log_size(mpfr_srcptr x)
+{
+    if (!mpfr_regular_p(x)) {
+        return mpfr_zero_p(x) ? -HUGE_VAL : HUGE_VAL;
+    }
+    long exponent = 0;
+    const double significand = mpfr_get_d_2exp(&exponent, x, MPFR_RNDN);
+    return log2(fabs(significand)) + (double)exponent;
+}
+
+static double log_distance(mpfr_srcptr x, mpfr_srcptr y)
+{
+    MPFR_DECL_INIT(distance, 32);
+    mpfr_sub(distance, x, y, MPFR_RNDA);
+    return mpfr_equal_p(x, y) ? -HUGE_VAL : log_size(distance);
+}
+
+static double log_sum(double a, double b)
+{
+    const double larger = fmax(a, b);
+    return isfinite(larger) ? larger + log2(1 + exp2(fmin(a, b) - larger)) : larger;
+}
+
+static mpfr_srcptr value_of(const Quantity *quantity)
+{
+    return &quantity->interval->right;
+}
+
+/* How many of the format's bits an error takes from a value: from none to all. */
+static double bits_gone(const Format *format, const Quantity *quantity, double log_error)
+{
+    if (log_error == -HUGE_VAL) {
+        return 0;
+    }
+    return fmax(fmin(log_error - log_size(value_of(quantity)), 0) + format->bits, 0);
+}
+
+/* What rounding does to the exact value itself. */
+static Taint of_rounding(const Format *format, const Node *node, const Quantity *quantity)
+{
+    mpfr_t rounded;
+    mpfr_init2(rounded, MAX(mpfi_get_prec(quantity->interval), encoding_precision(format)));
+    mpfr_set(rounded, value_of(quantity), MPFR_RNDN);
+    encoding_round(format, rounded);
+    const double error = log_distance(rounded, value_of(quantity));
+    mpfr_clear(rounded);
+    return error == HUGE_VAL
+               ? (Taint){error, format->bits + 1, node, CAUSE_OVERFLOWS}
+               : (Taint){error, bits_gone(format, quantity, error), node, CAUSE_UNDERFLOWS};
+}
+
+/* All that the format may hold in a value's place. */
+static void widen(mpfi_ptr wide, const Quantity *quantity)
+{
+    const double error = quantity->taint.log_error;
+    if (error == HUGE_VAL) {
+        mpfi_set_d(wide, mpfr_signbit(value_of(quantity)) ? -HUGE_VAL : HUGE_VAL);
+        return;
+    }
+    MPFR_DECL_INIT(radius, 32);
+    mpfr_set_d(radius, error + ROUNDING_SLACK, MPFR_RNDU);
+    mpfr_exp2(radius, radius, MPFR_RNDU);
+    mpfi_set(wide, quantity->interval);
+    mpfi_increase(wide, radius);
+}
+
+/* The error that one operand's brings to the result. */
+static double contribution(const Format *format, const Node *node, const Quantity *result,
+                           Quantity *const *operands, guint which)
+{
+    mpfi_t wide;
+    mpfi_t moved;
+    mpfi_init2(wide, mpfi_get_prec(result->interval));
+    mpfi_init2(moved, mpfi_get_prec(result->interval));
+    mpfi_srcptr intervals[PRIMITIVE_MAX_ARITY];
+    for (guint i = 0; i < node->children->len; i++) {
+        intervals[i] = i == which ? wide : operands[i]->interval;
+    }
+    widen(wide, operands[which]);
+    double error = primitive_enclose(node->primitive, moved, intervals) == ENCLOSED
+                       ? fmax(log_distance(&moved->left, value_of(result)),
+                              log_distance(&moved->right, value_of(result)))
+                       : HUGE_VAL;
+    /* Infinity stands for an overflow, and a pole within reach is only a loss of everything. */
+    if (error == HUGE_VAL && operands[which]->taint.log_error < HUGE_VAL) {
+        error = fmax(log_size(value_of(result)), (double)format_least_exponent(format));
+    }
+    mpfi_clear(wide);
+    mpfi_clear(moved);
+    return error;
+}
+
+static Taint of_call(const Format *format, const Node *node, const Quantity *result,
+                     Quantity *const *operands)
+{
+    Taint own = of_rounding(format, node, result);
+    const Quantity *chief = NULL;
+    double most = -HUGE_VAL;
+    double total = own.log_error;
+    for (guint i = 0; i < node->children->len; i++) {
+        const double error = operands[i]->taint.log_error > -HUGE_VAL
+                                 ? contribution(format, node, result, operands, i)
+                                 : -HUGE_VAL;
+        total = log_sum(total, error);
+        chief = error > most ? operands[i] : chief;
+        most = fmax(most, error);
+    }
+    if (chief && most >= own.log_error) {
+        const bool sum = primitive_is(node->primitive, "add") ||
+                         primitive_is(node->primitive, "sub") ||
+                         primitive_is(node->primitive, "fma");
+        const double growth =
+            bits_gone(format, result, most) - bits_gone(format, chief, chief->taint.log_error);
+        own = growth > chief->taint.loss
+                  ? (Taint){0, growth, node, sum ? CAUSE_CANCELS : CAUSE_AMPLIFIES}
+                  : chief->taint;
+    }
+    own.log_error = total;
+    return own;
+}
+
+static bool could_turn(const Node *comparison, Quantity *const *operands)
+{
+    for (guint i = 0; i + 1 < comparison->children->len; i++) {
+        const double error =
+            log_sum(operands[i]->taint.log_error, operands[i + 1]->taint.log_error);
+        if (error > -HUGE_VAL &&
+            error >= log_distance(value_of(operands[i]), value_of(operands[i + 1]))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void look_for_hazard(Inquest *inquest, const Node *node, Quantity *const *operands)
+{
+    mpfi_t wide[PRIMITIVE_MAX_ARITY + 1];
+    const guint count = node->children->len;
+    bool bounded = true;
+    for (guint i = 0; i <= count; i++) {
+        mpfi_init2(wide[i], mpfi_get_prec(operands[0]->interval));
+        if (i < count) {
+            widen(wide[i], operands[i]);
+            bounded = bounded && mpfi_bounded_p(wide[i]);
+        }
+    }
+    const Primitive *primitive = node->primitive;
+    const bool restricted = isfinite(primitive->low) || primitive_is(primitive, "div") ||
+                            g_str_has_prefix(primitive->name, "pow");
+    if (bounded && restricted &&
+        primitive_enclose(primitive, wide[count], (mpfi_srcptr[]){wide[0], wide[1]}) != ENCLOSED) {
+        inquest->hazard = node;
+        inquest->is_above = mpfr_cmp_d(&wide[0]->right, primitive->high) >= 0;
+    }
+    for (guint i = 0; i <= count; i++) {
+        mpfi_clear(wide[i]);
+    }
+}
+
+static void observe(void *data, const Node *node, Quantity *result, Quantity *const *operands)
+{
+    Inquest *inquest = data;
+    const mpfr_flags_t flags = mpfr_flags_save(); /* the prover goes by them */
+    if (node->kind == NODE_CALL) {
+        result->taint = of_call(inquest->format, node, result, operands);
+        if (!inquest->hazard) {
+            look_for_hazard(inquest, node, operands);
+        }
+    } else if (node->kind == NODE_COMPARE) {
+        inquest->unsure = !inquest->unsure && could_turn(node, operands) ? node : inquest->unsure;
+    } else if (node->kind != NODE_VARIABLE || isnan(result->taint.log_error)) {
+        result->taint = of_rounding(inquest->format, node, result);
+    }
+    mpfr_flags_restore(flags, MPFR_FLAGS_ALL);
+}
+
+static void record_culprit(const Query *query, const Node *culprit, Cause cause, json_t *record)
+{
+    static const char *const causes[] = {"cancellation", "amplification", "overflow", "underflow",
+                                         "branch",       "domain",        "pole"};
+    g_autofree char *text = formula_print_briefly(query->formula, culprit, CULPRIT_WIDTH);
+    record_set_text(record, "culprit", text);
+    record_set_text(record, "cause", causes[cause]);
+}
+
+static void record_hazard(const Query *query, const Inquest *inquest, json_t *record)
+{
+    const Primitive *primitive = inquest->hazard->primitive;
+    const bool divides = primitive->arity == 2 || primitive->poles;
+    record_culprit(query, inquest->hazard, divides ? CAUSE_POLE : CAUSE_DOMAIN, record);
+    g_autofree char *text =
+        primitive->arity == 2
+            ? g_strdup(primitive_is(primitive, "pow")
+                           ? "pow of a base that was rounded to 0 or below"
+                           : "a division by a value that was rounded to 0")
+            : g_strdup_printf("%s of a value %s%s %g", primitive->name,
+                              primitive->poles ? "at or " : "",
+                              inquest->is_above ? "above" : "below",
+                              inquest->is_above ? primitive->high : primitive->low);
+    record_set_text(record, "hazard", text);
+}
+
+void blame_point(const Query *query, const double *point, const Format *format, double lost,
+                 bool is_finite, json_t *record)
+{
+    if (lost < NOTABLE_BITS) {
+        return;
+    }
+    Inquest inquest = {.format = format};
+    g_auto(Evaluator) evaluator;
+    evaluator_init(&evaluator, query);
+    evaluator.prover.observer = observe;
+    evaluator.prover.observer_data = &inquest;
+    evaluator_place(&evaluator, point);
+    const Quantity *result = prover_ask(&evaluator.prover, query->formula->body, evaluator.given,
+                                        format->bits + DBL_MANT_DIG);
+    Taint taint = result ? result->taint : (Taint){0};
+    if (!is_finite && inquest.hazard && !(result && taint.cause == CAUSE_OVERFLOWS)) {
+        record_hazard(query, &inquest, record);
+        return;
+    }
+    if (result && inquest.unsure && bits_gone(format, result, taint.log_error) < lost - 1) {
+        taint = (Taint){0, lost, inquest.unsure, CAUSE_BRANCHES};
+    }
+    if (taint.loss >= NOTABLE_BITS) {
+        record_culprit(query, taint.culprit, (Cause)taint.cause, record);
+        record_set_number(record, "bits_lost", fmin(taint.loss, fmin(lost, format->bits)));
+    }
+}

@@ -1,0 +1,210 @@
+#include "tune/formula/sample.h"
+
+#include <float.h>
+#include <math.h>
+
+#include "core/interrupt.h"
+#include "core/parallel.h"
+#include "core/text.h"
+#include "tune/formula/point.h"
+
+enum {
+    OPERANDS_FOR_A_POINT = 8, /* an effort's operands, to one point here */
+    TRIES_FOR_A_POINT = 64,
+    EVEN_TRIES = 4096, /* if none of these has a value, the rest are drawn by bit pattern */
+    FIRST_BATCH = 32,
+    SHARES = 16, /* of a batch, among the cores */
+    LOOP_REACH = 100,
+};
+
+/* In the prover's units, on average for each point that is wanted. */
+#define MEAN_WORK_LIMIT 2500.0
+
+typedef struct {
+    Point point;
+    char *reason; /* why it has no truth, for the first of a share */
+    double work;
+} Attempt;
+
+typedef struct {
+    const Query *query;
+    uint64_t seed;
+    guint first;
+    guint count;
+    Attempt *attempts;
+} Batch;
+
+static void draw_point(const Query *query, uint64_t seed, guint index, double *x)
+{
+    for (guint i = 0; i < query->formula->inputs->len; i++) {
+        const Axis axis = query_axis(query, i, NULL);
+        const uint64_t name = g_str_hash(formula_input_name(query->formula, i));
+        Random random = random_stream(seed, name << 32 | index);
+        x[i] = query_draws_by_pattern(query, i) ? axis_draw_pattern(&axis, axis.range, &random)
+                                                : axis_draw_evenly(&axis, axis.range, &random);
+    }
+}
+
+static void try_share(void *data, guint share)
+{
+    const Batch *batch = data;
+    g_auto(Evaluator) evaluator;
+    evaluator_init(&evaluator, batch->query);
+    bool explained = false;
+    for (guint i = share; i < batch->count; i += SHARES) {
+        Attempt *attempt = &batch->attempts[i];
+        const double before = evaluator.prover.work;
+        draw_point(batch->query, batch->seed, batch->first + i, attempt->point.x);
+        evaluator_solve(&evaluator, &attempt->point);
+        attempt->work = evaluator.prover.work - before;
+        if (attempt->point.is_allowed && attempt->point.answer != ANSWER_FOUND && !explained) {
+            attempt->reason = prover_explain(&evaluator.prover);
+            explained = true;
+        }
+    }
+    prover_free_caches();
+}
+
+typedef struct {
+    guint wanted;
+    guint tried;
+    double work;
+    char *reasons[ANSWER_COUNT];
+} Harvest;
+
+static void gather(Query *query, const Batch *batch, Harvest *harvest)
+{
+    for (guint i = 0; i < batch->count; i++) {
+        Attempt *attempt = &batch->attempts[i];
+        Point *point = &attempt->point;
+        const bool needed = query->points->len < harvest->wanted;
+        harvest->work += attempt->work;
+        query->left_out[point->answer] += needed && point->is_allowed && !point_has_truth(point);
+        if (!harvest->reasons[point->answer]) {
+            harvest->reasons[point->answer] = g_steal_pointer(&attempt->reason);
+        }
+        if (needed && point_has_truth(point)) {
+            g_array_append_vals(query->points, point, 1);
+        } else {
+            point_clear(point);
+        }
+        g_free(attempt->reason);
+    }
+    harvest->tried += batch->count;
+}
+
+static char *explain_emptiness(const Query *query, const Harvest *harvest)
+{
+    Answer commonest = ANSWER_FOUND;
+    for (Answer answer = 0; answer < ANSWER_COUNT; answer++) {
+        const bool more = query->left_out[answer] > query->left_out[commonest];
+        commonest = more && harvest->reasons[answer] ? answer : commonest;
+    }
+    const char *reason = harvest->reasons[commonest];
+    if (!query_is_sampled(query)) {
+        return g_strdup_printf("at that point %s", reason ? reason : ":pre does not hold");
+    }
+    return g_strdup_printf("none of %s points %s%s", text_count(harvest->tried).text,
+                           reason ? "has a value: " : "satisfies :pre", reason ? reason : "");
+}
+
+static char *find_empty_range(const Query *query)
+{
+    for (guint i = 0; i < query->formula->inputs->len; i++) {
+        const Axis axis = query_axis(query, i, NULL);
+        if (axis.range.low > axis.range.high) {
+            return g_strdup_printf("no %s is in the range that %s is left with",
+                                   axis.is_whole                    ? "whole number"
+                                   : axis.type.bits == DBL_MANT_DIG ? "double"
+                                                                    : "number of its :precision",
+                                   formula_input_name(query->formula, i));
+        }
+    }
+    return NULL;
+}
+
+static bool has_runaway_loops(const Query *query, uint64_t seed)
+{
+    Attempt attempts[SHARES] = {0};
+    Batch batch = {query, seed, 0, G_N_ELEMENTS(attempts), attempts};
+    bool endless = false;
+    parallel_for(batch.count, try_share, &batch);
+    for (guint i = 0; i < batch.count; i++) {
+        endless = endless || attempts[i].point.answer == ANSWER_ENDLESS;
+        g_free(attempts[i].reason);
+        point_clear(&attempts[i].point);
+    }
+    return endless;
+}
+
+/*
+ * Nearly every double is below 1 or astronomic, and neither is any good as a count of trips. So if
+ * a few points show that loops run away, the open ends of the ranges are closed.
+ */
+static void close_ranges(Query *query, uint64_t seed)
+{
+    bool open = false;
+    for (guint i = 0; i < query->formula->inputs->len; i++) {
+        open = open || query_draws_by_pattern(query, i);
+    }
+    query->was_closed =
+        open && node_holds(query->formula->body, NODE_WHILE) && has_runaway_loops(query, seed);
+    for (guint i = 0; query->was_closed && i < query->formula->inputs->len; i++) {
+        Range *range = &query->variables[i].range;
+        *range = (Range){isinf(range->low) ? fmin(range->high, 0) - LOOP_REACH : range->low,
+                         isinf(range->high) ? fmax(range->low, 0) + LOOP_REACH : range->high};
+    }
+}
+
+static void harvest_points(Query *query, uint64_t seed, Harvest *harvest)
+{
+    const guint tries = query_is_sampled(query) ? harvest->wanted * TRIES_FOR_A_POINT : 1;
+    const double budget = harvest->wanted * MEAN_WORK_LIMIT;
+    while (query->points->len < harvest->wanted && harvest->tried < tries &&
+           harvest->work < budget && !interrupt_signal()) {
+        /* As many again as have been tried, if that many are needed and can be afforded. */
+        const double growth =
+            fmin((harvest->wanted + 1.0) / (query->points->len + 1), budget / (harvest->work + 1));
+        const double more = harvest->tried * fmin(growth - 1, 1) + FIRST_BATCH;
+        const guint count = MIN(MIN((guint)more, harvest->wanted), tries - harvest->tried);
+        g_autofree Attempt *attempts = g_new0(Attempt, count);
+        Batch batch = {query, seed, harvest->tried, count, attempts};
+        query->is_sparse |= query->points->len == 0 && harvest->tried >= EVEN_TRIES;
+        parallel_for(MIN(count, SHARES), try_share, &batch);
+        gather(query, &batch, harvest);
+    }
+}
+
+static bool is_always_zero(const GArray *points)
+{
+    bool zero = true;
+    for (guint i = 0; zero && i < points->len; i++) {
+        zero = mpfi_has_zero(g_array_index(points, Point, i).truth);
+    }
+    return zero;
+}
+
+void sample_query(Query *query, const Settings *settings, long bits)
+{
+    query->truth_bits = bits;
+    query->refusal = query->refusal ? query->refusal : find_empty_range(query);
+    if (query->refusal) {
+        return;
+    }
+    close_ranges(query, settings->seed);
+    const bool sampled = query_is_sampled(query);
+    Harvest harvest = {.wanted =
+                           sampled ? (guint)settings->effort->operands / OPERANDS_FOR_A_POINT : 1};
+    harvest_points(query, settings->seed, &harvest);
+    query->is_always_zero = is_always_zero(query->points);
+    /* What the formats give at a point is worth seeing, even with nothing to hold it against. */
+    if (!sampled && query->left_out[ANSWER_UNDETERMINED] + query->left_out[ANSWER_BEYOND] > 0) {
+        query->doubt = explain_emptiness(query, &harvest);
+        g_array_set_size(query->points, 1);
+    } else if (query->points->len == 0) {
+        query->refusal = explain_emptiness(query, &harvest);
+    }
+    for (Answer answer = 0; answer < ANSWER_COUNT; answer++) {
+        g_free(harvest.reasons[answer]);
+    }
+}

@@ -1,0 +1,135 @@
+/*
+ * Over a few thousand neighbouring floats a smooth formula is very nearly a straight line, and its
+ * bound says how nearly. Holding a result to that line takes a few multiplications where an exact
+ * value takes microseconds, so millions of inputs can be tried. A result stands for all the doubles
+ * that round to its input, and is held to the line at both ends of those.
+ */
+#include "tune/formula/sweep.h"
+
+#include <string.h>
+
+enum {
+    SWEEP_LIMIT = 2048 /* numbers; over more, the line is too rough to be of use */
+};
+
+/* The input that has a range, or -1 unless there is exactly one. */
+static int find_variable(const Model *model)
+{
+    int found = -1;
+    for (guint i = 0; i < model->query->formula->inputs->len; i++) {
+        if (!model->query->variables[i].value) {
+            if (found >= 0) {
+                return -1;
+            }
+            found = (int)i;
+        }
+    }
+    return found;
+}
+
+static uint64_t bits_of_nearest(const Format *format, double x)
+{
+    MPFR_DECL_INIT(number, DBL_MANT_DIG);
+    mpfr_set_d(number, x, MPFR_RNDN);
+    return encoding_bits(format, encoding_round_word(format, number, MPFR_RNDN));
+}
+
+/* The bits of the first of a box's numbers, which is the nearest to 0. */
+static uint64_t first_bits(const Model *model, Range range)
+{
+    return bits_of_nearest(model->arithmetic.format, range.low > 0 ? range.low : range.high);
+}
+
+guint sweep_count(const Model *model, const Box *box)
+{
+    const Format *format = model->arithmetic.format;
+    const int input = find_variable(model);
+    if (input < 0 || format->encoding != ENCODING_IEEE || format->bits > FLT_MANT_DIG ||
+        !box->bound.line.is_known) {
+        return 0;
+    }
+    const Range range = box->ranges[input];
+    const uint64_t last = bits_of_nearest(format, range.low > 0 ? range.high : range.low);
+    const uint64_t count = last - first_bits(model, range) + 1;
+    const bool plain = (range.low > 0 || range.high < 0) &&
+                       isfinite(encoding_value(format, last + 1)) &&
+                       encoding_value(format, first_bits(model, range)) != 0;
+    return plain && count <= SWEEP_LIMIT ? (guint)count : 0;
+}
+
+static void append_numbers(GByteArray *table, const Model *model, const Box *box, int input)
+{
+    const uint64_t first = first_bits(model, box->ranges[input]);
+    const uint64_t end = first + sweep_count(model, box);
+    for (uint64_t bits = first; bits < end; bits++) {
+        g_byte_array_append(table, (const guint8 *)&bits, (guint)model->arithmetic.format->size);
+    }
+}
+
+static void append_constant(GByteArray *table, const Model *model, const Node *value, guint count)
+{
+    Encoded encoded = {0};
+    g_auto(Prover) prover;
+    prover_init(&prover, model->query->formula);
+    prover_round(&prover, value, model->arithmetic.format, encoded.bytes);
+    for (guint k = 0; k < count; k++) {
+        g_byte_array_append(table, encoded.bytes, (guint)model->arithmetic.format->size);
+    }
+}
+
+GByteArray *sweep_encode(const Model *model, const GPtrArray *boxes, guint count)
+{
+    GByteArray *table = g_byte_array_new();
+    for (guint i = 0; i < model->query->formula->inputs->len; i++) {
+        const Node *value = model->query->variables[i].value;
+        if (value) {
+            append_constant(table, model, value, count);
+        }
+        for (guint k = 0; !value && k < boxes->len; k++) {
+            append_numbers(table, model, boxes->pdata[k], (int)i);
+        }
+    }
+    return table;
+}
+
+static double value_at(const Format *format, const Results *results, guint index)
+{
+    uint64_t bits = 0;
+    memcpy(&bits, results->values + index * format->size, format->size);
+    return results->endless[index] ? (double)NAN : encoding_value(format, bits);
+}
+
+/* Infinite for a result that is not finite. */
+static Size distance_from_line(const Line *line, double x, double result)
+{
+    const long double offset = (long double)x - (long double)line->centre;
+    const long double gap = (long double)result - line->value - line->slope * offset;
+    return isfinite(result) ? fabsl(gap) + line->spread * fabsl(offset) + line->slack : HUGE_VALL;
+}
+
+void sweep_judge(const Model *model, Box *box, const Results *results, guint first)
+{
+    const Format *format = model->arithmetic.format;
+    const int input = find_variable(model);
+    const Range range = box->ranges[input];
+    const bool held =
+        model->axes[input].type.bits <= format->bits && axis_is_held(&model->axes[input], range);
+    const uint64_t bits = first_bits(model, range);
+    const guint count = sweep_count(model, box);
+    double before = encoding_value(format, bits - 1);
+    double number = encoding_value(format, bits);
+    Size largest = 0;
+    for (guint k = 0; k < count; k++) {
+        const double after = encoding_value(format, bits + k + 1);
+        const double result = value_at(format, results, first + k);
+        for (int end = 0; end < 2; end++) {
+            const double tie = held ? number : (number + (end ? after : before)) / 2;
+            const Size distance =
+                distance_from_line(&box->bound.line, CLAMP(tie, range.low, range.high), result);
+            largest = MAX(largest, distance);
+        }
+        before = number;
+        number = after;
+    }
+    bound_take_error(&box->bound, largest);
+}
