@@ -40,7 +40,8 @@ link_to() {
 echo "GLIB_CFLAGS := $(includes_of glib-2.0)"
 echo "GLIB_LIBS := $(libraries_of glib-2.0)"
 mpfi=$(find_mpfi)
-echo "PACKAGE_CFLAGS := $(toolkit_includes "$mpfi") $(includes_of jansson mpfr gmp)"
+spirv=$(find_spirv_headers)
+echo "PACKAGE_CFLAGS := $(toolkit_includes "$mpfi")$(toolkit_includes "$spirv" | sed 's/^/ /') $(includes_of jansson mpfr gmp)"
 echo "PACKAGE_LIBS := $(toolkit_libraries "$mpfi") -lmpfi $(libraries_of jansson mpfr gmp)"
 if pkg-config --exists cmocka; then
     echo "CMOCKA_LIBS := $(libraries_of cmocka)"

@@ -56,6 +56,10 @@ find_mpfi() {
     find_toolkit mpfi.h "${MPFI_ROOT:-}" "$DEPS" "${CONDA_PREFIX:-none}" /usr/local /usr
 }
 
+find_spirv_headers() {
+    find_toolkit spirv/unified1/spirv.h '' "$DEPS" "${CONDA_PREFIX:-none}" /usr/local /usr
+}
+
 # Prints the name that pkg-config knows an MPI by. MPI_PACKAGE=none builds without.
 find_mpi() {
     local package

@@ -27,6 +27,7 @@ jansson      libjansson-dev       jansson-devel       jansson
 gmp          libgmp-dev           gmp-devel           gmp
 mpfr         libmpfr-dev          mpfr-devel          mpfr
 mpfi         libmpfi-dev          mpfi-devel          mpfi
+spirv        spirv-headers        spirv-headers-devel spirv-headers
 cmocka       libcmocka-dev        libcmocka-devel     cmocka
 gnuplot      gnuplot-nox          gnuplot             gnuplot
 clang-format clang-format         clang-tools-extra   clang-format=14
@@ -60,6 +61,7 @@ is_present() {
     jansson | gmp | mpfr | cmocka) have pkg-config && pkg-config --exists "$1" ;;
     mpi) find_mpi >/dev/null ;;
     mpfi) find_mpfi >/dev/null ;;
+    spirv) find_spirv_headers >/dev/null ;;
     clang-omp) clang-tidy /dev/null -- -x c -include omp.h >/dev/null 2>&1 ;;
     cuda) find_cuda >/dev/null ;;
     clang) find_clang >/dev/null ;;
@@ -279,7 +281,7 @@ runtime=false
 llvm_math=false
 opencl=false
 disassemblers=no
-needs=(cc pkg-config glib-2.0 jansson gmp mpfr mpfi)
+needs=(cc pkg-config glib-2.0 jansson gmp mpfr mpfi spirv)
 # These serve a finished build, perhaps under sudo, where its libraries may be out of sight.
 if [[ $* == runtime || $* == patchelf ]]; then
     needs=()
