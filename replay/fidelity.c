@@ -21,11 +21,13 @@ static bool differs_in_last_bits(const GPtrArray *scores, const Testbed *testbed
     return small;
 }
 
-static bool leaves_margin(const Trial *trial, Tolerance tolerance)
+static double atol_for_margin(const Trial *trial, const Tolerance *tolerance)
 {
-    tolerance.relative *= MARGIN;
-    tolerance.absolute *= MARGIN;
-    return testbed_error(trial->scores, &tolerance) <= tolerance.relative;
+    double atol = 0;
+    for (guint i = 0; tolerance_is_given(tolerance) && i < trial->scores->len; i++) {
+        atol = fmax(atol, score_atol_needed(trial->scores->pdata[i], tolerance, MARGIN));
+    }
+    return atol;
 }
 
 static bool is_on_other_device(const Testbed *testbed)
@@ -91,13 +93,13 @@ static void explain_difference(Fidelity *fidelity, const Trial *trial, const Tes
 Fidelity fidelity_assess(const Trial *trial, const Testbed *testbed)
 {
     if (record_flag(trial->fields, "identical")) {
-        return (Fidelity){true, .has_margin = true};
+        return (Fidelity){.is_faithful = true};
     }
     const bool repeatable = record_flag(trial->fields, "repeatable");
     const bool has_cause =
         testbed->subject->usage.has_atomics || (repeatable && is_on_other_device(testbed));
     Fidelity fidelity = {has_cause && differs_in_last_bits(trial->scores, testbed),
-                         leaves_margin(trial, testbed->inquiry->tolerance),
+                         atol_for_margin(trial, &testbed->inquiry->tolerance),
                          .error = testbed_error(trial->scores, &(Tolerance){0})};
     if (repeatable) {
         explain_difference(&fidelity, trial, testbed);

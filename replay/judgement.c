@@ -57,7 +57,7 @@ static char *doubt_reproduction(const Evidence *evidence, char **remedy)
 static char *doubt_noise(const Evidence *evidence, char **remedy)
 {
     const Fidelity *fidelity = &evidence->testbed->fidelity;
-    if (fidelity->has_margin) {
+    if (fidelity->atol_needed == 0) {
         return NULL;
     }
     *remedy = g_strdup("Ask for a wider --tolerance or --atol, or give --norm");
@@ -145,18 +145,32 @@ static char *doubt_library(const Evidence *evidence, char **remedy)
                                : "math functions, divisions or square roots");
 }
 
+/* The reason of the first of a list of doubts that applies, or NULL. */
+static char *find_doubt(const Evidence *evidence, Doubt *const *doubts, char **remedy)
+{
+    char *reason = NULL;
+    for (; !reason && *doubts; doubts++) {
+        reason = (*doubts)(evidence, remedy);
+    }
+    return reason;
+}
+
+static bool has_doubt(const Evidence *evidence, Doubt *const *doubts)
+{
+    g_autofree char *remedy = NULL;
+    g_autofree char *reason = find_doubt(evidence, doubts, &remedy);
+    return reason != NULL;
+}
+
 static bool record_doubt(const Evidence *evidence, Doubt *const *doubts, json_t *record)
 {
-    for (; *doubts; doubts++) {
-        g_autofree char *remedy = NULL;
-        g_autofree char *reason = (*doubts)(evidence, &remedy);
-        if (reason) {
-            verdict_record(record, &evidence->testbed->inquiry->tolerance, VERDICT_NOT_SHOWN,
-                           reason, remedy);
-            return true;
-        }
+    g_autofree char *remedy = NULL;
+    g_autofree char *reason = find_doubt(evidence, doubts, &remedy);
+    if (reason) {
+        verdict_record(record, &evidence->testbed->inquiry->tolerance, VERDICT_NOT_SHOWN, reason,
+                       remedy);
     }
-    return false;
+    return reason != NULL;
 }
 
 bool judgement_is_possible(const Testbed *testbed)
@@ -169,21 +183,27 @@ bool judgement_is_possible(const Testbed *testbed)
     return possible;
 }
 
-static bool has_doubt(const Evidence *evidence, Doubt *const *doubts)
-{
-    g_autoptr(json_t) scratch = json_object();
-    return record_doubt(evidence, doubts, scratch);
-}
-
-/* Whichever way the verdict goes, the --atol that it names must allow for the library too. */
+/* The --atol that a verdict names must also cover the library, and the unmodified replay's noise. */
 static double record_atol(const Evidence *evidence, const Deviation *deviation, json_t *record)
 {
-    const double atol = fmax(deviation_atol_needed(deviation), evidence->library_atol);
+    const double atol = fmax(fmax(deviation_atol_needed(deviation), evidence->library_atol),
+                             evidence->testbed->fidelity.atol_needed);
+    json_object_del(record, "atol_needed");
     if (atol > 0) {
-        json_object_del(record, "atol_needed");
         record_set_number(record, "atol_needed", atol);
     }
     return atol;
+}
+
+static void record_miss(const Evidence *evidence, const Deviation *deviation, double atol,
+                        json_t *record)
+{
+    g_autofree char *reason = deviation_explain(deviation, evidence->view->name);
+    if (record_flag(record, "pass_in_doubt")) {
+        verdict_record(record, &deviation->tolerance, VERDICT_NOT_MET, reason, NULL);
+    } else {
+        verdict_record_miss(record, &deviation->tolerance, reason, atol);
+    }
 }
 
 void judgement_record(const Trial *trial, const Testbed *testbed, guint output, json_t *record)
@@ -200,22 +220,22 @@ void judgement_record(const Trial *trial, const Testbed *testbed, guint output, 
     const Deviation deviation = score_deviation(evidence.score, tolerance);
     const double atol = record_atol(&evidence, &deviation, record);
     const bool passes = deviation_is_within(&deviation);
-    const bool is_doubted = !mode_is_ieee(&trial->mode) && has_doubt(&evidence, of_a_pass);
+    const bool pass_in_doubt = has_doubt(&evidence, of_anything) ||
+                               (!mode_is_ieee(&trial->mode) && has_doubt(&evidence, of_a_pass));
     const bool clearly_fails =
         !passes && (deviation_stagnates(&deviation) ||
                     score_norm_error(evidence.score) > CLEAR_OF_NOISE * testbed->fidelity.error);
-    record_set_flag(record, "pass_in_doubt", is_doubted);
+    const bool might_pass = passes || library_may_pass(trial, tolerance, output);
+    record_set_flag(record, "pass_in_doubt", pass_in_doubt);
     if (record_doubt(&evidence, of_anything, record) ||
         (!clearly_fails && record_doubt(&evidence, of_small_errors, record)) ||
-        (passes && is_doubted && record_doubt(&evidence, of_a_pass, record)) ||
-        ((passes || library_may_pass(trial, tolerance, output)) &&
-         record_doubt(&evidence, of_a_close_call, record))) {
+        (passes && pass_in_doubt && record_doubt(&evidence, of_a_pass, record)) ||
+        (might_pass && record_doubt(&evidence, of_a_close_call, record))) {
         return;
     }
-    g_autofree char *reason = passes ? NULL : deviation_explain(&deviation, evidence.view->name);
     if (passes) {
         verdict_record(record, tolerance, VERDICT_MET, NULL, NULL);
     } else {
-        verdict_record_miss(record, tolerance, reason, atol);
+        record_miss(&evidence, &deviation, atol, record);
     }
 }

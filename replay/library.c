@@ -34,33 +34,20 @@ void library_allow_for(Trial *trial, Testbed *testbed, Carry *carry, bool passes
     }
 }
 
-static Deviation deviation_within(const Score *score, const Tolerance *tolerance, double factor)
-{
-    const Tolerance scaled = {tolerance->relative * factor, tolerance->absolute * factor,
-                              tolerance->normwise};
-    return score_deviation(score, &scaled);
-}
-
 double library_atol_needed(const Trial *trial, const Tolerance *tolerance, guint output)
 {
     if (trial->library == LIBRARY_INLINED) {
-        const Deviation strict =
-            deviation_within(trial->scores->pdata[output], tolerance, 1.0 / INLINED_MAY_UNDERSTATE);
-        return INLINED_MAY_UNDERSTATE * deviation_atol_needed(&strict);
+        return score_atol_needed(trial->scores->pdata[output], tolerance,
+                                 1.0 / INLINED_MAY_UNDERSTATE);
     }
     if (!trial->coarse_scores) {
         return trial->library == LIBRARY_NONE ? 0 : HUGE_VAL;
     }
-    const Deviation coarse = score_deviation(trial->coarse_scores->pdata[output], tolerance);
-    return deviation_atol_needed(&coarse);
+    return score_atol_needed(trial->coarse_scores->pdata[output], tolerance, 1);
 }
 
 bool library_may_pass(const Trial *trial, const Tolerance *tolerance, guint output)
 {
-    if (trial->library != LIBRARY_INLINED) {
-        return false;
-    }
-    const Deviation lenient =
-        deviation_within(trial->scores->pdata[output], tolerance, INLINED_MAY_OVERSTATE);
-    return deviation_is_within(&lenient);
+    return trial->library == LIBRARY_INLINED &&
+           score_atol_needed(trial->scores->pdata[output], tolerance, INLINED_MAY_OVERSTATE) == 0;
 }

@@ -236,6 +236,14 @@ Deviation score_deviation(const Score *score, const Tolerance *tolerance)
     return total(score, tolerance).judged;
 }
 
+double score_atol_needed(const Score *score, const Tolerance *tolerance, double share)
+{
+    const Tolerance scaled = {tolerance->relative * share, tolerance->absolute * share,
+                              tolerance->normwise};
+    const Deviation deviation = score_deviation(score, &scaled);
+    return deviation_atol_needed(&deviation) / share;
+}
+
 /* Against a reference of zeros, any other result is all error. */
 static long double norm_error_of(const Deviation *judged)
 {

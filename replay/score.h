@@ -37,6 +37,9 @@ void score_add(Score *score, const void *values);
 /* Each element's farthest value in any run, held to a tolerance. */
 Deviation score_deviation(const Score *score, const Tolerance *tolerance);
 
+/* The --atol with which it is within `share` of the whole tolerance; 0 if it is already. */
+double score_atol_needed(const Score *score, const Tolerance *tolerance, double share);
+
 /*
  * The largest difference in any run, over the reference's largest size. It is infinite if a result
  * is not finite where the reference is, or the other way about, or an unknown type's bytes differ.

@@ -24,7 +24,7 @@ typedef struct {
 /* How well the unmodified replay reproduces the recording. */
 typedef struct {
     bool is_faithful; /* identical, or but for last bits that atomics or another device explain */
-    bool has_margin;  /* and it is within a tenth of the tolerance */
+    double atol_needed; /* to bring it within a tenth of the tolerance; 0 if it is */
     double error;     /* normwise */
     char *note;       /* why it is not identical, or NULL */
     const char *remedy;

@@ -20,8 +20,7 @@ typedef struct {
     bool is_idle;      /* the mode changes nothing in any launch */
     bool lacks_carry;  /* it starts from the recording, though earlier launches wrote its inputs */
     LibraryUse library;
-    GPtrArray
-        *coarse_scores; /* of LIBRARY_CALLED: with less accurate functions, unless that failed */
+    GPtrArray *coarse_scores; /* of LIBRARY_CALLED: with less accurate functions, if that ran */
 } Trial;
 
 Trial trial_begin(const Mode *mode);

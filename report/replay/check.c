@@ -119,7 +119,8 @@ static void tell_reason(GString *text, const Decision *decision, const GPtrArray
         g_string_append_printf(text, " It would pass with --atol %g.", allowance.atol);
     } else if (helps && decision->verdict == VERDICT_NOT_MET) {
         g_string_append_printf(text,
-                               " With --atol %g no value would miss, but it would not be shown.",
+                               " With --atol %g no value would miss, but the answer would be "
+                               "\"not shown\".",
                                allowance.atol);
     }
 }

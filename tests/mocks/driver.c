@@ -208,6 +208,7 @@ SHOWS(cuLaunchKernel, (CUfunction f, unsigned a, unsigned b, unsigned c, unsigne
 SHOWS(cuLaunchKernelEx, (const CUlaunchConfig *c, CUfunction f, void **p, void **e), IF(is_kernel(f) || c->blockDimX * (unsigned)owner(f)->registers <= 65536, run(f, p, e), LAUNCH_OUT_OF_RESOURCES), c, f, p, e)
 SHOWS(cuStreamBeginCapture_v2, (CUstream s, CUstreamCaptureMode mode), OK(capturing = true), s, mode)
 SHOWS(cuStreamEndCapture, (CUstream s, CUgraph *graph), OK(capturing = false), s, graph)
+SHOWS(cuMemcpyDtoH_v2, (void *to, CUdeviceptr from, size_t size), OK(memcpy(to, HOST(from), size)), to, from, size)
 SHOWS(cuGraphLaunch, (CUgraphExec graph, CUstream s), CUDA_SUCCESS, graph, s)
 
 DOES(cuModuleLoadDataEx, (CUmodule *m, const void *code, unsigned n, CUjit_option *o, void **v), IF(strstr(code, ".entry"), load(m, n, o, v), NO_BINARY_FOR_GPU))
@@ -228,7 +229,6 @@ DOES(cuMemGetInfo, (size_t *available, size_t *total), OK(*available = *total = 
 DOES(cuMemGetAllocationGranularity, (size_t *size, const CUmemAllocationProp *p, CUmemAllocationGranularity_flags f), OK(*size = GRANULE))
 DOES(cuMemSetAccess, (CUdeviceptr a, size_t size, const CUmemAccessDesc *d, size_t n), IF((a | size) % GRANULE == 0 && mprotect(HOST(a), size, PROT_READ | PROT_WRITE) == 0, CUDA_SUCCESS, INVALID_VALUE))
 DOES(cuMemcpyHtoD, (CUdeviceptr to, const void *from, size_t size), OK(memcpy(HOST(to), from, size)))
-DOES(cuMemcpyDtoH, (void *to, CUdeviceptr from, size_t size), OK(memcpy(to, HOST(from), size)))
 DOES(cuMemcpyDtoD, (CUdeviceptr to, CUdeviceptr from, size_t size), OK(memcpy(HOST(to), HOST(from), size)))
 DOES(cuMemsetD8, (CUdeviceptr to, unsigned char byte, size_t size), OK(memset(HOST(to), byte, size)))
 DOES(cuMemsetD32, (CUdeviceptr to, unsigned word, size_t count), OK(memset(HOST(to), 0, 4 * count)))

@@ -95,9 +95,11 @@ int main(int argc, char **argv)
         cuStreamEndCapture(NULL, &graph);
         cuGraphLaunch(NULL, NULL);
     }
+    float last = 0;
     for (int i = 1; i <= 3; i++) {
         launch(function, walk, (float)i, library);
+        cuMemcpyDtoH(&last, (uintptr_t)&walk.table[0][COUNT - 1], sizeof last);
     }
-    printf("%g\n", (double)walk.table[0][COUNT - 1]);
+    printf("%g\n", (double)last);
     return 0;
 }

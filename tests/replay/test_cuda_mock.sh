@@ -17,6 +17,8 @@ a_launch_replays_at_its_addresses_or_at_others() {
     record 0 --kernel walk --skip 1 -- "$WALKER" module "$PTX"
     [ "$(cat printed)" = 18 ]
     cmp "$PTX" recording/launch-1/code.ptx
+    # The program's one copy so far counts, and the recorder's own do not.
+    grep -q '"readbacks": 1,' recording/launch-1/launch.json
     # Two variables, the table, and the whole of the array that it points into.
     [ "$(stat -c %s recording/launch-1/before-*.bin | sort -n | xargs)" = "8 8 16 4112" ]
     [ "$(od -An -tf4 -j4108 recording/launch-1/before-3.bin | xargs)" = 3 ]

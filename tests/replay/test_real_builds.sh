@@ -88,7 +88,7 @@ a_lost_update_is_not_met() {
     grep -q "covers launch 0 (decay): 1 of the program's 1,000 launches" said
     grep -q 'not met by f32: no value of .* moved' said
     grep -q 'not shown for e11m40: only 1 of the 1,000 .* record --out all --count 1000 -- ' said
-    ! grep -q '"variant":"e.*"verdict":"met"' records
+    ! grep -q -e '"variant":"e.*"verdict":"met"' -e 'would pass' records said
 }
 
 # Each launch alone is within 1.2e-7, and the three together are not.
@@ -104,6 +104,32 @@ errors_are_carried_from_launch_to_launch() {
     grep -q 'is met by f32, in all of those launches' said
 }
 
+# How many values of the real build are outside a relative tolerance.
+real_misses() {
+    paste float double | awk -v tolerance="$1" '($1 - $3) ^ 2 > (tolerance * $3) ^ 2' | wc -l
+}
+
+# A correctly rounded sine would be within 6e-8, and no real library's is.
+a_close_call_on_a_math_function_is_not_met() {
+    run_both 1 wave 0.5 0.00390625 0 1
+    [ "$(real_misses 6e-8)" -gt 0 ]
+    replay 1 recording --as f32 --tolerance 6e-8
+    [ ${#DOUBLE[@]} = 1 ] || grep -q 'not shown for f32: .* last bits of math functions' said
+    local atol
+    atol=$(sed -nE 's/.* f32: .*It would pass with --atol (.*)\.$/\1/p' said)
+    replay 0 recording --as f32 --tolerance 6e-8 --atol "$atol"
+}
+
+# Each launch is within 1e-6, but the host makes the second's p by cancelling the first's result.
+errors_that_pass_through_the_host_are_not_shown() {
+    run_both 2 rescale 1 0.001 1.0001 2
+    [ "$(real_misses 1e-6)" = 256 ]
+    replay 1 recording --as f32,f16 --tolerance 1e-6
+    grep -q 'not shown for f32, in launch 1: the host may have made \(p\|arg3\) from' said
+    grep -q 'not met by f16, .* no value would miss, but the answer would be "not shown"' said
+    ! grep -q 'would pass' said
+}
+
 a_header_may_change_after_the_recording() {
     [ ${#DOUBLE[@]} = 2 ] || skip
     KERNELS=$(mktemp -d -p "$WORK")
@@ -117,4 +143,5 @@ a_header_may_change_after_the_recording() {
 
 run_tests minima_and_stores rounding_to_whole_numbers conversions_from_integers atomics \
     conversions_to_integers comparisons_and_the_search a_lost_update_is_not_met \
-    errors_are_carried_from_launch_to_launch a_header_may_change_after_the_recording
+    errors_are_carried_from_launch_to_launch a_close_call_on_a_math_function_is_not_met \
+    errors_that_pass_through_the_host_are_not_shown a_header_may_change_after_the_recording

@@ -30,6 +30,7 @@ static void check_recording(const char *folder, CodeKind kind)
     assert_int_equal(launches->len, 1);
     require_ok((capture = recording_read(launches->pdata[0], &error)));
     assert_int_equal(capture->kind, kind);
+    assert_int_equal(capture->readbacks, READBACKS_UNKNOWN);
     require_contains(capture->kernel, "force");
     assert_int_equal(capture->arguments->len, ARRAYS + 3);
     assert_true(capture_threads(capture) >= PARTICLES);
