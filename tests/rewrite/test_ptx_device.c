@@ -30,7 +30,7 @@ static struct {
 static GBytes *operations_in(StepType type)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    g_autofree char *model = scratch_read("tests/replay", "operations.ptx");
+    g_autofree char *model = scratch_read("tests/rewrite", "operations.ptx");
     g_string_assign(text, model);
     g_string_replace(text, "ENTER", type == STEP_F32 ? "cvt.rz.f32.f64" : "mov.f64", 0);
     g_string_replace(text, "LEAVE", type == STEP_F32 ? "cvt.f64.f32" : "mov.f64", 0);
