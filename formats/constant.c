@@ -1,30 +1,26 @@
 #include "formats/constant.h"
 
 #include <math.h>
-#include <string.h>
 
-#include "formats/encoding.h"
+#include "formats/word.h"
 
 static void append_word(GString *source, const Format *word, const guint8 *bytes)
 {
-    uint64_t bits = 0;
-    memcpy(&bits, bytes, word->size);
-    const double value = encoding_value(word, bits);
-    const char *suffix = word->size == sizeof(float) ? "f" : "";
-    if (word->size == 2) {
+    const uint64_t bits = word_get(word, bytes, 0);
+    const double value = word_decode(word, bits);
+    if (!word->c_type) {
         g_string_append_printf(source, "%s_t{0x%04x}", word->name, (unsigned)bits);
     } else if (isinf(value)) {
-        g_string_append_printf(source, "__builtin_bit_cast(%s, 0x%llx%s)",
-                               *suffix ? "float" : "double", (unsigned long long)bits,
-                               *suffix ? "U" : "ULL");
+        g_string_append_printf(source, "__builtin_bit_cast(%s, 0x%llx%s)", word->c_type,
+                               (unsigned long long)bits, word->width > 32 ? "ULL" : "U");
     } else {
-        g_string_append_printf(source, "%a%s", value, suffix);
+        g_string_append_printf(source, "%a%s", value, word->c_suffix);
     }
 }
 
 static void append_limbs(GString *source, const Format *format, const void *bytes)
 {
-    const int count = format->bits / 32;
+    const int count = format->limbs;
     g_autofree uint32_t *words = g_memdup2(bytes, format->size);
     g_string_append_printf(source, "%s_t{{", format->name);
     for (int i = 0; i < count; i++) {
@@ -35,16 +31,15 @@ static void append_limbs(GString *source, const Format *format, const void *byte
 
 void constant_append(GString *source, const Format *format, const void *bytes)
 {
-    if (format->encoding == ENCODING_IEEE) {
+    if (format_is_word(format)) {
         append_word(source, format, bytes);
-    } else if (format->encoding == ENCODING_LIMBS) {
+    } else if (format->limbs) {
         append_limbs(source, format, bytes);
     } else {
-        const Format word = format_word(format);
         g_string_append_printf(source, "%s_t{", format->name);
-        append_word(source, &word, bytes);
+        append_word(source, format->word, bytes);
         g_string_append(source, ", ");
-        append_word(source, &word, (const guint8 *)bytes + word.size);
+        append_word(source, format->word, (const guint8 *)bytes + format->word->size);
         g_string_append_c(source, '}');
     }
 }

@@ -2,11 +2,10 @@
 
 #include <math.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "formats/fpmap/mp_mpfr.h"
-
-G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
 
 enum {
     SPARE_BITS = 128
@@ -27,85 +26,54 @@ static void round_into_range(const Format *format, mpfr_ptr rounded, mpfr_srcptr
     mpfr_set_emin(format_least_exponent(format) + 1);
     mpfr_set_emax(format->exponent + 1);
     ternary = mpfr_check_range(rounded, ternary, rounding);
-    if (format->encoding == ENCODING_IEEE) {
+    if (format_is_word(format)) {
         mpfr_subnormalize(rounded, ternary, rounding);
     }
     mpfr_set_emin(least);
     mpfr_set_emax(greatest);
 }
 
-static uint64_t infinity_bits(const Format *format)
+/* As if the format had infinities, and its top binade were full. */
+static double round_word(const Format *format, mpfr_srcptr value, mpfr_rnd_t rounding)
 {
-    return (uint64_t)(2 * format->exponent + 1) << (format->bits - 1);
-}
-
-static uint64_t sign_bit(const Format *format)
-{
-    return (uint64_t)1 << (8 * format->size - 1);
-}
-
-/* `word` is a number of the format, which a double therefore holds. */
-static uint64_t magnitude_bits(const Format *format, double word)
-{
-    if (!isfinite(word)) {
-        return infinity_bits(format) | (uint64_t)(isnan(word) != 0) << (format->bits - 2);
-    }
-    const long least = format_least_exponent(format);
-    const long last_place = word == 0 ? least : MAX(ilogb(word) - (format->bits - 1), least);
-    /* The hidden bit carries into the exponent field, which makes subnormals no special case. */
-    return ((uint64_t)(last_place - least) << (format->bits - 1)) +
-           (uint64_t)ldexp(fabs(word), (int)-last_place);
-}
-
-uint64_t encoding_bits(const Format *format, double word)
-{
-    return magnitude_bits(format, word) | (!isnan(word) && signbit(word) ? sign_bit(format) : 0);
+    mpfr_t rounded;
+    mpfr_init2(rounded, format->bits);
+    round_into_range(format, rounded, value, rounding);
+    const double word = mpfr_get_d(rounded, MPFR_RNDN);
+    mpfr_clear(rounded);
+    return word;
 }
 
 /* Returns the word that it stored. */
 static double store_word(const Format *format, void *bytes, mpfr_srcptr value)
 {
-    mpfr_t rounded;
-    mpfr_init2(rounded, format->bits);
-    round_into_range(format, rounded, value, MPFR_RNDN);
-    const double word = mpfr_get_d(rounded, MPFR_RNDN);
-    mpfr_clear(rounded);
-
-    const uint64_t bits = encoding_bits(format, word);
+    const double word = round_word(format, value, MPFR_RNDN);
+    const uint64_t bits = word_encode(format, word);
     memcpy(bytes, &bits, format->size);
     return word;
 }
 
-double encoding_value(const Format *format, uint64_t bits)
+static void store_ieee(const Format *format, void *bytes, mpfr_srcptr value)
 {
-    const double sign = bits & sign_bit(format) ? -1 : 1;
-    bits &= ~sign_bit(format);
-    if (bits >= infinity_bits(format)) {
-        return bits == infinity_bits(format) ? sign * HUGE_VAL : (double)NAN;
-    }
-    const uint64_t binade = MAX(bits >> (format->bits - 1), 1) - 1;
-    const uint64_t significand = bits - (binade << (format->bits - 1));
-    return sign * ldexp((double)significand, (int)(format_least_exponent(format) + (long)binade));
+    store_word(format, bytes, value);
 }
 
-static double load_word(const Format *format, const void *bytes)
+static void load_ieee(const Format *format, mpfr_ptr value, const void *bytes)
 {
-    uint64_t bits = 0;
-    memcpy(&bits, bytes, format->size);
-    return encoding_value(format, bits);
+    mpfr_set_d(value, word_load(format, bytes, 0), MPFR_RNDN);
 }
 
-static void store_pair(const Format *format, unsigned char *bytes, mpfr_srcptr value)
+static void store_pair(const Format *format, void *bytes, mpfr_srcptr value)
 {
-    const Format word = format_word(format);
-    const double high = store_word(&word, bytes, value);
+    const Format *word = format->word;
+    const double high = store_word(word, bytes, value);
     mpfr_t rest;
     mpfr_init2(rest, mpfr_get_prec(value));
     mpfr_set_zero(rest, 1);
     if (isfinite(high)) {
         mpfr_sub_d(rest, value, high, MPFR_RNDN);
     }
-    const double low = store_word(&word, bytes + word.size, rest);
+    const double low = store_word(word, (guint8 *)bytes + word->size, rest);
     /* Rounding the low word up to a power of two may have made a tie, which has to go to even. */
     if (low != 0 && fabs(low) == ldexp(1, ilogb(low)) && mpfr_cmp_d(rest, low) != 0) {
         mpfr_set_d(rest, high, MPFR_RNDN);
@@ -115,53 +83,80 @@ static void store_pair(const Format *format, unsigned char *bytes, mpfr_srcptr v
     mpfr_clear(rest);
 }
 
-static void load_pair(const Format *format, mpfr_ptr value, const unsigned char *bytes)
+static void load_pair(const Format *format, mpfr_ptr value, const void *bytes)
 {
-    const Format word = format_word(format);
-    const double low = load_word(&word, bytes + word.size);
-    mpfr_set_d(value, load_word(&word, bytes), MPFR_RNDN);
+    const double low = word_load(format->word, bytes, 1);
+    load_ieee(format->word, value, bytes);
     if (low != 0) {
         mpfr_add_d(value, value, low, MPFR_RNDN);
     }
 }
 
+/* What mp_words_from_mpfr does for a number that needs no rounding, without its allocations. */
+static void copy_limbs(const Format *format, guint8 *bytes, mpfr_srcptr value)
+{
+    const size_t size = (size_t)format->bits / 8;
+    const mp_tail_t tail = {(int)mpfr_get_exp(value), mpfr_signbit(value) ? 1U : 0U};
+    const guint8 *limbs = mpfr_custom_get_significand(value);
+    memcpy(bytes, limbs + size % sizeof(mp_limb_t), size);
+    memcpy(bytes + size, &tail, sizeof tail);
+}
+
 static void store_limbs(const Format *format, void *bytes, mpfr_srcptr value)
 {
+    if (mpfr_get_prec(value) == format->bits && mpfr_regular_p(value) &&
+        labs(mpfr_get_exp(value)) < format->exponent) {
+        copy_limbs(format, bytes, value);
+        return;
+    }
     mpfr_t rounded;
     mpfr_init2(rounded, format->bits);
     round_into_range(format, rounded, value, MPFR_RNDN);
-    mp_words_from_mpfr(bytes, (size_t)format->bits / 32, rounded);
+    mp_words_from_mpfr(bytes, (size_t)format->limbs, rounded);
     mpfr_clear(rounded);
 }
 
+static void load_limbs(const Format *format, mpfr_ptr value, const void *bytes)
+{
+    mp_words_to_mpfr(value, bytes, (size_t)format->limbs);
+}
+
+/* MPFR's conversions saturate at 64 bits, and give 0 for NaN. */
+static void store_integer(const Format *format, void *bytes, mpfr_srcptr value)
+{
+    const uint64_t largest = UINT64_MAX >> (63 - format->exponent);
+    const uint64_t bits = format->kind == NUMBER_SIGNED && mpfr_signbit(value)
+                              ? (uint64_t)MAX(mpfr_get_si(value, MPFR_RNDN), (long)~largest)
+                              : MIN(mpfr_get_ui(value, MPFR_RNDN), largest);
+    memcpy(bytes, &bits, format->size);
+}
+
+static void load_integer(const Format *format, mpfr_ptr value, const void *bytes)
+{
+    const Unpacked number = word_unpack(format, word_get(format, bytes, 0));
+    mpfr_set_ui(value, number.significand, MPFR_RNDN);
+    mpfr_setsign(value, value, number.negative, MPFR_RNDN);
+}
+
+/* These stand apart from the rows, so that a recorder can have the table without MPFR. */
+static const struct {
+    void (*store)(const Format *format, void *bytes, mpfr_srcptr value);
+    void (*load)(const Format *format, mpfr_ptr value, const void *bytes);
+} codecs[] = {
+    [ENCODING_IEEE] = {store_ieee, load_ieee},
+    [ENCODING_PAIR] = {store_pair, load_pair},
+    [ENCODING_LIMBS] = {store_limbs, load_limbs},
+    [ENCODING_INTEGER] = {store_integer, load_integer},
+};
+
 void encoding_store(const Format *format, void *bytes, mpfr_srcptr value)
 {
-    switch (format->encoding) {
-    case ENCODING_IEEE:
-        store_word(format, bytes, value);
-        break;
-    case ENCODING_PAIR:
-        store_pair(format, bytes, value);
-        break;
-    case ENCODING_LIMBS:
-        store_limbs(format, bytes, value);
-        break;
-    }
+    codecs[format->encoding].store(format, bytes, value);
 }
 
 void encoding_load(const Format *format, mpfr_ptr value, const void *bytes)
 {
-    switch (format->encoding) {
-    case ENCODING_IEEE:
-        mpfr_set_d(value, load_word(format, bytes), MPFR_RNDN);
-        break;
-    case ENCODING_PAIR:
-        load_pair(format, value, bytes);
-        break;
-    case ENCODING_LIMBS:
-        mp_words_to_mpfr(value, bytes, (size_t)format->bits / 32);
-        break;
-    }
+    codecs[format->encoding].load(format, value, bytes);
 }
 
 void encoding_round(const Format *format, mpfr_ptr value)
@@ -174,18 +169,18 @@ void encoding_round(const Format *format, mpfr_ptr value)
 double encoding_round_word(const Format *format, mpfr_srcptr value, mpfr_rnd_t rounding)
 {
     mpfr_t nudged;
-    mpfr_t rounded;
     mpfr_init2(nudged, mpfr_get_prec(value) + format->bits + 2);
-    mpfr_init2(rounded, format->bits);
     mpfr_set(nudged, value, MPFR_RNDN);
     /* MPFR's functions do not take its own name for this mode. A nudge breaks a tie outward. */
     if (rounding == MPFR_RNDNA && mpfr_regular_p(nudged)) {
         (mpfr_sgn(nudged) > 0 ? mpfr_nextabove : mpfr_nextbelow)(nudged);
     }
-    round_into_range(format, rounded, nudged, rounding == MPFR_RNDNA ? MPFR_RNDN : rounding);
-    const double word = mpfr_get_d(rounded, MPFR_RNDN);
-    mpfr_clears(nudged, rounded, NULL);
-    return word;
+    const double word = round_word(format, nudged, rounding == MPFR_RNDNA ? MPFR_RNDN : rounding);
+    mpfr_clear(nudged);
+    /* Rounding toward zero never overflows. */
+    const bool inward = rounding == MPFR_RNDZ || rounding == (word > 0 ? MPFR_RNDD : MPFR_RNDU);
+    const double largest = word_largest(format);
+    return word_round(format, inward && isfinite(word) ? CLAMP(word, -largest, largest) : word);
 }
 
 char *encoding_hex(mpfr_srcptr value)

@@ -3,9 +3,8 @@
 #define FORMATS_ENCODING_H
 
 #include <mpfr.h>
-#include <stdint.h>
 
-#include "formats/format.h"
+#include "formats/word.h"
 
 /* Room for one number of any format, an mpN of twice the largest width included. */
 typedef struct {
@@ -18,7 +17,7 @@ typedef struct {
  */
 mpfr_prec_t encoding_precision(const Format *format);
 
-/* Rounds to nearest even, with the format's overflow and underflow. */
+/* Writes format->size bytes. Rounds to nearest even, and overflows as word_encode does. */
 void encoding_store(const Format *format, void *bytes, mpfr_srcptr value);
 
 void encoding_load(const Format *format, mpfr_ptr value, const void *bytes);
@@ -26,12 +25,8 @@ void encoding_load(const Format *format, mpfr_ptr value, const void *bytes);
 /* Replaces a value with the nearest that the format holds. */
 void encoding_round(const Format *format, mpfr_ptr value);
 
-/* A value in an IEEE format by any rounding mode, ties away from zero (MPFR_RNDNA) included. */
+/* A value in a format of one word by any rounding mode, ties away from zero (MPFR_RNDNA) included. */
 double encoding_round_word(const Format *format, mpfr_srcptr value, mpfr_rnd_t rounding);
-
-/* Between the bits of an IEEE format and the double that holds the same number. */
-double encoding_value(const Format *format, uint64_t bits);
-uint64_t encoding_bits(const Format *format, double word);
 
 /* A value exactly, as C writes it: -0x1.8p+3, 0x0p+0, inf or nan. */
 char *encoding_hex(mpfr_srcptr value);

@@ -7,15 +7,74 @@
 #include "formats/alias.h"
 #include "formats/fpmap/mp_mpfr.h"
 
+#define BIAS(e) ((1 << ((e)-1)) - 1)
+
+/* A word of `all` bits in memory, with e of exponent and m of fraction. */
+#define WORD(all, e, m)                                                                            \
+    ENCODING_IEEE, NUMBER_FLOAT, .size = (size_t)((all) + 7) / 8, .width = (all), .bits = (m) + 1, \
+                                 .exponent_bits = (e), .words = 1
+#define IEEE(e) .bias = BIAS(e), .exponent = BIAS(e), .specials = SPECIALS_IEEE
+
+/* With no infinity, the top binade holds numbers too. */
+#define FINITE(e, offset, nans)                                                                    \
+    .bias = (offset), .exponent = (1 << (e)) - 1 - (offset), .specials = (nans),                   \
+    .saturates = (nans) == SPECIALS_NONE
+
+#define PAIR(id, all, e, m)                                                                        \
+    ENCODING_PAIR, NUMBER_FLOAT, .size = (all) / 4, .width = 2 * (all), .bits = 2 * ((m) + 1),     \
+                                 .exponent_bits = (e), IEEE(e), .words = 2,                        \
+                                 .word = &format_table[id], .methods = pair_methods, .cost = 24
+
+#define INTEGER(sort, all)                                                                         \
+    ENCODING_INTEGER, sort, .size = (all) / 8, .width = (all), .bits = (all),                      \
+                            .exponent = (all)-1 - ((sort) == NUMBER_SIGNED), .saturates = true
+
+#define NARROW .accum = "f32", .methods = narrow_methods, .cost = 1, .packs = true
+#define EVERYWHERE .on_amd = true, .on_cpu = true
+
 /* The colours are Paul Tol's "muted" scheme, which colour-blind readers can tell apart. */
-static const Format formats[] = {
-    {"f16", ENCODING_IEEE, 11, 2, 15, PIPE_F16, 53, true, false, narrow_methods, 0x88ccee},
-    {"bf16", ENCODING_IEEE, 8, 2, 127, PIPE_BF16, 80, false, false, narrow_methods, 0x44aa99},
-    {"f32", ENCODING_IEEE, 24, 4, 127, PIPE_F32, 0, true, true, f32_methods, 0x332288},
-    {"ff", ENCODING_PAIR, 48, 8, 127, PIPE_F32, 0, true, true, pair_methods, 0xddcc77},
-    {"f64", ENCODING_IEEE, 53, 8, 1023, PIPE_F64, 0, true, true, f64_methods, 0x117733},
-    {"dd", ENCODING_PAIR, 106, 16, 1023, PIPE_F64, 0, true, true, pair_methods, 0xcc6677},
+const Format format_table[FORMAT_COUNT] = {
+    [FORMAT_F16] = {"f16", WORD(16, 5, 10), IEEE(5), NARROW, .pipe = PIPE_F16, .first_sm = 53,
+                    .on_amd = true, .colour = 0x88ccee},
+    [FORMAT_BF16] = {"bf16", WORD(16, 8, 7), IEEE(8), NARROW, .pipe = PIPE_BF16, .first_sm = 80,
+                     .colour = 0x44aa99},
+    [FORMAT_F32] = {"f32", WORD(32, 8, 23), IEEE(8), .c_type = "float", .c_suffix = "f",
+                    .accum = "f64", .methods = f32_methods, .cost = 1, .pipe = PIPE_F32, EVERYWHERE,
+                    .colour = 0x332288},
+    [FORMAT_FF] = {"ff", PAIR(FORMAT_F32, 32, 8, 23), .pipe = PIPE_F32, EVERYWHERE,
+                   .colour = 0xddcc77},
+    [FORMAT_F64] = {"f64", WORD(64, 11, 52), IEEE(11), .c_type = "double", .c_suffix = "",
+                    .methods = f64_methods, .cost = 1, .pipe = PIPE_F64, EVERYWHERE,
+                    .colour = 0x117733},
+    [FORMAT_DD] = {"dd", PAIR(FORMAT_F64, 64, 11, 52), .pipe = PIPE_F64, EVERYWHERE,
+                   .colour = 0xcc6677},
+    [FORMAT_TF32] = {"tf32", WORD(32, 8, 10), IEEE(8), .accum = "f32"},
+    [FORMAT_E5M2] = {"e5m2", WORD(8, 5, 2), IEEE(5), .accum = "f32"},
+    [FORMAT_E4M3] = {"e4m3", WORD(8, 4, 3), FINITE(4, 7, SPECIALS_NAN_ALL_ONES), .accum = "f32"},
+    [FORMAT_E5M2FNUZ] = {"e5m2fnuz", WORD(8, 5, 2), FINITE(5, 16, SPECIALS_NAN_FOR_MINUS_ZERO),
+                         .accum = "f32"},
+    [FORMAT_E4M3FNUZ] = {"e4m3fnuz", WORD(8, 4, 3), FINITE(4, 8, SPECIALS_NAN_FOR_MINUS_ZERO),
+                         .accum = "f32"},
+    [FORMAT_E3M2] = {"e3m2", WORD(6, 3, 2), FINITE(3, 3, SPECIALS_NONE), .accum = "f32"},
+    [FORMAT_E2M3] = {"e2m3", WORD(6, 2, 3), FINITE(2, 1, SPECIALS_NONE), .accum = "f32"},
+    [FORMAT_E2M1] = {"e2m1", WORD(4, 2, 1), FINITE(2, 1, SPECIALS_NONE), .accum = "f32"},
+    [FORMAT_I64] = {"i64", INTEGER(NUMBER_SIGNED, 64), .c_type = "long long", .ptx_type = "s64"},
+    [FORMAT_I32] = {"i32", INTEGER(NUMBER_SIGNED, 32), .c_type = "int", .ptx_type = "s32"},
+    [FORMAT_I16] = {"i16", INTEGER(NUMBER_SIGNED, 16), .c_type = "short", .ptx_type = "s16"},
+    [FORMAT_I8] = {"i8", INTEGER(NUMBER_SIGNED, 8), .c_type = "signed char", .ptx_type = "s8"},
+    [FORMAT_U64] = {"u64", INTEGER(NUMBER_UNSIGNED, 64), .c_type = "unsigned long long"},
+    [FORMAT_U32] = {"u32", INTEGER(NUMBER_UNSIGNED, 32), .c_type = "unsigned"},
+    [FORMAT_U16] = {"u16", INTEGER(NUMBER_UNSIGNED, 16), .c_type = "unsigned short"},
+    [FORMAT_U8] = {"u8", INTEGER(NUMBER_UNSIGNED, 8), .c_type = "unsigned char"},
 };
+
+Format format_ieee(int exponent_bits, int fraction_bits)
+{
+    const int width = MAX(1 << g_bit_storage((gulong)exponent_bits + (gulong)fraction_bits), 8);
+    Format format = {"", WORD(width, exponent_bits, fraction_bits), IEEE(exponent_bits)};
+    g_snprintf(format.name, sizeof format.name, "e%dm%d", exponent_bits, fraction_bits);
+    return format;
+}
 
 /* The usual widths complete the scheme; the others are greys that darken as they widen. */
 static unsigned mp_colour(int bits)
@@ -35,14 +94,19 @@ static unsigned mp_colour(int bits)
 
 Format format_mp(int bits)
 {
+    const int width = bits + 8 * (int)sizeof(mp_tail_t);
     Format format = {
         .encoding = ENCODING_LIMBS,
+        .kind = NUMBER_FLOAT,
+        .size = (size_t)width / 8,
+        .width = width,
         .bits = bits,
-        .size = (size_t)bits / 8 + sizeof(mp_tail_t),
         .exponent = MP_EXPONENT_MAX - 1,
-        .on_amd = true,
-        .on_cpu = true,
+        .specials = SPECIALS_IEEE,
+        .limbs = bits / 32,
         .methods = mp_methods,
+        .cost = 384,
+        EVERYWHERE,
         .colour = mp_colour(bits),
     };
     g_snprintf(format.name, sizeof format.name, "mp%d", bits);
@@ -62,16 +126,35 @@ static bool find_mp(const char *name, Format *format)
     return true;
 }
 
-bool format_find(const char *name, Format *format, GError **error)
+const Format *format_lookup(const char *name)
 {
     name = alias_resolve(name);
-    g_autoptr(GString) choices = g_string_new(NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
-        if (g_ascii_strcasecmp(name, formats[i].name) == 0) {
-            *format = formats[i];
-            return true;
+    for (const Format *row = format_table; row < format_table + FORMAT_COUNT; row++) {
+        if (g_ascii_strcasecmp(name, row->name) == 0) {
+            return row;
         }
-        text_list_add(choices, formats[i].name);
+    }
+    return NULL;
+}
+
+const Format *format_sized(NumberKind kind, size_t size)
+{
+    g_autofree char *name = g_strdup_printf("%c%zu", kind, 8 * size);
+    return format_lookup(name);
+}
+
+bool format_find(const char *name, Format *format, GError **error)
+{
+    const Format *row = format_lookup(name);
+    if (row && row->methods) {
+        *format = *row;
+        return true;
+    }
+    g_autoptr(GString) choices = g_string_new(NULL);
+    for (row = format_table; row < format_table + FORMAT_COUNT; row++) {
+        if (row->methods) {
+            text_list_add(choices, row->name);
+        }
     }
     return find_mp(name, format) ||
            FAIL(error, FAULT_INPUT,
@@ -80,31 +163,21 @@ bool format_find(const char *name, Format *format, GError **error)
                 name, choices->str, FORMAT_MP_MIN_BITS, FORMAT_MP_MAX_BITS);
 }
 
-Format format_word(const Format *pair)
-{
-    Format word = *pair;
-    word.encoding = ENCODING_IEEE;
-    word.bits /= 2;
-    word.size /= 2;
-    return word;
-}
-
 long format_least_exponent(const Format *format)
 {
-    if (format->encoding == ENCODING_LIMBS) {
-        return -MP_EXPONENT_MAX - 1;
+    if (format->words == 0) {
+        return format->limbs ? -MP_EXPONENT_MAX - 1 : 0;
     }
-    const int word_bits = format->encoding == ENCODING_PAIR ? format->bits / 2 : format->bits;
-    return 2 - format->exponent - word_bits;
+    return 2 - format->bias - format_word(format)->bits;
 }
 
 long format_least_full_exponent(const Format *format, bool flush_to_zero)
 {
-    if (format->encoding == ENCODING_LIMBS) {
+    if (format->words == 0) {
         return format_least_exponent(format);
     }
-    if (format->encoding == ENCODING_PAIR && flush_to_zero) {
-        return 1 - format->exponent + format->bits;
+    if (format_is_pair(format) && flush_to_zero) {
+        return 1 - format->bias + format->bits;
     }
     return format_least_exponent(format) + format->bits - 1;
 }
@@ -121,7 +194,7 @@ bool format_is_emulated(const Format *format, const char *architecture)
 static void include_once(GString *source, const char *folder, const Format *format)
 {
     g_autofree char *lines =
-        format->encoding == ENCODING_LIMBS
+        format->limbs
             ? g_strdup_printf("#define MP_BITS %d\n#include \"%s/mp.h\"\n", format->bits, folder)
             : g_strdup_printf("#include \"%s/%s.h\"\n", folder, format->name);
     if (!strstr(source->str, lines)) {
@@ -149,7 +222,7 @@ void format_assume_finite(GString *source)
 
 bool format_assumes_finite(const Format *format, const GString *source)
 {
-    return format->encoding == ENCODING_PAIR && g_str_has_prefix(source->str, finite_pairs);
+    return format_is_pair(format) && g_str_has_prefix(source->str, finite_pairs);
 }
 
 void format_declare(GString *source, const char *type, const Format *format, const Method *method)

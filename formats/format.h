@@ -1,29 +1,97 @@
-/* The table of number formats, as the host sees them. */
+/*
+ * The table of number types. A row says all that the other folders need to know of one, so they ask
+ * for the property that matters to them, and never how it is encoded. formats/word.h and
+ * formats/encoding.h load and store its numbers.
+ */
 #ifndef FORMATS_FORMAT_H
 #define FORMATS_FORMAT_H
 
 #include "core/fault.h"
 #include "formats/method.h"
 
+/* For formats/ alone: it selects a row's load and store. */
 typedef enum {
     ENCODING_IEEE,  /* sign, exponent and fraction in one word */
     ENCODING_PAIR,  /* the sum of two such words */
     ENCODING_LIMBS, /* mpN */
+    ENCODING_INTEGER,
 } Encoding;
 
-typedef struct {
+/* The letters are those of NumPy's dtype.kind. */
+typedef enum {
+    NUMBER_FLOAT = 'f',
+    NUMBER_SIGNED = 'i',
+    NUMBER_UNSIGNED = 'u',
+} NumberKind;
+
+/* Which values it has that are not finite. */
+typedef enum {
+    SPECIALS_NONE,
+    SPECIALS_IEEE,         /* infinities and NaNs */
+    SPECIALS_NAN_ALL_ONES, /* no infinity, and one NaN of each sign, with every other bit set */
+    SPECIALS_NAN_FOR_MINUS_ZERO, /* no infinity, and one NaN, in the place of -0 */
+} Specials;
+
+typedef struct Format Format;
+
+struct Format {
     char name[12];
     Encoding encoding;
-    int bits;      /* of the significand; twice a word's for a pair */
-    size_t size;   /* in bytes */
-    long exponent; /* the largest: every finite number is below 2^(exponent + 1) */
-    Pipe pipe;     /* that its basic instructions run on */
-    int first_sm;  /* the first NVIDIA architecture with instructions for it */
-    bool on_amd;   /* whether fpmap has such instructions for AMD... */
-    bool on_cpu;   /* ...and for the CPU */
-    const Method *methods;
-    unsigned colour; /* 0xRRGGBB, in every figure */
-} Format;
+    NumberKind kind;
+    size_t size;       /* in bytes, of one number by itself */
+    int width;         /* in bits, of an element of an array: 4 for e2m1 */
+    int bits;          /* of the significand; twice a word's for a pair; an integer's width */
+    int exponent_bits; /* of a word */
+    int bias;          /* of a word: its least normal number is 2^(1 - bias) */
+    long exponent;     /* the largest: every finite number is below 2^(exponent + 1) */
+    Specials specials;
+    bool saturates; /* an overflow gives the largest number, and not an infinity or NaN */
+    int words;      /* floating-point words that a number is the sum of; 0 for mpN and integers */
+    int limbs;      /* of 32 bits, in an mpN; else 0 */
+    const Format *word;   /* of a pair */
+    const char *c_type;   /* NULL if C has none */
+    const char *c_suffix; /* of a floating-point c_type's literals and functions: "f" or "" */
+    const char *ptx_type; /* NULL if PTX calls it by its name */
+    const char *accum;    /* the wider format that its long sums are usually kept in, or NULL */
+
+    /* The rest is for the formats that kernels compute in. */
+    const Method *methods; /* NULL for any other */
+    int cost;              /* instructions in a multiply-add, roughly; for mpN, at 256 bits */
+    bool packs;            /* it has a type NAMEx2, for two numbers at a time */
+    Pipe pipe;             /* that its basic instructions run on */
+    int first_sm;          /* the first NVIDIA architecture with instructions for it */
+    bool on_amd;           /* whether fpmap has such instructions for AMD... */
+    bool on_cpu;           /* ...and for the CPU */
+    unsigned colour;       /* 0xRRGGBB, in every figure */
+};
+
+typedef enum {
+    FORMAT_F16,
+    FORMAT_BF16,
+    FORMAT_F32,
+    FORMAT_FF,
+    FORMAT_F64,
+    FORMAT_DD,
+    FORMAT_TF32,
+    FORMAT_E5M2,
+    FORMAT_E4M3,
+    FORMAT_E5M2FNUZ,
+    FORMAT_E4M3FNUZ,
+    FORMAT_E3M2,
+    FORMAT_E2M3,
+    FORMAT_E2M1,
+    FORMAT_I64,
+    FORMAT_I32,
+    FORMAT_I16,
+    FORMAT_I8,
+    FORMAT_U64,
+    FORMAT_U32,
+    FORMAT_U16,
+    FORMAT_U8,
+    FORMAT_COUNT
+} FormatId;
+
+extern const Format format_table[FORMAT_COUNT];
 
 #define FORMAT_DEFAULTS "f16,bf16,f32,ff,f64,dd,mp128,mp256"
 
@@ -32,14 +100,60 @@ enum {
     FORMAT_MP_MAX_BITS = 4096,
 };
 
-/* By name or alias, in any letter case. The error lists the choices. */
+/* A format that kernels compute in, by name or alias, in any letter case. The error lists them. */
 bool format_find(const char *name, Format *format, GError **error);
+
+/* Any row of the table, by name or alias, in any letter case; or NULL. */
+const Format *format_lookup(const char *name);
+
+/* The type that C or NumPy means by a kind and a size in bytes, or NULL. */
+const Format *format_sized(NumberKind kind, size_t size);
 
 /* mpN, for any multiple of 32. */
 Format format_mp(int bits);
 
-/* The format of one word of a pair. */
-Format format_word(const Format *pair);
+/* eXmY as IEEE 754 would define it, with up to 11 and 52 bits, padded as tf32 is. */
+Format format_ieee(int exponent_bits, int fraction_bits);
+
+static inline bool format_is_integer(const Format *format)
+{
+    return format->kind != NUMBER_FLOAT;
+}
+
+/* One floating-point word, which a double holds exactly. */
+static inline bool format_is_word(const Format *format)
+{
+    return format->words == 1;
+}
+
+static inline bool format_is_pair(const Format *format)
+{
+    return format->words == 2;
+}
+
+/* C's own float or double. */
+static inline bool format_is_native(const Format *format)
+{
+    return format_is_word(format) && format->c_type;
+}
+
+/* A word with fewer bits than a float. */
+static inline bool format_is_narrow(const Format *format)
+{
+    return format_is_word(format) && format->bits < FLT_MANT_DIG;
+}
+
+/* The format of one word of a pair; of any other, itself. */
+static inline const Format *format_word(const Format *format)
+{
+    return format->word ? format->word : format;
+}
+
+/* The bytes that an array takes. */
+static inline size_t format_bytes(const Format *format, size_t count)
+{
+    return count * (size_t)(format->width / 8) + (count * (size_t)(format->width % 8) + 7) / 8;
+}
 
 /* The exponent of the smallest positive number. */
 long format_least_exponent(const Format *format);

@@ -114,10 +114,10 @@ static double next_after(const Format *format, double x, double y)
         return isnan(x) ? x : y;
     }
     if (x == 0) {
-        return copysign(encoding_value(format, 1), y);
+        return copysign(word_decode(format, 1), y);
     }
-    const uint64_t bits = encoding_bits(format, x);
-    return encoding_value(format, (y > x) == (x > 0) ? bits + 1 : bits - 1);
+    const uint64_t bits = word_encode(format, x);
+    return word_decode(format, (y > x) == (x > 0) ? bits + 1 : bits - 1);
 }
 
 int function_exact(const Function *function, const Format *format, mpfr_ptr truth, mpfr_srcptr x,

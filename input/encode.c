@@ -8,7 +8,6 @@
 
 #include "core/parallel.h"
 #include "formats/encoding.h"
-#include "formats/fpmap/mp_mpfr.h"
 #include "input/store.h"
 
 enum {
@@ -28,8 +27,7 @@ typedef struct {
 typedef struct {
     const Numbers *numbers;
     const Format *format;
-    Format word; /* of a pair, or else the format itself */
-    long least;  /* the exponent of the word's smallest number */
+    const Format *word; /* of a pair, or else the format itself */
     unsigned char *bytes;
 } Job;
 
@@ -59,15 +57,14 @@ static long bit_length(Wide bits)
 /* Rounds to an IEEE word, and leaves in `value` what the word lacks. False if it cannot tell. */
 static bool take_word(const Job *job, Leading *value, uint64_t *word)
 {
-    const Format *format = &job->word;
-    const uint64_t infinity = (uint64_t)(2 * format->exponent + 1) << (format->bits - 1);
-    *word = (uint64_t)value->negative << (8 * format->size - 1);
+    const Format *format = job->word;
     if (value->bits == 0) {
+        *word = word_encode(format, value->negative ? -0.0 : 0.0);
         value->negative = false;
         return true;
     }
     const long top = value->exponent + bit_length(value->bits);
-    const long last_place = MAX(top - format->bits, job->least);
+    const long last_place = word_last_place(format, top - 1);
     const long dropped = last_place - value->exponent;
     if (dropped > 127 || (dropped < 2 && !value->exact)) {
         return false;
@@ -77,13 +74,9 @@ static bool take_word(const Job *job, Leading *value, uint64_t *word)
     const uint64_t kept =
         (uint64_t)(dropped > 0 ? value->bits >> dropped : value->bits << -dropped);
     const bool up = 2 * rest > unit || (2 * rest == unit && kept % 2 == 1);
-    /* The hidden bit carries into the exponent field, as does a round up to the next binade. */
-    const uint64_t magnitude =
-        top > format->exponent + 1
-            ? infinity
-            : ((uint64_t)(last_place - job->least) << (format->bits - 1)) + kept + up;
-    *word |= magnitude;
-    value->bits = magnitude == infinity ? 0 : up ? unit - rest : rest;
+    *word = word_pack(format, (Unpacked){value->negative, kept + up, last_place});
+    const bool overflows = top > format->exponent && !isfinite(word_decode(format, *word));
+    value->bits = overflows ? 0 : up ? unit - rest : rest;
     value->negative = value->bits != 0 && value->negative != up;
     return true;
 }
@@ -98,16 +91,16 @@ static bool encode_in_integers(const Job *job, const Exact *exact, unsigned char
     if (!take_word(job, &value, &word)) {
         return false;
     }
-    memcpy(bytes, &word, job->word.size);
-    if (job->format->encoding == ENCODING_IEEE) {
+    memcpy(bytes, &word, job->word->size);
+    if (format_is_word(job->format)) {
         return true;
     }
     if (!take_word(job, &value, &word)) {
         return false;
     }
-    memcpy(bytes + job->word.size, &word, job->word.size);
+    memcpy(bytes + job->word->size, &word, job->word->size);
     /* A low word rounded to a power of two may make a tie, which encoding_store settles. */
-    const uint64_t fraction = word & (((uint64_t)1 << (job->word.bits - 1)) - 1);
+    const uint64_t fraction = word & (((uint64_t)1 << (job->word->bits - 1)) - 1);
     return value.bits == 0 || (fraction & (fraction - 1)) != 0;
 }
 
@@ -117,29 +110,11 @@ static bool encode_in_integers(const Job *job, const Exact *exact, unsigned char
  */
 static mpfr_prec_t deciding_precision(const Job *job, const Exact *value)
 {
-    if (job->format->encoding == ENCODING_IEEE) {
+    if (format_is_word(job->format)) {
         return job->format->bits + 2;
     }
     const long terms = (long)value->limbs * GMP_NUMB_BITS + 3L * abs(value->fives);
-    return MIN(terms + job->format->bits, job->word.exponent - job->least) + 8;
-}
-
-/*
- * What mp_words_from_mpfr does, without the allocations that would take most of the time. The limit
- * on exponents keeps every value far inside mpN's range.
- */
-static void copy_limbs(const Format *format, mpfr_srcptr rounded, unsigned char *bytes)
-{
-    const size_t size = (size_t)format->bits / 8;
-    mp_tail_t tail = {MP_EXPONENT_ZERO, mpfr_signbit(rounded) ? 1U : 0U};
-    if (mpfr_zero_p(rounded)) {
-        memset(bytes, 0, size);
-    } else {
-        const unsigned char *limbs = mpfr_custom_get_significand(rounded);
-        memcpy(bytes, limbs + size % sizeof(mp_limb_t), size);
-        tail.exponent = (int)mpfr_get_exp(rounded);
-    }
-    memcpy(bytes + size, &tail, sizeof tail);
+    return MIN(terms + job->format->bits, job->word->exponent - format_least_exponent(job->word)) + 8;
 }
 
 static void encode_batch(void *data, guint batch)
@@ -152,9 +127,9 @@ static void encode_batch(void *data, guint batch)
     for (size_t i = first; i < MIN(first + BATCH, job->numbers->count); i++) {
         const Exact *value = &job->numbers->values[i];
         unsigned char *bytes = job->bytes + i * format->size;
-        if (format->encoding == ENCODING_LIMBS) {
+        if (format->limbs) {
             store_round(job->numbers, value, rounded, MPFR_RNDN);
-            copy_limbs(format, rounded, bytes);
+            encoding_store(format, bytes, rounded);
         } else if (!encode_in_integers(job, value, bytes)) {
             mpfr_set_prec(rounded, deciding_precision(job, value));
             numbers_get(job->numbers, i, rounded);
@@ -168,7 +143,6 @@ static void encode_batch(void *data, guint batch)
 
 void numbers_encode(const Numbers *numbers, const Format *format, void *bytes)
 {
-    const Format word = format->encoding == ENCODING_PAIR ? format_word(format) : *format;
-    Job job = {numbers, format, word, format_least_exponent(&word), bytes};
+    Job job = {numbers, format, format_word(format), bytes};
     parallel_for((guint)((numbers->count + BATCH - 1) / BATCH), encode_batch, &job);
 }

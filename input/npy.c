@@ -1,9 +1,10 @@
 #include "input/npy.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "core/text.h"
-#include "formats/encoding.h"
+#include "formats/word.h"
 #include "input/bounds.h"
 #include "input/store.h"
 
@@ -38,13 +39,11 @@ static char *find_field(const char *header, const char *key, const char *pattern
 
 static bool parse_type(NpyArray *array, const char *type)
 {
-    if (!g_regex_match_simple("^[<>=|](f[248]|[iu][1248])$", type, G_REGEX_RAW, 0)) {
-        return false;
+    if (g_regex_match_simple("^[<>=|][fiu][1248]$", type, G_REGEX_RAW, 0)) {
+        array->big_endian = type[0] == '>';
+        array->type = format_sized((NumberKind)type[1], (size_t)(type[2] - '0'));
     }
-    array->big_endian = type[0] == '>';
-    array->kind = type[1];
-    array->size = (size_t)(type[2] - '0');
-    return true;
+    return array->type != NULL;
 }
 
 static bool parse_shape(NpyArray *array, const char *shape)
@@ -110,7 +109,7 @@ bool npy_describe(const Source *source, NpyArray *array, GError **error)
         return false;
     }
     array->data = (Span){start + header_at + length, source->content.end};
-    const size_t held = span_length(array->data) / array->size;
+    const size_t held = span_length(array->data) / array->type->size;
     if (array->count > held) {
         return FAIL_AT(source, 0, error,
                        "the header promises more values than the %zu that the file holds", held);
@@ -134,32 +133,26 @@ static size_t locate(const NpyArray *array, size_t index)
     return place;
 }
 
+static uint64_t element_bits(const NpyArray *array, size_t index)
+{
+    const size_t size = array->type->size;
+    return load(array->data.start + locate(array, index) * size, size, array->big_endian);
+}
+
 static bool add_element(const Source *source, const NpyArray *array, size_t index, Numbers *numbers,
                         GError **error)
 {
-    const char *bytes = array->data.start + locate(array, index) * array->size;
-    uint64_t whole = load(bytes, array->size, array->big_endian);
-    const uint64_t sign = (uint64_t)1 << (8 * array->size - 1);
-    const bool negative = array->kind != 'u' && (whole & sign);
-    int twos = 0;
-    if (array->kind == 'f') {
-        const int fraction_bits = array->size == 2 ? 10 : array->size == 4 ? 23 : 52;
-        const uint64_t hidden = (uint64_t)1 << fraction_bits;
-        const int top = (int)((sign - 1) >> fraction_bits);
-        const int field = (int)((whole & ~sign) >> fraction_bits);
-        whole &= hidden - 1;
-        if (field == top) {
-            return FAIL_AT(source, 0, error,
-                           "the element at flat index %zu is %s, not a finite number; remove or "
-                           "replace it",
-                           index, whole ? "NaN" : "infinite");
-        }
-        whole |= field > 0 ? hidden : 0;
-        twos = MAX(field, 1) - top / 2 - fraction_bits;
-    } else if (negative) {
-        whole = 2 * sign - whole;
+    const uint64_t bits = element_bits(array, index);
+    const double value = word_decode(array->type, bits);
+    if (!isfinite(value)) {
+        return FAIL_AT(source, 0, error,
+                       "the element at flat index %zu is %s, not a finite number; remove or "
+                       "replace it",
+                       index, isnan(value) ? "NaN" : "infinite");
     }
-    return store_add_binary(numbers, negative, whole, twos) || FAIL_MEMORY(source, error);
+    const Unpacked exact = word_unpack(array->type, bits);
+    return store_add_binary(numbers, exact.negative, exact.significand, (int)exact.exponent) ||
+           FAIL_MEMORY(source, error);
 }
 
 bool npy_read(const Source *source, const char *column, Numbers *numbers, GError **error)
@@ -195,21 +188,7 @@ bool npy_read(const Source *source, const char *column, Numbers *numbers, GError
 
 double npy_element(const NpyArray *array, size_t index)
 {
-    static const Format half = {"f16", ENCODING_IEEE, 11, 2, .exponent = 15};
-    const uint64_t bits = load(array->data.start + locate(array, index) * array->size, array->size,
-                               array->big_endian);
-    const union {
-        uint64_t bits;
-        float single;
-        double wide;
-    } word = {bits};
-    const uint64_t sign = array->kind == 'i' ? (uint64_t)1 << (8 * array->size - 1) : 0;
-    if (array->kind != 'f') {
-        return sign ? (double)(int64_t)((bits ^ sign) - sign) : (double)bits;
-    }
-    return array->size == 2   ? encoding_value(&half, bits)
-           : array->size == 4 ? (double)word.single
-                              : word.wide;
+    return word_decode(array->type, element_bits(array, index));
 }
 
 GString *npy_header(size_t element_size, const int shape[3])

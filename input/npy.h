@@ -10,8 +10,7 @@ enum {
 };
 
 typedef struct {
-    char kind; /* f, i or u */
-    size_t size;
+    const Format *type;
     bool big_endian;
     bool fortran_order;
     size_t rank;

@@ -146,13 +146,13 @@ static void plan_matrices(Plan *plan, const Settings *settings, const DeviceInfo
     g_autoptr(GArray) all =
         instruction_list(instruction_table(architecture), target_of(architecture));
     g_autoptr(json_t) params = json_object();
-    for (const Type *type = types; type->name; type++) {
+    for (const Format *const *type = instruction_types; *type; type++) {
         const Instruction *chosen = NULL;
         for (guint i = 0; i < all->len; i++) {
             const Instruction *instruction = &g_array_index(all, Instruction, i);
             g_autofree char *lack = instruction_lack(instruction, device, NULL);
-            if (instruction->meaning->feed == FEED_MATRIX && instruction->y.type == type && !lack &&
-                instruction->result.type->size >= 4 && !instruction->entry->untimed &&
+            if (instruction->meaning->feed == FEED_MATRIX && instruction->y.type == *type && !lack &&
+                !instruction->result.type->packs && !instruction->entry->untimed &&
                 instructions_select(settings, instruction)) {
                 chosen = instruction;
             }

@@ -49,7 +49,7 @@ static char *describe(const Format *format, bool packed)
         return g_strdup("integer limbs");
     }
     if (format->encoding == ENCODING_PAIR) {
-        return g_strdup_printf("a pair of f%zu", 8 * format_word(format).size);
+        return g_strdup_printf("a pair of %s", format->word->name);
     }
     return g_strdup_printf("%zu bytes, up to %.2g", format->size,
                            ldexp(2 - ldexp(2, -format->bits), (int)format->exponent));

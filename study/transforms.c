@@ -9,22 +9,20 @@ enum {
 
 static void draw_set(Operands *set, const Format *format, size_t index)
 {
-    const Format word = format_word(format);
     Random random = random_stream(0, index);
     for (int k = 0; k < OPERATION_MAX_ARITY; k++) {
-        operands_draw_signed(set->value[k], &word, &random, -REACH, REACH);
+        operands_draw_signed(set->value[k], format->word, &random, -REACH, REACH);
     }
 }
 
 /* `results` holds a * b, rounded to a word, plus c; and then a * c. */
 static bool are_exact(const Format *format, const Operands *set, const guint8 *results)
 {
-    const Format word = format_word(format);
     mpfr_t expected;
     mpfr_t found;
     mpfr_inits2(encoding_precision(format), expected, found, NULL);
     mpfr_mul(expected, set->view[0], set->view[1], MPFR_RNDN);
-    encoding_round(&word, expected);
+    encoding_round(format->word, expected);
     mpfr_add(expected, expected, set->view[2], MPFR_RNDN);
     encoding_load(format, found, results);
     bool exact = mpfr_equal_p(found, expected);

@@ -86,7 +86,7 @@ bool problem_take_size(StencilProblem *problem, const char *text, GError **error
 
 static bool check_finite(const GivenArray *given, GError **error)
 {
-    for (size_t i = 0; given->array.kind == 'f' && i < given->array.count; i++) {
+    for (size_t i = 0; !format_is_integer(given->array.type) && i < given->array.count; i++) {
         if (!isfinite(npy_element(&given->array, i))) {
             return FAIL_AT(&given->source, 0, error,
                            "the element at flat index %zu is not a finite number", i);

@@ -1,29 +1,25 @@
 /* A slab's grid to a .npy file. */
 #include <fcntl.h>
 #include <glib/gstdio.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "apps/stencil/slab.h"
 
-static size_t saved_size(const Format *format)
+/* NumPy has no bf16 and nothing wider than a double. */
+static const Format *saved_format(const Format *format)
 {
-    if (format->encoding != ENCODING_IEEE) {
-        return sizeof(double);
+    if (!format_is_word(format)) {
+        return &format_table[FORMAT_F64];
     }
-    /* f16 is the only 16-bit type that NumPy has. */
-    return strcmp(format->name, "f16") == 0 ? format->size : MAX(format->size, sizeof(float));
+    const Format *same_size = format_sized(NUMBER_FLOAT, format->size);
+    return same_size && same_size->bits == format->bits ? same_size : &format_table[FORMAT_F32];
 }
 
 /* In place. A double holds each value exactly, and so does the narrower type. */
-static void shrink(double *values, size_t count, const Format *format)
+static void shrink(double *values, size_t count, const Format *saved)
 {
-    const size_t size = saved_size(format);
-    for (size_t i = 0; size < sizeof(double) && i < count; i++) {
-        const float single = (float)values[i];
-        const uint16_t half = size == sizeof half ? (uint16_t)encoding_bits(format, values[i]) : 0;
-        memcpy((guint8 *)values + i * size, size == sizeof half ? (const void *)&half : &single,
-               size);
+    for (size_t i = 0; saved->bits < DBL_MANT_DIG && i < count; i++) {
+        word_store(saved, values, i, values[i]);
     }
 }
 
@@ -49,10 +45,10 @@ static void put(Output *output, const void *bytes, size_t size)
 /* Plane by plane: rank 0, which has the output, takes each in turn, and any other sends its own. */
 static bool stream(const Slab *slab, const int *shares, Output *output, GError **error)
 {
-    const Format *format = &slab->field.scheme->precision.real;
+    const Format *saved = saved_format(&slab->field.scheme->precision.real);
     const Transport *transport = slab->team.transport;
     const size_t cells = (size_t)slab->field.grid.ny * (size_t)slab->field.grid.nx;
-    const size_t bytes = cells * saved_size(format);
+    const size_t bytes = format_bytes(saved, cells);
     g_autofree double *values = g_new(double, cells);
     bool done = true;
     for (int rank = slab->team.rank; rank < (output ? slab->team.count : slab->team.rank + 1);
@@ -61,7 +57,7 @@ static bool stream(const Slab *slab, const int *shares, Output *output, GError *
             if (rank != slab->team.rank) {
                 done = transport->receive(rank, values, bytes, error) && transport->wait(error);
             } else if (field_read(&slab->field, slab->first + plane, 1, values, error)) {
-                shrink(values, cells, format);
+                shrink(values, cells, saved);
             } else {
                 return false;
             }
@@ -85,7 +81,7 @@ bool slab_save(const Slab *slab, const int *shares, const char *path, GError **u
     const Field *field = &slab->field;
     g_autofree char *partial = g_strconcat(path, ".partial-XXXXXX", NULL);
     g_autoptr(GString) header =
-        npy_header(saved_size(&field->scheme->precision.real),
+        npy_header(saved_format(&field->scheme->precision.real)->size,
                    (const int[]){field->whole_nz, field->grid.ny, field->grid.nx});
     Output output = {g_mkstemp_full(partial, O_WRONLY | O_CLOEXEC, 0666), 0};
     note(&output, output.file >= 0);

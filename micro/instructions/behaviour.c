@@ -18,9 +18,9 @@ typedef struct {
 /* Operands of the sizes that are subnormal, or that make a result so. */
 static void draw_near_underflow(const Instruction *instruction, Random *random, uint64_t *bits)
 {
-    const Type *type = instruction->x.type;
-    const int top = (int)type->exponent;
-    const int result_top = (int)instruction->result.type->exponent;
+    const Format *type = instruction->x.type;
+    const int top = type_top(type);
+    const int result_top = type_top(instruction->result.type);
     const int log_top = (int)g_bit_storage((gulong)top) - 1;
     const OperandRange ranges[] = {
         {-top - 1, -top},
@@ -67,7 +67,7 @@ static void record_votes(json_t *record, const char *field, Votes votes, Votes o
 /* An approximation may give 0 for the last few numbers, and a normal one for the first few. */
 static bool is_plainly_subnormal(const Instruction *instruction, double value)
 {
-    const Type *type = instruction->result.type;
+    const Format *type = instruction->result.type;
     return !instruction->approximate ||
            (type_is_subnormal(type, 1.25 * value) && !type_is_subnormal(type, 16 * value));
 }
@@ -79,7 +79,7 @@ static bool is_plainly_subnormal(const Instruction *instruction, double value)
 static bool find_subnormals(Device *device, const InstructionRow *row, json_t *record,
                             GError **error)
 {
-    const Type *type = row->instruction.result.type;
+    const Format *type = row->instruction.result.type;
     g_autoptr(GArray) samples =
         samples_take(device, row, draw_near_underflow, correctness_count(row), error);
     Votes operands = {0};
@@ -103,7 +103,7 @@ static bool find_subnormals(Device *device, const InstructionRow *row, json_t *r
 static void draw_product_and_its_negative(const Instruction *instruction, Random *random,
                                           uint64_t *bits)
 {
-    const Type *type = instruction->x.type;
+    const Format *type = instruction->x.type;
     bits[0] = type_draw(type, random, 5, 5, 0);
     bits[1] = type_draw(type, random, 5, 5, 0);
     bits[2] = 0;
@@ -138,10 +138,10 @@ static void find_widening(const InstructionRow *row, json_t *record)
 bool behaviour_measure(Device *device, const InstructionRow *row, json_t *record, GError **error)
 {
     const Instruction *instruction = &row->instruction;
-    if (type_is_integer(instruction->x.type)) {
+    if (format_is_integer(instruction->x.type)) {
         return true;
     }
-    if (instruction->x.type->size == 2 && instruction->result.type->size == 2 &&
+    if (instruction->x.type->packs && instruction->result.type->packs &&
         row->program->listing) {
         find_widening(row, record);
     }

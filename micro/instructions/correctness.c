@@ -12,16 +12,16 @@ size_t correctness_count(const InstructionRow *row)
 }
 
 /* Words next to all zeros or all ones take the longest carries. A predicate needs y not to be 0. */
-static uint64_t draw_word(const Type *type, Random *random)
+static uint64_t draw_word(const Format *type, Random *random)
 {
-    const uint64_t bits = type_draw(type, random, 0, type->exponent, 0);
-    return random_coin(random) ? bits : -bits & UINT64_MAX >> (63 - type->exponent);
+    const uint64_t bits = type_draw(type, random, 0, type_top(type), 0);
+    return random_coin(random) ? bits : -bits & UINT64_MAX >> (63 - type_top(type));
 }
 
 static bool check_integers(Device *device, const InstructionRow *row, GError **error)
 {
     static const Place places[] = {PLACE_X, PLACE_Y, PLACE_Z};
-    const Type *type = row->instruction.x.type;
+    const Format *type = row->instruction.x.type;
     const size_t count = correctness_count(row);
     g_autoptr(GByteArray) sets = follow_new_sets(count);
     g_autoptr(GArray) truths = g_array_new(FALSE, FALSE, sizeof(uint64_t));
@@ -30,7 +30,7 @@ static bool check_integers(Device *device, const InstructionRow *row, GError **e
         uint64_t words[G_N_ELEMENTS(places)];
         for (size_t k = 0; k < G_N_ELEMENTS(places); k++) {
             words[k] = draw_word(type, &random);
-            type_set_bits(type, follow_operand(sets, i, places[k]), 0, words[k]);
+            word_set(type, follow_operand(sets, i, places[k]), 0, words[k]);
         }
         const uint64_t truth =
             row->instruction.meaning->integer(words[0], words[1], words[2], 8 * (int)type->size);
@@ -38,8 +38,8 @@ static bool check_integers(Device *device, const InstructionRow *row, GError **e
     }
     g_autofree guint8 *results = follow_run(device, row, sets, count, 1, error);
     for (size_t i = 0; results && i < count; i++) {
-        const uint64_t result = type_get_bits(type, results, (int)i);
-        const uint64_t truth = type_get_bits(type, &g_array_index(truths, uint64_t, i), 0);
+        const uint64_t result = word_get(type, results, i);
+        const uint64_t truth = word_get(type, &g_array_index(truths, uint64_t, i), 0);
         if (result != truth) {
             return FAIL(error, FAULT_CHECK, "it gave %#" PRIx64 " where the truth is %#" PRIx64,
                         result, truth);
@@ -51,16 +51,16 @@ static bool check_integers(Device *device, const InstructionRow *row, GError **e
 /* Half the operands are short, which makes exact results and ties. */
 static void draw_ordinary(const Instruction *instruction, Random *random, uint64_t *bits)
 {
-    const Type *type = instruction->x.type;
-    const Type *result = instruction->result.type;
+    const Format *type = instruction->x.type;
+    const Format *result = instruction->result.type;
     const OperandRange range = instruction->meaning->judged;
     const bool positive =
-        instruction->meaning->positive || (type_is_integer(result) && !result->is_signed);
-    const long width = type_is_integer(type) ? type->exponent : type->bits;
+        instruction->meaning->positive || result->kind == NUMBER_UNSIGNED;
+    const long width = format_is_integer(type) ? type_top(type) : type->bits;
     for (int k = 0; k < OPERATION_MAX_ARITY; k++) {
         const long trimmed = random_coin(random) ? random_between(random, 0, width) : 0;
         bits[k] =
-            type_draw(type, random, range.low, MIN(range.high, result->exponent - 1), (int)trimmed);
+            type_draw(type, random, range.low, MIN(range.high, type_top(result) - 1), (int)trimmed);
         bits[k] = !positive && random_coin(random) ? type_negate(type, bits[k]) : bits[k];
     }
 }
@@ -96,7 +96,7 @@ bool correctness_measure(Device *device, const InstructionRow *row, json_t *reco
         }
         tally_add(&tally, &sample->judgement, i);
     }
-    if (samples && !instruction->entry->untimed && !type_is_integer(instruction->result.type)) {
+    if (samples && !instruction->entry->untimed && !format_is_integer(instruction->result.type)) {
         tally_record(&tally, instruction->result.type->bits, record);
         json_object_set_new(
             record, "worst_input",

@@ -22,7 +22,7 @@ typedef struct {
 static void spread(const Instruction *instruction, const Dot *dot, int thread,
                    const GByteArray *sets, size_t index)
 {
-    const Type *type = instruction->y.type;
+    const Format *type = instruction->y.type;
     const int share = instruction->y.lanes;
     const int group = instruction->target == TARGET_AMD
                           ? thread / (instruction->matrix.threads / GROUPS)
@@ -46,7 +46,7 @@ static bool compute(const void *data, GArray *dots, GError **error)
 {
     const Subject *subject = data;
     const Instruction *instruction = &subject->row->instruction;
-    const Type *type = instruction->result.type;
+    const Format *type = instruction->result.type;
     const size_t threads = (size_t)instruction->matrix.threads;
     const size_t count = dots->len * threads;
     g_autoptr(GByteArray) sets = follow_new_sets(count);

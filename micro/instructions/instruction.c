@@ -59,7 +59,7 @@ static void read_spelling(Instruction *instruction, const char *spelling)
     g_assert(found > 0);
 }
 
-static Register part_of(const Type *type, int rows, int columns, int threads)
+static Register part_of(const Format *type, int rows, int columns, int threads)
 {
     const int lanes = rows * columns / threads;
     return (Register){type, lanes, type->size * (size_t)lanes};
@@ -68,7 +68,7 @@ static Register part_of(const Type *type, int rows, int columns, int threads)
 static void share_out_matrix(Instruction *instruction)
 {
     Matrix *matrix = &instruction->matrix;
-    const Type *factor = instruction->y.type;
+    const Format *factor = instruction->y.type;
     matrix->threads = instruction->target == TARGET_AMD ? AMD_WAVE : NVIDIA_WARP;
     instruction->result = part_of(instruction->result.type, matrix->m, matrix->n, matrix->threads);
     instruction->x = instruction->result;
@@ -178,7 +178,7 @@ bool instruction_is_called(const Instruction *instruction, const char *word)
             (instruction->name[length] == '.' || instruction->name[length] == '\0'));
 }
 
-const Type *instruction_type(const Instruction *instruction)
+const Format *instruction_type(const Instruction *instruction)
 {
     return instruction->meaning->feed == FEED_MATRIX ? instruction->y.type
                                                      : instruction->result.type;

@@ -55,6 +55,6 @@ const char *instruction_family(const Instruction *instruction);
 bool instruction_is_called(const Instruction *instruction, const char *word);
 
 /* The type that its record gives as its format: its result's, or what a matrix is made of. */
-const Type *instruction_type(const Instruction *instruction);
+const Format *instruction_type(const Instruction *instruction);
 
 #endif

@@ -72,7 +72,7 @@ static const char *variant_of(const Instruction *instruction)
 
 json_t *instructions_record(const char *suite, const Instruction *instruction, json_t *params)
 {
-    json_t *record = record_new(suite, instruction->name, instruction_type(instruction)->name,
+    json_t *record = record_new(suite, instruction->name, type_name(instruction_type(instruction)),
                                 variant_of(instruction), params);
     record_set_text(record, "operation", instruction_family(instruction));
     if (instruction->entry->note) {
@@ -87,8 +87,8 @@ bool instructions_select(const Settings *settings, const Instruction *instructio
     for (guint i = 0; i < settings->only->len; i++) {
         named = named || instruction_is_called(instruction, settings->only->pdata[i]);
     }
-    const bool from = settings_select(settings->formats, instruction->y.type->name);
-    const bool to = settings_select(settings->formats, instruction_type(instruction)->name);
+    const bool from = settings_select(settings->formats, type_name(instruction->y.type));
+    const bool to = settings_select(settings->formats, type_name(instruction_type(instruction)));
     return named && (from || to) && settings_select(settings->variants, variant_of(instruction));
 }
 
@@ -214,7 +214,7 @@ bool instructions_answer_to(const GPtrArray *records, const char *word)
     for (guint i = 0; !found && i < everything->len; i++) {
         const Instruction *instruction = &g_array_index(everything, Instruction, i);
         const bool meant = instruction_is_called(instruction, word) ||
-                           g_str_equal(instruction->y.type->name, word);
+                           g_str_equal(type_name(instruction->y.type), word);
         for (guint k = 0; meant && !found && k < records->len; k++) {
             found = record_has(records->pdata[k], "name", instruction->name);
         }
@@ -230,8 +230,8 @@ static void instructions_list_variants(GPtrArray *variants)
 
 static void instructions_list_types(GPtrArray *names)
 {
-    for (const Type *type = types; type->name; type++) {
-        g_ptr_array_add(names, (char *)type->name);
+    for (const Format *const *type = instruction_types; *type; type++) {
+        g_ptr_array_add(names, (char *)type_name(*type));
     }
 }
 

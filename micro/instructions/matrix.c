@@ -49,7 +49,7 @@ static bool set_product(const TensorCore *core, Dot *dot, int k, double value)
            !type_is_subnormal(core->factor, dot->b[k]);
 }
 
-static double draw_positive(const Type *type, Random *random)
+static double draw_positive(const Format *type, Random *random)
 {
     const uint64_t bits = type_draw(type, random, -2, 1, 0);
     return type_get(type, &bits, 0);
@@ -71,11 +71,10 @@ static bool find_error(const TensorCore *core, json_t *record, GError **error)
     if (!core->compute(core->data, dots, error)) {
         return false;
     }
-    const Format format = type_format(core->sum);
     Tally tally = tally_empty();
     Judge judge;
     MPFR_DECL_INIT(result, DBL_MANT_DIG);
-    judge_init(&judge, &format, false);
+    judge_init(&judge, core->sum, false);
     for (guint i = 0; i < dots->len; i++) {
         find_exact(judge.truth, &g_array_index(dots, Dot, i));
         mpfr_set_d(result, g_array_index(dots, Dot, i).result, MPFR_RNDN);
@@ -83,7 +82,7 @@ static bool find_error(const TensorCore *core, json_t *record, GError **error)
         tally_add(&tally, &judgement, i);
     }
     judge_clear(&judge);
-    tally_record(&tally, format.bits, record);
+    tally_record(&tally, core->sum->bits, record);
     return tally.bits >= CORRECTNESS_LEAST_BITS ||
            FAIL(error, FAULT_CHECK, "its sums of products have %.1f correct bits", tally.bits);
 }
@@ -112,7 +111,7 @@ static bool count_exact(const TensorCore *core, GArray *dots, guint each, int *c
 static bool find_significand(const TensorCore *core, int *bits, GError **error)
 {
     g_autoptr(GArray) dots = new_dots();
-    for (int k = 0; k < MAX(core->factor->bits, core->factor->stored); k++) {
+    for (int k = 0; k < type_held(core->factor)->bits; k++) {
         *add_dot(dots) = (Dot){{1 + ldexp(1, -k)}, {1}, .c = 0};
     }
     return count_exact(core, dots, 1, bits, error);
@@ -183,8 +182,7 @@ static const char *name_rounding(const GArray *dots, const Format *format)
 static bool find_rounding(const TensorCore *core, bool of_operand, int bits, json_t *record,
                           GError **error)
 {
-    Format format = type_format(core->sum);
-    format.bits = bits;
+    const Format format = format_ieee(core->sum->exponent_bits, bits - 1);
     const double base = of_operand ? 1 : ldexp(1, LARGE_SUM);
     const double ulp = ldexp(base, 1 - bits);
     g_autoptr(GArray) dots = new_dots();
@@ -221,7 +219,7 @@ static bool try_one(const TensorCore *core, double a, double b, double *result, 
 static bool find_operand_rounding(const TensorCore *core, int bits, json_t *record, GError **error)
 {
     double result = 0;
-    if (bits + 2 > core->factor->stored) {
+    if (type_held(core->factor) == core->factor || bits + 2 > type_held(core->factor)->bits) {
         return true;
     }
     if (!find_rounding(core, true, bits, record, error) ||
@@ -236,7 +234,7 @@ static bool find_operand_rounding(const TensorCore *core, int bits, json_t *reco
 
 bool matrix_examine(const TensorCore *core, json_t *record, GError **error)
 {
-    const double subnormal = ldexp(1, -(int)core->factor->exponent);
+    const double subnormal = ldexp(1, -type_top(core->factor));
     double scaled = 0;
     int bits = 0;
     if (!find_error(core, record, error) || !find_significand(core, &bits, error) ||

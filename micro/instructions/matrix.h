@@ -21,8 +21,8 @@ typedef struct {
 } Dot;
 
 typedef struct {
-    const Type *factor;
-    const Type *sum;
+    const Format *factor;
+    const Format *sum;
     int depth;
     uint64_t seed;
 

@@ -7,7 +7,7 @@
 
 typedef struct {
     const Instruction *instruction;
-    Format format; /* of the result */
+    Format format; /* of the result; for an integer, a float that holds them all */
     Judge judge;
     Operands operands;
     mpfr_t result;
@@ -33,7 +33,7 @@ static int find_truth(Jury *jury)
 
 static double rounded_truth(const Jury *jury)
 {
-    if (type_is_integer(jury->instruction->result.type)) {
+    if (format_is_integer(jury->instruction->result.type)) {
         return mpfr_get_d(jury->judge.truth, MPFR_RNDN);
     }
     return encoding_round_word(&jury->format, jury->judge.truth, jury->instruction->rounding);
@@ -42,7 +42,7 @@ static double rounded_truth(const Jury *jury)
 static void judge_sample(Jury *jury, Sample *sample, const guint8 *results, int lane)
 {
     const Instruction *instruction = jury->instruction;
-    const Type *type = instruction->x.type;
+    const Format *type = instruction->x.type;
     const int arity = meaning_arity(instruction->meaning);
     for (int k = 0; k < arity; k++) {
         type_load(type, jury->operands.value[k], &sample->bits[k], 0);
@@ -69,7 +69,8 @@ static void judge_samples(const Instruction *instruction, GArray *samples, const
     const guint lanes = (guint)instruction->result.lanes;
 #pragma omp parallel
     {
-        Jury jury = {instruction, .format = type_format(instruction->result.type)};
+        const Format *type = instruction->result.type;
+        Jury jury = {instruction, .format = format_is_integer(type) ? format_mp(64) : *type};
         judge_init(&jury.judge, &jury.format, false);
         operands_init(&jury.operands, &jury.format);
         mpfr_init2(jury.result, encoding_precision(&jury.format));
@@ -103,7 +104,7 @@ GArray *samples_take(Device *device, const InstructionRow *row, SampleDraw *draw
                 draw(instruction, &random, sample.bits);
             }
             for (int k = 0; k < OPERATION_MAX_ARITY && lane < instruction->x.lanes; k++) {
-                type_set_bits(instruction->x.type, follow_operand(sets, thread, places[k]), lane,
+                word_set(instruction->x.type, follow_operand(sets, thread, places[k]), (size_t)lane,
                               sample.bits[k]);
             }
             g_array_append_val(samples, sample);

@@ -16,7 +16,7 @@
 static OperandRange range_of(const InstructionRow *row, OperandRange ordinary, int which)
 {
     const Instruction *instruction = &row->instruction;
-    const int top = (int)instruction->y.type->exponent;
+    const int top = type_top(instruction->y.type);
     if (instruction->meaning->integer) {
         return (OperandRange){top - 1, top};
     }
@@ -39,7 +39,7 @@ static void draw(const InstructionRow *row, const Register *held, guint8 *slot, 
     const bool signs = row->instruction.meaning->feed == FEED_MATRIX;
     for (int lane = 0; lane < held->lanes; lane++) {
         const uint64_t bits = type_draw(held->type, random, range.low, range.high, trimmed);
-        type_set_bits(held->type, slot, lane,
+        word_set(held->type, slot, (size_t)lane,
                       signs && random_coin(random) ? type_negate(held->type, bits) : bits);
     }
 }
@@ -62,10 +62,10 @@ static void draw_set(const InstructionRow *row, const GByteArray *sets, size_t i
     }
     memcpy(undo, y, sizeof(Slot));
 
-    const Type *type = instruction->y.type;
+    const Format *type = instruction->y.type;
     for (int lane = 0; lane < instruction->y.lanes; lane++) {
         if (meaning->undo == UNDO_NEGATE) {
-            type_set_bits(type, undo, lane, type_negate(type, type_get_bits(type, y, lane)));
+            word_set(type, undo, (size_t)lane, type_negate(type, word_get(type, y, (size_t)lane)));
         } else if (meaning->undo == UNDO_INVERT) {
             type_set(type, undo, lane, 1 / type_get(type, y, lane));
         }
@@ -84,7 +84,7 @@ static GByteArray *make_table(const Loop *loop, int chains G_GNUC_UNUSED)
 static bool check_range(const InstructionRow *row, const Ending *ending, GError **error)
 {
     const Register *result = &row->instruction.result;
-    for (size_t at = 0; !type_is_integer(result->type) && at < ending->size; at += result->size) {
+    for (size_t at = 0; !format_is_integer(result->type) && at < ending->size; at += result->size) {
         for (int lane = 0; lane < result->lanes; lane++) {
             const double end = type_get(result->type, ending->ends + at, lane);
             if (!isfinite(end) || (end == 0 && !row->instruction.meaning->reaches_zero) ||

@@ -1,60 +1,55 @@
-/* The types that instructions take, by PTX's names, and numbers in and out of their registers. */
+/* The number types that instructions take, and numbers in and out of their registers. */
 #ifndef MICRO_INSTRUCTIONS_TYPE_H
 #define MICRO_INSTRUCTIONS_TYPE_H
-
-#include <stdint.h>
 
 #include "core/random.h"
 #include "formats/encoding.h"
 
-typedef struct {
-    const char *name;
-    size_t size;   /* in bytes */
-    int bits;      /* of the significand; 0 for an integer */
-    long exponent; /* the largest */
-    int stored;    /* bits of the significand in memory, where that is more */
-    bool is_signed;
-} Type;
-
-/* Ends with a type that has no name. */
-extern const Type types[];
+/* Ends with NULL. */
+extern const Format *const instruction_types[];
 
 /* A register, or a thread's part of a matrix: numbers of one type, from its low end up. */
 typedef struct {
-    const Type *type;
+    const Format *type;
     int lanes;
     size_t size; /* which may leave room over */
 } Register;
 
-/* Reads a type's name, perhaps with lanes: f32, bf16x2. */
-bool type_parse(const char *word, Register *parsed);
-
-static inline bool type_is_integer(const Type *type)
+/* As PTX spells it. */
+static inline const char *type_name(const Format *type)
 {
-    return type->bits == 0;
+    return type->ptx_type ? type->ptx_type : type->name;
 }
 
-/* The format that it rounds to. An integer type's is one that holds all its values. */
-Format type_format(const Type *type);
+/* Reads such a name, perhaps with lanes: f32, bf16x2. */
+bool type_parse(const char *word, Register *parsed);
 
-uint64_t type_get_bits(const Type *type, const void *lanes, int lane);
-void type_set_bits(const Type *type, void *lanes, int lane, uint64_t bits);
+/* The highest binade that operands come from. That of e4m3 is not its last, which ends in NaN. */
+static inline int type_top(const Format *type)
+{
+    return format_is_integer(type) ? (int)type->exponent : type->bias;
+}
+
+/* The type that a register holds it in: a tf32 is a whole f32, and the instruction rounds it. */
+static inline const Format *type_held(const Format *type)
+{
+    return type == &format_table[FORMAT_TF32] ? &format_table[FORMAT_F32] : type;
+}
 
 /* `value` needs 64 bits. */
-void type_load(const Type *type, mpfr_ptr value, const void *lanes, int lane);
+void type_load(const Format *type, mpfr_ptr value, const void *lanes, int lane);
 
-/* Of a floating-point type. */
-double type_get(const Type *type, const void *lanes, int lane);
-void type_set(const Type *type, void *lanes, int lane, double value);
+double type_get(const Format *type, const void *lanes, int lane);
+void type_set(const Format *type, void *lanes, int lane, double value);
 
-bool type_is_subnormal(const Type *type, double value);
+bool type_is_subnormal(const Format *type, double value);
 
 /*
  * The bits of a positive number with floor(log2) in a range, as far as the type reaches. Its last
  * `trimmed` bits are zero, the one above is set, and the rest are random.
  */
-uint64_t type_draw(const Type *type, Random *random, long low, long high, int trimmed);
+uint64_t type_draw(const Format *type, Random *random, long low, long high, int trimmed);
 
-uint64_t type_negate(const Type *type, uint64_t bits);
+uint64_t type_negate(const Format *type, uint64_t bits);
 
 #endif

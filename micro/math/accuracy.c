@@ -58,7 +58,7 @@ static json_t *hex_arguments(const MathRow *row, Point point)
     MPFR_DECL_INIT(value, 53);
     json_t *arguments = json_array();
     for (int i = 0; i < row->function->arity; i++) {
-        mpfr_set_d(value, encoding_value(&row->format, i == 0 ? point.x : point.y), MPFR_RNDN);
+        mpfr_set_d(value, word_decode(&row->format, i == 0 ? point.x : point.y), MPFR_RNDN);
         g_autofree char *text = encoding_hex(value);
         json_array_append_new(arguments, json_string(text));
     }

@@ -11,7 +11,7 @@ enum {
 
 static int64_t ordinal_of(const Format *format, double word)
 {
-    return scan_ordinal(encoding_bits(format, word), (int)format->size);
+    return scan_ordinal(word_encode(format, word), (int)format->size);
 }
 
 Domain domain_whole(const Format *format)
@@ -20,17 +20,10 @@ Domain domain_whole(const Format *format)
     return (Domain){-1 - last, last};
 }
 
-static double nearest_word(const Format *format, double value)
-{
-    MPFR_DECL_INIT(exact, 53);
-    mpfr_set_d(exact, value, MPFR_RNDN);
-    return encoding_round_word(format, exact, MPFR_RNDN);
-}
-
 Domain domain_of(const Format *format, Range range)
 {
-    const double low = nearest_word(format, range.low);
-    const double high = nearest_word(format, range.high);
+    const double low = word_round(format, range.low);
+    const double high = word_round(format, range.high);
     /* A range that lies wholly beyond the format's, at either end, has none of its numbers. */
     return (Domain){
         ordinal_of(format, low) + (low == -HUGE_VAL && isfinite(range.low)) +
@@ -72,7 +65,7 @@ bool domain_has(const Format *format, Domain domain, uint64_t bits)
 
 uint64_t domain_bits(const Format *format, int64_t ordinal)
 {
-    return ordinal < 0 ? (uint64_t)(-1 - ordinal) | encoding_bits(format, -0.0) : (uint64_t)ordinal;
+    return ordinal < 0 ? (uint64_t)(-1 - ordinal) | word_encode(format, -0.0) : (uint64_t)ordinal;
 }
 
 uint64_t domain_first_bits(const Format *format, Domain domain)

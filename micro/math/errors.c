@@ -36,7 +36,7 @@ static GArray *judge_points(Scanner *scanner, const GArray *points, GError **err
 
 static Group *group_of(Errors *errors, const MathRow *row, Point point)
 {
-    const double x = encoding_value(&row->format, point.x);
+    const double x = word_decode(&row->format, point.x);
     return &errors->groups[isfinite(x) ? domain_group(&row->format, x) : DOMAIN_GROUPS - 1];
 }
 

@@ -25,11 +25,11 @@ static GArray *special_arguments(const Format *format, Domain domain)
     const double least_normal = ldexp(1, 1 - (int)format->exponent);
     const double places[] = {least_normal, 0.5, 1, 1.5, 2, 2.5, 3, ldexp(1, format->bits - 1)};
     g_autoptr(GArray) ordinals = g_array_new(FALSE, FALSE, sizeof(int64_t));
-    const int64_t infinity = (int64_t)encoding_bits(format, HUGE_VAL);
+    const int64_t infinity = (int64_t)word_encode(format, HUGE_VAL);
     const int64_t edges[] = {0, 1, infinity - 1, infinity};
     g_array_append_vals(ordinals, edges, G_N_ELEMENTS(edges));
     for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
-        const int64_t place = (int64_t)encoding_bits(format, places[i]);
+        const int64_t place = (int64_t)word_encode(format, places[i]);
         const int64_t around[] = {place, place - 1, place + 1};
         g_array_append_vals(ordinals, around, places[i] <= 1 || places[i] > 3 ? 3 : 1);
     }
@@ -38,7 +38,7 @@ static GArray *special_arguments(const Format *format, Domain domain)
         g_array_append_val(ordinals, negative);
     }
     const Domain finite = domain_finite(format, domain);
-    const int64_t others[] = {(int64_t)encoding_bits(format, (double)NAN), finite.first,
+    const int64_t others[] = {(int64_t)word_encode(format, (double)NAN), finite.first,
                               finite.last};
     g_array_append_vals(ordinals, others, G_N_ELEMENTS(others));
 
@@ -130,8 +130,8 @@ static GArray *intervals_of(const MathRow *row)
     GArray *intervals = g_array_new(FALSE, FALSE, sizeof(Range));
     const int count = far_intervals[row->depth] / (row->function->traits & TRAIT_COSTLY ? 16 : 1);
     const Domain finite = domain_finite(&row->format, row->domains[0]);
-    const double low = encoding_value(&row->format, domain_bits(&row->format, finite.first));
-    const double high = encoding_value(&row->format, domain_bits(&row->format, finite.last));
+    const double low = word_decode(&row->format, domain_bits(&row->format, finite.first));
+    const double high = word_decode(&row->format, domain_bits(&row->format, finite.last));
     const double nearest = fmax(fmax(low, -high), NEAR_INTERVALS * NEAR_WIDTH);
     const double farthest = fmax(fmin(fmax(-low, high), ldexp(1, row->format.bits - 4)), nearest);
     Random random = random_stream(row->settings->seed, 2);
@@ -172,12 +172,18 @@ static void add_crossings(GArray *points, const MathRow *row)
     }
 }
 
+static double truncated(const Format *format, double value)
+{
+    MPFR_DECL_INIT(exact, DBL_MANT_DIG);
+    mpfr_set_d(exact, value, MPFR_RNDN);
+    return encoding_round_word(format, exact, MPFR_RNDZ);
+}
+
 static double draw_argument(const MathRow *row, int argument, Random *random)
 {
     const Range range = row->timed[argument];
     const double share = 0x1p-53 * (double)(random_next(random) >> 11);
-    const double value = (1 - share) * range.low + share * range.high;
-    return encoding_value(&row->format, encoding_bits(&row->format, value));
+    return truncated(&row->format, (1 - share) * range.low + share * range.high);
 }
 
 /* A remainder jumps where x is a multiple of y, or of y/2. */
@@ -189,8 +195,8 @@ static void add_multiples(GArray *points, const MathRow *row)
         const double y = draw_argument(row, 1, &random);
         const double x = round(2 * draw_argument(row, 0, &random) / y) / 2 * y;
         const int64_t nearest =
-            scan_ordinal(encoding_bits(format, isfinite(x) ? x : 0), (int)format->size);
-        const Point point = {domain_bits(format, nearest + i % 3 - 1), encoding_bits(format, y)};
+            scan_ordinal(word_encode(format, isfinite(x) ? truncated(format, x) : 0), (int)format->size);
+        const Point point = {domain_bits(format, nearest + i % 3 - 1), word_encode(format, y)};
         g_array_append_vals(points, &point,
                             domain_has(format, row->domains[0], point.x) &&
                                 domain_has(format, row->domains[1], point.y));

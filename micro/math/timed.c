@@ -29,8 +29,8 @@ typedef struct {
 static uint64_t draw(const Format *format, Range range, Random *random)
 {
     const Domain domain = domain_finite(format, domain_of(format, range));
-    const double low = encoding_value(format, domain_bits(format, domain.first));
-    const double high = encoding_value(format, domain_bits(format, domain.last));
+    const double low = word_decode(format, domain_bits(format, domain.first));
+    const double high = word_decode(format, domain_bits(format, domain.last));
     const uint64_t drawn = random_next(random);
     if (isinf(range.low) || isinf(range.high)) {
         const uint64_t size = (uint64_t)domain.last - (uint64_t)domain.first + 1;
@@ -67,15 +67,15 @@ static bool check(const Loop *loop, Device *device G_GNUC_UNUSED,
     for (size_t i = 0; i < ending->size / format->size; i++) {
         const Point *point = &g_array_index(operands->points, Point, first + i);
         const double due =
-            encoding_value(format, ending->shape.link == LINK_ALONE
+            word_decode(format, ending->shape.link == LINK_ALONE
                                        ? point->x
                                        : g_array_index(operands->results, uint64_t, first + i));
         uint64_t bits = 0;
         memcpy(&bits, ending->ends + i * format->size, format->size);
-        const double end = encoding_value(format, bits);
+        const double end = word_decode(format, bits);
         if (end != due && !(isnan(end) && isnan(due))) {
             return FAIL(error, FAULT_CHECK, "at %a the timed loop gave %a, and one call %a",
-                        encoding_value(format, point->x), end, due);
+                        word_decode(format, point->x), end, due);
         }
     }
     return true;

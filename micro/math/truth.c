@@ -30,7 +30,7 @@ void oracle_clear(Oracle *oracle)
 
 static void load(const Format *format, mpfr_ptr value, uint64_t bits)
 {
-    mpfr_set_d(value, encoding_value(format, bits), MPFR_RNDN);
+    mpfr_set_d(value, word_decode(format, bits), MPFR_RNDN);
     mpfr_setsign(value, value, scan_ordinal(bits, (int)format->size) < 0, MPFR_RNDN);
 }
 
@@ -67,14 +67,14 @@ Trial oracle_judge(Oracle *oracle, Point point, uint64_t result)
     const double nearest = encoding_round_word(format, truth, MPFR_RNDN);
     Trial trial = {
         .point = point,
-        .sample = {encoding_value(format, point.x), encoding_value(format, point.y),
-                   encoding_value(format, result), nearest, ldexp(1, last_place(format, truth)),
+        .sample = {word_decode(format, point.x), word_decode(format, point.y),
+                   word_decode(format, result), nearest, ldexp(1, last_place(format, truth)),
                    judgement.ulps},
         .right = !judgement.misrounded,
     };
     if (!trial.right) {
         trial.fault = sample_fault(&trial.sample, ldexp(1, 1 - (int)format->exponent));
-        trial.steps = scan_steps(result, encoding_bits(format, nearest), (int)format->size);
+        trial.steps = scan_steps(result, word_encode(format, nearest), (int)format->size);
         trial.sample.steps = (double)trial.steps;
     }
     return trial;

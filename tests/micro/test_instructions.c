@@ -63,15 +63,16 @@ TEST(every_architecture_plans_each_id_once_and_says_what_it_lacks)
 TEST(drawn_numbers_lie_where_they_were_asked_to)
 {
     Random random = random_stream(1, 0);
-    for (const Type *type = types; !type_is_integer(type); type++) {
-        for (long exponent = 2 - type->exponent - type->bits; exponent <= type->exponent;
+    for (const Format *const *each = instruction_types; !format_is_integer(*each); each++) {
+ const Format *type = *each;
+        for (long exponent = 2 - type_top(type) - type->bits; exponent <= type_top(type);
              exponent++) {
             const uint64_t bits = type_draw(type, &random, exponent, exponent, 0);
             const uint64_t negated = type_negate(type, bits);
             const double value = type_get(type, &bits, 0);
             assert_int_equal(ilogb(value), exponent);
             assert_true(value > 0 && type_get(type, &negated, 0) == -value);
-            assert_int_equal(type_is_subnormal(type, value), exponent < 1 - type->exponent);
+            assert_int_equal(type_is_subnormal(type, value), exponent < 1 - type_top(type));
         }
     }
 }

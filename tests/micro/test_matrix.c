@@ -12,7 +12,7 @@ typedef struct {
     bool flushes;
 } Model;
 
-static const Type *type_named(const char *name)
+static const Format *type_named(const char *name)
 {
     Register parsed;
     assert_true(type_parse(name, &parsed));
@@ -21,7 +21,7 @@ static const Type *type_named(const char *name)
 
 static double round_to(double value, int bits, mpfr_rnd_t rounding)
 {
-    const Format format = {.encoding = ENCODING_IEEE, .bits = bits, .size = 8, .exponent = 1023};
+    const Format format = format_ieee(11, bits - 1);
     MPFR_DECL_INIT(exact, 64);
     mpfr_set_d(exact, value, MPFR_RNDN);
     return encoding_round_word(&format, exact, rounding);

@@ -153,7 +153,7 @@ static bool has_wrong_zero(const Trial *trial, const mpfr_srcptr *operands, mpfr
 /* Whether the high word of a pair is infinite, or in the top two binades. */
 static bool is_huge(const Format *format, mpfr_srcptr x)
 {
-    const Format word = format_word(format);
+    const Format word = *format_word(format);
     MPFR_DECL_INIT(high, 256);
     mpfr_set(high, x, MPFR_RNDN);
     encoding_round(&word, high);
@@ -210,7 +210,7 @@ static bool is_normalised(const Trial *trial, const guint8 *bytes)
     if (format->encoding != ENCODING_PAIR) {
         return true;
     }
-    const Format word = format_word(format);
+    const Format word = *format_word(format);
     MPFR_DECL_INIT(high, 53);
     MPFR_DECL_INIT(low, 53);
     encoding_load(&word, high, bytes);

@@ -15,10 +15,9 @@ static double round_to(const Format *format, double x, mpfr_rnd_t rounding)
     if (format->bits >= DBL_MANT_DIG) {
         return x;
     }
-    const Format word = format->encoding == ENCODING_PAIR ? format_word(format) : *format;
     MPFR_DECL_INIT(number, DBL_MANT_DIG);
     mpfr_set_d(number, x, MPFR_RNDN);
-    return encoding_round_word(&word, number, rounding);
+    return encoding_round_word(format_word(format), number, rounding);
 }
 
 /* The least value that is not below x. */

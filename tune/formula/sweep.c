@@ -31,7 +31,7 @@ static uint64_t bits_of_nearest(const Format *format, double x)
 {
     MPFR_DECL_INIT(number, DBL_MANT_DIG);
     mpfr_set_d(number, x, MPFR_RNDN);
-    return encoding_bits(format, encoding_round_word(format, number, MPFR_RNDN));
+    return word_encode(format, encoding_round_word(format, number, MPFR_RNDN));
 }
 
 /* The bits of the first of a box's numbers, which is the nearest to 0. */
@@ -52,8 +52,8 @@ guint sweep_count(const Model *model, const Box *box)
     const uint64_t last = bits_of_nearest(format, range.low > 0 ? range.high : range.low);
     const uint64_t count = last - first_bits(model, range) + 1;
     const bool plain = (range.low > 0 || range.high < 0) &&
-                       isfinite(encoding_value(format, last + 1)) &&
-                       encoding_value(format, first_bits(model, range)) != 0;
+                       isfinite(word_decode(format, last + 1)) &&
+                       word_decode(format, first_bits(model, range)) != 0;
     return plain && count <= SWEEP_LIMIT ? (guint)count : 0;
 }
 
@@ -96,7 +96,7 @@ static double value_at(const Format *format, const Results *results, guint index
 {
     uint64_t bits = 0;
     memcpy(&bits, results->values + index * format->size, format->size);
-    return results->endless[index] ? (double)NAN : encoding_value(format, bits);
+    return results->endless[index] ? (double)NAN : word_decode(format, bits);
 }
 
 /* Infinite for a result that is not finite. */
@@ -116,11 +116,11 @@ void sweep_judge(const Model *model, Box *box, const Results *results, guint fir
         model->axes[input].type.bits <= format->bits && axis_is_held(&model->axes[input], range);
     const uint64_t bits = first_bits(model, range);
     const guint count = sweep_count(model, box);
-    double before = encoding_value(format, bits - 1);
-    double number = encoding_value(format, bits);
+    double before = word_decode(format, bits - 1);
+    double number = word_decode(format, bits);
     Size largest = 0;
     for (guint k = 0; k < count; k++) {
-        const double after = encoding_value(format, bits + k + 1);
+        const double after = word_decode(format, bits + k + 1);
         const double result = value_at(format, results, first + k);
         for (int end = 0; end < 2; end++) {
             const double tie = held ? number : (number + (end ? after : before)) / 2;
