@@ -1,8 +1,10 @@
 # make run     set up, build, and measure the first GPU or else the CPU; ARGS='--quick' adds options
 # make test    set up, build, and run the tests
+# make test-gpu    the tests that need a GPU; on a node with only build/dist, from that copy
 # make install, make uninstall    in $(DESTDIR)$(PREFIX), by default /usr/local
 # make deb     a Debian package, in build/
-# make dist    build/dist, a folder to copy to a GPU node; WITH_NVRTC=1 takes NVRTC along
+# make dist    build/dist, a folder to copy to a GPU node; WITH_NVRTC=1 takes NVRTC along,
+#              and WITH_TESTS=1 what test-gpu runs
 # make install-headers    the formats alone, into $(DESTDIR)$(PREFIX)/include/fpmap
 # make disassemblers      what `fpmap inspect` needs; `make run` and `make test` try for them too
 # make llvm-math    LLVM's math functions for `fpmap math`; LLVM_SOURCE=FOLDER names LLVM's source
@@ -20,7 +22,7 @@ MAKEFLAGS += --jobs=$(shell nproc)
 endif
 export PATH := $(CURDIR)/.deps/bin:$(PATH):$(CURDIR)/.deps/cuda/bin
 
-.PHONY: all disassemblers llvm-math run test lint format constants clean FORCE
+.PHONY: all disassemblers llvm-math run test test-gpu lint format constants clean FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 all:
@@ -28,13 +30,16 @@ all:
 # Installs what the goal needs. The file changes, and so everything is built again, only if where
 # the libraries are has changed, or the flags have.
 # `make install` alone takes an earlier build as it is, since sudo changes the environment.
-BUILDING_GOALS := $(filter-out clean install-headers uninstall,$(or $(MAKECMDGOALS),all))
+# So does `make test-gpu` on a node that was sent the dist folder alone, and may lack the headers.
+COPIED := $(if $(wildcard $(BUILD)/config.mk),,$(wildcard $(BUILD)/dist))
+BUILDING_GOALS := $(filter-out clean install-headers uninstall $(if $(COPIED),test-gpu),$(or $(MAKECMDGOALS),all))
 ifneq ($(BUILDING_GOALS),)
 include $(BUILD)/config.mk
 endif
 ifndef MAKE_RESTARTS
 $(BUILD)/config.mk: $(if $(filter-out install,$(BUILDING_GOALS)),FORCE)
-	@scripts/setup.sh build $(filter run test lint disassemblers llvm-math opencl install deb,$(MAKECMDGOALS))
+	@scripts/setup.sh build $(filter run test lint disassemblers llvm-math opencl install deb,$(MAKECMDGOALS:-gpu=)) \
+	    $(if $(WITH_TESTS),test)
 	@mkdir -p $(@D)
 	@{ scripts/configure.sh && echo '# $(CC) $(CFLAGS) $(SANITIZE) $(HIP_PLATFORM)'; } >$@.new
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi

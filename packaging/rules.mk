@@ -18,6 +18,7 @@ install-headers:
 
 dist: all
 	@packaging/dist.sh $(BUILD) $(if $(WITH_NVRTC),nvrtc)
+	@$(if $(WITH_TESTS),tests/gpu.sh $(BUILD) --pack)
 
 deb: all
 	@packaging/deb.sh $(BUILD)

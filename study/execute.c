@@ -322,7 +322,9 @@ bool execute_plan(const Plan *plan, const Execution *execution, GError **error)
             }
         }
     }
-    g_autoptr(Program) sentinel = programs->len > 0 ? sentinel_program(execution->device) : NULL;
+    /* The GPU tests run side by side on purpose, and assert no speed. */
+    const bool watches = programs->len > 0 && !g_getenv("FPMAP_TEST_SHARED_GPU");
+    g_autoptr(Program) sentinel = watches ? sentinel_program(execution->device) : NULL;
     add_once(programs, sentinel);
     progress_expect(forecast_left(&forecast));
     const bool built = build_programs(execution->toolchain, programs, error);

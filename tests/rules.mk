@@ -1,4 +1,4 @@
-# The tests, their mocks, and `make test`.
+# The tests, their mocks, `make test` and `make test-gpu`.
 
 TEST_SOURCES := $(wildcard tests/*/test_*.c)
 # These try headers, documents, packages and the page, so a sanitized build has nothing new to show them.
@@ -41,3 +41,8 @@ CHOSEN_TESTS := $(if $(ONLY),$(filter $(addsuffix %,$(addprefix $(BUILD)/tests/,
 CHOSEN_SCRIPTS := $(if $(ONLY),$(filter $(addsuffix %,$(addprefix tests/,$(ONLY))),$(TEST_SCRIPTS)),$(TEST_SCRIPTS))
 test: all $(CHOSEN_TESTS) $(MOCKS)
 	@tests/run.sh $(BUILD) $(CHOSEN_TESTS) $(CHOSEN_SCRIPTS)
+
+GPU_TESTS := $(addprefix $(BUILD)/tests/,$(shell tests/gpu.sh $(BUILD) --list)) $(BUILD)/mocks/disk.so
+dist: $(if $(WITH_TESTS),$(GPU_TESTS))
+test-gpu: $(if $(COPIED),,all $(GPU_TESTS))
+	@tests/gpu.sh $(or $(COPIED),$(BUILD))

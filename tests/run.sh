@@ -4,7 +4,7 @@
 #   tests/run.sh BUILD TEST...
 #
 # As many run at once as there are cores, or as FPMAP_TEST_JOBS says. Each has a temporary folder of
-# its own, and they share only the cache of compiled kernels.
+# its own, and they share only the cache of compiled kernels. With FPMAP_TEST_NO_SKIPS, a skip fails.
 set -uo pipefail
 build=$(realpath "$1")
 shift
@@ -23,6 +23,19 @@ trap 'rm -rf "$TMPDIR"' EXIT
 export FPMAP_COUNTS=$TMPDIR/counts FPMAP_DURATIONS=$FPMAP_CACHE/test-seconds
 mkdir -p "$FPMAP_DURATIONS" || exit 1
 : >"$FPMAP_COUNTS"
+: >"$FPMAP_COUNTS.skips"
+
+# Prints "REASON<tab>PROGRAM: TEST" for each skip in a log. The reason follows the word, or came before.
+skips_in() {
+    awk -v program="$1" '
+        sub(/^# skipping: /, "") { reason = $0 }
+        /^ok [0-9]+ # SKIP / || /^not ok [0-9]+ # SKIP / { print reason "\t" program ": " $NF }
+        /^ok - .* # SKIP/ {
+            sub(/^ok - /, "")
+            split($0, parts, / # SKIP ?/)
+            print (parts[2] != "" ? parts[2] : reason) "\t" program ": " parts[1]
+        }'
+}
 
 run_one() {
     local test=$1 start=$SECONDS log status skips passes failures
@@ -42,10 +55,11 @@ run_one() {
         fi
         printf '%-24s %4d passed %3d failed %3d skipped %4d s\n' "${test##*/}" "$passes" \
             "$failures" "$skips" $((SECONDS - start))
+        skips_in "${test##*/}" <<<"$log" >>"$FPMAP_COUNTS.skips"
         echo "$passes $failures $skips" >&3
     } 3>>"$FPMAP_COUNTS"
 }
-export -f run_one
+export -f run_one skips_in
 
 # By how long each took the last time, so that no long one is left to run alone at the end.
 longest_first() {
@@ -58,10 +72,12 @@ longest_first() {
 # shellcheck disable=SC2016
 longest_first "$@" | xargs -r -d '\n' -n 1 -P "${FPMAP_TEST_JOBS:-$(nproc)}" bash -c 'run_one "$0"'
 
+sort "$FPMAP_COUNTS.skips" | awk -F '\t' '$1 != last { print "Skipped, since " $1 ":" } { last = $1; print "    " $2 }'
+
 # A test that left no counts has failed.
-awk -v tests=$# '{ passed += $1; failed += $2; skipped += $3 }
+awk -v tests=$# -v no_skips="${FPMAP_TEST_NO_SKIPS:-}" '{ passed += $1; failed += $2; skipped += $3 }
     END {
         failed += tests - NR
         printf "%d passed, %d failed, %d skipped\n", passed, failed, skipped
-        exit failed != 0 || passed == 0
+        exit failed != 0 || (no_skips && skipped != 0) || passed == 0
     }' "$FPMAP_COUNTS"

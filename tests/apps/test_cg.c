@@ -7,7 +7,7 @@
 #include "tests/support/rig.h"
 
 #define BANNER "%%MatrixMarket matrix coordinate real general\n"
-#define POWER_NETWORK "../shared/data/mtx/494_bus.mtx"
+#define POWER_NETWORK PUBLIC_DATA "/mtx/494_bus.mtx"
 
 typedef struct {
     const char *format;
@@ -142,9 +142,7 @@ static void require_false_claim(Trial trial, double least, double most)
 
 TEST(f32_claims_to_solve_a_power_network_and_f64_does)
 {
-    if (!g_file_test(POWER_NETWORK, G_FILE_TEST_EXISTS)) {
-        skip();
-    }
+    need_public_data();
     require_false_claim((Trial){.path = POWER_NETWORK}, 0.01, 1);
 }
 

@@ -27,7 +27,7 @@ has_finished() {
 }
 
 need_mpirun() {
-    [[ $(mpirun --version 2>&1) == *'Open MPI'* ]] || [ -n "${FPMAP_TEST_TOOLKITS:-}" ] || skip
+    need_tool 'Open MPI' grep 'Open MPI' <(mpirun --version 2>&1)
 }
 
 devices_gives_the_peak_or_says_that_it_is_unknown() {

@@ -248,7 +248,7 @@ with_no_driver_or_compiler() {
 }
 
 with_an_unwritable_folder() {
-    plainly true || skip
+    plainly true || skip 'it needs a user who is not root'
     meet_all "${UNWRITABLE[@]}"
 }
 
@@ -261,7 +261,7 @@ with_too_little_device_memory() {
 }
 
 a_launch_that_the_disk_does_not_take_fails_the_recording() {
-    is_built replay || skip
+    need_tool PoCL is_built replay
     cd "$(mktemp -d -p "$WORK")"
     OCL_ICD_VENDORS=$PLUGINS/pocl.icd expect_status 3 filling 2 fpmap record --out disk -- \
         env -C "$ROOT" "$FPMAP_BUILD/mocks/force-opencl" 100

@@ -7,10 +7,6 @@ ROOT=$PWD
 PATH=$FPMAP_BUILD:$PATH
 ASKED=(exp sin --formats f32 --range -10:10)
 
-need() {
-    "$@" >/dev/null || [ -n "${FPMAP_TEST_TOOLKITS:-}" ] || skip
-}
-
 # Builds the user's program for the kind of device that was measured, and prints its largest error.
 error_in_use() {
     if grep -q '^#if defined(__CUDACC__)' chosen.h; then
@@ -115,7 +111,7 @@ ptx_for() {
 }
 
 several_gpus_share_one_header() {
-    need command -v nvcc
+    need nvcc
     cd "$(mktemp -d)"
     made_up_run sm_80-a <<<'default 3 900 expf(x) }
 wider 0.5 300 float(exp(double(x))) }
@@ -131,15 +127,15 @@ intrinsic 60 2000 __expf(x) }'
     ptx_for sm_90 >ptx
     grep -q ex2.approx ptx
     lacks f64 ptx
-    need command -v hipcc
+    need hipcc
     HIP_PLATFORM=amd hipcc --offload-arch=gfx90a -c -x hip use.cu
 }
 
 llvms_functions_are_inlined_into_the_header() {
     local library sha1 plugins
     plugins=$(realpath "$FPMAP_BUILD/lib/fpmap")
-    need command -v nvcc
-    need test -e "$plugins/llvm-math/libclc/expf.cuh"
+    need nvcc
+    need_plugin llvm-math/libclc/expf.cuh
     grep -q 'does not lower it' "$plugins/llvm-math/builtin/expf.txt"
     cd "$(mktemp -d)"
     for library in libclc llvm-libc; do

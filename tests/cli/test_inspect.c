@@ -3,13 +3,13 @@
 #include "tests/support/invoke.h"
 #include "tests/support/rig.h"
 
-/* The one record that some arguments give. */
+/* The one record that some arguments give. A pair's is that of its bare algorithm. */
 static json_t *inspect(const char *architecture, const char *name, const char *format)
 {
     toolchain_free(rig_cross_toolchain(architecture));
     g_auto(Outcome) outcome =
         invoke((Invocation){.arguments = WORDS("inspect", name, "--formats", format, "--variants",
-                                               "default", "--arch", architecture, "--json")},
+                                               g_str_equal(format, "dd") ? "finite" : "default", "--arch", architecture, "--json")},
                0);
     json_t *record = json_loads(outcome.output, 0, NULL);
     require(record, "not one record: %s", outcome.output);

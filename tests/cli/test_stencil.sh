@@ -9,18 +9,14 @@ export OMP_NUM_THREADS=1
 # MPI's libraries keep their memory to the end.
 export ASAN_OPTIONS=detect_leaks=0:${ASAN_OPTIONS:-}
 
-need() {
-    "$@" >/dev/null || [ -n "${FPMAP_TEST_TOOLKITS:-}" ] || skip
-}
-
 checksums() {
     grep -o '"checksum":"[0-9a-f]*"' "$@" | uniq
 }
 
 any_number_of_ranks_gives_the_bits_of_one() {
     local ranks
-    need type -P mpirun
-    need test -e "$FPMAP_BUILD/lib/fpmap/mpi.so" -o -e "$FPMAP_BUILD/../lib/fpmap/mpi.so"
+    need mpirun
+    need_plugin mpi.so
     cd "$(mktemp -d)"
     printf '%s\n' 'c[i,j,k] = i/ni' \
         'v[i,j,k] = (u[i-2,j,k] + c[i+1,j,k]*u[i+1,j+1,k] + u[i,j,k-1] + u[i,j,k])/4' >s.txt
@@ -57,7 +53,7 @@ emit() {
 
 the_program_builds_with_nvcc_and_on_a_gpu_agrees_with_itself() {
     local choice
-    need type -P nvcc
+    need nvcc
     cd "$(mktemp -d)"
     for choice in '7pt f32 shared,block=16x16,vector=4,rows=2,steps=3,chunk=8' \
         '19pt f16 cached,packed,block=8x4,vector=8,chunk=4'; do
@@ -71,7 +67,7 @@ the_program_builds_with_nvcc_and_on_a_gpu_agrees_with_itself() {
 }
 
 the_program_builds_with_hipcc() {
-    need type -P hipcc
+    need hipcc
     cd "$(mktemp -d)"
     emit 27pt f64 shared,block=16x8,vector=2,rows=2,steps=2,chunk=8
     HIP_PLATFORM=amd hipcc -std=c++17 -O3 --offload-arch=gfx90a stencil.cu -o stencil

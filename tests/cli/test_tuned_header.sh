@@ -6,10 +6,6 @@ source tests/support/tap.sh
 ROOT=$PWD
 PATH=$FPMAP_BUILD:$PATH
 
-need() {
-    type -P "$1" >/dev/null || [ -n "${FPMAP_TEST_TOOLKITS:-}" ] || skip
-}
-
 # The sum of x is 375, and out[3] is 20.395 at x = 0.75.
 a_whole_program_compiles_with_its_header() {
     need nvcc

@@ -7,7 +7,7 @@ source scripts/find.sh
 
 every_call_and_constant_is_nvidias() {
     local root
-    root=$(find_toolkit nvml.h "${NVML_ROOT:-}" "$(find_cuda || echo none)" "$DEPS/nvml") || skip
+    root=$(find_toolkit nvml.h "${NVML_ROOT:-}" "$(find_cuda || echo none)" "$DEPS/nvml") || skip "it needs NVML's header"
     ${CC:-cc} -std=c11 -I. -isystem "$root/include" -Wno-deprecated-declarations -fsyntax-only -x c - <<'END'
 #include <nvml.h>
 

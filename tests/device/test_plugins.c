@@ -13,26 +13,18 @@ enum {
     MPI_SECONDS = 60
 };
 
-static void need(const char *name)
-{
-    g_autofree char *path = files_find_library(name, NULL);
-    if (!path && !g_getenv("FPMAP_TEST_TOOLKITS")) {
-        skip();
-    }
-}
-
 TEST(a_plugin_that_cannot_serve_says_why)
 {
     require_fault(plugin_load("absent.so", "fpmap_backend", RTLD_LOCAL, "no luck", &error),
                   FAULT_RUN, "absent.so is missing");
-    need("hiprtc");
+    need_plugin("hiprtc");
     require_fault(plugin_load("hiprtc", "fpmap_backend", RTLD_LOCAL, "no luck", &error), FAULT_RUN,
                   "no luck: ");
 }
 
 TEST(amd_cards_are_told_apart_and_a_short_cycle_counter_is_not_used)
 {
-    need("hip.so");
+    need_plugin("hip.so");
     g_autofree char *path = g_build_filename(g_getenv("FPMAP_BUILD"), "mocks/hip.so", NULL);
     require(dlopen(path, RTLD_NOW | RTLD_GLOBAL), "%s", dlerror());
     g_autoptr(GArray) devices = NULL;
@@ -49,8 +41,8 @@ TEST(amd_cards_are_told_apart_and_a_short_cycle_counter_is_not_used)
 
 TEST(a_compiler_is_known_by_its_library)
 {
-    need("hiprtc");
-    need("nvrtc");
+    need_plugin("hiprtc");
+    need_plugin("nvrtc");
     g_autoptr(Toolchain) amd = NULL;
     g_autoptr(Toolchain) nvidia = NULL;
     require_ok(amd = toolchain_open("hip", "gfx90a", &error));
@@ -83,7 +75,7 @@ static void overfill(int channel, const void *data G_GNUC_UNUSED)
 
 TEST(a_message_that_fails_gives_its_own_reason)
 {
-    need("mpi.so");
+    need_plugin("mpi.so");
     g_auto(Child) child = {0};
     g_autoptr(json_t) message = NULL;
     require_ok(child_start(&child, overfill, NULL, &error));

@@ -75,7 +75,7 @@ commands_of() {
             skipped=1
         fi
     done
-    [ $skipped = 0 ] || skip
+    [ $skipped = 0 ] || skip 'some of its commands need tools that are not installed'
 }
 
 # Each page is a test, by its own name. Any that are named on the command line are tried alone.

@@ -23,16 +23,10 @@ static void add_tests(GArray *tests, GPtrArray *programs, const char *name, Comp
                       const char *label)
 {
     static GPtrArray *subjects;
-    static size_t place;
-    place++;
     subjects = subjects ? subjects : g_ptr_array_new();
     const Format format = format_named(name);
     g_autofree char *compare = scratch_read("tests/formats", "compare.h");
     for (const Property *property = properties; property->name; property++) {
-        /* The format's place keeps a turn from having the same functions in every format. */
-        if (!is_in_share(place + (size_t)(property - properties))) {
-            continue;
-        }
         g_autoptr(Program) program = rig_program("tests/formats/apply.cu", &format, modes);
         g_string_append_printf(program->source, "%sDEFINE_COMPARE(%s)\n", compare, name);
         g_string_append_printf(program->source, "APPLY(apply, %s_%s(ARGUMENTS_%d))\n", name,

@@ -428,8 +428,8 @@ int main(void)
     mpfr_set_emax(mpfr_get_emax_max());
     g_autoptr(GPtrArray) programs = g_ptr_array_new();
     struct CMUnitTest tests[G_N_ELEMENTS(subjects) + 4] = {
-        {"it compiles for sm_90", several_formats_compile_together, .initial_state = "sm_90"},
-        {"it compiles for gfx90a", several_formats_compile_together, .initial_state = "gfx90a"},
+        {"it_compiles_for_sm_90", several_formats_compile_together, .initial_state = "sm_90"},
+        {"it_compiles_for_gfx90a", several_formats_compile_together, .initial_state = "gfx90a"},
         cmocka_unit_test(a_declared_format_is_not_included_again),
         cmocka_unit_test(the_usual_exact_cases_are_exact),
     };
@@ -442,5 +442,5 @@ int main(void)
                                            .initial_state = subject};
     }
     require_ok(build_programs(rig_get()->toolchain, programs, &error));
-    return cmocka_run_group_tests(tests, NULL, NULL) != 0;
+    return run_unless_omitted(tests, G_N_ELEMENTS(tests));
 }

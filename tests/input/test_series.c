@@ -353,12 +353,8 @@ TEST(bad_arrays_are_refused)
     }
 }
 
-TEST(a_nist_set_has_its_certified_mean)
+static void require_certified_mean(const char *path)
 {
-    static const char path[] = "../shared/data/nist/NumAcc4.dat";
-    if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
-        skip();
-    }
     g_auto(Series) series = {0};
     require_ok(series_read(&series, path, NULL, &error));
     mpq_t sum;
@@ -370,10 +366,30 @@ TEST(a_nist_set_has_its_certified_mean)
     mpq_clears(sum, squares, NULL);
 }
 
+TEST(a_nist_set_has_its_certified_mean)
+{
+    need_public_data();
+    require_certified_mean(PUBLIC_DATA "/nist/NumAcc4.dat");
+}
+
+TEST(a_set_in_nists_layout_has_its_mean)
+{
+    g_autoptr(GString) text = g_string_new("Dataset Name:  Twin\r\n\r\nData:  Synthetic\r\n"
+                                           "   1001 Observations\r\n\r\nMean:  10000000.2\r\n\r\n"
+                                           "Data: Y\r\n-------\r\n");
+    for (int i = -500; i <= 500; i++) {
+        g_string_append_printf(text, "  10000000.%d\r\n", 2 + i % 2);
+    }
+    g_autofree char *folder = scratch_folder();
+    g_autofree char *path = g_build_filename(folder, "twin.dat", NULL);
+    scratch_write(folder, "twin.dat", text->str);
+    require_certified_mean(path);
+}
+
 RUN_TESTS(cmocka_unit_test(a_messy_table_reads_as_the_clean_one),
           cmocka_unit_test(a_doubtful_table_is_refused_with_its_line),
           cmocka_unit_test(an_option_settles_what_a_file_leaves_open),
           cmocka_unit_test(a_command_without_options_is_told_of_none),
           cmocka_unit_test(only_a_plain_file_of_a_sane_size_is_read),
           cmocka_unit_test(arrays_are_read_exactly), cmocka_unit_test(bad_arrays_are_refused),
-          cmocka_unit_test(a_nist_set_has_its_certified_mean))
+          cmocka_unit_test(a_nist_set_has_its_certified_mean), cmocka_unit_test(a_set_in_nists_layout_has_its_mean))

@@ -68,19 +68,7 @@ static bool is_timed(const Suite *suite, const Task *task)
              !((const InstructionRow *)task->data)->instruction.entry->untimed));
 }
 
-/* The plan's programs that are compiled this time. A planted fault is always looked for. */
-static GPtrArray *take_share(const Plan *plan, const Selection *selection)
-{
-    GPtrArray *programs = g_ptr_array_new();
-    for (guint i = 0; i < plan->programs->len; i++) {
-        if (selection->text || is_in_share(i)) {
-            g_ptr_array_add(programs, plan->programs->pdata[i]);
-        }
-    }
-    return programs;
-}
-
-/* Returns how many timed rows there are, or -1 if one of those in this share is not verified. */
+/* Returns how many timed rows there are, or -1 if one of those is not verified. */
 static int compile_and_verify(Selection selection, GError **failure)
 {
     g_autoptr(Toolchain) toolchain = rig_cross_toolchain(selection.architecture);
@@ -103,7 +91,7 @@ static int compile_and_verify(Selection selection, GError **failure)
         add_test_kernels(&plan, &settings);
     }
 
-    g_autoptr(GPtrArray) programs = take_share(&plan, &selection);
+    const GPtrArray *programs = plan.programs;
     require_ok(build_programs(toolchain, programs, &error));
     for (guint i = 0; i < programs->len; i++) {
         const Program *program = programs->pdata[i];
@@ -114,7 +102,7 @@ static int compile_and_verify(Selection selection, GError **failure)
     for (guint i = 0; i < plan.tasks->len; i++) {
         const Task *task = plan.tasks->pdata[i];
         if (is_timed(selection.suite, task)) {
-            if (task->program->image && !verify_task(selection.suite, task, &device, failure)) {
+            if (!verify_task(selection.suite, task, &device, failure)) {
                 return -1;
             }
             timed++;

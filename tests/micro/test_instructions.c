@@ -117,8 +117,7 @@ static json_t *measure(Trial trial, GError **failure)
     const Task *task = plan.tasks->pdata[0];
     if (!task->program ||
         (is_source(record_text(task->record, "name")) && !is_source(trial.only))) {
-        skip();
-        abort();
+        skip_because("this device lacks the instruction");
     }
     assert_true(!trial.text ||
                 g_string_replace(task->program->source, trial.text, trial.replacement, 1));

@@ -9,7 +9,7 @@
 #include "tests/support/rig.h"
 
 #define PLANTED "--with", "tests/micro/planted.cu", "--variants", "default", "--quick"
-#define DOCUMENTED "../shared/data/cuda_documented_ulp.csv"
+#define DOCUMENTED PUBLIC_DATA "/cuda_documented_ulp.csv"
 
 /* The results by "FORMAT VARIANT". */
 static json_t *measure(const char *const *words)
@@ -187,13 +187,19 @@ static void require_bound(const char *line)
 
 TEST(the_documented_bounds_are_those_that_were_published)
 {
-    g_autofree char *text = NULL;
-    if (!g_file_get_contents(DOCUMENTED, &text, NULL, NULL)) {
-        skip();
-    }
+    need_public_data();
+    g_autofree char *text = scratch_read(".", DOCUMENTED);
     g_auto(GStrv) lines = g_strsplit(g_strchomp(text), "\n", -1);
     assert_true(g_strv_length(lines) > 100);
     for (char **line = lines + 1; *line; line++) {
+        require_bound(*line);
+    }
+}
+
+TEST(each_kind_of_documented_bound_is_in_the_table)
+{
+    for (const char *const *line = WORDS("f32,exp,2,", "f64,atanh,2,", "f32,__expf,2+floor(abs(1.173*x)),",
+        "f32,__sinf,abs 2^-21.41,", "f32,__tanhf,rel 2^-11,"); *line; line++) {
         require_bound(*line);
     }
 }
@@ -344,7 +350,7 @@ RUN_TESTS(cmocka_unit_test(an_exhaustive_scan_equals_brute_force),
           cmocka_unit_test(the_search_closes_in_and_is_labelled_a_lower_bound),
           cmocka_unit_test(every_16_bit_input_is_tried),
           cmocka_unit_test(a_fitted_cubic_is_as_close_as_it_claims),
-          cmocka_unit_test(the_documented_bounds_are_those_that_were_published),
+          cmocka_unit_test(the_documented_bounds_are_those_that_were_published), cmocka_unit_test(each_kind_of_documented_bound_is_in_the_table),
           cmocka_unit_test(a_bound_counts_steps_and_holds_only_where_it_is_promised),
           cmocka_unit_test(one_input_stands_beside_its_exact_value),
           cmocka_unit_test(the_safe_range_ends_where_the_error_passes_the_limit),

@@ -5,7 +5,7 @@ source tests/replay/recorded.sh
 
 ARCH=$(nvidia-smi --id=0 --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | tr -d .)
 if ! [[ $ARCH =~ ^[0-9]+$ ]] || ! command -v nvcc >/dev/null; then
-    echo "ok - CUDA programs need a GPU and nvcc # SKIP"
+    echo "ok - all # SKIP it needs an NVIDIA GPU and nvcc"
     exit 0
 fi
 

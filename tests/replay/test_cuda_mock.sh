@@ -8,7 +8,7 @@ WALKER=$FPMAP_BUILD/mocks/driver/user
 export LD_LIBRARY_PATH=$FPMAP_BUILD/mocks/driver${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 
 need() {
-    "$@" >/dev/null || [ -n "${FPMAP_TEST_TOOLKITS:-}" ] || skip
+    need_tool "CUDA's toolkit and CUPTI" "$@"
     enter
 }
 

@@ -12,7 +12,7 @@ unset OCL_ICD_VENDORS
 need_opencl() {
     local part
     for part in opencl-runner.so pocl.icd llvm-spirv; do
-        [ -e "$PLUGINS/$part" ] || [ -n "${FPMAP_TEST_TOOLKITS:-}" ] || skip
+        need_plugin $part
     done
 }
 
@@ -46,7 +46,7 @@ the_example_is_recorded_unchanged_and_replayed() {
 
 # They were made on other machines, so their last bits may differ.
 replay_capture() {
-    [ -d "$CAPTURES" ] || skip
+    [ -d "$CAPTURES" ] || skip 'it reads public data, which is not in the repository'
     need_opencl
     records=$(mktemp)
     fpmap replay "$CAPTURES/$1" --as "$2" --json >"$records"

@@ -5,7 +5,7 @@
 #include "replay/recording/intercept.h"
 #include "tests/support/check.h"
 
-#define REAL "../shared/data/intercept"
+#define REAL PUBLIC_DATA "/intercept"
 #define DUMP(side, argument, buffer)                                                               \
     side "/Enqueue_0007_Kernel_k_Arg_9_Buffer_9_Arg_" #argument "_Buffer_000" #buffer ".bin"
 #define FILE_OF(name, text)                                                                        \
@@ -159,9 +159,7 @@ TEST(launches_are_listed_by_number)
 
 TEST(real_captures_are_read)
 {
-    if (!g_file_test(REAL, G_FILE_TEST_IS_DIR)) {
-        skip();
-    }
+    need_public_data();
     g_autoptr(Capture) force = NULL;
     require_ok(force = intercept_read(REAL "/opencl/Replay/Enqueue_0_force", &error));
     assert_int_equal(force->kind, CODE_OPENCL_C);

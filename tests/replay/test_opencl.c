@@ -24,12 +24,8 @@ const char *__asan_default_options(void)
 
 static char *need(const char *name)
 {
-    char *path = files_find_library(name, NULL);
-    if (!path && !g_getenv("FPMAP_TEST_TOOLKITS")) {
-        skip();
-    }
-    require(path, "%s is missing: run `make opencl`", name);
-    return path;
+    need_plugin(name);
+    return files_find_library(name, NULL);
 }
 
 static const Runner *find_runner(void)

@@ -17,7 +17,7 @@ elif [ -e "$PLUGINS/pocl.icd" ] && [ -e "$PLUGINS/llvm-spirv" ] || [ -n "${FPMAP
     export OCL_ICD_VENDORS=$PLUGINS/pocl.icd
     FLOAT=("${FPMAP%/*}/mocks/real-opencl" float) DOUBLE=("${FLOAT[0]}" double)
 else
-    echo "ok - real builds need a GPU and nvcc, or PoCL # SKIP"
+    echo "ok - all # SKIP it needs an NVIDIA GPU and nvcc, or PoCL"
     exit 0
 fi
 
@@ -131,7 +131,7 @@ errors_that_pass_through_the_host_are_not_shown() {
 }
 
 a_header_may_change_after_the_recording() {
-    [ ${#DOUBLE[@]} = 2 ] || skip
+    [ ${#DOUBLE[@]} = 2 ] || skip 'only OpenCL compiles as the program runs'
     KERNELS=$(mktemp -d -p "$WORK")
     cp tests/replay/real/kernels.h "$KERNELS"
     run_both 1 grow 1 0.001 1.1 1

@@ -9,10 +9,6 @@ INSPECTOR=$PWD/tests/report/inspector.html
 SAMPLE=$PWD/examples/h100
 cd "$TMPDIR" || exit 1
 
-need_browser() {
-    type -P chromium >/dev/null || [ -n "${FPMAP_TEST_TOOLKITS:-}" ] || skip
-}
-
 # Root cannot use the sandbox, and a page of our own needs none. No host name resolves.
 inspect() {
     cp "$INSPECTOR" "$1"
@@ -43,14 +39,14 @@ every_figure_has_its_labels_and_its_files() {
 
 the_page_fits_a_phone_and_a_desktop() {
     local chapters='Findings, Precision guide, Operations, Workloads, Math functions'
-    need_browser
+    need chromium
     inspect run
     grep -q "at 360: [1-9][0-9] figures in $chapters, .*Stencils, Terms, The run" inspected
     awk '/fault:/ { exit 1 }' inspected
 }
 
 so_does_that_of_a_whole_gpu() {
-    need_browser
+    need chromium
     # Under a name that is too long for any title.
     mkdir sample
     sed '1s/H100 80GB HBM3/GH200 GRACE HOPPER SUPERCHIP WITH HBM3E MEMORY ON NODE GPU-WORKER-0042/' \
@@ -70,7 +66,7 @@ so_does_that_of_a_whole_gpu() {
 the_inspector_sees_what_is_wrong() {
     local crowded='<svg xmlns="http://www.w3.org/2000/svg" width="99" height="99"><text y="50">a</text>
         <text y="50">b</text><text x="90" y="20">long</text></svg>'
-    need_browser
+    need chromium
     mkdir bad
     echo "<nav><a href='#none'></a></nav><div style='width: 900px'>.</div>
         <img src='data:image/svg+xml;base64,$(base64 -w0 <<<"$crowded")' width=20>" >bad/report.html

@@ -103,7 +103,7 @@ static void need_gpu(void)
         stage.runner = runner;
     }
     if (!stage.runner) {
-        skip();
+        skip_because("it needs an NVIDIA GPU");
     }
 }
 

@@ -273,10 +273,8 @@ TEST(the_mask_chooses_sites_and_the_watch_finds_the_first_infinity)
 /* The kernel scales and shifts a buffer, and stores the sum over each sub-group of 16. */
 TEST(a_sycl_kernel_keeps_its_sub_groups)
 {
-    static const char folder[] = "../shared/data/intercept/sycl/Replay/Enqueue_4__ZTSZ4mainE3usm";
-    if (!g_file_test(folder, G_FILE_TEST_IS_DIR)) {
-        skip();
-    }
+    static const char folder[] = PUBLIC_DATA "/intercept/sycl/Replay/Enqueue_4__ZTSZ4mainE3usm";
+    need_public_data();
     spirv_rig_need_tools();
     g_autoptr(Capture) capture = NULL;
     require_ok(capture = intercept_read(folder, &error));

@@ -156,7 +156,7 @@ dist_runs_from_anywhere_on_its_own_libraries() {
 
 the_package_runs_and_depends_on_no_gpu() {
     local build package
-    command -v dpkg || skip
+    command -v dpkg || skip 'it needs dpkg'
     need dpkg-shlibdeps
     need patchelf
     build=$(copy_of_build)

@@ -70,7 +70,7 @@ TEST(a_terminal_shows_what_runs_and_how_long_is_left)
 {
     const int terminal = posix_openpt(O_RDWR | O_NOCTTY);
     if (terminal < 0) {
-        skip(); /* as in a chroot with no /dev/pts */
+        skip_because("it needs a terminal, and there is no /dev/pts");
     }
     assert_true(grantpt(terminal) == 0 && unlockpt(terminal) == 0);
     const int screen = open(ptsname(terminal), O_WRONLY | O_NOCTTY);

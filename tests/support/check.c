@@ -2,6 +2,61 @@
 
 #include "core/files.h"
 
+int run_unless_omitted(const struct CMUnitTest *tests, size_t count)
+{
+    const char *names = g_getenv("FPMAP_TEST_OMIT");
+    g_auto(GStrv) omitted = g_strsplit(names ? names : "", " ", -1);
+    g_autoptr(GArray) kept = g_array_new(FALSE, FALSE, sizeof *tests);
+    for (size_t i = 0; i < count; i++) {
+        if (!g_strv_contains((const char *const *)omitted, tests[i].name)) {
+            g_array_append_val(kept, tests[i]);
+        }
+    }
+    record_setup();
+    return _cmocka_run_group_tests("tests", (void *)kept->data, kept->len, NULL, NULL) != 0;
+}
+
+void skip_because(const char *reason)
+{
+    print_message("# skipping: %s\n", reason);
+    _skip(__FILE__, __LINE__);
+    abort();
+}
+
+void need_tool(bool is_present, const char *name)
+{
+    char reason[200];
+    g_snprintf(reason, sizeof reason, "it needs %s", name);
+    require(is_present || !g_getenv("FPMAP_TEST_TOOLKITS"), "%s", reason);
+    if (!is_present) {
+        skip_because(reason);
+    }
+}
+
+static void need_path(char *path, const char *name)
+{
+    const bool is_present = path != NULL;
+    g_free(path);
+    need_tool(is_present, name);
+}
+
+void need_program(const char *name)
+{
+    need_path(g_find_program_in_path(name), name);
+}
+
+void need_plugin(const char *name)
+{
+    need_path(files_find_library(name, NULL), name);
+}
+
+void need_public_data(void)
+{
+    if (!g_file_test(PUBLIC_DATA, G_FILE_TEST_IS_DIR)) {
+        skip_because("it reads public data, which is not in the repository");
+    }
+}
+
 char *scratch_folder(void)
 {
     char *folder = NULL;
@@ -35,17 +90,4 @@ size_t count_occurrences(const char *text, const char *part)
         count++;
     }
     return count;
-}
-
-bool is_in_share(size_t place)
-{
-    const char *share = g_getenv("FPMAP_TEST_SHARE");
-    if (!share) {
-        return true;
-    }
-    char *slash = NULL;
-    const size_t turn = strtoul(share, &slash, 10);
-    const size_t turns = *slash == '/' ? strtoul(slash + 1, NULL, 10) : 0;
-    require(turn < turns, "FPMAP_TEST_SHARE is K/N with K below N, and not %s", share);
-    return place % turns == turn;
 }

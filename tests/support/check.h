@@ -21,9 +21,26 @@
     int main(void)                                                                                 \
     {                                                                                              \
         const struct CMUnitTest tests[] = {__VA_ARGS__};                                           \
-        record_setup();                                                                            \
-        return cmocka_run_group_tests(tests, NULL, NULL) != 0;                                     \
+        return run_unless_omitted(tests, G_N_ELEMENTS(tests));                                     \
     }
+
+/* $FPMAP_TEST_OMIT may name tests to leave out, with spaces between. Returns the exit status. */
+int run_unless_omitted(const struct CMUnitTest *tests, size_t count);
+
+/* Every skip gives its reason, which tests/run.sh shows. A skipped test frees nothing. */
+#undef skip
+G_GNUC_NORETURN void skip_because(const char *reason);
+
+/* Skips the test if a tool is missing, or with $FPMAP_TEST_TOOLKITS set, fails. */
+void need_tool(bool is_present, const char *name);
+
+/* The same for a program on the PATH, and for a plug-in or a link in lib/fpmap. */
+void need_program(const char *name);
+void need_plugin(const char *name);
+
+/* A test on published data is skipped without it, and has a twin that makes its own. */
+#define PUBLIC_DATA "../shared/data"
+void need_public_data(void);
 
 /* Fails with a message. cmocka does not say that it never returns, so this does. */
 #define require(condition, ...)                                                                    \
@@ -66,11 +83,5 @@ void scratch_write(const char *folder, const char *name, const char *text);
 bool scratch_has(const char *folder, const char *name);
 
 size_t count_occurrences(const char *text, const char *part);
-
-/*
- * For sweeps of hundreds of compiles, which take turns: with $FPMAP_TEST_SHARE set to K/N, this is
- * true for the Kth of every N places, counting from 0. Without it, for all.
- */
-bool is_in_share(size_t place);
 
 #endif

@@ -4,18 +4,9 @@
 #include "core/files.h"
 #include "tests/support/check.h"
 
-static void need(const char *program)
-{
-    g_autofree char *path = g_find_program_in_path(program);
-    if (!path) {
-        require(!g_getenv("FPMAP_TEST_TOOLKITS"), "%s is not installed", program);
-        skip();
-    }
-}
-
 GBytes *nvcc_ptx(const char *path, const char *architecture, const char *option)
 {
-    need("nvcc");
+    need_program("nvcc");
     g_autofree char *folder = scratch_folder();
     g_autofree char *source = g_canonicalize_filename(path, NULL);
     const char *const command[] = {"nvcc", "-ptx", "-arch",    architecture, option,
@@ -27,7 +18,7 @@ GBytes *nvcc_ptx(const char *path, const char *architecture, const char *option)
 
 void nvcc_assemble(GBytes *ptx, const char *architecture, const char *about)
 {
-    need("ptxas");
+    need_program("ptxas");
     g_autofree char *folder = scratch_folder();
     require_ok(files_write(folder, "code.ptx", g_bytes_get_data(ptx, NULL), g_bytes_get_size(ptx),
                            &error));

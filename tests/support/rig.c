@@ -60,11 +60,8 @@ Toolchain *rig_cross_toolchain(const char *architecture)
         disassembler_is_installed(target, &absence)
             ? toolchain_open(target == TARGET_NVIDIA ? "cuda" : "hip", architecture, &absence)
             : NULL;
-    require(toolchain || !g_getenv("FPMAP_TEST_TOOLKITS"), "%s", absence->message);
-    if (!toolchain) {
-        g_clear_error(&absence);
-        skip();
-    }
+    g_clear_error(&absence);
+    need_tool(toolchain, target == TARGET_NVIDIA ? "NVRTC and nvdisasm" : "hipRTC and llvm-objdump");
     return toolchain;
 }
 

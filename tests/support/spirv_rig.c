@@ -12,21 +12,12 @@
 #include "rewrite/control.h"
 #include "tests/support/check.h"
 
-static void need(const char *name)
-{
-    g_autofree char *path = files_find_library(name, NULL);
-    require(path || !g_getenv("FPMAP_TEST_TOOLKITS"), "%s is missing", name);
-    if (!path) {
-        skip();
-    }
-}
-
 void spirv_rig_need_tools(void)
 {
     static const char *const names[] = {"clang",     "llvm-spirv",       "spirv-as", "spirv-dis",
                                         "spirv-val", "opencl-runner.so", "pocl.icd"};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        need(names[i]);
+        need_plugin(names[i]);
     }
 }
 

@@ -1,9 +1,11 @@
 # shellcheck shell=bash
 # Runs each function named on the command line as a test, which fails at its first failing command.
+# Those that $FPMAP_TEST_OMIT names are left out.
 
 run_tests() {
     local name status failures=0
     for name in "$@"; do
+        [[ " ${FPMAP_TEST_OMIT:-} " != *" $name "* ]] || continue
         (
             set -eo pipefail
             trap 'echo "# failed: $BASH_COMMAND"' ERR
@@ -23,13 +25,24 @@ run_tests() {
     [ $failures = 0 ]
 }
 
+# skip REASON
 skip() {
+    echo "# skipping: $1"
     exit 77
 }
 
-# Skips the test where a program is missing, unless all of them are meant to be there.
+# need_tool NAME COMMAND...: skips the test if the command fails, unless all tools are meant to be there.
+need_tool() {
+    "${@:2}" >/dev/null || { [ -z "${FPMAP_TEST_TOOLKITS:-}" ] && skip "it needs $1"; }
+}
+
+# The same for a program on the PATH, and for a plug-in or a link in lib/fpmap.
 need() {
-    command -v "$1" || { [ -z "${FPMAP_TEST_TOOLKITS:-}" ] && skip; }
+    need_tool "$1" type -P "$1"
+}
+
+need_plugin() {
+    need_tool "$1" test -e "$FPMAP_BUILD/lib/fpmap/$1"
 }
 
 # Runs the command, with its output in ./said, and fails unless it ends with that status.

@@ -132,7 +132,7 @@ TEST(no_result_is_further_off_than_its_bound)
     for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
         const Format format = format_named(settings[i].format);
         Trial trial = {&format, settings[i].modes, random_stream(rounds, i), 0};
-        if (filter ? !g_pattern_match_simple(filter, format.name) : i > 2 && !is_in_share(i)) {
+        if (filter && !g_pattern_match_simple(filter, format.name)) {
             continue;
         }
         for (guint64 k = 0; k < rounds; k++) {

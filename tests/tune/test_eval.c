@@ -8,7 +8,7 @@
 #include "tune/formula/eval.h"
 #include "tune/formula/generate.h"
 
-#define PUBLIC_CORES "../shared/data/fpcore"
+#define PUBLIC_CORES PUBLIC_DATA "/fpcore"
 
 /* A command's results, by name and format. */
 static json_t *ask_in(const char *folder, const char *const *arguments, int status)
@@ -232,33 +232,50 @@ TEST(every_primitive_compiles_for_both_gpus)
     }
 }
 
-TEST(all_of_the_public_cores_have_points)
+/* Returns how many cores the file has. */
+static guint require_points(const char *path)
 {
-    static const char *const files[] = {"daisy", "fptaylor-real2float", "hamming-ch3",
-                                        "precimonious", "rump"};
-    if (!g_file_test(PUBLIC_CORES, G_FILE_TEST_IS_DIR)) {
-        skip();
-    }
     g_autoptr(GHashTable) none = g_hash_table_new(g_str_hash, g_str_equal);
     g_auto(Settings) settings;
     settings_init(&settings);
     settings.effort = &effort_quick;
+    g_autoptr(GPtrArray) cores = NULL;
+    g_autoptr(GPtrArray) queries = g_ptr_array_new_with_free_func((GDestroyNotify)query_free);
+    require_ok(cores = fpcore_read(path, &error));
+    for (guint i = 0; i < cores->len; i++) {
+        require_ok(query_add(queries, cores->pdata[i], true, none, &error));
+    }
+    require_ok(eval_prepare(queries, &settings, &error));
+    for (guint i = 0; i < queries->len; i++) {
+        const Query *query = queries->pdata[i];
+        require(query->points->len > 0, "%s: %s", query->name, query->refusal);
+    }
+    return queries->len;
+}
+
+TEST(all_of_the_public_cores_have_points)
+{
+    need_public_data();
     guint count = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
-        g_autofree char *path = g_strdup_printf(PUBLIC_CORES "/%s.fpcore", files[i]);
-        g_autoptr(GPtrArray) cores = NULL;
-        g_autoptr(GPtrArray) queries = g_ptr_array_new_with_free_func((GDestroyNotify)query_free);
-        require_ok(cores = fpcore_read(path, &error));
-        for (guint k = 0; k < cores->len; k++) {
-            require_ok(query_add(queries, cores->pdata[k], true, none, &error));
-        }
-        require_ok(eval_prepare(queries, &settings, &error));
-        for (guint k = 0; k < queries->len; k++, count++) {
-            const Query *query = queries->pdata[k];
-            require(query->points->len > 0, "%s: %s", query->name, query->refusal);
-        }
+    for (const char *const *name = WORDS("daisy", "fptaylor-real2float", "hamming-ch3", "precimonious", "rump"); *name; name++) {
+        g_autofree char *path = g_strdup_printf(PUBLIC_CORES "/%s.fpcore", *name);
+        count += require_points(path);
     }
     assert_int_equal(count, 51);
+}
+
+TEST(cores_with_each_kind_of_precondition_have_points)
+{
+    g_autofree char *folder = scratch_folder();
+    g_autofree char *path = g_build_filename(folder, "cores.fpcore", NULL);
+    scratch_write(folder, "cores.fpcore",
+        "(FPCore (x y) :name \"box\" :pre (and (<= -3 x 7/2) (< 0.5 y 2e3)) (/ x y))\n"
+        "(FPCore (x) :name \"open\" :pre (>= x 0) (- (sqrt (+ x 2)) (sqrt x)))\n"
+        "(FPCore (x) :name \"none\" (- (cos x) 1))\n"
+        "(FPCore (a b) :name \"tied\" :pre (and (!= a 0) (>= (* b b) a)) (sqrt (- (* b b) a)))\n"
+        "(FPCore (a) :name \"fixed\" :pre (== a 12345) (let ([b (* a a)]) (- b a)))\n"
+        "(FPCore (n) :name \"loop\" :pre (<= 1 n 9) (while (< i n) ([i 0 (+ i 1)] [s 0 (+ s i)]) s))\n");
+    assert_int_equal(require_points(path), 6);
 }
 
 RUN_TESTS(cmocka_unit_test(a_fused_product_leaves_its_rounding_error),
@@ -272,4 +289,4 @@ RUN_TESTS(cmocka_unit_test(a_fused_product_leaves_its_rounding_error),
           cmocka_unit_test(a_file_goes_on_past_a_core_that_cannot_be_run),
           cmocka_unit_test(a_mistake_is_named),
           cmocka_unit_test(every_primitive_compiles_for_both_gpus),
-          cmocka_unit_test(all_of_the_public_cores_have_points))
+          cmocka_unit_test(all_of_the_public_cores_have_points), cmocka_unit_test(cores_with_each_kind_of_precondition_have_points))
