@@ -35,6 +35,8 @@ struct Inverse {
     WideLu *wide;
 };
 
+static const Format *const f64 = &format_table[FORMAT_F64];
+
 /* system_multiply_row or system_residual_row. */
 typedef void RowOf(const System *system, Vector x, int row, mpfr_ptr value);
 
@@ -118,7 +120,7 @@ static long double *solve(const System *system, RowOf *row_of, Vector x)
     return g_steal_pointer(&solution);
 }
 
-static bool passes_test(const System *system, const Format *f64)
+static bool passes_test(const System *system)
 {
     const int rows = system->matrix->rows;
     g_autofree double *known = g_new(double, (size_t)rows);
@@ -153,15 +155,13 @@ static void choose_solver(const System *system)
 {
     Inverse *inverse = system->inverse;
     const Sparse *matrix = system->matrix;
-    Format f64;
-    format_find("f64", &f64, NULL);
     double *values = g_new(double, matrix->count);
-    numbers_encode(matrix->values, &f64, values);
+    numbers_encode(matrix->values, f64, values);
     inverse->matrix = (HostMatrix){matrix->rows, matrix->starts, matrix->indices, values};
     do {
         inverse->solver++;
     } while (inverse->solver < SOLVER_NONE &&
-             !(prepare(inverse, matrix) && passes_test(system, &f64)));
+             !(prepare(inverse, matrix) && passes_test(system)));
 }
 
 void inverse_record_errors(Vector x, const long double *errors, int rows, json_t *record)

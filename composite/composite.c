@@ -7,7 +7,7 @@
 
 size_t composite_size(const Precision *precision, size_t usual, const DeviceInfo *device)
 {
-    size_t size = precision->accum.encoding == ENCODING_LIMBS ? usual / 4 : usual;
+    size_t size = precision->accum.limbs ? usual / 4 : usual;
     for (int bits = 256; bits < precision->accum.bits; bits *= 2) {
         size /= 4;
     }

@@ -52,8 +52,8 @@ static json_t *add_task(Planner *planner, const Pointwise *job, const char *name
 static int repeats_of(const Planner *planner, int most)
 {
     const Format *format = &planner->job.precision.real;
-    const int cost = format->encoding == ENCODING_IEEE   ? 1
-                     : format->encoding == ENCODING_PAIR ? 16
+    const int cost = format_is_word(format)   ? 1
+                     : format_is_pair(format) ? 16
                                                          : format->bits;
     return MAX(most / cost / (planner->large ? 1 : 8), 1);
 }
@@ -198,7 +198,7 @@ static size_t stream_bytes(const Planner *planner, int longest)
 static void plan_mix(Planner *planner)
 {
     const Format *format = &planner->job.precision.real;
-    const int longest = format->encoding == ENCODING_IEEE ? MIX_LONGEST : 4 * MIX_LENGTH;
+    const int longest = format_is_word(format) ? MIX_LONGEST : 4 * MIX_LENGTH;
     const size_t bytes = stream_bytes(planner, longest);
     Pointwise job = planner->job;
     job.kernel = "mix";

@@ -37,13 +37,12 @@ Program *reduction_program(const ReductionJob *job, const DeviceInfo *device, co
     const Format *real = &precision->real;
     const Format *accum = &precision->accum;
     const bool fused = !precision->settings->modes.no_contraction &&
-                       accum->encoding == ENCODING_IEEE &&
-                       !format_is_emulated(accum, device->architecture);
+                       format_in_hardware(accum, device->architecture);
     g_autofree char *all = g_strdup_printf(
         "%s#define BLOCK %d\n#define FUSED %d\n#define REAL_BITS %d\n#define REAL_IS_PAIR %d\n"
         "#define REAL_IS_LIMBS %d\n#define ACCUM_IS_LIMBS %d\n",
-        lines, block_of(precision, device), fused, real->bits, real->encoding == ENCODING_PAIR,
-        real->encoding == ENCODING_LIMBS, accum->encoding == ENCODING_LIMBS);
+        lines, block_of(precision, device), fused, real->bits, format_is_pair(real),
+        real->limbs > 0, accum->limbs > 0);
     Program *program = workload_program(precision, device, all, file, kernels);
     program->modes.no_contraction = true;
     /* Synthetic terms are small, so no sum of them can overflow a pair. */
@@ -59,8 +58,7 @@ GArray *reduction_precisions(const Settings *settings)
     GArray *precisions = g_array_new(FALSE, FALSE, sizeof(Precision));
     for (guint i = 0; i < formats->len; i++) {
         const Format *real = &g_array_index(formats, Format, i);
-        const char *wider = real->size == 2 ? "f32" : real->size == 4 ? "f64" : NULL;
-        g_autoptr(GArray) own = workload_precisions(settings, real, wider);
+        g_autoptr(GArray) own = workload_precisions(settings, real, real->accum);
         g_array_append_vals(precisions, own->data, own->len);
     }
     return precisions;

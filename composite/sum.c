@@ -26,9 +26,8 @@ static Program *make_program(const ReductionJob *job, const DeviceInfo *device)
     const Precision *precision = &job->precision;
     g_autofree char *lines = g_strdup_printf("#define DOT %d\n#define HAS_ATOMIC %d\n", job->dot,
                                              summation_has_atomic(&precision->accum));
-    const bool limbs = precision->real.encoding == ENCODING_LIMBS;
     Program *program =
-        reduction_program(job, device, lines, "composite/sum.cu", kernels + (limbs ? 2 : 0));
+        reduction_program(job, device, lines, "composite/sum.cu", kernels + (precision->real.limbs ? 2 : 0));
     g_string_append(program->source, "#include \"composite/terms.cu\"\n");
     return program;
 }
@@ -54,7 +53,7 @@ static void add_task(Planner *planner, const ReductionJob *job, bool point)
     if (point) {
         record_set_text(record, "sweep", "size");
     }
-    if (strcmp(job->variant, "exact") == 0 && precision->real.encoding == ENCODING_LIMBS) {
+    if (strcmp(job->variant, "exact") == 0 && precision->real.limbs) {
         record_set_status(record, "unsupported", "the exact sum's fixed point spans f64's range");
         plan_add(planner->plan, record, NULL, NULL, NULL, 0);
         return;
@@ -72,7 +71,7 @@ static void add_sweep(Planner *planner, ReductionJob job, bool large)
 {
     static const char *const swept[] = {"tree", "kahan", "exact"};
     const Format *real = &job.precision.real;
-    const bool native = real->encoding == ENCODING_IEEE && real->size >= 4;
+    const bool native = format_is_native(real);
     const size_t usual = job.count;
     job.variant = swept[0];
     for (job.count = SWEEP_FIRST; job.count < usual; job.count *= SWEEP_FACTOR) {
@@ -93,7 +92,7 @@ static void add_sweep(Planner *planner, ReductionJob job, bool large)
 static size_t usual_size(const Precision *precision, bool large, const DeviceInfo *device)
 {
     const bool starved =
-        precision->accum.encoding == ENCODING_PAIR && sizing_is_starved(device, precision);
+        format_is_pair(&precision->accum) && sizing_is_starved(device, precision);
     return composite_size(precision,
                           !large    ? SMALL_SIZE
                           : starved ? STARVED_SIZE

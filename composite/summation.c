@@ -24,7 +24,7 @@ double summation_condition(const Settings *settings)
 
 bool summation_has_atomic(const Format *accum)
 {
-    return accum->encoding == ENCODING_IEEE && accum->size >= 4;
+    return format_is_native(accum);
 }
 
 static bool is(const Reduction *reduction, const char *variant)

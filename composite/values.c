@@ -31,7 +31,7 @@ static void find_sums(Values *values, const Format *format, size_t count)
 {
     /* A pair's words may lie as far apart as their range allows. */
     const mpfr_prec_t precision =
-        format->encoding == ENCODING_PAIR ? 2 * format->exponent + format->bits : format->bits;
+        format_is_pair(format) ? 2 * format->exponent + format->bits : format->bits;
     bool finite = true;
 #pragma omp parallel reduction(&& : finite)
     {

@@ -97,10 +97,9 @@ static bool is_wanted(const ReductionJob *job)
 
 static bool is_too_slow(const ReductionJob *job)
 {
-    const Encoding encoding = job->precision.accum.encoding;
-    return job->in_order && job->precision.settings->variants->len == 0 &&
-           encoding != ENCODING_IEEE &&
-           job->count > (encoding == ENCODING_LIMBS ? IN_ORDER_LIMBS : IN_ORDER_PAIRS);
+    const Format *accum = &job->precision.accum;
+    return job->in_order && job->precision.settings->variants->len == 0 && !format_is_word(accum) &&
+           job->count > (accum->limbs ? IN_ORDER_LIMBS : IN_ORDER_PAIRS);
 }
 
 static void plan_precision(Plan *plan, ReductionJob job, const DeviceInfo *device)

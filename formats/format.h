@@ -164,6 +164,12 @@ long format_least_full_exponent(const Format *format, bool flush_to_zero);
 /* Whether its arithmetic is done in another format's on an architecture: sm_90, gfx90a, x86_64. */
 bool format_is_emulated(const Format *format, const char *architecture);
 
+/* Whether an operation is one instruction there, so that a multiply and an add can fuse. */
+static inline bool format_in_hardware(const Format *format, const char *architecture)
+{
+    return format_is_word(format) && !format_is_emulated(format, architecture);
+}
+
 /*
  * Makes the plain add, sub, mul and div of ff and dd their _finite forms, in the whole of a
  * program's text. Only for a program whose values are known to stay in range: never a user's data.

@@ -54,7 +54,7 @@ static void measure_error(Judge *judge, mpfr_srcptr result, Judgement *judgement
                              mpfr_get_d_2exp(&truth_exponent, judge->truth, MPFR_RNDN);
         judgement->bits = fmax((double)(truth_exponent - error_exponent) - log2(fabs(ratio)), 0);
         /* mpN has no subnormals: below its range the spacing is its smallest number. */
-        const bool graded = format->encoding != ENCODING_LIMBS || truth_exponent <= last_place;
+        const bool graded = !format->limbs || truth_exponent <= last_place;
         last_place =
             graded ? MAX(last_place, truth_exponent - format->bits) : truth_exponent - format->bits;
     }
@@ -79,7 +79,7 @@ Judgement judge_against(Judge *judge, int ternary, mpfr_srcptr result)
     const bool finite = mpfr_number_p(result) && mpfr_number_p(nearest);
     Judgement judgement = {
         .wrong = !same && (!finite || (mpfr_zero_p(result) && mpfr_zero_p(nearest))),
-        .misrounded = !same && judge->format->encoding != ENCODING_PAIR,
+        .misrounded = !same && !format_is_pair(judge->format),
         .in_range =
             mpfr_number_p(nearest) &&
             (mpfr_zero_p(judge->truth) || mpfr_get_exp(judge->truth) > judge->least_full_exponent),

@@ -29,7 +29,7 @@ void operands_draw_positive(mpfr_ptr value, const Format *format, Random *random
                             long high)
 {
     /* A pair's low word is full only if there are bits to spare below the format's. */
-    const int count = (format->bits + (format->encoding == ENCODING_PAIR ? 16 : 0) + 63) / 64;
+    const int count = (format->bits + (format_is_pair(format) ? 16 : 0) + 63) / 64;
     mp_limb_t limbs[FORMAT_MP_MAX_BITS / 64];
     for (int i = 0; i < count; i++) {
         limbs[i] = random_next(random) | (mp_limb_t)(i == count - 1) << 63;
@@ -82,8 +82,7 @@ static void move_to_cancel(Operands *operands, const Format *format, const Opera
 
 static void set_largest(mpfr_ptr value, const Format *format)
 {
-    const int word_bits = format->encoding == ENCODING_PAIR ? format->bits / 2 : format->bits;
-    mpfr_set_si_2exp(value, -1, -word_bits, MPFR_RNDN);
+    mpfr_set_si_2exp(value, -1, -format_word(format)->bits, MPFR_RNDN);
     mpfr_add_ui(value, value, 1, MPFR_RNDN);
     mpfr_mul_2si(value, value, format->exponent + 1, MPFR_RNDN);
 }

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "formats/format.h"
+#include "formats/word.h"
 #include "report/rows.h"
 #include "report/workloads/traits.h"
 
@@ -45,14 +45,14 @@ static char *describe(const Format *format, bool packed)
     if (packed) {
         return g_strdup("two at once");
     }
-    if (format->encoding == ENCODING_LIMBS) {
+    if (format->limbs) {
         return g_strdup("integer limbs");
     }
-    if (format->encoding == ENCODING_PAIR) {
+    if (format_is_pair(format)) {
         return g_strdup_printf("a pair of %s", format->word->name);
     }
     return g_strdup_printf("%zu bytes, up to %.2g", format->size,
-                           ldexp(2 - ldexp(2, -format->bits), (int)format->exponent));
+                           word_largest(format));
 }
 
 static void add_line(Table *table, const Rows *rows, const Format *format, bool packed)

@@ -16,9 +16,6 @@ enum {
     FEWEST_F64_LANES = 2,
 };
 
-/* Instructions in a multiply-add. Limbs count as mp256: wider ones have small sizes already. */
-static const double costs[] = {[ENCODING_IEEE] = 1, [ENCODING_PAIR] = 24, [ENCODING_LIMBS] = 384};
-
 bool sizing_has_room(const DeviceInfo *device, double bytes)
 {
     return bytes <= OWN_SHARE * device->memory_bytes;
@@ -38,7 +35,7 @@ static double rate_of(const DeviceInfo *device, bool doubles)
 
 bool sizing_is_brief(const DeviceInfo *device, const Precision *precision, double operations)
 {
-    return catalog_is_cpu(device) || operations * costs[precision->accum.encoding] <=
+    return catalog_is_cpu(device) || operations * precision->accum.cost <=
                                          BRIEF_SECONDS * rate_of(device, has_doubles(precision));
 }
 

@@ -65,7 +65,7 @@ static bool check(Device *device, const Task *task, json_t *record G_GNUC_UNUSED
 
 const Task *transforms_check(Plan *plan, const Format *format, CompileModes modes)
 {
-    if (format->encoding != ENCODING_PAIR) {
+    if (!format_is_pair(format)) {
         return NULL;
     }
     for (guint i = 0; i < plan->checks->len; i++) {

@@ -19,7 +19,7 @@ static bool is_mixed(const Precision *precision)
 
 bool workload_needs_exact_transforms(const Format *format, const DeviceInfo *device)
 {
-    return format->encoding != ENCODING_IEEE || format_is_emulated(format, device->architecture);
+    return !format_in_hardware(format, device->architecture);
 }
 
 Program *workload_program(const Precision *precision, const DeviceInfo *device, const char *lines,
@@ -69,8 +69,8 @@ GArray *workload_precisions(const Settings *settings, const Format *real, const 
 
 bool workload_has_limbs(const Precision *precision)
 {
-    return precision->real.encoding == ENCODING_LIMBS ||
-           precision->accum.encoding == ENCODING_LIMBS;
+    return precision->real.limbs ||
+           precision->accum.limbs;
 }
 
 json_t *workload_params(const Precision *precision, size_t size)

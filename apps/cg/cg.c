@@ -24,7 +24,7 @@ static Sides choose_sides(const Precision *precision, bool large)
     if (workload_has_limbs(precision)) {
         return large ? (Sides){63, {16, 32}} : (Sides){8, {6}};
     }
-    if (precision->real.encoding == ENCODING_IEEE && precision->real.size >= sizeof(float)) {
+    if (format_is_native(&precision->real)) {
         return large ? (Sides){100, {16, 32, 64, 128, 200}} : (Sides){12, {6, 9, 20}};
     }
     return large ? (Sides){100, {16, 32, 64}} : (Sides){12, {6, 9}};
@@ -102,7 +102,7 @@ static void cg_plan(Plan *plan, const Settings *settings, const Format *format,
         return;
     }
     g_autoptr(GArray) precisions =
-        workload_precisions(settings, format, format->size == 2 ? "f32" : NULL);
+        workload_precisions(settings, format, format_is_narrow(format) ? format->accum : NULL);
     for (guint i = 0; i < precisions->len; i++) {
         plan_precision(plan, &g_array_index(precisions, Precision, i), system, sweeps, device);
     }

@@ -130,40 +130,18 @@ static void tally_residual(mpfr_ptr total, const Survey *survey, int first, int 
     scratch_clear(&scratch);
 }
 
-static size_t word_size(const Format *format)
-{
-    return format->encoding == ENCODING_PAIR ? format->size / 2 : format->size;
-}
-
-static bool has_native_words(const Format *format)
-{
-    return format->encoding != ENCODING_LIMBS && word_size(format) >= sizeof(float);
-}
-
-static double load_word(const char *bytes, size_t size)
-{
-    if (size == sizeof(float)) {
-        float narrow = 0;
-        memcpy(&narrow, bytes, sizeof narrow);
-        return (double)narrow;
-    }
-    double word = 0;
-    memcpy(&word, bytes, sizeof word);
-    return word;
-}
-
 /* The error of every product and every sum is itself exact, and those are added up apart. */
 static double quick_row_residual(const Survey *survey, int row)
 {
     const CgProblem *problem = survey->problem;
-    const size_t size = word_size(survey->vector.format);
+    const Format *format = survey->vector.format;
     double sum = 1;
     double errors = 0;
     for (int entry = problem->starts[row]; entry < problem->starts[row + 1]; entry++) {
         const int column = problem->columns[entry];
         const double factor = -cg_stencil_entry(row, column);
-        for (size_t offset = 0; offset < survey->vector.format->size; offset += size) {
-            const double word = load_word(item_of(survey->vector, column) + offset, size);
+        for (size_t k = 0; k < (size_t)format->words; k++) {
+            const double word = word_load(format_word(format), item_of(survey->vector, column), k);
             const double term = factor * word;
             const double next = sum + term;
             const double taken = next - sum;
@@ -203,7 +181,7 @@ static void mean_square(mpfr_ptr mean, const Survey *survey, Tally *tally)
 void cg_judge_residual(mpfr_ptr residual, const CgProblem *problem, Vector x, int stride)
 {
     const Survey survey = {problem, x, stride};
-    if (!problem->system && has_native_words(x.format)) {
+    if (!problem->system && format_is_native(format_word(x.format))) {
         mean_square(residual, &survey, tally_quick_residual);
         mpfr_sqrt(residual, residual, MPFR_RNDN);
         if (mpfr_number_p(residual) && mpfr_cmp_d(residual, LEAST_QUICK_RESIDUAL) > 0) {
@@ -224,7 +202,7 @@ void cg_judge_residual(mpfr_ptr residual, const CgProblem *problem, Vector x, in
 static void find_stencil_residuals(const Survey *survey, long double *residuals)
 {
     const Format *format = survey->vector.format;
-    const bool quick = has_native_words(format) && format->bits <= DBL_MANT_DIG;
+    const bool quick = format_is_native(format_word(format)) && format->bits <= DBL_MANT_DIG;
 #pragma omp parallel if (survey->problem->count >= PARALLEL_ENTRIES)
     {
         Scratch scratch;
@@ -246,9 +224,7 @@ static void find_stencil_residuals(const Survey *survey, long double *residuals)
 /* As apps/inverse.h does it. The stencil is so well conditioned that a short solve is enough. */
 static void judge_stencil_error(const CgProblem *problem, Vector x, json_t *record)
 {
-    Format f64;
-    format_find("f64", &f64, NULL);
-    g_autofree double *values = cg_problem_values(problem, &f64, NULL);
+    g_autofree double *values = cg_problem_values(problem, &format_table[FORMAT_F64], NULL);
     g_autofree long double *errors = g_new(long double, (size_t)problem->rows);
     g_autofree double *scaled = g_new(double, (size_t)problem->rows);
     find_stencil_residuals(&(Survey){problem, x, 1}, errors);

@@ -51,7 +51,7 @@ Program *cg_shape_program(CgShape shape, const Precision *precision, const Devic
                         "#define CG_DIVIDE %s_div%s\n",
                         shape.threads, shape.width, shape.batch, shape.capacity,
                         catalog_is_cpu(device) && workload_has_limbs(precision), accum->name,
-                        accum->encoding == ENCODING_PAIR ? "_ieee" : "");
+                        format_is_pair(accum) ? "_ieee" : "");
     return workload_program(precision, device, lines, "apps/cg/cg.cu", cg_kernel_names);
 }
 

@@ -28,13 +28,13 @@ typedef struct {
 
 static Orders orders_of(const Format *format, bool large)
 {
-    if (format->encoding == ENCODING_LIMBS && format->bits > 256) {
+    if (format->limbs && format->bits > 256) {
         return large ? (Orders){256, 128, 256} : (Orders){16, 16, 16};
     }
-    if (format->encoding == ENCODING_LIMBS) {
+    if (format->limbs) {
         return large ? (Orders){512, 128, 1024} : (Orders){32, 32, 32};
     }
-    if (format->encoding == ENCODING_IEEE && format->size >= sizeof(float)) {
+    if (format_is_native(format)) {
         return large ? (Orders){1024, 256, 4096} : (Orders){64, 32, 128};
     }
     return large ? (Orders){1024, 256, 2048} : (Orders){64, 64, 64};
@@ -43,7 +43,7 @@ static Orders orders_of(const Format *format, bool large)
 /* About twice the bits or more, in the quickest format that has them. */
 static const char *usual_accum(const Format *format)
 {
-    if (format->encoding == ENCODING_LIMBS) {
+    if (format->limbs) {
         return NULL;
     }
     return format->bits <= 24 ? "f64" : format->bits <= 53 ? "dd" : "mp256";

@@ -20,7 +20,7 @@ LuShape lu_shape(const Format *format, const DeviceInfo *device)
         row++;
     }
     const bool native =
-        format->encoding == ENCODING_IEEE && !format_is_emulated(format, device->architecture);
+        format_in_hardware(format, device->architecture);
     LuShape shape = {
         .serial = catalog_is_cpu(device),
         .panel = tiles[row].panel,

@@ -42,13 +42,13 @@ static Tuning tuning_for(const Precision *precision, const Law *law)
 {
     const Format *real = &precision->real, *accum = &precision->accum;
     if (workload_has_limbs(precision)) {
-        const bool rationed = accum->encoding == ENCODING_LIMBS && accum->bits <= RATIONED_BITS;
+        const bool rationed = accum->limbs && accum->bits <= RATIONED_BITS;
         return (Tuning){1, rationed ? RESIDENT_BLOCKS : 0};
     }
-    if (real->encoding != ENCODING_IEEE || accum->encoding != ENCODING_IEEE) {
+    if (!format_is_word(real) || !format_is_word(accum)) {
         return (Tuning){4, 0};
     }
-    return accum->size == 2 ? law->in_16_bits : (Tuning){16, 0};
+    return format_is_narrow(accum) ? law->in_16_bits : (Tuning){16, 0};
 }
 
 /* Never so many that it is no loop. */

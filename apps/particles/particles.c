@@ -36,8 +36,7 @@ static json_t *mix_of(const Lattice *lattice, const DeviceInfo *device)
     };
     const Precision *precision = &lattice->precision;
     const Counts *counts = &lattice->law->counts;
-    const bool fuses = precision->real.encoding == ENCODING_IEEE &&
-                       !format_is_emulated(&precision->real, device->architecture) &&
+    const bool fuses = format_in_hardware(&precision->real, device->architecture) &&
                        !precision->settings->modes.no_contraction;
     const bool converts = precision->accum.bits != precision->real.bits;
     const int fused = fuses ? counts->mul_add - (converts ? SUMMED_PRODUCTS : 0) : 0;
@@ -112,10 +111,10 @@ static void plan_precision(Plan *plan, const Law *law, Precision precision, bool
                            const DeviceInfo *device)
 {
     const bool large = workload_is_large(precision.settings, device);
-    const int large_side = precision.accum.encoding == ENCODING_IEEE ? NATIVE_SIDE
+    const int large_side = format_is_word(&precision.accum) ? NATIVE_SIDE
                            : precision.accum.bits > WIDE_BITS        ? WIDE_SIDE
                                                                      : LARGE_SIDE;
-    const int small_side = precision.accum.encoding == ENCODING_LIMBS ? SMALLEST_SIDE : SMALL_SIDE;
+    const int small_side = precision.accum.limbs ? SMALLEST_SIDE : SMALL_SIDE;
     const Lattice usual =
         with_side((Lattice){precision, law, .per_box = large ? LARGE_PER_BOX : SMALL_PER_BOX},
                   large ? large_side : small_side);

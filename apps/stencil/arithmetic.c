@@ -10,11 +10,6 @@ enum {
 
 #define INLINE "__device__ __forceinline__"
 
-bool arithmetic_is_native(const Format *format)
-{
-    return format->encoding == ENCODING_IEEE && format->size > 2;
-}
-
 /* Only a product that the update does not fuse has to be kept from the compiler. */
 static void define_native(GString *source, const Format *format)
 {
@@ -32,7 +27,7 @@ static void define_native(GString *source, const Format *format)
                " Number mul(Number x, Number y) { return x * y; }\n" INLINE
                " Number fused(Number x, Number y, Number z) { return __builtin_fma%s(x, y, z); }\n"
                "#endif\n",
-        format->size == 4 ? 'f' : 'd', format->size == 4 ? "f" : "");
+        format->c_type[0], format->c_suffix);
 }
 
 /* A 16-bit product is an FMA with -0, which nothing can fuse any further. */
@@ -79,7 +74,7 @@ static void define_conversion(GString *source, const char *head, const Format *t
 {
     g_string_append_printf(source, INLINE " %s { return ", head);
     if (strcmp(to->name, from->name) == 0 ||
-        (arithmetic_is_native(to) && arithmetic_is_native(from))) {
+        (format_is_native(to) && format_is_native(from))) {
         g_string_append(source, "x; }\n");
     } else {
         g_string_append_printf(source, "FPMAP_CONVERT(%s, %s, x); }\n", to->name, from->name);
@@ -99,8 +94,8 @@ static bool has_function(const Stencil *stencil)
 
 static void define_type(GString *source, const char *type, const Format *format)
 {
-    if (arithmetic_is_native(format)) {
-        g_string_append_printf(source, "typedef %s %s;\n", format->size == 4 ? "float" : "double",
+    if (format_is_native(format)) {
+        g_string_append_printf(source, "typedef %s %s;\n", format->c_type,
                                type);
     } else {
         g_string_append_printf(source, "typedef %s_t %s;\n", format->name, type);
@@ -111,12 +106,12 @@ void arithmetic_define(GString *source, const Scheme *scheme, bool packed)
 {
     const Format *stored = &scheme->precision.real;
     const Format *number = &scheme->precision.accum;
-    const bool called = number->encoding == ENCODING_LIMBS &&
+    const bool called = number->limbs &&
                         (int)scheme->stencil->terms->len * number->bits > INLINED_LIMB_BITS;
     if (has_function(scheme->stencil)) {
         format_include_libm(source, number);
     }
-    if (!arithmetic_is_native(stored) || !arithmetic_is_native(number)) {
+    if (!format_is_native(stored) || !format_is_native(number)) {
         format_include(source, stored);
         format_include(source, number);
         g_string_append(source, "#include \"formats/fpmap/f64.h\"\n");
@@ -128,10 +123,10 @@ void arithmetic_define(GString *source, const Scheme *scheme, bool packed)
     define_conversion(source, "Number widen(Stored x)", number, stored);
     define_conversion(source, "Stored narrow(Number x)", stored, number);
     g_string_append(source, INLINE " Number spread(Number x, Stored *) { return x; }\n");
-    if (arithmetic_is_native(number)) {
+    if (format_is_native(number)) {
         define_native(source, number);
     } else {
-        define_operations(source, "Number", number->name, number->size == 2 ? "0x8000" : NULL,
+        define_operations(source, "Number", number->name, number->packs ? "0x8000" : NULL,
                           called);
     }
     if (packed) {

@@ -4,9 +4,6 @@
 
 #include "apps/stencil/layout.h"
 
-/* Whether it is float or double, which need none of fpmap's headers. */
-bool arithmetic_is_native(const Format *format);
-
 /*
  * Defines Stored and Number, `widen` and `narrow` between them, `add`, `sub`, `mul`, `div`, `neg`
  * and `fused`; and if `packed`, the same for Pair. Any other function is FORMAT_name.

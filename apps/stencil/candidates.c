@@ -87,7 +87,7 @@ static GArray *seeds_for(const Aim *aim)
     const size_t count = cpu          ? G_N_ELEMENTS(cpu_seeds)
                          : aim->fused ? G_N_ELEMENTS(fused_seeds)
                                       : G_N_ELEMENTS(single_seeds);
-    const bool ieee = precision->accum.encoding == ENCODING_IEEE;
+    const bool ieee = format_is_word(&precision->accum);
     /* Wide formats are bound by their arithmetic, and slow to compile. */
     const guint wanted = precision->settings->effort == &effort_quick || !ieee ? 1
                          : aim->problem->budget > 0                            ? G_MAXUINT

@@ -135,7 +135,7 @@ void generate_scheme(GString *source, const Scheme *scheme, bool packed)
     const Stencil *stencil = scheme->stencil;
     const Format *number = &scheme->precision.accum;
     const bool fuses =
-        number->encoding == ENCODING_IEEE && !scheme->precision.settings->modes.no_contraction;
+        format_is_word(number) && !scheme->precision.settings->modes.no_contraction;
     arithmetic_define(source, scheme, packed);
     g_string_append(source,
                     "\n/* A cell's next value, from its neighbours at offsets in z, y and x. */\n"
@@ -158,19 +158,18 @@ void generate_initial(GString *source, const Scheme *scheme)
     const Stencil *stencil = scheme->stencil;
     const Format *stored = &scheme->precision.real;
     g_autoptr(GString) cases = g_string_new(NULL);
-    Format wide;
-    format_find("f64", &wide, NULL);
+    const Format *wide = &format_table[FORMAT_F64];
     for (guint i = 0; i < stencil->arrays->len; i++) {
         const GArray *terms = stencil_array(stencil, i)->terms;
         if (terms) {
             g_string_append_printf(cases, "    if (array == %u) {\n", i);
             g_autofree char *value =
-                write_terms((Writer){cases, terms, .format = &wide}, stencil->formula);
+                write_terms((Writer){cases, terms, .format = wide}, stencil->formula);
             g_string_append_printf(cases, "        return %s;\n    }\n", value);
         }
     }
     if (strstr(cases->str, "f64_")) {
-        format_include_libm(source, &wide);
+        format_include_libm(source, wide);
     }
     g_string_append_printf(
         source,
@@ -180,7 +179,7 @@ void generate_initial(GString *source, const Scheme *scheme)
         "{\n%s    return noise;\n}\n\n__device__ inline Stored stored_from(double x) { return ",
         cases->str);
     g_string_append_printf(
-        source, arithmetic_is_native(stored) ? "x; }\n" : "FPMAP_CONVERT(%s, f64, x); }\n",
+        source, format_is_native(stored) ? "x; }\n" : "FPMAP_CONVERT(%s, f64, x); }\n",
         stored->name);
 }
 

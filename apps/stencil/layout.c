@@ -51,7 +51,7 @@ Footprint footprint_of(const Stencil *stencil)
 bool scheme_can_pack(const Scheme *scheme)
 {
     static const char *const packed[] = {"add", "sub", "mul", "div", "neg", "fma", NULL};
-    bool can = scheme->precision.real.size == 2 &&
+    bool can = scheme->precision.real.packs &&
                strcmp(scheme->precision.real.name, scheme->precision.accum.name) == 0;
     for (guint i = 0; can && i < scheme->stencil->terms->len; i++) {
         const Primitive *primitive = term_at(scheme->stencil->terms, i)->primitive;

@@ -20,8 +20,8 @@ GArray *stencil_precisions(const Settings *settings)
     GArray *precisions = g_array_new(FALSE, FALSE, sizeof(Precision));
     for (guint i = 0; i < formats->len; i++) {
         const Format *format = &g_array_index(formats, Format, i);
-        const bool mixes = format->size == 2 && settings->formats->len == 0;
-        g_autoptr(GArray) own = workload_precisions(settings, format, mixes ? "f32" : NULL);
+        const bool mixes = format_is_narrow(format) && settings->formats->len == 0;
+        g_autoptr(GArray) own = workload_precisions(settings, format, mixes ? format->accum : NULL);
         for (guint k = 0; k < own->len; k++) {
             const Precision *precision = &g_array_index(own, Precision, k);
             g_array_append_vals(precisions, precision,
@@ -121,7 +121,7 @@ static bool is_wanted(const Aim *aim, bool fused)
     const StencilProblem *problem = aim->problem;
     const Precision *precision = &aim->scheme.precision;
     const GPtrArray *chosen = precision->settings->variants;
-    const bool telling = precision->accum.encoding == ENCODING_IEEE &&
+    const bool telling = format_is_word(&precision->accum) &&
                          (!catalog_is_cpu(aim->device) || problem->runs_through ||
                           precision->settings->effort == &effort_full);
     return settings_select(chosen, variants[fused]) &&
@@ -159,7 +159,7 @@ static void keep_usual(GArray *precisions)
 {
     for (guint i = precisions->len; i-- > 0;) {
         const Format *format = &g_array_index(precisions, Precision, i).real;
-        if (format->encoding != ENCODING_IEEE || format->size == 2) {
+        if (!format_is_native(format)) {
             g_array_remove_index(precisions, i);
         }
     }

@@ -25,7 +25,7 @@ static bool can_try_all(const MathRow *row, const DeviceInfo *device)
         [DEPTH_LONGEST] = {0x1p32, 0x1p32},
     };
     const double count = domain_size(row->domains[0]) * domain_size(row->domains[1]);
-    return !row->fitted && (row->function->arity == 1 || row->format.size == 2) &&
+    return !row->fitted && (row->function->arity == 1 || format_is_narrow(&row->format)) &&
            count <= most[row->depth][catalog_is_cpu(device)];
 }
 

@@ -109,8 +109,8 @@ static Bound library_bound(const Function *function, int steps, bool single)
 
 Bound documented_bound(const Function *function, const Format *format, const char *variant)
 {
-    const bool single = format->size == 4;
-    for (size_t i = 0; format->size >= 4 && i < G_N_ELEMENTS(library); i++) {
+    const bool single = format->bits == FLT_MANT_DIG;
+    for (size_t i = 0; format_is_native(format) && i < G_N_ELEMENTS(library); i++) {
         if (strcmp(library[i].name, function->name) == 0 && strcmp(variant, "default") == 0) {
             return library_bound(function, single ? library[i].f32 : library[i].f64, single);
         }

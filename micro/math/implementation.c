@@ -69,18 +69,18 @@ static const char *arguments_of(const Function *function)
     return function->arity == 1 ? "x" : "x, y";
 }
 
-static char *c_name(const Function *function, size_t size)
+static char *c_name(const Function *function, const Format *format)
 {
-    return g_strconcat(function->name, size == 4 ? "f" : "", NULL);
+    return g_strconcat(function->name, format->c_suffix, NULL);
 }
 
-/* In f32 or f64, by size. NULL if the vendor has none. */
-static char *vendor_call(const Function *function, size_t size, Target target)
+/* In f32 or f64. NULL if the vendor has none. */
+static char *vendor_call(const Function *function, const Format *format, Target target)
 {
     if (spelling_in(operators, function)) {
         return g_strdup(spelling_in(operators, function));
     }
-    g_autofree char *name = c_name(function, size);
+    g_autofree char *name = c_name(function, format);
     const bool present = target == TARGET_CPU ? dlsym(RTLD_DEFAULT, name) != NULL
                                               : strcmp(function->name, "roundeven") != 0;
     return present ? g_strdup_printf("%s(%s)", name, arguments_of(function)) : NULL;
@@ -92,12 +92,12 @@ char *implementation_wide_call(const Function *function, Target target)
         return NULL;
     }
     const bool as_rint = target != TARGET_CPU && strcmp(function->name, "roundeven") == 0;
-    return as_rint ? g_strdup("rint(x)") : vendor_call(function, 8, target);
+    return as_rint ? g_strdup("rint(x)") : vendor_call(function, &format_table[FORMAT_F64], target);
 }
 
 static bool has_vendor_type(const Format *format, Target target)
 {
-    return format->size > 2 || target == TARGET_NVIDIA || (target == TARGET_AMD && format->on_amd);
+    return format_is_native(format) || target == TARGET_NVIDIA || (target == TARGET_AMD && format->on_amd);
 }
 
 /* Takes the call. */
@@ -109,8 +109,8 @@ static Implementation *add(Subject *subject, const char *variant, char *call)
     };
     const Format *format = subject->format;
     Implementation implementation = {variant, .call = call, .lanes = 1,
-                                     .type = format->size == 4 ? "float" : "double"};
-    if (format->size == 2) {
+                                     .type = format->c_type};
+    if (format_is_narrow(format)) {
         const bool vendors = has_vendor_type(format, subject->target);
         const char *const *type = types[vendors][strcmp(format->name, "bf16") == 0];
         implementation.type = type[0];
@@ -160,7 +160,7 @@ static void add_narrow(Subject *subject)
     if (subject->target == TARGET_NVIDIA && spelling_in(narrow_intrinsics, function)) {
         add(subject, "intrinsic", g_strdup(spelling_in(narrow_intrinsics, function)));
     }
-    g_autofree char *single = vendor_call(function, 4, subject->target);
+    g_autofree char *single = vendor_call(function, &format_table[FORMAT_F32], subject->target);
     if (single && !function_needs_format(function)) {
         Implementation *wider = add(subject, "wider", NULL);
         g_autofree char *widen = vendors ? g_strdup("float") : g_strconcat(name, "_to_f32", NULL);
@@ -173,10 +173,10 @@ static void add_narrow(Subject *subject)
 static void add_vendors(Subject *subject)
 {
     const Function *function = subject->function;
-    const bool single = subject->format->size == 4;
+    const bool single = subject->format->bits == FLT_MANT_DIG;
     const bool gpu = subject->target != TARGET_CPU;
     const bool smooth = !(function->traits & TRAIT_JUMPS);
-    g_autofree char *call = vendor_call(function, subject->format->size, subject->target);
+    g_autofree char *call = vendor_call(function, subject->format, subject->target);
     if (!call) {
         add_absent(subject, "default", "the device's library has no such function");
         return;
@@ -189,7 +189,7 @@ static void add_vendors(Subject *subject)
     if (gpu && smooth && (single || subject->target == TARGET_AMD)) {
         add(subject, "fast-math", g_strdup(call))->fast_math = true;
     }
-    g_autofree char *wide = single && smooth ? vendor_call(function, 8, subject->target) : NULL;
+    g_autofree char *wide = single && smooth ? vendor_call(function, &format_table[FORMAT_F64], subject->target) : NULL;
     if (wide) {
         add(subject, "wider", converted(wide, "double", "float"));
     } else if (!single && spelling_in(pair_functions, function)) {
@@ -201,7 +201,7 @@ static void add_vendors(Subject *subject)
 /* As scripts/llvm-math.sh leaves them. `quiet` is for a variant that most functions do not have. */
 static void add_compiled(Subject *subject, const char *variant, bool quiet)
 {
-    g_autofree char *name = c_name(subject->function, subject->format->size);
+    g_autofree char *name = c_name(subject->function, subject->format);
     g_autofree char *folder = files_find_library("llvm-math", NULL);
     g_autofree char *library = g_strdup_printf("%s/%s.cuh", variant, name);
     g_autofree char *path = g_strdup_printf("%s/%s", folder ? folder : "", library);
@@ -233,7 +233,7 @@ static void add_llvms(Subject *subject)
         return;
     }
     /* hipRTC is clang. */
-    g_autofree char *name = c_name(function, subject->format->size);
+    g_autofree char *name = c_name(function, subject->format);
     add(subject, "builtin", g_strdup_printf("__builtin_%s(%s)", name, arguments_of(function)))
         ->optional = true;
     add_absent(subject, "libclc", "fpmap builds it for NVIDIA only");
@@ -275,8 +275,8 @@ GArray *implementations_of(const Function *function, const Format *format, Targe
 {
     Subject subject = {function, format, target, g_array_new(FALSE, FALSE, sizeof(Implementation))};
     g_array_set_clear_func(subject.list, clear_implementation);
-    (format->size == 2 ? add_narrow : add_vendors)(&subject);
-    if (format->size > 2 && target != TARGET_CPU && !spelling_in(operators, function)) {
+    (format_is_narrow(format) ? add_narrow : add_vendors)(&subject);
+    if (format_is_native(format) && target != TARGET_CPU && !spelling_in(operators, function)) {
         add_llvms(&subject);
     }
     if (own) {

@@ -57,15 +57,15 @@ const Shape *kernels_timed_shapes(const Implementation *implementation, const Ma
     static const Shape lengthy[] = {{1, 1, LINK_USUAL}, {0}};
     static const Shape on_cpu[] = {{1, 1, LINK_USUAL}, {4, 1, LINK_USUAL}, {0}};
     const size_t length = implementation->text ? strlen(implementation->text) : 0;
-    const bool wider = strcmp(implementation->variant, "wider") == 0 && row->format.size > 2;
+    const bool wider = strcmp(implementation->variant, "wider") == 0 && format_is_native(&row->format);
     if (target == TARGET_CPU) {
         return on_cpu;
     }
     if (length > LONG_TEXT || row->function->traits & TRAIT_COSTLY ||
-        (wider && row->format.size == 8)) {
+        (wider && row->format.bits == DBL_MANT_DIG)) {
         return lengthy;
     }
-    if (length > SHORT_TEXT || wider || row->format.size == 8) {
+    if (length > SHORT_TEXT || wider || row->format.bits == DBL_MANT_DIG) {
         return usual;
     }
     return strcmp(implementation->variant, "intrinsic") == 0 ? brief : single;

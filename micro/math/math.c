@@ -88,7 +88,7 @@ static void plan_implementation(Planner *planner, const Implementation *implemen
         row.bound = documented_bound(row.function, &row.format, implementation->variant);
     }
     g_autofree char *wide =
-        row.format.size < 8 ? implementation_wide_call(row.function, planner->target) : NULL;
+        row.format.bits < DBL_MANT_DIG ? implementation_wide_call(row.function, planner->target) : NULL;
     row.fitted = !wide;
     row.lanes = implementation->lanes;
     row.shapes = kernels_timed_shapes(implementation, &row, planner->target);
@@ -115,7 +115,7 @@ static void plan_function(Planner *planner, const Function *function, const Form
     }
     g_autoptr(GArray) all = implementations_of(function, format, planner->target, question->own);
     const bool unasked =
-        format->size == 2 && settings->formats->len == 0 && !implementation_is_narrow(function);
+        format_is_narrow(format) && settings->formats->len == 0 && !implementation_is_narrow(function);
     for (guint i = 0; i < all->len; i++) {
         const Implementation *implementation = &g_array_index(all, Implementation, i);
         /* With --fast-math the default is that form already. */
@@ -136,7 +136,7 @@ static void plan_all(Plan *plan, const Settings *settings, const MathQuestion *q
         for (guint i = 0; settings_select(settings->only, function->name) && i < formats->len;
              i++) {
             const Format *format = &g_array_index(formats, Format, i);
-            if (format->encoding == ENCODING_IEEE) {
+            if (format_is_word(format)) {
                 plan_function(&planner, function, format);
             }
         }

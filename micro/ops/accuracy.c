@@ -133,7 +133,7 @@ static json_t *class_record(const Row *row, OperandClass kind, const Tally *tall
     json_t *record = json_object();
     record_set_integer(record, "count", (long long)tally->count);
     record_set_integer(record, "wrong", (long long)tally->wrong);
-    if (row->format.encoding != ENCODING_PAIR) {
+    if (!format_is_pair(&row->format)) {
         record_set_integer(record, "misrounded", (long long)tally->misrounded);
     }
     record_error(record, row, kind, tally);

@@ -116,7 +116,7 @@ const Chain *chain_find(const Row *row)
 {
     const Chain *chain = chains;
     while (strcmp(chain->operation, row->operation->name) != 0 ||
-           (chain->native_only && row->format.encoding != ENCODING_IEEE)) {
+           (chain->native_only && !format_is_word(&row->format))) {
         chain++;
         g_assert(chain < chains + G_N_ELEMENTS(chains));
     }

@@ -89,11 +89,11 @@ const char *claims_of(const Row *row, const char *architecture)
     }
     const bool emulated = format_is_emulated(&row->format, architecture);
     g_autoptr(GString) claim = g_string_new(NULL);
-    if (row->format.encoding == ENCODING_LIMBS) {
+    if (row->format.limbs) {
         const bool sum = strcmp(row->operation->name, "add") == 0;
         return (sum ? limb_sums : limb_products)[target];
     }
-    if (row->format.encoding == ENCODING_PAIR) {
+    if (format_is_pair(&row->format)) {
         claim_pair(claim, row, target);
     } else {
         claim_word(claim, row, target, emulated);

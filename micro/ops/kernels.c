@@ -42,7 +42,7 @@ enum {
 
 static int cost_of(const Row *row, const DeviceInfo *device)
 {
-    if (row->format.encoding == ENCODING_LIMBS) {
+    if (row->format.limbs) {
         return row->method->cost * MAX(row->format.bits, 128) / 256;
     }
     const bool emulated = format_is_emulated(&row->format, device->architecture);
@@ -52,7 +52,7 @@ static int cost_of(const Row *row, const DeviceInfo *device)
 const Shape *kernels_shapes(const Row *row, const DeviceInfo *device)
 {
     const bool amd = target_of(device->architecture) == TARGET_AMD;
-    if (!catalog_is_cpu(device) && row->format.size == 2 && !row->method->packed &&
+    if (!catalog_is_cpu(device) && row->format.packs && !row->method->packed &&
         cost_of(row, device) == 1) {
         return scalar_shapes + amd;
     }
@@ -71,8 +71,7 @@ Program *kernels_program(const Row *row, const DeviceInfo *device)
     g_autofree char *name =
         g_strdup_printf("%s %s %s", row->operation->name, row->format.name, row->method->variant);
     Program *program = program_new(name, row->settings->modes);
-    program->exact_transforms = row->format.encoding != ENCODING_IEEE ||
-                                format_is_emulated(&row->format, device->architecture);
+    program->exact_transforms = !format_in_hardware(&row->format, device->architecture);
 
     program->inspected = !catalog_is_cpu(device);
 

@@ -122,7 +122,7 @@ static bool ops_plan(Plan *plan, const Settings *settings, const DeviceInfo *dev
             const Row row = {g_array_index(formats, Format, k), &operations[i],
                              .settings = settings};
             plan_methods(plan, row, row.format.methods, device, plan_device_row);
-            if (row.format.encoding == ENCODING_LIMBS) {
+            if (row.format.limbs) {
                 plan_methods(plan, row, host_methods, device, plan_host_row);
             }
         }

@@ -115,7 +115,7 @@ static void add_operation(Tally *tally, const char *operation, double count)
 static int native_bits(const Rows *ops, const char *name)
 {
     Format format;
-    bool native = format_find(name, &format, NULL) && format.encoding == ENCODING_IEEE;
+    bool native = format_find(name, &format, NULL) && format_is_word(&format);
     for (guint i = 0; native && i < ops->rows->len; i++) {
         const json_t *row = ops->rows->pdata[i];
         native = !(record_has(row, "format", name) && record_flag(row, "emulated"));

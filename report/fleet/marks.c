@@ -81,7 +81,7 @@ static GQuark text_of(const json_t *record)
 static bool is_software(const char *name)
 {
     Format format;
-    return *name && format_find(name, &format, NULL) && format.encoding != ENCODING_IEEE;
+    return *name && format_find(name, &format, NULL) && !format_is_word(&format);
 }
 
 static bool uses_software(const json_t *record)
