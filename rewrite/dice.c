@@ -27,7 +27,8 @@ StepId dice_word(Steps *steps)
     const StepId slot = LOAD(SLOT_RANDOM, STEP_U64);
     const StepId increment = CONVERT(STEP_U32, SHIFT_RIGHT(slot, U32(32)));
     const StepId word = ADD(MULTIPLY(CONVERT(STEP_U32, slot), U32(0x915f77f5)), increment);
-    STORE(SLOT_RANDOM, OR(AND(slot, U64(~(uint64_t)UINT32_MAX)), CONVERT(STEP_U64, word)));
+    const StepId high_half = AND(slot, U64(~(uint64_t)UINT32_MAX));
+    STORE(SLOT_RANDOM, OR(high_half, CONVERT(STEP_U64, word)));
     return word;
 }
 

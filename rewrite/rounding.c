@@ -101,7 +101,8 @@ StepId rounding_jolt_own(Steps *steps, StepId number)
     const StepType type = steps_at(steps, word)->type;
     const StepId coin = CONVERT(type, SHIFT_RIGHT(dice_word(steps), U32(31)));
     const StepId moved = BITS(SUBTRACT(ADD(word, ADD(coin, coin)), steps_word(steps, type, 1)));
-    return SELECT(AND(LESS(LIKE(number, 0), ABSOLUTE(number)), IS_FINITE(number)), moved, number);
+    const StepId is_nonzero = LESS(LIKE(number, 0), ABSOLUTE(number));
+    return SELECT(AND(is_nonzero, IS_FINITE(number)), moved, number);
 }
 
 StepId rounding_flush(Steps *steps, StepId number, double least)

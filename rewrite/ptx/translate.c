@@ -209,9 +209,12 @@ void translate_start(Translation *translation)
 
 void translate_end(Translation *translation)
 {
-    PUT("\t{\n");
-    translate_steps(translation, translation->sites->graph.end);
-    PUT("\t}\n");
+    const StepRange end = translation->sites->graph.end;
+    if (end.first < end.end) {
+        PUT("\t{\n");
+        translate_steps(translation, end);
+        PUT("\t}\n");
+    }
 }
 
 static void put_result(Translation *translation, const char *target, const Site *site, guint lane)
