@@ -194,10 +194,10 @@ static bool answer(const Question *question, const Run *run, GError **error)
         return refuse_unknown(&ops, choice.unknown, error);
     }
     return choice.best || FAIL(error, FAULT_CHECK,
-                               "not met: no format in this run has %.4g bits for this mix; the "
+                               "%s: no format in this run is sure to have %.4g bits for this mix; the "
                                "most is %.1f, in %s. "
                                "`fpmap run ops --formats mpN` measures a wider one",
-                               bits, choice.most_accurate->bits, choice.most_accurate->format);
+                               verdict_name(choice_verdict(&choice)), bits, choice.most_accurate->bits, choice.most_accurate->format);
 }
 
 bool advise_command(int argc, char **argv, GError **error)

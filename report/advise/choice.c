@@ -21,7 +21,7 @@ static const Prediction *fastest(const Choice *choice, const char *but)
     for (guint i = 0; i < choice->predictions->len; i++) {
         const Prediction *each = &g_array_index(choice->predictions, Prediction, i);
         const Candidate candidate = {each,
-                                     choice_meets(choice, each) ? VERDICT_MET : VERDICT_NOT_MET,
+                                     choice_judge(choice, each),
                                      1 / each->nanoseconds, each->bits, format_width(each->format)};
         if (strcmp(each->format, but) != 0) {
             g_array_append_val(candidates, candidate);
@@ -107,12 +107,15 @@ void choice_clear(Choice *choice)
 
 Verdict choice_verdict(const Choice *choice)
 {
-    return choice->best ? VERDICT_MET : choice->unknown ? VERDICT_NOT_SHOWN : VERDICT_NOT_MET;
+    return choice->unknown ? VERDICT_NOT_SHOWN : choice->best ? VERDICT_MET : choice->most_accurate ? choice_judge(choice, choice->most_accurate) : VERDICT_NOT_MET;
 }
 
-bool choice_meets(const Choice *choice, const Prediction *prediction)
+Verdict choice_judge(const Choice *choice, const Prediction *prediction)
 {
-    return prediction->bits >= choice->need.bits;
+    if (!(prediction->bits >= choice->need.bits)) {
+        return VERDICT_NOT_MET;
+    }
+    return prediction->sure_bits >= choice->need.bits ? VERDICT_MET : VERDICT_NOT_SHOWN;
 }
 
 double choice_slowdown(const Choice *choice, const Prediction *prediction)

@@ -36,7 +36,7 @@ const json_t *choice_missing_row(const Rows *ops, const Prediction *prediction);
 
 Verdict choice_verdict(const Choice *choice);
 
-bool choice_meets(const Choice *choice, const Prediction *prediction);
+Verdict choice_judge(const Choice *choice, const Prediction *prediction);
 double choice_slowdown(const Choice *choice, const Prediction *prediction);
 
 double choice_bits_of_digits(double digits);

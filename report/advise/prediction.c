@@ -84,6 +84,18 @@ static void add_cost(Tally *tally, const json_t *row, double count, double cost)
         fmin(cost, count / lanes_of(row) / rate_of(tally->ops, single, tally->threads));
 }
 
+/*
+ * Correct rounding has no worse case to miss. Otherwise the bounds that docs/formats.md and CUDA's
+ * guide give lie up to 1.2 bits below what a sample of these operations finds.
+ */
+static double sure_bits_of(const json_t *row)
+{
+    const double bits = record_number(row, "bits");
+    const double width = format_width(record_text(row, "format"));
+    const bool is_rounded = !(record_number(row, "max_ulp") > 0.5) && bits < width + 0.5;
+    return is_rounded ? bits : fmin(bits, width) - 1.25;
+}
+
 static void add_operation(Tally *tally, const char *operation, double count)
 {
     Prediction *prediction = &tally->prediction;
@@ -108,6 +120,7 @@ static void add_operation(Tally *tally, const char *operation, double count)
         prediction->bits = bits;
         prediction->weakest = operation;
     }
+    prediction->sure_bits = fmin(prediction->sure_bits, sure_bits_of(row));
     prediction->emulated |= record_flag(row, "emulated");
 }
 
@@ -157,7 +170,7 @@ Prediction prediction_make(const Rows *ops, const char *format, const char *vari
 {
     const int bits = native_bits(ops, format);
     Tally tally = {ops, threads, .has_own_pipe = bits > 0 && bits < 16,
-                   .prediction = {format, variant, .bits = HUGE_VAL}};
+                   .prediction = {format, variant, .bits = HUGE_VAL, .sure_bits = HUGE_VAL}};
     add_mix(&tally, mix, bits > 0 && run_fuses(ops));
 
     Prediction prediction = tally.prediction;

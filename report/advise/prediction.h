@@ -21,6 +21,7 @@ typedef struct {
 
     double bits; /* of the least accurate operation... */
     const char *weakest;
+    double sure_bits; /* what can be promised, since a sample may miss the worst operands */
     bool emulated;
 } Prediction;
 

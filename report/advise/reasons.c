@@ -142,11 +142,12 @@ Table *reasons_table(const Choice *choice)
         {"limited by", CELL_TEXT}, {"bound", CELL_TEXT},
         {"", CELL_LONG},           {NULL, CELL_TEXT},
     };
+    static const char *const answers[] = {[VERDICT_NOT_MET] = "no", [VERDICT_NOT_SHOWN] = "too close", [VERDICT_MET] = "yes"};
     Table *table = table_new("Predicted for this mix", "", columns);
     for (guint i = 0; i < choice->predictions->len; i++) {
         const Prediction *each = &g_array_index(choice->predictions, Prediction, i);
         const bool known = isfinite(each->nanoseconds);
-        const char *enough = choice_meets(choice, each) ? "yes" : "no";
+        const char *enough = answers[choice_judge(choice, each)];
         g_autofree char *label = choice_label(each);
         table_begin_line(table, "", false);
         table_text(table, label);
@@ -165,7 +166,7 @@ static json_t *prediction_to_json(const Choice *choice, const Prediction *predic
     json_t *object = json_object();
     record_set_text(object, "format", prediction->format);
     record_set_text(object, "variant", prediction->variant);
-    json_object_set_new(object, "meets", json_boolean(choice_meets(choice, prediction)));
+    json_object_set_new(object, "meets", json_boolean(choice_judge(choice, prediction) == VERDICT_MET));
     if (prediction->missing) {
         record_set_text(object, "missing", prediction->missing);
         return object;

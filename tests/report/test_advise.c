@@ -41,6 +41,7 @@ static void append_row(GString *text, const Made *made, size_t operation)
     json_t *row = record_new("ops", names[operation], made->format, made->variant, params);
     record_set_number(row, "gops", made->gops[operation]);
     record_set_number(row, "bits", made->bits - (operation == 3 ? 0.5 : 0));
+    record_set_number(row, "max_ulp", made->bits == floor(made->bits) ? 0.5 : 3);
     append(text, row);
     for (int threads = 32; threads <= 1 << 19; threads *= 4) {
         record_set_integer(params, "threads", threads);
@@ -101,6 +102,18 @@ TEST(float_float_beats_slow_doubles_and_its_range_is_told)
     g_auto(Outcome) fifteen = advise(gaming_card, ". --mix sub=1,neg=1,MUL=2 --digits 15", 0);
     require_contains(fifteen.output, "Use f64");
     require_contains(fifteen.output, "64.0 times f32's time");
+}
+
+/* ff's mul is proved to have 45.68 bits, and operands are known that leave it 46.1. */
+TEST(a_sampled_error_needs_a_margin_and_correct_rounding_does_not)
+{
+    g_auto(Outcome) close = advise(gaming_card, ". --mix mul=1 --bits 46.2", 0);
+    require_contains(close.output, "too close");
+    require_contains(close.output, "Use f64");
+    g_auto(Outcome) rounded = advise(gaming_card, ". --mix mul=1 --bits 53", 0);
+    require_contains(rounded.output, "Use f64");
+    g_auto(Outcome) widest = advise(gaming_card, ". --mix mul=1 --bits 104", 1);
+    require_contains(widest.errors, "not shown");
 }
 
 /* Advises 12 digits from the card's run, after an edit of its text. */
@@ -225,7 +238,7 @@ TEST(the_guide_and_the_check_follow_from_the_records)
 }
 
 RUN_TESTS(cmocka_unit_test(float_float_beats_slow_doubles_and_its_range_is_told),
-          cmocka_unit_test(no_format_is_advised_while_a_rival_is_unknown),
+          cmocka_unit_test(a_sampled_error_needs_a_margin_and_correct_rounding_does_not), cmocka_unit_test(no_format_is_advised_while_a_rival_is_unknown),
           cmocka_unit_test(few_threads_wait_on_latency_which_changes_the_choice),
           cmocka_unit_test(the_weakest_operation_decides_and_packing_is_flagged),
           cmocka_unit_test(a_written_multiply_add_fuses_in_native_formats_alone),
