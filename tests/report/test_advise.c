@@ -184,7 +184,7 @@ TEST(bad_questions_and_needs_that_nothing_meets)
         const char *message;
     } cases[] = {
         {". --mix add=1 --bits 200", 1, "the most is 104.3, in dd"},
-        {". --mix add=1,exp=1 --bits 60", 1, "the most is 52.5, in f64"},
+        {". --mix add=1,exp=1 --bits 60", 1, "not shown: dd could be the best format"},
         {". --mix sin=1 --bits 20", 2, "sin"},
         {". --mix add=0 --bits 20", 2, "above 0"},
         {". --mix add=-1 --bits 20", 2, "above 0"},
