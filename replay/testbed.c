@@ -55,14 +55,10 @@ bool testbed_start_from(Testbed *testbed, const Carry *carry, GError **error)
 bool testbed_build(Testbed *testbed, Treatment treatment, Rewritten *rewritten, GError **error)
 {
     treatment.sub_group = testbed->sub_group;
+    treatment.threads = capture_threads(testbed->subject->capture);
     testbed->mode = treatment.masked ? subject_ieee() : treatment.mode;
-    if (!subject_rewrite(testbed->subject, &treatment, rewritten, error)) {
-        return false;
-    }
-    const size_t counts = rewritten->counts_calls ? capture_threads(testbed->subject->capture) : 0;
-    return worker_load(testbed->worker, rewritten->code,
-                       rewritten->has_control ? control_size(site_count(testbed)) + counts : 0,
-                       error);
+    return subject_rewrite(testbed->subject, &treatment, rewritten, error) &&
+           worker_load(testbed->worker, rewritten->code, rewritten->control_words, error);
 }
 
 bool testbed_run(Testbed *testbed, int sample, const bool *chosen, GError **error)

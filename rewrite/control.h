@@ -1,6 +1,12 @@
 /*
  * The control block: 32-bit words in device memory, through which the host steers rewritten code
- * and hears from it. PTX finds its address in a variable, and SPIR-V in a last, extra argument.
+ * and hears from it. It starts as zeros, with which the code runs. The random numbers depend on
+ * the seed and the thread alone, so give a program's every launch its own seed.
+ *
+ * In PTX it is a variable of the module. In SPIR-V, a lone kernel takes it as a last, extra
+ * argument. A whole module must keep its kernels' signatures, so there it is a variable too, and
+ * since OpenCL hides variables from the host, the module gets two more kernels. Each takes a buffer
+ * and copies one word for each work-item, into the block or out of it.
  */
 #ifndef REWRITE_CONTROL_H
 #define REWRITE_CONTROL_H
@@ -8,6 +14,8 @@
 #include <stddef.h>
 
 #define CONTROL_VARIABLE "fpmap_control"
+#define CONTROL_WRITER "fpmap_write_control"
+#define CONTROL_READER "fpmap_read_control"
 
 enum {
     CONTROL_SEED,                     /* two words, the low first */
@@ -29,7 +37,7 @@ static inline size_t control_word(size_t site, SiteWord word)
     return CONTROL_SITES + site * SITE_WORDS + word;
 }
 
-/* The words that the host exchanges. Code that counts calls has one more for each thread. */
+/* The words that the host exchanges. In PTX, counters of calls may follow them. */
 static inline size_t control_size(size_t sites)
 {
     return CONTROL_SITES + sites * SITE_WORDS;

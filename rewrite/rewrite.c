@@ -266,11 +266,12 @@ void rewrite_graph(Graph *graph, const Treatment *treatment, Rewritten *rewritte
                          {graph, &treatment->mode, .forms = forms},
                          .values = g_array_set_size(values, end_node)};
     const StepId first = graph->steps->len;
+    *rewritten = (Rewritten){0};
     for (guint i = 0; i < graph->sites->len; i++) {
         rewrite_site(&rewriter, i, end_node);
     }
-    rewritten->has_control = graph->steps->len > first;
-    if (rewritten->has_control) {
+    if (graph->steps->len > first) {
+        rewritten->control_words = control_size(graph->sites->len);
         graph->start = steps_of(arithmetic_start, &rewriter.arithmetic);
         graph->end = steps_of(arithmetic_end, &rewriter.arithmetic);
     }

@@ -1,4 +1,14 @@
-/* A kernel's code under another arithmetic: what PTX and SPIR-V have in common. */
+/*
+ * Rewriting a kernel, or a whole module, to compute in another arithmetic.
+ *
+ * Method. A reader of PTX or SPIR-V lists the floating-point instructions ("sites") and builds an
+ * expression graph of them, one basic block at a time (graph.h). This folder then lowers each site
+ * to machine-independent steps (steps.h): it applies any fast-math transformations, rounds the
+ * operands to the mode's format, finds the exact result as a sum of two doubles, and rounds that
+ * once, to nearest or with noise. Last, a writer copies the module with each site's steps in its
+ * place. Values stay in their own type throughout, so memory, signatures and control flow are
+ * unchanged, and the code suits a launch of any shape.
+ */
 #ifndef REWRITE_REWRITE_H
 #define REWRITE_REWRITE_H
 
@@ -11,12 +21,12 @@ typedef struct {
     bool masked;  /* the mode applies only at the sites that the control block chooses */
     bool watched; /* the sites note the infinities and NaNs that they make */
     size_t sub_group; /* SPIR-V is pinned to this size, unless it is 0 */
+    size_t threads; /* noise in PTX is repeatable in launches of up to this many, or 2^20 if more */
 } Treatment;
 
 typedef struct {
     GBytes *code;
-    bool has_control;  /* it expects a control block, even if it makes no use of it */
-    bool counts_calls; /* and a word more in it for each thread */
+    size_t control_words; /* in its control block; 0 if no site changed, and it has none */
     bool uses_library; /* it may have math functions on doubles */
 
     /*
@@ -38,7 +48,7 @@ typedef struct {
 void rewritten_clear(Rewritten *rewritten);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rewritten, rewritten_clear)
 
-/* Gives the graph its steps, and fills in `sites`, `summary` and `has_control`. */
+/* Gives the graph its steps, and fills in `sites`, `summary` and `control_words`. */
 void rewrite_graph(Graph *graph, const Treatment *treatment, Rewritten *rewritten);
 
 #endif

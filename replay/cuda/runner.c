@@ -133,24 +133,19 @@ static bool allow_launch(GError **error)
                  1));
 }
 
-static bool make_control_block(size_t words, GError **error)
+static bool find_control_block(size_t words, GError **error)
 {
-    const CUdeviceptr old = control_block;
+    size_t size = 0;
     control_block = 0;
     control_block_words = words;
-    CUdeviceptr variable = 0;
-    size_t size = 0;
-    return (!old || CALL(cuMemFree, old)) &&
-           (words == 0 || (CALL(cuMemAlloc, &control_block, words * sizeof(uint32_t)) &&
-                           CALL(cuModuleGetGlobal, &variable, &size, module, CONTROL_VARIABLE) &&
-                           CALL(cuMemcpyHtoD, variable, &control_block, sizeof control_block)));
+    return words == 0 || CALL(cuModuleGetGlobal, &control_block, &size, module, CONTROL_VARIABLE);
 }
 
 static bool runner_load(GBytes *code, size_t control_words, GError **error)
 {
     const bool original = !code && capture->image && load_module(capture->image, 0, NULL);
     return (original || compile(code ? code : capture->code, error)) && allow_launch(error) &&
-           make_control_block(control_words, error) && memory_bind(module, error);
+           find_control_block(control_words, error) && memory_bind(module, error);
 }
 
 static bool launch(GError **error)
@@ -196,7 +191,7 @@ static bool runner_run(uint32_t *control, size_t words, double *seconds, GError 
 
 static bool runner_close(GError **error)
 {
-    return memory_close(error) && make_control_block(0, error) && unload(error) &&
+    return memory_close(error) && unload(error) &&
            fpmap_backend.close(error);
 }
 

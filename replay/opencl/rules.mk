@@ -17,7 +17,8 @@ $(PLUGINS)/opencl-runner.so $(PLUGINS)/opencl-recorder.so: $(BUILD)/libshared.a
 all: $(if $(HAVE_OPENCL),$(PLUGINS)/opencl-runner.so $(PLUGINS)/opencl-recorder.so)
 
 # Programs for the tests to record, built as a user would build them.
-OPENCL_SUBJECTS := $(BUILD)/mocks/opencl-subject $(BUILD)/mocks/force-opencl $(BUILD)/mocks/real-opencl
+OPENCL_SUBJECTS := $(addprefix $(BUILD)/mocks/,opencl-subject force-opencl real-opencl module-opencl)
+$(BUILD)/mocks/module-opencl: tests/rewrite/module_opencl.c rewrite/control.h
 $(BUILD)/mocks/real-opencl: tests/replay/real/program.c
 $(BUILD)/mocks/opencl-subject: tests/replay/opencl_subject.c
 $(BUILD)/mocks/force-opencl: examples/hacc/force_opencl.c examples/hacc/particles.h

@@ -120,6 +120,7 @@ bool ptx_read_body(const PtxModule *module, Item *item, GError **error)
             g_free(statement.text);
         } else {
             split_statement(&statement);
+            item->calls |= ptx_is(statement.opcode, "call");
             g_array_append_val(item->statements, statement);
         }
         for (const char *next = last + 1 + strspn(last + 1, SPACES); start < next; start++) {

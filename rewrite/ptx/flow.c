@@ -26,7 +26,7 @@ static const char *const spaces[] = {"shared", "local", "param"};
 struct Flow {
     GHashTable *functions; /* an Item's table of its Registers by name */
     GPtrArray *registers;
-    Register *memory[G_N_ELEMENTS(spaces)];
+    Register *memory[G_N_ELEMENTS(spaces)]; /* of the functions, and the kernels that call any */
 };
 
 /* The function that is being read. */
@@ -34,7 +34,8 @@ typedef struct {
     Flow *flow;
     GHashTable *named;
     GHashTable *definitions;
-    const Item *kernel;
+    const Item *function;
+    Register *memory[G_N_ELEMENTS(spaces)];
 } Scan;
 
 static void free_register(void *data)
@@ -109,15 +110,16 @@ static FlowSet float_set(ElementType type)
     return element_is_float(type) ? FLOW_TYPE(type) : 0;
 }
 
-/* The space that an access goes to, if its contents are followed. The kernel's own parameters come
+/* The space that an access goes to, if its contents are followed. A kernel's own parameters come
  * from outside, as global memory does. */
 static Register *memory_of(const Scan *scan, const char *opcode, const char *address)
 {
     g_autofree char *name = ptx_next_word(&address);
-    const bool given = name && ptx_has(opcode, "param") && ptx_has(scan->kernel->head, name);
+    const bool given = name && scan->function->kind == ITEM_KERNEL && ptx_has(opcode, "param") &&
+                       ptx_has(scan->function->head, name);
     for (size_t i = 0; i < G_N_ELEMENTS(spaces) && !given; i++) {
         if (ptx_has(opcode, spaces[i])) {
-            return scan->flow->memory[i];
+            return scan->memory[i];
         }
     }
     return NULL;
@@ -217,7 +219,7 @@ static void read_instruction(const Scan *scan, const Statement *statement)
     } else if (ptx_is(opcode, "atom")) {
         read_atomic(scan, statement);
     } else if (ptx_is(opcode, "cp")) {
-        scan->flow->memory[0]->holds |= FLOW_UNKNOWN;
+        scan->memory[0]->holds |= FLOW_UNKNOWN;
     } else if (ptx_is(opcode, "mov selp shfl movmatrix") ||
                (ptx_is(opcode, "cvt") && !has_floats)) {
         read_copy(scan, statement);
@@ -226,11 +228,15 @@ static void read_instruction(const Scan *scan, const Statement *statement)
     }
 }
 
-static void read_function(Flow *flow, const PtxModule *module, const Item *function)
+static void read_function(Flow *flow, const Item *function)
 {
     g_autoptr(GHashTable) definitions = tricks_find_definitions(function->statements);
-    const Scan scan = {flow, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                       definitions, module->kernel};
+    Scan scan = {flow, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), definitions,
+                 .function = function};
+    const bool is_alone = function->kind == ITEM_KERNEL && !function->calls;
+    for (size_t i = 0; i < G_N_ELEMENTS(spaces); i++) {
+        scan.memory[i] = is_alone ? new_register(flow) : flow->memory[i];
+    }
     g_hash_table_insert(flow->functions, (void *)function, scan.named);
     for (guint i = 0; i < function->statements->len; i++) {
         const Statement *statement = &g_array_index(function->statements, Statement, i);
@@ -317,7 +323,7 @@ Flow *flow_new(const PtxModule *module)
     for (guint i = 0; i < module->items->len; i++) {
         const Item *item = module->items->pdata[i];
         if (item->statements) {
-            read_function(flow, module, item);
+            read_function(flow, item);
         }
     }
     spread(flow, pass_uses, TO_SOURCES);

@@ -222,6 +222,17 @@ static bool reach(PtxModule *module, const char *kernel, GError **error)
     return true;
 }
 
+static bool reach_all(PtxModule *module, GError **error)
+{
+    bool read = true;
+    for (guint i = 0; read && i < module->items->len; i++) {
+        Item *item = module->items->pdata[i];
+        item->reached = true;
+        read = !item->body || ptx_read_body(module, item, error);
+    }
+    return read;
+}
+
 static char *copy_text(GBytes *code, GError **error)
 {
     size_t size = 0;
@@ -237,7 +248,7 @@ static char *copy_text(GBytes *code, GError **error)
     return g_strndup(data, size);
 }
 
-PtxModule *ptx_read(GBytes *code, const char *kernel, GError **error)
+PtxModule *ptx_read_items(GBytes *code, GError **error)
 {
     g_autoptr(PtxModule) module = g_new(PtxModule, 1);
     *module = (PtxModule){copy_text(code, error), g_ptr_array_new_with_free_func(free_item),
@@ -253,5 +264,12 @@ PtxModule *ptx_read(GBytes *code, const char *kernel, GError **error)
             return NULL;
         }
     }
-    return !kernel || reach(module, kernel, error) ? g_steal_pointer(&module) : NULL;
+    return g_steal_pointer(&module);
+}
+
+PtxModule *ptx_read(GBytes *code, const char *kernel, GError **error)
+{
+    g_autoptr(PtxModule) module = ptx_read_items(code, error);
+    const bool read = module && (kernel ? reach(module, kernel, error) : reach_all(module, error));
+    return read ? g_steal_pointer(&module) : NULL;
 }

@@ -1,4 +1,4 @@
-/* PTX as it is read: a kernel, and the parts of its module that it can reach. */
+/* PTX as it is read: a module, and which of its parts are wanted. */
 #ifndef REWRITE_PTX_MODULE_H
 #define REWRITE_PTX_MODULE_H
 
@@ -43,6 +43,7 @@ typedef struct {
     const char *end;
     guint place; /* of that brace */
     bool reached;
+    bool calls;         /* its body has a call */
     GArray *statements; /* once a body is reached; the first and last are its braces */
 } Item;
 
@@ -51,10 +52,13 @@ typedef struct {
     GPtrArray *items;  /* in order */
     GHashTable *named; /* a name's last Item that defines it, or else that declares it */
     GHashTable *files; /* by number */
-    const Item *kernel;
+    const Item *kernel; /* NULL if the whole module is wanted */
 } PtxModule;
 
-/* Finds the items. With `kernel` it also reads the bodies that that reaches. */
+/* Finds the items, and reads no bodies. */
+PtxModule *ptx_read_items(GBytes *code, GError **error);
+
+/* Also reads the bodies that `kernel` reaches, or for NULL all. */
 PtxModule *ptx_read(GBytes *code, const char *kernel, GError **error);
 void ptx_free(PtxModule *module);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtxModule, ptx_free)

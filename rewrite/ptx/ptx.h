@@ -1,4 +1,4 @@
-/* A kernel in PTX, with the functions that it can call. Code that makes no sense is FAULT_INPUT. */
+/* Modules of PTX. Code that makes no sense is FAULT_INPUT. */
 #ifndef REWRITE_PTX_PTX_H
 #define REWRITE_PTX_PTX_H
 
@@ -8,6 +8,10 @@
 /* `usage` has been through usage_init. */
 bool ptx_usage(GBytes *code, const char *kernel, Usage *usage, GError **error);
 
+/*
+ * Keeps only what `kernel` reaches, which compiles sooner. For NULL it rewrites the whole module,
+ * which a program can then load in place of its own, and launch in any way that it did that.
+ */
 bool ptx_rewrite(GBytes *code, const char *kernel, const Treatment *treatment, Rewritten *rewritten,
                  GError **error);
 

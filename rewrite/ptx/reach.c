@@ -6,7 +6,7 @@
 
 bool ptx_has_kernel(GBytes *code, const char *kernel)
 {
-    g_autoptr(PtxModule) module = ptx_read(code, NULL, NULL);
+    g_autoptr(PtxModule) module = ptx_read_items(code, NULL);
     const Item *item = module ? g_hash_table_lookup(module->named, kernel) : NULL;
     return item && item->kind == ITEM_KERNEL && item->body;
 }

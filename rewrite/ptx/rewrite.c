@@ -1,8 +1,15 @@
-/* The module written again: only what the kernel reaches, which is all that need be compiled. */
+/* The module written again, with steps in place of its sites. */
 #include "rewrite/control.h"
 #include "rewrite/functions.h"
 #include "rewrite/ptx/ptx.h"
 #include "rewrite/ptx/translate.h"
+
+enum {
+    LEAST_COUNTERS = 1 << 20
+};
+
+/* With no more, a block of 1,024 threads, which is the largest, fits in a multiprocessor. */
+#define REGISTERS_FOR_ANY_BLOCK "64"
 
 static const Site *replacement_of(const PtxSites *sites, const Statement *statement)
 {
@@ -10,19 +17,27 @@ static const Site *replacement_of(const PtxSites *sites, const Statement *statem
     return site && site->steps.end > site->steps.first ? site : NULL;
 }
 
+static bool has_replacement(const PtxSites *sites, const GArray *statements)
+{
+    bool found = false;
+    for (guint i = 0; !found && i < statements->len; i++) {
+        found = replacement_of(sites, &g_array_index(statements, Statement, i));
+    }
+    return found;
+}
+
 static void put_body(Translation *translation, const GArray *statements)
 {
-    bool changes = false;
-    for (guint i = 0; i < statements->len; i++) {
-        changes =
-            changes || replacement_of(translation->sites, &g_array_index(statements, Statement, i));
-    }
+    const bool changes = has_replacement(translation->sites, statements);
+    bool has_left = false;
     for (guint i = 0; i < statements->len; i++) {
         const Statement *statement = &g_array_index(statements, Statement, i);
         const Site *site = replacement_of(translation->sites, statement);
-        if (changes && (ptx_is(statement->opcode, "ret exit") || i == statements->len - 1)) {
+        const bool leaves = ptx_is(statement->opcode, "ret exit");
+        if (changes && (leaves || (i == statements->len - 1 && !has_left))) {
             translate_end(translation);
         }
+        has_left = leaves && !statement->guard;
         if (site) {
             translate_site(translation, statement, site);
         } else {
@@ -32,6 +47,41 @@ static void put_body(Translation *translation, const GArray *statements)
             translate_start(translation);
         }
     }
+}
+
+/*
+ * Steps take registers, and a launch fails if its block then needs more than there are. A kernel
+ * that states its own bounds is safe. Whoever runs a lone kernel knows its block, and sets the cap.
+ */
+static bool needs_register_cap(const PtxSites *sites, const Item *item)
+{
+    return item->kind == ITEM_KERNEL && item->statements && !ptx_has(item->head, "maxntid") &&
+           !ptx_has(item->head, "reqntid") && !ptx_has(item->head, "maxnreg") &&
+           (item->calls || has_replacement(sites, item->statements));
+}
+
+/* Returns the place in the text after the settings, where variables may be declared. */
+static size_t put_items(Translation *translation, const PtxModule *module, bool caps_registers)
+{
+    size_t after_settings = 0;
+    for (guint i = 0; i < module->items->len; i++) {
+        const Item *item = module->items->pdata[i];
+        if (!item->reached) {
+            continue;
+        }
+        if (after_settings == 0 && item->kind != ITEM_SETTING) {
+            after_settings = translation->text->len;
+        }
+        g_string_append_printf(translation->text, "%s\n", item->head);
+        if (caps_registers && needs_register_cap(translation->sites, item)) {
+            g_string_append(translation->text, ".maxnreg " REGISTERS_FOR_ANY_BLOCK "\n");
+        }
+        if (item->statements) {
+            translation->in_call = item->kind != ITEM_KERNEL;
+            put_body(translation, item->statements);
+        }
+    }
+    return after_settings;
 }
 
 /* The library's sine and cosine take their polynomials from tables, where others have literals. */
@@ -57,29 +107,19 @@ bool ptx_rewrite(GBytes *code, const char *kernel, const Treatment *treatment, R
     }
     g_auto(PtxSites) sites;
     ptx_sites_init(&sites, module);
-    rewritten->uses_library = functions_seem_inlined(&sites.graph) || has_library_table(module);
     rewrite_graph(&sites.graph, treatment, rewritten);
+    rewritten->uses_library = functions_seem_inlined(&sites.graph) || has_library_table(module);
 
     g_auto(Translation) translation;
     translation_init(&translation, &sites);
-    bool declared = !rewritten->has_control;
-    for (guint i = 0; i < module->items->len; i++) {
-        const Item *item = module->items->pdata[i];
-        if (!item->reached) {
-            continue;
-        }
-        if (!declared && item->kind != ITEM_SETTING) {
-            g_string_append(translation.text,
-                            ".visible .const .align 8 .u64 " CONTROL_VARIABLE ";\n");
-            declared = true;
-        }
-        g_string_append_printf(translation.text, "%s\n", item->head);
-        if (item->statements) {
-            translation.in_call = item != module->kernel;
-            put_body(&translation, item->statements);
-        }
+    translation.counters = (size_t)1 << g_bit_storage(MAX(treatment->threads, LEAST_COUNTERS) - 1);
+    const size_t place = put_items(&translation, module, !kernel && rewritten->control_words > 0);
+    if (rewritten->control_words > 0) {
+        rewritten->control_words += translation.counted ? translation.counters : 0;
+        g_autofree char *block = g_strdup_printf(
+            ".visible .global .align 4 .u32 " CONTROL_VARIABLE "[%zu];\n", rewritten->control_words);
+        g_string_insert(translation.text, (gssize)place, block);
     }
-    rewritten->counts_calls = translation.counted;
     rewritten->code = g_bytes_new(translation.text->str, translation.text->len);
     return true;
 }

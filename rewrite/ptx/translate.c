@@ -108,7 +108,8 @@ static void put_operation(Translation *translation, StepId id, const Step *step)
 
 /*
  * A called function cannot reach its caller's slots, so each call draws from a stream of its own,
- * which the thread's count of such calls names.
+ * which the thread's count of such calls names. In a launch with more threads than counters, some
+ * share one: their streams still differ, but depend on the order in which they ran.
  */
 static void put_thread(Translation *translation, StepId id)
 {
@@ -124,7 +125,8 @@ static void put_thread(Translation *translation, StepId id)
     }
     if (translation->in_call) {
         translation->counted = true;
-        PUT("\tmad.lo.u64 %%fpmap_place, %%fpmap%u, 4, %%fpmap_block;\n", id);
+        PUT("\tand.b64 %%fpmap_place, %%fpmap%u, %zu;\n", id, translation->counters - 1);
+        PUT("\tmad.lo.u64 %%fpmap_place, %%fpmap_place, 4, %%fpmap_block;\n");
         PUT("\tatom.global.add.u32 %%fpmap_word, [%%fpmap_place+%zu], 1;\n",
             4 * control_size(translation->sites->graph.sites->len));
         PUT("\tcvt.u64.u32 %%fpmap_size, %%fpmap_word;\n\tadd.u64 %%fpmap_size, %%fpmap_size, "
@@ -203,7 +205,7 @@ void translate_start(Translation *translation)
 {
     PUT("\t.reg .u64 %%fpmap_block, %%fpmap_slot%d;\n\t.reg .f32 %%fpmap_slot%d;\n", SLOT_RANDOM,
         SLOT_PEAK);
-    PUT("\tld.const.u64 %%fpmap_block, [" CONTROL_VARIABLE "];\n");
+    PUT("\tmov.u64 %%fpmap_block, " CONTROL_VARIABLE ";\n");
     translate_steps(translation, translation->sites->graph.start);
 }
 

@@ -8,8 +8,9 @@ typedef struct {
     GString *text;
     const PtxSites *sites;
     bool *needed; /* for each step */
-    bool in_call; /* the function at hand is not the kernel */
-    bool counted; /* some function has counted its calls */
+    size_t counters; /* of calls: a power of two */
+    bool in_call;    /* the function at hand is no kernel */
+    bool counted;    /* some function has counted its calls */
 } Translation;
 
 void translation_init(Translation *translation, const PtxSites *sites);

@@ -8,6 +8,7 @@ void spirv_clear(SpirvModule *module)
     g_free(module->first);
     g_free(module->facts);
     g_clear_pointer(&module->names, g_string_chunk_free);
+    g_clear_pointer(&module->entry_points, g_ptr_array_unref);
     g_clear_pointer(&module->reached, g_ptr_array_unref);
 }
 

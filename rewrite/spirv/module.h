@@ -1,5 +1,5 @@
 /*
- * A SPIR-V module, cut into instructions and seen from one of its kernels. Nothing here reads out
+ * A SPIR-V module, cut into instructions and seen from one kernel or from all. Nothing here reads out
  * of bounds, whatever the code says: a word that is not there is 0, and an id that nothing defines
  * is an OpNop without words.
  */
@@ -30,7 +30,8 @@ typedef enum {
     MARK_OPENCL_SET = 1 << 4, /* the import of OpenCL.std */
     MARK_DEBUG_SET = 1 << 5,  /* that of instructions which do nothing */
     MARK_HAS_BODY = 1 << 6,
-    MARK_REACHED = 1 << 7, /* the kernel's function, or one that it can call */
+    MARK_REACHED = 1 << 7, /* a wanted kernel's function, or one that it can call */
+    MARK_KERNEL = 1 << 8, /* the former */
 } Mark;
 
 /* What the module says about an id. */
@@ -49,12 +50,12 @@ typedef struct {
     Facts *facts;
     GStringChunk *names;
 
-    const Instruction *entry_point;
-    const Instruction *kernel; /* its OpFunction */
+    const Instruction *kernel; /* its OpFunction; NULL if the whole module is wanted */
+    GPtrArray *entry_points;   /* of the wanted kernels */
     GPtrArray *reached;        /* OpFunctions, each after the first that calls it */
 } SpirvModule;
 
-/* The module must be cleared even if this fails. */
+/* `kernel` is NULL for all. The module must be cleared even if this fails. */
 bool spirv_read(SpirvModule *module, GBytes *code, const char *kernel, GError **error);
 void spirv_clear(SpirvModule *module);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SpirvModule, spirv_clear)

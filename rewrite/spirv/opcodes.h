@@ -4,7 +4,8 @@
 
 enum {
     SPIRV_MAGIC = 0x07230203,
-    SPIRV_1_1 = 0x10100
+    SPIRV_1_1 = 0x10100,
+    SPIRV_1_4 = 0x10400
 };
 
 enum {

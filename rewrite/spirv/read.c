@@ -229,7 +229,7 @@ static bool index_instructions(SpirvModule *module, GError **error)
            FAIL(error, FAULT_INPUT, "the SPIR-V is cut off inside a function; record it again");
 }
 
-static bool find_kernel(SpirvModule *module, const char *kernel, GError **error)
+static bool find_kernels(SpirvModule *module, const char *kernel, GError **error)
 {
     g_autoptr(GString) others = g_string_new(NULL);
     guint count = 0;
@@ -244,19 +244,19 @@ static bool find_kernel(SpirvModule *module, const char *kernel, GError **error)
         if (at->op != OP_ENTRY_POINT || word_at(at, 1) != MODEL_KERNEL || !*spirv_string(at, 3)) {
             continue;
         }
-        if (strcmp(spirv_string(at, 3), kernel) == 0) {
-            module->entry_point = at;
+        if (!kernel || (!module->kernel && strcmp(spirv_string(at, 3), kernel) == 0)) {
+            g_ptr_array_add(module->entry_points, (void *)at);
+            module->kernel = kernel ? spirv_operand(module, at, 2) : NULL;
         } else if (count++ < KERNELS_TO_NAME) {
             g_autofree char *name = text_one_line(spirv_string(at, 3));
             text_list_add(others, name);
         }
     }
-    if (!module->entry_point) {
+    if (kernel && !module->kernel) {
         return FAIL(error, FAULT_INPUT, "the SPIR-V has no kernel named %.200s; it has %.1000s%s",
                     kernel, count ? others->str : "none",
                     count > KERNELS_TO_NAME ? " and more" : "");
     }
-    module->kernel = spirv_operand(module, module->entry_point, 2);
     return is_wide || FAIL(error, FAULT_INPUT,
                            "the SPIR-V does not have 64-bit addresses; build it for spir64");
 }
@@ -292,20 +292,31 @@ static bool follow_call(SpirvModule *module, const Instruction *call, GError **e
     if (!reach(module, call, callee, error)) {
         return false;
     }
-    if (callee == module->kernel) {
-        return spirv_refuse(module, call, "calls the kernel from within itself", error);
+    if (spirv_is(module, callee->result, MARK_KERNEL)) {
+        return spirv_refuse(module, call, "calls a kernel as if it were a function", error);
     }
     return call->count == spirv_parameter_count(module, callee) + 4 ||
            spirv_refuse(module, call, "has the wrong number of arguments", error);
 }
 
-static bool follow_calls(SpirvModule *module, GError **error)
+static bool reach_kernel(SpirvModule *module, const Instruction *entry_point, GError **error)
 {
-    if (!reach(module, module->entry_point, module->kernel, error)) {
+    const Instruction *kernel = spirv_operand(module, entry_point, 2);
+    if (!reach(module, entry_point, kernel, error)) {
         return false;
     }
-    if (!spirv_is(module, module->kernel->result, MARK_HAS_BODY)) {
-        return spirv_refuse(module, module->kernel, "is a kernel without a body", error);
+    module->facts[kernel->result].marks |= MARK_KERNEL;
+    set_name(module, &module->facts[kernel->result], spirv_string(entry_point, 3));
+    return spirv_is(module, kernel->result, MARK_HAS_BODY) ||
+           spirv_refuse(module, kernel, "is a kernel without a body", error);
+}
+
+static bool follow_calls(SpirvModule *module, GError **error)
+{
+    for (guint i = 0; i < module->entry_points->len; i++) {
+        if (!reach_kernel(module, module->entry_points->pdata[i], error)) {
+            return false;
+        }
     }
     for (guint i = 0; i < module->reached->len; i++) {
         for (const Instruction *at = module->reached->pdata[i]; at->op != OP_FUNCTION_END; at++) {
@@ -319,14 +330,11 @@ static bool follow_calls(SpirvModule *module, GError **error)
 
 bool spirv_read(SpirvModule *module, GBytes *code, const char *kernel, GError **error)
 {
-    *module =
-        (SpirvModule){.names = g_string_chunk_new(LONGEST_NAME), .reached = g_ptr_array_new()};
-    if (!read_words(module, code, error) ||
-        !cut_instructions(module, g_bytes_get_size(code) / sizeof(uint32_t), error) ||
-        !index_instructions(module, error) || !find_kernel(module, kernel, error) ||
-        !follow_calls(module, error)) {
-        return false;
-    }
-    set_name(module, &module->facts[module->kernel->result], kernel);
-    return true;
+    *module = (SpirvModule){.names = g_string_chunk_new(LONGEST_NAME),
+                            .entry_points = g_ptr_array_new(),
+                            .reached = g_ptr_array_new()};
+    return read_words(module, code, error) &&
+           cut_instructions(module, g_bytes_get_size(code) / sizeof(uint32_t), error) &&
+           index_instructions(module, error) && find_kernels(module, kernel, error) &&
+           follow_calls(module, error);
 }

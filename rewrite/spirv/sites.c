@@ -371,7 +371,7 @@ static bool visit(Finder *finder, const Instruction *instruction, GError **error
     }
     if (finder->graph->nodes->len > MOST_NODES) {
         return FAIL(error, FAULT_INPUT,
-                    "the kernel has more than %d floating-point values, too many to rewrite; "
+                    "the code has more than %d floating-point values, too many to rewrite; "
                     "unroll or inline less of it",
                     MOST_NODES);
     }
@@ -384,21 +384,33 @@ static bool visit(Finder *finder, const Instruction *instruction, GError **error
     return !arithmetic || add_arithmetic(finder, instruction, arithmetic, error);
 }
 
+/* A function is rewritten once for all its callers, so they must agree on what is flushed. */
+static bool read_modes(Finder *finder, GError **error)
+{
+    const SpirvModule *module = finder->module;
+    guint flushes = 0;
+    for (const Instruction *at = module->first; at < module->end && !at->function; at++) {
+        if (at->op == OP_EXECUTION_MODE && spirv_is(module, word_at(at, 1), MARK_KERNEL)) {
+            const guint mode = word_at(at, 2);
+            flushes += mode == EXECUTION_DENORM_FLUSH_TO_ZERO;
+            finder->flushed_bits |= mode == EXECUTION_DENORM_FLUSH_TO_ZERO ? word_at(at, 3) : 0;
+            finder->directed |= mode == EXECUTION_ROUND_TOWARD_ZERO || mode == EXECUTION_ROUND_UP ||
+                                mode == EXECUTION_ROUND_DOWN;
+        }
+    }
+    return flushes >= module->entry_points->len * (guint)__builtin_popcount(finder->flushed_bits) ||
+           FAIL(error, FAULT_INPUT,
+                "only some of the module's kernels flush subnormals; build them all alike");
+}
+
 bool spirv_find_sites(const SpirvModule *module, Graph *graph, GError **error)
 {
     g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) taken_apart = find_taken_apart(module);
     Finder finder = {module, graph, known, .taken_apart = taken_apart};
-    for (const Instruction *at = module->first; at < module->end; at++) {
-        if (at->op == OP_EXECUTION_MODE && word_at(at, 1) == module->kernel->result) {
-            const guint mode = word_at(at, 2);
-            finder.flushed_bits |= mode == EXECUTION_DENORM_FLUSH_TO_ZERO ? word_at(at, 3) : 0;
-            finder.directed |= mode == EXECUTION_ROUND_TOWARD_ZERO || mode == EXECUTION_ROUND_UP ||
-                               mode == EXECUTION_ROUND_DOWN;
-        }
-        if (spirv_is(module, at->function, MARK_REACHED) && !visit(&finder, at, error)) {
-            return false;
-        }
+    bool found = read_modes(&finder, error);
+    for (const Instruction *at = module->first; found && at < module->end; at++) {
+        found = !spirv_is(module, at->function, MARK_REACHED) || visit(&finder, at, error);
     }
-    return true;
+    return found;
 }

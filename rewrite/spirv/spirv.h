@@ -1,5 +1,4 @@
-/* A kernel in SPIR-V, with the functions that it can call. Code that makes no sense is FAULT_INPUT.
- */
+/* Modules of SPIR-V. Code that makes no sense is FAULT_INPUT. */
 #ifndef REWRITE_SPIRV_SPIRV_H
 #define REWRITE_SPIRV_SPIRV_H
 
@@ -9,7 +8,11 @@
 /* `usage` has been through usage_init. */
 bool spirv_usage(GBytes *code, const char *kernel, Usage *usage, GError **error);
 
-/* If no site changes, as under ieee, the code has no control block and is only pinned. */
+/*
+ * Keeps the module's variables, `kernel`, and what that calls. For NULL it keeps every kernel, with
+ * the signature that it had; the device must then have program-scope variables. Build the result
+ * with no options, since fast math would undo the steps.
+ */
 bool spirv_rewrite(GBytes *code, const char *kernel, const Treatment *treatment,
                    Rewritten *rewritten, GError **error);
 

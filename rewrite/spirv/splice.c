@@ -1,11 +1,12 @@
 /*
- * Writes a module again with one kernel, the functions that it reaches, and steps in place of its
- * sites. Debugging information goes, since it describes what has gone or changed.
+ * Writes a module again with the wanted kernels, the functions that they reach, and steps in place
+ * of the sites. Debugging information goes, since it describes what has gone or changed.
  */
 #include <string.h>
 
 #include "rewrite/functions.h"
 #include "rewrite/spirv/atomic.h"
+#include "rewrite/spirv/control.h"
 #include "rewrite/spirv/sites.h"
 #include "rewrite/spirv/spirv.h"
 #include "rewrite/spirv/translate.h"
@@ -16,6 +17,7 @@ typedef struct {
     Builder *builder;
     Translator translator;
     bool has_control;
+    Id block; /* the variable that is the control block, if kernels do not take it as an argument */
     uint32_t sub_group;
     GHashTable *replaced; /* from instructions to their sites */
     GArray *atomics;      /* of AtomicCall, whose functions are still to be written */
@@ -35,8 +37,9 @@ static void copy(Splicer *splicer, Section section, const Instruction *instructi
 static bool is_debugging(const SpirvModule *module, const Instruction *instruction)
 {
     switch (instruction->op) {
+    case OP_STRING: /* these tell clGetKernelArgInfo the types, until a kernel gains an argument */
+        return module->kernel || !g_str_has_prefix(spirv_string(instruction, 2), "kernel_arg_type");
     case OP_SOURCE_CONTINUED:
-    case OP_STRING: /* among them kernel_arg_type, which lists the old parameters */
     case OP_LINE:
     case OP_NO_LINE:
     case OP_MODULE_PROCESSED:
@@ -92,7 +95,7 @@ static void copy_group(Splicer *splicer, const Instruction *instruction)
 
 static bool keeps_mode(const Splicer *splicer, const Instruction *instruction)
 {
-    if (word_at(instruction, 1) != splicer->module->kernel->result) {
+    if (!spirv_is(splicer->module, word_at(instruction, 1), MARK_KERNEL)) {
         return false;
     }
     switch (word_at(instruction, 2)) {
@@ -119,6 +122,8 @@ static Section section_of(const Instruction *instruction, Section before)
     case OP_EXECUTION_MODE:
     case OP_EXECUTION_MODE_ID:
         return SECTION_MODES;
+    case OP_STRING:
+        return SECTION_NAMES;
     case OP_DECORATE:
     case OP_DECORATE_ID:
     case OP_DECORATION_GROUP:
@@ -171,18 +176,18 @@ static void write_global(Splicer *splicer, const Instruction *instruction)
     }
 }
 
-/* The kernel gets the control block as a last parameter, and other functions the state too. */
+/* A function gets the control block and the state as its last parameters; a kernel at most one. */
 static const Instruction *write_head(Splicer *splicer, const Instruction *function)
 {
     Builder *builder = splicer->builder;
     Translator *translator = &splicer->translator;
-    const bool is_kernel = function == splicer->module->kernel;
+    const bool is_kernel = spirv_is(splicer->module, function->result, MARK_KERNEL);
     const Id added[] = {builder_pointer(builder, STORAGE_CROSS_WORKGROUP, STEP_U32),
                         builder_pointer(builder, STORAGE_FUNCTION, STEP_U64)};
     const Instruction *old = spirv_operand(splicer->module, function, 4);
     g_autoptr(GArray) types = g_array_new(FALSE, FALSE, sizeof(Id));
     g_array_append_vals(types, old->words + 2, old->count - 2);
-    g_array_append_vals(types, added, is_kernel ? 1 : 2);
+    g_array_append_vals(types, added, is_kernel ? !splicer->block : 2);
     const Id type = builder_declare(builder, OP_TYPE_FUNCTION, 0,
                                     (Words){&g_array_index(types, Id, 0), types->len});
 
@@ -194,7 +199,9 @@ static const Instruction *write_head(Splicer *splicer, const Instruction *functi
     for (; at->op == OP_FUNCTION_PARAMETER; at++) {
         copy(splicer, SECTION_FUNCTIONS, at);
     }
-    translator->control = builder_value(builder, OP_FUNCTION_PARAMETER, added[0], (Words){0});
+    if (!is_kernel || !splicer->block) {
+        translator->control = builder_value(builder, OP_FUNCTION_PARAMETER, added[0], (Words){0});
+    }
     if (!is_kernel) {
         translator->state = builder_value(builder, OP_FUNCTION_PARAMETER, added[1], (Words){0});
         return at;
@@ -205,6 +212,9 @@ static const Instruction *write_head(Splicer *splicer, const Instruction *functi
         }
     }
     translator->state = builder_value(builder, OP_VARIABLE, added[1], WORDS(STORAGE_FUNCTION));
+    if (splicer->block) {
+        translator->control = builder_value(builder, OP_BITCAST, added[0], WORDS(splicer->block));
+    }
     spirv_translate(translator, splicer->graph->start);
     return at;
 }
@@ -232,16 +242,18 @@ static void write_function(Splicer *splicer, const Instruction *function)
     }
 }
 
-static void write_entry_point(Splicer *splicer)
+static void write_entry_point(Splicer *splicer, const Instruction *entry)
 {
     Builder *builder = splicer->builder;
-    const Instruction *entry = splicer->module->entry_point;
-    const Id kernel = splicer->module->kernel->result;
-    Words added = {&splicer->translator.linear_id, splicer->translator.linear_id != 0};
+    const Id kernel = word_at(entry, 2);
+    Id added[2];
+    Words interface = control_interface(&splicer->translator, splicer->block, added);
+    bool lists_index = false;
     for (size_t i = 4 + strlen(spirv_string(entry, 3)) / sizeof(uint32_t); i < entry->count; i++) {
-        added.count = entry->words[i] == *added.at ? 0 : added.count;
+        lists_index |= entry->words[i] && entry->words[i] == splicer->translator.linear_id;
     }
-    builder_join(builder, SECTION_MODEL, OP_ENTRY_POINT, operands_of(entry), added);
+    interface.count -= lists_index;
+    builder_join(builder, SECTION_MODEL, OP_ENTRY_POINT, operands_of(entry), interface);
     if (splicer->has_control) {
         builder_add(builder, SECTION_MODES, OP_EXECUTION_MODE,
                     WORDS(kernel, EXECUTION_CONTRACTION_OFF));
@@ -267,7 +279,7 @@ static void find_replaced(Splicer *splicer)
     }
 }
 
-static GBytes *splice(const SpirvModule *module, const Graph *graph, bool has_control,
+static GBytes *splice(const SpirvModule *module, const Graph *graph, size_t control_words,
                       uint32_t sub_group)
 {
     g_auto(Builder) builder;
@@ -283,7 +295,8 @@ static GBytes *splice(const SpirvModule *module, const Graph *graph, bool has_co
                        .builder = &builder,
                        .steps = graph->steps,
                        .values = values},
-        .has_control = has_control,
+        .has_control = control_words > 0,
+        .block = control_words > 0 && !module->kernel ? builder_id(&builder) : 0,
         .sub_group = sub_group,
         .replaced = replaced,
         .atomics = atomics,
@@ -300,7 +313,12 @@ static GBytes *splice(const SpirvModule *module, const Graph *graph, bool has_co
         atomic_write_function(&splicer.translator, &g_array_index(atomics, AtomicCall, i));
     }
     spirv_translate_finish(&splicer.translator);
-    write_entry_point(&splicer);
+    if (splicer.block) {
+        control_define(&splicer.translator, splicer.block, control_words);
+    }
+    for (guint i = 0; i < module->entry_points->len; i++) {
+        write_entry_point(&splicer, module->entry_points->pdata[i]);
+    }
     const uint32_t version = MAX(module->words[HEADER_VERSION], sub_group ? SPIRV_1_1 : 0);
     return builder_finish(&builder, version, module->words[HEADER_GENERATOR]);
 }
@@ -319,6 +337,6 @@ bool spirv_rewrite(GBytes *code, const char *kernel, const Treatment *treatment,
     rewrite_graph(&graph, &careful, rewritten);
     rewritten->uses_library = functions_are_called(&graph);
     rewritten->code =
-        splice(&module, &graph, rewritten->has_control, (uint32_t)treatment->sub_group);
+        splice(&module, &graph, rewritten->control_words, (uint32_t)treatment->sub_group);
     return true;
 }

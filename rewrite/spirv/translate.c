@@ -100,7 +100,7 @@ static Id call_again(Translator *translator, const Step *step, Operands operands
                          step->type, operands);
 }
 
-static Id read_thread(Translator *translator)
+Id spirv_thread_index(Translator *translator)
 {
     Builder *builder = translator->builder;
     if (!translator->linear_id) {
@@ -194,7 +194,7 @@ static Id translate_step(Translator *translator, const Step *step)
     case STEP_ROUGH_CALL:
         return call_again(translator, step, operands);
     case STEP_THREAD:
-        return read_thread(translator);
+        return spirv_thread_index(translator);
     case STEP_CONTROL: {
         const Id address = control_address(translator, word_constant(translator, step->immediate));
         return emit(translator, OP_LOAD, STEP_U32, WORDS(address));

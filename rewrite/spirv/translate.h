@@ -25,6 +25,9 @@ typedef struct {
 
 void spirv_translate(Translator *translator, StepRange range);
 
+/* Loads the work-item's place in the launch, a U64. */
+Id spirv_thread_index(Translator *translator);
+
 /* The value of a step that has been translated. */
 Id spirv_step_value(Translator *translator, StepId id);
 

@@ -164,11 +164,11 @@ static bool is_kernel(const void *handle)
 
 static CUresult find_global(CUdeviceptr *address, size_t *size, Loaded *module, const char *name)
 {
-    static uint64_t other;
+    static uint64_t other[128]; /* such as the control block */
     const bool scales = strcmp(name, "scales") == 0;
     const bool chosen = strcmp(name, "chosen") == 0;
-    *address = (uintptr_t)(scales ? module->scales : chosen ? (void *)&module->chosen : &other);
-    *size = sizeof other;
+    *address = (uintptr_t)(scales ? module->scales : chosen ? (void *)&module->chosen : other);
+    *size = sizeof *other;
     return CUDA_SUCCESS;
 }
 

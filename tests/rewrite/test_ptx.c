@@ -1,5 +1,7 @@
 /* Reading and rewriting PTX, with no GPU. */
 #include "core/text.h"
+#include "rewrite/control.h"
+#include "rewrite/ptx/module.h"
 #include "rewrite/ptx/ptx.h"
 #include "tests/support/check.h"
 #include "tests/support/nvcc.h"
@@ -33,8 +35,9 @@ TEST(rewritten_code_assembles_in_every_mode)
     for (size_t i = 0; i < G_N_ELEMENTS(modes); i++) {
         const Treatment treatment = {.quick = true, .masked = i == 6, .watched = i == 0 || i == 6};
         g_auto(Rewritten) rewritten = rewrite(code, "zoo", modes[i], treatment);
-        assert_true(rewritten.has_control);
-        assert_int_equal(rewritten.counts_calls, i >= 4);
+        const size_t counters = i >= 4 ? 1 << 20 : 0;
+        assert_int_equal(rewritten.control_words,
+                         control_size(json_array_size(rewritten.sites)) + counters);
         nvcc_assemble(rewritten.code, "sm_75", modes[i]);
     }
 }
@@ -47,6 +50,49 @@ TEST(so_does_code_for_debugging_and_with_fast_math)
         g_auto(Rewritten) rewritten = rewrite(code, "zoo", "sr", (Treatment){.quick = true});
         nvcc_assemble(rewritten.code, "sm_90", options[i]);
     }
+}
+
+TEST(a_whole_module_keeps_all_that_its_program_may_name)
+{
+    static const char *const modes[] = {"f32", "sr", "f16+mca:8"};
+    g_autoptr(GBytes) code = nvcc_ptx(ZOO, "sm_90", "-lineinfo");
+    g_autoptr(PtxModule) before = ptx_read_items(code, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(modes); i++) {
+        g_auto(Rewritten) rewritten = rewrite(code, NULL, modes[i], (Treatment){.quick = true});
+        g_autoptr(PtxModule) after = ptx_read_items(rewritten.code, NULL);
+        assert_int_equal(after->items->len, before->items->len + 1);
+        for (guint k = 0; k < before->items->len; k++) {
+            const Item *old = before->items->pdata[k];
+            const Item *new = after->items->pdata[k + (old->kind != ITEM_SETTING)];
+            require(g_str_has_prefix(new->head, old->head), "%s became %s", old->head, new->head);
+            /* zoo has bounds of its own, and sampler has no doubles. */
+            assert_int_equal(strstr(new->head, ".maxnreg 64") != NULL,
+                             i > 0 && g_strcmp0(new->name, "sampler") == 0);
+        }
+        nvcc_assemble(rewritten.code, "sm_90", modes[i]);
+    }
+}
+
+TEST(a_function_that_kernels_share_is_rewritten_once)
+{
+    g_autoptr(GBytes) code = nvcc_ptx("tests/rewrite/module.cu", "sm_90", "-O3");
+    g_auto(Rewritten) whole = rewrite(code, NULL, "f32+sr", (Treatment){0});
+    g_auto(Rewritten) first = rewrite(code, "first", "f32+sr", (Treatment){0});
+    g_auto(Rewritten) second = rewrite(code, "second", "f32+sr", (Treatment){0});
+    assert_int_equal(json_array_size(whole.sites),
+                     json_array_size(first.sites) + json_array_size(second.sites) - 1);
+    nvcc_assemble(whole.code, "sm_90", "the whole module");
+}
+
+/* The second kernel's copy is of a float, and so is rounded, whatever the first keeps on chip. */
+TEST(one_kernels_shared_memory_says_nothing_of_anothers)
+{
+    g_autoptr(GBytes) code = bytes_of(
+        HEADER ".entry counts()\n{ add.s32 %r1, %r2, 1; st.shared.b32 [%r3], %r1; }\n"
+               ".entry copies()\n{ ld.global.f32 %r1, [%rd1]; st.shared.b32 [%r3], %r1;"
+               "ld.shared.b32 %r2, [%r4]; st.global.b32 [%rd1], %r2; }");
+    g_auto(Rewritten) rewritten = rewrite(code, NULL, "f16", (Treatment){0});
+    require_near(record_number(rewritten.summary, "rewritten"), 1, 0);
 }
 
 TEST(sites_have_their_lines_and_the_rest_is_listed)
@@ -313,6 +359,9 @@ TEST(damage_is_named)
 
 RUN_TESTS(cmocka_unit_test(rewritten_code_assembles_in_every_mode),
           cmocka_unit_test(so_does_code_for_debugging_and_with_fast_math),
+          cmocka_unit_test(a_whole_module_keeps_all_that_its_program_may_name),
+          cmocka_unit_test(a_function_that_kernels_share_is_rewritten_once),
+          cmocka_unit_test(one_kernels_shared_memory_says_nothing_of_anothers),
           cmocka_unit_test(sites_have_their_lines_and_the_rest_is_listed),
           cmocka_unit_test(stores_are_traced_to_their_pointers_and_types),
           cmocka_unit_test(a_register_is_followed_only_while_its_value_is_certain),

@@ -113,9 +113,8 @@ static void launch(GBytes *code, const char *mode, Treatment treatment, uint32_t
     double seconds = 0;
     require_ok(mode_parse(mode, &treatment.mode, &error) &&
                ptx_rewrite(code, "kernel", &treatment, &rewritten, &error));
-    const size_t words = rewritten.has_control ? control_size(json_array_size(rewritten.sites)) : 0;
-    require_ok(
-        stage.runner->load(rewritten.code, words + (rewritten.counts_calls ? THREADS : 0), &error));
+    const size_t words = MIN(rewritten.control_words, control_size(json_array_size(rewritten.sites)));
+    require_ok(stage.runner->load(rewritten.code, rewritten.control_words, &error));
     require_ok(stage.runner->run(control, MIN(words, INTERPRETER_WORDS), &seconds, &error));
     require_ok(stage.runner->read(1, stage.outputs, &error));
 }
@@ -250,7 +249,119 @@ TEST(the_inlined_math_library_survives_other_arithmetic)
     require(lapses->len == 0, "%s", lapses->str);
 }
 
+/* A runner has one kernel in one shape. These calls of the driver share its context. */
+static struct {
+    int (*load)(void **module, const char *ptx);
+    int (*find_function)(void **function, void *module, const char *name);
+    int (*find_variable)(uint64_t *address, size_t *size, void *module, const char *name);
+    int (*allocate)(uint64_t *address, size_t size);
+    int (*upload)(uint64_t to, const void *from, size_t size);
+    int (*download)(void *to, uint64_t from, size_t size);
+    int (*launch)(void *function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
+                  unsigned shared, void *stream, void **arguments, void **extra);
+} driver;
+
+static void open_driver(void)
+{
+    void *library = dlopen("libcuda.so.1", RTLD_NOW);
+    require(library, "%s", dlerror());
+    *(void **)&driver.load = dlsym(library, "cuModuleLoadData");
+    *(void **)&driver.find_function = dlsym(library, "cuModuleGetFunction");
+    *(void **)&driver.find_variable = dlsym(library, "cuModuleGetGlobal_v2");
+    *(void **)&driver.allocate = dlsym(library, "cuMemAlloc_v2");
+    *(void **)&driver.upload = dlsym(library, "cuMemcpyHtoD_v2");
+    *(void **)&driver.download = dlsym(library, "cuMemcpyDtoH_v2");
+    *(void **)&driver.launch = dlsym(library, "cuLaunchKernel");
+}
+
+static void set_variable(void *module, const char *name, const void *value, size_t size)
+{
+    uint64_t address = 0;
+    size_t room = 0;
+    assert_int_equal(driver.find_variable(&address, &room, module, name), 0);
+    assert_true(room >= size);
+    assert_int_equal(driver.upload(address, value, size), 0);
+}
+
+/* Both shapes have THREADS threads, and the second has the largest block that there is. */
+static void launch_in_shape(void *module, const char *kernel, int which, uint64_t array)
+{
+    static const unsigned shapes[2][6] = {{48, 1, 1, 128, 1, 1}, {2, 3, 1, 32, 8, 4}};
+    const unsigned *shape = shapes[which];
+    void *function = NULL;
+    assert_int_equal(driver.find_function(&function, module, kernel), 0);
+    assert_int_equal(driver.launch(function, shape[0], shape[1], shape[2], shape[3], shape[4],
+                                   shape[5], 0, NULL, (void *[]){&array}, NULL),
+                     0);
+}
+
+/* One operation. A thread's Nth call of a function has a stream of its own; its kernel's is 0. */
+static double on_host(Interpreter *host, int thread, int call, double a, double b)
+{
+    host->control[CONTROL_SEED] = SEED;
+    host->thread = (uint64_t)thread + (uint64_t)call * UINT64_C(0x9e3779b97f4a7c15);
+    return interpreter_run(host, (double[]){a, b, 0});
+}
+
+static void check_round(const char *mode, int round, const double weights[2], const double *values)
+{
+    g_auto(Interpreter) product;
+    g_auto(Interpreter) sum;
+    interpreter_init(&product);
+    interpreter_init(&sum);
+    interpreter_add(&product, STEP_MULTIPLY, STEP_F64, NULL, NULL);
+    interpreter_add(&sum, STEP_ADD, STEP_F64, NULL, NULL);
+    interpreter_rewrite(&product, mode, (Treatment){0});
+    interpreter_rewrite(&sum, mode, (Treatment){0});
+    for (int i = 0; i < THREADS; i++) {
+        double x = on_host(&product, i, 2 * round + 1, 1 + (double)i / THREADS, weights[0]);
+        x = on_host(&product, i, 2 * round + 2, x, weights[0]);
+        x = on_host(&sum, i, 0, x, weights[1]);
+        require(values[i] == x, "%s, round %d: value %d is %a, not %a", mode, round, i, values[i], x);
+    }
+}
+
+static void check_whole_module(GBytes *code, const char *mode, uint64_t array)
+{
+    static const double weights[2] = {1.7, 0.9};
+    static double values[THREADS];
+    Treatment treatment = {.quick = true};
+    g_auto(Rewritten) rewritten = {0};
+    require_ok(mode_parse(mode, &treatment.mode, &error) &&
+               ptx_rewrite(code, NULL, &treatment, &rewritten, &error));
+    g_autofree char *text =
+        g_strndup(g_bytes_get_data(rewritten.code, NULL), g_bytes_get_size(rewritten.code));
+    void *module = NULL;
+    assert_int_equal(driver.load(&module, text), 0);
+    set_variable(module, "weights", weights, sizeof weights);
+    set_variable(module, CONTROL_VARIABLE, &(uint32_t){SEED}, sizeof(uint32_t));
+    for (int round = 0; round < 2; round++) {
+        for (int i = 0; i < THREADS; i++) {
+            values[i] = 1 + (double)i / THREADS;
+        }
+        assert_int_equal(driver.upload(array, values, sizeof values), 0);
+        launch_in_shape(module, "first", round, array);
+        launch_in_shape(module, "second", !round, array);
+        assert_int_equal(driver.download(values, array, sizeof values), 0);
+        check_round(mode, round, weights, values);
+    }
+}
+
+TEST(a_whole_module_runs_in_any_shape_as_it_does_on_the_host)
+{
+    static const char *const modes[] = {"f32", "f32+sr", "sr", "bf16+updown"};
+    need_gpu();
+    g_autoptr(GBytes) code = nvcc_ptx("tests/rewrite/module.cu", "sm_75", "-O3");
+    uint64_t array = 0;
+    open_driver();
+    assert_int_equal(driver.allocate(&array, THREADS * sizeof(double)), 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(modes); i++) {
+        check_whole_module(code, modes[i], array);
+    }
+}
+
 RUN_TESTS(cmocka_unit_test(every_operation_rounds_as_mpfr_does),
           cmocka_unit_test(noise_masks_and_the_watch_give_what_they_do_on_the_host),
           cmocka_unit_test(called_functions_draw_anew_and_repeatably),
-          cmocka_unit_test(the_inlined_math_library_survives_other_arithmetic))
+          cmocka_unit_test(the_inlined_math_library_survives_other_arithmetic),
+          cmocka_unit_test(a_whole_module_runs_in_any_shape_as_it_does_on_the_host))

@@ -183,6 +183,11 @@ TEST(rewritten_code_promises_only_what_still_holds)
     require_lacks(text, "SubgroupSize 8");
     require_lacks(text, "FPFastMathMode");
     require_lacks(text, " Const ");
+
+    /* From version 1.4 on, spirv-val wants each entry point to list the control block. */
+    g_auto(Rewritten) whole = spirv_rig_rewrite(code, NULL, "f16+sr", (Treatment){.watched = true});
+    g_autofree char *kernels = spirv_rig_disassemble(whole.code);
+    assert_int_equal(count_occurrences(kernels, "OpEntryPoint"), 3);
 }
 
 TEST(a_kernel_that_rounds_toward_zero_is_left_and_listed)
@@ -200,12 +205,27 @@ TEST(a_kernel_that_rounds_toward_zero_is_left_and_listed)
     assert_int_equal(count_occurrences(left, "a rounding mode for the whole kernel"), 3);
 }
 
+TEST(kernels_that_flush_differently_cannot_be_rewritten_together)
+{
+    spirv_rig_need_tools();
+    g_autoptr(GString) text = g_string_new(unusual);
+    g_string_replace(text, "OpExecutionMode %k SubgroupSize 8",
+                     "OpEntryPoint Kernel %j \"j\" OpExecutionMode %k DenormFlushToZero 32", 1);
+    g_string_append(text, "%j = OpFunction %void None %takes %y = OpFunctionParameter %pointer\n"
+                          "%9 = OpLabel OpReturn OpFunctionEnd\n");
+    g_autoptr(GBytes) code = spirv_rig_assemble(text->str);
+    g_auto(Rewritten) rewritten = {0};
+    require_fault(spirv_rewrite(code, NULL, &(Treatment){0}, &rewritten, &error), FAULT_INPUT,
+                  "flush subnormals");
+    require_ok(spirv_rewrite(code, "k", &(Treatment){0}, &rewritten, &error));
+}
+
 TEST(ieee_only_pins_and_either_byte_order_will_do)
 {
     g_autoptr(GBytes) code = spirv_rig_assemble(unusual);
     g_auto(Rewritten) rewritten = spirv_rig_rewrite(code, "k", "ieee", (Treatment){.sub_group = 4});
     g_autofree char *text = spirv_rig_disassemble(rewritten.code);
-    assert_false(rewritten.has_control);
+    assert_int_equal(rewritten.control_words, 0);
     require_contains(text, "SubgroupSize 4");
     require_contains(text, "FPFastMathMode Fast");
     assert_int_equal(count_occurrences(text, "OpFunctionParameter"), 2);
@@ -249,10 +269,12 @@ static bool takes(GBytes *code, GError **error)
     const Treatment treatment = {
         .mode = {.noise = NOISE_SR, .contract = true, .reassociate = true}};
     g_auto(Rewritten) rewritten = {0};
+    g_auto(Rewritten) whole = {0};
     g_auto(Usage) usage;
     usage_init(&usage);
     return spirv_usage(code, "k", &usage, error) &&
-           spirv_rewrite(code, "k", &treatment, &rewritten, error);
+           spirv_rewrite(code, "k", &treatment, &rewritten, error) &&
+           spirv_rewrite(code, NULL, &treatment, &whole, error);
 }
 
 TEST(code_that_makes_no_sense_is_explained)
@@ -263,7 +285,7 @@ TEST(code_that_makes_no_sense_is_explained)
         {"\"k\"", "\"j\"", "no kernel named k; it has j"},
         {"Kernel %k", "Kernel %three", "a function that is not there"},
         {"%f %old", "%f", "wrong number of arguments"},
-        {"%f %old", "%k %x", "calls the kernel from within"},
+        {"%f %old", "%k %x", "calls a kernel"},
         {"Const %gives", "Const %pair", "does not fit its type"},
         {"%scaled %threes", "%scaled %three", "operands that do not fit"},
         {"%old = ", "%rest = ", "an id that is taken"},
@@ -339,6 +361,7 @@ RUN_TESTS(cmocka_unit_test(stores_are_traced_to_parameters),
           cmocka_unit_test(sites_have_their_lines_and_the_rest_is_listed),
           cmocka_unit_test(rewritten_code_promises_only_what_still_holds),
           cmocka_unit_test(a_kernel_that_rounds_toward_zero_is_left_and_listed),
+          cmocka_unit_test(kernels_that_flush_differently_cannot_be_rewritten_together),
           cmocka_unit_test(ieee_only_pins_and_either_byte_order_will_do),
           cmocka_unit_test(code_that_makes_no_sense_is_explained),
           cmocka_unit_test(what_is_inlined_from_sycl_has_its_callers_line),

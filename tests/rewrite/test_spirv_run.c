@@ -1,7 +1,10 @@
 /* Rewritten SPIR-V, run on PoCL. */
+#include "core/command.h"
+#include "core/files.h"
 #include "replay/recording/intercept.h"
 #include "rewrite/control.h"
 #include "tests/support/check.h"
+#include "tests/support/interpreter.h"
 #include "tests/support/rounding.h"
 #include "tests/support/spirv_rig.h"
 
@@ -270,6 +273,59 @@ TEST(the_mask_chooses_sites_and_the_watch_finds_the_first_infinity)
     assert_int_equal(runs[2].control[control_word(2, SITE_NANS)], 1);
 }
 
+/* The lines that module_opencl.c prints. */
+static GStrv run_whole_module(GBytes *code, const char *seed)
+{
+    g_autofree char *folder = scratch_folder();
+    g_autofree char *vendor = files_find_library("pocl.icd", NULL);
+    g_autofree char *setting = g_strconcat("OCL_ICD_VENDORS=", vendor, NULL);
+    g_autofree char *build = g_canonicalize_filename(g_getenv("FPMAP_BUILD"), NULL);
+    g_autofree char *program = g_build_filename(build, "mocks", "module-opencl", NULL);
+    g_autofree char *printed = NULL;
+    const char *const command[] = {"env", setting, program, "module.spv", seed, NULL};
+    require_ok(files_write(folder, "module.spv", g_bytes_get_data(code, NULL),
+                           g_bytes_get_size(code), &error));
+    require_ok(command_run(command, folder, &printed, &error));
+    return g_strsplit(g_strchomp(printed), "\n", -1);
+}
+
+/* A work-item's random numbers go on through the calls that it makes, and start anew in a launch. */
+static void check_whole_module(GBytes *code, const char *mode, const char *seed)
+{
+    g_auto(Rewritten) rewritten = spirv_rig_rewrite(code, NULL, mode, (Treatment){0});
+    g_auto(GStrv) lines = run_whole_module(rewritten.code, seed);
+    g_auto(Interpreter) first;
+    g_auto(Interpreter) second;
+    interpreter_init(&first);
+    interpreter_init(&second);
+    interpreter_add(&first, STEP_MULTIPLY, STEP_F64, NULL, NULL);
+    GraphNode *product = interpreter_add(&second, STEP_MULTIPLY, STEP_F64, NULL, NULL);
+    interpreter_add(&second, STEP_ADD, STEP_F64, product, graph_input(&second.graph, STEP_F64, 2));
+    interpreter_rewrite(&first, mode, (Treatment){0});
+    interpreter_rewrite(&second, mode, (Treatment){0});
+    first.control[CONTROL_SEED] = (uint32_t)g_ascii_strtoull(seed, NULL, 10);
+    second.control[CONTROL_SEED] = first.control[CONTROL_SEED];
+    const guint count = g_strv_length(lines) - 1;
+    assert_int_equal(count, 6144);
+    assert_string_equal(lines[count], seed);
+    for (guint i = 0; i < count; i++) {
+        first.thread = second.thread = i;
+        const double between = interpreter_run(&first, (double[]){1 + (double)i / count, 1.1, 0});
+        const double expected = interpreter_run(&second, (double[]){between, 1.1, 0.3});
+        require(g_ascii_strtod(lines[i], NULL) == expected, "%s: value %u is %s, not %a", mode, i,
+                lines[i], expected);
+    }
+}
+
+TEST(a_whole_module_runs_in_its_own_program_as_it_does_on_the_host)
+{
+    spirv_rig_need_tools();
+    g_autofree char *source = scratch_read("tests/rewrite", "module.cu");
+    g_autoptr(GBytes) code = spirv_rig_compile(source, "");
+    check_whole_module(code, "f32", "0");
+    check_whole_module(code, "f32+sr", "7");
+}
+
 /* The kernel scales and shifts a buffer, and stores the sum over each sub-group of 16. */
 TEST(a_sycl_kernel_keeps_its_sub_groups)
 {
@@ -306,4 +362,5 @@ RUN_TESTS(cmocka_unit_test(every_operation_rounds_as_mpfr_does),
           cmocka_unit_test(each_atomic_addition_is_rounded),
           cmocka_unit_test(what_takes_a_float_apart_sees_it_rounded),
           cmocka_unit_test(the_mask_chooses_sites_and_the_watch_finds_the_first_infinity),
+          cmocka_unit_test(a_whole_module_runs_in_its_own_program_as_it_does_on_the_host),
           cmocka_unit_test(a_sycl_kernel_keeps_its_sub_groups))

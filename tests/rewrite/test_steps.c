@@ -190,7 +190,7 @@ TEST(what_a_mode_cannot_change_is_left_or_listed)
     interpreter_init(&floats);
     add(&floats, STEP_ADD, NULL, NULL);
     interpreter_rewrite(&floats, "f32", (Treatment){0});
-    assert_false(floats.rewritten.has_control);
+    assert_int_equal(floats.rewritten.control_words, 0);
     require_near(record_number(floats.rewritten.summary, "rewritten"), 0, 0);
 
     g_auto(Interpreter) call;

@@ -9,7 +9,6 @@
 #include "core/files.h"
 #include "replay/opencl/spirv.h"
 #include "replay/runner.h"
-#include "rewrite/control.h"
 #include "tests/support/check.h"
 
 void spirv_rig_need_tools(void)
@@ -105,8 +104,7 @@ static bool run_here(const Capture *capture, const Rewritten *rewritten, char *s
                      size_t stride, size_t count, GError **error)
 {
     const Runner *runner = NULL;
-    const size_t words =
-        rewritten->has_control ? control_size(json_array_size(rewritten->sites)) : 0;
+    const size_t words = rewritten->control_words;
     bool fine = open_runner(capture, &runner, error) && runner->load(rewritten->code, words, error);
     for (char *at = shared; fine && at < shared + count * stride; at += stride) {
         double seconds = 0;
