@@ -22,6 +22,7 @@ typedef struct {
     bool watched; /* the sites note the infinities and NaNs that they make */
     size_t sub_group; /* SPIR-V is pinned to this size, unless it is 0 */
     size_t threads; /* noise in PTX is repeatable in launches of up to this many, or 2^20 if more */
+    size_t largest_block; /* of a whole PTX module's launches, if known; it allows more registers */
 } Treatment;
 
 typedef struct {

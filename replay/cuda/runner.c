@@ -6,12 +6,10 @@
 #include "device/cuda/call.h"
 #include "replay/cuda/memory.h"
 #include "rewrite/control.h"
+#include "rewrite/ptx/ptx.h"
 
 enum {
     LOG_BYTES = 2048,
-    MOST_REGISTERS = 255,
-    REGISTER_STEP = 8, /* a thread's registers come in these */
-    QUARTETS = 4 * 32, /* a multiprocessor's registers are split among four warp schedulers */
     PORTABLE_CLUSTER = 8,
 };
 
@@ -69,8 +67,7 @@ static bool find_register_cap(const DeviceInfo *info, GError **error)
     const size_t warp = (size_t)info->warp_size;
     const size_t blocks = capture->cooperative ? (volume(capture->grid) + units - 1) / units : 1;
     const size_t threads = blocks * ((volume(capture->block) + warp - 1) / warp * warp);
-    const size_t each = (size_t)registers / ((threads + QUARTETS - 1) / QUARTETS * QUARTETS);
-    register_cap = (int)MIN(each / REGISTER_STEP * REGISTER_STEP, MOST_REGISTERS);
+    register_cap = ptx_register_cap((size_t)registers, threads);
     return true;
 }
 

@@ -15,6 +15,12 @@ bool ptx_usage(GBytes *code, const char *kernel, Usage *usage, GError **error);
 bool ptx_rewrite(GBytes *code, const char *kernel, const Treatment *treatment, Rewritten *rewritten,
                  GError **error);
 
+/* The most for each of that many threads. They come in eights, split among four warp schedulers. */
+static inline int ptx_register_cap(size_t registers, size_t threads)
+{
+    return (int)MIN(registers / ((threads + 127) / 128 * 128) / 8 * 8, 255);
+}
+
 bool ptx_has_kernel(GBytes *code, const char *kernel);
 
 /*

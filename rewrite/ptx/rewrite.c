@@ -5,11 +5,10 @@
 #include "rewrite/ptx/translate.h"
 
 enum {
-    LEAST_COUNTERS = 1 << 20
+    LEAST_COUNTERS = 1 << 20,
+    LARGEST_BLOCK = 1024,
+    BLOCK_REGISTERS = 65536,
 };
-
-/* With no more, a block of 1,024 threads, which is the largest, fits in a multiprocessor. */
-#define REGISTERS_FOR_ANY_BLOCK "64"
 
 static const Site *replacement_of(const PtxSites *sites, const Statement *statement)
 {
@@ -61,7 +60,7 @@ static bool needs_register_cap(const PtxSites *sites, const Item *item)
 }
 
 /* Returns the place in the text after the settings, where variables may be declared. */
-static size_t put_items(Translation *translation, const PtxModule *module, bool caps_registers)
+static size_t put_items(Translation *translation, const PtxModule *module, int register_cap)
 {
     size_t after_settings = 0;
     for (guint i = 0; i < module->items->len; i++) {
@@ -73,8 +72,8 @@ static size_t put_items(Translation *translation, const PtxModule *module, bool 
             after_settings = translation->text->len;
         }
         g_string_append_printf(translation->text, "%s\n", item->head);
-        if (caps_registers && needs_register_cap(translation->sites, item)) {
-            g_string_append(translation->text, ".maxnreg " REGISTERS_FOR_ANY_BLOCK "\n");
+        if (register_cap > 0 && needs_register_cap(translation->sites, item)) {
+            g_string_append_printf(translation->text, ".maxnreg %d\n", register_cap);
         }
         if (item->statements) {
             translation->in_call = item->kind != ITEM_KERNEL;
@@ -113,12 +112,15 @@ bool ptx_rewrite(GBytes *code, const char *kernel, const Treatment *treatment, R
     g_auto(Translation) translation;
     translation_init(&translation, &sites);
     translation.counters = (size_t)1 << g_bit_storage(MAX(treatment->threads, LEAST_COUNTERS) - 1);
-    const size_t place = put_items(&translation, module, !kernel && rewritten->control_words > 0);
+    const size_t block = treatment->largest_block > 0 ? treatment->largest_block : LARGEST_BLOCK;
+    const bool caps = !kernel && rewritten->control_words > 0;
+    const size_t place =
+        put_items(&translation, module, caps ? ptx_register_cap(BLOCK_REGISTERS, block) : 0);
     if (rewritten->control_words > 0) {
         rewritten->control_words += translation.counted ? translation.counters : 0;
-        g_autofree char *block = g_strdup_printf(
+        g_autofree char *variable = g_strdup_printf(
             ".visible .global .align 4 .u32 " CONTROL_VARIABLE "[%zu];\n", rewritten->control_words);
-        g_string_insert(translation.text, (gssize)place, block);
+        g_string_insert(translation.text, (gssize)place, variable);
     }
     rewritten->code = g_bytes_new(translation.text->str, translation.text->len);
     return true;

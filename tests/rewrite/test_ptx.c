@@ -76,7 +76,9 @@ TEST(a_whole_module_keeps_all_that_its_program_may_name)
 TEST(a_function_that_kernels_share_is_rewritten_once)
 {
     g_autoptr(GBytes) code = nvcc_ptx("tests/rewrite/module.cu", "sm_90", "-O3");
-    g_auto(Rewritten) whole = rewrite(code, NULL, "f32+sr", (Treatment){0});
+    g_auto(Rewritten) whole = rewrite(code, NULL, "f32+sr", (Treatment){.largest_block = 400});
+    g_autofree char *text = text_of(whole.code);
+    assert_int_equal(count_occurrences(text, ".maxnreg 128\n"), 2);
     g_auto(Rewritten) first = rewrite(code, "first", "f32+sr", (Treatment){0});
     g_auto(Rewritten) second = rewrite(code, "second", "f32+sr", (Treatment){0});
     assert_int_equal(json_array_size(whole.sites),
