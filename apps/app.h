@@ -19,7 +19,7 @@ typedef struct {
 
     /*
      * Adds its tasks in one format, as far as the settings' variants select them. For a NULL system
-     * it makes up its own problem, and with `sweeps` also its points over size and threads.
+     * it generates its own problem, and with `sweeps` also its points over size and threads.
      */
     void (*plan)(Plan *plan, const Settings *settings, const Format *format, const System *system,
                  bool sweeps, const DeviceInfo *device);

@@ -160,8 +160,7 @@ static void choose_solver(const System *system)
     inverse->matrix = (HostMatrix){matrix->rows, matrix->starts, matrix->indices, values};
     do {
         inverse->solver++;
-    } while (inverse->solver < SOLVER_NONE &&
-             !(prepare(inverse, matrix) && passes_test(system)));
+    } while (inverse->solver < SOLVER_NONE && !(prepare(inverse, matrix) && passes_test(system)));
 }
 
 void inverse_record_errors(Vector x, const long double *errors, int rows, json_t *record)

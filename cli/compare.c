@@ -72,14 +72,14 @@ static void print_tables(const Request *request, const GPtrArray *bases,
     g_autofree char *title =
         g_strdup_printf("Against %s%s, with a band of %g%%", bases->len > 1 ? "the median of " : "",
                         (char *)request->base->pdata[0], 100 * request->band);
-    g_autoptr(Table) lapses = survey_lapses(comparisons);
+    g_autoptr(Table) regressions = survey_regressions(comparisons);
     g_autoptr(Table) verdicts = survey_table(comparisons, title, "");
     if (comparisons->len <= LINEUP_LIMIT) {
         g_autoptr(Table) breakdown = breakdown_table(comparisons);
         lineup_print(stdout, comparisons);
         table_print(stdout, breakdown, true);
     }
-    table_print(stdout, lapses, true);
+    table_print(stdout, regressions, true);
     table_print(stdout, verdicts, true);
     putchar('\n');
 }
@@ -159,7 +159,7 @@ static bool check_baseline(const char *path, const GPtrArray *bases, GError **er
     const Member *unfinished = NULL;
     for (guint i = 0; i < bases->len; i++) {
         const Member *member = bases->pdata[i];
-        if (member->header && !member->missing && member->marks->len > 0 &&
+        if (member->header && !member->missing && member->metrics->len > 0 &&
             (member->measured > 0 || bases->len > 1)) {
             return true;
         }

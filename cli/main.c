@@ -75,7 +75,7 @@ static bool dispatch(int argc, char **argv, GError **error)
                 *name == '-' ? "option" : "command", name, choices->str);
 }
 
-/* Else the next file that is opened would take a closed stream's number, and what is printed. */
+/* A closed standard stream's descriptor would go to the next file opened, with all we print. */
 static bool hold_closed_streams(GError **error)
 {
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
@@ -93,7 +93,7 @@ int main(int argc, char **argv)
     record_setup();
     const bool done =
         hold_closed_streams(&error) && interrupt_watch(&error) && dispatch(argc, argv, &error);
-    /* A verdict is worth little without the table that it is of. */
+    /* If the table could not be written, that error replaces the verdict. */
     if (!output_flush(&loss) && (done || fault_of(error) == FAULT_CHECK)) {
         g_clear_error(&error);
         error = g_steal_pointer(&loss);
@@ -101,7 +101,7 @@ int main(int argc, char **argv)
     if (!error) {
         return 0;
     }
-    /* It is empty if another rank has told it. */
+    /* The message is empty if another rank has already printed it. */
     if (*error->message) {
         progress_say("%s", error->message);
     }

@@ -150,8 +150,7 @@ static bool check_formats(const Request *request, GError **error)
     bool inhabited = !question->asked.ranges;
     Format format;
     for (guint i = 0; i < settings->formats->len; i++) {
-        if (!format_find(settings->formats->pdata[i], &format, NULL) ||
-            !format_is_word(&format)) {
+        if (!format_find(settings->formats->pdata[i], &format, NULL) || !format_is_word(&format)) {
             return FAIL(error, FAULT_INPUT, "math measures %s, and not %s", MATH_FORMATS,
                         (char *)settings->formats->pdata[i]);
         }

@@ -14,7 +14,7 @@
 #include "core/version.h"
 #include "device/catalog.h"
 #include "device/embedded.h"
-#include "report/part.h"
+#include "report/chapter.h"
 #include "report/report.h"
 #include "study/execute.h"
 
@@ -91,7 +91,7 @@ bool measure_finish(const Request *request, const Measurement *measurement, cons
                     const char *folder, GError **error)
 {
     if (!request->json && !request->silent && !measurement->whole) {
-        parts_print(stdout, run);
+        chapters_print(stdout, run);
     }
     output_flush(NULL);
     if (folder && !report_write(run, folder, error)) {

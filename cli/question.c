@@ -7,7 +7,7 @@
 #include "cli/selection.h"
 #include "core/command.h"
 #include "device/catalog.h"
-#include "report/part.h"
+#include "report/chapter.h"
 
 enum {
     WEEK_SECONDS = 7 * 24 * 3600,
@@ -52,10 +52,10 @@ static void salvage(const Request *request, Journal *journal, bool shown, GError
         return;
     }
     if (!shown && !request->json) {
-        parts_print(stdout, run);
+        chapters_print(stdout, run);
     }
     if (!request->folder && !output_flush(NULL)) {
-        parts_print(stderr, run);
+        chapters_print(stderr, run);
         fault_append(error, "; the finished records are above");
     } else if (request->folder && request->resumable) {
         measure_advise_resuming(request, request->folder, error);

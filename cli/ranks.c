@@ -133,7 +133,7 @@ void ranks_outlive_others(const Rank *rank, const char *folder)
 
 void ranks_tell_once(const Rank *rank, GError *error)
 {
-    /* If rank 0 fails too, its launcher ends this one. To fail first would end it unheard. */
+    /* The launcher kills every rank when one exits, so give rank 0 time to print the error. */
     const bool waits = rank->all_or_none && rank->index > 0;
     for (int polls = 0; waits && !interrupt_signal() && polls < POLLS_A_SECOND * TELLING_SECONDS;
          polls++) {

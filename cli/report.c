@@ -2,8 +2,8 @@
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "report/chapter.h"
 #include "report/fleet/fleet.h"
-#include "report/part.h"
 
 enum {
     KEY_OUT = ARGUMENTS_FIRST_KEY,
@@ -46,7 +46,7 @@ static bool print_member(const Member *member, bool first, bool json, GError **e
         output_records(member->run ? member->run : again, true);
     } else if (member->run) {
         fputs(first ? "" : "\n", stdout);
-        parts_print(stdout, member->run);
+        chapters_print(stdout, member->run);
     }
     return true;
 }

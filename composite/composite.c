@@ -3,19 +3,6 @@
 #include "composite/functions.h"
 #include "composite/sum.h"
 #include "composite/variance.h"
-#include "study/sizing.h"
-
-size_t composite_size(const Precision *precision, size_t usual, const DeviceInfo *device)
-{
-    size_t size = precision->accum.limbs ? usual / 4 : usual;
-    for (int bits = 256; bits < precision->accum.bits; bits *= 2) {
-        size /= 4;
-    }
-    while (size > 0 && !sizing_has_room(device, 2 * (double)(size * precision->real.size))) {
-        size /= 2;
-    }
-    return MAX(size, 64);
-}
 
 static bool composite_plan(Plan *plan, const Settings *settings, const DeviceInfo *device,
                            GError **error G_GNUC_UNUSED)

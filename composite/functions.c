@@ -47,14 +47,11 @@ static json_t *add_task(Planner *planner, const Pointwise *job, const char *name
     return record;
 }
 
-/* So many of the cheapest formats' repeats, and fewer of the others', to take a millisecond or so.
- */
+/* Hardware formats repeat `most` times and costlier ones fewer, so each takes about 1 ms. */
 static int repeats_of(const Planner *planner, int most)
 {
     const Format *format = &planner->job.precision.real;
-    const int cost = format_is_word(format)   ? 1
-                     : format_is_pair(format) ? 16
-                                                         : format->bits;
+    const int cost = format_is_word(format) ? 1 : format_is_pair(format) ? 16 : format->bits;
     return MAX(most / cost / (planner->large ? 1 : 8), 1);
 }
 
@@ -180,7 +177,7 @@ static void mix_truth(mpfr_ptr truth, mpfr_srcptr x, const Pointwise *job, mpfr_
     }
 }
 
-/* It is read, and written to another as long. */
+/* The size of the input array. The output is as large again. */
 static size_t stream_bytes(const Planner *planner, int longest)
 {
     const Precision *precision = &planner->job.precision;
@@ -194,7 +191,7 @@ static size_t stream_bytes(const Planner *planner, int longest)
     return bytes;
 }
 
-/* Long runs of a costly format are far into the roof, and get a shorter stream. */
+/* A software format is compute-bound after a few FMAs, so its sweep stops sooner. */
 static void plan_mix(Planner *planner)
 {
     const Format *format = &planner->job.precision.real;

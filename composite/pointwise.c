@@ -22,9 +22,9 @@ typedef struct {
 Program *pointwise_program(const Precision *precision, const DeviceInfo *device)
 {
     static const char *const kernels[] = {"undo", "taylor", "library", "horner", "mix", NULL};
-    g_autofree char *lines = g_strdup_printf(
-        "#define POINTS %d\n#define DEGREE %d\n#define REAL_IS_LIMBS %d\n", POINTWISE_POINTS,
-        POINTWISE_DEGREE, precision->real.limbs > 0);
+    g_autofree char *lines =
+        g_strdup_printf("#define POINTS %d\n#define DEGREE %d\n#define REAL_IS_LIMBS %d\n",
+                        POINTWISE_POINTS, POINTWISE_DEGREE, precision->real.limbs > 0);
     Program *program =
         workload_program(precision, device, lines, "composite/pointwise.cu", kernels);
     /* The inputs and constants are chosen so that not even f16 overflows. */

@@ -64,6 +64,18 @@ GArray *reduction_precisions(const Settings *settings)
     return precisions;
 }
 
+size_t reduction_size(const Precision *precision, size_t usual, const DeviceInfo *device)
+{
+    size_t size = precision->accum.limbs ? usual / 4 : usual;
+    for (int bits = 256; bits < precision->accum.bits; bits *= 2) {
+        size /= 4;
+    }
+    while (size > 0 && !sizing_has_room(device, 2 * (double)(size * precision->real.size))) {
+        size /= 2;
+    }
+    return MAX(size, 64);
+}
+
 bool reduction_init(Reduction *reduction, Device *device, const Task *task, const void *values,
                     GError **error)
 {

@@ -12,7 +12,7 @@ typedef struct {
     size_t count;
     bool dot;
     bool in_order;        /* of a variance: by one thread, as a plain loop would */
-    const Series *series; /* a user's, which outlives the plan; NULL for made-up terms */
+    const Series *series; /* a user's, which outlives the plan; NULL for synthetic terms */
     mpq_srcptr truth;     /* on that series as it was typed */
 } ReductionJob;
 
@@ -40,6 +40,12 @@ Program *reduction_program(const ReductionJob *job, const DeviceInfo *device, co
 
 /* Each format with each accumulator that goes with it, as an array of Precision. */
 GArray *reduction_precisions(const Settings *settings);
+
+/*
+ * A synthetic array's length, a power of two: shorter for limbs, shorter still past 256 bits, and
+ * so short that the device has room for two.
+ */
+size_t reduction_size(const Precision *precision, size_t usual, const DeviceInfo *device);
 
 /* Makes room for the terms, copying x from `values` if that is not NULL. */
 bool reduction_init(Reduction *reduction, Device *device, const Task *task, const void *values,

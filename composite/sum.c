@@ -26,8 +26,8 @@ static Program *make_program(const ReductionJob *job, const DeviceInfo *device)
     const Precision *precision = &job->precision;
     g_autofree char *lines = g_strdup_printf("#define DOT %d\n#define HAS_ATOMIC %d\n", job->dot,
                                              summation_has_atomic(&precision->accum));
-    Program *program =
-        reduction_program(job, device, lines, "composite/sum.cu", kernels + (precision->real.limbs ? 2 : 0));
+    Program *program = reduction_program(job, device, lines, "composite/sum.cu",
+                                         kernels + (precision->real.limbs ? 2 : 0));
     g_string_append(program->source, "#include \"composite/terms.cu\"\n");
     return program;
 }
@@ -91,9 +91,8 @@ static void add_sweep(Planner *planner, ReductionJob job, bool large)
 /* A running total of dd is hundreds of cycles a term where f64 is slow, and all in one launch. */
 static size_t usual_size(const Precision *precision, bool large, const DeviceInfo *device)
 {
-    const bool starved =
-        format_is_pair(&precision->accum) && sizing_is_starved(device, precision);
-    return composite_size(precision,
+    const bool starved = format_is_pair(&precision->accum) && sizing_is_starved(device, precision);
+    return reduction_size(precision,
                           !large    ? SMALL_SIZE
                           : starved ? STARVED_SIZE
                                     : LARGE_SIZE,

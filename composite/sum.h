@@ -7,7 +7,7 @@
 /* Ends with NULL. */
 extern const char *const sum_variants[];
 
-/* Adds the tasks on made-up terms, with a sum's sweep over size. */
+/* Adds the tasks on synthetic terms, with a sum's sweep over size. */
 void sum_plan(Plan *plan, const Settings *settings, bool dot, const DeviceInfo *device);
 
 /* Adds those on a user's series, whose exact sum is `truth`. Both outlive the plan. */

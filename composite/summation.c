@@ -1,3 +1,11 @@
+/*
+ * A sum is timed, repeated to count its distinct results, and compared with a rational truth. For
+ * synthetic terms that is known by construction (terms.cu); for a user's it is their exact sum.
+ *
+ * The `exact` variant is a long accumulator, as in ExBLAS (exact.cuh). The device leaves signed
+ * 64-bit digits, 32 bits apart, whose carries are not yet propagated. The host adds them up by
+ * Horner's rule in MPFR, with no rounding, and then rounds once to the accumulator's format.
+ */
 #include "composite/summation.h"
 
 #include <math.h>
@@ -32,7 +40,7 @@ static bool is(const Reduction *reduction, const char *variant)
     return strcmp(reduction->job->variant, variant) == 0;
 }
 
-/* Past one good pair, the condition grows by making that pair smaller. */
+/* Only `good` pairs do not cancel. Once they are down to one, scaling it raises the condition. */
 static bool make_terms(Reduction *reduction, mpq_ptr truth, GError **error)
 {
     const Precision *precision = &reduction->job->precision;
@@ -131,8 +139,7 @@ static bool count_distinct(Reduction *reduction, mpfr_srcptr first, json_t *reco
                    FAIL(error, FAULT_CHECK, "a sum in a fixed order gave different results"));
 }
 
-/* A running total has stuck if it is far from the truth, and its last eighth of terms left it be.
- */
+/* A running total has stagnated if leaving out the last eighth of the terms changes nothing. */
 static bool find_stagnation(Reduction *reduction, mpfr_srcptr value, json_t *record, GError **error)
 {
     const int count = reduction->terms.count;

@@ -6,7 +6,7 @@
 
 Measure summation_measure;
 
-/* The sum of the made-up terms' sizes over the size of their sum, roughly. */
+/* The sum of the synthetic terms' sizes over the size of their sum, roughly. */
 double summation_condition(const Settings *settings);
 
 bool summation_has_atomic(const Format *accum);

@@ -1,5 +1,5 @@
 /*
- * Made-up terms whose exact sum is known whatever the format rounds them to. They come in pairs,
+ * Synthetic terms whose exact sum is known whatever the format rounds them to. They come in pairs,
  * far apart. Most pairs cancel; `good` of them are x and 3 - x, which is exact for x in [1, 2].
  */
 

@@ -5,8 +5,8 @@
 #include "reference/operands.h"
 
 enum {
-    MADE_UP_FLOOR = 255, /* under numbers from 1 to 2, and then one more or not */
-    MADE_UP_DISTINCT = 1 << 14,
+    SYNTHETIC_FLOOR = 255, /* under numbers from 1 to 2, and then one more or not */
+    SYNTHETIC_DISTINCT = 1 << 14,
 };
 
 /* The sum grows as wide as it needs to be. */
@@ -64,16 +64,16 @@ static void find_sums(Values *values, const Format *format, size_t count)
 }
 
 /* A few thousand numbers, each drawn many times. */
-static void make_up(guint8 *bytes, const ReductionJob *job)
+static void generate(guint8 *bytes, const ReductionJob *job)
 {
     const Format *format = &job->precision.real;
-    const size_t distinct = MIN(job->count, MADE_UP_DISTINCT);
+    const size_t distinct = MIN(job->count, SYNTHETIC_DISTINCT);
     Random random = random_stream(job->precision.settings->seed, 0);
     mpfr_t x;
     mpfr_init2(x, encoding_precision(format));
     for (size_t i = 0; i < distinct; i++) {
         operands_draw_positive(x, format, &random, 0, 0);
-        mpfr_add_ui(x, x, MADE_UP_FLOOR + (unsigned long)random_coin(&random), MPFR_RNDN);
+        mpfr_add_ui(x, x, SYNTHETIC_FLOOR + (unsigned long)random_coin(&random), MPFR_RNDN);
         encoding_store(format, bytes + i * format->size, x);
     }
     mpfr_clear(x);
@@ -106,7 +106,7 @@ const Values *values_of(const ReductionJob *job, GError **error)
     if (job->series) {
         numbers_encode(job->series->numbers, format, values.bytes);
     } else {
-        make_up(values.bytes, job);
+        generate(values.bytes, job);
     }
     find_sums(&values, format, job->count);
     return &values;

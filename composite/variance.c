@@ -9,12 +9,11 @@ enum {
     LARGE_SIZE = 1 << 22,
     SMALL_SIZE = 1 << 14,
 
-    /* One thread could take minutes over more values than these, so it does only if asked by name.
-     */
+    /* More values would take one thread minutes, so they run only if --variants asks. */
     IN_ORDER_LIMBS = 1 << 17,
     IN_ORDER_PAIRS = 1 << 22,
 
-    /* The made-up numbers' mean is 2^9 deviations, and the one-pass formula squares that. */
+    /* The synthetic numbers' mean is 2^9 deviations, and the one-pass formula squares that. */
     CANCELLED_BITS = 2 * 9 + 4,
 };
 
@@ -85,8 +84,7 @@ static const char *order_of(const ReductionJob *job)
     return job->in_order ? "in-order" : "tree";
 }
 
-/* Made-up numbers are for timing a device, so their three methods are trees, under the plain names.
- */
+/* On synthetic numbers only the three tree methods run, and their names have no -tree. */
 static bool is_wanted(const ReductionJob *job)
 {
     const GPtrArray *named = job->precision.settings->variants;
@@ -139,7 +137,7 @@ void variance_plan(Plan *plan, const Settings *settings, const Series *series, m
         ReductionJob job = {g_array_index(precisions, Precision, i), .series = series,
                             .truth = truth};
         job.count =
-            series ? numbers_count(series->numbers) : composite_size(&job.precision, size, device);
+            series ? numbers_count(series->numbers) : reduction_size(&job.precision, size, device);
         plan_precision(plan, job, device);
     }
 }

@@ -8,7 +8,7 @@
 /* Ends with NULL. */
 extern const char *const variance_variants[];
 
-/* For a NULL series, on made-up numbers. A series and its exact variance outlive the plan. */
+/* For a NULL series, on synthetic numbers. A series and its exact variance outlive the plan. */
 void variance_plan(Plan *plan, const Settings *settings, const Series *series, mpq_srcptr truth,
                    const DeviceInfo *device);
 

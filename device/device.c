@@ -10,7 +10,7 @@ enum {
 typedef struct {
     void *memory;
     size_t size;
-} Holding;
+} Allocation;
 
 bool device_can_hold(const DeviceInfo *info, double bytes, GError **error)
 {
@@ -34,7 +34,7 @@ bool device_open_with(Device *device, const Backend *backend, const DeviceInfo *
     if (!backend->open(info->index, error)) {
         return false;
     }
-    device->allocations = g_array_new(FALSE, FALSE, sizeof(Holding));
+    device->allocations = g_array_new(FALSE, FALSE, sizeof(Allocation));
     return true;
 }
 
@@ -93,7 +93,7 @@ static bool take_memory(Device *device, size_t size, void **memory, GError **err
 {
     double held = 0;
     for (guint i = 0; i < device->allocations->len; i++) {
-        held += (double)g_array_index(device->allocations, Holding, i).size;
+        held += (double)g_array_index(device->allocations, Allocation, i).size;
     }
     g_autoptr(GError) cause = NULL;
     if (!device_can_hold(&device->info, held + (double)size, error)) {
@@ -106,7 +106,7 @@ static bool take_memory(Device *device, size_t size, void **memory, GError **err
                     text_bytes(device->info.memory_bytes).text, text_bytes(held).text,
                     cause->message);
     }
-    g_array_append_vals(device->allocations, &(Holding){*memory, size}, 1);
+    g_array_append_vals(device->allocations, &(Allocation){*memory, size}, 1);
     return true;
 }
 
@@ -131,7 +131,7 @@ static bool release_down_to(Device *device, guint kept, GError **error)
 {
     while (device->allocations->len > kept) {
         const guint last = device->allocations->len - 1;
-        void *memory = g_array_index(device->allocations, Holding, last).memory;
+        void *memory = g_array_index(device->allocations, Allocation, last).memory;
         g_array_set_size(device->allocations, last);
         if (!device->backend->release(memory, error)) {
             return false;

@@ -25,7 +25,8 @@ void encoding_load(const Format *format, mpfr_ptr value, const void *bytes);
 /* Replaces a value with the nearest that the format holds. */
 void encoding_round(const Format *format, mpfr_ptr value);
 
-/* A value in a format of one word by any rounding mode, ties away from zero (MPFR_RNDNA) included. */
+/* A value in a format of one word by any rounding mode, ties away from zero (MPFR_RNDNA) included.
+ */
 double encoding_round_word(const Format *format, mpfr_srcptr value, mpfr_rnd_t rounding);
 
 /* A value exactly, as C writes it: -0x1.8p+3, 0x0p+0, inf or nan. */

@@ -5,13 +5,13 @@
 
 #include "formats/composed.h"
 
-#define UNARY(name, exact, low, high, traits)                                                      \
+#define UNARY(name, exact, low, high, flags)                                                       \
     {                                                                                              \
-        name, 1, {{low, high}}, traits, .unary = exact                                             \
+        name, 1, {{low, high}}, flags, .unary = exact                                              \
     }
-#define BINARY(name, exact, low, high, y_low, y_high, traits)                                      \
+#define BINARY(name, exact, low, high, y_low, y_high, flags)                                       \
     {                                                                                              \
-        name, 2, {{low, high}, {y_low, y_high}}, traits, .binary = exact                           \
+        name, 2, {{low, high}, {y_low, y_high}}, flags, .binary = exact                            \
     }
 
 const Function functions[] = {
@@ -25,14 +25,14 @@ const Function functions[] = {
     UNARY("log1p", mpfr_log1p, -0.9, 10, 0),
     BINARY("pow", mpfr_pow, 0.1, 10, -4, 4, 0),
 
-    UNARY("sqrt", mpfr_sqrt, 0.01, 100, TRAIT_BASIC),
+    UNARY("sqrt", mpfr_sqrt, 0.01, 100, FUNCTION_BASIC),
     UNARY("rsqrt", composed_rsqrt, 0.01, 100, 0),
     UNARY("cbrt", mpfr_cbrt, -100, 100, 0),
     UNARY("rcbrt", composed_rcbrt, 0.01, 100, 0),
     BINARY("hypot", mpfr_hypot, -10, 10, -10, 10, 0),
     BINARY("rhypot", composed_rhypot, -10, 10, -10, 10, 0),
-    UNARY("rcp", composed_rcp, 0.01, 100, TRAIT_BASIC),
-    BINARY("div", mpfr_div, -10, 10, 0.1, 10, TRAIT_BASIC),
+    UNARY("rcp", composed_rcp, 0.01, 100, FUNCTION_BASIC),
+    BINARY("div", mpfr_div, -10, 10, 0.1, 10, FUNCTION_BASIC),
 
     UNARY("sin", mpfr_sin, -10, 10, 0),
     UNARY("cos", mpfr_cos, -10, 10, 0),
@@ -51,38 +51,38 @@ const Function functions[] = {
     UNARY("acosh", mpfr_acosh, 1, 10, 0),
     UNARY("atanh", mpfr_atanh, -0.99, 0.99, 0),
 
-    UNARY("erf", mpfr_erf, -4, 4, TRAIT_COSTLY),
-    UNARY("erfc", mpfr_erfc, -4, 4, TRAIT_COSTLY),
-    UNARY("erfcx", composed_erfcx, -4, 10, TRAIT_COSTLY),
-    UNARY("erfinv", composed_erfinv, -0.999, 0.999, TRAIT_COSTLY),
-    UNARY("erfcinv", composed_erfcinv, 0.001, 1.999, TRAIT_COSTLY),
-    UNARY("normcdf", composed_normcdf, -5, 5, TRAIT_COSTLY),
-    UNARY("normcdfinv", composed_normcdfinv, 0.001, 0.999, TRAIT_COSTLY),
-    UNARY("tgamma", mpfr_gamma, 0.1, 10, TRAIT_COSTLY),
-    UNARY("lgamma", composed_lgamma, 0.1, 10, TRAIT_COSTLY | TRAIT_CANCELS),
-    UNARY("j0", mpfr_j0, 0, 20, TRAIT_COSTLY | TRAIT_CANCELS),
-    UNARY("j1", composed_j1, 0, 20, TRAIT_COSTLY | TRAIT_CANCELS),
-    UNARY("y0", mpfr_y0, 0.1, 20, TRAIT_COSTLY | TRAIT_CANCELS),
-    UNARY("y1", mpfr_y1, 0.1, 20, TRAIT_COSTLY | TRAIT_CANCELS),
-    UNARY("cyl_bessel_i0", composed_i0, -10, 10, TRAIT_COSTLY),
-    UNARY("cyl_bessel_i1", composed_i1, -10, 10, TRAIT_COSTLY),
+    UNARY("erf", mpfr_erf, -4, 4, FUNCTION_COSTLY),
+    UNARY("erfc", mpfr_erfc, -4, 4, FUNCTION_COSTLY),
+    UNARY("erfcx", composed_erfcx, -4, 10, FUNCTION_COSTLY),
+    UNARY("erfinv", composed_erfinv, -0.999, 0.999, FUNCTION_COSTLY),
+    UNARY("erfcinv", composed_erfcinv, 0.001, 1.999, FUNCTION_COSTLY),
+    UNARY("normcdf", composed_normcdf, -5, 5, FUNCTION_COSTLY),
+    UNARY("normcdfinv", composed_normcdfinv, 0.001, 0.999, FUNCTION_COSTLY),
+    UNARY("tgamma", mpfr_gamma, 0.1, 10, FUNCTION_COSTLY),
+    UNARY("lgamma", composed_lgamma, 0.1, 10, FUNCTION_COSTLY | FUNCTION_CANCELS),
+    UNARY("j0", mpfr_j0, 0, 20, FUNCTION_COSTLY | FUNCTION_CANCELS),
+    UNARY("j1", composed_j1, 0, 20, FUNCTION_COSTLY | FUNCTION_CANCELS),
+    UNARY("y0", mpfr_y0, 0.1, 20, FUNCTION_COSTLY | FUNCTION_CANCELS),
+    UNARY("y1", mpfr_y1, 0.1, 20, FUNCTION_COSTLY | FUNCTION_CANCELS),
+    UNARY("cyl_bessel_i0", composed_i0, -10, 10, FUNCTION_COSTLY),
+    UNARY("cyl_bessel_i1", composed_i1, -10, 10, FUNCTION_COSTLY),
 
-    UNARY("ceil", mpfr_rint_ceil, -100, 100, TRAIT_JUMPS),
-    UNARY("floor", mpfr_rint_floor, -100, 100, TRAIT_JUMPS),
-    UNARY("trunc", mpfr_rint_trunc, -100, 100, TRAIT_JUMPS),
-    UNARY("round", mpfr_rint_round, -100, 100, TRAIT_JUMPS),
-    UNARY("roundeven", mpfr_rint_roundeven, -100, 100, TRAIT_JUMPS),
-    UNARY("rint", mpfr_rint_roundeven, -100, 100, TRAIT_JUMPS),
-    UNARY("nearbyint", mpfr_rint_roundeven, -100, 100, TRAIT_JUMPS),
-    UNARY("logb", composed_logb, 0.01, 100, TRAIT_JUMPS),
-    UNARY("fabs", mpfr_abs, -100, 100, TRAIT_JUMPS),
-    BINARY("copysign", mpfr_copysign, -10, 10, -10, 10, TRAIT_JUMPS),
-    BINARY("fmin", mpfr_min, -10, 10, -10, 10, TRAIT_JUMPS),
-    BINARY("fmax", mpfr_max, -10, 10, -10, 10, TRAIT_JUMPS),
-    BINARY("fdim", mpfr_dim, -10, 10, -10, 10, TRAIT_JUMPS),
-    BINARY("fmod", mpfr_fmod, -100, 100, 1, 10, TRAIT_JUMPS),
-    BINARY("remainder", mpfr_remainder, -100, 100, 1, 10, TRAIT_JUMPS),
-    BINARY("nextafter", NULL, -10, 10, -10, 10, TRAIT_JUMPS),
+    UNARY("ceil", mpfr_rint_ceil, -100, 100, FUNCTION_JUMPS),
+    UNARY("floor", mpfr_rint_floor, -100, 100, FUNCTION_JUMPS),
+    UNARY("trunc", mpfr_rint_trunc, -100, 100, FUNCTION_JUMPS),
+    UNARY("round", mpfr_rint_round, -100, 100, FUNCTION_JUMPS),
+    UNARY("roundeven", mpfr_rint_roundeven, -100, 100, FUNCTION_JUMPS),
+    UNARY("rint", mpfr_rint_roundeven, -100, 100, FUNCTION_JUMPS),
+    UNARY("nearbyint", mpfr_rint_roundeven, -100, 100, FUNCTION_JUMPS),
+    UNARY("logb", composed_logb, 0.01, 100, FUNCTION_JUMPS),
+    UNARY("fabs", mpfr_abs, -100, 100, FUNCTION_JUMPS),
+    BINARY("copysign", mpfr_copysign, -10, 10, -10, 10, FUNCTION_JUMPS),
+    BINARY("fmin", mpfr_min, -10, 10, -10, 10, FUNCTION_JUMPS),
+    BINARY("fmax", mpfr_max, -10, 10, -10, 10, FUNCTION_JUMPS),
+    BINARY("fdim", mpfr_dim, -10, 10, -10, 10, FUNCTION_JUMPS),
+    BINARY("fmod", mpfr_fmod, -100, 100, 1, 10, FUNCTION_JUMPS),
+    BINARY("remainder", mpfr_remainder, -100, 100, 1, 10, FUNCTION_JUMPS),
+    BINARY("nextafter", NULL, -10, 10, -10, 10, FUNCTION_JUMPS),
     {0},
 };
 

@@ -6,17 +6,17 @@
 #include "formats/range.h"
 
 typedef enum {
-    TRAIT_JUMPS = 1,   /* it is not smooth, and a few instructions give it exactly */
-    TRAIT_BASIC = 2,   /* IEEE 754 requires it to be correctly rounded */
-    TRAIT_COSTLY = 4,  /* MPFR takes ten times as long over it as over exp, or more */
-    TRAIT_CANCELS = 8, /* near its zeros, libraries keep only its absolute error small */
-} Trait;
+    FUNCTION_JUMPS = 1,   /* it is not smooth, and a few instructions give it exactly */
+    FUNCTION_BASIC = 2,   /* IEEE 754 requires it to be correctly rounded */
+    FUNCTION_COSTLY = 4,  /* MPFR takes ten times as long over it as over exp, or more */
+    FUNCTION_CANCELS = 8, /* near its zeros, libraries keep only its absolute error small */
+} FunctionFlag;
 
 typedef struct {
     const char *name; /* NULL ends the table */
     int arity;
     Range usual[2]; /* of its arguments in ordinary use */
-    unsigned traits;
+    unsigned flags;
     int (*unary)(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t);
     int (*binary)(mpfr_ptr, mpfr_srcptr, mpfr_srcptr, mpfr_rnd_t);
 } Function;

@@ -55,8 +55,9 @@ static uint64_t magnitude_of(const Format *format, uint64_t bits)
 static uint64_t largest_magnitude(const Format *format)
 {
     const uint64_t all_ones = magnitude_of(format, UINT64_MAX);
-    return format->specials == SPECIALS_IEEE ? all_ones - ((uint64_t)1 << (format->bits - 1))
-                                             : all_ones - (format->specials == SPECIALS_NAN_ALL_ONES);
+    return format->specials == SPECIALS_IEEE
+               ? all_ones - ((uint64_t)1 << (format->bits - 1))
+               : all_ones - (format->specials == SPECIALS_NAN_ALL_ONES);
 }
 
 /* A quiet one; or the largest number, in a format that has none. */

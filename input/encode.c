@@ -114,7 +114,8 @@ static mpfr_prec_t deciding_precision(const Job *job, const Exact *value)
         return job->format->bits + 2;
     }
     const long terms = (long)value->limbs * GMP_NUMB_BITS + 3L * abs(value->fives);
-    return MIN(terms + job->format->bits, job->word->exponent - format_least_exponent(job->word)) + 8;
+    return MIN(terms + job->format->bits, job->word->exponent - format_least_exponent(job->word)) +
+           8;
 }
 
 static void encode_batch(void *data, guint batch)

@@ -23,29 +23,29 @@ typedef struct {
     Bench *bench;
     Meter *meter;
     double rested;
-    GArray *stints;
+    GArray *launches;
     GArray *readings;
 } Load;
 
 static void load_clear(Load *load)
 {
-    g_clear_pointer(&load->stints, g_array_unref);
+    g_clear_pointer(&load->launches, g_array_unref);
     g_clear_pointer(&load->readings, g_array_unref);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Load, load_clear)
 
-static bool keep_busy(Bench *bench, int trips, GArray *stints, GError **error)
+static bool keep_busy(Bench *bench, int trips, GArray *launches, GError **error)
 {
     const Timed timed = bench_seconds(bench);
     const double begun = meter_now();
     while (meter_now() < begun + LOAD_SECONDS) {
-        Stint stint = {.start = meter_now()};
-        if (!timed.run(timed.data, trips, &stint.seconds, error)) {
+        LaunchTime launch = {.start = meter_now()};
+        if (!timed.run(timed.data, trips, &launch.seconds, error)) {
             return false;
         }
-        stint.end = meter_now();
-        g_array_append_val(stints, stint);
+        launch.end = meter_now();
+        g_array_append_val(launches, launch);
         if (!contention_look(error)) {
             return false;
         }
@@ -62,10 +62,11 @@ static bool run_load(void *data, int trips, double *seconds, GError **error)
         return false;
     }
     load->rested = meter_now();
-    load->stints = g_array_new(FALSE, FALSE, sizeof(Stint));
+    load->launches = g_array_new(FALSE, FALSE, sizeof(LaunchTime));
     g_usleep((gulong)(REST_SECONDS * G_USEC_PER_SEC));
-    load->readings =
-        keep_busy(load->bench, trips, load->stints, error) ? meter_stop(load->meter, error) : NULL;
+    load->readings = keep_busy(load->bench, trips, load->launches, error)
+                         ? meter_stop(load->meter, error)
+                         : NULL;
     *seconds = meter_now() - load->rested;
     return load->readings != NULL;
 }
@@ -93,7 +94,7 @@ static bool measure(Device *device, const Loop *loop, bool chains_differ, json_t
     }
     record_set_number(record, "power_limit_watts", meter_power_limit(meter));
     return bench_check(&bench, record, error) &&
-           power_record(record, load.readings, load.rested, load.stints,
+           power_record(record, load.readings, load.rested, load.launches,
                         bench_results_per_trip(&bench) * trips, error);
 }
 
@@ -151,8 +152,8 @@ static void plan_matrices(Plan *plan, const Settings *settings, const DeviceInfo
         for (guint i = 0; i < all->len; i++) {
             const Instruction *instruction = &g_array_index(all, Instruction, i);
             g_autofree char *lack = instruction_lack(instruction, device, NULL);
-            if (instruction->meaning->feed == FEED_MATRIX && instruction->y.type == *type && !lack &&
-                !instruction->result.type->packs && !instruction->entry->untimed &&
+            if (instruction->meaning->feed == FEED_MATRIX && instruction->y.type == *type &&
+                !lack && !instruction->result.type->packs && !instruction->entry->untimed &&
                 instructions_select(settings, instruction)) {
                 chosen = instruction;
             }

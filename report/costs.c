@@ -4,7 +4,7 @@
 
 #include "formats/word.h"
 #include "report/rows.h"
-#include "report/workloads/traits.h"
+#include "report/workloads/results.h"
 
 typedef struct {
     const char *name;
@@ -51,8 +51,7 @@ static char *describe(const Format *format, bool packed)
     if (format_is_pair(format)) {
         return g_strdup_printf("a pair of %s", format->word->name);
     }
-    return g_strdup_printf("%zu bytes, up to %.2g", format->size,
-                           word_largest(format));
+    return g_strdup_printf("%zu bytes, up to %.2g", format->size, word_largest(format));
 }
 
 static void add_line(Table *table, const Rows *rows, const Format *format, bool packed)
@@ -65,7 +64,7 @@ static void add_line(Table *table, const Rows *rows, const Format *format, bool 
     for (size_t i = 0; i < WORKS; i++) {
         const json_t *row = find_uniform(&rows[i], &works[i], format->name, packed);
         const json_t *single =
-            traits_nearest(&rows[i], find_uniform(&rows[i], &works[i], "f32", false), row);
+            result_nearest(&rows[i], find_uniform(&rows[i], &works[i], "f32", false), row);
         costs[i] = record_number(single, works[i].rate) / record_number(row, works[i].rate);
         spoilt[i] = !record_has(row, "outcome", "");
         brief[i] = record_flag(row, "launch_bound") || record_flag(single, "launch_bound");
@@ -103,7 +102,7 @@ Table *costs_table(const Run *run)
     }
     columns[2 + WORKS] = (Column){"what it is", CELL_TEXT};
     Table *table =
-        table_new("What each format costs, in times f32's time",
+        table_new("What each format costs: time relative to f32",
                   "Measured, for one unit of the same work on the whole device, against f32 on the "
                   "problem nearest in size; below 1 is faster than f32. Bits are the "
                   "significand's: 10 bits are 3 digits.",

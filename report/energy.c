@@ -164,7 +164,7 @@ static const FigureKind figures[] = {
     {0},
 };
 
-const Part energy_part = {
+const Chapter energy_chapter = {
     .suite = "energy",
     .heading = "Energy",
     .about = "Each operation kept up for seconds on the whole card, while its power is read.",

@@ -2,8 +2,8 @@
 #ifndef REPORT_ENERGY_H
 #define REPORT_ENERGY_H
 
-#include "report/part.h"
+#include "report/chapter.h"
 
-extern const Part energy_part;
+extern const Chapter energy_chapter;
 
 #endif

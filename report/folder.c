@@ -1,7 +1,7 @@
 #include "report/folder.h"
 
 #include "core/overwrite.h"
-#include "report/part.h"
+#include "report/chapter.h"
 
 #define REMEDY "; move it, or give --out another folder"
 
@@ -49,7 +49,7 @@ static char *match_name(const char *pattern, const char *file)
 static bool may_be_drawn(const char *name, bool several)
 {
     g_autofree char *plain = several ? match_name("^run[0-9]+-(.*)", name) : NULL;
-    return parts_may_draw(plain ? plain : name) ||
+    return chapters_may_draw(plain ? plain : name) ||
            (several && (g_str_equal(name, "fleet") || g_str_has_prefix(name, "overlay-")));
 }
 

@@ -86,18 +86,18 @@ static GPtrArray *new_galleries(void)
 static bool add_section(Report *report, const Section *section, bool alone, const char *prefix,
                         GError **error)
 {
-    const Part *part = section->part;
-    page_chapter(&report->page, part->heading, part->about);
-    page_terms(&report->page, part->terms, &section->rows);
+    const Chapter *chapter = section->chapter;
+    page_chapter(&report->page, chapter->heading, chapter->about);
+    page_terms(&report->page, chapter->terms, &section->rows);
     page_list(&report->page, section->findings);
     g_autoptr(GPtrArray) galleries = new_galleries();
-    for (const FigureKind *kind = part->figures; kind->file; kind++) {
+    for (const FigureKind *kind = chapter->figures; kind->file; kind++) {
         g_ptr_array_add(galleries, gallery_of(kind, &section->rows, prefix));
     }
     if (!add_galleries(report, galleries, error)) {
         return false;
     }
-    g_autoptr(GPtrArray) tables = part->tables(&section->rows);
+    g_autoptr(GPtrArray) tables = chapter->tables(&section->rows);
     for (guint i = 0; i < tables->len; i++) {
         page_section_table(&report->page, tables->pdata[i], section, !alone);
     }
@@ -107,7 +107,7 @@ static bool add_section(Report *report, const Section *section, bool alone, cons
 static void add_opening(Page *page, const Run *run, const GArray *sections, bool one_of_several)
 {
     g_autofree char *title =
-        g_strconcat(sections->len == 1 ? g_array_index(sections, Section, 0).part->heading
+        g_strconcat(sections->len == 1 ? g_array_index(sections, Section, 0).chapter->heading
                                        : "Speed and accuracy",
                     " on ", record_text(run_device(run), "name"), NULL);
     g_autofree char *subtitle =
@@ -166,7 +166,7 @@ static bool add_run(Report *report, const Run *run, guint number, GError **error
     g_autofree char *prefix = number <= 1 ? g_strdup("") : g_strdup_printf("run%u-", number);
     g_autofree char *csv_name = g_strconcat(prefix, FOLDER_RESULTS, NULL);
     g_autoptr(GString) csv = csv_of(run);
-    g_autoptr(GArray) sections = parts_of(run);
+    g_autoptr(GArray) sections = chapters_of(run);
     add_opening(&report->page, run, sections, number > 0);
     add_guide(&report->page, run);
     bool written = write_text(report, csv_name, csv, error);
@@ -226,10 +226,10 @@ static bool add_survey(Report *report, const GPtrArray *members, const GPtrArray
                      "Typical and worst are a run's speed over the median of its model's, in its "
                      "median row and its slowest. Of many runs only the outliers are here, and "
                      "runs.csv has them all.");
-    g_autoptr(Table) lapses = survey_lapses(comparisons);
+    g_autoptr(Table) regressions = survey_regressions(comparisons);
     if (peers) {
         page_table(&report->page, runs, false);
-        page_table(&report->page, lapses, false);
+        page_table(&report->page, regressions, false);
     }
     if (overlays->len > 0) {
         page_chapter(&report->page, "Device by device", "");

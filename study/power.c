@@ -38,26 +38,26 @@ static double watts_of(Window window)
 }
 
 /* With the part of any that lies only partly inside. */
-static double launches_in(const GArray *stints, Window window)
+static double launches_in(const GArray *launches, Window window)
 {
-    double launches = 0;
-    for (guint i = 0; i < stints->len; i++) {
-        const Stint *stint = &g_array_index(stints, Stint, i);
+    double count = 0;
+    for (guint i = 0; i < launches->len; i++) {
+        const LaunchTime *launch = &g_array_index(launches, LaunchTime, i);
         const double inside =
-            fmin(stint->end, window.last->seconds) - fmax(stint->start, window.first->seconds);
-        launches += fmax(inside, 0) / (stint->end - stint->start);
+            fmin(launch->end, window.last->seconds) - fmax(launch->start, window.first->seconds);
+        count += fmax(inside, 0) / (launch->end - launch->start);
     }
-    return launches;
+    return count;
 }
 
 /* Of the launches that started in a span, which must hold one. */
-static Summary seconds_between(const GArray *stints, double from, double to)
+static Summary seconds_between(const GArray *launches, double from, double to)
 {
     g_autoptr(GArray) seconds = g_array_new(FALSE, FALSE, sizeof(double));
-    for (guint i = 0; i < stints->len; i++) {
-        const Stint *stint = &g_array_index(stints, Stint, i);
-        if (stint->start >= from && stint->start <= to) {
-            g_array_append_val(seconds, stint->seconds);
+    for (guint i = 0; i < launches->len; i++) {
+        const LaunchTime *launch = &g_array_index(launches, LaunchTime, i);
+        if (launch->start >= from && launch->start <= to) {
+            g_array_append_val(seconds, launch->seconds);
         }
     }
     return statistics_summarize(&g_array_index(seconds, double, 0), seconds->len);
@@ -78,11 +78,11 @@ static void record_clocks(json_t *record, Window window)
     json_object_set_new(record, "throttle_reasons", names);
 }
 
-bool power_record(json_t *record, const GArray *readings, double rested, const GArray *stints,
+bool power_record(json_t *record, const GArray *readings, double rested, const GArray *launches,
                   double results, GError **error)
 {
-    const Stint *last = &g_array_index(stints, Stint, stints->len - 1);
-    const double begun = g_array_index(stints, Stint, 0).start;
+    const LaunchTime *last = &g_array_index(launches, LaunchTime, launches->len - 1);
+    const double begun = g_array_index(launches, LaunchTime, 0).start;
     const double halfway = (begun + last->start) / 2;
     Window idle;
     Window loaded;
@@ -98,16 +98,16 @@ bool power_record(json_t *record, const GArray *readings, double rested, const G
             watts_of(idle), watts_of(loaded));
     }
     const double joules = above * (loaded.last->seconds - loaded.first->seconds);
-    const Summary sustained = seconds_between(stints, halfway, last->start);
+    const Summary sustained = seconds_between(launches, halfway, last->start);
     record_set_number(record, "picojoules",
-                      1e12 * joules / (launches_in(stints, loaded) * results));
+                      1e12 * joules / (launches_in(launches, loaded) * results));
     record_set_number(record, "watts", watts_of(loaded));
     record_set_number(record, "idle_watts", watts_of(idle));
     record_set_number(record, "gops", 1e-9 * results / sustained.median);
     record_set_number(record, "spread", sustained.spread);
     record_set_number(record, "burst_gops",
                       1e-9 * results /
-                          seconds_between(stints, begun, begun + BURST_SECONDS).median);
+                          seconds_between(launches, begun, begun + BURST_SECONDS).median);
     record_clocks(record, loaded);
     return true;
 }

@@ -8,13 +8,13 @@ typedef struct {
     double start; /* on the meter's clock */
     double end;
     double seconds; /* by the device's own events */
-} Stint;
+} LaunchTime;
 
 /*
  * The device rested from `rested` on, and then ran equal launches of `results` each, back to back.
  * Sets the record's idle and loaded power, energy for a result, and burst and sustained rates.
  */
-bool power_record(json_t *record, const GArray *readings, double rested, const GArray *stints,
+bool power_record(json_t *record, const GArray *readings, double rested, const GArray *launches,
                   double results, GError **error);
 
 #endif

@@ -1,3 +1,9 @@
+/*
+ * A timing has two phases. Calibration grows the loop's trip count, by up to 32 times a step, until
+ * a launch lasts about the target time. Sampling then repeats that launch until the interquartile
+ * range of the latest few is within 0.3% of their median, which is the result. A latency is the
+ * slope between two trip counts instead, so that the fixed cost of a launch cancels.
+ */
 #include "study/timing.h"
 
 #include <math.h>

@@ -69,8 +69,7 @@ GArray *workload_precisions(const Settings *settings, const Format *real, const 
 
 bool workload_has_limbs(const Precision *precision)
 {
-    return precision->real.limbs ||
-           precision->accum.limbs;
+    return precision->real.limbs || precision->accum.limbs;
 }
 
 json_t *workload_params(const Precision *precision, size_t size)

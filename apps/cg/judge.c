@@ -28,32 +28,32 @@ typedef struct {
     const CgProblem *problem;
     Vector vector;
     int stride;
-} Survey;
+} RowSample;
 
 /* Adds up something over the samples from `first` up to `end`. */
-typedef void Tally(mpfr_ptr total, const Survey *survey, int first, int end);
+typedef void Accumulate(mpfr_ptr total, const RowSample *rows, int first, int end);
 
-static int count_samples(const Survey *survey)
+static int count_samples(const RowSample *rows)
 {
-    return (survey->problem->rows - 1) / survey->stride + 1;
+    return (rows->problem->rows - 1) / rows->stride + 1;
 }
 
-static int row_of(const Survey *survey, int sample)
+static int row_of(const RowSample *rows, int sample)
 {
-    const int first = sample * survey->stride;
-    const int choices = MIN(survey->stride, survey->problem->rows - first);
+    const int first = sample * rows->stride;
+    const int choices = MIN(rows->stride, rows->problem->rows - first);
     return first + (int)(cg_scramble(~sample) % (uint32_t)choices);
 }
 
-static void tally_all(mpfr_ptr total, const Survey *survey, Tally *tally)
+static void sum_all(mpfr_ptr total, const RowSample *rows, Accumulate *accumulate)
 {
-    const int64_t samples = count_samples(survey);
+    const int64_t samples = count_samples(rows);
     mpfr_t pieces[PIECES];
-#pragma omp parallel for schedule(dynamic) if (survey->problem->count >= PARALLEL_ENTRIES)
+#pragma omp parallel for schedule(dynamic) if (rows->problem->count >= PARALLEL_ENTRIES)
     for (int i = 0; i < PIECES; i++) {
         mpfr_init2(pieces[i], mpfr_get_prec(total));
         mpfr_set_zero(pieces[i], 1);
-        tally(pieces[i], survey, (int)(samples * i / PIECES), (int)(samples * (i + 1) / PIECES));
+        accumulate(pieces[i], rows, (int)(samples * i / PIECES), (int)(samples * (i + 1) / PIECES));
     }
     mpfr_set_zero(total, 1);
     for (int i = 0; i < PIECES; i++) {
@@ -84,17 +84,17 @@ static void scratch_clear(Scratch *scratch)
 }
 
 /* Leaves the row times the vector in the scratch's sum. */
-static void multiply_row(Scratch *scratch, const Survey *survey, int row)
+static void multiply_row(Scratch *scratch, const RowSample *rows, int row)
 {
-    const CgProblem *problem = survey->problem;
+    const CgProblem *problem = rows->problem;
     if (problem->system) {
-        system_multiply_row(problem->system, survey->vector, row, scratch->sum);
+        system_multiply_row(problem->system, rows->vector, row, scratch->sum);
         return;
     }
     mpfr_set_zero(scratch->sum, 1);
     for (int entry = problem->starts[row]; entry < problem->starts[row + 1]; entry++) {
         const int column = problem->columns[entry];
-        vector_get(survey->vector, column, scratch->item);
+        vector_get(rows->vector, column, scratch->item);
         if (row == column) {
             mpfr_mul_d(scratch->item, scratch->item, cg_stencil_entry(row, column), MPFR_RNDN);
         } else {
@@ -110,14 +110,14 @@ static const Numbers *typed_right(const CgProblem *problem)
     return problem->system ? problem->system->right : NULL;
 }
 
-static void tally_residual(mpfr_ptr total, const Survey *survey, int first, int end)
+static void sum_residual(mpfr_ptr total, const RowSample *rows, int first, int end)
 {
-    const Numbers *right = typed_right(survey->problem);
+    const Numbers *right = typed_right(rows->problem);
     Scratch scratch;
-    scratch_init(&scratch, survey->vector.format);
+    scratch_init(&scratch, rows->vector.format);
     for (int sample = first; sample < end; sample++) {
-        const int row = row_of(survey, sample);
-        multiply_row(&scratch, survey, row);
+        const int row = row_of(rows, sample);
+        multiply_row(&scratch, rows, row);
         if (right) {
             numbers_get(right, (size_t)row, scratch.entry);
         } else {
@@ -131,17 +131,17 @@ static void tally_residual(mpfr_ptr total, const Survey *survey, int first, int 
 }
 
 /* The error of every product and every sum is itself exact, and those are added up apart. */
-static double quick_row_residual(const Survey *survey, int row)
+static double quick_row_residual(const RowSample *rows, int row)
 {
-    const CgProblem *problem = survey->problem;
-    const Format *format = survey->vector.format;
+    const CgProblem *problem = rows->problem;
+    const Format *format = rows->vector.format;
     double sum = 1;
     double errors = 0;
     for (int entry = problem->starts[row]; entry < problem->starts[row + 1]; entry++) {
         const int column = problem->columns[entry];
         const double factor = -cg_stencil_entry(row, column);
         for (size_t k = 0; k < (size_t)format->words; k++) {
-            const double word = word_load(format_word(format), item_of(survey->vector, column), k);
+            const double word = word_load(format_word(format), item_of(rows->vector, column), k);
             const double term = factor * word;
             const double next = sum + term;
             const double taken = next - sum;
@@ -152,46 +152,46 @@ static double quick_row_residual(const Survey *survey, int row)
     return sum + errors;
 }
 
-static void tally_quick_residual(mpfr_ptr total, const Survey *survey, int first, int end)
+static void sum_quick_residual(mpfr_ptr total, const RowSample *rows, int first, int end)
 {
     double squares = 0;
     for (int sample = first; sample < end; sample++) {
-        const double residual = quick_row_residual(survey, row_of(survey, sample));
+        const double residual = quick_row_residual(rows, row_of(rows, sample));
         squares += residual * residual;
     }
     mpfr_set_d(total, squares, MPFR_RNDN);
 }
 
-static void tally_right(mpfr_ptr total, const Survey *survey, int first, int end)
+static void sum_right(mpfr_ptr total, const RowSample *rows, int first, int end)
 {
     MPFR_DECL_INIT(item, NORM_BITS);
     for (int sample = first; sample < end; sample++) {
-        numbers_get(typed_right(survey->problem), (size_t)row_of(survey, sample), item);
+        numbers_get(typed_right(rows->problem), (size_t)row_of(rows, sample), item);
         mpfr_sqr(item, item, MPFR_RNDN);
         mpfr_add(total, total, item, MPFR_RNDN);
     }
 }
 
-static void mean_square(mpfr_ptr mean, const Survey *survey, Tally *tally)
+static void mean_square(mpfr_ptr mean, const RowSample *rows, Accumulate *accumulate)
 {
-    tally_all(mean, survey, tally);
-    mpfr_div_si(mean, mean, count_samples(survey), MPFR_RNDN);
+    sum_all(mean, rows, accumulate);
+    mpfr_div_si(mean, mean, count_samples(rows), MPFR_RNDN);
 }
 
 void cg_judge_residual(mpfr_ptr residual, const CgProblem *problem, Vector x, int stride)
 {
-    const Survey survey = {problem, x, stride};
+    const RowSample rows = {problem, x, stride};
     if (!problem->system && format_is_native(format_word(x.format))) {
-        mean_square(residual, &survey, tally_quick_residual);
+        mean_square(residual, &rows, sum_quick_residual);
         mpfr_sqrt(residual, residual, MPFR_RNDN);
         if (mpfr_number_p(residual) && mpfr_cmp_d(residual, LEAST_QUICK_RESIDUAL) > 0) {
             return;
         }
     }
-    mean_square(residual, &survey, tally_residual);
+    mean_square(residual, &rows, sum_residual);
     if (typed_right(problem) && !mpfr_zero_p(residual)) {
         MPFR_DECL_INIT(right, NORM_BITS);
-        mean_square(right, &(Survey){problem, x, 1}, tally_right);
+        mean_square(right, &(RowSample){problem, x, 1}, sum_right);
         mpfr_div(residual, residual, right, MPFR_RNDN);
     }
     mpfr_sqrt(residual, residual, MPFR_RNDN);
@@ -199,21 +199,21 @@ void cg_judge_residual(mpfr_ptr residual, const CgProblem *problem, Vector x, in
 
 /* Ax - b. The compensated pass stands only for a format that leaves a residual far above its noise.
  */
-static void find_stencil_residuals(const Survey *survey, long double *residuals)
+static void find_stencil_residuals(const RowSample *rows, long double *residuals)
 {
-    const Format *format = survey->vector.format;
+    const Format *format = rows->vector.format;
     const bool quick = format_is_native(format_word(format)) && format->bits <= DBL_MANT_DIG;
-#pragma omp parallel if (survey->problem->count >= PARALLEL_ENTRIES)
+#pragma omp parallel if (rows->problem->count >= PARALLEL_ENTRIES)
     {
         Scratch scratch;
         scratch_init(&scratch, format);
 #pragma omp for
-        for (int row = 0; row < survey->problem->rows; row++) {
+        for (int row = 0; row < rows->problem->rows; row++) {
             if (quick) {
-                residuals[row] = (long double)-quick_row_residual(survey, row);
+                residuals[row] = (long double)-quick_row_residual(rows, row);
                 continue;
             }
-            multiply_row(&scratch, survey, row);
+            multiply_row(&scratch, rows, row);
             mpfr_sub_ui(scratch.sum, scratch.sum, 1, MPFR_RNDN);
             residuals[row] = mpfr_get_ld(scratch.sum, MPFR_RNDN);
         }
@@ -227,7 +227,7 @@ static void judge_stencil_error(const CgProblem *problem, Vector x, json_t *reco
     g_autofree double *values = cg_problem_values(problem, &format_table[FORMAT_F64], NULL);
     g_autofree long double *errors = g_new(long double, (size_t)problem->rows);
     g_autofree double *scaled = g_new(double, (size_t)problem->rows);
-    find_stencil_residuals(&(Survey){problem, x, 1}, errors);
+    find_stencil_residuals(&(RowSample){problem, x, 1}, errors);
     const long double scale = inverse_normalize(scaled, errors, problem->rows);
     const HostMatrix matrix = {problem->rows, problem->starts, problem->columns, values};
     if (!values || !host_cg(&matrix, scaled, STENCIL_REDUCTION, STENCIL_ITERATIONS)) {
@@ -250,13 +250,13 @@ void cg_judge_error(const CgProblem *problem, Vector x, json_t *record)
     }
 }
 
-static void tally_curvature(mpfr_ptr total, const Survey *survey, int first, int end)
+static void sum_curvature(mpfr_ptr total, const RowSample *rows, int first, int end)
 {
     Scratch scratch;
-    scratch_init(&scratch, survey->vector.format);
+    scratch_init(&scratch, rows->vector.format);
     for (int row = first; row < end; row++) {
-        multiply_row(&scratch, survey, row);
-        vector_get(survey->vector, row, scratch.item);
+        multiply_row(&scratch, rows, row);
+        vector_get(rows->vector, row, scratch.item);
         mpfr_fma(total, scratch.item, scratch.sum, total, MPFR_RNDN);
     }
     scratch_clear(&scratch);
@@ -278,7 +278,7 @@ bool cg_judge_indefinite(const CgProblem *problem, Vector p)
 {
     mpfr_t curvature;
     mpfr_init2(curvature, encoding_precision(p.format));
-    tally_all(curvature, &(Survey){problem, p, 1}, tally_curvature);
+    sum_all(curvature, &(RowSample){problem, p, 1}, sum_curvature);
     const bool flat_or_falling = mpfr_number_p(curvature) && mpfr_sgn(curvature) <= 0;
     mpfr_clear(curvature);
     return flat_or_falling && !is_zero(p, problem->rows);

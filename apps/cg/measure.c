@@ -94,7 +94,7 @@ static bool find_stop(Solve *solve, GError **error)
     return false;
 }
 
-/* Into the solve's own room, which fetched() then names. */
+/* Downloads a vector into the solve's buffer, which fetched() returns. */
 static bool fetch(const Solve *solve, const void *memory, GError **error)
 {
     const size_t size = (size_t)solve->problem->rows * solve->job->precision.real.size;

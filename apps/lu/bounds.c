@@ -3,14 +3,14 @@
 
 #include <math.h>
 
-/* The made-up problem's error is about sqrt(n) roundings. This allows many times that. */
+/* The synthetic problem's error is about sqrt(n) roundings. This allows many times that. */
 static double allowed_error(const Format *format, int order)
 {
     return log2(8 * (sqrt(order) + 4)) - format->bits;
 }
 
 /* Refinement is sure to converge if each solve is sure of a bit. */
-static bool check_made_up(const LuSolver *solver, const LuSizes *sizes, GError **error)
+static bool check_synthetic(const LuSolver *solver, const LuSizes *sizes, GError **error)
 {
     const Precision *precision = &solver->job->precision;
     const bool converges = allowed_error(&precision->real, solver->order) < -1;
@@ -68,5 +68,5 @@ static bool check_given(const LuSolver *solver, const LuSizes *sizes, GError **e
 bool lu_bounds_check(const LuSolver *solver, const LuSizes *sizes, GError **error)
 {
     return solver->job->system ? check_given(solver, sizes, error)
-                               : check_made_up(solver, sizes, error);
+                               : check_synthetic(solver, sizes, error);
 }

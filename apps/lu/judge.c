@@ -75,8 +75,8 @@ static double log_norm_of_product(const LuProblem *problem, const double *vector
  * The residual is A times the solution's error. All the cancellation is in that error, which MPFR
  * finds; A is well conditioned, so doubles then give the product's norm to ten digits or more.
  */
-static void judge_made_up(const LuProblem *problem, const Format *format, const void *solution,
-                          LuSizes *sizes, json_t *record)
+static void judge_synthetic(const LuProblem *problem, const Format *format, const void *solution,
+                            LuSizes *sizes, json_t *record)
 {
     g_autofree double *errors = g_new(double, (size_t)problem->order);
     g_autofree long *exponents = g_new(long, (size_t)problem->order);
@@ -149,7 +149,7 @@ LuSizes lu_judge(const LuProblem *problem, const Format *format, const void *sol
         judge_given(problem, format, solution, &sizes);
         inverse_record_error(problem->system, (Vector){format, solution}, record);
     } else {
-        judge_made_up(problem, format, solution, &sizes, record);
+        judge_synthetic(problem, format, solution, &sizes, record);
     }
     const double relative = lu_log_relative_residual(&sizes);
     const bool exact = relative == -HUGE_VAL;

@@ -15,7 +15,7 @@ typedef struct {
     double right;    /* ...of b... */
     double solution; /* ...and of x */
     double matrix;   /* A's Frobenius norm; only for a user's system */
-    double error;    /* the relative forward error; only for a made-up one */
+    double error;    /* the relative forward error; only for a synthetic one */
 } LuSizes;
 
 /* Of a finite solution. Sets `residual`, and x's `bits`, `rel_error` and `error_free`. */

@@ -67,7 +67,7 @@ static bool judge(const LuSolver *solver, const LuProblem *problem, bool diverge
         app_record_verdict(record, tolerance, false);
         return problem->system ||
                FAIL(error, FAULT_CHECK,
-                    "the outcome is '%s', which rounding cannot explain in the made-up problem",
+                    "the outcome is '%s', which rounding cannot explain in the synthetic problem",
                     breakdown);
     }
     const LuSizes sizes = lu_judge(problem, &precision->accum, solution, record);

@@ -1,6 +1,6 @@
 /*
- * The made-up matrix is random, but for one large entry in each row and column, in shuffled places.
- * Those keep it well conditioned at any order, so that even 16 bits have something to show.
+ * The synthetic matrix is random, but for one large entry in each row and column, in shuffled
+ * places. Those keep it well conditioned at any order, so that even 16 bits have something to show.
  * Its diagonal is zero, so elimination without pivoting fails at once.
  */
 #include "apps/lu/problem.h"
@@ -89,7 +89,7 @@ static void store_entry(const Format *format, void *bytes, long scaled)
 }
 
 /* There are few different entries, so each is encoded once. The large one comes first. */
-static void encode_made_up(const LuProblem *problem, const Format *format, char *matrix)
+static void encode_synthetic(const LuProblem *problem, const Format *format, char *matrix)
 {
     const size_t size = format->size;
     const size_t count = (size_t)problem->order * (size_t)problem->order;
@@ -146,7 +146,7 @@ void *lu_problem_matrix(const LuProblem *problem, const Format *format, GError *
         return NULL;
     }
     if (!problem->system) {
-        encode_made_up(problem, format, matrix);
+        encode_synthetic(problem, format, matrix);
     } else if (!densify(problem->system->matrix, format, matrix, error)) {
         return NULL;
     }

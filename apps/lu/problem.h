@@ -1,4 +1,4 @@
-/* The system to solve, a user's or a made-up one, and its numbers in any format. */
+/* The system to solve, a user's or a synthetic one, and its numbers in any format. */
 #ifndef APPS_LU_PROBLEM_H
 #define APPS_LU_PROBLEM_H
 

@@ -19,8 +19,7 @@ LuShape lu_shape(const Format *format, const DeviceInfo *device)
     while (format->size > tiles[row].bytes) {
         row++;
     }
-    const bool native =
-        format_in_hardware(format, device->architecture);
+    const bool native = format_in_hardware(format, device->architecture);
     LuShape shape = {
         .serial = catalog_is_cpu(device),
         .panel = tiles[row].panel,

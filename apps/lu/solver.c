@@ -1,3 +1,13 @@
+/*
+ * Right-looking blocked LU with partial pivoting, as in LAPACK's getrf, except that rows never
+ * move: a pivot only names its row. For each panel of columns, one launch a column eliminates
+ * within the panel and finds the next pivot; a triangular solve finishes the pivot rows; and one
+ * matrix product updates the trailing matrix, which is nearly all the work. Two blocked
+ * substitutions then give x.
+ *
+ * Iterative refinement keeps x and the residual b - Ax in the wider `accum`. The residual is scaled
+ * into the range of `real`, solved for with the same factors, and added to x.
+ */
 #include "apps/lu/solver.h"
 
 static const char *const kernel_names[LU_KERNELS] = {

@@ -51,7 +51,7 @@ static Tuning tuning_for(const Precision *precision, const Law *law)
     return format_is_narrow(accum) ? law->in_16_bits : (Tuning){16, 0};
 }
 
-/* Never so many that it is no loop. */
+/* At most half a box, so that the compiler keeps a loop for the bound to be read from. */
 static int pairs_a_trip(const Lattice *lattice)
 {
     return MIN(tuning_for(&lattice->precision, lattice->law).pairs_a_trip, lattice->per_box / 2);

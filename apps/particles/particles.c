@@ -111,9 +111,9 @@ static void plan_precision(Plan *plan, const Law *law, Precision precision, bool
                            const DeviceInfo *device)
 {
     const bool large = workload_is_large(precision.settings, device);
-    const int large_side = format_is_word(&precision.accum) ? NATIVE_SIDE
-                           : precision.accum.bits > WIDE_BITS        ? WIDE_SIDE
-                                                                     : LARGE_SIDE;
+    const int large_side = format_is_word(&precision.accum)   ? NATIVE_SIDE
+                           : precision.accum.bits > WIDE_BITS ? WIDE_SIDE
+                                                              : LARGE_SIDE;
     const int small_side = precision.accum.limbs ? SMALLEST_SIDE : SMALL_SIDE;
     const Lattice usual =
         with_side((Lattice){precision, law, .per_box = large ? LARGE_PER_BOX : SMALL_PER_BOX},

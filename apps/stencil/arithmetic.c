@@ -73,8 +73,7 @@ static void define_conversion(GString *source, const char *head, const Format *t
                               const Format *from)
 {
     g_string_append_printf(source, INLINE " %s { return ", head);
-    if (strcmp(to->name, from->name) == 0 ||
-        (format_is_native(to) && format_is_native(from))) {
+    if (strcmp(to->name, from->name) == 0 || (format_is_native(to) && format_is_native(from))) {
         g_string_append(source, "x; }\n");
     } else {
         g_string_append_printf(source, "FPMAP_CONVERT(%s, %s, x); }\n", to->name, from->name);
@@ -95,8 +94,7 @@ static bool has_function(const Stencil *stencil)
 static void define_type(GString *source, const char *type, const Format *format)
 {
     if (format_is_native(format)) {
-        g_string_append_printf(source, "typedef %s %s;\n", format->c_type,
-                               type);
+        g_string_append_printf(source, "typedef %s %s;\n", format->c_type, type);
     } else {
         g_string_append_printf(source, "typedef %s_t %s;\n", format->name, type);
     }
@@ -106,8 +104,8 @@ void arithmetic_define(GString *source, const Scheme *scheme, bool packed)
 {
     const Format *stored = &scheme->precision.real;
     const Format *number = &scheme->precision.accum;
-    const bool called = number->limbs &&
-                        (int)scheme->stencil->terms->len * number->bits > INLINED_LIMB_BITS;
+    const bool called =
+        number->limbs && (int)scheme->stencil->terms->len * number->bits > INLINED_LIMB_BITS;
     if (has_function(scheme->stencil)) {
         format_include_libm(source, number);
     }
@@ -126,8 +124,7 @@ void arithmetic_define(GString *source, const Scheme *scheme, bool packed)
     if (format_is_native(number)) {
         define_native(source, number);
     } else {
-        define_operations(source, "Number", number->name, number->packs ? "0x8000" : NULL,
-                          called);
+        define_operations(source, "Number", number->name, number->packs ? "0x8000" : NULL, called);
     }
     if (packed) {
         define_pairs(source, number);

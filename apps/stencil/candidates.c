@@ -57,71 +57,71 @@ static int registers_of(const Layout *layout, const Scheme *scheme)
            cells * (layout->packed ? 2 : MAX((int)scheme->precision.real.size, 4)) / 4;
 }
 
-static bool is_promising(const Aim *aim, const Layout *layout)
+static bool is_promising(const TuningGoal *goal, const Layout *layout)
 {
     const int threads = layout->block_x * layout->block_y;
-    if (layout_obstacle(layout, &aim->scheme, aim->device) || (layout->steps > 1) != aim->fused ||
-        layout_yield(layout, &aim->scheme) < LEAST_YIELD) {
+    if (layout_obstacle(layout, &goal->scheme, goal->device) ||
+        (layout->steps > 1) != goal->fused || layout_yield(layout, &goal->scheme) < LEAST_YIELD) {
         return false;
     }
     const bool short_enough =
         layout->vector == 1 ||
-        layout->vector * (int)aim->scheme.precision.real.size <= 2 * VECTOR_BYTES;
-    return catalog_is_cpu(aim->device) ||
+        layout->vector * (int)goal->scheme.precision.real.size <= 2 * VECTOR_BYTES;
+    return catalog_is_cpu(goal->device) ||
            (threads >= LEAST_THREADS && short_enough &&
-            registers_of(layout, &aim->scheme) <= MIN(THREAD_REGISTERS, UNIT_REGISTERS / threads));
+            registers_of(layout, &goal->scheme) <= MIN(THREAD_REGISTERS, UNIT_REGISTERS / threads));
 }
 
-static void offer(GArray *layouts, const Aim *aim, Layout layout)
+static void offer(GArray *layouts, const TuningGoal *goal, Layout layout)
 {
-    if (is_promising(aim, &layout)) {
+    if (is_promising(goal, &layout)) {
         g_array_append_val(layouts, layout);
     }
 }
 
-static GArray *seeds_for(const Aim *aim)
+static GArray *seeds_for(const TuningGoal *goal)
 {
-    const bool cpu = catalog_is_cpu(aim->device);
-    const Precision *precision = &aim->scheme.precision;
-    const Layout *seeds = cpu ? cpu_seeds : aim->fused ? fused_seeds : single_seeds;
-    const size_t count = cpu          ? G_N_ELEMENTS(cpu_seeds)
-                         : aim->fused ? G_N_ELEMENTS(fused_seeds)
-                                      : G_N_ELEMENTS(single_seeds);
+    const bool cpu = catalog_is_cpu(goal->device);
+    const Precision *precision = &goal->scheme.precision;
+    const Layout *seeds = cpu ? cpu_seeds : goal->fused ? fused_seeds : single_seeds;
+    const size_t count = cpu           ? G_N_ELEMENTS(cpu_seeds)
+                         : goal->fused ? G_N_ELEMENTS(fused_seeds)
+                                       : G_N_ELEMENTS(single_seeds);
     const bool ieee = format_is_word(&precision->accum);
     /* Wide formats are bound by their arithmetic, and slow to compile. */
     const guint wanted = precision->settings->effort == &effort_quick || !ieee ? 1
-                         : aim->problem->budget > 0                            ? G_MAXUINT
+                         : goal->problem->budget > 0                           ? G_MAXUINT
                                                                                : 4;
     GArray *layouts = g_array_new(FALSE, FALSE, sizeof(Layout));
     for (size_t i = 0; !workload_has_limbs(precision) && i < count && layouts->len < wanted; i++) {
         Layout layout = seeds[i];
         layout.vector =
             CLAMP(layout.vector * VECTOR_BYTES / (int)precision->real.size, 1, GRID_ROW_MULTIPLE);
-        const int depth = 2 * footprint_of(aim->scheme.stencil).reach[0] + 1;
+        const int depth = 2 * footprint_of(goal->scheme.stencil).reach[0] + 1;
         layout.unroll = !ieee ? 1 : layout.unroll > 0 ? layout.unroll : MIN(depth, 5);
-        layout.packed = scheme_can_pack(&aim->scheme) &&
-                        !format_is_emulated(&precision->real, aim->device->architecture);
-        offer(layouts, aim, layout);
+        layout.packed = scheme_can_pack(&goal->scheme) &&
+                        !format_is_emulated(&precision->real, goal->device->architecture);
+        offer(layouts, goal, layout);
     }
-    if (!aim->fused) {
+    if (!goal->fused) {
         g_array_append_vals(layouts, &LAYOUT_PLAIN, 1);
     }
     return layouts;
 }
 
-static char *key_of(const Aim *aim)
+static char *key_of(const TuningGoal *goal)
 {
-    const Precision *precision = &aim->scheme.precision;
+    const Precision *precision = &goal->scheme.precision;
     const Settings *settings = precision->settings;
     g_autofree char *text = g_strdup_printf(
-        "stencil " FPMAP_VERSION " %s %s %s %s %s %dx%dx%d %d %d %d %s %g", aim->device->backend,
-        aim->device->name, aim->problem->text, precision->real.name, precision->accum.name,
-        aim->size[0], aim->size[1], aim->size[2], aim->fused, settings->modes.no_contraction,
-        settings->modes.flush_to_zero, settings->effort->name, aim->problem->budget);
+        "stencil " FPMAP_VERSION " %s %s %s %s %s %dx%dx%d %d %d %d %s %g", goal->device->backend,
+        goal->device->name, goal->problem->text, precision->real.name, precision->accum.name,
+        goal->size[0], goal->size[1], goal->size[2], goal->fused, settings->modes.no_contraction,
+        settings->modes.flush_to_zero, settings->effort->name, goal->problem->budget);
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
 }
 
-void candidates_remember(const Aim *aim, const GArray *winners)
+void candidates_remember(const TuningGoal *goal, const GArray *winners)
 {
     GString *lines = g_string_new(NULL);
     for (guint i = 0; i < winners->len; i++) {
@@ -129,14 +129,14 @@ void candidates_remember(const Aim *aim, const GArray *winners)
         g_string_append_printf(lines, "%s%s", i > 0 ? "\n" : "", text);
     }
     g_autoptr(GBytes) bytes = g_string_free_to_bytes(lines);
-    g_autofree char *key = key_of(aim);
+    g_autofree char *key = key_of(goal);
     cache_put(key, bytes, NULL);
 }
 
-static GArray *recall(const Aim *aim)
+static GArray *recall(const TuningGoal *goal)
 {
-    g_autofree char *key = key_of(aim);
-    g_autoptr(GBytes) bytes = aim->problem->retune ? NULL : cache_get(key);
+    g_autofree char *key = key_of(goal);
+    g_autoptr(GBytes) bytes = goal->problem->retune ? NULL : cache_get(key);
     g_autofree char *text =
         bytes ? g_strndup(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)) : g_strdup("");
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
@@ -144,21 +144,21 @@ static GArray *recall(const Aim *aim)
     for (char **line = lines; *line; line++) {
         Layout layout;
         if (layout_parse(*line, &layout, NULL) &&
-            !layout_obstacle(&layout, &aim->scheme, aim->device)) {
+            !layout_obstacle(&layout, &goal->scheme, goal->device)) {
             g_array_append_val(layouts, layout);
         }
     }
     return layouts;
 }
 
-GArray *candidates_first(const Aim *aim, bool *settled)
+GArray *candidates_first(const TuningGoal *goal, bool *settled)
 {
-    g_autoptr(GArray) known = aim->problem->layout
+    g_autoptr(GArray) known = goal->problem->layout
                                   ? g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(Layout)),
-                                                        aim->problem->layout, 1)
-                                  : recall(aim);
+                                                        goal->problem->layout, 1)
+                                  : recall(goal);
     *settled = known->len > 0;
-    return *settled ? g_steal_pointer(&known) : seeds_for(aim);
+    return *settled ? g_steal_pointer(&known) : seeds_for(goal);
 }
 
 /* Widths that are no power of two can be the ones whose overlapping tiles just cover a grid. */
@@ -192,14 +192,14 @@ static bool turn(Layout *layout, size_t choice, int way)
     return turned;
 }
 
-GArray *candidates_near(const Aim *aim, const Layout *layout)
+GArray *candidates_near(const TuningGoal *goal, const Layout *layout)
 {
     GArray *layouts = g_array_new(FALSE, FALSE, sizeof(Layout));
     for (int way = 1; layout->loads != LOADS_PLAIN && way >= -1; way -= 2) {
         for (size_t choice = 0; choice < G_N_ELEMENTS(choices); choice++) {
             Layout next = *layout;
             if (turn(&next, choice, way)) {
-                offer(layouts, aim, next);
+                offer(layouts, goal, next);
             }
         }
         /* The same threads in another shape, and the same tile with other threads. */
@@ -209,8 +209,8 @@ GArray *candidates_near(const Aim *aim, const Layout *layout)
         wider.block_y = way > 0 ? MAX(wider.block_y / 2, 1) : 2 * wider.block_y;
         taller.block_y = wider.block_y;
         taller.rows = way > 0 ? MIN(2 * taller.rows, 8) : MAX(taller.rows / 2, 1);
-        offer(layouts, aim, wider);
-        offer(layouts, aim, taller);
+        offer(layouts, goal, wider);
+        offer(layouts, goal, taller);
     }
     return layouts;
 }

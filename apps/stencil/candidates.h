@@ -11,16 +11,16 @@ typedef struct {
     bool fused; /* two steps a pass or more, or else one */
     const DeviceInfo *device;
     int size[STENCIL_AXES];
-} Aim;
+} TuningGoal;
 
 /* The Layouts to begin with. `settled` is whether they were chosen or have won, and need no search.
  */
-GArray *candidates_first(const Aim *aim, bool *settled);
+GArray *candidates_first(const TuningGoal *goal, bool *settled);
 
 /* Those with one choice changed by one notch, as far as the device allows. */
-GArray *candidates_near(const Aim *aim, const Layout *layout);
+GArray *candidates_near(const TuningGoal *goal, const Layout *layout);
 
 /* Keeps the winners for candidates_first. A cache that cannot be written only costs time. */
-void candidates_remember(const Aim *aim, const GArray *winners);
+void candidates_remember(const TuningGoal *goal, const GArray *winners);
 
 #endif

@@ -1,3 +1,15 @@
+/*
+ * Writes a stencil's kernels as CUDA C.
+ *
+ * The formula arrives as a list of terms, in which each subexpression appears once. A depth-first
+ * walk from the result writes a `const auto tN` for each, into one function template, `update`.
+ * Constants are rounded to the format here, once, and a product that feeds a sum becomes an
+ * explicit FMA.
+ *
+ * `update` reads cells only through two callables, so it knows nothing of where they are kept. A
+ * layout is then just constants and an include: plain.cuh reads global memory, while cached.cuh and
+ * shared.cuh march along z with a window of planes in registers.
+ */
 #include "apps/stencil/generate.h"
 
 #include <string.h>
@@ -134,8 +146,7 @@ void generate_scheme(GString *source, const Scheme *scheme, bool packed)
 {
     const Stencil *stencil = scheme->stencil;
     const Format *number = &scheme->precision.accum;
-    const bool fuses =
-        format_is_word(number) && !scheme->precision.settings->modes.no_contraction;
+    const bool fuses = format_is_word(number) && !scheme->precision.settings->modes.no_contraction;
     arithmetic_define(source, scheme, packed);
     g_string_append(source,
                     "\n/* A cell's next value, from its neighbours at offsets in z, y and x. */\n"
@@ -178,9 +189,9 @@ void generate_initial(GString *source, const Scheme *scheme)
         "double noise)\n"
         "{\n%s    return noise;\n}\n\n__device__ inline Stored stored_from(double x) { return ",
         cases->str);
-    g_string_append_printf(
-        source, format_is_native(stored) ? "x; }\n" : "FPMAP_CONVERT(%s, f64, x); }\n",
-        stored->name);
+    g_string_append_printf(source,
+                           format_is_native(stored) ? "x; }\n" : "FPMAP_CONVERT(%s, f64, x); }\n",
+                           stored->name);
 }
 
 void generate_layout(GString *source, const Scheme *scheme, const Layout *layout)

@@ -5,7 +5,7 @@
 #include <omp.h>
 #include <string.h>
 
-#include "apps/stencil/contest.h"
+#include "apps/stencil/autotune.h"
 #include "apps/stencil/shadow.h"
 #include "apps/stencil/truth.h"
 #include "core/progress.h"
@@ -28,60 +28,60 @@ typedef struct {
     Layout layouts[LAYOUT_STEP_LIMIT + 1];
     double copy_rate;
     double memory_bytes;
-} Bulletin;
+} RankStatus;
 
 typedef struct {
     const StencilJob *job;
     const Program *shadow_tools; /* or NULL */
     Team team;
-    Field field; /* that the contest is held on */
-    Contest contest;
-    Bulletin *bulletins;
+    Field field; /* that the autotuner works on */
+    Autotuner tuner;
+    RankStatus *statuses;
     json_t *record;
 } Study;
 
-static bool share_bulletins(const Study *study, GError **error)
+static bool share_statuses(const Study *study, GError **error)
 {
-    const Bulletin own = study->bulletins[study->team.rank];
+    const RankStatus own = study->statuses[study->team.rank];
     return !study->team.transport ||
-           study->team.transport->gather(&own, study->bulletins, sizeof own, error);
+           study->team.transport->gather(&own, study->statuses, sizeof own, error);
 }
 
-static void record_runners_up(const Contest *contest, json_t *record)
+static void record_runners_up(const Autotuner *tuner, json_t *record)
 {
     json_t *list = json_array();
-    for (guint i = 1; i < MIN(contest->entries->len, RUNNERS_UP + 1); i++) {
-        const Tuned *entry = &g_array_index(contest->entries, Tuned, i);
+    for (guint i = 1; i < MIN(tuner->entries->len, RUNNERS_UP + 1); i++) {
+        const Tuned *entry = &g_array_index(tuner->entries, Tuned, i);
         g_autofree char *text = layout_text(&entry->layout);
         json_array_append_new(list, json_pack("[sf]", text, 1e-9 * entry->rate));
     }
     json_object_set_new(record, "runners_up", list);
-    record_set_integer(record, "candidates", contest->entries->len);
-    record_set_flag(record, "searched", contest->searched);
+    record_set_integer(record, "candidates", tuner->entries->len);
+    record_set_flag(record, "searched", tuner->searched);
 }
 
 static bool tune(Study *study, GError **error)
 {
     const StencilJob *job = study->job;
-    Bulletin *own = &study->bulletins[study->team.rank];
-    if (!field_allocate(&study->field, job->size, 0, job->aim.size[0], error) ||
-        !field_fill(&study->field, job->aim.scheme.stencil->arrays->len, error) ||
-        !contest_hold(&study->contest, job->first, job->settled, error) ||
+    RankStatus *own = &study->statuses[study->team.rank];
+    if (!field_allocate(&study->field, job->size, 0, job->goal.size[0], error) ||
+        !field_fill(&study->field, job->goal.scheme.stencil->arrays->len, error) ||
+        !autotune_run(&study->tuner, job->first, job->settled, error) ||
         !field_time_copy(&study->field, &own->copy_rate, error)) {
         return false;
     }
-    Tuned *best = (Tuned *)contest_best(&study->contest, 0);
+    Tuned *best = (Tuned *)autotune_best(&study->tuner, 0);
     double spread = 0;
-    if (best && !contest_time(&study->contest, best, &spread, error)) {
+    if (best && !autotune_time(&study->tuner, best, &spread, error)) {
         return false;
     }
     for (int steps = 1; steps <= LAYOUT_STEP_LIMIT; steps++) {
-        const Tuned *tuned = contest_best(&study->contest, steps);
+        const Tuned *tuned = autotune_best(&study->tuner, steps);
         own->rates[steps] = tuned && (tuned == best || study->team.transport) ? tuned->rate : 0;
         own->layouts[steps] = tuned ? tuned->layout : LAYOUT_PLAIN;
     }
     record_set_number(study->record, "spread", spread);
-    record_runners_up(&study->contest, study->record);
+    record_runners_up(&study->tuner, study->record);
     return device_release_all(study->field.device, error);
 }
 
@@ -90,7 +90,7 @@ static int turn_of(const Study *study, int rank)
 {
     int turn = 0;
     for (int i = 0; i < rank; i++) {
-        turn += strcmp(study->bulletins[i].place, study->bulletins[rank].place) == 0;
+        turn += strcmp(study->statuses[i].place, study->statuses[rank].place) == 0;
     }
     return turn;
 }
@@ -101,27 +101,27 @@ static bool all_have_room(const Study *study, double bytes)
     bool room = true;
     for (int rank = 0; rank < study->team.count; rank++) {
         room = room && (turn_of(study, rank) + 1) * bytes <=
-                           DEVICE_MEMORY_SHARE * study->bulletins[rank].memory_bytes;
+                           DEVICE_MEMORY_SHARE * study->statuses[rank].memory_bytes;
     }
     return room;
 }
 
 static double bytes_in(const Study *study, const Scheme *scheme)
 {
-    return problem_bytes(study->job->aim.problem, &scheme->precision, study->job->size);
+    return problem_bytes(study->job->goal.problem, &scheme->precision, study->job->size);
 }
 
 /* Ranks on one device would disturb each other's times. */
 static bool tune_in_turn(Study *study, GError **error)
 {
-    const DeviceInfo *device = study->job->aim.device;
-    Bulletin *own = &study->bulletins[study->team.rank];
+    const DeviceInfo *device = study->job->goal.device;
+    RankStatus *own = &study->statuses[study->team.rank];
     g_snprintf(own->place, sizeof own->place, "%s %s", g_get_host_name(), device->uuid);
     g_strlcpy(own->device, device->name, sizeof own->device);
     own->memory_bytes = device->memory_bytes;
     bool tuned =
-        share_bulletins(study, error) &&
-        (all_have_room(study, bytes_in(study, &study->job->aim.scheme)) ||
+        share_statuses(study, error) &&
+        (all_have_room(study, bytes_in(study, &study->job->goal.scheme)) ||
          FAIL(error, FAULT_INPUT, "the grid is too large for a device that several ranks share"));
     int last_turn = 0;
     for (int rank = 0; rank < study->team.count; rank++) {
@@ -129,7 +129,7 @@ static bool tune_in_turn(Study *study, GError **error)
     }
     for (int turn = 0; tuned && turn <= last_turn; turn++) {
         tuned = (turn != turn_of(study, study->team.rank) || tune(study, error)) &&
-                share_bulletins(study, error);
+                share_statuses(study, error);
     }
     record_set_flag(study->record, "shared_device", last_turn > 0);
     return tuned;
@@ -137,7 +137,7 @@ static bool tune_in_turn(Study *study, GError **error)
 
 static int ghosts_for(const Study *study, int steps)
 {
-    const Stencil *stencil = study->job->aim.scheme.stencil;
+    const Stencil *stencil = study->job->goal.scheme.stencil;
     return steps * MAX(stencil->before[0], stencil->after[0]);
 }
 
@@ -151,8 +151,8 @@ static int agree_on_steps(const Study *study)
         bool possible = !study->team.transport ||
                         study->team.count * ghosts_for(study, steps) <= study->job->size[0];
         for (int rank = 0; rank < study->team.count; rank++) {
-            total += study->bulletins[rank].rates[steps];
-            possible = possible && study->bulletins[rank].rates[steps] > 0;
+            total += study->statuses[rank].rates[steps];
+            possible = possible && study->statuses[rank].rates[steps] > 0;
         }
         chosen = possible && total > most ? steps : chosen;
         most = possible ? MAX(most, total) : most;
@@ -175,13 +175,13 @@ static void record_slabs(const Study *study, const int *shares, int fused)
 {
     json_t *slabs = json_array();
     for (int rank = 0; rank < study->team.count; rank++) {
-        const Bulletin *bulletin = &study->bulletins[rank];
-        g_autofree char *layout = layout_text(&bulletin->layouts[fused]);
+        const RankStatus *status = &study->statuses[rank];
+        g_autofree char *layout = layout_text(&status->layouts[fused]);
         json_t *entry = json_object();
-        record_set_text(entry, "device", bulletin->device);
+        record_set_text(entry, "device", status->device);
         record_set_integer(entry, "planes", shares[rank]);
         record_set_text(entry, "layout", layout);
-        record_set_number(entry, "gcells", 1e-9 * bulletin->rates[fused]);
+        record_set_number(entry, "gcells", 1e-9 * status->rates[fused]);
         json_array_append_new(slabs, entry);
     }
     json_object_set_new(study->record, "slabs", slabs);
@@ -201,12 +201,12 @@ static bool run_steps(void *data, int steps, double *seconds, GError **error)
 {
     const Stepping *run = data;
     if (!field_fill(&run->slab->field, 1, error) ||
-        !slab_advance(run->slab, run->tuned, 0, error) || !share_bulletins(run->study, error)) {
+        !slab_advance(run->slab, run->tuned, 0, error) || !share_statuses(run->study, error)) {
         return false;
     }
     const double start = omp_get_wtime();
     const bool ran =
-        slab_advance(run->slab, run->tuned, steps, error) && share_bulletins(run->study, error);
+        slab_advance(run->slab, run->tuned, steps, error) && share_statuses(run->study, error);
     *seconds = omp_get_wtime() - start;
     return ran;
 }
@@ -224,7 +224,7 @@ static bool run_steps_undisturbed(Stepping *run, int steps, double *seconds, GEr
 /* A first pass loads the kernels and opens the connections, and is then undone. */
 static bool time_steps(const Study *study, Slab *slab, const Tuned *tuned, GError **error)
 {
-    const int steps = study->job->aim.problem->steps;
+    const int steps = study->job->goal.problem->steps;
     const int fused = tuned->layout.steps;
     double exchange = (double)NAN;
     double seconds = 0;
@@ -254,15 +254,15 @@ static bool record_checksum(const Study *study, const Slab *slab, GError **error
 static bool judge_whole(const Study *study, Slab *slab, const Tuned *tuned, const int *shares,
                         GError **error)
 {
-    const Aim *aim = &study->job->aim;
+    const TuningGoal *goal = &study->job->goal;
     Scheme wider;
-    if (!study->shadow_tools || !shadow_scheme(&aim->scheme, &wider) ||
+    if (!study->shadow_tools || !shadow_scheme(&goal->scheme, &wider) ||
         !all_have_room(study, SHADOW_HEADROOM *
-                                  (bytes_in(study, &aim->scheme) + bytes_in(study, &wider)))) {
+                                  (bytes_in(study, &goal->scheme) + bytes_in(study, &wider)))) {
         return shadow_check_finite(slab, study->record, error);
     }
     Slab shadow = {study->team,
-                   {study->field.device, aim->problem, &wider, .tools = study->shadow_tools},
+                   {study->field.device, goal->problem, &wider, .tools = study->shadow_tools},
                    .ghosts = study->team.transport ? ghosts_for(study, 1) : 0};
     const bool opened = slab_open(&shadow, study->job->size, shares, error);
     /* Only the attempt shows how much is free. Ranks could not agree on it. */
@@ -289,13 +289,13 @@ static bool save_field(const Study *study, const Slab *slab, const int *shares, 
 static bool run_through(const Study *study, const Tuned *tuned, GError **error)
 {
     const StencilJob *job = study->job;
-    StencilProblem *problem = (StencilProblem *)job->aim.problem;
+    StencilProblem *problem = (StencilProblem *)job->goal.problem;
     const char *save = problem->saved ? NULL : problem->save;
     const int fused = tuned->layout.steps;
     g_autofree double *speeds = g_new(double, (size_t)study->team.count);
     g_autofree int *shares = g_new(int, (size_t)study->team.count);
     for (int rank = 0; rank < study->team.count; rank++) {
-        speeds[rank] = study->bulletins[rank].rates[fused];
+        speeds[rank] = study->statuses[rank].rates[fused];
     }
     Slab slab = {study->team, study->field,
                  .ghosts = study->team.transport ? ghosts_for(study, fused) : 0};
@@ -314,11 +314,11 @@ static bool run_through(const Study *study, const Tuned *tuned, GError **error)
 
 static bool judge(const Study *study, const Tuned *tuned, GError **error)
 {
-    StencilProblem *problem = (StencilProblem *)study->job->aim.problem;
-    const Settings *settings = study->job->aim.scheme.precision.settings;
+    StencilProblem *problem = (StencilProblem *)study->job->goal.problem;
+    const Settings *settings = study->job->goal.scheme.precision.settings;
     if (!problem->cutout) {
         problem->cutout = cutout_new(problem, study->job->size, settings,
-                                     workload_is_large(settings, study->job->aim.device));
+                                     workload_is_large(settings, study->job->goal.device));
     }
     return cutout_judge(problem->cutout, &study->field, tuned, study->record, error);
 }
@@ -334,17 +334,18 @@ static bool conduct(Study *study, GError **error)
                           "no layout fits the device, or the slabs are too thin");
         return true;
     }
-    const Tuned *tuned = contest_best(&study->contest, steps);
+    const Tuned *tuned = autotune_best(&study->tuner, steps);
     g_autofree char *layout = layout_text(&tuned->layout);
     record_set_text(study->record, "layout", layout);
     record_set_integer(study->record, "fused_steps", steps);
     record_rate(study, tuned->rate);
     record_set_number(study->record, "copy_gcells",
-                      1e-9 * study->bulletins[study->team.rank].copy_rate);
-    record_set_integer(study->record, "arrays", study->job->aim.scheme.stencil->arrays->len + 1);
-    record_set_text(study->record, "field", stencil_array(study->job->aim.scheme.stencil, 0)->name);
+                      1e-9 * study->statuses[study->team.rank].copy_rate);
+    record_set_integer(study->record, "arrays", study->job->goal.scheme.stencil->arrays->len + 1);
+    record_set_text(study->record, "field",
+                    stencil_array(study->job->goal.scheme.stencil, 0)->name);
     return (study->team.rank > 0 || judge(study, tuned, error)) &&
-           (!study->job->aim.problem->runs_through || run_through(study, tuned, error));
+           (!study->job->goal.problem->runs_through || run_through(study, tuned, error));
 }
 
 /* A worker joins its job once, for all its tasks. */
@@ -368,14 +369,14 @@ static bool join(const Rank *rank, Team *team, GError **error)
 bool stencil_measure(Device *device, const Task *task, json_t *record, GError **error)
 {
     const StencilJob *job = task->data;
-    g_autofree Bulletin *bulletins = g_new0(Bulletin, (size_t)job->aim.problem->rank.count);
+    g_autofree RankStatus *statuses = g_new0(RankStatus, (size_t)job->goal.problem->rank.count);
     Study study = {job, task->helper,
-                   .field = {device, job->aim.problem, &job->aim.scheme, task->program},
-                   .bulletins = bulletins, .record = record};
-    study.contest = (Contest){&job->aim, &study.field, .spares = task->spares};
+                   .field = {device, job->goal.problem, &job->goal.scheme, task->program},
+                   .statuses = statuses, .record = record};
+    study.tuner = (Autotuner){&job->goal, &study.field, .spares = task->spares};
     const bool measured =
-        join(&job->aim.problem->rank, &study.team, error) && conduct(&study, error);
-    contest_clear(&study.contest);
+        join(&job->goal.problem->rank, &study.team, error) && conduct(&study, error);
+    autotune_clear(&study.tuner);
     if (!measured && study.team.transport) {
         /* The others would wait for this one for ever. */
         progress_say("rank %d: %s", study.team.rank, (*error)->message);

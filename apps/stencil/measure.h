@@ -5,7 +5,7 @@
 #include "apps/stencil/candidates.h"
 
 typedef struct {
-    Aim aim;                /* its size is that of one rank's even share */
+    TuningGoal goal;        /* its size is that of one rank's even share */
     int size[STENCIL_AXES]; /* of the whole grid */
     GArray *first;          /* as candidates_first gives these two */
     bool settled;

@@ -36,19 +36,19 @@ static bool has_neighbour(const Slab *slab, int side)
     return side == BELOW ? slab->team.rank > 0 : slab->team.rank + 1 < slab->team.count;
 }
 
-static size_t letter_size(const Slab *slab)
+static size_t halo_size(const Slab *slab)
 {
     return (size_t)slab->ghosts * field_plane_bytes(&slab->field);
 }
 
-static bool open_mail(Slab *slab, GError **error)
+static bool open_halo_buffers(Slab *slab, GError **error)
 {
-    const size_t size = letter_size(slab) * 2 * SIDES + 1;
-    g_autofree guint8 *mail = g_try_malloc(size);
-    const bool opened = mail
-                            ? slab->field.device->backend->pin(mail, size, error)
+    const size_t size = halo_size(slab) * 2 * SIDES + 1;
+    g_autofree guint8 *halo_buffers = g_try_malloc(size);
+    const bool opened = halo_buffers
+                            ? slab->field.device->backend->pin(halo_buffers, size, error)
                             : FAIL(error, FAULT_RUN, "cannot allocate %zu bytes on the host", size);
-    slab->mail = opened ? g_steal_pointer(&mail) : NULL;
+    slab->halo_buffers = opened ? g_steal_pointer(&halo_buffers) : NULL;
     return opened;
 }
 
@@ -63,13 +63,13 @@ bool slab_open(Slab *slab, const int size[STENCIL_AXES], const int *shares, GErr
     return field_allocate(&slab->field, size, start - slab->first,
                           slab->end + (has_neighbour(slab, ABOVE) ? slab->ghosts : 0), error) &&
            field_fill(&slab->field, slab->field.scheme->stencil->arrays->len, error) &&
-           (!slab->team.transport || open_mail(slab, error));
+           (!slab->team.transport || open_halo_buffers(slab, error));
 }
 
 bool slab_close(Slab *slab, GError **error)
 {
-    g_autofree guint8 *mail = g_steal_pointer(&slab->mail);
-    return !mail || slab->field.device->backend->pin(mail, 0, error);
+    g_autofree guint8 *halo_buffers = g_steal_pointer(&slab->halo_buffers);
+    return !halo_buffers || slab->field.device->backend->pin(halo_buffers, 0, error);
 }
 
 static guint8 *plane_at(const Slab *slab, int plane)
@@ -83,14 +83,14 @@ static bool post(const Slab *slab, GError **error)
     bool posted = true;
     for (int side = BELOW; posted && side < SIDES; side++) {
         const int neighbour = slab->team.rank + (side == BELOW ? -1 : 1);
-        guint8 *out = slab->mail + (size_t)side * letter_size(slab);
-        posted = !has_neighbour(slab, side) ||
-                 (transport->receive(neighbour, out + SIDES * letter_size(slab), letter_size(slab),
-                                     error) &&
-                  slab->field.device->backend->copy_aside(
-                      out, plane_at(slab, side == BELOW ? slab->first : slab->end - slab->ghosts),
-                      letter_size(slab), error) &&
-                  transport->send(neighbour, out, letter_size(slab), error));
+        guint8 *out = slab->halo_buffers + (size_t)side * halo_size(slab);
+        posted =
+            !has_neighbour(slab, side) ||
+            (transport->receive(neighbour, out + SIDES * halo_size(slab), halo_size(slab), error) &&
+             slab->field.device->backend->copy_aside(
+                 out, plane_at(slab, side == BELOW ? slab->first : slab->end - slab->ghosts),
+                 halo_size(slab), error) &&
+             transport->send(neighbour, out, halo_size(slab), error));
     }
     return posted;
 }
@@ -99,17 +99,19 @@ static bool collect(const Slab *slab, GError **error)
 {
     bool collected = slab->team.transport->wait(error);
     for (int side = BELOW; collected && side < SIDES; side++) {
-        collected =
-            !has_neighbour(slab, side) ||
-            slab->field.device->backend->copy_aside(
-                plane_at(slab, side == BELOW ? 0 : slab->end),
-                slab->mail + (size_t)(SIDES + side) * letter_size(slab), letter_size(slab), error);
+        collected = !has_neighbour(slab, side) ||
+                    slab->field.device->backend->copy_aside(
+                        plane_at(slab, side == BELOW ? 0 : slab->end),
+                        slab->halo_buffers + (size_t)(SIDES + side) * halo_size(slab),
+                        halo_size(slab), error);
     }
     return collected;
 }
 
-/* A GPU's launch returns at once and the CPU's does not, so there the messages must be posted
- * before it. */
+/*
+ * Updates the boundary planes first, and exchanges them while the interior is updated. A launch on
+ * the CPU blocks, so there the messages are posted before it.
+ */
 static bool pass(const Slab *slab, const Tuned *tuned, GError **error)
 {
     const Field *field = &slab->field;

@@ -20,8 +20,8 @@ typedef struct {
     int ghosts; /* planes, on each side that has a neighbour */
     int first;  /* its own planes, among the field's */
     int end;
-    guint8
-        *mail; /* on the host: the planes that go out on each side, and then those that come in */
+    /* On the host: the planes that go out on each side, and then those that come in. */
+    guint8 *halo_buffers;
 } Slab;
 
 /* Shares out planes in proportion to some speeds, with at least `least` for each. */

@@ -33,8 +33,8 @@ GArray *stencil_precisions(const Settings *settings)
 
 static json_t *record_of(const StencilJob *job, const char *hash)
 {
-    const StencilProblem *problem = job->aim.problem;
-    const Precision *precision = &job->aim.scheme.precision;
+    const StencilProblem *problem = job->goal.problem;
+    const Precision *precision = &job->goal.scheme.precision;
     g_autoptr(json_t) params = workload_params(precision, 0);
     g_autofree char *size = g_strdup_printf("%dx%dx%d", job->size[0], job->size[1], job->size[2]);
     record_set_text(params, "size", size);
@@ -46,10 +46,10 @@ static json_t *record_of(const StencilJob *job, const char *hash)
         record_set_integer(params, "ranks", problem->rank.count);
     }
     json_t *record = record_new("stencil", problem->name, precision->real.name,
-                                variants[job->aim.fused], params);
+                                variants[job->goal.fused], params);
     record_set_flag(record, "emulated",
-                    format_is_emulated(&precision->accum, job->aim.device->architecture));
-    if (job->aim.fused && catalog_is_cpu(job->aim.device)) {
+                    format_is_emulated(&precision->accum, job->goal.device->architecture));
+    if (job->goal.fused && catalog_is_cpu(job->goal.device)) {
         record_set_text(record, "note", "emulated: a block's threads take turns on one core");
     }
     return record;
@@ -71,7 +71,7 @@ static Program *tools_of(Plan *plan, const Scheme *scheme, const Format *compare
 
 static void refuse_if_hopeless(json_t *record, const StencilJob *job)
 {
-    const Precision *precision = &job->aim.scheme.precision;
+    const Precision *precision = &job->goal.scheme.precision;
     if (job->first->len == 0) {
         record_set_status(
             record, "unsupported",
@@ -79,34 +79,35 @@ static void refuse_if_hopeless(json_t *record, const StencilJob *job)
                 ? "limbs are bound by their arithmetic, and fusing steps only adds to it"
                 : "its windows for two steps do not fit a thread's registers");
     } else {
-        sizing_require(record, job->aim.device,
-                       problem_bytes(job->aim.problem, precision, job->size));
+        sizing_require(record, job->goal.device,
+                       problem_bytes(job->goal.problem, precision, job->size));
     }
 }
 
 /* Returns its job, or NULL if there is nothing to try. */
 static StencilJob *add_task(Plan *plan, StencilJob job, const char *hash)
 {
-    job.first = candidates_first(&job.aim, &job.settled);
+    job.first = candidates_first(&job.goal, &job.settled);
     plan_keep(plan, job.first, (GDestroyNotify)g_array_unref);
     Task *task =
         plan_add(plan, record_of(&job, hash),
-                 tools_of(plan, &job.aim.scheme, &job.aim.scheme.precision.real, job.aim.device),
+                 tools_of(plan, &job.goal.scheme, &job.goal.scheme.precision.real, job.goal.device),
                  stencil_measure, &job, sizeof job);
-    workload_record_finite(task->record, &job.aim.scheme.precision, task->program);
+    workload_record_finite(task->record, &job.goal.scheme.precision, task->program);
     task->spares = g_ptr_array_new_with_free_func((GDestroyNotify)program_free);
     for (guint i = 0; i < job.first->len; i++) {
         const Layout *layout = &g_array_index(job.first, Layout, i);
         if (layout->loads != LOADS_PLAIN) {
-            g_ptr_array_add(task->spares, generate_tuned(&job.aim.scheme, layout, job.aim.device));
+            g_ptr_array_add(task->spares,
+                            generate_tuned(&job.goal.scheme, layout, job.goal.device));
         }
     }
     Scheme wider;
-    if (job.aim.problem->runs_through && shadow_scheme(&job.aim.scheme, &wider)) {
-        task->helper = tools_of(plan, &wider, &job.aim.scheme.precision.real, job.aim.device);
+    if (job.goal.problem->runs_through && shadow_scheme(&job.goal.scheme, &wider)) {
+        task->helper = tools_of(plan, &wider, &job.goal.scheme.precision.real, job.goal.device);
     }
     /* Ranks go through every task together, even one that only the others could do. */
-    if (job.aim.problem->rank.count == 1) {
+    if (job.goal.problem->rank.count == 1) {
         refuse_if_hopeless(task->record, &job);
     }
     return record_has(task->record, "status", "") ? task->data : NULL;
@@ -116,13 +117,13 @@ static StencilJob *add_task(Plan *plan, StencilJob job, const char *hash)
  * Fusing saves memory's time at the cost of arithmetic, so wide formats get it only when it is
  * asked for. So does the suite on a CPU, where it is emulated, and its time says nothing.
  */
-static bool is_wanted(const Aim *aim, bool fused)
+static bool is_wanted(const TuningGoal *goal, bool fused)
 {
-    const StencilProblem *problem = aim->problem;
-    const Precision *precision = &aim->scheme.precision;
+    const StencilProblem *problem = goal->problem;
+    const Precision *precision = &goal->scheme.precision;
     const GPtrArray *chosen = precision->settings->variants;
     const bool telling = format_is_word(&precision->accum) &&
-                         (!catalog_is_cpu(aim->device) || problem->runs_through ||
+                         (!catalog_is_cpu(goal->device) || problem->runs_through ||
                           precision->settings->effort == &effort_full);
     return settings_select(chosen, variants[fused]) &&
            (problem->layout ? (problem->layout->steps > 1) == fused
@@ -137,13 +138,13 @@ void stencil_plan(Plan *plan, const StencilProblem *problem, const GArray *preci
     for (guint i = 0; i < precisions->len; i++) {
         const Precision *precision = &g_array_index(precisions, Precision, i);
         const Scheme scheme = {problem->stencil, *precision, problem->stays_in_range};
-        StencilJob job = {.aim = {problem, scheme, .device = device}};
+        StencilJob job = {.goal = {problem, scheme, .device = device}};
         problem_size(problem, precision, device, job.size);
-        memcpy(job.aim.size, job.size, sizeof job.size);
-        job.aim.size[0] = (job.size[0] + problem->rank.count - 1) / problem->rank.count;
+        memcpy(job.goal.size, job.size, sizeof job.size);
+        job.goal.size[0] = (job.size[0] + problem->rank.count - 1) / problem->rank.count;
         for (int fused = 0; variants[fused]; fused++) {
-            if (is_wanted(&job.aim, fused)) {
-                job.aim.fused = fused;
+            if (is_wanted(&job.goal, fused)) {
+                job.goal.fused = fused;
                 StencilJob *added = add_task(plan, job, hash);
                 last = added ? added : last;
             }

@@ -33,7 +33,7 @@ typedef struct {
     const GArray *terms;
     mpfr_t *values;
     mpfi_t intervals[PRIMITIVE_MAX_ARITY + 1];
-} Desk;
+} Evaluator;
 
 static mpfr_t *values_new(size_t count, mpfr_prec_t precision)
 {
@@ -52,57 +52,57 @@ static void values_free(mpfr_t *numbers, size_t count)
     g_free(numbers);
 }
 
-static void desk_init(Desk *desk, const Formula *formula, const GArray *terms,
-                      mpfr_prec_t precision)
+static void evaluator_init(Evaluator *evaluator, const Formula *formula, const GArray *terms,
+                           mpfr_prec_t precision)
 {
     g_auto(Prover) prover;
     prover_init(&prover, formula);
-    desk->terms = terms;
-    desk->values = values_new(terms->len, precision);
+    evaluator->terms = terms;
+    evaluator->values = values_new(terms->len, precision);
     for (int i = 0; i <= PRIMITIVE_MAX_ARITY; i++) {
-        mpfi_init2(desk->intervals[i], precision);
+        mpfi_init2(evaluator->intervals[i], precision);
     }
     for (guint i = 0; i < terms->len; i++) {
         const Node *constant = term_at(terms, i)->constant;
         const Quantity *value = constant ? prover_ask(&prover, constant, NULL, precision) : NULL;
         if (value) {
-            mpfr_set(desk->values[i], &value->interval->left, MPFR_RNDN);
+            mpfr_set(evaluator->values[i], &value->interval->left, MPFR_RNDN);
         }
     }
 }
 
-static void desk_clear(Desk *desk)
+static void evaluator_clear(Evaluator *evaluator)
 {
-    values_free(desk->values, desk->terms->len);
+    values_free(evaluator->values, evaluator->terms->len);
     for (int i = 0; i <= PRIMITIVE_MAX_ARITY; i++) {
-        mpfi_clear(desk->intervals[i]);
+        mpfi_clear(evaluator->intervals[i]);
     }
     prover_free_caches();
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Desk, desk_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Evaluator, evaluator_clear)
 
 /* Sums and products, which are nearly all of it, go straight to MPFR. */
-static void apply(Desk *desk, guint index)
+static void apply(Evaluator *evaluator, guint index)
 {
-    const Term *term = term_at(desk->terms, index);
+    const Term *term = term_at(evaluator->terms, index);
     Enclose *const general = term->primitive->general;
-    mpfr_ptr result = desk->values[index];
+    mpfr_ptr result = evaluator->values[index];
     if (general == enclose_add || general == enclose_sub || general == enclose_mul) {
         (general == enclose_add   ? mpfr_add
          : general == enclose_sub ? mpfr_sub
-                                  : mpfr_mul)(result, desk->values[term->operands[0]],
-                                              desk->values[term->operands[1]], MPFR_RNDN);
+                                  : mpfr_mul)(result, evaluator->values[term->operands[0]],
+                                              evaluator->values[term->operands[1]], MPFR_RNDN);
         return;
     }
     mpfi_srcptr operands[PRIMITIVE_MAX_ARITY];
     bool known = true;
     for (int i = 0; i < term->primitive->arity; i++) {
-        known = known && mpfr_number_p(desk->values[term->operands[i]]);
-        mpfi_set_fr(desk->intervals[i], desk->values[term->operands[i]]);
-        operands[i] = desk->intervals[i];
+        known = known && mpfr_number_p(evaluator->values[term->operands[i]]);
+        mpfi_set_fr(evaluator->intervals[i], evaluator->values[term->operands[i]]);
+        operands[i] = evaluator->intervals[i];
     }
-    mpfi_ptr enclosure = desk->intervals[PRIMITIVE_MAX_ARITY];
+    mpfi_ptr enclosure = evaluator->intervals[PRIMITIVE_MAX_ARITY];
     mpfr_set_nan(result);
     if (known && primitive_enclose(term->primitive, enclosure, operands) == ENCLOSED) {
         mpfr_set(result, &enclosure->left, MPFR_RNDN);
@@ -116,18 +116,19 @@ static void locate(const Cutout *cutout, size_t cell, int place[STENCIL_AXES])
     }
 }
 
-static double defined_value(Desk *desk, const int place[STENCIL_AXES], const int size[STENCIL_AXES])
+static double defined_value(Evaluator *evaluator, const int place[STENCIL_AXES],
+                            const int size[STENCIL_AXES])
 {
-    for (guint i = 0; i < desk->terms->len; i++) {
-        const Term *term = term_at(desk->terms, i);
+    for (guint i = 0; i < evaluator->terms->len; i++) {
+        const Term *term = term_at(evaluator->terms, i);
         if (term->kind == TERM_CALL) {
-            apply(desk, i);
+            apply(evaluator, i);
         } else if (term->kind != TERM_CONSTANT) {
-            mpfr_set_si(desk->values[i], (term->kind == TERM_INDEX ? place : size)[term->axis],
+            mpfr_set_si(evaluator->values[i], (term->kind == TERM_INDEX ? place : size)[term->axis],
                         MPFR_RNDN);
         }
     }
-    return mpfr_get_d(desk->values[desk->terms->len - 1], MPFR_RNDN);
+    return mpfr_get_d(evaluator->values[evaluator->terms->len - 1], MPFR_RNDN);
 }
 
 static void cut_out(Cutout *cutout, const StencilProblem *problem, guint array,
@@ -135,9 +136,9 @@ static void cut_out(Cutout *cutout, const StencilProblem *problem, guint array,
 {
     const GivenArray *given = problem_given(problem, array);
     const GArray *terms = stencil_array(problem->stencil, array)->terms;
-    g_auto(Desk) desk;
-    desk_init(&desk, problem->stencil->formula, terms ? terms : problem->stencil->terms,
-              2L * SPARE_BITS);
+    g_auto(Evaluator) evaluator;
+    evaluator_init(&evaluator, problem->stencil->formula, terms ? terms : problem->stencil->terms,
+                   2L * SPARE_BITS);
     for (size_t cell = 0; cell < cutout->cells; cell++) {
         int place[STENCIL_AXES];
         size_t number = 0;
@@ -148,13 +149,13 @@ static void cut_out(Cutout *cutout, const StencilProblem *problem, guint array,
         }
         cutout->first_values[array * cutout->cells + cell] =
             given   ? npy_element(&given->array, number)
-            : terms ? defined_value(&desk, place, size)
+            : terms ? defined_value(&evaluator, place, size)
                     : grid_noise(seed, number);
     }
 }
 
-static void update_cell(const Cutout *cutout, const Stencil *stencil, Desk *desk, mpfr_t *next,
-                        mpfr_t *current, size_t cell)
+static void update_cell(const Cutout *cutout, const Stencil *stencil, Evaluator *evaluator,
+                        mpfr_t *next, mpfr_t *current, size_t cell)
 {
     int place[STENCIL_AXES];
     locate(cutout, cell, place);
@@ -172,15 +173,15 @@ static void update_cell(const Cutout *cutout, const Stencil *stencil, Desk *desk
             term->offset[2];
         const size_t neighbour = cell + (size_t)shift;
         if (term->kind == TERM_CALL) {
-            apply(desk, i);
+            apply(evaluator, i);
         } else if (term->kind == TERM_ELEMENT && term->array == 0) {
-            mpfr_set(desk->values[i], current[neighbour], MPFR_RNDN);
+            mpfr_set(evaluator->values[i], current[neighbour], MPFR_RNDN);
         } else if (term->kind == TERM_ELEMENT) {
-            mpfr_set_d(desk->values[i],
+            mpfr_set_d(evaluator->values[i],
                        cutout->first_values[term->array * cutout->cells + neighbour], MPFR_RNDN);
         }
     }
-    mpfr_set(next[cell], desk->values[stencil->terms->len - 1], MPFR_RNDN);
+    mpfr_set(next[cell], evaluator->values[stencil->terms->len - 1], MPFR_RNDN);
 }
 
 static void take_snapshot(const Cutout *cutout, mpfr_t *values, int step)
@@ -201,12 +202,13 @@ static void follow(const Cutout *cutout, const Stencil *stencil, int steps, bool
     }
 #pragma omp parallel if (parallel)
     {
-        g_auto(Desk) desk;
-        desk_init(&desk, stencil->formula, stencil->terms, cutout->precision);
+        g_auto(Evaluator) evaluator;
+        evaluator_init(&evaluator, stencil->formula, stencil->terms, cutout->precision);
         for (int step = 1; step <= steps; step++) {
 #pragma omp for schedule(dynamic, 64)
             for (size_t cell = 0; cell < cutout->cells; cell++) {
-                update_cell(cutout, stencil, &desk, grids[step % 2], grids[1 - step % 2], cell);
+                update_cell(cutout, stencil, &evaluator, grids[step % 2], grids[1 - step % 2],
+                            cell);
             }
             if ((step & (step - 1)) == 0 || step == steps) {
 #pragma omp single

@@ -141,8 +141,7 @@ bool behaviour_measure(Device *device, const InstructionRow *row, json_t *record
     if (format_is_integer(instruction->x.type)) {
         return true;
     }
-    if (instruction->x.type->packs && instruction->result.type->packs &&
-        row->program->listing) {
+    if (instruction->x.type->packs && instruction->result.type->packs && row->program->listing) {
         find_widening(row, record);
     }
     return (instruction->meaning->selects || find_subnormals(device, row, record, error)) &&

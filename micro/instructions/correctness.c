@@ -54,8 +54,7 @@ static void draw_ordinary(const Instruction *instruction, Random *random, uint64
     const Format *type = instruction->x.type;
     const Format *result = instruction->result.type;
     const OperandRange range = instruction->meaning->judged;
-    const bool positive =
-        instruction->meaning->positive || result->kind == NUMBER_UNSIGNED;
+    const bool positive = instruction->meaning->positive || result->kind == NUMBER_UNSIGNED;
     const long width = format_is_integer(type) ? type_top(type) : type->bits;
     for (int k = 0; k < OPERATION_MAX_ARITY; k++) {
         const long trimmed = random_coin(random) ? random_between(random, 0, width) : 0;

@@ -17,7 +17,7 @@ enum {
 typedef struct {
     Device *device;
     const InstructionRow *row;
-} Subject;
+} MatrixLaunch;
 
 static void spread(const Instruction *instruction, const Dot *dot, int thread,
                    const GByteArray *sets, size_t index)
@@ -44,8 +44,8 @@ static void spread(const Instruction *instruction, const Dot *dot, int thread,
 
 static bool compute(const void *data, GArray *dots, GError **error)
 {
-    const Subject *subject = data;
-    const Instruction *instruction = &subject->row->instruction;
+    const MatrixLaunch *launch = data;
+    const Instruction *instruction = &launch->row->instruction;
     const Format *type = instruction->result.type;
     const size_t threads = (size_t)instruction->matrix.threads;
     const size_t count = dots->len * threads;
@@ -54,7 +54,7 @@ static bool compute(const void *data, GArray *dots, GError **error)
     for (size_t i = 0; i < count; i++) {
         spread(instruction, &g_array_index(dots, Dot, i / threads), (int)(i % threads), sets, i);
     }
-    g_autofree guint8 *results = follow_run(subject->device, subject->row, sets, count, 1, error);
+    g_autofree guint8 *results = follow_run(launch->device, launch->row, sets, count, 1, error);
     const size_t size = threads * instruction->result.size;
     for (guint i = 0; results && i < dots->len; i++) {
         const guint8 *matrix = results + i * size;
@@ -69,14 +69,14 @@ static bool compute(const void *data, GArray *dots, GError **error)
 bool fragments_measure(Device *device, const InstructionRow *row, json_t *record, GError **error)
 {
     const Instruction *instruction = &row->instruction;
-    const Subject subject = {device, row};
+    const MatrixLaunch launch = {device, row};
     const TensorCore core = {
         .factor = instruction->y.type,
         .sum = instruction->result.type,
         .depth = instruction->matrix.k,
         .seed = row->settings->seed,
         .compute = compute,
-        .data = &subject,
+        .data = &launch,
     };
     return matrix_examine(&core, record, error);
 }

@@ -11,14 +11,14 @@ typedef struct {
     Judge judge;
     Operands operands;
     mpfr_t result;
-} Jury;
+} Checker;
 
 /* Leaves the truth, toward zero, with the judge, and returns MPFR's ternary value. */
-static int find_truth(Jury *jury)
+static int find_truth(Checker *checker)
 {
-    const Instruction *instruction = jury->instruction;
-    mpfr_ptr truth = jury->judge.truth;
-    const int ternary = meaning_apply(instruction->meaning, truth, jury->operands.view);
+    const Instruction *instruction = checker->instruction;
+    mpfr_ptr truth = checker->judge.truth;
+    const int ternary = meaning_apply(instruction->meaning, truth, checker->operands.view);
     if (instruction->integral) {
         mpfr_rint(truth, truth, instruction->rounding);
     }
@@ -31,36 +31,37 @@ static int find_truth(Jury *jury)
     return ternary;
 }
 
-static double rounded_truth(const Jury *jury)
+static double rounded_truth(const Checker *checker)
 {
-    if (format_is_integer(jury->instruction->result.type)) {
-        return mpfr_get_d(jury->judge.truth, MPFR_RNDN);
+    if (format_is_integer(checker->instruction->result.type)) {
+        return mpfr_get_d(checker->judge.truth, MPFR_RNDN);
     }
-    return encoding_round_word(&jury->format, jury->judge.truth, jury->instruction->rounding);
+    return encoding_round_word(&checker->format, checker->judge.truth,
+                               checker->instruction->rounding);
 }
 
-static void judge_sample(Jury *jury, Sample *sample, const guint8 *results, int lane)
+static void judge_sample(Checker *checker, Sample *sample, const guint8 *results, int lane)
 {
-    const Instruction *instruction = jury->instruction;
+    const Instruction *instruction = checker->instruction;
     const Format *type = instruction->x.type;
     const int arity = meaning_arity(instruction->meaning);
     for (int k = 0; k < arity; k++) {
-        type_load(type, jury->operands.value[k], &sample->bits[k], 0);
+        type_load(type, checker->operands.value[k], &sample->bits[k], 0);
     }
-    type_load(instruction->result.type, jury->result, results, lane);
-    sample->result = mpfr_get_d(jury->result, MPFR_RNDN);
-    sample->judgement = judge_against(&jury->judge, find_truth(jury), jury->result);
-    sample->expected = sample->if_flushed = rounded_truth(jury);
+    type_load(instruction->result.type, checker->result, results, lane);
+    sample->result = mpfr_get_d(checker->result, MPFR_RNDN);
+    sample->judgement = judge_against(&checker->judge, find_truth(checker), checker->result);
+    sample->expected = sample->if_flushed = rounded_truth(checker);
 
     for (int k = 0; k < arity; k++) {
-        if (type_is_subnormal(type, mpfr_get_d(jury->operands.view[k], MPFR_RNDN))) {
-            mpfr_mul_ui(jury->operands.value[k], jury->operands.view[k], 0, MPFR_RNDN);
+        if (type_is_subnormal(type, mpfr_get_d(checker->operands.view[k], MPFR_RNDN))) {
+            mpfr_mul_ui(checker->operands.value[k], checker->operands.view[k], 0, MPFR_RNDN);
             sample->has_subnormal = true;
         }
     }
     if (sample->has_subnormal) {
-        judge_against(&jury->judge, find_truth(jury), jury->result);
-        sample->if_flushed = rounded_truth(jury);
+        judge_against(&checker->judge, find_truth(checker), checker->result);
+        sample->if_flushed = rounded_truth(checker);
     }
 }
 
@@ -70,18 +71,18 @@ static void judge_samples(const Instruction *instruction, GArray *samples, const
 #pragma omp parallel
     {
         const Format *type = instruction->result.type;
-        Jury jury = {instruction, .format = format_is_integer(type) ? format_mp(64) : *type};
-        judge_init(&jury.judge, &jury.format, false);
-        operands_init(&jury.operands, &jury.format);
-        mpfr_init2(jury.result, encoding_precision(&jury.format));
+        Checker checker = {instruction, .format = format_is_integer(type) ? format_mp(64) : *type};
+        judge_init(&checker.judge, &checker.format, false);
+        operands_init(&checker.operands, &checker.format);
+        mpfr_init2(checker.result, encoding_precision(&checker.format));
 #pragma omp for schedule(static)
         for (guint i = 0; i < samples->len; i++) {
-            judge_sample(&jury, &g_array_index(samples, Sample, i),
+            judge_sample(&checker, &g_array_index(samples, Sample, i),
                          results + i / lanes * instruction->result.size, (int)(i % lanes));
         }
-        mpfr_clear(jury.result);
-        operands_clear(&jury.operands);
-        judge_clear(&jury.judge);
+        mpfr_clear(checker.result);
+        operands_clear(&checker.operands);
+        judge_clear(&checker.judge);
     }
 }
 
@@ -105,7 +106,7 @@ GArray *samples_take(Device *device, const InstructionRow *row, SampleDraw *draw
             }
             for (int k = 0; k < OPERATION_MAX_ARITY && lane < instruction->x.lanes; k++) {
                 word_set(instruction->x.type, follow_operand(sets, thread, places[k]), (size_t)lane,
-                              sample.bits[k]);
+                         sample.bits[k]);
             }
             g_array_append_val(samples, sample);
         }

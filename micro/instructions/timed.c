@@ -40,7 +40,7 @@ static void draw(const InstructionRow *row, const Register *held, guint8 *slot, 
     for (int lane = 0; lane < held->lanes; lane++) {
         const uint64_t bits = type_draw(held->type, random, range.low, range.high, trimmed);
         word_set(held->type, slot, (size_t)lane,
-                      signs && random_coin(random) ? type_negate(held->type, bits) : bits);
+                 signs && random_coin(random) ? type_negate(held->type, bits) : bits);
     }
 }
 

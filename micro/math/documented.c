@@ -103,8 +103,8 @@ static Bound library_bound(const Function *function, int steps, bool single)
                        false};
     }
     const double below_8 = nextafter(8, 0);
-    return function->traits & TRAIT_CANCELS ? (Bound){limit, NO_LIMIT, -below_8, below_8, false}
-                                            : (Bound){limit, EVERYWHERE};
+    return function->flags & FUNCTION_CANCELS ? (Bound){limit, NO_LIMIT, -below_8, below_8, false}
+                                              : (Bound){limit, EVERYWHERE};
 }
 
 Bound documented_bound(const Function *function, const Format *format, const char *variant)

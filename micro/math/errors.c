@@ -1,3 +1,10 @@
+/*
+ * Turns a scan into errors. MPFR is far too slow for 2^32 inputs, so the device screens them
+ * against a cheap reference: the f64 function for a narrower format, or for f64 a cubic that was
+ * fitted to MPFR over the patch. For each patch the screen names its worst input of each kind, and
+ * only those, with the results too near a tie to call, go to MPFR. How far the screen's figure was
+ * from MPFR's is kept, since a maximum counts as exact only if the two agree.
+ */
 #include "micro/math/errors.h"
 
 #include <math.h>

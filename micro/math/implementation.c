@@ -54,7 +54,7 @@ typedef struct {
     const Format *format;
     Target target;
     GArray *list;
-} Subject;
+} ListBuilder;
 
 static const char *spelling_in(Spelling *spellings, const Function *function)
 {
@@ -97,34 +97,34 @@ char *implementation_wide_call(const Function *function, Target target)
 
 static bool has_vendor_type(const Format *format, Target target)
 {
-    return format_is_native(format) || target == TARGET_NVIDIA || (target == TARGET_AMD && format->on_amd);
+    return format_is_native(format) || target == TARGET_NVIDIA ||
+           (target == TARGET_AMD && format->on_amd);
 }
 
 /* Takes the call. */
-static Implementation *add(Subject *subject, const char *variant, char *call)
+static Implementation *add(ListBuilder *builder, const char *variant, char *call)
 {
     static const char *const types[][2][2] = {
         {{"f16_t", "fpmap/f16.h"}, {"bf16_t", "fpmap/bf16.h"}},
         {{"__half", "cuda_fp16.h"}, {"__nv_bfloat16", "cuda_bf16.h"}},
     };
-    const Format *format = subject->format;
-    Implementation implementation = {variant, .call = call, .lanes = 1,
-                                     .type = format->c_type};
+    const Format *format = builder->format;
+    Implementation implementation = {variant, .call = call, .lanes = 1, .type = format->c_type};
     if (format_is_narrow(format)) {
-        const bool vendors = has_vendor_type(format, subject->target);
+        const bool vendors = has_vendor_type(format, builder->target);
         const char *const *type = types[vendors][strcmp(format->name, "bf16") == 0];
         implementation.type = type[0];
         implementation.include =
-            vendors && subject->target == TARGET_AMD ? "hip/hip_fp16.h" : type[1];
+            vendors && builder->target == TARGET_AMD ? "hip/hip_fp16.h" : type[1];
         implementation.optional = vendors;
     }
-    g_array_append_val(subject->list, implementation);
-    return &g_array_index(subject->list, Implementation, subject->list->len - 1);
+    g_array_append_val(builder->list, implementation);
+    return &g_array_index(builder->list, Implementation, builder->list->len - 1);
 }
 
-static void add_absent(Subject *subject, const char *variant, const char *reason)
+static void add_absent(ListBuilder *builder, const char *variant, const char *reason)
 {
-    add(subject, variant, NULL)->absent = g_strdup(reason);
+    add(builder, variant, NULL)->absent = g_strdup(reason);
 }
 
 static char *replaced(const char *text, const char *old, const char *new)
@@ -143,26 +143,26 @@ static char *converted(const char *call, const char *widen, const char *narrow)
     return g_strdup_printf("%s(%s)", narrow, wide);
 }
 
-static void add_narrow(Subject *subject)
+static void add_narrow(ListBuilder *builder)
 {
-    const Function *function = subject->function;
-    const char *name = subject->format->name;
-    const bool vendors = has_vendor_type(subject->format, subject->target);
+    const Function *function = builder->function;
+    const char *name = builder->format->name;
+    const bool vendors = has_vendor_type(builder->format, builder->target);
     const char *spelling = vendors ? spelling_in(narrow_functions, function) : NULL;
     if (spelling) {
-        add(subject, "default", replaced(spelling, "@", ""));
-        Implementation *packed = add(subject, "packed", replaced(spelling, "@", "2"));
+        add(builder, "default", replaced(spelling, "@", ""));
+        Implementation *packed = add(builder, "packed", replaced(spelling, "@", "2"));
         packed->type = strcmp(name, "f16") == 0 ? "__half2" : "__nv_bfloat162";
         packed->lanes = 2;
     } else {
-        add_absent(subject, "default", "the device's library has no such function");
+        add_absent(builder, "default", "the device's library has no such function");
     }
-    if (subject->target == TARGET_NVIDIA && spelling_in(narrow_intrinsics, function)) {
-        add(subject, "intrinsic", g_strdup(spelling_in(narrow_intrinsics, function)));
+    if (builder->target == TARGET_NVIDIA && spelling_in(narrow_intrinsics, function)) {
+        add(builder, "intrinsic", g_strdup(spelling_in(narrow_intrinsics, function)));
     }
-    g_autofree char *single = vendor_call(function, &format_table[FORMAT_F32], subject->target);
+    g_autofree char *single = vendor_call(function, &format_table[FORMAT_F32], builder->target);
     if (single && !function_needs_format(function)) {
-        Implementation *wider = add(subject, "wider", NULL);
+        Implementation *wider = add(builder, "wider", NULL);
         g_autofree char *widen = vendors ? g_strdup("float") : g_strconcat(name, "_to_f32", NULL);
         g_autofree char *narrow =
             vendors ? g_strdup(wider->type) : g_strconcat(name, "_from_f32", NULL);
@@ -170,38 +170,39 @@ static void add_narrow(Subject *subject)
     }
 }
 
-static void add_vendors(Subject *subject)
+static void add_vendors(ListBuilder *builder)
 {
-    const Function *function = subject->function;
-    const bool single = subject->format->bits == FLT_MANT_DIG;
-    const bool gpu = subject->target != TARGET_CPU;
-    const bool smooth = !(function->traits & TRAIT_JUMPS);
-    g_autofree char *call = vendor_call(function, subject->format, subject->target);
+    const Function *function = builder->function;
+    const bool single = builder->format->bits == FLT_MANT_DIG;
+    const bool gpu = builder->target != TARGET_CPU;
+    const bool smooth = !(function->flags & FUNCTION_JUMPS);
+    g_autofree char *call = vendor_call(function, builder->format, builder->target);
     if (!call) {
-        add_absent(subject, "default", "the device's library has no such function");
+        add_absent(builder, "default", "the device's library has no such function");
         return;
     }
-    add(subject, "default", g_strdup(call));
+    add(builder, "default", g_strdup(call));
     if (gpu && single && spelling_in(f32_intrinsics, function)) {
-        add(subject, "intrinsic", g_strdup(spelling_in(f32_intrinsics, function)))->optional = true;
+        add(builder, "intrinsic", g_strdup(spelling_in(f32_intrinsics, function)))->optional = true;
     }
     /* NVIDIA's fast math leaves f64 alone. */
-    if (gpu && smooth && (single || subject->target == TARGET_AMD)) {
-        add(subject, "fast-math", g_strdup(call))->fast_math = true;
+    if (gpu && smooth && (single || builder->target == TARGET_AMD)) {
+        add(builder, "fast-math", g_strdup(call))->fast_math = true;
     }
-    g_autofree char *wide = single && smooth ? vendor_call(function, &format_table[FORMAT_F64], subject->target) : NULL;
+    g_autofree char *wide =
+        single && smooth ? vendor_call(function, &format_table[FORMAT_F64], builder->target) : NULL;
     if (wide) {
-        add(subject, "wider", converted(wide, "double", "float"));
+        add(builder, "wider", converted(wide, "double", "float"));
     } else if (!single && spelling_in(pair_functions, function)) {
-        add(subject, "wider", g_strdup(spelling_in(pair_functions, function)))->include =
+        add(builder, "wider", g_strdup(spelling_in(pair_functions, function)))->include =
             "fpmap/dd.h";
     }
 }
 
 /* As scripts/llvm-math.sh leaves them. `quiet` is for a variant that most functions do not have. */
-static void add_compiled(Subject *subject, const char *variant, bool quiet)
+static void add_compiled(ListBuilder *builder, const char *variant, bool quiet)
 {
-    g_autofree char *name = c_name(subject->function, subject->format);
+    g_autofree char *name = c_name(builder->function, builder->format);
     g_autofree char *folder = files_find_library("llvm-math", NULL);
     g_autofree char *library = g_strdup_printf("%s/%s.cuh", variant, name);
     g_autofree char *path = g_strdup_printf("%s/%s", folder ? folder : "", library);
@@ -210,52 +211,52 @@ static void add_compiled(Subject *subject, const char *variant, bool quiet)
     if (folder && g_file_get_contents(path, &text, NULL, NULL)) {
         g_autofree char *prefix = replaced(variant, "-", "_");
         Implementation *compiled =
-            add(subject, variant,
-                g_strdup_printf("fpmap_%s_%s(%s)", prefix, name, arguments_of(subject->function)));
+            add(builder, variant,
+                g_strdup_printf("fpmap_%s_%s(%s)", prefix, name, arguments_of(builder->function)));
         compiled->library = g_steal_pointer(&library);
         compiled->text = g_steal_pointer(&text);
     } else if (!quiet) {
         const bool explained = folder && g_file_get_contents(reason_path, &text, NULL, NULL);
-        add_absent(subject, variant,
+        add_absent(builder, variant,
                    explained ? g_strstrip(text)
                              : "LLVM's math is not set up: run `make llvm-math`");
     }
 }
 
-static void add_llvms(Subject *subject)
+static void add_llvms(ListBuilder *builder)
 {
-    const Function *function = subject->function;
-    if (subject->target == TARGET_NVIDIA) {
-        add_compiled(subject, "builtin", false);
-        add_compiled(subject, "builtin-fast", true);
-        add_compiled(subject, "libclc", false);
-        add_compiled(subject, "llvm-libc", false);
+    const Function *function = builder->function;
+    if (builder->target == TARGET_NVIDIA) {
+        add_compiled(builder, "builtin", false);
+        add_compiled(builder, "builtin-fast", true);
+        add_compiled(builder, "libclc", false);
+        add_compiled(builder, "llvm-libc", false);
         return;
     }
     /* hipRTC is clang. */
-    g_autofree char *name = c_name(function, subject->format);
-    add(subject, "builtin", g_strdup_printf("__builtin_%s(%s)", name, arguments_of(function)))
+    g_autofree char *name = c_name(function, builder->format);
+    add(builder, "builtin", g_strdup_printf("__builtin_%s(%s)", name, arguments_of(function)))
         ->optional = true;
-    add_absent(subject, "libclc", "fpmap builds it for NVIDIA only");
-    add_absent(subject, "llvm-libc", "fpmap builds it for NVIDIA only");
+    add_absent(builder, "libclc", "fpmap builds it for NVIDIA only");
+    add_absent(builder, "llvm-libc", "fpmap builds it for NVIDIA only");
 }
 
-static void add_own(Subject *subject, const Own *own)
+static void add_own(ListBuilder *builder, const Own *own)
 {
     for (guint i = 0; i < own->definitions->len; i++) {
         const Definition *definition = &g_array_index(own->definitions, Definition, i);
-        if (!own_implements(definition, subject->function) ||
-            strcmp(definition->format, subject->format->name) != 0) {
+        if (!own_implements(definition, builder->function) ||
+            strcmp(definition->format, builder->format->name) != 0) {
             continue;
         }
-        if (!has_vendor_type(subject->format, subject->target)) {
-            add_absent(subject, definition->name, "this device's compiler lacks that type");
+        if (!has_vendor_type(builder->format, builder->target)) {
+            add_absent(builder, definition->name, "this device's compiler lacks that type");
             continue;
         }
         Implementation *implementation =
-            add(subject, definition->name,
+            add(builder, definition->name,
                 g_strdup_printf("fpmap_own_%s::%s(%s)", own->hash, definition->name,
-                                arguments_of(subject->function)));
+                                arguments_of(builder->function)));
         implementation->own = own;
         implementation->optional = false;
     }
@@ -273,16 +274,17 @@ static void clear_implementation(void *pointer)
 GArray *implementations_of(const Function *function, const Format *format, Target target,
                            const Own *own)
 {
-    Subject subject = {function, format, target, g_array_new(FALSE, FALSE, sizeof(Implementation))};
-    g_array_set_clear_func(subject.list, clear_implementation);
-    (format_is_narrow(format) ? add_narrow : add_vendors)(&subject);
+    ListBuilder builder = {function, format, target,
+                           g_array_new(FALSE, FALSE, sizeof(Implementation))};
+    g_array_set_clear_func(builder.list, clear_implementation);
+    (format_is_narrow(format) ? add_narrow : add_vendors)(&builder);
     if (format_is_native(format) && target != TARGET_CPU && !spelling_in(operators, function)) {
-        add_llvms(&subject);
+        add_llvms(&builder);
     }
     if (own) {
-        add_own(&subject, own);
+        add_own(&builder, own);
     }
-    return subject.list;
+    return builder.list;
 }
 
 void implementation_list_variants(GPtrArray *list)

@@ -57,11 +57,12 @@ const Shape *kernels_timed_shapes(const Implementation *implementation, const Ma
     static const Shape lengthy[] = {{1, 1, LINK_USUAL}, {0}};
     static const Shape on_cpu[] = {{1, 1, LINK_USUAL}, {4, 1, LINK_USUAL}, {0}};
     const size_t length = implementation->text ? strlen(implementation->text) : 0;
-    const bool wider = strcmp(implementation->variant, "wider") == 0 && format_is_native(&row->format);
+    const bool wider =
+        strcmp(implementation->variant, "wider") == 0 && format_is_native(&row->format);
     if (target == TARGET_CPU) {
         return on_cpu;
     }
-    if (length > LONG_TEXT || row->function->traits & TRAIT_COSTLY ||
+    if (length > LONG_TEXT || row->function->flags & FUNCTION_COSTLY ||
         (wider && row->format.bits == DBL_MANT_DIG)) {
         return lengthy;
     }
@@ -128,7 +129,7 @@ Program *kernels_screen(GPtrArray *programs, const MathRow *row, const char *wid
         g_string_append_printf(program->source,
                                "#define ARITY %d\n#define CANCELS %d\n"
                                "#include \"micro/math/screen.cu\"\n",
-                               function->arity, wide && function->traits & TRAIT_CANCELS);
+                               function->arity, wide && function->flags & FUNCTION_CANCELS);
     }
     g_autofree char *kernel = g_strconcat("screen_", row->format.name, NULL);
     if (!g_ptr_array_find_with_equal_func(program->kernels, kernel, g_str_equal, NULL)) {

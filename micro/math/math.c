@@ -87,8 +87,9 @@ static void plan_implementation(Planner *planner, const Implementation *implemen
         !modes.no_contraction) {
         row.bound = documented_bound(row.function, &row.format, implementation->variant);
     }
-    g_autofree char *wide =
-        row.format.bits < DBL_MANT_DIG ? implementation_wide_call(row.function, planner->target) : NULL;
+    g_autofree char *wide = row.format.bits < DBL_MANT_DIG
+                                ? implementation_wide_call(row.function, planner->target)
+                                : NULL;
     row.fitted = !wide;
     row.lanes = implementation->lanes;
     row.shapes = kernels_timed_shapes(implementation, &row, planner->target);
@@ -114,8 +115,8 @@ static void plan_function(Planner *planner, const Function *function, const Form
         row.timed[i] = question->ranges ? question->ranges[i] : function->usual[i];
     }
     g_autoptr(GArray) all = implementations_of(function, format, planner->target, question->own);
-    const bool unasked =
-        format_is_narrow(format) && settings->formats->len == 0 && !implementation_is_narrow(function);
+    const bool unasked = format_is_narrow(format) && settings->formats->len == 0 &&
+                         !implementation_is_narrow(function);
     for (guint i = 0; i < all->len; i++) {
         const Implementation *implementation = &g_array_index(all, Implementation, i);
         /* With --fast-math the default is that form already. */

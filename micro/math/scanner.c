@@ -16,26 +16,26 @@ enum {
 /* The wide function may be this many of its own ulps off. CUDA documents 10 at most. */
 #define WIDE_ERROR_ULPS 16.0
 
-static bool reserve(Scanner *scanner, Room *room, size_t size, GError **error)
+static bool reserve(Scanner *scanner, Buffer *buffer, size_t size, GError **error)
 {
-    if (size > room->size) {
-        room->size = (size_t)1 << g_bit_storage(size - 1);
-        room->memory = device_allocate(scanner->device, NULL, room->size, error);
+    if (size > buffer->size) {
+        buffer->size = (size_t)1 << g_bit_storage(size - 1);
+        buffer->memory = device_allocate(scanner->device, NULL, buffer->size, error);
     }
-    return room->memory != NULL;
+    return buffer->memory != NULL;
 }
 
-static bool upload(Scanner *scanner, Room *room, const GArray *array, GError **error)
+static bool upload(Scanner *scanner, Buffer *buffer, const GArray *array, GError **error)
 {
     const size_t size = (size_t)array->len * g_array_get_element_size((GArray *)array);
-    return reserve(scanner, room, size, error) &&
-           scanner->device->backend->upload(room->memory, array->data, size, error);
+    return reserve(scanner, buffer, size, error) &&
+           scanner->device->backend->upload(buffer->memory, array->data, size, error);
 }
 
-static bool clear(Scanner *scanner, Room *room, size_t size, GError **error)
+static bool clear(Scanner *scanner, Buffer *buffer, size_t size, GError **error)
 {
-    return reserve(scanner, room, size, error) &&
-           scanner->device->backend->fill(room->memory, 0, size, error);
+    return reserve(scanner, buffer, size, error) &&
+           scanner->device->backend->fill(buffer->memory, 0, size, error);
 }
 
 static bool download(Scanner *scanner, GArray *array, guint count, const void *memory,
@@ -82,7 +82,7 @@ GArray *scanner_evaluate(Scanner *scanner, const Point *points, guint count, GEr
 /* Where f64 is itself exact or correctly rounded, rounding it again cannot go wrong. */
 static double tie_margin(const MathRow *row)
 {
-    return row->function->traits & (TRAIT_JUMPS | TRAIT_BASIC)
+    return row->function->flags & (FUNCTION_JUMPS | FUNCTION_BASIC)
                ? 0
                : ldexp(WIDE_ERROR_ULPS, row->format.bits - 53);
 }

@@ -9,16 +9,16 @@
 typedef struct {
     char *memory;
     size_t size;
-} Room;
+} Buffer;
 
 typedef struct {
     Device *device;
     const MathRow *row;
-    Room results;
-    Room patches;
-    Room fits;
-    Room screenings;
-    Room doubts;
+    Buffer results;
+    Buffer patches;
+    Buffer fits;
+    Buffer screenings;
+    Buffer doubts;
 } Scanner;
 
 /* An array of the results' bits, as uint64_t. */

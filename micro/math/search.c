@@ -1,10 +1,22 @@
+/*
+ * A stochastic search for a function's largest error. The unit of work is a patch: many evenly
+ * spaced inputs within one binade, which the device runs and screens, leaving only the worst to
+ * MPFR.
+ *
+ * 1. The hard cases are judged one by one.
+ * 2. A stratified survey draws patches from every group of binades. Only it is weighted, and so
+ * only it gives the share of results that are correctly rounded.
+ * 3. Evolutionary rounds mutate the worst inputs so far into new patches. The pool of parents
+ * shrinks from round to round, as in annealing; it keeps one input for each niche, so that no
+ * single peak takes all the effort; and one patch in eight is still drawn afresh.
+ */
 #include "micro/math/search.h"
 
 #include <math.h>
 
 #include "core/random.h"
 #include "device/catalog.h"
-#include "micro/math/landmarks.h"
+#include "micro/math/hard_cases.h"
 
 typedef struct {
     guint survey; /* patches */
@@ -90,7 +102,7 @@ static Patch patch_at(Search *search, int64_t x, int64_t y, int width_bits)
     const uint64_t room = (uint64_t)(x < 0 ? x - binade.first : binade.last - x) + 1;
     const uint64_t width = MIN(room, (uint64_t)1 << width_bits);
     const uint32_t count = (uint32_t)MIN(width, (uint64_t)1 << search->inputs);
-    /* An odd stride stirs the last bits. */
+    /* With an odd stride the inputs' low bits take every value. */
     const uint64_t stride = (width / count - 1) | 1;
     return (Patch){{domain_bits(format, x), domain_bits(format, y)}, stride, count, count};
 }
@@ -238,11 +250,11 @@ static void set_budget(Search *search, bool cpu)
     Budget *budget = &search->budget;
     *budget = budgets[row->depth];
     search->inputs = cpu ? budget->cpu_inputs : budget->gpu_inputs;
-    if (row->function->traits & TRAIT_COSTLY) {
+    if (row->function->flags & FUNCTION_COSTLY) {
         budget->survey >>= COSTLY_SHIFT;
         budget->patches >>= COSTLY_SHIFT;
         search->inputs += COSTLY_SHIFT;
-    } else if (row->function->traits & TRAIT_JUMPS && row->fitted) {
+    } else if (row->function->flags & FUNCTION_JUMPS && row->fitted) {
         budget->survey <<= JUMPS_SHIFT;
     }
 }
@@ -260,8 +272,8 @@ bool search_errors(Errors *errors, Scanner *scanner, GError **error)
         .finds = g_array_new(FALSE, FALSE, sizeof(Find)),
     };
     set_budget(&search, catalog_is_cpu(&scanner->device->info));
-    g_autoptr(GArray) landmarks = landmarks_of(row);
-    bool searched = errors_try_points(errors, scanner, landmarks, NULL, search.finds, error) &&
+    g_autoptr(GArray) hard_cases = hard_cases_of(row);
+    bool searched = errors_try_points(errors, scanner, hard_cases, NULL, search.finds, error) &&
                     survey(&search, error);
     for (guint round = 0; searched && round < search.budget.rounds; round++) {
         searched = close_in(&search, round, error);

@@ -1,7 +1,6 @@
 /*
- * The search for large errors where there are too many inputs to try. It tries the landmarks,
- * surveys every group of binades, and then closes in on the worst places that it has found. What it
- * does follows from the seed and the depth alone, so two runs on one kind of device agree.
+ * The search for large errors where there are too many inputs to try. What it does follows from the
+ * seed and the depth alone, so two runs on one kind of device agree.
  */
 #ifndef MICRO_MATH_SEARCH_H
 #define MICRO_MATH_SEARCH_H

@@ -68,8 +68,8 @@ static bool check(const Loop *loop, Device *device G_GNUC_UNUSED,
         const Point *point = &g_array_index(operands->points, Point, first + i);
         const double due =
             word_decode(format, ending->shape.link == LINK_ALONE
-                                       ? point->x
-                                       : g_array_index(operands->results, uint64_t, first + i));
+                                    ? point->x
+                                    : g_array_index(operands->results, uint64_t, first + i));
         uint64_t bits = 0;
         memcpy(&bits, ending->ends + i * format->size, format->size);
         const double end = word_decode(format, bits);

@@ -175,7 +175,7 @@ static double try_fit(Oracle *oracle, const Patch *patch, double first_height, F
 
 bool oracle_fit(Oracle *oracle, Patch *patch, Fit *fit)
 {
-    if (patch->count < FEWEST_FITTED || oracle->row->function->traits & TRAIT_JUMPS) {
+    if (patch->count < FEWEST_FITTED || oracle->row->function->flags & FUNCTION_JUMPS) {
         return false;
     }
     find_truth(oracle, patch->first);

@@ -12,7 +12,7 @@ enum {
 
 typedef struct {
     const Row *row;
-    const Subject *subject;
+    const Evaluator *evaluator;
     OperandClass kind;
     size_t first;
     size_t count; /* even, so it may run one past the class */
@@ -46,7 +46,7 @@ static void draw_batch(const Batch *batch)
 static void judge_batch(const Batch *batch, const guint8 *results, Judgement *judgements)
 {
     const Row *row = batch->row;
-    const Format *result_format = &batch->subject->result_format;
+    const Format *result_format = &batch->evaluator->result_format;
 #pragma omp parallel
     {
         Judge judge;
@@ -74,7 +74,7 @@ static bool is_ordinary(OperandClass kind)
     return kind == OPERANDS_RANDOM || kind == OPERANDS_CANCELLING;
 }
 
-static bool tally_class(const Row *row, const Subject *subject, OperandClass kind, Tally *tally,
+static bool tally_class(const Row *row, const Evaluator *evaluator, OperandClass kind, Tally *tally,
                         GError **error)
 {
     /* MPFR's time grows with the width, so the widest formats get fewer operands. */
@@ -86,11 +86,11 @@ static bool tally_class(const Row *row, const Subject *subject, OperandClass kin
     *tally = tally_empty();
     for (size_t first = 0; first < total; first += BATCH) {
         const size_t count = MIN(total - first, BATCH);
-        Batch batch = {row, subject, kind, first, count + count % 2, NULL};
+        Batch batch = {row, evaluator, kind, first, count + count % 2, NULL};
         batch.operands = g_malloc0_n(OPERATION_MAX_ARITY * batch.count, row->format.size);
         draw_batch(&batch);
         g_autofree void *results =
-            subject->evaluate(subject->data, batch.operands, batch.count, error);
+            evaluator->evaluate(evaluator->data, batch.operands, batch.count, error);
         if (results) {
             judge_batch(&batch, results, &g_array_index(judgements, Judgement, 0));
         }
@@ -159,15 +159,15 @@ static bool check_promise(const Row *row, OperandClass kind, const Tally *tally,
     return true;
 }
 
-bool accuracy_measure(const Row *row, const Subject *subject, json_t *record, GError **error)
+bool accuracy_measure(const Row *row, const Evaluator *evaluator, json_t *record, GError **error)
 {
     g_autoptr(json_t) classes = json_object();
     Tally tallies[OPERANDS_CLASS_COUNT];
     for (OperandClass kind = 0; kind < OPERANDS_CLASS_COUNT; kind++) {
-        if (subject->ordinary_only && !is_ordinary(kind)) {
+        if (evaluator->ordinary_only && !is_ordinary(kind)) {
             continue;
         }
-        if (!tally_class(row, subject, kind, &tallies[kind], error) ||
+        if (!tally_class(row, evaluator, kind, &tallies[kind], error) ||
             !check_promise(row, kind, &tallies[kind], error)) {
             return false;
         }

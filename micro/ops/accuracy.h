@@ -13,9 +13,9 @@ typedef struct {
     void *data;
     Format result_format;
     bool ordinary_only; /* it has no infinities or NaN, so the extreme classes do not apply */
-} Subject;
+} Evaluator;
 
 /* Adds the error figures to a record. Fails if the method broke the bound that it promises. */
-bool accuracy_measure(const Row *row, const Subject *subject, json_t *record, GError **error);
+bool accuracy_measure(const Row *row, const Evaluator *evaluator, json_t *record, GError **error);
 
 #endif

@@ -148,8 +148,7 @@ void chain_draw(Operands *start, const Row *row, size_t set, int chain)
     }
 }
 
-/* Two steps are a rising function of x, so they soon reach a fixed point, and the rest are known.
- */
+/* Two steps together are monotonic in x, so MPFR soon reaches a fixed point and can stop. */
 static void follow_chain(mpfr_ptr x, const Chain *chain, const Operands *start, long steps)
 {
     mpfr_t before;

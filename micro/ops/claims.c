@@ -9,7 +9,7 @@ typedef struct {
     Pipe pipe;
     const char *operation;
     const char *on[TARGET_CPU];
-} Heart;
+} KeyInstruction;
 
 #define NVIDIA_ROOT "MUFU\\.(RSQ|SQRT)"
 #define AMD_F32(name) "v_(pk_|dual_)?(" name ")_f32"
@@ -20,7 +20,7 @@ typedef struct {
  * ptxas turns some adds and muls of halves into FMAs, to spread them over two pipes. Under fast
  * math AMD's compiler narrows a function of a half, which would otherwise go through f32.
  */
-static const Heart hearts[] = {
+static const KeyInstruction key_instructions[] = {
     {PIPE_F16, "add", {"HADD2|HFMA2", "v_(pk_)?add_f16"}},
     {PIPE_F16, "mul", {"HMUL2|HFMA2", "v_(pk_)?mul_f16"}},
     {PIPE_F16, "fma", {"HFMA2", "v_(pk_)?fmac?_f16"}},
@@ -44,11 +44,12 @@ static const Heart hearts[] = {
 static const char *const limb_sums[] = {"IADD3?|IMAD\\.X", "v_(addc?|subb?)(rev)?_co"};
 static const char *const limb_products[] = {"IMAD\\.(WIDE|HI)", "v_(mad_u64|mul_hi)_u32"};
 
-static const char *heart_of(Pipe pipe, const char *operation, Target target)
+static const char *key_instruction_of(Pipe pipe, const char *operation, Target target)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(hearts); i++) {
-        if (hearts[i].pipe == pipe && strcmp(hearts[i].operation, operation) == 0) {
-            return hearts[i].on[target];
+    for (size_t i = 0; i < G_N_ELEMENTS(key_instructions); i++) {
+        if (key_instructions[i].pipe == pipe &&
+            strcmp(key_instructions[i].operation, operation) == 0) {
+            return key_instructions[i].on[target];
         }
     }
     return NULL;
@@ -57,7 +58,7 @@ static const char *heart_of(Pipe pipe, const char *operation, Target target)
 static void claim_word(GString *claim, const Row *row, Target target, bool emulated)
 {
     const char *operation = row->operation->name;
-    const char *own = emulated ? NULL : heart_of(row->format.pipe, operation, target);
+    const char *own = emulated ? NULL : key_instruction_of(row->format.pipe, operation, target);
     if (own) {
         g_string_append(claim, own);
         return;
@@ -65,7 +66,7 @@ static void claim_word(GString *claim, const Row *row, Target target, bool emula
     /* A lane at a time in f32, or for an fma in f64. */
     const Pipe wider = strcmp(operation, "fma") == 0 ? PIPE_F64 : PIPE_F32;
     g_string_printf(claim, "%zu:%s", row_lanes(row),
-                    heart_of(wider, wider == PIPE_F64 ? "mul" : operation, target));
+                    key_instruction_of(wider, wider == PIPE_F64 ? "mul" : operation, target));
 }
 
 /* Its count of word operations; where only an estimate of that is known, a quarter of it. */
@@ -74,10 +75,11 @@ static void claim_pair(GString *claim, const Row *row, Target target)
     const Method *method = row->method;
     const Pipe pipe = row->format.pipe;
     g_string_printf(claim, "%d:%s|%s|%s", method->pipe_uses ? method->pipe_uses : method->cost / 4,
-                    heart_of(pipe, "add", target), heart_of(pipe, "mul", target),
-                    heart_of(pipe, "fma", target));
+                    key_instruction_of(pipe, "add", target),
+                    key_instruction_of(pipe, "mul", target),
+                    key_instruction_of(pipe, "fma", target));
     if (strcmp(method->operation, "div") == 0 || strcmp(method->operation, "sqrt") == 0) {
-        g_string_append_printf(claim, " %s", heart_of(pipe, method->operation, target));
+        g_string_append_printf(claim, " %s", key_instruction_of(pipe, method->operation, target));
     }
 }
 

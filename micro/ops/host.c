@@ -249,9 +249,10 @@ bool host_measure(Device *device G_GNUC_UNUSED, const Task *task, json_t *record
         operands_init(&bench.starts[set], &row->format);
         chain_draw(&bench.starts[set], row, set, 0);
     }
-    const Subject subject = {evaluate, task->data, result_format_of(row), uses_gmp(row->method)};
+    const Evaluator evaluator = {evaluate, task->data, result_format_of(row),
+                                 uses_gmp(row->method)};
     const bool measured =
-        measure_speed(&bench, record, error) && accuracy_measure(row, &subject, record, error);
+        measure_speed(&bench, record, error) && accuracy_measure(row, &evaluator, record, error);
     for (size_t set = 0; set < CHAIN_SETS; set++) {
         operands_clear(&bench.starts[set]);
     }

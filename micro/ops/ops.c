@@ -37,9 +37,9 @@ static bool measure_row(Device *device, const Task *task, json_t *record, GError
     const Row *row = task->data;
     const Loop loop = timed_loop(task, &device->info);
     Evaluation evaluation = {device, task};
-    const Subject subject = {evaluate_on_device, &evaluation, row->format, false};
+    const Evaluator evaluator = {evaluate_on_device, &evaluation, row->format, false};
     return speed_measure(device, &loop, record, error) && device_release_all(device, error) &&
-           accuracy_measure(row, &subject, record, error);
+           accuracy_measure(row, &evaluator, record, error);
 }
 
 static bool measure_point(Device *device, const Task *task, json_t *record, GError **error)

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "report/advise/choice.h"
-#include "report/workloads/traits.h"
+#include "report/workloads/results.h"
 
 static const int guide_digits[] = {3, 6, 12, 15, 30, 60};
 
@@ -121,7 +121,7 @@ Table *advice_check(const Run *run)
         for (guint j = 0; j < results->len; j++) {
             const json_t *record = results->pdata[j];
             if (j != i && is_checkable(record) && is_same_workload(record, single)) {
-                add_check(table, &ops, record, traits_nearest(&workloads, single, record));
+                add_check(table, &ops, record, result_nearest(&workloads, single, record));
             }
         }
     }

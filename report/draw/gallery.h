@@ -2,7 +2,7 @@
 #ifndef REPORT_DRAW_GALLERY_H
 #define REPORT_DRAW_GALLERY_H
 
-#include "report/part.h"
+#include "report/chapter.h"
 
 typedef struct {
     const char *heading;

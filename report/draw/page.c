@@ -236,8 +236,8 @@ static void add_groups(Page *page, const Table *table, const Section *section)
             add(page, "<h4>%s</h4>\n", group);
         }
         next = add_group(page, table, next);
-        g_autoptr(Table) details = section && section->part->details
-                                       ? section->part->details(&section->rows, group)
+        g_autoptr(Table) details = section && section->chapter->details
+                                       ? section->chapter->details(&section->rows, group)
                                        : NULL;
         if (details && details->lines->len > 0) {
             add(page, "<details><summary>%s</summary>\n", details->title);

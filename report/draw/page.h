@@ -35,7 +35,7 @@ void page_gallery(Page *page, const Gallery *gallery);
 /* A long table is folded away, and so is any that is only `for_reference`. */
 void page_table(Page *page, const Table *table, bool for_reference);
 
-/* The same for one of a section's, with its part's details under each group. */
+/* The same for one of a section's, with its chapter's details under each group. */
 void page_section_table(Page *page, const Table *table, const Section *section, bool for_reference);
 
 /* How a run was made. */

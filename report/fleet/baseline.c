@@ -20,14 +20,14 @@
 /* Errors that are nearer than this do not tell which of two results is the right one. */
 #define SAME_ERROR_BITS 0.1
 
-/* The marks of one row, from those members that measured it. */
+/* The metrics of one row, from those members that measured it. */
 static GPtrArray *gather(const GPtrArray *members, GQuark id)
 {
     GPtrArray *same = g_ptr_array_new();
     for (guint i = 0; i < members->len; i++) {
-        const Mark *mark = marks_find(((const Member *)members->pdata[i])->marks, id);
-        if (mark && mark->status == MARK_OK) {
-            g_ptr_array_add(same, (Mark *)mark);
+        const Metrics *row = metrics_find(((const Member *)members->pdata[i])->metrics, id);
+        if (row && row->status == ROW_OK) {
+            g_ptr_array_add(same, (Metrics *)row);
         }
     }
     return same;
@@ -40,13 +40,13 @@ static int compare_floats(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-/* The value that is a `share` of the way from the best to the worst. NaN if most marks have none.
+/* The value that is a `share` of the way from the best to the worst. NaN if most rows have none.
  */
-static float rank_figure(const GPtrArray *same, MarkFigure figure, double share)
+static float rank_metric(const GPtrArray *same, Metric metric, double share)
 {
     g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(float));
     for (guint i = 0; i < same->len; i++) {
-        const float value = ((const Mark *)same->pdata[i])->figures[figure];
+        const float value = ((const Metrics *)same->pdata[i])->values[metric];
         if (!isnan(value)) {
             g_array_append_val(values, value);
         }
@@ -55,8 +55,8 @@ static float rank_figure(const GPtrArray *same, MarkFigure figure, double share)
         return NAN;
     }
     g_array_sort(values, compare_floats);
-    const bool more_is_better =
-        figure == MARK_GOPS || figure == MARK_COPY || figure == MARK_CLOCK || figure == MARK_BITS;
+    const bool more_is_better = metric == METRIC_GOPS || metric == METRIC_COPY ||
+                                metric == METRIC_CLOCK || metric == METRIC_BITS;
     const guint place = (guint)(share * (values->len - 1));
     return g_array_index(values, float, more_is_better ? values->len - 1 - place : place);
 }
@@ -66,56 +66,56 @@ static GQuark commonest_result(const GPtrArray *same)
 {
     GQuark result = 0;
     for (guint i = 0, lead = 0; i < same->len; i++) {
-        const GQuark own = ((const Mark *)same->pdata[i])->text;
+        const GQuark own = ((const Metrics *)same->pdata[i])->text;
         result = lead == 0 ? own : result;
         lead = own == result ? lead + 1 : lead - 1;
     }
     return result;
 }
 
-static void vote_on_result(Mark *mark, const GPtrArray *same)
+static void vote_on_result(Metrics *row, const GPtrArray *same)
 {
     g_autoptr(GPtrArray) voters = g_ptr_array_new();
     for (guint i = 0; i < same->len; i++) {
-        const double bits = mark_figure(same->pdata[i], MARK_BITS);
-        if (!(bits < mark_figure(mark, MARK_BITS) - SAME_ERROR_BITS)) {
+        const double bits = metrics_value(same->pdata[i], METRIC_BITS);
+        if (!(bits < metrics_value(row, METRIC_BITS) - SAME_ERROR_BITS)) {
             g_ptr_array_add(voters, same->pdata[i]);
         }
     }
-    mark->text = commonest_result(voters);
+    row->text = commonest_result(voters);
     guint votes = 0;
     for (guint i = 0; i < voters->len; i++) {
-        votes += ((const Mark *)voters->pdata[i])->text == mark->text;
+        votes += ((const Metrics *)voters->pdata[i])->text == row->text;
     }
-    mark->disputed = 2 * votes <= voters->len;
+    row->disputed = 2 * votes <= voters->len;
 }
 
-static Mark combine(const Baseline *baseline, const GPtrArray *same)
+static Metrics combine(const Baseline *baseline, const GPtrArray *same)
 {
-    Mark mark = *(const Mark *)same->pdata[0];
+    Metrics row = *(const Metrics *)same->pdata[0];
     for (guint i = 0; i < same->len; i++) {
-        mark.unordered |= ((const Mark *)same->pdata[i])->unordered;
+        row.unordered |= ((const Metrics *)same->pdata[i])->unordered;
     }
-    const bool errors_repeat = baseline->one_sample && baseline->one_build && !mark.unordered;
-    for (MarkFigure figure = 0; figure < MARK_COUNT; figure++) {
-        const bool is_error = figure >= MARK_BITS && figure <= MARK_BROKE_DOWN;
-        mark.figures[figure] = rank_figure(same, figure, is_error && errors_repeat ? 0 : 0.5);
+    const bool errors_repeat = baseline->one_sample && baseline->one_build && !row.unordered;
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
+        const bool is_error = metric >= METRIC_BITS && metric <= METRIC_BROKE_DOWN;
+        row.values[metric] = rank_metric(same, metric, is_error && errors_repeat ? 0 : 0.5);
     }
-    mark.lone = same->len == 1 && baseline->members->len > 1;
-    vote_on_result(&mark, same);
-    return mark;
+    row.lone = same->len == 1 && baseline->members->len > 1;
+    vote_on_result(&row, same);
+    return row;
 }
 
-/* One mark for each id that any member has: one that is not ok, if there is such. */
+/* One row for each id that any member has: one that is not ok, if there is such. */
 static GList *list_rows(const GPtrArray *members)
 {
     g_autoptr(GHashTable) by_id = g_hash_table_new(g_int_hash, g_int_equal);
     for (guint i = 0; i < members->len; i++) {
-        const GArray *marks = ((const Member *)members->pdata[i])->marks;
-        for (guint k = 0; k < marks->len; k++) {
-            Mark *mark = &g_array_index(marks, Mark, k);
-            if (mark->status != MARK_OK || !g_hash_table_contains(by_id, &mark->id)) {
-                g_hash_table_insert(by_id, &mark->id, mark);
+        const GArray *metrics = ((const Member *)members->pdata[i])->metrics;
+        for (guint k = 0; k < metrics->len; k++) {
+            Metrics *row = &g_array_index(metrics, Metrics, k);
+            if (row->status != ROW_OK || !g_hash_table_contains(by_id, &row->id)) {
+                g_hash_table_insert(by_id, &row->id, row);
             }
         }
     }
@@ -132,51 +132,51 @@ static void add_rows(Baseline *baseline)
     for (guint i = 0; i < baseline->members->len; i++) {
         finished += fleet_is_finished(baseline->members->pdata[i]);
     }
-    g_autoptr(GList) rows = list_rows(baseline->members);
-    for (const GList *row = rows; row; row = row->next) {
-        const Mark *any = row->data;
+    g_autoptr(GList) all = list_rows(baseline->members);
+    for (const GList *each = all; each; each = each->next) {
+        const Metrics *any = each->data;
         g_autoptr(GPtrArray) same = gather(baseline->members, any->id);
-        if (same->len > 0 && (2 * same->len >= finished || any->status == MARK_UNSUPPORTED)) {
-            const Mark mark = combine(baseline, same);
-            g_array_append_val(baseline->marks, mark);
-        } else if (any->status != MARK_OK) {
-            g_array_append_vals(baseline->marks, any, 1);
+        if (same->len > 0 && (2 * same->len >= finished || any->status == ROW_UNSUPPORTED)) {
+            const Metrics row = combine(baseline, same);
+            g_array_append_val(baseline->metrics, row);
+        } else if (any->status != ROW_OK) {
+            g_array_append_vals(baseline->metrics, any, 1);
         }
     }
-    marks_sort(baseline->marks);
+    metrics_sort(baseline->metrics);
 }
 
 /* How far the median falls short of one card's row, beyond the band, the drift and the noise. */
-static double lead_of(const Baseline *baseline, const Mark *median, const Mark *own)
+static double lead_of(const Baseline *baseline, const Metrics *median, const Metrics *own)
 {
     const double room = baseline->band + median->drift / 100.0;
-    return 1 - 1 / mark_speed(median, own) - room - mark_noise(median, own, MARK_GOPS);
+    return 1 - 1 / metrics_speed(median, own) - room - metrics_noise(median, own, METRIC_GOPS);
 }
 
-static void take_speeds(Mark *mark, const GPtrArray *faster)
+static void take_speeds(Metrics *row, const GPtrArray *faster)
 {
-    for (MarkFigure figure = MARK_GOPS; faster->len > 0 && figure <= MARK_CLOCK; figure++) {
-        mark->figures[figure] = rank_figure(faster, figure, 0.5);
+    for (Metric metric = METRIC_GOPS; faster->len > 0 && metric <= METRIC_CLOCK; metric++) {
+        row->values[metric] = rank_metric(faster, metric, 0.5);
     }
 }
 
-static void raise_row(const Baseline *baseline, Mark *mark)
+static void raise_row(const Baseline *baseline, Metrics *row)
 {
-    g_autoptr(GPtrArray) same = gather(baseline->members, mark->id);
+    g_autoptr(GPtrArray) same = gather(baseline->members, row->id);
     for (guint i = same->len; i-- > 0;) {
-        if (!(lead_of(baseline, mark, same->pdata[i]) > FAR_FASTER)) {
+        if (!(lead_of(baseline, row, same->pdata[i]) > FAR_FASTER)) {
             g_ptr_array_remove_index_fast(same, i);
         }
     }
-    take_speeds(mark, same);
+    take_speeds(row, same);
 }
 
 static bool beats_most_rows(const Baseline *baseline, const Member *member, const GPtrArray *rows)
 {
     guint beaten = 0;
     for (guint i = 0; i < rows->len; i++) {
-        const Mark *median = rows->pdata[i];
-        beaten += lead_of(baseline, median, marks_find(member->marks, median->id)) > 0;
+        const Metrics *median = rows->pdata[i];
+        beaten += lead_of(baseline, median, metrics_find(member->metrics, median->id)) > 0;
     }
     return 2 * beaten > rows->len;
 }
@@ -190,10 +190,10 @@ static void raise_to_leaders(Baseline *baseline, const GPtrArray *rows)
         }
     }
     for (guint i = 0; i < rows->len; i++) {
-        Mark *mark = rows->pdata[i];
-        g_autoptr(GPtrArray) same = gather(leaders, mark->id);
-        take_speeds(mark, same);
-        raise_row(baseline, mark);
+        Metrics *row = rows->pdata[i];
+        g_autoptr(GPtrArray) same = gather(leaders, row->id);
+        take_speeds(row, same);
+        raise_row(baseline, row);
     }
 }
 
@@ -202,17 +202,17 @@ static void raise_each_kind(Baseline *baseline)
 {
     g_autoptr(GHashTable) kinds =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
-    for (guint i = 0; i < baseline->marks->len; i++) {
-        Mark *mark = &g_array_index(baseline->marks, Mark, i);
-        if (mark->host || isnan(mark_speed(mark, mark)) || mark_is_launch_bound(mark, mark)) {
+    for (guint i = 0; i < baseline->metrics->len; i++) {
+        Metrics *row = &g_array_index(baseline->metrics, Metrics, i);
+        if (row->host || isnan(metrics_speed(row, row)) || metrics_is_launch_bound(row, row)) {
             continue;
         }
         g_autofree char *key =
-            g_strdup_printf("%u %u %d", mark->suite, mark_limit(mark), mark->drift);
+            g_strdup_printf("%u %u %d", row->suite, metrics_limit(row), row->drift);
         if (!g_hash_table_contains(kinds, key)) {
             g_hash_table_insert(kinds, g_strdup(key), g_ptr_array_new());
         }
-        g_ptr_array_add(g_hash_table_lookup(kinds, key), mark);
+        g_ptr_array_add(g_hash_table_lookup(kinds, key), row);
     }
     g_autoptr(GList) all = g_hash_table_get_values(kinds);
     for (const GList *kind = all; kind; kind = kind->next) {
@@ -223,9 +223,12 @@ static void raise_each_kind(Baseline *baseline)
 Baseline *baseline_new(const GPtrArray *members, double band)
 {
     Baseline *baseline = g_rc_box_new(Baseline);
-    *baseline = (Baseline){
-        g_ptr_array_new(), members->pdata[0], g_array_new(FALSE, FALSE, sizeof(Mark)), band, true,
-        .one_sample = true};
+    *baseline = (Baseline){g_ptr_array_new(),
+                           members->pdata[0],
+                           g_array_new(FALSE, FALSE, sizeof(Metrics)),
+                           band,
+                           true,
+                           .one_sample = true};
     g_ptr_array_extend(baseline->members, (GPtrArray *)members, NULL, NULL);
     for (guint i = 0; i < members->len && !fleet_is_finished(baseline->first); i++) {
         baseline->first = members->pdata[i];
@@ -250,7 +253,7 @@ static void clear(void *pointer)
 {
     Baseline *baseline = pointer;
     g_ptr_array_unref(baseline->members);
-    g_array_unref(baseline->marks);
+    g_array_unref(baseline->metrics);
 }
 
 void baseline_unref(Baseline *baseline)

@@ -7,7 +7,7 @@
 typedef struct {
     GPtrArray *members;  /* borrowed */
     const Member *first; /* that is finished, or failing that any; it stands for their options */
-    GArray *marks;
+    GArray *metrics;
     double band;
     bool one_build;  /* they all ran the same code... */
     bool one_sample; /* ...and on the same operands */

@@ -8,25 +8,26 @@
 static size_t count_slower(const Comparison *comparison, GQuark kind)
 {
     size_t count = 0;
-    for (guint i = 0; i < comparison->lapses->len; i++) {
-        const Lapse *lapse = &g_array_index(comparison->lapses, Lapse, i);
-        count += lapse->kind == LAPSE_SLOWER && lapse->base->kind == kind;
+    for (guint i = 0; i < comparison->regressions->len; i++) {
+        const Regression *regression = &g_array_index(comparison->regressions, Regression, i);
+        count += regression->kind == REGRESSION_SLOWER && regression->base->kind == kind;
     }
     return count;
 }
 
 static void add_line(Table *table, const Comparison *comparison, GQuark kind)
 {
-    const GArray *marks = comparison->baseline->marks;
+    const GArray *metrics = comparison->baseline->metrics;
     g_autoptr(GArray) speeds = g_array_new(FALSE, FALSE, sizeof(double));
     double least = HUGE_VAL;
     double greatest = 0;
-    for (guint i = 0; i < marks->len; i++) {
-        const Mark *base = &g_array_index(marks, Mark, i);
+    for (guint i = 0; i < metrics->len; i++) {
+        const Metrics *base = &g_array_index(metrics, Metrics, i);
         if (base->kind != kind || base->host) {
             continue;
         }
-        const double speed = mark_speed(base, marks_find(comparison->member->marks, base->id));
+        const double speed =
+            metrics_speed(base, metrics_find(comparison->member->metrics, base->id));
         if (!isnan(speed)) {
             g_array_append_val(speeds, speed);
             least = fmin(least, speed);
@@ -49,7 +50,7 @@ static void add_line(Table *table, const Comparison *comparison, GQuark kind)
 
 Table *breakdown_table(const GPtrArray *comparisons)
 {
-    const GArray *marks = ((const Comparison *)comparisons->pdata[0])->baseline->marks;
+    const GArray *metrics = ((const Comparison *)comparisons->pdata[0])->baseline->metrics;
     static const Column columns[] = {
         {"run", CELL_TEXT},       {"work", CELL_TEXT},
         {"rows", CELL_NUMBER},    {"worst", CELL_NUMBER},
@@ -58,9 +59,9 @@ Table *breakdown_table(const GPtrArray *comparisons)
     };
     Table *table = table_new("Speed over the base's, by kind of work", "", columns);
     g_autoptr(GPtrArray) kinds = g_ptr_array_new();
-    for (guint i = 0; i < marks->len; i++) {
-        const char *kind = g_quark_to_string(g_array_index(marks, Mark, i).kind);
-        if (g_array_index(marks, Mark, i).status == MARK_OK &&
+    for (guint i = 0; i < metrics->len; i++) {
+        const char *kind = g_quark_to_string(g_array_index(metrics, Metrics, i).kind);
+        if (g_array_index(metrics, Metrics, i).status == ROW_OK &&
             !g_ptr_array_find(kinds, kind, NULL)) {
             g_ptr_array_add(kinds, (char *)kind);
         }

@@ -28,7 +28,10 @@
 /* A row that is this far past the band is slower, whatever its spread. */
 #define NOISE_LIMIT 0.10
 
-/* One healthy node launches a third faster than another. */
+/*
+ * A row dominated by launch overhead mostly measures the host, and healthy hosts differ by a third.
+ * So it fails only if it is more than twice as slow.
+ */
 #define LAUNCH_BOUND_BAND 0.5
 
 enum {
@@ -40,19 +43,19 @@ typedef struct {
     bool same_rows;    /* a row that only one side has is one that the builds differ in */
     bool same_results; /* the same code ran on the same operands, in the same grid */
     GArray *speeds;
-    GArray *doubts; /* Lapses that steady rows may excuse */
+    GArray *doubts; /* Regressions that steady rows may excuse */
     json_t *steady; /* for each limit, how many rows are */
     json_t *proven; /* the units that a row of one instruction found fast enough */
-} Scrutiny;
+} Evidence;
 
-const Mark *lapse_row(const Lapse *lapse)
+const Metrics *regression_row(const Regression *regression)
 {
-    return lapse->base ? lapse->base : lapse->run;
+    return regression->base ? regression->base : regression->run;
 }
 
-static void add_lapse(Scrutiny *scrutiny, Lapse lapse)
+static void add_regression(Evidence *evidence, Regression regression)
 {
-    g_array_append_val(scrutiny->comparison->lapses, lapse);
+    g_array_append_val(evidence->comparison->regressions, regression);
 }
 
 static json_int_t count_of(const json_t *counts, GQuark key)
@@ -73,11 +76,11 @@ typedef enum {
     SPEED_SLOWER,
 } SpeedClass;
 
-static SpeedClass classify(const Lapse *timing, double band)
+static SpeedClass classify(const Regression *timing, double band)
 {
     const double slow = 1 - timing->speed;
-    const double noise = mark_noise(timing->base, timing->run, timing->figure);
-    const double room = mark_is_launch_bound(timing->base, timing->run)
+    const double noise = metrics_noise(timing->base, timing->run, timing->metric);
+    const double room = metrics_is_launch_bound(timing->base, timing->run)
                             ? fmax(band, LAUNCH_BOUND_BAND)
                             : band + timing->base->drift / 100.0;
     if (slow > room) {
@@ -89,14 +92,14 @@ static SpeedClass classify(const Lapse *timing, double band)
 
 /* Of a row's rate, latency and time, the one that is worst. Its speed is NaN if the row has none.
  */
-static SpeedClass find_worst_speed(const Comparison *comparison, Lapse *worst)
+static SpeedClass find_worst_speed(const Comparison *comparison, Regression *worst)
 {
     SpeedClass worst_class = SPEED_ENOUGH;
-    for (MarkFigure figure = MARK_GOPS; figure <= MARK_SECONDS; figure++) {
-        const Lapse own = {LAPSE_SLOWER, worst->base, worst->run, figure,
-                           mark_speed_by(worst->base, worst->run, figure)};
+    for (Metric metric = METRIC_GOPS; metric <= METRIC_SECONDS; metric++) {
+        const Regression own = {REGRESSION_SLOWER, worst->base, worst->run, metric,
+                                metrics_speed_by(worst->base, worst->run, metric)};
         const SpeedClass class = classify(&own, comparison->baseline->band);
-        if (figure == MARK_COPY && class == SPEED_SLOWER) {
+        if (metric == METRIC_COPY && class == SPEED_SLOWER) {
             *worst = own;
             return class; /* whatever else is slow, this is why */
         }
@@ -109,213 +112,220 @@ static SpeedClass find_worst_speed(const Comparison *comparison, Lapse *worst)
     return worst_class;
 }
 
-static void compare_speed(Scrutiny *scrutiny, const Mark *base, const Mark *run)
+static void compare_speed(Evidence *evidence, const Metrics *base, const Metrics *run)
 {
-    Comparison *comparison = scrutiny->comparison;
-    Lapse lapse = {LAPSE_SLOWER, base, run, MARK_COUNT, (double)NAN};
-    const SpeedClass class = find_worst_speed(comparison, &lapse);
-    const double speed = mark_speed(base, run);
+    Comparison *comparison = evidence->comparison;
+    Regression regression = {REGRESSION_SLOWER, base, run, METRIC_COUNT, (double)NAN};
+    const SpeedClass class = find_worst_speed(comparison, &regression);
+    const double speed = metrics_speed(base, run);
     if (isnan(speed)) {
         return;
     }
-    g_array_append_val(scrutiny->speeds, speed);
-    comparison->worst = fmin(comparison->worst, lapse.speed);
+    g_array_append_val(evidence->speeds, speed);
+    comparison->worst = fmin(comparison->worst, regression.speed);
     if (class >= SPEED_NOISY) {
-        lapse.kind = class == SPEED_SLOWER ? LAPSE_SLOWER : LAPSE_NOISY;
-        add_lapse(scrutiny, lapse);
-    } else if (mark_is_launch_bound(base, run)) {
+        regression.kind = class == SPEED_SLOWER ? REGRESSION_SLOWER : REGRESSION_NOISY;
+        add_regression(evidence, regression);
+    } else if (metrics_is_launch_bound(base, run)) {
         comparison->excused += class == SPEED_DOUBTFUL; /* it mostly times the host */
     } else if (class == SPEED_DOUBTFUL) {
-        g_array_append_val(scrutiny->doubts, lapse);
+        g_array_append_val(evidence->doubts, regression);
     } else {
         comparison->steady++;
-        count_one(scrutiny->steady, mark_limit(base));
+        count_one(evidence->steady, metrics_limit(base));
         if (base->hardware) {
-            count_one(scrutiny->proven, base->unit);
+            count_one(evidence->proven, base->unit);
         }
     }
 }
 
-/* The first measure of error that is worse by more than luck can explain, or MARK_COUNT. */
-static MarkFigure find_worse_error(const Mark *base, const Mark *run, bool same_operands)
+/* The first measure of error that is worse by more than luck can explain, or METRIC_COUNT. */
+static Metric find_worse_error(const Metrics *base, const Metrics *run, bool same_operands)
 {
     const double slack = base->unordered ? OTHER_ORDER_BITS
                          : same_operands ? SAME_OPERANDS_BITS
                                          : OTHER_OPERANDS_BITS;
     const bool repeats = same_operands && !base->unordered;
-    const double bits = mark_figure(base, MARK_BITS);
-    const double ulps = mark_figure(base, MARK_ULPS);
+    const double bits = metrics_value(base, METRIC_BITS);
+    const double ulps = metrics_value(base, METRIC_ULPS);
     /* An error of many ulps comes from cancellation, and has no bound that a sample settles on. */
     const bool settled = same_operands || !(ulps > 16);
-    const double limits[MARK_COUNT] = {
-        [MARK_ULPS] = settled ? ulps * exp2(slack) : HUGE_VAL,
-        [MARK_WRONG] = same_operands || mark_figure(base, MARK_WRONG) == 0 ? 0 : HUGE_VAL,
-        [MARK_MISROUNDED] = repeats ? 0 : HUGE_VAL,
-        [MARK_BROKE_DOWN] = repeats ? 0 : HUGE_VAL,
+    const double limits[METRIC_COUNT] = {
+        [METRIC_ULPS] = settled ? ulps * exp2(slack) : HUGE_VAL,
+        [METRIC_WRONG] = same_operands || metrics_value(base, METRIC_WRONG) == 0 ? 0 : HUGE_VAL,
+        [METRIC_MISROUNDED] = repeats ? 0 : HUGE_VAL,
+        [METRIC_BROKE_DOWN] = repeats ? 0 : HUGE_VAL,
     };
-    if (mark_figure(run, MARK_BITS) < (settled ? bits - slack : bits / 2)) {
-        return MARK_BITS;
+    if (metrics_value(run, METRIC_BITS) < (settled ? bits - slack : bits / 2)) {
+        return METRIC_BITS;
     }
-    for (MarkFigure figure = MARK_ULPS; figure <= MARK_BROKE_DOWN; figure++) {
-        const double own = mark_figure(run, figure);
-        if (own > mark_figure(base, figure) && own > limits[figure]) {
-            return figure;
+    for (Metric metric = METRIC_ULPS; metric <= METRIC_BROKE_DOWN; metric++) {
+        const double own = metrics_value(run, metric);
+        if (own > metrics_value(base, metric) && own > limits[metric]) {
+            return metric;
         }
     }
-    const bool lost_all = isnan(mark_figure(run, MARK_BITS)) && bits > slack;
-    return lost_all && mark_figure(run, MARK_BROKE_DOWN) > 0 ? MARK_BROKE_DOWN : MARK_COUNT;
+    const bool lost_all = isnan(metrics_value(run, METRIC_BITS)) && bits > slack;
+    return lost_all && metrics_value(run, METRIC_BROKE_DOWN) > 0 ? METRIC_BROKE_DOWN : METRIC_COUNT;
 }
 
-static void compare_accuracy(Scrutiny *scrutiny, const Mark *base, const Mark *run)
+static void compare_accuracy(Evidence *evidence, const Metrics *base, const Metrics *run)
 {
-    const bool same_operands = scrutiny->comparison->same_operands;
-    const MarkFigure surely = find_worse_error(base, run, same_operands);
-    const MarkFigure perhaps = find_worse_error(base, run, true);
+    const bool same_operands = evidence->comparison->same_operands;
+    const Metric surely = find_worse_error(base, run, same_operands);
+    const Metric perhaps = find_worse_error(base, run, true);
     const bool differs =
-        scrutiny->same_results && base->text && run->text && base->text != run->text;
-    if (surely == MARK_COUNT && scrutiny->same_results && base->disputed) {
-        add_lapse(scrutiny, (Lapse){LAPSE_DISPUTED, base, run, MARK_COUNT, (double)NAN});
-    } else if (surely != MARK_COUNT || differs) {
-        add_lapse(scrutiny, (Lapse){LAPSE_LESS_ACCURATE, base, run, surely, (double)NAN});
-    } else if (perhaps != MARK_COUNT) {
-        add_lapse(scrutiny, (Lapse){LAPSE_OTHER_OPERANDS, base, run, perhaps, (double)NAN});
+        evidence->same_results && base->text && run->text && base->text != run->text;
+    if (surely == METRIC_COUNT && evidence->same_results && base->disputed) {
+        add_regression(evidence,
+                       (Regression){REGRESSION_DISPUTED, base, run, METRIC_COUNT, (double)NAN});
+    } else if (surely != METRIC_COUNT || differs) {
+        add_regression(evidence,
+                       (Regression){REGRESSION_LESS_ACCURATE, base, run, surely, (double)NAN});
+    } else if (perhaps != METRIC_COUNT) {
+        add_regression(evidence,
+                       (Regression){REGRESSION_OTHER_OPERANDS, base, run, perhaps, (double)NAN});
     }
 }
 
-/* LAPSE_COUNT if the row needs no comparing, as when neither side supports it. */
-static LapseKind lapse_of_unpaired(const Mark *base, const Mark *run)
+/* REGRESSION_COUNT if the row needs no comparing, as when neither side supports it. */
+static RegressionKind regression_of_unpaired(const Metrics *base, const Metrics *run)
 {
-    if (run && run->status == MARK_FAILED) {
-        return LAPSE_FAILED;
+    if (run && run->status == ROW_FAILED) {
+        return REGRESSION_FAILED;
     }
-    if ((base && base->status == MARK_OK) || (run && run->status == MARK_DISTURBED)) {
-        return LAPSE_MISSING;
+    if ((base && base->status == ROW_OK) || (run && run->status == ROW_DISTURBED)) {
+        return REGRESSION_MISSING;
     }
-    const bool is_extra = run && run->status == MARK_OK && !run->host;
-    return is_extra && !(base && base->status == MARK_UNSUPPORTED) ? LAPSE_NO_BASELINE
-                                                                   : LAPSE_COUNT;
+    const bool is_extra = run && run->status == ROW_OK && !run->host;
+    return is_extra && !(base && base->status == ROW_UNSUPPORTED) ? REGRESSION_NO_BASELINE
+                                                                  : REGRESSION_COUNT;
 }
 
 /* The host's rows say nothing of the device's speed, and other jobs on the node move them. */
-static void compare_row(Scrutiny *scrutiny, const Mark *base, const Mark *run)
+static void compare_row(Evidence *evidence, const Metrics *base, const Metrics *run)
 {
-    if (base && run && base->status == MARK_OK && run->status == MARK_OK) {
+    if (base && run && base->status == ROW_OK && run->status == ROW_OK) {
         if (!base->host) {
-            compare_speed(scrutiny, base, run);
+            compare_speed(evidence, base, run);
         }
-        compare_accuracy(scrutiny, base, run);
-        scrutiny->comparison->compared++;
+        compare_accuracy(evidence, base, run);
+        evidence->comparison->compared++;
         return;
     }
-    const LapseKind kind = lapse_of_unpaired(base, run);
-    if (kind != LAPSE_COUNT && kind != LAPSE_FAILED && (!base || !run) && scrutiny->same_rows) {
-        scrutiny->comparison->rebuilt++;
-    } else if (kind != LAPSE_COUNT) {
-        add_lapse(scrutiny, (Lapse){kind, base, run, MARK_COUNT, (double)NAN});
+    const RegressionKind kind = regression_of_unpaired(base, run);
+    if (kind != REGRESSION_COUNT && kind != REGRESSION_FAILED && (!base || !run) &&
+        evidence->same_rows) {
+        evidence->comparison->rebuilt++;
+    } else if (kind != REGRESSION_COUNT) {
+        add_regression(evidence, (Regression){kind, base, run, METRIC_COUNT, (double)NAN});
     }
 }
 
 /* A row that only this card measured cannot vouch for itself. */
-static void compare_rows(Scrutiny *scrutiny, const Baseline *baseline, const Member *member)
+static void compare_rows(Evidence *evidence, const Baseline *baseline, const Member *member)
 {
-    const GArray *bases = baseline->marks;
-    const GArray *runs = member->marks;
+    const GArray *bases = baseline->metrics;
+    const GArray *runs = member->metrics;
     const bool in_baseline = baseline_includes(baseline, member);
     for (guint i = 0; i < bases->len; i++) {
-        const Mark *base = &g_array_index(bases, Mark, i);
-        const Mark *run = marks_find(runs, base->id);
-        const bool is_its_own = in_baseline && base->lone && run && run->status == MARK_OK;
-        compare_row(scrutiny, is_its_own ? NULL : base, run);
+        const Metrics *base = &g_array_index(bases, Metrics, i);
+        const Metrics *run = metrics_find(runs, base->id);
+        const bool is_its_own = in_baseline && base->lone && run && run->status == ROW_OK;
+        compare_row(evidence, is_its_own ? NULL : base, run);
     }
     for (guint i = 0; i < runs->len; i++) {
-        const Mark *run = &g_array_index(runs, Mark, i);
-        if (!marks_find(bases, run->id)) {
-            compare_row(scrutiny, NULL, run);
+        const Metrics *run = &g_array_index(runs, Metrics, i);
+        if (!metrics_find(bases, run->id)) {
+            compare_row(evidence, NULL, run);
         }
     }
 }
 
 /* Drift goes either way, so many rows that are all outside the band have not drifted there. */
-static void settle_doubts(Scrutiny *scrutiny)
+static void settle_doubts(Evidence *evidence)
 {
     g_autoptr(json_t) doubtful = json_object();
-    for (guint i = 0; i < scrutiny->doubts->len; i++) {
-        count_one(doubtful, mark_limit(g_array_index(scrutiny->doubts, Lapse, i).base));
+    for (guint i = 0; i < evidence->doubts->len; i++) {
+        count_one(doubtful, metrics_limit(g_array_index(evidence->doubts, Regression, i).base));
     }
-    for (guint i = 0; i < scrutiny->doubts->len; i++) {
-        Lapse lapse = g_array_index(scrutiny->doubts, Lapse, i);
-        const json_int_t count = count_of(doubtful, mark_limit(lapse.base));
-        const double least_slow = 1 - lapse.speed - mark_noise(lapse.base, lapse.run, lapse.figure);
-        if (count < count_of(scrutiny->steady, mark_limit(lapse.base))) {
-            scrutiny->comparison->excused++;
+    for (guint i = 0; i < evidence->doubts->len; i++) {
+        Regression regression = g_array_index(evidence->doubts, Regression, i);
+        const json_int_t count = count_of(doubtful, metrics_limit(regression.base));
+        const double least_slow = 1 - regression.speed -
+                                  metrics_noise(regression.base, regression.run, regression.metric);
+        if (count < count_of(evidence->steady, metrics_limit(regression.base))) {
+            evidence->comparison->excused++;
             continue;
         }
         const bool slower =
-            count >= DRIFT_AVERAGES_OUT && least_slow > scrutiny->comparison->baseline->band;
-        lapse.kind = slower ? LAPSE_SLOWER : LAPSE_NOISY;
-        add_lapse(scrutiny, lapse);
+            count >= DRIFT_AVERAGES_OUT && least_slow > evidence->comparison->baseline->band;
+        regression.kind = slower ? REGRESSION_SLOWER : REGRESSION_NOISY;
+        add_regression(evidence, regression);
     }
 }
 
-static bool may_be_the_codes_doing(const Lapse *lapse)
+static bool may_be_the_codes_doing(const Regression *regression)
 {
-    const bool is_worse = lapse->kind == LAPSE_SLOWER || lapse->kind == LAPSE_LESS_ACCURATE ||
-                          lapse->kind == LAPSE_NOISY;
-    return is_worse && !lapse->base->hardware && lapse->figure != MARK_COPY;
+    const bool is_worse = regression->kind == REGRESSION_SLOWER ||
+                          regression->kind == REGRESSION_LESS_ACCURATE ||
+                          regression->kind == REGRESSION_NOISY;
+    return is_worse && !regression->base->hardware && regression->metric != METRIC_COPY;
 }
 
 /* Other code may cost a few bits. Wrong results are more likely the card's doing. */
-static bool is_grossly_wrong(const Lapse *lapse)
+static bool is_grossly_wrong(const Regression *regression)
 {
-    const Mark *base = lapse->base;
-    const Mark *run = lapse->run;
-    const double bits = mark_figure(base, MARK_BITS);
-    return (bits > OTHER_CODE_BITS && !(mark_figure(run, MARK_BITS) >= bits - OTHER_CODE_BITS)) ||
-           (mark_figure(base, MARK_WRONG) == 0 && mark_figure(run, MARK_WRONG) > 0);
+    const Metrics *base = regression->base;
+    const Metrics *run = regression->run;
+    const double bits = metrics_value(base, METRIC_BITS);
+    return (bits > OTHER_CODE_BITS &&
+            !(metrics_value(run, METRIC_BITS) >= bits - OTHER_CODE_BITS)) ||
+           (metrics_value(base, METRIC_WRONG) == 0 && metrics_value(run, METRIC_WRONG) > 0);
 }
 
-static void allow_for_other_build(const Scrutiny *scrutiny)
+static void allow_for_other_build(const Evidence *evidence)
 {
-    GArray *lapses = scrutiny->comparison->lapses;
+    GArray *regressions = evidence->comparison->regressions;
     const bool words_proven =
-        json_object_get(scrutiny->proven, "f32") && json_object_get(scrutiny->proven, "f64");
-    for (guint i = lapses->len; i-- > 0;) {
-        Lapse *lapse = &g_array_index(lapses, Lapse, i);
-        if (may_be_the_codes_doing(lapse) && lapse->base->software && words_proven &&
-            !is_grossly_wrong(lapse)) {
-            scrutiny->comparison->rebuilt++;
-            g_array_remove_index_fast(lapses, i);
-        } else if (may_be_the_codes_doing(lapse)) {
-            lapse->kind = LAPSE_OTHER_BUILD;
+        json_object_get(evidence->proven, "f32") && json_object_get(evidence->proven, "f64");
+    for (guint i = regressions->len; i-- > 0;) {
+        Regression *regression = &g_array_index(regressions, Regression, i);
+        if (may_be_the_codes_doing(regression) && regression->base->software && words_proven &&
+            !is_grossly_wrong(regression)) {
+            evidence->comparison->rebuilt++;
+            g_array_remove_index_fast(regressions, i);
+        } else if (may_be_the_codes_doing(regression)) {
+            regression->kind = REGRESSION_OTHER_BUILD;
         }
     }
 }
 
-static int compare_lapses(const void *left, const void *right)
+static int compare_regressions(const void *left, const void *right)
 {
-    const Lapse *a = left;
-    const Lapse *b = right;
+    const Regression *a = left;
+    const Regression *b = right;
     if (a->kind != b->kind) {
         return (int)a->kind - (int)b->kind;
     }
-    if (lapse_row(a)->point != lapse_row(b)->point) {
-        return lapse_row(a)->point - lapse_row(b)->point;
+    if (regression_row(a)->point != regression_row(b)->point) {
+        return regression_row(a)->point - regression_row(b)->point;
     }
     const double first = fmin(a->speed, HUGE_VAL);
     const double second = fmin(b->speed, HUGE_VAL);
     return (first > second) - (first < second);
 }
 
-static void sum_up(const Scrutiny *scrutiny)
+static void sum_up(const Evidence *evidence)
 {
-    Comparison *comparison = scrutiny->comparison;
-    g_array_sort(comparison->lapses, compare_lapses);
-    for (guint i = 0; i < comparison->lapses->len; i++) {
-        comparison->counts[g_array_index(comparison->lapses, Lapse, i).kind]++;
+    Comparison *comparison = evidence->comparison;
+    g_array_sort(comparison->regressions, compare_regressions);
+    for (guint i = 0; i < comparison->regressions->len; i++) {
+        comparison->counts[g_array_index(comparison->regressions, Regression, i).kind]++;
     }
-    if (scrutiny->speeds->len > 0) {
+    if (evidence->speeds->len > 0) {
         comparison->typical =
-            statistics_summarize(&g_array_index(scrutiny->speeds, double, 0), scrutiny->speeds->len)
+            statistics_summarize(&g_array_index(evidence->speeds, double, 0), evidence->speeds->len)
                 .median;
     }
 }
@@ -340,16 +350,16 @@ Comparison *comparison_new(Baseline *baseline, const Member *member)
         .alone = !baseline_is_independent_of(baseline, member),
         .same_build = baseline->one_build && fleet_share_build(first, member),
         .same_operands = baseline->one_sample && fleet_share_operands(first, member),
-        .lapses = g_array_new(FALSE, FALSE, sizeof(Lapse)),
+        .regressions = g_array_new(FALSE, FALSE, sizeof(Regression)),
         .typical = (double)NAN,
         .worst = (double)NAN,
     };
     g_autoptr(GArray) speeds = g_array_new(FALSE, FALSE, sizeof(double));
-    g_autoptr(GArray) doubts = g_array_new(FALSE, FALSE, sizeof(Lapse));
+    g_autoptr(GArray) doubts = g_array_new(FALSE, FALSE, sizeof(Regression));
     g_autoptr(json_t) steady = json_object();
     g_autoptr(json_t) proven = json_object();
     const bool twins = are_same_size(first, member);
-    Scrutiny scrutiny = {
+    Evidence evidence = {
         comparison,
         .same_rows = twins && !comparison->same_build && fleet_is_finished(member) &&
                      fleet_share_options(first, member),
@@ -359,26 +369,26 @@ Comparison *comparison_new(Baseline *baseline, const Member *member)
         steady,
         proven,
     };
-    compare_rows(&scrutiny, baseline, member);
-    settle_doubts(&scrutiny);
+    compare_rows(&evidence, baseline, member);
+    settle_doubts(&evidence);
     if (!comparison->same_build) {
-        allow_for_other_build(&scrutiny);
+        allow_for_other_build(&evidence);
     }
-    sum_up(&scrutiny);
+    sum_up(&evidence);
     return comparison;
 }
 
 void comparison_free(Comparison *comparison)
 {
     baseline_unref(comparison->baseline);
-    g_array_unref(comparison->lapses);
+    g_array_unref(comparison->regressions);
     g_free(comparison);
 }
 
 static bool has_disturbed_row(const Member *member)
 {
-    for (guint i = 0; i < member->marks->len; i++) {
-        if (g_array_index(member->marks, Mark, i).status == MARK_DISTURBED) {
+    for (guint i = 0; i < member->metrics->len; i++) {
+        if (g_array_index(member->metrics, Metrics, i).status == ROW_DISTURBED) {
             return true;
         }
     }
@@ -388,17 +398,18 @@ static bool has_disturbed_row(const Member *member)
 Verdict comparison_verdict(const Comparison *comparison)
 {
     const size_t *counts = comparison->counts;
-    if (counts[LAPSE_FAILED] + counts[LAPSE_LESS_ACCURATE] + counts[LAPSE_SLOWER] > 0 ||
+    if (counts[REGRESSION_FAILED] + counts[REGRESSION_LESS_ACCURATE] + counts[REGRESSION_SLOWER] >
+            0 ||
         (comparison->member->measured == 0 && !has_disturbed_row(comparison->member))) {
         return VERDICT_NOT_MET;
     }
     const bool shown = fleet_is_finished(comparison->member) && !comparison->alone &&
-                       comparison->lapses->len == 0 && comparison->steady > 0;
+                       comparison->regressions->len == 0 && comparison->steady > 0;
     return shown ? VERDICT_MET : VERDICT_NOT_SHOWN;
 }
 
 bool comparison_stands_out(const Comparison *comparison)
 {
     return !fleet_is_finished(comparison->member) ||
-           comparison->lapses->len > comparison->counts[LAPSE_NO_BASELINE];
+           comparison->regressions->len > comparison->counts[REGRESSION_NO_BASELINE];
 }

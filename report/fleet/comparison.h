@@ -9,26 +9,26 @@
 
 /* How a row falls short. The first three fail a card, and the others leave it not shown. */
 typedef enum {
-    LAPSE_FAILED,
-    LAPSE_LESS_ACCURATE,
-    LAPSE_SLOWER,
+    REGRESSION_FAILED,
+    REGRESSION_LESS_ACCURATE,
+    REGRESSION_SLOWER,
 
-    LAPSE_MISSING,     /* absent, unsupported or disturbed, where the baseline has it */
-    LAPSE_NOISY,       /* its timing shows neither that it is within the band nor that it is not */
-    LAPSE_NO_BASELINE, /* the baseline has nothing to hold it to */
-    LAPSE_OTHER_BUILD, /* it is worse, but the baseline ran other code */
-    LAPSE_OTHER_OPERANDS, /* it is a little less accurate, but on other operands */
-    LAPSE_DISPUTED,       /* the baseline's own cards give different results, and none has most */
-    LAPSE_COUNT,
-} LapseKind;
+    REGRESSION_MISSING, /* absent, unsupported or disturbed, where the baseline has it */
+    REGRESSION_NOISY,   /* its timing shows neither that it is within the band nor that it is not */
+    REGRESSION_NO_BASELINE,    /* the baseline has nothing to hold it to */
+    REGRESSION_OTHER_BUILD,    /* it is worse, but the baseline ran other code */
+    REGRESSION_OTHER_OPERANDS, /* it is a little less accurate, but on other operands */
+    REGRESSION_DISPUTED, /* the baseline's own cards give different results, and none has most */
+    REGRESSION_COUNT,
+} RegressionKind;
 
 typedef struct {
-    LapseKind kind;
-    const Mark *base; /* either may be NULL */
-    const Mark *run;
-    MarkFigure figure; /* that is worse; MARK_COUNT for none, or for a result that differs */
-    double speed;      /* over the baseline's; NaN unless that is what is worse */
-} Lapse;
+    RegressionKind kind;
+    const Metrics *base; /* either may be NULL */
+    const Metrics *run;
+    Metric metric; /* that is worse; METRIC_COUNT for none, or for a result that differs */
+    double speed;  /* over the baseline's; NaN unless that is what is worse */
+} Regression;
 
 typedef struct {
     const Member *member;
@@ -37,8 +37,8 @@ typedef struct {
     bool same_build;
     bool same_operands;
 
-    GArray *lapses; /* by kind, and then the slowest first */
-    size_t counts[LAPSE_COUNT];
+    GArray *regressions; /* by kind, and then the slowest first */
+    size_t counts[REGRESSION_COUNT];
     size_t compared;
     size_t steady;  /* rows that show the card to be fast enough */
     size_t excused; /* rows that cannot tell, which steady ones like them outnumber */
@@ -55,7 +55,7 @@ Verdict comparison_verdict(const Comparison *comparison);
 /* Whether something is amiss with the run itself, and it does not merely lack a baseline. */
 bool comparison_stands_out(const Comparison *comparison);
 
-/* The baseline's mark if it has one, else the run's. */
-const Mark *lapse_row(const Lapse *lapse);
+/* The baseline's metrics if it has one, else the run's. */
+const Metrics *regression_row(const Regression *regression);
 
 #endif

@@ -10,83 +10,85 @@
 /* A clock that stays below this share of the rated one is worth a note. */
 #define LOW_CLOCK 0.9
 
-static const char *const figure_names[MARK_COUNT + 1] = {
-    [MARK_GOPS] = "gops",           [MARK_COPY] = "copy_gcells",
-    [MARK_LATENCY] = "latency_ns",  [MARK_SECONDS] = "seconds",
-    [MARK_BITS] = "bits",           [MARK_ULPS] = "max_ulp",
-    [MARK_WRONG] = "wrong results", [MARK_MISROUNDED] = "misrounded",
-    [MARK_FLUSHES] = "flushes",     [MARK_UNFUSED] = "unfused",
-    [MARK_BROKE_DOWN] = "outcome",  [MARK_COUNT] = "value",
+static const char *const metric_names[METRIC_COUNT + 1] = {
+    [METRIC_GOPS] = "gops",           [METRIC_COPY] = "copy_gcells",
+    [METRIC_LATENCY] = "latency_ns",  [METRIC_SECONDS] = "seconds",
+    [METRIC_BITS] = "bits",           [METRIC_ULPS] = "max_ulp",
+    [METRIC_WRONG] = "wrong results", [METRIC_MISROUNDED] = "misrounded",
+    [METRIC_FLUSHES] = "flushes",     [METRIC_UNFUSED] = "unfused",
+    [METRIC_BROKE_DOWN] = "outcome",  [METRIC_COUNT] = "value",
 };
 
-const char *diagnosis_lapse_name(LapseKind kind)
+const char *diagnosis_regression_name(RegressionKind kind)
 {
-    static const char *const names[LAPSE_COUNT] = {
-        [LAPSE_FAILED] = "missing",
-        [LAPSE_LESS_ACCURATE] = "less accurate",
-        [LAPSE_SLOWER] = "slower",
-        [LAPSE_MISSING] = "missing",
-        [LAPSE_NOISY] = "noisy",
-        [LAPSE_NO_BASELINE] = "no baseline",
-        [LAPSE_OTHER_BUILD] = "other build",
-        [LAPSE_OTHER_OPERANDS] = "other operands",
-        [LAPSE_DISPUTED] = "disputed",
+    static const char *const names[REGRESSION_COUNT] = {
+        [REGRESSION_FAILED] = "missing",
+        [REGRESSION_LESS_ACCURATE] = "less accurate",
+        [REGRESSION_SLOWER] = "slower",
+        [REGRESSION_MISSING] = "missing",
+        [REGRESSION_NOISY] = "noisy",
+        [REGRESSION_NO_BASELINE] = "no baseline",
+        [REGRESSION_OTHER_BUILD] = "other build",
+        [REGRESSION_OTHER_OPERANDS] = "other operands",
+        [REGRESSION_DISPUTED] = "disputed",
     };
     return names[kind];
 }
 
-static bool is_unpaired(const Lapse *lapse)
+static bool is_unpaired(const Regression *regression)
 {
-    return lapse->kind == LAPSE_FAILED || lapse->kind == LAPSE_MISSING ||
-           lapse->kind == LAPSE_NO_BASELINE;
+    return regression->kind == REGRESSION_FAILED || regression->kind == REGRESSION_MISSING ||
+           regression->kind == REGRESSION_NO_BASELINE;
 }
 
 /* The side of such a row that has no figures, which is NULL if it is absent. */
-static const Mark *empty_side(const Lapse *lapse)
+static const Metrics *empty_side(const Regression *regression)
 {
-    return lapse->kind == LAPSE_NO_BASELINE ? lapse->base : lapse->run;
+    return regression->kind == REGRESSION_NO_BASELINE ? regression->base : regression->run;
 }
 
-static const char *status_name(const Mark *mark)
+static const char *status_name(const Metrics *row)
 {
     static const char *const names[] = {"ok", "failed", "disturbed", "unsupported"};
-    return mark ? names[mark->status] : "absent";
+    return row ? names[row->status] : "absent";
 }
 
-static const char *text_of(const Mark *mark)
+static const char *text_of(const Metrics *row)
 {
-    return mark && mark->text ? g_quark_to_string(mark->text) : "";
+    return row && row->text ? g_quark_to_string(row->text) : "";
 }
 
-char *diagnosis_of_lapse(const Lapse *lapse)
+char *diagnosis_of_regression(const Regression *regression)
 {
-    if (is_unpaired(lapse)) {
-        const Mark *mark = empty_side(lapse);
-        return g_strconcat(status_name(mark),
-                           lapse->kind == LAPSE_NO_BASELINE ? " in the baseline" : "",
-                           *text_of(mark) ? ": " : "", text_of(mark), NULL);
+    if (is_unpaired(regression)) {
+        const Metrics *row = empty_side(regression);
+        return g_strconcat(status_name(row),
+                           regression->kind == REGRESSION_NO_BASELINE ? " in the baseline" : "",
+                           *text_of(row) ? ": " : "", text_of(row), NULL);
     }
-    if (lapse->kind == LAPSE_DISPUTED) {
+    if (regression->kind == REGRESSION_DISPUTED) {
         return g_strdup_printf("%s, and half or more of the baseline's cards give another",
-                               text_of(lapse->run));
+                               text_of(regression->run));
     }
-    if (lapse->figure == MARK_COUNT) {
-        return g_strdup_printf("%s against %s", text_of(lapse->run), text_of(lapse->base));
+    if (regression->metric == METRIC_COUNT) {
+        return g_strdup_printf("%s against %s", text_of(regression->run),
+                               text_of(regression->base));
     }
-    if (lapse->figure == MARK_BROKE_DOWN) {
+    if (regression->metric == METRIC_BROKE_DOWN) {
         return g_strdup(
             "it overflows, diverges or misses its tolerance, and the baseline does not");
     }
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "%s %s against %s", figure_names[lapse->figure],
-                    text_figure(mark_figure(lapse->run, lapse->figure)).text,
-                    text_figure(mark_figure(lapse->base, lapse->figure)).text);
-    if (lapse->speed < 1) {
-        g_string_append_printf(text, ", %.1f%% slower", 100 * (1 - lapse->speed));
+    g_string_printf(text, "%s %s against %s", metric_names[regression->metric],
+                    text_figure(metrics_value(regression->run, regression->metric)).text,
+                    text_figure(metrics_value(regression->base, regression->metric)).text);
+    if (regression->speed < 1) {
+        g_string_append_printf(text, ", %.1f%% slower", 100 * (1 - regression->speed));
     }
-    if (lapse->kind == LAPSE_NOISY) {
-        g_string_append_printf(text, ", with a spread of %.1f%%",
-                               100 * mark_noise(lapse->base, lapse->run, lapse->figure));
+    if (regression->kind == REGRESSION_NOISY) {
+        g_string_append_printf(
+            text, ", with a spread of %.1f%%",
+            100 * metrics_noise(regression->base, regression->run, regression->metric));
     }
     return g_string_free(text, FALSE);
 }
@@ -96,25 +98,25 @@ static void add_clause(GString *text, const char *clause)
     g_string_append_printf(text, "%s%s", text->len > 0 && *clause ? "; " : "", clause);
 }
 
-/* "HEADING: ID: HOW (and 3 more rows)", if there are lapses of that kind. */
-static void add_example(GString *text, const Comparison *comparison, LapseKind kind,
+/* "HEADING: ID: HOW (and 3 more rows)", if there are regressions of that kind. */
+static void add_example(GString *text, const Comparison *comparison, RegressionKind kind,
                         const char *heading)
 {
     const size_t count = comparison->counts[kind];
     if (count == 0) {
         return;
     }
-    const Lapse *lapse = &g_array_index(comparison->lapses, Lapse, 0);
-    while (lapse->kind != kind) {
-        lapse++;
+    const Regression *regression = &g_array_index(comparison->regressions, Regression, 0);
+    while (regression->kind != kind) {
+        regression++;
     }
-    g_autofree char *how = diagnosis_of_lapse(lapse);
+    g_autofree char *how = diagnosis_of_regression(regression);
     add_clause(text, heading);
     g_string_append_printf(text, "%s%s: %s",
                            *heading        ? ": "
                            : text->len > 0 ? "; "
                                            : "",
-                           g_quark_to_string(lapse_row(lapse)->id), how);
+                           g_quark_to_string(regression_row(regression)->id), how);
     if (count > 1) {
         g_string_append_printf(text, " (and %s more row%s)", text_count((double)count - 1).text,
                                count == 2 ? "" : "s");
@@ -129,14 +131,14 @@ static bool measured_cpu_for_gpu(const Comparison *comparison)
 
 static void describe_faults(GString *text, const Comparison *comparison)
 {
-    if (comparison->member->measured == 0 && comparison->counts[LAPSE_FAILED] == 0) {
+    if (comparison->member->measured == 0 && comparison->counts[REGRESSION_FAILED] == 0) {
         add_clause(text, "measured nothing");
     } else if (measured_cpu_for_gpu(comparison)) {
         add_clause(text, "it measured the CPU, and no GPU");
     } else {
         g_autofree char *slowness = slowness_describe(comparison);
-        add_example(text, comparison, LAPSE_FAILED, "");
-        add_example(text, comparison, LAPSE_LESS_ACCURATE, "wrong results");
+        add_example(text, comparison, REGRESSION_FAILED, "");
+        add_example(text, comparison, REGRESSION_LESS_ACCURATE, "wrong results");
         add_clause(text, slowness);
     }
 }
@@ -150,13 +152,14 @@ static void describe_doubts(GString *text, const Comparison *comparison)
     } else if (comparison->compared == 0) {
         add_clause(text, "it has no row in common with the baseline");
     } else {
-        add_example(text, comparison, LAPSE_DISPUTED, "some card gives wrong results");
-        add_example(text, comparison, LAPSE_MISSING, "it lacks rows");
-        add_example(text, comparison, LAPSE_NOISY, "too noisy to tell");
-        add_example(text, comparison, LAPSE_NO_BASELINE, "nothing to compare with");
-        add_example(text, comparison, LAPSE_OTHER_BUILD,
+        add_example(text, comparison, REGRESSION_DISPUTED, "some card gives wrong results");
+        add_example(text, comparison, REGRESSION_MISSING, "it lacks rows");
+        add_example(text, comparison, REGRESSION_NOISY, "too noisy to tell");
+        add_example(text, comparison, REGRESSION_NO_BASELINE, "nothing to compare with");
+        add_example(text, comparison, REGRESSION_OTHER_BUILD,
                     "worse than a baseline that ran other code");
-        add_example(text, comparison, LAPSE_OTHER_OPERANDS, "less accurate, on other operands");
+        add_example(text, comparison, REGRESSION_OTHER_OPERANDS,
+                    "less accurate, on other operands");
     }
     if (text->len == 0) {
         add_clause(text, "its rows in common with the baseline time only the host or its launches");
@@ -213,17 +216,17 @@ static char *choose_remedy(const Comparison *comparison)
     if (member->missing) {
         return g_strconcat("with nothing else on the GPU, finish it: ", member->resume, NULL);
     }
-    if (comparison->alone || counts[LAPSE_DISPUTED] > 0) {
+    if (comparison->alone || counts[REGRESSION_DISPUTED] > 0) {
         return measure_again("measure another card of its model", member, member);
     }
-    if (counts[LAPSE_MISSING] + counts[LAPSE_OTHER_OPERANDS] > 0) {
+    if (counts[REGRESSION_MISSING] + counts[REGRESSION_OTHER_OPERANDS] > 0) {
         return measure_again("measure it as the baseline was", member, base);
     }
-    if (counts[LAPSE_NO_BASELINE] + counts[LAPSE_OTHER_BUILD] > 0) {
+    if (counts[REGRESSION_NO_BASELINE] + counts[REGRESSION_OTHER_BUILD] > 0) {
         return measure_again("measure the baseline's card with the same fpmap and options", base,
                              member);
     }
-    return counts[LAPSE_NOISY] > 0
+    return counts[REGRESSION_NOISY] > 0
                ? measure_again("measure it again, on a node that is otherwise idle", member, member)
                : g_strdup("measure both cards: fpmap run ops");
 }
@@ -287,8 +290,9 @@ static void note_clock(GPtrArray *notes, const Member *member)
 {
     const double rated = fleet_device_number(member, "clock_mhz");
     double highest = (double)NAN;
-    for (guint i = 0; i < member->marks->len; i++) {
-        highest = fmax(highest, mark_figure(&g_array_index(member->marks, Mark, i), MARK_CLOCK));
+    for (guint i = 0; i < member->metrics->len; i++) {
+        highest =
+            fmax(highest, metrics_value(&g_array_index(member->metrics, Metrics, i), METRIC_CLOCK));
     }
     if (highest < LOW_CLOCK * rated) {
         add_note(notes, "its clock stayed below %s MHz, and it is rated at %s",
@@ -331,22 +335,22 @@ GPtrArray *diagnosis_notes(const Comparison *comparison)
     return notes;
 }
 
-static json_t *lapse_to_json(const Lapse *lapse)
+static json_t *regression_to_json(const Regression *regression)
 {
     json_t *entry = json_object();
-    record_set_text(entry, "id", g_quark_to_string(lapse_row(lapse)->id));
-    record_set_text(entry, "lapse", diagnosis_lapse_name(lapse->kind));
-    if (is_unpaired(lapse)) {
-        record_set_text(entry, "status", status_name(empty_side(lapse)));
-        if (*text_of(empty_side(lapse))) {
-            record_set_text(entry, "reason", text_of(empty_side(lapse)));
+    record_set_text(entry, "id", g_quark_to_string(regression_row(regression)->id));
+    record_set_text(entry, "lapse", diagnosis_regression_name(regression->kind));
+    if (is_unpaired(regression)) {
+        record_set_text(entry, "status", status_name(empty_side(regression)));
+        if (*text_of(empty_side(regression))) {
+            record_set_text(entry, "reason", text_of(empty_side(regression)));
         }
         return entry;
     }
-    record_set_text(entry, "field", figure_names[lapse->figure]);
-    if (lapse->figure != MARK_COUNT) {
-        record_set_number(entry, "base", mark_figure(lapse->base, lapse->figure));
-        record_set_number(entry, "run", mark_figure(lapse->run, lapse->figure));
+    record_set_text(entry, "field", metric_names[regression->metric]);
+    if (regression->metric != METRIC_COUNT) {
+        record_set_number(entry, "base", metrics_value(regression->base, regression->metric));
+        record_set_number(entry, "run", metrics_value(regression->run, regression->metric));
     }
     return entry;
 }
@@ -387,10 +391,11 @@ json_t *diagnosis_to_json(const Comparison *comparison)
     record_set_integer(record, "within_spread", (long long)comparison->excused);
     record_set_number(record, "typical_speed", comparison->typical);
     record_set_number(record, "worst_speed", comparison->worst);
-    json_t *lapses = json_array();
-    for (guint i = 0; i < comparison->lapses->len; i++) {
-        json_array_append_new(lapses, lapse_to_json(&g_array_index(comparison->lapses, Lapse, i)));
+    json_t *regressions = json_array();
+    for (guint i = 0; i < comparison->regressions->len; i++) {
+        json_array_append_new(regressions, regression_to_json(&g_array_index(
+                                               comparison->regressions, Regression, i)));
     }
-    json_object_set_new(record, "lapses", lapses);
+    json_object_set_new(record, "lapses", regressions);
     return record;
 }

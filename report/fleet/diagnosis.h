@@ -6,10 +6,10 @@
 #include "report/fleet/comparison.h"
 
 /* "slower", "missing" and so on. */
-const char *diagnosis_lapse_name(LapseKind kind);
+const char *diagnosis_regression_name(RegressionKind kind);
 
 /* "gops 15.6 against 19.4, 19.6% slower", or "failed: REASON". */
-char *diagnosis_of_lapse(const Lapse *lapse);
+char *diagnosis_of_regression(const Regression *regression);
 
 /* "passes", "fails: f64 8% slow" or "not shown: ...". */
 char *diagnosis_verdict(const Comparison *comparison);

@@ -25,7 +25,7 @@ static void free_member(void *pointer)
     g_free(member->loss);
     g_free(member->missing);
     g_free(member->resume);
-    g_array_unref(member->marks);
+    g_array_unref(member->metrics);
     g_clear_pointer(&member->run, run_free);
     g_free(member);
 }
@@ -34,7 +34,7 @@ static Member *add_member(GPtrArray *members, const char *path)
 {
     Member *member = g_new0(Member, 1);
     member->path = g_strdup(path);
-    member->marks = g_array_new(FALSE, FALSE, sizeof(Mark));
+    member->metrics = g_array_new(FALSE, FALSE, sizeof(Metrics));
     g_ptr_array_add(members, member);
     return member;
 }
@@ -99,9 +99,9 @@ static bool find_members(GPtrArray *members, const char *path, int depth)
 
 static void take_run(Member *member, const Run *run)
 {
-    g_array_unref(member->marks);
+    g_array_unref(member->metrics);
     member->header = json_incref(run->header);
-    member->marks = marks_of(run);
+    member->metrics = metrics_of(run);
     member->measured = run_count(run, "ok");
     member->missing = run_describe_missing(run);
     member->resume = member->missing ? run_resume_command(run) : NULL;

@@ -4,7 +4,7 @@
 
 #include <sys/types.h>
 
-#include "report/fleet/marks.h"
+#include "report/fleet/metrics.h"
 
 /* Up to this many runs are each shown whole. Of more, one of each model is. */
 enum {
@@ -19,7 +19,7 @@ typedef struct {
     char *resume;   /* ...and the command that would finish it */
     dev_t disk;     /* these two identify its file, by whatever path it was reached */
     ino_t inode;
-    GArray *marks;
+    GArray *metrics;
     size_t measured;
     Run *run; /* all its records, if it is shown whole */
 } Member;

@@ -11,38 +11,38 @@ enum {
     RUN_COLUMNS = 3,
 };
 
-static const Lapse *find_lapse(const Comparison *comparison, GQuark id)
+static const Regression *find_regression(const Comparison *comparison, GQuark id)
 {
-    for (guint i = 0; i < comparison->lapses->len; i++) {
-        if (lapse_row(&g_array_index(comparison->lapses, Lapse, i))->id == id) {
-            return &g_array_index(comparison->lapses, Lapse, i);
+    for (guint i = 0; i < comparison->regressions->len; i++) {
+        if (regression_row(&g_array_index(comparison->regressions, Regression, i))->id == id) {
+            return &g_array_index(comparison->regressions, Regression, i);
         }
     }
     return NULL;
 }
 
-static void add_line(Table *table, const Mark *base, const GPtrArray *comparisons)
+static void add_line(Table *table, const Metrics *base, const GPtrArray *comparisons)
 {
     table_begin_line(table, "", false);
     table_text(table, g_quark_to_string(base->id));
-    table_figure(table, mark_figure(base, MARK_GOPS));
-    table_tenths(table, mark_figure(base, MARK_BITS), "");
+    table_figure(table, metrics_value(base, METRIC_GOPS));
+    table_tenths(table, metrics_value(base, METRIC_BITS), "");
     for (guint i = 0; i < comparisons->len; i++) {
         const Comparison *comparison = comparisons->pdata[i];
-        const Mark *run = marks_find(comparison->member->marks, base->id);
-        const Lapse *lapse = find_lapse(comparison, base->id);
+        const Metrics *run = metrics_find(comparison->member->metrics, base->id);
+        const Regression *regression = find_regression(comparison, base->id);
         const double speed =
-            mark_figure(run, MARK_GOPS) /
-            mark_figure(marks_find(comparison->baseline->marks, base->id), MARK_GOPS);
+            metrics_value(run, METRIC_GOPS) /
+            metrics_value(metrics_find(comparison->baseline->metrics, base->id), METRIC_GOPS);
         table_tenths(table, isfinite(speed) ? 100 * speed : (double)NAN, "%");
-        table_tenths(table, mark_figure(run, MARK_BITS), "");
-        table_cell(table, "%s", lapse ? diagnosis_lapse_name(lapse->kind) : "");
+        table_tenths(table, metrics_value(run, METRIC_BITS), "");
+        table_cell(table, "%s", regression ? diagnosis_regression_name(regression->kind) : "");
     }
 }
 
 void lineup_print(FILE *output, const GPtrArray *comparisons)
 {
-    const GArray *marks = ((const Comparison *)comparisons->pdata[0])->baseline->marks;
+    const GArray *metrics = ((const Comparison *)comparisons->pdata[0])->baseline->metrics;
     Column columns[BASE_COLUMNS + RUN_COLUMNS * LINEUP_LIMIT + 1] = {
         {"row", CELL_TEXT}, {"base Gop/s", CELL_NUMBER}, {"bits", CELL_NUMBER}};
     g_autoptr(GPtrArray) headings = g_ptr_array_new_with_free_func(g_free);
@@ -56,13 +56,13 @@ void lineup_print(FILE *output, const GPtrArray *comparisons)
         own[2] = (Column){"", CELL_TEXT};
     }
     g_autoptr(Table) table = table_new("Each run's rate over the base's", "", columns);
-    for (guint i = 0; i < marks->len; i++) {
-        const Mark *base = &g_array_index(marks, Mark, i);
-        bool shown = !base->point && base->status == MARK_OK;
+    for (guint i = 0; i < metrics->len; i++) {
+        const Metrics *base = &g_array_index(metrics, Metrics, i);
+        bool shown = !base->point && base->status == ROW_OK;
         for (guint k = 0; k < comparisons->len; k++) {
-            const Lapse *lapse = find_lapse(comparisons->pdata[k], base->id);
-            shown = shown ||
-                    (lapse && (lapse->kind == LAPSE_SLOWER || lapse->kind == LAPSE_LESS_ACCURATE));
+            const Regression *regression = find_regression(comparisons->pdata[k], base->id);
+            shown = shown || (regression && (regression->kind == REGRESSION_SLOWER ||
+                                             regression->kind == REGRESSION_LESS_ACCURATE));
         }
         if (shown) {
             add_line(table, base, comparisons);

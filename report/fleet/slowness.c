@@ -52,16 +52,16 @@ static bool is_widespread(const Cause *cause)
     return cause->slower > WIDESPREAD_FROM * cause->rows;
 }
 
-static GQuark blame(GArray *causes, const Lapse *lapse)
+static GQuark blame(GArray *causes, const Regression *regression)
 {
-    const GQuark memory = g_quark_from_static_string(MARK_MEMORY);
-    const Mark *row = lapse->base;
+    const GQuark memory = g_quark_from_static_string(LIMIT_MEMORY);
+    const Metrics *row = regression->base;
     const bool unit_is_slow = is_widespread(find_cause(causes, row->unit));
-    if (lapse->figure == MARK_COPY ||
+    if (regression->metric == METRIC_COPY ||
         (row->moves_data && is_widespread(find_cause(causes, memory)))) {
         return memory;
     }
-    return unit_is_slow ? row->unit : mark_limit(row);
+    return unit_is_slow ? row->unit : metrics_limit(row);
 }
 
 /* Says so if the clock fell in most of the slower rows that have one, and returns its ratio; or 1.
@@ -71,9 +71,9 @@ static double describe_clock(GString *text, const GPtrArray *slower)
     g_autoptr(GArray) now = g_array_new(FALSE, FALSE, sizeof(double));
     g_autoptr(GArray) before = g_array_new(FALSE, FALSE, sizeof(double));
     for (guint i = 0; i < slower->len; i++) {
-        const Lapse *lapse = slower->pdata[i];
-        const double clocks[] = {mark_figure(lapse->run, MARK_CLOCK),
-                                 mark_figure(lapse->base, MARK_CLOCK)};
+        const Regression *regression = slower->pdata[i];
+        const double clocks[] = {metrics_value(regression->run, METRIC_CLOCK),
+                                 metrics_value(regression->base, METRIC_CLOCK)};
         if (clocks[0] > 0 && clocks[1] > 0) {
             g_array_append_val(now, clocks[0]);
             g_array_append_val(before, clocks[1]);
@@ -90,16 +90,16 @@ static double describe_clock(GString *text, const GPtrArray *slower)
 
 static void count_rows(GArray *causes, const Comparison *comparison, const GPtrArray *slower)
 {
-    const GArray *marks = comparison->baseline->marks;
-    for (guint i = 0; i < marks->len; i++) {
-        const Mark *base = &g_array_index(marks, Mark, i);
+    const GArray *metrics = comparison->baseline->metrics;
+    for (guint i = 0; i < metrics->len; i++) {
+        const Metrics *base = &g_array_index(metrics, Metrics, i);
         if (!base->host &&
-            !isnan(mark_speed(base, marks_find(comparison->member->marks, base->id)))) {
-            find_cause(causes, mark_limit(base))->rows++;
+            !isnan(metrics_speed(base, metrics_find(comparison->member->metrics, base->id)))) {
+            find_cause(causes, metrics_limit(base))->rows++;
         }
     }
     for (guint i = 0; i < slower->len; i++) {
-        find_cause(causes, mark_limit(((const Lapse *)slower->pdata[i])->base))->slower++;
+        find_cause(causes, metrics_limit(((const Regression *)slower->pdata[i])->base))->slower++;
     }
 }
 
@@ -139,9 +139,9 @@ static void describe_causes(GString *text, GArray *causes)
 char *slowness_describe(const Comparison *comparison)
 {
     g_autoptr(GPtrArray) slower = g_ptr_array_new();
-    for (guint i = 0; i < comparison->lapses->len; i++) {
-        if (g_array_index(comparison->lapses, Lapse, i).kind == LAPSE_SLOWER) {
-            g_ptr_array_add(slower, &g_array_index(comparison->lapses, Lapse, i));
+    for (guint i = 0; i < comparison->regressions->len; i++) {
+        if (g_array_index(comparison->regressions, Regression, i).kind == REGRESSION_SLOWER) {
+            g_ptr_array_add(slower, &g_array_index(comparison->regressions, Regression, i));
         }
     }
     g_autoptr(GArray) causes = g_array_new(FALSE, FALSE, sizeof(Cause));
@@ -152,14 +152,14 @@ char *slowness_describe(const Comparison *comparison)
     GString *text = g_string_new(NULL);
     const double clock = describe_clock(text, slower);
     for (guint i = 0; i < slower->len; i++) {
-        const Lapse *lapse = slower->pdata[i];
-        GQuark name = blame(causes, lapse);
-        if (all_arithmetic && name != g_quark_from_static_string(MARK_MEMORY)) {
+        const Regression *regression = slower->pdata[i];
+        GQuark name = blame(causes, regression);
+        if (all_arithmetic && name != g_quark_from_static_string(LIMIT_MEMORY)) {
             name = g_quark_from_static_string("arithmetic");
         }
-        const double room = comparison->baseline->band + lapse->base->drift / 100.0;
-        if (clock == 1 || lapse->speed < clock * (1 - room)) {
-            g_array_append_vals(find_cause(causes, name)->speeds, &lapse->speed, 1);
+        const double room = comparison->baseline->band + regression->base->drift / 100.0;
+        if (clock == 1 || regression->speed < clock * (1 - room)) {
+            g_array_append_vals(find_cause(causes, name)->speeds, &regression->speed, 1);
         }
     }
     describe_causes(text, causes);

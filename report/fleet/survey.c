@@ -6,10 +6,10 @@
 #include "report/fleet/diagnosis.h"
 
 enum {
-    PASSING_SHOWN = 64, /* past this many runs, only those that do not pass are listed */
-    RUNS_NAMED = 10,    /* in a sentence */
-    LAPSES_SHOWN = 5,   /* of each kind, for a run */
-    RUNS_WITH_LAPSES_SHOWN = 50,
+    PASSING_SHOWN = 64,    /* past this many runs, only those that do not pass are listed */
+    RUNS_NAMED = 10,       /* in a sentence */
+    REGRESSIONS_SHOWN = 5, /* of each kind, for a run */
+    RUNS_WITH_REGRESSIONS_SHOWN = 50,
 };
 
 static GPtrArray *new_comparisons(guint count)
@@ -152,41 +152,41 @@ Table *survey_table(const GPtrArray *comparisons, const char *title, const char 
     return table;
 }
 
-static void add_lapses(Table *table, const Comparison *comparison)
+static void add_regressions(Table *table, const Comparison *comparison)
 {
-    size_t seen[LAPSE_COUNT] = {0};
-    for (guint i = 0; i < comparison->lapses->len; i++) {
-        const Lapse *lapse = &g_array_index(comparison->lapses, Lapse, i);
-        const size_t place = seen[lapse->kind]++;
-        if (place > LAPSES_SHOWN) {
+    size_t seen[REGRESSION_COUNT] = {0};
+    for (guint i = 0; i < comparison->regressions->len; i++) {
+        const Regression *regression = &g_array_index(comparison->regressions, Regression, i);
+        const size_t place = seen[regression->kind]++;
+        if (place > REGRESSIONS_SHOWN) {
             continue;
         }
-        g_autofree char *description = diagnosis_of_lapse(lapse);
+        g_autofree char *description = diagnosis_of_regression(regression);
         table_begin_line(table, "", false);
         table_text(table, comparison->member->path);
-        table_text(table, diagnosis_lapse_name(lapse->kind));
-        if (place < LAPSES_SHOWN) {
-            table_text(table, g_quark_to_string(lapse_row(lapse)->id));
+        table_text(table, diagnosis_regression_name(regression->kind));
+        if (place < REGRESSIONS_SHOWN) {
+            table_text(table, g_quark_to_string(regression_row(regression)->id));
             table_text(table, description);
         } else {
-            table_cell(table, "and %zu more", comparison->counts[lapse->kind] - place);
+            table_cell(table, "and %zu more", comparison->counts[regression->kind] - place);
             table_cell(table, "%s", "");
         }
     }
 }
 
-Table *survey_lapses(const GPtrArray *comparisons)
+Table *survey_regressions(const GPtrArray *comparisons)
 {
     static const Column columns[] = {
-        {"run", CELL_TEXT}, {"lapse", CELL_TEXT}, {"row", CELL_TEXT}, {"how", CELL_LONG}, {0},
+        {"run", CELL_TEXT}, {"regression", CELL_TEXT}, {"row", CELL_TEXT}, {"how", CELL_LONG}, {0},
     };
     Table *table =
         table_new("Where they fall short",
                   "The worst few rows of each. fpmap compare --json lists them all.", columns);
-    for (guint i = 0, shown = 0; i < comparisons->len && shown < RUNS_WITH_LAPSES_SHOWN; i++) {
+    for (guint i = 0, shown = 0; i < comparisons->len && shown < RUNS_WITH_REGRESSIONS_SHOWN; i++) {
         const Comparison *comparison = comparisons->pdata[i];
-        if (comparison->member->marks->len > 0 && comparison->lapses->len > 0) {
-            add_lapses(table, comparison);
+        if (comparison->member->metrics->len > 0 && comparison->regressions->len > 0) {
+            add_regressions(table, comparison);
             shown++;
         }
     }

@@ -19,8 +19,8 @@ bool survey_has_peers(const GPtrArray *comparisons);
 /* A line for each run; with many, for those that stand out. */
 Table *survey_table(const GPtrArray *comparisons, const char *title, const char *about);
 
-/* The worst few lapses of each run that has any. */
-Table *survey_lapses(const GPtrArray *comparisons);
+/* The worst few regressions of each run that has any. */
+Table *survey_regressions(const GPtrArray *comparisons);
 
 /* Sentences on runs that have the UUID of an earlier one. */
 GPtrArray *survey_repeated_cards(const GPtrArray *comparisons);

@@ -2,9 +2,9 @@
 #ifndef REPORT_INSTRUCTIONS_INSTRUCTIONS_H
 #define REPORT_INSTRUCTIONS_INSTRUCTIONS_H
 
-#include "report/part.h"
+#include "report/chapter.h"
 
-extern const Part instructions_part;
+extern const Chapter instructions_chapter;
 
 extern Finding *const instructions_findings[];
 extern const FigureKind instructions_figures[];

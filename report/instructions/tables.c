@@ -185,7 +185,7 @@ static GPtrArray *tabulate(const Rows *rows)
     return tables;
 }
 
-const Part instructions_part = {
+const Chapter instructions_chapter = {
     .suite = "instructions",
     .heading = "Instructions",
     .about = "The device's own instructions, one at a time: how fast each is, and what it does "

@@ -1,10 +1,10 @@
-/* The math suite's part of the report. */
+/* The math suite's chapter of the report. */
 #ifndef REPORT_MATH_MATH_H
 #define REPORT_MATH_MATH_H
 
-#include "report/part.h"
+#include "report/chapter.h"
 
-extern const Part math_part;
+extern const Chapter math_chapter;
 extern Finding *const math_findings[];
 extern const FigureKind math_figures[];
 

@@ -90,8 +90,8 @@ static bool lies_within(const json_t *row, const json_t *input, const Range *ran
     for (size_t i = 0; within && i < MIN(json_array_size(input), 2); i++) {
         const char *text = json_string_value(json_array_get(input, i));
         const double x = g_ascii_strtod(text ? text : "nan", NULL);
-        within = !(x < word_round(&format, ranges[i].low)) &&
-                 !(x > word_round(&format, ranges[i].high));
+        within =
+            !(x < word_round(&format, ranges[i].low)) && !(x > word_round(&format, ranges[i].high));
     }
     return within;
 }

@@ -210,7 +210,7 @@ static const Term terms[] = {
     {0},
 };
 
-const Part math_part = {
+const Chapter math_chapter = {
     .suite = "math",
     .heading = "Math functions",
     .about = "Each function in each implementation that the device has. The largest error is "

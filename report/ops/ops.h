@@ -2,9 +2,9 @@
 #ifndef REPORT_OPS_OPS_H
 #define REPORT_OPS_OPS_H
 
-#include "report/part.h"
+#include "report/chapter.h"
 
-extern const Part ops_part;
+extern const Chapter ops_chapter;
 
 extern Finding *const ops_findings[];
 extern const FigureKind ops_figures[];

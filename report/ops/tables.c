@@ -96,7 +96,7 @@ static const Term terms[] = {
     {0},
 };
 
-const Part ops_part = {
+const Chapter ops_chapter = {
     .suite = "ops",
     .heading = "Operations",
     .about = "One operation at a time, on numbers that stay in registers, so memory plays no part. "

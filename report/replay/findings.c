@@ -385,7 +385,7 @@ char *replay_findings(const Rows *rows)
     return g_string_free(all, FALSE);
 }
 
-const Part replay_part = {
+const Chapter replay_chapter = {
     .suite = "replay",
     .heading = "Kernels replayed",
     .about = "Recorded launches, run again in other arithmetic. Errors are against the untouched "

@@ -2,9 +2,9 @@
 #ifndef REPORT_REPLAY_REPLAY_H
 #define REPORT_REPLAY_REPLAY_H
 
-#include "report/part.h"
+#include "report/chapter.h"
 
-extern const Part replay_part;
+extern const Chapter replay_chapter;
 
 extern const FigureKind replay_figures[];
 

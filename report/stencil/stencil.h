@@ -1,10 +1,10 @@
-/* The report's part for stencils. */
+/* The report's chapter for stencils. */
 #ifndef REPORT_STENCIL_STENCIL_H
 #define REPORT_STENCIL_STENCIL_H
 
-#include "report/part.h"
+#include "report/chapter.h"
 
-extern const Part stencil_part;
+extern const Chapter stencil_chapter;
 
 extern const FigureKind stencil_figures[];
 

@@ -196,7 +196,7 @@ static const Term terms[] = {
     {0},
 };
 
-const Part stencil_part = {
+const Chapter stencil_chapter = {
     .suite = "stencil",
     .heading = "Stencils",
     .about = "Each is generated from its formula and tuned for the device. A copy of the grid is "

@@ -258,7 +258,7 @@ static void find_choices(GString *text, const Rows *rows)
 
 static Finding *const findings[] = {find_choices, find_culprits, NULL};
 
-const Part formulas_part = {
+const Chapter formulas_chapter = {
     .suite = "eval",
     .heading = "Formulas",
     .about = "Each formula in each format, against its exact value from interval arithmetic.",

@@ -147,7 +147,7 @@ static void find_basis(GString *text, const Rows *rows)
 
 static Finding *const findings[] = {find_choice, find_basis, NULL};
 
-const Part kernels_part = {
+const Chapter kernels_chapter = {
     .suite = "tune",
     .heading = "Formats for a kernel",
     .about = "The kernel with other formats for its types. Errors are against the same kernel in "

@@ -2,10 +2,10 @@
 #ifndef REPORT_TUNE_TUNE_H
 #define REPORT_TUNE_TUNE_H
 
-#include "report/part.h"
+#include "report/chapter.h"
 
-extern const Part formulas_part;
-extern const Part kernels_part;
+extern const Chapter formulas_chapter;
+extern const Chapter kernels_chapter;
 
 extern const FigureKind candidates_figures[];
 

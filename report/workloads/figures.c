@@ -2,7 +2,7 @@
 
 #include "report/draw/front.h"
 #include "report/draw/style.h"
-#include "report/workloads/traits.h"
+#include "report/workloads/results.h"
 #include "report/workloads/workloads.h"
 
 typedef void AddPoint(Plot *plot, const Rows *rows, const json_t *point, const char *parameter);
@@ -15,7 +15,7 @@ static bool is_on_gpu(const Rows *rows)
 /* A GPU does a unit of work in picoseconds, and a CPU in nanoseconds. */
 static double time_of(const Rows *rows, const json_t *row)
 {
-    return traits_nanoseconds(row) * (is_on_gpu(rows) ? 1e3 : 1);
+    return result_nanoseconds(row) * (is_on_gpu(rows) ? 1e3 : 1);
 }
 
 static const char *accum_of(const json_t *row)
@@ -41,7 +41,7 @@ static void add_tradeoff_point(Plot *plot, const Rows *rows, const json_t *row)
 static void draw_row(Plot *plot, const Rows *rows, const json_t *row, guint method)
 {
     const char *accum = accum_of(row);
-    g_autofree char *label = traits_label(row);
+    g_autofree char *label = result_label(row);
     if (*accum) {
         add_tradeoff_point(plot, rows, row);
         plot_series(
@@ -68,7 +68,7 @@ static bool is_needless(const Rows *rows, const json_t *row)
         if (rows_match(other, record_text(row, "name"), record_text(row, "format"),
                        record_text(other, "variant")) &&
             g_str_equal(accum_of(other), accum_of(row)) &&
-            traits_nanoseconds(other) < traits_nanoseconds(row) &&
+            result_nanoseconds(other) < result_nanoseconds(row) &&
             record_number(other, "bits") > 0.9 * record_number(row, "bits")) {
             return true;
         }
@@ -84,8 +84,8 @@ static bool is_serial(const Rows *rows, const json_t *row)
 
 static void draw_tradeoff(Plot *plot, const Rows *rows, const char *name)
 {
-    g_autoptr(GPtrArray) answers = traits_answers(rows, name);
-    g_autoptr(GPtrArray) front = traits_front(rows, name);
+    g_autoptr(GPtrArray) answers = results_answers(rows, name);
+    g_autoptr(GPtrArray) front = results_front(rows, name);
     g_autoptr(GPtrArray) methods = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; front->len > 1 && i < front->len; i++) {
         add_tradeoff_point(plot, rows, front->pdata[i]);
@@ -147,8 +147,8 @@ static const json_t *draw_sweeps(Plot *plot, const Rows *rows, const char *name,
             record_has(last, "format", record_text(row, "format"))) {
             continue;
         }
-        g_autoptr(GPtrArray) sweep = traits_sweep(rows, row, parameter);
-        g_autofree char *label = traits_label(row);
+        g_autoptr(GPtrArray) sweep = result_sweep(rows, row, parameter);
+        g_autofree char *label = result_label(row);
         for (guint k = 0; k < sweep->len; k++) {
             add_point(plot, rows, sweep->pdata[k], parameter);
         }
@@ -162,13 +162,13 @@ static const json_t *draw_sweeps(Plot *plot, const Rows *rows, const char *name,
 
 static void add_time(Plot *plot, const Rows *rows, const json_t *point, const char *parameter)
 {
-    plot_point(plot, traits_number(point, parameter), time_of(rows, point));
+    plot_point(plot, result_number(point, parameter), time_of(rows, point));
 }
 
 static void add_bits(Plot *plot, const Rows *rows G_GNUC_UNUSED, const json_t *point,
                      const char *parameter)
 {
-    plot_point(plot, traits_number(point, parameter), front_place(point));
+    plot_point(plot, result_number(point, parameter), front_place(point));
 }
 
 static void draw_time_over(Plot *plot, const Rows *rows, const char *name, const char *parameter)
@@ -202,7 +202,7 @@ static void add_lost(Plot *plot, const Rows *rows G_GNUC_UNUSED, const json_t *p
 {
     const double width = format_width(record_text(point, "format"));
     if (!record_flag(point, "error_free")) {
-        plot_point(plot, traits_number(point, parameter),
+        plot_point(plot, result_number(point, parameter),
                    exp2(width - record_number(point, "bits")));
     }
 }
@@ -237,7 +237,7 @@ static void draw_convergence(Plot *plot, const Rows *rows, const char *name)
     for (guint i = 0; i < rows->rows->len; i++) {
         const json_t *row = rows->rows->pdata[i];
         const json_t *history = json_object_get(row, "history");
-        g_autofree char *label = traits_label(row);
+        g_autofree char *label = result_label(row);
         for (size_t which = 1; record_has(row, "name", name) && which <= 2; which++) {
             for (size_t k = 0; k < json_array_size(history); k++) {
                 const json_t *step = json_array_get(history, k);

@@ -1,7 +1,7 @@
 #include <math.h>
 
 #include "core/text.h"
-#include "report/workloads/traits.h"
+#include "report/workloads/results.h"
 #include "report/workloads/workloads.h"
 #include "study/verdict.h"
 
@@ -29,10 +29,10 @@ static void find_summation(GString *text, const Rows *rows)
     const json_t *tree = find_plain(rows, "sum", "f32", "tree");
     for (size_t i = 0; tree && i < G_N_ELEMENTS(methods); i++) {
         const json_t *row = find_plain(rows, "sum", "f32", methods[i]);
-        if (row && traits_has_answer(row) && traits_has_answer(tree)) {
+        if (row && result_has_answer(row) && result_has_answer(tree)) {
             g_autofree char *item = g_strdup_printf(
                 "%s takes %s times as long for %.0f bits", methods[i],
-                text_figure(traits_nanoseconds(row) / traits_nanoseconds(tree)).text,
+                text_figure(result_nanoseconds(row) / result_nanoseconds(tree)).text,
                 record_number(row, "bits"));
             text_list_add(text, item);
         }
@@ -53,9 +53,9 @@ static void find_false_convergence(GString *text, const Rows *rows)
     for (guint i = 0; i < rows->rows->len; i++) {
         const json_t *row = rows->rows->pdata[i];
         const double claimed = record_number(row, "claimed_residual");
-        if (claimed <= traits_number(row, "tolerance") && !record_flag(row, "tolerance_met") &&
+        if (claimed <= result_number(row, "tolerance") && !record_flag(row, "tolerance_met") &&
             record_number(row, "residual") > claimed) {
-            g_autofree char *label = traits_label(row);
+            g_autofree char *label = result_label(row);
             g_autofree char *item =
                 g_strdup_printf("%s (%.1e)", label, record_number(row, "residual"));
             text_list_add(text, item);
@@ -99,7 +99,7 @@ static void find_outcomes(GString *text, const Rows *rows)
 static double cost_of(const json_t *row)
 {
     return json_object_get(json_object_get(row, "params"), "input") ? record_number(row, "seconds")
-                                                                    : traits_nanoseconds(row);
+                                                                    : result_nanoseconds(row);
 }
 
 /* With too little work to time, the narrowest that meets the tolerance is as good as any. */
@@ -128,7 +128,7 @@ static void state_nearest_solver(GString *text, const Rows *rows)
     g_string_assign(text,
                     "Not met: in none of these formats does the true residual meet the tolerance.");
     if (nearest) {
-        g_autofree char *label = traits_label(nearest);
+        g_autofree char *label = result_label(nearest);
         g_string_append_printf(text, " The least is %.1e, in %s.",
                                record_number(nearest, "residual"), label);
     }
@@ -141,7 +141,7 @@ static void state_solver(GString *text, const Rows *rows, bool timed)
         state_nearest_solver(text, rows);
         return;
     }
-    g_autofree char *label = traits_label(best);
+    g_autofree char *label = result_label(best);
     g_string_printf(text, "%s that meets the tolerance is %s, with a true residual of %.1e.",
                     timed ? "The fastest" : "The times are mostly a launch's. The narrowest", label,
                     fmax(record_number(best, "residual"), 0));
@@ -152,10 +152,10 @@ static void state_solver(GString *text, const Rows *rows, bool timed)
 
 static void describe_front(GString *text, const Rows *rows)
 {
-    g_autoptr(GPtrArray) front = traits_front(rows, rows->names->pdata[0]);
+    g_autoptr(GPtrArray) front = results_front(rows, rows->names->pdata[0]);
     for (guint i = 0; i < front->len; i++) {
         const json_t *row = front->pdata[i];
-        g_autofree char *label = traits_label(row);
+        g_autofree char *label = result_label(row);
         if (i == 0) {
             g_string_printf(text, "The fastest is %s, with %.0f correct bits.", label,
                             rows_bits(row));

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "core/text.h"
-#include "report/workloads/traits.h"
+#include "report/workloads/results.h"
 #include "report/workloads/workloads.h"
 
 enum {
@@ -34,7 +34,7 @@ static void add_percent(Table *table, const json_t *row, const char *field)
 
 static void add_count(Table *table, const json_t *row, const char *field)
 {
-    const double count = traits_number(row, field);
+    const double count = result_number(row, field);
     table_text(table, isnan(count) ? "" : text_count(count).text);
 }
 
@@ -100,11 +100,11 @@ static const json_t *first_with(const GPtrArray *own, const char *field)
 
 static void add_line(Table *table, const json_t *row, const GPtrArray *own)
 {
-    g_autofree char *method = traits_method(row);
+    g_autofree char *method = result_method(row);
     table_begin_line(table, "", record_has(row, "status", "failed"));
     table_text(table, record_text(row, "format"));
     table_text(table, method);
-    add_count(table, row, isnan(traits_number(row, "size")) ? "threads" : "size");
+    add_count(table, row, isnan(result_number(row, "size")) ? "threads" : "size");
     table_figure(table, 1e3 * record_number(row, "seconds"));
     table_figure(table, record_number(row, "gops"));
     for (size_t k = 0; k < G_N_ELEMENTS(extras); k++) {
@@ -181,7 +181,7 @@ static const Term terms[] = {
     {0},
 };
 
-const Part workloads_part = {
+const Chapter workloads_chapter = {
     .suite = "composite apps sum variance app",
     .heading = "Workloads",
     .about = "Each is one kernel source, built in every format and judged by an exact result or by "

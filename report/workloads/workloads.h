@@ -2,9 +2,9 @@
 #ifndef REPORT_WORKLOADS_WORKLOADS_H
 #define REPORT_WORKLOADS_WORKLOADS_H
 
-#include "report/part.h"
+#include "report/chapter.h"
 
-extern const Part workloads_part;
+extern const Chapter workloads_chapter;
 
 /* Which format and method to take, if the rows are of one workload. */
 void workloads_choose(GString *text, const Rows *rows);

@@ -1,4 +1,4 @@
-/* The dense solve, on made-up problems and on files. */
+/* The dense solve, on synthetic problems and on files. */
 #include "apps/inverse.h"
 #include "apps/lu/lu.h"
 #include "apps/lu/solver.h"
@@ -11,7 +11,7 @@
 typedef struct {
     const char *format;
     const char *accum;   /* if it is refined */
-    const char *file;    /* the text of one; or NULL for the made-up problem... */
+    const char *file;    /* the text of one; or NULL for the synthetic problem... */
     int order;           /* ...of this order */
     const char *right;   /* a file with a column of b; or NULL */
     double tolerance;    /* or 0 */

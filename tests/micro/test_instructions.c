@@ -64,7 +64,7 @@ TEST(drawn_numbers_lie_where_they_were_asked_to)
 {
     Random random = random_stream(1, 0);
     for (const Format *const *each = instruction_types; !format_is_integer(*each); each++) {
- const Format *type = *each;
+        const Format *type = *each;
         for (long exponent = 2 - type_top(type) - type->bits; exponent <= type_top(type);
              exponent++) {
             const uint64_t bits = type_draw(type, &random, exponent, exponent, 0);

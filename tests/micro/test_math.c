@@ -136,7 +136,7 @@ static void require_fit_holds(Oracle *oracle, const Patch *patch, const Fit *fit
 TEST(a_fitted_cubic_is_as_close_as_it_claims)
 {
     Random random = random_stream(3, 0);
-    for (const Function *function = functions; !(function->traits & TRAIT_JUMPS); function++) {
+    for (const Function *function = functions; !(function->flags & FUNCTION_JUMPS); function++) {
         const MathRow row = {function, .format = format_named("f64")};
         g_auto(Oracle) oracle;
         oracle_init(&oracle, &row);
@@ -198,8 +198,10 @@ TEST(the_documented_bounds_are_those_that_were_published)
 
 TEST(each_kind_of_documented_bound_is_in_the_table)
 {
-    for (const char *const *line = WORDS("f32,exp,2,", "f64,atanh,2,", "f32,__expf,2+floor(abs(1.173*x)),",
-        "f32,__sinf,abs 2^-21.41,", "f32,__tanhf,rel 2^-11,"); *line; line++) {
+    for (const char *const *line =
+             WORDS("f32,exp,2,", "f64,atanh,2,", "f32,__expf,2+floor(abs(1.173*x)),",
+                   "f32,__sinf,abs 2^-21.41,", "f32,__tanhf,rel 2^-11,");
+         *line; line++) {
         require_bound(*line);
     }
 }
@@ -350,7 +352,8 @@ RUN_TESTS(cmocka_unit_test(an_exhaustive_scan_equals_brute_force),
           cmocka_unit_test(the_search_closes_in_and_is_labelled_a_lower_bound),
           cmocka_unit_test(every_16_bit_input_is_tried),
           cmocka_unit_test(a_fitted_cubic_is_as_close_as_it_claims),
-          cmocka_unit_test(the_documented_bounds_are_those_that_were_published), cmocka_unit_test(each_kind_of_documented_bound_is_in_the_table),
+          cmocka_unit_test(the_documented_bounds_are_those_that_were_published),
+          cmocka_unit_test(each_kind_of_documented_bound_is_in_the_table),
           cmocka_unit_test(a_bound_counts_steps_and_holds_only_where_it_is_promised),
           cmocka_unit_test(one_input_stands_beside_its_exact_value),
           cmocka_unit_test(the_safe_range_ends_where_the_error_passes_the_limit),

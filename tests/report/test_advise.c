@@ -1,4 +1,4 @@
-/* Advice, from made-up cards whose right choice is plain to see. */
+/* Advice, from synthetic cards whose right choice is plain to see. */
 #include "report/advise/advice.h"
 #include "tests/support/check.h"
 #include "tests/support/invoke.h"
@@ -238,7 +238,8 @@ TEST(the_guide_and_the_check_follow_from_the_records)
 }
 
 RUN_TESTS(cmocka_unit_test(float_float_beats_slow_doubles_and_its_range_is_told),
-          cmocka_unit_test(a_sampled_error_needs_a_margin_and_correct_rounding_does_not), cmocka_unit_test(no_format_is_advised_while_a_rival_is_unknown),
+          cmocka_unit_test(a_sampled_error_needs_a_margin_and_correct_rounding_does_not),
+          cmocka_unit_test(no_format_is_advised_while_a_rival_is_unknown),
           cmocka_unit_test(few_threads_wait_on_latency_which_changes_the_choice),
           cmocka_unit_test(the_weakest_operation_decides_and_packing_is_flagged),
           cmocka_unit_test(a_written_multiply_add_fuses_in_native_formats_alone),

@@ -1,4 +1,4 @@
-/* Acceptance and fleets, from made-up records whose right reading is plain to see. */
+/* Acceptance and fleets, from synthetic records whose right reading is plain to see. */
 #include "core/files.h"
 #include "tests/support/check.h"
 #include "tests/support/invoke.h"

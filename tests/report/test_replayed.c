@@ -28,7 +28,7 @@ static char *print(const Run *run)
     size_t size = 0;
     FILE *stream = open_memstream(&tables, &size);
     assert_non_null(stream);
-    parts_print(stream, run);
+    chapters_print(stream, run);
     assert_int_equal(fclose(stream), 0);
     g_auto(Rows) rows;
     rows_init(&rows, run, "replay");

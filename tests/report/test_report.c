@@ -1,4 +1,4 @@
-/* The report, from made-up records whose right reading is plain to see. */
+/* The report, from synthetic records whose right reading is plain to see. */
 #include "core/journal.h"
 #include "report/csv.h"
 #include "report/draw/plot.h"

@@ -1,4 +1,4 @@
-/* The time left, on made-up plans whose rows take times that are known. */
+/* The time left, on synthetic plans whose rows take times that are known. */
 #include <fcntl.h>
 #include <math.h>
 #include <stdlib.h>

@@ -11,7 +11,7 @@
 static bool record_card(json_t *record, double idle, double loaded, double step, GError **error)
 {
     g_autoptr(GArray) readings = g_array_new(FALSE, FALSE, sizeof(Reading));
-    g_autoptr(GArray) stints = g_array_new(FALSE, FALSE, sizeof(Stint));
+    g_autoptr(GArray) launches = g_array_new(FALSE, FALSE, sizeof(LaunchTime));
     for (int i = 0; 0.03 + i * step < 4; i++) {
         const double t = 0.03 + i * step;
         const Reading reading = {t, 5e6 + idle * fmin(t, 1) + loaded * fmax(t - 1, 0),
@@ -24,10 +24,10 @@ static bool record_card(json_t *record, double idle, double loaded, double step,
     for (int i = 0; i < 200; i++) {
         const double gap = i < 100 ? 0.01 : 0.02;
         const double start = i < 100 ? 1 + gap * i : gap * i;
-        const Stint stint = {start, start + gap, 0.9 * gap};
-        g_array_append_val(stints, stint);
+        const LaunchTime launch = {start, start + gap, 0.9 * gap};
+        g_array_append_val(launches, launch);
     }
-    return power_record(record, readings, 0, stints, 1e9, error);
+    return power_record(record, readings, 0, launches, 1e9, error);
 }
 
 TEST(energy_is_what_is_drawn_above_idle_once_the_card_has_settled)

@@ -1,4 +1,4 @@
-/* The timing logic, against made-up devices. */
+/* The timing logic, against synthetic devices. */
 #include "study/timing.h"
 #include "tests/support/check.h"
 

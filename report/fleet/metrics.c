@@ -1,4 +1,4 @@
-#include "report/fleet/marks.h"
+#include "report/fleet/metrics.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -62,17 +62,17 @@ static unsigned drift_of(const json_t *record)
                                                                                     : 0;
 }
 
-static MarkStatus status_of(const json_t *record)
+static RowStatus status_of(const json_t *record)
 {
     if (record_has(record, "status", "failed")) {
-        return record_flag(record, "disturbed") ? MARK_DISTURBED : MARK_FAILED;
+        return record_flag(record, "disturbed") ? ROW_DISTURBED : ROW_FAILED;
     }
-    return record_has(record, "status", "ok") ? MARK_OK : MARK_UNSUPPORTED;
+    return record_has(record, "status", "ok") ? ROW_OK : ROW_UNSUPPORTED;
 }
 
 static GQuark text_of(const json_t *record)
 {
-    const char *field = status_of(record) != MARK_OK        ? "reason"
+    const char *field = status_of(record) != ROW_OK         ? "reason"
                         : record_flag(record, "repeatable") ? "value"
                                                             : "checksum";
     return record_has(record, field, "") ? 0 : g_quark_from_string(record_text(record, field));
@@ -107,40 +107,40 @@ static bool streams(const json_t *record, double bandwidth)
            passes * fmax(record_number(record, "arrays"), 2) > record_number(record, "copy_gcells");
 }
 
-static void take_figures(Mark *mark, const json_t *record)
+static void take_values(Metrics *row, const json_t *record)
 {
-    const double figures[MARK_COUNT] = {
-        [MARK_GOPS] = fmax(record_number(record, "gops"), record_number(record, "gcells")),
-        [MARK_COPY] = record_number(record, "copy_gcells"),
-        [MARK_LATENCY] = record_number(record, "latency_ns"),
-        [MARK_SECONDS] = record_number(record, "seconds"),
-        [MARK_CLOCK] = record_number(record, "clock_mhz"),
-        [MARK_BITS] = record_number(record, "bits"),
-        [MARK_ULPS] = record_number(record, "max_ulp"),
-        [MARK_WRONG] =
+    const double values[METRIC_COUNT] = {
+        [METRIC_GOPS] = fmax(record_number(record, "gops"), record_number(record, "gcells")),
+        [METRIC_COPY] = record_number(record, "copy_gcells"),
+        [METRIC_LATENCY] = record_number(record, "latency_ns"),
+        [METRIC_SECONDS] = record_number(record, "seconds"),
+        [METRIC_CLOCK] = record_number(record, "clock_mhz"),
+        [METRIC_BITS] = record_number(record, "bits"),
+        [METRIC_ULPS] = record_number(record, "max_ulp"),
+        [METRIC_WRONG] =
             fmax(total_of(record, "classes", "wrong"), total_of(record, "faults", "count")),
-        [MARK_MISROUNDED] =
+        [METRIC_MISROUNDED] =
             fmax(total_of(record, "classes", "misrounded"), record_number(record, "misrounded")),
-        [MARK_FLUSHES] = flushes(record),
-        [MARK_UNFUSED] =
+        [METRIC_FLUSHES] = flushes(record),
+        [METRIC_UNFUSED] =
             json_object_get(record, "fused") ? !record_flag(record, "fused") : (double)NAN,
-        [MARK_BROKE_DOWN] = !record_has(record, "outcome", "") ||
-                            json_is_false(json_object_get(record, "tolerance_met")),
-        [MARK_SPREAD] = record_number(record, "spread"),
-        [MARK_LATENCY_SPREAD] = record_number(record, "latency_spread"),
-        [MARK_LAUNCH_BOUND] = record_flag(record, "launch_bound"),
+        [METRIC_BROKE_DOWN] = !record_has(record, "outcome", "") ||
+                              json_is_false(json_object_get(record, "tolerance_met")),
+        [METRIC_SPREAD] = record_number(record, "spread"),
+        [METRIC_LATENCY_SPREAD] = record_number(record, "latency_spread"),
+        [METRIC_LAUNCH_BOUND] = record_flag(record, "launch_bound"),
     };
-    for (int i = 0; i < MARK_COUNT; i++) {
-        mark->figures[i] = (float)(isnan(figures[i]) ? figures[i] : CLAMP(figures[i], -1e38, 1e38));
+    for (int i = 0; i < METRIC_COUNT; i++) {
+        row->values[i] = (float)(isnan(values[i]) ? values[i] : CLAMP(values[i], -1e38, 1e38));
     }
 }
 
 /* `bandwidth` is the most that any row of the run reached. */
-static Mark mark_of(const json_t *record, double bandwidth)
+static Metrics metrics_of_record(const json_t *record, double bandwidth)
 {
     const bool workload = json_object_get(record, "work") || json_object_get(record, "gcells");
     const bool tensor = record_has(record, "operation", "mma");
-    Mark mark = {
+    Metrics row = {
         .id = g_quark_from_string(record_text(record, "id")),
         .suite = g_quark_from_string(record_text(record, "suite")),
         .kind = g_quark_from_string(record_text(record, workload ? "name" : "suite")),
@@ -156,90 +156,91 @@ static Mark mark_of(const json_t *record, double bandwidth)
         .hardware = times_one_instruction(record),
         .software = uses_software(record),
     };
-    take_figures(&mark, record);
-    return mark;
+    take_values(&row, record);
+    return row;
 }
 
 static int compare_ids(const void *left, const void *right)
 {
-    const GQuark a = ((const Mark *)left)->id;
-    const GQuark b = ((const Mark *)right)->id;
+    const GQuark a = ((const Metrics *)left)->id;
+    const GQuark b = ((const Metrics *)right)->id;
     return (a > b) - (a < b);
 }
 
-GArray *marks_of(const Run *run)
+GArray *metrics_of(const Run *run)
 {
     g_autoptr(GPtrArray) results = run_results(run);
     double bandwidth = 0;
     for (guint i = 0; i < results->len; i++) {
         bandwidth = fmax(bandwidth, record_number(results->pdata[i], "gbytes"));
     }
-    GArray *marks = g_array_new(FALSE, FALSE, sizeof(Mark));
-    g_array_set_size(marks, results->len);
+    GArray *metrics = g_array_new(FALSE, FALSE, sizeof(Metrics));
+    g_array_set_size(metrics, results->len);
     for (guint i = 0; i < results->len; i++) {
-        g_array_index(marks, Mark, i) = mark_of(results->pdata[i], bandwidth);
+        g_array_index(metrics, Metrics, i) = metrics_of_record(results->pdata[i], bandwidth);
     }
-    marks_sort(marks);
-    return marks;
+    metrics_sort(metrics);
+    return metrics;
 }
 
-void marks_sort(GArray *marks)
+void metrics_sort(GArray *metrics)
 {
-    g_array_sort(marks, compare_ids);
+    g_array_sort(metrics, compare_ids);
 }
 
-const Mark *marks_find(const GArray *marks, GQuark id)
+const Metrics *metrics_find(const GArray *metrics, GQuark id)
 {
-    const Mark key = {.id = id};
-    return marks->len > 0 ? bsearch(&key, marks->data, marks->len, sizeof key, compare_ids) : NULL;
+    const Metrics key = {.id = id};
+    return metrics->len > 0 ? bsearch(&key, metrics->data, metrics->len, sizeof key, compare_ids)
+                            : NULL;
 }
 
-double mark_figure(const Mark *mark, MarkFigure figure)
+double metrics_value(const Metrics *row, Metric metric)
 {
-    return mark && mark->status == MARK_OK ? (double)mark->figures[figure] : (double)NAN;
+    return row && row->status == ROW_OK ? (double)row->values[metric] : (double)NAN;
 }
 
-/* A row that has lost its rate has a speed of 0. One that has lost another figure has none by it.
- */
-double mark_speed_by(const Mark *base, const Mark *run, MarkFigure figure)
+/* If the run lacks the rate that the baseline has, the speed is 0; for other metrics, NaN. */
+double metrics_speed_by(const Metrics *base, const Metrics *run, Metric metric)
 {
-    const double before = mark_figure(base, figure);
-    const double now = mark_figure(run, figure);
-    if (!(before > 0) || !run || run->status != MARK_OK) {
+    const double before = metrics_value(base, metric);
+    const double now = metrics_value(run, metric);
+    if (!(before > 0) || !run || run->status != ROW_OK) {
         return (double)NAN;
     }
-    if (figure == MARK_LATENCY || figure == MARK_SECONDS) {
+    if (metric == METRIC_LATENCY || metric == METRIC_SECONDS) {
         return before / now;
     }
-    return (figure == MARK_GOPS ? fmax(now, 0) : now) / before;
+    return (metric == METRIC_GOPS ? fmax(now, 0) : now) / before;
 }
 
-double mark_speed(const Mark *base, const Mark *run)
+double metrics_speed(const Metrics *base, const Metrics *run)
 {
     double speed = (double)NAN;
-    for (MarkFigure figure = MARK_GOPS; isnan(speed) && figure <= MARK_SECONDS; figure++) {
-        speed = mark_speed_by(base, run, figure);
+    for (Metric metric = METRIC_GOPS; isnan(speed) && metric <= METRIC_SECONDS; metric++) {
+        speed = metrics_speed_by(base, run, metric);
     }
     return speed;
 }
 
-static double spread_of(const Mark *mark, MarkFigure figure)
+static double spread_of(const Metrics *row, Metric metric)
 {
-    const double own = figure == MARK_LATENCY ? mark_figure(mark, MARK_LATENCY_SPREAD) : 0;
-    return fmax(fmax(own, mark_figure(mark, MARK_SPREAD)), 0);
+    const double own = metric == METRIC_LATENCY ? metrics_value(row, METRIC_LATENCY_SPREAD) : 0;
+    return fmax(fmax(own, metrics_value(row, METRIC_SPREAD)), 0);
 }
 
-double mark_noise(const Mark *base, const Mark *run, MarkFigure figure)
+double metrics_noise(const Metrics *base, const Metrics *run, Metric metric)
 {
-    return hypot(spread_of(base, figure), spread_of(run, figure));
+    return hypot(spread_of(base, metric), spread_of(run, metric));
 }
 
-bool mark_is_launch_bound(const Mark *base, const Mark *run)
+bool metrics_is_launch_bound(const Metrics *base, const Metrics *run)
 {
-    return mark_figure(base, MARK_LAUNCH_BOUND) > 0 || mark_figure(run, MARK_LAUNCH_BOUND) > 0;
+    return metrics_value(base, METRIC_LAUNCH_BOUND) > 0 ||
+           metrics_value(run, METRIC_LAUNCH_BOUND) > 0;
 }
 
-GQuark mark_limit(const Mark *mark)
+GQuark metrics_limit(const Metrics *row)
 {
-    return mark->streams ? g_quark_from_static_string(MARK_MEMORY) : mark->unit;
+    return row->streams ? g_quark_from_static_string(LIMIT_MEMORY) : row->unit;
 }

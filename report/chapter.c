@@ -1,4 +1,4 @@
-#include "report/part.h"
+#include "report/chapter.h"
 
 #include "core/text.h"
 #include "report/advise/advice.h"
@@ -12,9 +12,9 @@
 #include "report/tune/tune.h"
 #include "report/workloads/workloads.h"
 
-static const Part *const parts[] = {
-    &ops_part,     &workloads_part, &math_part,    &instructions_part, &energy_part,
-    &stencil_part, &formulas_part,  &kernels_part, &replay_part,
+static const Chapter *const chapters[] = {
+    &ops_chapter,     &workloads_chapter, &math_chapter,    &instructions_chapter, &energy_chapter,
+    &stencil_chapter, &formulas_chapter,  &kernels_chapter, &replay_chapter,
 };
 
 static void clear_section(void *pointer)
@@ -37,11 +37,11 @@ static void find(GPtrArray *sentences, Finding *finding, const Rows *rows)
     }
 }
 
-bool parts_may_draw(const char *name)
+bool chapters_may_draw(const char *name)
 {
     bool found = false;
-    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
-        for (const FigureKind *kind = parts[i]->figures; !found && kind->file; kind++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(chapters); i++) {
+        for (const FigureKind *kind = chapters[i]->figures; !found && kind->file; kind++) {
             g_autofree char *slug = text_slug(kind->file);
             g_autofree char *start = g_strconcat(slug, "-", NULL);
             found = kind->per_name ? g_str_has_prefix(name, start) : g_str_equal(name, slug);
@@ -50,14 +50,14 @@ bool parts_may_draw(const char *name)
     return found;
 }
 
-GArray *parts_of(const Run *run)
+GArray *chapters_of(const Run *run)
 {
     GArray *sections = g_array_new(FALSE, FALSE, sizeof(Section));
     g_array_set_clear_func(sections, clear_section);
-    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
-        Section section = {parts[i], .headlines = g_ptr_array_new_with_free_func(g_free),
+    for (size_t i = 0; i < G_N_ELEMENTS(chapters); i++) {
+        Section section = {chapters[i], .headlines = g_ptr_array_new_with_free_func(g_free),
                            .findings = g_ptr_array_new_with_free_func(g_free)};
-        rows_init(&section.rows, run, parts[i]->suite);
+        rows_init(&section.rows, run, chapters[i]->suite);
         if (section.rows.rows->len > 0) {
             g_array_append_val(sections, section);
         } else {
@@ -66,9 +66,9 @@ GArray *parts_of(const Run *run)
     }
     for (guint i = 0; i < sections->len; i++) {
         Section *section = &g_array_index(sections, Section, i);
-        for (int k = 0; section->part->findings[k]; k++) {
-            const bool leads = sections->len == 1 || k < section->part->headlines;
-            find(leads ? section->headlines : section->findings, section->part->findings[k],
+        for (int k = 0; section->chapter->findings[k]; k++) {
+            const bool leads = sections->len == 1 || k < section->chapter->headlines;
+            find(leads ? section->headlines : section->findings, section->chapter->findings[k],
                  &section->rows);
         }
     }
@@ -78,36 +78,36 @@ GArray *parts_of(const Run *run)
 static void print_conclusion(FILE *output, const Section *section)
 {
     g_autoptr(GPtrArray) sentences = g_ptr_array_new_with_free_func(g_free);
-    if (section->part->conclusion) {
-        find(sentences, section->part->conclusion, &section->rows);
+    if (section->chapter->conclusion) {
+        find(sentences, section->chapter->conclusion, &section->rows);
     }
     for (guint i = 0; i < sentences->len; i++) {
         fprintf(output, "\n%s\n", (const char *)sentences->pdata[i]);
     }
 }
 
-void parts_print(FILE *output, const Run *run)
+void chapters_print(FILE *output, const Run *run)
 {
     g_autofree char *device = text_one_line(record_text(run_device(run), "name"));
-    g_autoptr(GArray) sections = parts_of(run);
+    g_autoptr(GArray) sections = chapters_of(run);
     fprintf(output, "%s\n", device);
     for (guint i = 0; i < sections->len; i++) {
         const Section *section = &g_array_index(sections, Section, i);
-        g_autoptr(GPtrArray) tables = section->part->tables(&section->rows);
+        g_autoptr(GPtrArray) tables = section->chapter->tables(&section->rows);
         for (guint k = 0; k < tables->len; k++) {
             const Table *table = tables->pdata[k];
             if (!table->page_only) {
-                table_print(output, table, section->part != &ops_part);
+                table_print(output, table, section->chapter != &ops_chapter);
             }
         }
     }
-    /* The best of the rows that were measured need not be the best. */
+    /* A row that is missing could be the best one. */
     g_autofree char *missing = run_describe_missing(run);
     if (missing) {
         fprintf(output, "\nNothing is concluded from this run: %s.\n", missing);
         return;
     }
-    /* A whole run's tables fill many screens, and the last is the one that is read. */
+    /* A whole run's tables fill many screens, so the summaries come last, where they are seen. */
     if (sections->len > 1) {
         g_autoptr(Table) costs = costs_table(run);
         g_autoptr(Table) guide = advice_guide(run);

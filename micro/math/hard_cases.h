@@ -1,6 +1,6 @@
 /* Inputs that chance would never draw, and where implementations tend to go wrong. */
-#ifndef MICRO_MATH_LANDMARKS_H
-#define MICRO_MATH_LANDMARKS_H
+#ifndef MICRO_MATH_HARD_CASES_H
+#define MICRO_MATH_HARD_CASES_H
 
 #include "micro/math/row.h"
 
@@ -9,6 +9,6 @@
  * numbers, the neighbours of the zeros and poles that MPFR finds, multiples of y, and the
  * surroundings of where the result overflows or underflows.
  */
-GArray *landmarks_of(const MathRow *row);
+GArray *hard_cases_of(const MathRow *row);
 
 #endif

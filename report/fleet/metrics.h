@@ -1,40 +1,40 @@
 /* What runs are compared on: a few figures of each result, small enough to hold for thousands. */
-#ifndef REPORT_FLEET_MARKS_H
-#define REPORT_FLEET_MARKS_H
+#ifndef REPORT_FLEET_METRICS_H
+#define REPORT_FLEET_METRICS_H
 
 #include "core/run.h"
 
-#define MARK_MEMORY "memory"
+#define LIMIT_MEMORY "memory"
 
 typedef enum {
     /* Speeds, in the order in which they stand for a row: rates, and then times. */
-    MARK_GOPS,
-    MARK_COPY, /* a plain copy's rate, beside a stencil's */
-    MARK_LATENCY,
-    MARK_SECONDS,
-    MARK_CLOCK,
+    METRIC_GOPS,
+    METRIC_COPY, /* a plain copy's rate, beside a stencil's */
+    METRIC_LATENCY,
+    METRIC_SECONDS,
+    METRIC_CLOCK,
 
     /* Accuracy. Of all but the first, less is better. */
-    MARK_BITS,
-    MARK_ULPS,
-    MARK_WRONG, /* results, over all the classes of operand */
-    MARK_MISROUNDED,
-    MARK_FLUSHES, /* of operands and of results: 0, 1 or 2 */
-    MARK_UNFUSED,
-    MARK_BROKE_DOWN, /* 1 if it overflowed, diverged or missed its tolerance */
+    METRIC_BITS,
+    METRIC_ULPS,
+    METRIC_WRONG, /* results, over all the classes of operand */
+    METRIC_MISROUNDED,
+    METRIC_FLUSHES, /* of operands and of results: 0, 1 or 2 */
+    METRIC_UNFUSED,
+    METRIC_BROKE_DOWN, /* 1 if it overflowed, diverged or missed its tolerance */
 
-    MARK_SPREAD,
-    MARK_LATENCY_SPREAD,
-    MARK_LAUNCH_BOUND, /* 0 or 1 */
-    MARK_COUNT,
-} MarkFigure;
+    METRIC_SPREAD,
+    METRIC_LATENCY_SPREAD,
+    METRIC_LAUNCH_BOUND, /* 0 or 1 */
+    METRIC_COUNT,
+} Metric;
 
 typedef enum {
-    MARK_OK,
-    MARK_FAILED,
-    MARK_DISTURBED,
-    MARK_UNSUPPORTED,
-} MarkStatus;
+    ROW_OK,
+    ROW_FAILED,
+    ROW_DISTURBED,
+    ROW_UNSUPPORTED,
+} RowStatus;
 
 /* The texts are interned, so they compare as integers. */
 typedef struct {
@@ -56,28 +56,28 @@ typedef struct {
     bool lone : 1;       /* of a baseline of several runs: only one of them measured it */
     bool disputed : 1;   /* of such a baseline: no result has a majority among its runs */
 
-    float figures[MARK_COUNT]; /* NaN where there is none */
-} Mark;
+    float values[METRIC_COUNT]; /* NaN where there is none */
+} Metrics;
 
-/* An array of Marks, in the order that their ids were first seen in any run. */
-GArray *marks_of(const Run *run);
+/* An array of Metrics, in the order that their ids were first seen in any run. */
+GArray *metrics_of(const Run *run);
 
-void marks_sort(GArray *marks);
-const Mark *marks_find(const GArray *marks, GQuark id);
+void metrics_sort(GArray *metrics);
+const Metrics *metrics_find(const GArray *metrics, GQuark id);
 
-/* NaN for a mark that is NULL or not ok. */
-double mark_figure(const Mark *mark, MarkFigure figure);
+/* NaN for a row that is NULL or not ok. */
+double metrics_value(const Metrics *row, Metric metric);
 
 /* A row's speed over the baseline's, by one of the speeds, or by the first that it has. Or NaN. */
-double mark_speed_by(const Mark *base, const Mark *run, MarkFigure figure);
-double mark_speed(const Mark *base, const Mark *run);
+double metrics_speed_by(const Metrics *base, const Metrics *run, Metric metric);
+double metrics_speed(const Metrics *base, const Metrics *run);
 
 /* The spreads of the two timings, added in quadrature. */
-double mark_noise(const Mark *base, const Mark *run, MarkFigure figure);
+double metrics_noise(const Metrics *base, const Metrics *run, Metric metric);
 
-bool mark_is_launch_bound(const Mark *base, const Mark *run);
+bool metrics_is_launch_bound(const Metrics *base, const Metrics *run);
 
-/* What limits its speed: MARK_MEMORY, or its unit. */
-GQuark mark_limit(const Mark *mark);
+/* What limits its speed: LIMIT_MEMORY, or its unit. */
+GQuark metrics_limit(const Metrics *row);
 
 #endif

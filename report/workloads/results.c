@@ -1,4 +1,4 @@
-#include "report/workloads/traits.h"
+#include "report/workloads/results.h"
 
 #include <math.h>
 
@@ -10,7 +10,7 @@ static const char *param_of(const json_t *row, const char *name)
     return record_text(json_object_get(row, "params"), name);
 }
 
-char *traits_method(const json_t *row)
+char *result_method(const json_t *row)
 {
     GString *method =
         g_string_new(record_has(row, "variant", "default") ? "" : record_text(row, "variant"));
@@ -24,32 +24,32 @@ char *traits_method(const json_t *row)
     return g_string_free(method, FALSE);
 }
 
-char *traits_label(const json_t *row)
+char *result_label(const json_t *row)
 {
-    g_autofree char *method = traits_method(row);
+    g_autofree char *method = result_method(row);
     return g_strjoin(" ", record_text(row, "format"), *method ? method : NULL, NULL);
 }
 
-double traits_number(const json_t *row, const char *name)
+double result_number(const json_t *row, const char *name)
 {
     const double param = record_number(json_object_get(row, "params"), name);
     return isnan(param) ? record_number(row, name) : param;
 }
 
-double traits_nanoseconds(const json_t *row)
+double result_nanoseconds(const json_t *row)
 {
     return 1 / record_number(row, "gops");
 }
 
-bool traits_has_answer(const json_t *row)
+bool result_has_answer(const json_t *row)
 {
     return record_number(row, "gops") > 0 && record_number(row, "bits") >= 0;
 }
 
 /* Where ranges are different problems, the front is that of the hardest, which comes last. */
-GPtrArray *traits_front(const Rows *rows, const char *name)
+GPtrArray *results_front(const Rows *rows, const char *name)
 {
-    g_autoptr(GPtrArray) answers = traits_answers(rows, name);
+    g_autoptr(GPtrArray) answers = results_answers(rows, name);
     g_autoptr(GPtrArray) candidates = g_ptr_array_new();
     for (guint i = 0; i < answers->len; i++) {
         const char *hardest = param_of(answers->pdata[answers->len - 1], "range");
@@ -62,12 +62,12 @@ GPtrArray *traits_front(const Rows *rows, const char *name)
 
 static int compare_parameters(const void *left, const void *right, void *parameter)
 {
-    const double a = traits_number(*(json_t *const *)left, parameter);
-    const double b = traits_number(*(json_t *const *)right, parameter);
+    const double a = result_number(*(json_t *const *)left, parameter);
+    const double b = result_number(*(json_t *const *)right, parameter);
     return (a > b) - (a < b);
 }
 
-GPtrArray *traits_sweep(const Rows *rows, const json_t *row, const char *parameter)
+GPtrArray *result_sweep(const Rows *rows, const json_t *row, const char *parameter)
 {
     GPtrArray *sweep = g_ptr_array_new();
     for (guint i = 0; i < rows->points->len; i++) {
@@ -86,22 +86,22 @@ GPtrArray *traits_sweep(const Rows *rows, const json_t *row, const char *paramet
     return sweep;
 }
 
-const json_t *traits_nearest(const Rows *rows, const json_t *row, const json_t *other)
+const json_t *result_nearest(const Rows *rows, const json_t *row, const json_t *other)
 {
-    g_autoptr(GPtrArray) sweep = traits_sweep(rows, row, "size");
-    const double size = traits_number(other, "size");
+    g_autoptr(GPtrArray) sweep = result_sweep(rows, row, "size");
+    const double size = result_number(other, "size");
     const json_t *nearest = row;
     for (guint i = 0; i < sweep->len; i++) {
         const json_t *point = sweep->pdata[i];
-        if (fabs(log2(traits_number(point, "size") / size)) <
-            fabs(log2(traits_number(nearest, "size") / size))) {
+        if (fabs(log2(result_number(point, "size") / size)) <
+            fabs(log2(result_number(nearest, "size") / size))) {
             nearest = point;
         }
     }
     return nearest;
 }
 
-GPtrArray *traits_answers(const Rows *rows, const char *name)
+GPtrArray *results_answers(const Rows *rows, const char *name)
 {
     GPtrArray *answers = g_ptr_array_new();
     const json_t *first = NULL;
@@ -111,8 +111,8 @@ GPtrArray *traits_answers(const Rows *rows, const char *name)
             continue;
         }
         first = first ? first : row;
-        const json_t *nearest = traits_nearest(rows, row, first);
-        if (traits_has_answer(nearest)) {
+        const json_t *nearest = result_nearest(rows, row, first);
+        if (result_has_answer(nearest)) {
             g_ptr_array_add(answers, (json_t *)nearest);
         }
     }

@@ -1,4 +1,4 @@
-#include "micro/math/landmarks.h"
+#include "micro/math/hard_cases.h"
 
 #include <math.h>
 
@@ -38,8 +38,7 @@ static GArray *special_arguments(const Format *format, Domain domain)
         g_array_append_val(ordinals, negative);
     }
     const Domain finite = domain_finite(format, domain);
-    const int64_t others[] = {(int64_t)word_encode(format, (double)NAN), finite.first,
-                              finite.last};
+    const int64_t others[] = {(int64_t)word_encode(format, (double)NAN), finite.first, finite.last};
     g_array_append_vals(ordinals, others, G_N_ELEMENTS(others));
 
     GArray *arguments = g_array_new(FALSE, FALSE, sizeof(uint64_t));
@@ -128,7 +127,7 @@ static GArray *intervals_of(const MathRow *row)
     static const int far_intervals[] = {
         [DEPTH_QUICK] = 32, [DEPTH_STANDARD] = 256, [DEPTH_LONG] = 2048, [DEPTH_LONGEST] = 16384};
     GArray *intervals = g_array_new(FALSE, FALSE, sizeof(Range));
-    const int count = far_intervals[row->depth] / (row->function->traits & TRAIT_COSTLY ? 16 : 1);
+    const int count = far_intervals[row->depth] / (row->function->flags & FUNCTION_COSTLY ? 16 : 1);
     const Domain finite = domain_finite(&row->format, row->domains[0]);
     const double low = word_decode(&row->format, domain_bits(&row->format, finite.first));
     const double high = word_decode(&row->format, domain_bits(&row->format, finite.last));
@@ -194,8 +193,8 @@ static void add_multiples(GArray *points, const MathRow *row)
     for (int i = 0; i < MULTIPLES; i++) {
         const double y = draw_argument(row, 1, &random);
         const double x = round(2 * draw_argument(row, 0, &random) / y) / 2 * y;
-        const int64_t nearest =
-            scan_ordinal(word_encode(format, isfinite(x) ? truncated(format, x) : 0), (int)format->size);
+        const int64_t nearest = scan_ordinal(
+            word_encode(format, isfinite(x) ? truncated(format, x) : 0), (int)format->size);
         const Point point = {domain_bits(format, nearest + i % 3 - 1), word_encode(format, y)};
         g_array_append_vals(points, &point,
                             domain_has(format, row->domains[0], point.x) &&
@@ -203,7 +202,7 @@ static void add_multiples(GArray *points, const MathRow *row)
     }
 }
 
-GArray *landmarks_of(const MathRow *row)
+GArray *hard_cases_of(const MathRow *row)
 {
     g_autoptr(GArray) xs = special_arguments(&row->format, row->domains[0]);
     g_autoptr(GArray) ys = special_arguments(&row->format, row->domains[1]);
@@ -213,10 +212,10 @@ GArray *landmarks_of(const MathRow *row)
                              g_array_index(ys, uint64_t, i / xs->len)};
         g_array_append_val(points, point);
     }
-    if (row->function->arity == 1 && !(row->function->traits & TRAIT_JUMPS)) {
+    if (row->function->arity == 1 && !(row->function->flags & FUNCTION_JUMPS)) {
         add_crossings(points, row);
         add_thresholds(points, row);
-    } else if (row->function->arity == 2 && row->function->traits & TRAIT_JUMPS) {
+    } else if (row->function->arity == 2 && row->function->flags & FUNCTION_JUMPS) {
         add_multiples(points, row);
     }
     return points;

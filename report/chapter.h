@@ -1,6 +1,6 @@
 /* What a suite gives the report: sentences, figures and tables, all made from its records. */
-#ifndef REPORT_PART_H
-#define REPORT_PART_H
+#ifndef REPORT_CHAPTER_H
+#define REPORT_CHAPTER_H
 
 #include "report/draw/plot.h"
 #include "report/draw/table.h"
@@ -29,30 +29,30 @@ typedef struct {
     const Term *terms; /* each is shown if a row has it as its name, variant or outcome; or NULL */
 
     Finding *const *findings; /* the most important first; NULL ends them */
-    int headlines;            /* how many of those open a report that has other parts too */
+    int headlines;            /* how many of those open a report that has other chapters too */
     Finding *conclusion;      /* that a terminal has after its tables, if it is alone; or NULL */
     const FigureKind *figures;
     GPtrArray *(*tables)(const Rows *rows);
 
     /* A table that a page folds away under one group of the first. May be NULL. */
     Table *(*details)(const Rows *rows, const char *group);
-} Part;
+} Chapter;
 
-/* A part, with the records that a run has for it. */
+/* A chapter, with the records that a run has for it. */
 typedef struct {
-    const Part *part;
+    const Chapter *chapter;
     Rows rows;
     GPtrArray *headlines; /* plain text; all that was found, in a run's only section */
     GPtrArray *findings;  /* the rest */
 } Section;
 
-/* An array of Sections: the parts that a run has records for, in the order of the report. */
-GArray *parts_of(const Run *run);
+/* An array of Sections: the chapters that a run has records for, in the order of the report. */
+GArray *chapters_of(const Run *run);
 
 /* Whether some run could have a figure of this name, such as tradeoff-mul. */
-bool parts_may_draw(const char *name);
+bool chapters_may_draw(const char *name);
 
-/* Prints the device's name and every part's tables, and after several parts the guide. */
-void parts_print(FILE *output, const Run *run);
+/* Prints the device's name and every chapter's tables, and after several chapters the guide. */
+void chapters_print(FILE *output, const Run *run);
 
 #endif
