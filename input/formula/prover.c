@@ -72,6 +72,7 @@ static void copy(Quantity *to, const Quantity *from)
 {
     mpfi_set(to->interval, from->interval);
     to->is_fraction = from->is_fraction;
+    to->undefined_at = NULL;
     to->taint = from->taint;
     if (from->is_fraction) {
         mpq_set(to->fraction, from->fraction);
@@ -111,17 +112,6 @@ static Quantity *observed(const Prover *prover, const Node *node, Quantity *resu
 
 static Quantity *evaluate(Prover *prover, const Node *node);
 
-static bool evaluate_children(Prover *prover, const Node *node, Quantity **operands)
-{
-    for (guint i = 0; i < node->children->len; i++) {
-        operands[i] = evaluate(prover, node_child(node, i));
-        if (!operands[i]) {
-            return false;
-        }
-    }
-    return true;
-}
-
 /* Whether two nodes that were just evaluated are the same operations on equal numbers. */
 static bool are_equal(const Prover *prover, const Node *a, const Node *b)
 {
@@ -160,6 +150,17 @@ static bool has_absorbed(const Prover *prover, mpfi_srcptr x)
     return (short_left || short_right) && !interval_is_point(x);
 }
 
+/* Such as exp(-1e5): it is not 0, but all that it adds to a result could be mistaken for 0. */
+static bool has_tiny_operand(const Prover *prover, const Node *node, const mpfi_srcptr *x)
+{
+    bool tiny = false;
+    for (guint i = 0; i < node->children->len; i++) {
+        tiny = tiny || (!mpfi_has_zero(x[i]) && mpfr_regular_p(&x[i]->left) &&
+                        mpfr_get_exp(&x[i]->left) < -prover->precision / 3);
+    }
+    return tiny;
+}
+
 static Enclosure enclose_call(Prover *prover, const Node *node, mpfi_ptr result,
                               const mpfi_srcptr *x)
 {
@@ -174,24 +175,28 @@ static Enclosure enclose_call(Prover *prover, const Node *node, mpfi_ptr result,
         mpfi_set_ui(result, 0);
     }
     if (enclosure == ENCLOSED && prover->is_last_try && !mpfi_has_zero(result) &&
-        has_absorbed(prover, result)) {
+        (has_absorbed(prover, result) || has_tiny_operand(prover, node, x))) {
         prover->absorbed = true;
     }
     return enclosure;
 }
 
-static Quantity *call(Prover *prover, const Node *node, Quantity *const *operands)
+static Quantity *call(Prover *prover, const Node *node, Quantity **operands)
 {
     const Primitive *primitive = node->primitive;
-    Quantity *result = quantity_at(prover, node->index);
     mpfi_srcptr intervals[PRIMITIVE_MAX_ARITY];
     mpq_srcptr fractions[PRIMITIVE_MAX_ARITY];
     bool rational = primitive->rational != NULL;
     for (guint i = 0; i < node->children->len; i++) {
+        operands[i] = evaluate(prover, node_child(node, i));
+        if (!operands[i]) {
+            return NULL;
+        }
         intervals[i] = operands[i]->interval;
         fractions[i] = operands[i]->fraction;
         rational = rational && operands[i]->is_fraction;
     }
+    Quantity *result = quantity_at(prover, node->index);
     if (rational && primitive->rational(result->fraction, fractions)) {
         settle_fraction(prover, result);
         return result;
@@ -244,8 +249,11 @@ static Quantity *compare(Prover *prover, const Node *node)
                                     ABOVE | EQUAL, EQUAL,         BELOW | ABOVE};
     const guint count = node->children->len;
     g_autofree Quantity **operands = g_new(Quantity *, count);
-    if (!evaluate_children(prover, node, operands)) {
-        return NULL;
+    for (guint i = 0; i < count; i++) {
+        operands[i] = evaluate(prover, node_child(node, i));
+        if (!operands[i]) {
+            return NULL;
+        }
     }
     bool may_hold = true;
     bool may_fail = false;
@@ -296,6 +304,26 @@ static Quantity *loop(Prover *prover, const Node *node)
     return condition;
 }
 
+/* In s = sqrt(x); x < 0 ? 0 : s, that s has no real value matters only where it is used. */
+static Quantity *assign(Prover *prover, const Node *node)
+{
+    const Quantity *value = evaluate(prover, node_child(node, 0));
+    Quantity *slot = slot_at(prover, node->slot);
+    if (value) {
+        copy(slot, value);
+    } else {
+        slot->undefined_at = prover->stopped_at;
+    }
+    return value || prover->answer == ANSWER_UNDEFINED ? slot : NULL;
+}
+
+static Quantity *recall(Prover *prover, const Node *node)
+{
+    Quantity *slot = slot_at(prover, node->slot);
+    return slot->undefined_at ? stop(prover, slot->undefined_at, ANSWER_UNDEFINED)
+                              : observed(prover, node, slot, NULL);
+}
+
 static Quantity *evaluate_constant(Prover *prover, const Node *node)
 {
     Quantity *result = quantity_at(prover, node->index);
@@ -316,11 +344,9 @@ static Quantity *evaluate(Prover *prover, const Node *node)
     Quantity *operands[PRIMITIVE_MAX_ARITY] = {NULL};
     switch (node->kind) {
     case NODE_VARIABLE:
-        return observed(prover, node, slot_at(prover, node->slot), NULL);
+        return recall(prover, node);
     case NODE_CALL:
-        return evaluate_children(prover, node, operands)
-                   ? observed(prover, node, call(prover, node, operands), operands)
-                   : NULL;
+        return observed(prover, node, call(prover, node, operands), operands);
     case NODE_COMPARE:
         return compare(prover, node);
     case NODE_AND:
@@ -332,11 +358,7 @@ static Quantity *evaluate(Prover *prover, const Node *node)
         return operands[0] ? evaluate(prover, node_child(node, is_true(operands[0]) ? 1 : 2))
                            : NULL;
     case NODE_ASSIGN:
-        operands[0] = evaluate(prover, node_child(node, 0));
-        if (operands[0]) {
-            copy(slot_at(prover, node->slot), operands[0]);
-        }
-        return operands[0];
+        return assign(prover, node);
     case NODE_WHILE:
         return loop(prover, node);
     case NODE_SEQUENCE:

@@ -35,6 +35,7 @@ typedef struct {
     mpfi_t interval; /* a condition is 0 or 1 */
     mpq_t fraction;
     bool is_fraction;
+    const Node *undefined_at; /* in a slot that was assigned no real value: the cause */
     Taint taint;
 } Quantity;
 

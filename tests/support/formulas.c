@@ -44,6 +44,8 @@ static void append_term(GString *text, Random *random, int depth)
                                            "(#^-3)",
                                            "(@ - @)",
                                            "sqrt(#)",
+                                           "sqrt(#^2 + #^2)",
+                                           "sqrt(abs(#)*#^2 + y*y)",
                                            "(# < # ? # : #)",
                                            "(@ >= 1 ? @ : 1)",
                                            "(x != # && y > 0 ? # : #)",

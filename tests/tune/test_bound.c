@@ -121,10 +121,15 @@ TEST(no_result_is_further_off_than_its_bound)
         const char *format;
         CompileModes modes;
     } settings[] = {
-        {"f32", {0}},  {"f32", {true, true, true}},
-        {"f64", {0}},  {"f16", {0}},
-        {"bf16", {0}}, {"ff", {0}},
-        {"dd", {0}},   {"mp64", {0}},
+        {"f32", {0}},
+        {"f32", {true, true, true}},
+        {"f64", {0}},
+        {"f16", {0}},
+        {"bf16", {0}},
+        {"ff", {0}},
+        {"dd", {0}},
+        {"mp64", {0}},
+        {"ff", {.flush_to_zero = true}},
     };
     const char *operands = g_getenv("FPMAP_TEST_OPERANDS");
     const guint64 rounds = MAX(operands ? g_ascii_strtoull(operands, NULL, 10) / 1000 : 1, 1);
@@ -140,6 +145,39 @@ TEST(no_result_is_further_off_than_its_bound)
         }
         require(trial.checked > FORMULAS * BOXES * POINTS / 8, "only %u points of %s had a bound",
                 trial.checked, format.name);
+    }
+}
+
+/* What CUDA documents for its fast forms, which the CPU does not have; and a pair's flushed low
+ * word. */
+TEST(a_bound_allows_for_what_a_compile_mode_does)
+{
+    static const struct {
+        const char *format;
+        const char *formula;
+        double x;
+        Size error;
+    } cases[] = {
+        {"f32", "1e38/x", 0x1p127, 0.58L},   /* __fdividef gives 0 */
+        {"f32", "pow(x, 2)", -3, HUGE_VALL}, /* __powf gives NaN */
+        {"f32", "exp(x)", 80, 95 * 0x1p92L}, /* 2 + 1.173 x ulps */
+        {"f32", "sin(x)", 0x1p20, 0x1p-5L},  /* x/(2 pi) is rounded */
+        {"ff", "x*1e30", 0x1.0000008p-110, 0x1p-135L * 1e30L},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const char *text = cases[i].formula;
+        const Format format = format_named(cases[i].format);
+        g_autoptr(Formula) formula = infix_parse((Span){text, strchr(text, '\0')}, NULL);
+        const Range box = {cases[i].x, cases[i].x};
+        g_auto(Model) model;
+        Bounder bounder;
+        const Query query = {formula, .variables = {{NULL, box}}, .truth_bits = TRUTH_BITS};
+        model_init(
+            &model, &query,
+            arithmetic_of(&format, (CompileModes){true, true, true}, &rig_get()->device.info));
+        bounder_init(&bounder, &model);
+        require(bound_box(&bounder, &box, NULL).absolute >= cases[i].error, "%s", text);
+        bounder_clear(&bounder);
     }
 }
 
@@ -198,5 +236,6 @@ TEST(the_halves_of_a_range_are_all_of_it)
 }
 
 RUN_TESTS(cmocka_unit_test(no_result_is_further_off_than_its_bound),
+          cmocka_unit_test(a_bound_allows_for_what_a_compile_mode_does),
           cmocka_unit_test(every_primitive_has_a_rule_whose_slopes_are_its_own),
           cmocka_unit_test(the_halves_of_a_range_are_all_of_it))

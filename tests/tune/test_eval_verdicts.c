@@ -85,6 +85,9 @@ TEST(what_is_true_is_met)
         WORDS("f32", "1/(1+exp(-x))", "x=-200:200", "--atol=1e-6"),
         WORDS("f32", "x<1e-5?1:sin(x)/x", "x=0:3", "--tolerance=1e-5"),
         WORDS("dd", "exp(x)-exp(y)", "x=1:2", "y=1:2", "--tolerance=1e-6"),
+        WORDS("f32", "s=sqrt(x); l=log(x); x>0 ? s+l : x", "x=-1:1", "--atol=1e-3"),
+        WORDS("f32", "sqrt((x-y)^2+(x+y-1)^2*cos(x))", "x=-1:1", "y=-1:1", "--atol=2e-6"),
+        WORDS("f32", "x/(1+exp(-x))", "x=-100:100", "--atol=1e-4", "--fast-math"),
         /* No bound is this tight, so each input that is in doubt must be tried. */
         WORDS("f16", "x/3", "x=1:2", "--tolerance=8e-4"),
         WORDS("f32", "exp(x)", "x=1:1.25", "--tolerance=2e-7"),
@@ -92,6 +95,25 @@ TEST(what_is_true_is_met)
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         json_decref(EVAL(0, cases[i][0], cases[i][1], cases[i][2], cases[i][3], cases[i][4]));
     }
+}
+
+/* Nothing is passed over but a point at which the formula itself has no value. */
+TEST(a_named_value_that_is_undefined_counts_only_where_it_is_used)
+{
+    g_autoptr(json_t) other =
+        EVAL(1, "f32", "s=sqrt(x); x<0 ? (1+x*1e-9)-1 : s", "x=-1:1", "--tolerance=1e-3");
+    assert_true(worst_input(other, 0) < 0);
+    /* The device takes the first branch just above 1.5, where 1.5 - x is negative. */
+    g_autoptr(json_t) edge =
+        EVAL(1, "f64", "s=sqrt(1.5-x); x+4<=5.5 ? s : 0", "x=0.1:1.7", "--atol=1e-3");
+    assert_true(worst_input(edge, 0) > 1.5 && worst_input(edge, 0) + 4 <= 5.5);
+}
+
+TEST(a_term_that_is_lost_in_a_sum_is_not_taken_for_zero)
+{
+    g_autoptr(json_t) results = EVAL(1, "f64", "(pi+exp(-x))-pi", "x=1e5", "--tolerance=1e-3");
+    json_decref(EVAL(1, "f64", "t=exp(-x); sin(t)-t", "x=1e5", "--tolerance=1e-3"));
+    assert_string_equal(text_of(results, 0, "verdict"), "not shown");
 }
 
 TEST(a_tolerance_between_the_errors_and_their_bound_is_not_shown)
@@ -124,6 +146,17 @@ TEST(rivals_are_judged_against_the_first_formula)
     assert_string_equal(text_of(dip, 1, "verdict"), "not met");
 }
 
+/* Each rival is the first formula to hundreds of bits, but for a peak of height 1 at x = 0.3. */
+TEST(a_rival_with_a_narrow_peak_is_not_met)
+{
+    g_autoptr(json_t) results = EVAL(
+        0, "f64", "x", "x+2^(-1e14*(x-0.3)^2)",
+        "a=1-(x-0.3)^2; a=((((a^4)^4)^4)^4)^4; a=((((a^4)^4)^4)^4)^4; x+(((((a^4)^4)^4)^4)^4)^4",
+        "x=0.1:1", "--tolerance=1e-3");
+    assert_string_equal(text_of(results, 1, "verdict"), "not met");
+    assert_string_equal(text_of(results, 2, "verdict"), "not met");
+}
+
 TEST(an_exact_zero_is_judged_by_absolute_error_and_a_nan_has_its_cause)
 {
     g_autoptr(json_t) zero = EVAL(0, "f32", "sin(x)^2+cos(x)^2-1", "x=0.5:2", "--atol", "1e-6");
@@ -133,6 +166,9 @@ TEST(an_exact_zero_is_judged_by_absolute_error_and_a_nan_has_its_cause)
     g_autoptr(json_t) nan = EVAL(1, "f32", "acos(sin(a)*sin(a)+cos(a)*cos(a))", "a=0.01:1", "--fma",
                                  "off", "--atol", "1e-2");
     require_contains(text_of(nan, 0, "verdict_reason"), "acos of a value above 1");
+    g_autoptr(json_t) lost = EVAL(1, "f32", "x/sqrt(x*x+x*x)", "x=1e-30", "--tolerance=1e-3");
+    require_contains(text_of(lost, 0, "verdict_reason"),
+                     "division by a value that was rounded to 0");
 }
 
 TEST(an_absolute_tolerance_stands_alone_and_the_median_is_over_values)
@@ -228,6 +264,9 @@ RUN_TESTS(
     cmocka_unit_test(a_wide_range_is_hunted_down_to_zero_and_the_atol_that_is_named_passes),
     cmocka_unit_test(an_overflow_in_a_corner_and_a_pole_inside_are_found),
     cmocka_unit_test(what_hides_from_a_sample_is_found), cmocka_unit_test(what_is_true_is_met),
+    cmocka_unit_test(a_named_value_that_is_undefined_counts_only_where_it_is_used),
+    cmocka_unit_test(a_term_that_is_lost_in_a_sum_is_not_taken_for_zero),
+    cmocka_unit_test(a_rival_with_a_narrow_peak_is_not_met),
     cmocka_unit_test(a_tolerance_between_the_errors_and_their_bound_is_not_shown),
     cmocka_unit_test(a_tolerance_finer_than_every_format_is_judged_by_a_truth_that_is_finer_still),
     cmocka_unit_test(rivals_are_judged_against_the_first_formula),

@@ -93,7 +93,7 @@ void axis_split(const Axis *axis, Range part, Range halves[2])
                  : part.high <= 0 ? -cut_sizes(-part.high, -part.low, top)
                                   : -DBL_TRUE_MIN;
     /* Cutting where the rounding changes leads to parts that are one number to the device. */
-    const double change = axis->format->encoding == ENCODING_IEEE && !axis_is_held(axis, part)
+    const double change = format_is_word(axis->format) && !axis_is_held(axis, part)
                               ? end_of_rounding(axis->format, cut)
                               : cut;
     cut = change >= part.low && change < part.high && fabs(cut) >= (double)FLT_MIN ? change : cut;
@@ -114,7 +114,7 @@ bool axis_is_held(const Axis *axis, Range part)
 bool axis_is_one_number(const Axis *axis, Range part)
 {
     return part.low == part.high ||
-           (axis->format->encoding == ENCODING_IEEE && (part.low >= 0 || part.high < 0) &&
+           (format_is_word(axis->format) && (part.low >= 0 || part.high < 0) &&
             round_to(axis->format, part.low, MPFR_RNDN) ==
                 round_to(axis->format, part.high, MPFR_RNDN));
 }

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "input/formula/print.h"
+#include "tune/formula/bound/size.h"
 #include "tune/formula/point.h"
 
 enum {
@@ -29,23 +30,13 @@ typedef struct {
     const Node *unsure; /* the first comparison that the errors could turn */
     const Node *hazard; /* the first call whose operand they could take out of its domain */
     bool is_above;      /* that domain */
-} Inquest;
-
-static double log_size(mpfr_srcptr x)
-{
-    if (!mpfr_regular_p(x)) {
-        return mpfr_zero_p(x) ? -HUGE_VAL : HUGE_VAL;
-    }
-    long exponent = 0;
-    const double significand = mpfr_get_d_2exp(&exponent, x, MPFR_RNDN);
-    return log2(fabs(significand)) + (double)exponent;
-}
+} Diagnosis;
 
 static double log_distance(mpfr_srcptr x, mpfr_srcptr y)
 {
     MPFR_DECL_INIT(distance, 32);
     mpfr_sub(distance, x, y, MPFR_RNDA);
-    return mpfr_equal_p(x, y) ? -HUGE_VAL : log_size(distance);
+    return mpfr_equal_p(x, y) ? -HUGE_VAL : size_log2(distance);
 }
 
 static double log_sum(double a, double b)
@@ -65,7 +56,7 @@ static double bits_gone(const Format *format, const Quantity *quantity, double l
     if (log_error == -HUGE_VAL) {
         return 0;
     }
-    return fmax(fmin(log_error - log_size(value_of(quantity)), 0) + format->bits, 0);
+    return fmax(fmin(log_error - size_log2(value_of(quantity)), 0) + format->bits, 0);
 }
 
 /* What rounding does to the exact value itself. */
@@ -95,6 +86,11 @@ static void widen(mpfi_ptr wide, const Quantity *quantity)
     mpfr_exp2(radius, radius, MPFR_RNDU);
     mpfi_set(wide, quantity->interval);
     mpfi_increase(wide, radius);
+    /* Rounding alone may take a value to 0, but not past it. */
+    if (quantity->taint.cause == CAUSE_UNDERFLOWS && mpfr_sgn(value_of(quantity)) > 0 &&
+        mpfr_sgn(&wide->left) < 0) {
+        mpfr_set_zero(&wide->left, 1);
+    }
 }
 
 /* The error that one operand's brings to the result. */
@@ -116,7 +112,7 @@ static double contribution(const Format *format, const Node *node, const Quantit
                        : HUGE_VAL;
     /* Infinity stands for an overflow, and a pole within reach is only a loss of everything. */
     if (error == HUGE_VAL && operands[which]->taint.log_error < HUGE_VAL) {
-        error = fmax(log_size(value_of(result)), (double)format_least_exponent(format));
+        error = fmax(size_log2(value_of(result)), (double)format_least_exponent(format));
     }
     mpfi_clear(wide);
     mpfi_clear(moved);
@@ -165,7 +161,7 @@ static bool could_turn(const Node *comparison, Quantity *const *operands)
     return false;
 }
 
-static void look_for_hazard(Inquest *inquest, const Node *node, Quantity *const *operands)
+static void look_for_hazard(Diagnosis *diagnosis, const Node *node, Quantity *const *operands)
 {
     mpfi_t wide[PRIMITIVE_MAX_ARITY + 1];
     const guint count = node->children->len;
@@ -182,8 +178,8 @@ static void look_for_hazard(Inquest *inquest, const Node *node, Quantity *const 
                             g_str_has_prefix(primitive->name, "pow");
     if (bounded && restricted &&
         primitive_enclose(primitive, wide[count], (mpfi_srcptr[]){wide[0], wide[1]}) != ENCLOSED) {
-        inquest->hazard = node;
-        inquest->is_above = mpfr_cmp_d(&wide[0]->right, primitive->high) >= 0;
+        diagnosis->hazard = node;
+        diagnosis->is_above = mpfr_cmp_d(&wide[0]->right, primitive->high) >= 0;
     }
     for (guint i = 0; i <= count; i++) {
         mpfi_clear(wide[i]);
@@ -192,17 +188,18 @@ static void look_for_hazard(Inquest *inquest, const Node *node, Quantity *const 
 
 static void observe(void *data, const Node *node, Quantity *result, Quantity *const *operands)
 {
-    Inquest *inquest = data;
+    Diagnosis *diagnosis = data;
     const mpfr_flags_t flags = mpfr_flags_save(); /* the prover goes by them */
     if (node->kind == NODE_CALL) {
-        result->taint = of_call(inquest->format, node, result, operands);
-        if (!inquest->hazard) {
-            look_for_hazard(inquest, node, operands);
+        result->taint = of_call(diagnosis->format, node, result, operands);
+        if (!diagnosis->hazard) {
+            look_for_hazard(diagnosis, node, operands);
         }
     } else if (node->kind == NODE_COMPARE) {
-        inquest->unsure = !inquest->unsure && could_turn(node, operands) ? node : inquest->unsure;
+        diagnosis->unsure =
+            !diagnosis->unsure && could_turn(node, operands) ? node : diagnosis->unsure;
     } else if (node->kind != NODE_VARIABLE || isnan(result->taint.log_error)) {
-        result->taint = of_rounding(inquest->format, node, result);
+        result->taint = of_rounding(diagnosis->format, node, result);
     }
     mpfr_flags_restore(flags, MPFR_FLAGS_ALL);
 }
@@ -216,11 +213,11 @@ static void record_culprit(const Query *query, const Node *culprit, Cause cause,
     record_set_text(record, "cause", causes[cause]);
 }
 
-static void record_hazard(const Query *query, const Inquest *inquest, json_t *record)
+static void record_hazard(const Query *query, const Diagnosis *diagnosis, json_t *record)
 {
-    const Primitive *primitive = inquest->hazard->primitive;
+    const Primitive *primitive = diagnosis->hazard->primitive;
     const bool divides = primitive->arity == 2 || primitive->poles;
-    record_culprit(query, inquest->hazard, divides ? CAUSE_POLE : CAUSE_DOMAIN, record);
+    record_culprit(query, diagnosis->hazard, divides ? CAUSE_POLE : CAUSE_DOMAIN, record);
     g_autofree char *text =
         primitive->arity == 2
             ? g_strdup(primitive_is(primitive, "pow")
@@ -228,8 +225,8 @@ static void record_hazard(const Query *query, const Inquest *inquest, json_t *re
                            : "a division by a value that was rounded to 0")
             : g_strdup_printf("%s of a value %s%s %g", primitive->name,
                               primitive->poles ? "at or " : "",
-                              inquest->is_above ? "above" : "below",
-                              inquest->is_above ? primitive->high : primitive->low);
+                              diagnosis->is_above ? "above" : "below",
+                              diagnosis->is_above ? primitive->high : primitive->low);
     record_set_text(record, "hazard", text);
 }
 
@@ -239,21 +236,21 @@ void blame_point(const Query *query, const double *point, const Format *format, 
     if (lost < NOTABLE_BITS) {
         return;
     }
-    Inquest inquest = {.format = format};
+    Diagnosis diagnosis = {.format = format};
     g_auto(Evaluator) evaluator;
     evaluator_init(&evaluator, query);
     evaluator.prover.observer = observe;
-    evaluator.prover.observer_data = &inquest;
+    evaluator.prover.observer_data = &diagnosis;
     evaluator_place(&evaluator, point);
     const Quantity *result = prover_ask(&evaluator.prover, query->formula->body, evaluator.given,
                                         format->bits + DBL_MANT_DIG);
     Taint taint = result ? result->taint : (Taint){0};
-    if (!is_finite && inquest.hazard && !(result && taint.cause == CAUSE_OVERFLOWS)) {
-        record_hazard(query, &inquest, record);
+    if (!is_finite && diagnosis.hazard && !(result && taint.cause == CAUSE_OVERFLOWS)) {
+        record_hazard(query, &diagnosis, record);
         return;
     }
-    if (result && inquest.unsure && bits_gone(format, result, taint.log_error) < lost - 1) {
-        taint = (Taint){0, lost, inquest.unsure, CAUSE_BRANCHES};
+    if (result && diagnosis.unsure && bits_gone(format, result, taint.log_error) < lost - 1) {
+        taint = (Taint){0, lost, diagnosis.unsure, CAUSE_BRANCHES};
     }
     if (taint.loss >= NOTABLE_BITS) {
         record_culprit(query, taint.culprit, (Cause)taint.cause, record);

@@ -1,19 +1,19 @@
+/*
+ * A box is bisected along one input. To choose it, each input in turn is fixed at a random value
+ * and the box is bounded again: the input whose fixing leaves the smallest bound is the one to
+ * divide. Boxes in doubt wait in three priority queues at once, one for each Order.
+ */
 #include "tune/formula/boxes.h"
-
-static guint count_inputs(const Model *model)
-{
-    return model->query->formula->inputs->len;
-}
 
 static size_t size_of_box(const Model *model)
 {
-    return sizeof(Box) + count_inputs(model) * sizeof(Range);
+    return sizeof(Box) + model->inputs * sizeof(Range);
 }
 
 Box *box_new(const Model *model)
 {
     Box *box = g_malloc0(size_of_box(model));
-    for (guint i = 0; i < count_inputs(model); i++) {
+    for (guint i = 0; i < model->inputs; i++) {
         box->ranges[i] = model->axes[i].range;
     }
     return box;
@@ -47,7 +47,7 @@ Size box_share(const Bound *bound, const Tolerance *tolerance)
 bool box_is_point(const Model *model, const Box *box)
 {
     bool point = true;
-    for (guint i = 0; i < count_inputs(model); i++) {
+    for (guint i = 0; i < model->inputs; i++) {
         point = point && box->ranges[i].low == box->ranges[i].high;
     }
     return point;
@@ -56,7 +56,7 @@ bool box_is_point(const Model *model, const Box *box)
 bool box_is_one_input(const Model *model, const Box *box)
 {
     bool one = true;
-    for (guint i = 0; one && i < count_inputs(model); i++) {
+    for (guint i = 0; one && i < model->inputs; i++) {
         one = axis_is_one_number(&model->axes[i], box->ranges[i]);
     }
     return one;
@@ -67,21 +67,21 @@ typedef struct {
     Size share;
     Size width;
     guint cuts;
-} Outlook;
+} Estimate;
 
-static Outlook look_ahead(Bounder *bounder, const Box *box, guint input, const Tolerance *tolerance,
-                          Random *random)
+static Estimate look_ahead(Bounder *bounder, const Box *box, guint input,
+                           const Tolerance *tolerance, Random *random)
 {
     const Model *model = bounder->walk.model;
     Range ranges[LIMIT_VARIABLES];
-    memcpy(ranges, box->ranges, count_inputs(model) * sizeof *ranges);
+    memcpy(ranges, box->ranges, model->inputs * sizeof *ranges);
     const double x = axis_draw_evenly(&model->axes[input], ranges[input], random);
     ranges[input] = (Range){x, x};
     const Bound bound = bound_box(bounder, ranges, random);
-    return (Outlook){box_share(&bound, tolerance), bound.width, box->cuts[input]};
+    return (Estimate){box_share(&bound, tolerance), bound.width, box->cuts[input]};
 }
 
-static bool is_better(Outlook a, Outlook b)
+static bool is_better(Estimate a, Estimate b)
 {
     return a.share != b.share   ? a.share < b.share
            : a.width != b.width ? a.width < b.width
@@ -96,18 +96,18 @@ static guint choose_input(Bounder *bounder, const Box *box, const Tolerance *tol
     const bool all_one = box_is_one_input(model, box);
     guint open[LIMIT_VARIABLES] = {0};
     guint count = 0;
-    for (guint i = 0; i < count_inputs(model); i++) {
+    for (guint i = 0; i < model->inputs; i++) {
         if (all_one ? box->ranges[i].low < box->ranges[i].high
                     : !axis_is_one_number(&model->axes[i], box->ranges[i])) {
             open[count++] = i;
         }
     }
     guint chosen = open[0];
-    Outlook best = {HUGE_VALL, HUGE_VALL, G_MAXUINT};
+    Estimate best = {HUGE_VALL, HUGE_VALL, G_MAXUINT};
     for (guint k = 0; count > 1 && k < count; k++) {
-        const Outlook outlook = look_ahead(bounder, box, open[k], tolerance, random);
-        if (is_better(outlook, best)) {
-            best = outlook;
+        const Estimate estimate = look_ahead(bounder, box, open[k], tolerance, random);
+        if (is_better(estimate, best)) {
+            best = estimate;
             chosen = open[k];
         }
     }

@@ -5,7 +5,7 @@
 #include "reference/tolerance.h"
 #include "tune/formula/bound/bound.h"
 
-/* No one order finds every kind of trouble soon, so the hunt takes from each in turn. */
+/* No one order finds every kind of trouble soon, so the search takes from each in turn. */
 typedef enum {
     ORDER_WIDEST,  /* the largest bound, and of those with none the least divided */
     ORDER_DEEPEST, /* the same, but the most divided: this homes in on a zero or a pole */

@@ -2,7 +2,7 @@
 
 #include "study/verdict.h"
 
-/* A tolerance that is named lies this far above its bound, since the next hunt divides otherwise.
+/* A tolerance that is named lies this far above its bound, since the next search divides otherwise.
  */
 #define NAMED_MARGIN 1.05L
 
@@ -45,7 +45,7 @@ static void append_number(GString *text, mpfr_srcptr value, int digits)
 }
 
 /* Just enough to tell a result from its truth. */
-static int digits_to_show(const Specimen *miss)
+static int digits_to_show(const KeptPoint *miss)
 {
     const Size error =
         size_over(size_of_difference(miss->result, &miss->truth->left), size_greatest(miss->truth));
@@ -54,7 +54,7 @@ static int digits_to_show(const Specimen *miss)
 
 static char *explain_miss(const Evidence *evidence, const json_t *record)
 {
-    const Specimen *miss = &evidence->nearest;
+    const KeptPoint *miss = &evidence->nearest;
     GString *text = g_string_new(query_is_sampled(evidence->query) ? "at " : "");
     Range point[LIMIT_VARIABLES];
     for (guint i = 0; i < LIMIT_VARIABLES; i++) {
@@ -111,7 +111,7 @@ static char *explain_doubt(const Evidence *evidence, const Proof *proof)
     GString *text = g_string_new(NULL);
     g_string_printf(text, "none of %s points misses, but the error could not be bounded ",
                     text_count((double)evidence->deviation.count).text);
-    g_string_append(text, proof->is_spent ? "tightly enough in " : "at ");
+    g_string_append(text, proof->is_out_of_budget ? "tightly enough in " : "at ");
     append_ranges(text, evidence->query, proof->doubt);
     g_string_truncate(text, text->len - 1);
     if (proof->open > 1) {
@@ -124,13 +124,16 @@ static char *advise_on_doubt(const Evidence *evidence, const Proof *proof, const
 {
     const double relative = to_name(proof->relative);
     const double atol = to_name(proof->absolute);
-    GString *text = g_string_new(proof->is_spent && settings->effort != &effort_full
+    GString *text = g_string_new(proof->is_out_of_budget && settings->effort != &effort_full
                                      ? "Add --full for a longer search, or ask of narrower ranges"
                                      : "Ask of narrower ranges");
     if (relative <= RELATIVE_LIMIT && settings->tolerance.relative > 0) {
         g_string_append_printf(text, ". It is proved with --tolerance %g", relative);
     } else if (is_worth_naming(evidence, atol)) {
         g_string_append_printf(text, ". It is proved with --atol %g", atol);
+    }
+    if (evidence->query->formula->reference) {
+        g_string_append(text, ". If you know that it equals the first formula, judge it alone");
     }
     return g_string_free(text, FALSE);
 }

@@ -2,7 +2,7 @@
 #ifndef TUNE_FORMULA_CONCLUSION_H
 #define TUNE_FORMULA_CONCLUSION_H
 
-#include "tune/formula/hunt.h"
+#include "tune/formula/search.h"
 
 /* Sets nothing unless there is a tolerance. The record has the evidence's figures already. */
 void conclusion_record(const Evidence *evidence, const Proof *proof, const Settings *settings,

@@ -72,8 +72,7 @@ static Name apply(Generator *generator, const Primitive *primitive, const Name *
     const bool called = primitive->cost >= generator->called_from;
     if (called) {
         /* mpN's `round` is overloaded, so it has no one address. */
-        const bool overloaded =
-            generator->format->encoding == ENCODING_LIMBS && primitive_is(primitive, "round");
+        const bool overloaded = generator->format->limbs > 0 && primitive_is(primitive, "round");
         g_string_append_printf(generator->source, "; fpmap_call_by_address<FORMAT(%s)>(&%s, ",
                                overloaded ? "round_away" : primitive->name, result.text);
     } else {
@@ -244,9 +243,8 @@ static Name emit(Generator *generator, const Node *node)
 
 bool generate_calls_all(const Format *format, const Formula *formula)
 {
-    return format->encoding == ENCODING_LIMBS &&
-           node_cost(formula->body) >
-               CLAMP(INLINED_LIMB_COST / (format->bits / 32), 1, SHORT_FORMULA);
+    return format->limbs > 0 &&
+           node_cost(formula->body) > CLAMP(INLINED_LIMB_COST / (format->limbs), 1, SHORT_FORMULA);
 }
 
 static int cost_called_from(const Format *format, const Formula *formula)
@@ -254,16 +252,14 @@ static int cost_called_from(const Format *format, const Formula *formula)
     if (generate_calls_all(format, formula)) {
         return 0;
     }
-    return format->encoding == ENCODING_PAIR && node_cost(formula->body) > INLINED_PAIR_COST
-               ? LONG_FUNCTION
-               : G_MAXINT;
+    return format_is_pair(format) && node_cost(formula->body) > INLINED_PAIR_COST ? LONG_FUNCTION
+                                                                                  : G_MAXINT;
 }
 
 const char *generate_kernel(Program *program, const Format *format, const Formula *formula)
 {
     const guint number = program->kernels->len;
-    const bool brief = format->encoding == ENCODING_IEEE &&
-                       node_cost(formula->body) <= SHORT_FORMULA &&
+    const bool brief = format_is_word(format) && node_cost(formula->body) <= SHORT_FORMULA &&
                        !node_holds(formula->body, NODE_WHILE);
     g_auto(Prover) prover;
     prover_init(&prover, formula);
@@ -292,14 +288,14 @@ const char *generate_kernel(Program *program, const Format *format, const Formul
 
 int generate_lanes(const Format *format, const DeviceInfo *device)
 {
-    return catalog_is_cpu(device) && format->encoding != ENCODING_LIMBS ? CPU_LANES : 1;
+    return catalog_is_cpu(device) && format->limbs == 0 ? CPU_LANES : 1;
 }
 
 Program *generate_program(const Format *format, CompileModes modes, const DeviceInfo *device)
 {
     g_autofree char *name = g_strconcat("formulas in ", format->name, NULL);
     const bool cpu = catalog_is_cpu(device);
-    const bool doubles = format->encoding != ENCODING_LIMBS && format->exponent > 127;
+    const bool doubles = format_word(format)->bits == DBL_MANT_DIG;
     Program *program = program_new(name, modes);
     program->exact_transforms = workload_needs_exact_transforms(format, device);
     format_include_libm(program->source, format);
@@ -308,9 +304,9 @@ Program *generate_program(const Format *format, CompileModes modes, const Device
                            "#define LINK_WORD fpmap_u%d\n#define LINK_STRIDE %d\n#define LANES %d\n"
                            "#include \"tune/formula/formula.cu\"\n",
                            format->name,
-                           doubles && cpu      ? 64
-                           : format->size == 2 ? 16
-                                               : 32,
+                           doubles && cpu             ? 64
+                           : format_is_narrow(format) ? 16
+                                                      : 32,
                            doubles && !cpu ? 2 : 1, generate_lanes(format, device));
     return program;
 }

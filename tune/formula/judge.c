@@ -11,25 +11,24 @@
 #include "tune/formula/bound/size.h"
 
 enum {
-    SHARES = 16,
-    SPARE_BITS = 24,
+    SPARE_BITS = 24
 };
 
 /* The share of a point's tolerance that the width of its truth may take. */
 #define TRUTH_SHARE 0x1p-20L
 
-static void specimen_init(Specimen *specimen, const Query *query, const Format *format)
+static void kept_point_init(KeptPoint *kept, const Query *query, const Format *format)
 {
-    mpfi_init2(specimen->truth, query->truth_bits);
-    mpfr_init2(specimen->result, encoding_precision(format));
-    specimen->is_finite = true;
-    specimen->size = -1;
+    mpfi_init2(kept->truth, query->truth_bits);
+    mpfr_init2(kept->result, encoding_precision(format));
+    kept->is_finite = true;
+    kept->size = -1;
 }
 
-static void specimen_clear(Specimen *specimen)
+static void kept_point_clear(KeptPoint *kept)
 {
-    mpfi_clear(specimen->truth);
-    mpfr_clear(specimen->result);
+    mpfi_clear(kept->truth);
+    mpfr_clear(kept->result);
 }
 
 void evidence_init(Evidence *evidence, const Query *query, const Format *format,
@@ -39,14 +38,14 @@ void evidence_init(Evidence *evidence, const Query *query, const Format *format,
                            format,
                            {.tolerance = *tolerance},
                            .largest = {-HUGE_VAL, -HUGE_VAL, (double)NAN, (double)NAN}};
-    specimen_init(&evidence->worst, query, format);
-    specimen_init(&evidence->nearest, query, format);
+    kept_point_init(&evidence->worst, query, format);
+    kept_point_init(&evidence->nearest, query, format);
 }
 
 void evidence_clear(Evidence *evidence)
 {
-    specimen_clear(&evidence->worst);
-    specimen_clear(&evidence->nearest);
+    kept_point_clear(&evidence->worst);
+    kept_point_clear(&evidence->nearest);
 }
 
 /* Against the end of the truth that makes it largest. */
@@ -62,10 +61,7 @@ static double log_error(mpfr_srcptr value, mpfi_srcptr truth)
         if (!mpfr_equal_p(value, exact)) {
             mpfr_sub(error, value, exact, MPFR_RNDA);
             mpfr_div(error, error, exact, MPFR_RNDA);
-            long exponent = 0;
-            const double size = fabs(mpfr_get_d_2exp(&exponent, error, MPFR_RNDN));
-            largest =
-                fmax(largest, mpfr_regular_p(error) ? log2(size) + (double)exponent : HUGE_VAL);
+            largest = fmax(largest, mpfr_zero_p(error) ? HUGE_VAL : size_log2(error));
         }
     }
     return largest;
@@ -76,10 +72,8 @@ static double in_ulps(const Format *format, double error, mpfr_srcptr truth)
     if (!mpfr_regular_p(truth)) {
         return error;
     }
-    long exponent = 0;
-    const double size = fabs(mpfr_get_d_2exp(&exponent, truth, MPFR_RNDN));
-    const long last_place = MAX(exponent - format->bits, format_least_exponent(format));
-    return error + log2(size) + (double)(exponent - last_place);
+    const long last_place = MAX(mpfr_get_exp(truth) - format->bits, format_least_exponent(format));
+    return error + size_log2(truth) - (double)last_place;
 }
 
 static bool is_held(mpfr_srcptr rounded, const Variable *variable, double x)
@@ -140,7 +134,7 @@ static void load_result(const Format *format, const Results *results, guint inde
 }
 
 /* A result that is not finite is worse than any that is. Of equals, the first is kept. */
-static void keep_if_worse(Specimen *kept, const Specimen *tried, long double size)
+static void keep_if_worse(KeptPoint *kept, const KeptPoint *tried, long double size)
 {
     if (kept->is_finite == tried->is_finite ? size > kept->size : kept->is_finite) {
         memcpy(kept->x, tried->x, sizeof kept->x);
@@ -160,29 +154,30 @@ static mpfr_srcptr nearest_truth(mpfr_srcptr result, mpfi_srcptr truth)
                                                        : &truth->left;
 }
 
-static Reading read_point(Evidence *evidence, const Specimen *point, Size relative)
+static PointResult judge_point(Evidence *evidence, const KeptPoint *point, Size relative)
 {
     const Tolerance *tolerance = &evidence->deviation.tolerance;
     mpfr_srcptr reference = nearest_truth(point->result, point->truth);
     deviation_add_mpfr(&evidence->deviation, evidence->deviation.count, point->result, reference);
-    Reading reading = {mpfr_get_ld(point->result, MPFR_RNDN), relative, true};
+    PointResult found = {mpfr_get_ld(point->result, MPFR_RNDN), relative, true};
     if (tolerance->absolute > 0) {
         const Size allowed = (Size)tolerance->absolute +
                              size_times((Size)tolerance->relative, size_least(point->truth));
-        reading.share = size_over(size_of_difference(point->result, reference), allowed);
-        reading.is_known = size_width(point->truth) <= TRUTH_SHARE * allowed;
+        found.share = size_over(size_of_difference(point->result, reference), allowed);
+        found.is_known = size_width(point->truth) <= TRUTH_SHARE * allowed;
     } else if (tolerance->relative > 0) {
-        reading.share = relative / (Size)tolerance->relative;
-        reading.is_known = interval_is_point(point->truth) || !mpfi_has_zero(point->truth);
+        found.share = relative / (Size)tolerance->relative;
+        found.is_known = interval_is_point(point->truth) || !mpfi_has_zero(point->truth);
     }
-    reading.share = point->is_finite ? reading.share : HUGE_VALL;
-    return reading;
+    found.share = point->is_finite ? found.share : HUGE_VALL;
+    return found;
 }
 
-Reading evidence_add(Evidence *evidence, const Point *point, const Results *results, guint index)
+PointResult evidence_add(Evidence *evidence, const Point *point, const Results *results,
+                         guint index)
 {
-    Specimen tried;
-    specimen_init(&tried, evidence->query, evidence->format);
+    KeptPoint tried;
+    kept_point_init(&tried, evidence->query, evidence->format);
     memcpy(tried.x, point->x, sizeof tried.x);
     mpfi_set(tried.truth, point->truth);
     load_result(evidence->format, results, index, tried.result);
@@ -190,15 +185,15 @@ Reading evidence_add(Evidence *evidence, const Point *point, const Results *resu
     tried.is_endless = results->endless[index];
     tried.is_finite = mpfr_number_p(tried.result) || error == -HUGE_VAL;
 
-    const Reading reading = read_point(evidence, &tried, exp2l((Size)error));
+    const PointResult found = judge_point(evidence, &tried, exp2l((Size)error));
     keep_if_worse(&evidence->worst, &tried, exp2l((Size)error));
-    keep_if_worse(&evidence->nearest, &tried, reading.share);
+    keep_if_worse(&evidence->nearest, &tried, found.share);
     evidence->largest.total = fmax(evidence->largest.total, error);
     evidence->largest.ulps =
         fmax(evidence->largest.ulps, in_ulps(evidence->format, error, &tried.truth->left));
-    evidence->unknown += !reading.is_known;
-    specimen_clear(&tried);
-    return reading;
+    evidence->unknown += !found.is_known;
+    kept_point_clear(&tried);
+    return found;
 }
 
 typedef struct {
@@ -207,7 +202,7 @@ typedef struct {
     Errors *errors;
 } SampleJob;
 
-static void judge_share(void *data, guint share)
+static void judge_chunk(void *data, guint chunk)
 {
     const SampleJob *job = data;
     const Query *query = job->evidence->query;
@@ -216,7 +211,7 @@ static void judge_share(void *data, guint share)
     mpfr_t result;
     evaluator_init(&evaluator, query);
     mpfr_init2(result, encoding_precision(format));
-    for (guint i = share; i < query->points->len; i += SHARES) {
+    for (guint i = chunk; i < query->points->len; i += CHUNKS) {
         const Point *point = &g_array_index(query->points, Point, i);
         load_result(format, job->results, i, result);
         job->errors[i] = divide_error(&evaluator, format, point->x, point->truth, result);
@@ -243,7 +238,7 @@ void evidence_add_sample(Evidence *evidence, const Results *results)
         return;
     }
     g_autofree Errors *errors = g_new0(Errors, points->len);
-    parallel_for(MIN(points->len, SHARES), judge_share, &(SampleJob){evidence, results, errors});
+    parallel_for(MIN(points->len, CHUNKS), judge_chunk, &(SampleJob){evidence, results, errors});
     for (guint i = 0; i < points->len; i++) {
         evidence_add(evidence, &g_array_index(points, Point, i), results, i);
         take_largest_parts(&evidence->largest, errors[i]);
@@ -288,7 +283,7 @@ static void record_input(const Query *query, const double *x, json_t *record)
 static void record_worst(const Evidence *evidence, json_t *record)
 {
     const Query *query = evidence->query;
-    const Specimen *worst = &evidence->worst;
+    const KeptPoint *worst = &evidence->worst;
     const double error = evidence->largest.total;
     set_decimal(record, "exact", &worst->truth->left, query->truth_bits - SPARE_BITS);
     record_set_integer(record, "exact_bits", query->truth_bits);
@@ -313,7 +308,7 @@ static void record_worst(const Evidence *evidence, json_t *record)
 
 static void record_errors(const Evidence *evidence, json_t *record)
 {
-    const Specimen *worst = &evidence->worst;
+    const KeptPoint *worst = &evidence->worst;
     Errors largest = evidence->largest;
     g_auto(Evaluator) evaluator;
     evaluator_init(&evaluator, evidence->query);

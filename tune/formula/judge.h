@@ -10,7 +10,7 @@ typedef struct {
     long double result;
     long double share; /* of the tolerance that its error takes; with none, its relative error */
     bool is_known;     /* the truth there is known well enough to say if it is within */
-} Reading;
+} PointResult;
 
 /* One point, kept to be shown to the user. */
 typedef struct {
@@ -20,7 +20,7 @@ typedef struct {
     bool is_endless;
     bool is_finite;   /* the result, or else the truth is not either */
     long double size; /* by which it was kept; negative until one is */
-} Specimen;
+} KeptPoint;
 
 /* Each is log2 of an error: -inf for none, inf for no finite one, and NaN where it is unknown. */
 typedef struct {
@@ -35,10 +35,10 @@ typedef struct {
     const Query *query;
     const Format *format;
     Deviation deviation;
-    Specimen worst;   /* by its relative error */
-    Specimen nearest; /* by its share of the tolerance: the worst miss, if there is one */
+    KeptPoint worst;   /* by its relative error */
+    KeptPoint nearest; /* by its share of the tolerance: the worst miss, if there is one */
     Errors largest;
-    guint unknown; /* points whose Reading is not known */
+    guint unknown; /* points whose PointResult is not known */
 
     double median; /* these two are of the sample alone */
     guint not_finite;
@@ -53,7 +53,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Evidence, evidence_clear)
 void evidence_add_sample(Evidence *evidence, const Results *results);
 
 /* Takes in one of the results at some others. */
-Reading evidence_add(Evidence *evidence, const Point *point, const Results *results, guint index);
+PointResult evidence_add(Evidence *evidence, const Point *point, const Results *results,
+                         guint index);
 
 /* Sets the record's errors, its worst point and its culprit. */
 void evidence_record(const Evidence *evidence, json_t *record);

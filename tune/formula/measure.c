@@ -38,7 +38,7 @@ static bool time_formula(Runner *runner, const FormulaJob *job, double pass, jso
     record_set_number(record, "gops", 1e-9 * evaluations / summary.median);
     record_set_number(record, "spread", summary.spread);
     record_set_flag(record, "rate_at_least",
-                    job->format.encoding == ENCODING_IEEE &&
+                    format_is_word(&job->format) &&
                         node_cost(formula->body) < LINK_COST * (int)formula->inputs->len);
     return true;
 }
@@ -91,7 +91,7 @@ bool formula_measure(Device *device, const Task *task, json_t *record, GError **
     evidence_add_sample(&evidence, &results);
     Proof proof = {0};
     if (query_is_sampled(job->query) &&
-        !hunt_query(&runner, job->settings, &evidence, &proof, error)) {
+        !search_query(&runner, job->settings, &evidence, &proof, error)) {
         return false;
     }
     evidence_record(&evidence, record);

@@ -5,7 +5,8 @@
 #include "tune/formula/query.h"
 
 enum {
-    POINT_TRIP_LIMIT = 2000 /* of the loops at one point of a range */
+    POINT_TRIP_LIMIT = 2000, /* of the loops at one point of a range */
+    CHUNKS = 16, /* that threads divide a batch of points into, however many cores there are */
 };
 
 typedef struct {

@@ -26,26 +26,33 @@ Runner runner_new(Device *device, void *kernel, const Query *query, const Format
                     .trip_limit = query_is_sampled(query) ? POINT_TRIP_LIMIT : PROVER_TRIP_LIMIT};
 }
 
-static guint8 *encode_inputs(const Query *query, const Format *format, const GArray *points)
+guint8 *runner_new_inputs(const Runner *runner, size_t count)
 {
-    const size_t count = points->len;
-    guint8 *table = g_malloc0_n(count * query->formula->inputs->len + 1, format->size);
-    MPFR_DECL_INIT(number, 64);
+    const Query *query = runner->query;
+    const size_t size = runner->format->size;
+    guint8 *table = g_malloc0_n(count * query->formula->inputs->len + 1, size);
     g_auto(Prover) prover;
     prover_init(&prover, query->formula);
     for (guint i = 0; i < query->formula->inputs->len; i++) {
-        guint8 *column = table + i * count * format->size;
         const Node *value = query->variables[i].value;
-        if (value) {
-            prover_round(&prover, value, format, column);
+        Encoded encoded;
+        const bool fixed = value && prover_round(&prover, value, runner->format, encoded.bytes);
+        for (size_t k = 0; fixed && k < count; k++) {
+            memcpy(table + (i * count + k) * size, encoded.bytes, size);
         }
-        for (size_t k = 0; k < count; k++) {
-            if (value) {
-                memmove(column + k * format->size, column, format->size);
-            } else {
-                mpfr_set_d(number, g_array_index(points, Point, k).x[i], MPFR_RNDN);
-                encoding_store(format, column + k * format->size, number);
-            }
+    }
+    return table;
+}
+
+static guint8 *encode_inputs(const Runner *runner, const GArray *points)
+{
+    guint8 *table = runner_new_inputs(runner, points->len);
+    MPFR_DECL_INIT(number, 64);
+    for (size_t i = 0; i < runner->query->formula->inputs->len; i++) {
+        for (size_t k = 0; !runner->query->variables[i].value && k < points->len; k++) {
+            mpfr_set_d(number, g_array_index(points, Point, k).x[i], MPFR_RNDN);
+            encoding_store(runner->format, table + (i * points->len + k) * runner->format->size,
+                           number);
         }
     }
     return table;
@@ -66,7 +73,7 @@ static bool load_encoded(Runner *runner, const void *inputs, int points, int wav
 
 bool runner_load(Runner *runner, const GArray *points, int wave, GError **error)
 {
-    g_autofree guint8 *inputs = encode_inputs(runner->query, runner->format, points);
+    g_autofree guint8 *inputs = encode_inputs(runner, points);
     return load_encoded(runner, inputs, (int)points->len, wave, error);
 }
 
@@ -102,6 +109,6 @@ bool runner_run_encoded(Runner *runner, const void *inputs, int points, Results 
 
 bool runner_run(Runner *runner, const GArray *points, Results *results, GError **error)
 {
-    g_autofree guint8 *inputs = encode_inputs(runner->query, runner->format, points);
+    g_autofree guint8 *inputs = encode_inputs(runner, points);
     return runner_run_encoded(runner, inputs, (int)points->len, results, error);
 }

@@ -37,7 +37,12 @@ Runner runner_new(Device *device, void *kernel, const Query *query, const Format
 /* For an array of one Point or more. */
 bool runner_run(Runner *runner, const GArray *points, Results *results, GError **error);
 
-/* The same for inputs in the format: all the points' values of one input, then of the next. */
+/*
+ * A table of inputs in the format: all the points' values of one input, then of the next. Only
+ * those that have no range are filled in.
+ */
+guint8 *runner_new_inputs(const Runner *runner, size_t count);
+
 bool runner_run_encoded(Runner *runner, const void *inputs, int points, Results *results,
                         GError **error);
 

@@ -1,3 +1,9 @@
+/*
+ * Rejection sampling. Points are drawn in batches that grow, and solved on all the cores. Those
+ * that fail the precondition or have no exact value are dropped, until there are enough or the
+ * budget is spent. A coordinate depends only on the seed, the variable's name and the point's
+ * number, so that rivals are sampled at the same points.
+ */
 #include "tune/formula/sample.h"
 
 #include <float.h>
@@ -13,7 +19,6 @@ enum {
     TRIES_FOR_A_POINT = 64,
     EVEN_TRIES = 4096, /* if none of these has a value, the rest are drawn by bit pattern */
     FIRST_BATCH = 32,
-    SHARES = 16, /* of a batch, among the cores */
     LOOP_REACH = 100,
 };
 
@@ -22,7 +27,7 @@ enum {
 
 typedef struct {
     Point point;
-    char *reason; /* why it has no truth, for the first of a share */
+    char *reason; /* why it has no truth, for the first of a chunk */
     double work;
 } Attempt;
 
@@ -45,13 +50,13 @@ static void draw_point(const Query *query, uint64_t seed, guint index, double *x
     }
 }
 
-static void try_share(void *data, guint share)
+static void try_chunk(void *data, guint chunk)
 {
     const Batch *batch = data;
     g_auto(Evaluator) evaluator;
     evaluator_init(&evaluator, batch->query);
     bool explained = false;
-    for (guint i = share; i < batch->count; i += SHARES) {
+    for (guint i = chunk; i < batch->count; i += CHUNKS) {
         Attempt *attempt = &batch->attempts[i];
         const double before = evaluator.prover.work;
         draw_point(batch->query, batch->seed, batch->first + i, attempt->point.x);
@@ -70,18 +75,18 @@ typedef struct {
     guint tried;
     double work;
     char *reasons[ANSWER_COUNT];
-} Harvest;
+} Tally;
 
-static void gather(Query *query, const Batch *batch, Harvest *harvest)
+static void gather(Query *query, const Batch *batch, Tally *tally)
 {
     for (guint i = 0; i < batch->count; i++) {
         Attempt *attempt = &batch->attempts[i];
         Point *point = &attempt->point;
-        const bool needed = query->points->len < harvest->wanted;
-        harvest->work += attempt->work;
+        const bool needed = query->points->len < tally->wanted;
+        tally->work += attempt->work;
         query->left_out[point->answer] += needed && point->is_allowed && !point_has_truth(point);
-        if (!harvest->reasons[point->answer]) {
-            harvest->reasons[point->answer] = g_steal_pointer(&attempt->reason);
+        if (!tally->reasons[point->answer]) {
+            tally->reasons[point->answer] = g_steal_pointer(&attempt->reason);
         }
         if (needed && point_has_truth(point)) {
             g_array_append_vals(query->points, point, 1);
@@ -90,21 +95,21 @@ static void gather(Query *query, const Batch *batch, Harvest *harvest)
         }
         g_free(attempt->reason);
     }
-    harvest->tried += batch->count;
+    tally->tried += batch->count;
 }
 
-static char *explain_emptiness(const Query *query, const Harvest *harvest)
+static char *explain_emptiness(const Query *query, const Tally *tally)
 {
     Answer commonest = ANSWER_FOUND;
     for (Answer answer = 0; answer < ANSWER_COUNT; answer++) {
         const bool more = query->left_out[answer] > query->left_out[commonest];
-        commonest = more && harvest->reasons[answer] ? answer : commonest;
+        commonest = more && tally->reasons[answer] ? answer : commonest;
     }
-    const char *reason = harvest->reasons[commonest];
+    const char *reason = tally->reasons[commonest];
     if (!query_is_sampled(query)) {
         return g_strdup_printf("at that point %s", reason ? reason : ":pre does not hold");
     }
-    return g_strdup_printf("none of %s points %s%s", text_count(harvest->tried).text,
+    return g_strdup_printf("none of %s points %s%s", text_count(tally->tried).text,
                            reason ? "has a value: " : "satisfies :pre", reason ? reason : "");
 }
 
@@ -125,10 +130,10 @@ static char *find_empty_range(const Query *query)
 
 static bool has_runaway_loops(const Query *query, uint64_t seed)
 {
-    Attempt attempts[SHARES] = {0};
+    Attempt attempts[CHUNKS] = {0};
     Batch batch = {query, seed, 0, G_N_ELEMENTS(attempts), attempts};
     bool endless = false;
-    parallel_for(batch.count, try_share, &batch);
+    parallel_for(batch.count, try_chunk, &batch);
     for (guint i = 0; i < batch.count; i++) {
         endless = endless || attempts[i].point.answer == ANSWER_ENDLESS;
         g_free(attempts[i].reason);
@@ -156,22 +161,22 @@ static void close_ranges(Query *query, uint64_t seed)
     }
 }
 
-static void harvest_points(Query *query, uint64_t seed, Harvest *harvest)
+static void collect_points(Query *query, uint64_t seed, Tally *tally)
 {
-    const guint tries = query_is_sampled(query) ? harvest->wanted * TRIES_FOR_A_POINT : 1;
-    const double budget = harvest->wanted * MEAN_WORK_LIMIT;
-    while (query->points->len < harvest->wanted && harvest->tried < tries &&
-           harvest->work < budget && !interrupt_signal()) {
+    const guint tries = query_is_sampled(query) ? tally->wanted * TRIES_FOR_A_POINT : 1;
+    const double budget = tally->wanted * MEAN_WORK_LIMIT;
+    while (query->points->len < tally->wanted && tally->tried < tries && tally->work < budget &&
+           !interrupt_signal()) {
         /* As many again as have been tried, if that many are needed and can be afforded. */
         const double growth =
-            fmin((harvest->wanted + 1.0) / (query->points->len + 1), budget / (harvest->work + 1));
-        const double more = harvest->tried * fmin(growth - 1, 1) + FIRST_BATCH;
-        const guint count = MIN(MIN((guint)more, harvest->wanted), tries - harvest->tried);
+            fmin((tally->wanted + 1.0) / (query->points->len + 1), budget / (tally->work + 1));
+        const double more = tally->tried * fmin(growth - 1, 1) + FIRST_BATCH;
+        const guint count = MIN(MIN((guint)more, tally->wanted), tries - tally->tried);
         g_autofree Attempt *attempts = g_new0(Attempt, count);
-        Batch batch = {query, seed, harvest->tried, count, attempts};
-        query->is_sparse |= query->points->len == 0 && harvest->tried >= EVEN_TRIES;
-        parallel_for(MIN(count, SHARES), try_share, &batch);
-        gather(query, &batch, harvest);
+        Batch batch = {query, seed, tally->tried, count, attempts};
+        query->is_sparse |= query->points->len == 0 && tally->tried >= EVEN_TRIES;
+        parallel_for(MIN(count, CHUNKS), try_chunk, &batch);
+        gather(query, &batch, tally);
     }
 }
 
@@ -193,18 +198,18 @@ void sample_query(Query *query, const Settings *settings, long bits)
     }
     close_ranges(query, settings->seed);
     const bool sampled = query_is_sampled(query);
-    Harvest harvest = {.wanted =
-                           sampled ? (guint)settings->effort->operands / OPERANDS_FOR_A_POINT : 1};
-    harvest_points(query, settings->seed, &harvest);
+    Tally tally = {.wanted =
+                       sampled ? (guint)settings->effort->operands / OPERANDS_FOR_A_POINT : 1};
+    collect_points(query, settings->seed, &tally);
     query->is_always_zero = is_always_zero(query->points);
     /* What the formats give at a point is worth seeing, even with nothing to hold it against. */
     if (!sampled && query->left_out[ANSWER_UNDETERMINED] + query->left_out[ANSWER_BEYOND] > 0) {
-        query->doubt = explain_emptiness(query, &harvest);
+        query->doubt = explain_emptiness(query, &tally);
         g_array_set_size(query->points, 1);
     } else if (query->points->len == 0) {
-        query->refusal = explain_emptiness(query, &harvest);
+        query->refusal = explain_emptiness(query, &tally);
     }
     for (Answer answer = 0; answer < ANSWER_COUNT; answer++) {
-        g_free(harvest.reasons[answer]);
+        g_free(tally.reasons[answer]);
     }
 }

@@ -6,7 +6,7 @@
  */
 #include "tune/formula/sweep.h"
 
-#include <string.h>
+#include "formats/word.h"
 
 enum {
     SWEEP_LIMIT = 2048 /* numbers; over more, the line is too rough to be of use */
@@ -16,7 +16,7 @@ enum {
 static int find_variable(const Model *model)
 {
     int found = -1;
-    for (guint i = 0; i < model->query->formula->inputs->len; i++) {
+    for (guint i = 0; i < model->inputs; i++) {
         if (!model->query->variables[i].value) {
             if (found >= 0) {
                 return -1;
@@ -27,29 +27,22 @@ static int find_variable(const Model *model)
     return found;
 }
 
-static uint64_t bits_of_nearest(const Format *format, double x)
-{
-    MPFR_DECL_INIT(number, DBL_MANT_DIG);
-    mpfr_set_d(number, x, MPFR_RNDN);
-    return word_encode(format, encoding_round_word(format, number, MPFR_RNDN));
-}
-
 /* The bits of the first of a box's numbers, which is the nearest to 0. */
 static uint64_t first_bits(const Model *model, Range range)
 {
-    return bits_of_nearest(model->arithmetic.format, range.low > 0 ? range.low : range.high);
+    return word_encode(model->arithmetic.format, range.low > 0 ? range.low : range.high);
 }
 
 guint sweep_count(const Model *model, const Box *box)
 {
     const Format *format = model->arithmetic.format;
     const int input = find_variable(model);
-    if (input < 0 || format->encoding != ENCODING_IEEE || format->bits > FLT_MANT_DIG ||
+    if (input < 0 || !format_is_word(format) || format->bits > FLT_MANT_DIG ||
         !box->bound.line.is_known) {
         return 0;
     }
     const Range range = box->ranges[input];
-    const uint64_t last = bits_of_nearest(format, range.low > 0 ? range.high : range.low);
+    const uint64_t last = word_encode(format, range.low > 0 ? range.high : range.low);
     const uint64_t count = last - first_bits(model, range) + 1;
     const bool plain = (range.low > 0 || range.high < 0) &&
                        isfinite(word_decode(format, last + 1)) &&
@@ -57,46 +50,20 @@ guint sweep_count(const Model *model, const Box *box)
     return plain && count <= SWEEP_LIMIT ? (guint)count : 0;
 }
 
-static void append_numbers(GByteArray *table, const Model *model, const Box *box, int input)
+guint8 *sweep_encode(const Runner *runner, const Model *model, const GPtrArray *boxes, guint count)
 {
-    const uint64_t first = first_bits(model, box->ranges[input]);
-    const uint64_t end = first + sweep_count(model, box);
-    for (uint64_t bits = first; bits < end; bits++) {
-        g_byte_array_append(table, (const guint8 *)&bits, (guint)model->arithmetic.format->size);
-    }
-}
-
-static void append_constant(GByteArray *table, const Model *model, const Node *value, guint count)
-{
-    Encoded encoded = {0};
-    g_auto(Prover) prover;
-    prover_init(&prover, model->query->formula);
-    prover_round(&prover, value, model->arithmetic.format, encoded.bytes);
-    for (guint k = 0; k < count; k++) {
-        g_byte_array_append(table, encoded.bytes, (guint)model->arithmetic.format->size);
-    }
-}
-
-GByteArray *sweep_encode(const Model *model, const GPtrArray *boxes, guint count)
-{
-    GByteArray *table = g_byte_array_new();
-    for (guint i = 0; i < model->query->formula->inputs->len; i++) {
-        const Node *value = model->query->variables[i].value;
-        if (value) {
-            append_constant(table, model, value, count);
-        }
-        for (guint k = 0; !value && k < boxes->len; k++) {
-            append_numbers(table, model, boxes->pdata[k], (int)i);
+    const int input = find_variable(model);
+    guint8 *table = runner_new_inputs(runner, count);
+    size_t next = (size_t)input * count;
+    for (guint k = 0; k < boxes->len; k++) {
+        const Box *box = boxes->pdata[k];
+        const uint64_t first = first_bits(model, box->ranges[input]);
+        const uint64_t end = first + sweep_count(model, box);
+        for (uint64_t bits = first; bits < end; bits++) {
+            word_set(runner->format, table, next++, bits);
         }
     }
     return table;
-}
-
-static double value_at(const Format *format, const Results *results, guint index)
-{
-    uint64_t bits = 0;
-    memcpy(&bits, results->values + index * format->size, format->size);
-    return results->endless[index] ? (double)NAN : word_decode(format, bits);
 }
 
 /* Infinite for a result that is not finite. */
@@ -121,7 +88,9 @@ void sweep_judge(const Model *model, Box *box, const Results *results, guint fir
     Size largest = 0;
     for (guint k = 0; k < count; k++) {
         const double after = word_decode(format, bits + k + 1);
-        const double result = value_at(format, results, first + k);
+        const double result = results->endless[first + k]
+                                  ? (double)NAN
+                                  : word_load(format, results->values, first + k);
         for (int end = 0; end < 2; end++) {
             const double tie = held ? number : (number + (end ? after : before)) / 2;
             const Size distance =

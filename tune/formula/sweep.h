@@ -9,7 +9,7 @@
 guint sweep_count(const Model *model, const Box *box);
 
 /* The inputs for runner_run_encoded, of some Boxes that can be swept, one after the other. */
-GByteArray *sweep_encode(const Model *model, const GPtrArray *boxes, guint count);
+guint8 *sweep_encode(const Runner *runner, const Model *model, const GPtrArray *boxes, guint count);
 
 /* Tightens a box's bound by the results of its numbers, which start at `first`. */
 void sweep_judge(const Model *model, Box *box, const Results *results, guint first);

@@ -18,7 +18,7 @@ enum {
 #define SAFETY (1 + 0x1p-40L)
 
 /* A value at one point that is known no better than this needs more precision. */
-#define BLURRED 0x1p-30L
+#define WIDTH_LIMIT 0x1p-30L
 
 static const Bound unknown = {.absolute = HUGE_VALL,
                               .relative = HUGE_VALL,
@@ -98,7 +98,7 @@ static bool agree_on_box(Bounder *bounder, const Range *box, Random *random)
     bool agree = true;
     for (int place = 0; agree && place < 3; place++) {
         double x[LIMIT_VARIABLES];
-        for (guint i = 0; i < model->query->formula->inputs->len; i++) {
+        for (guint i = 0; i < model->inputs; i++) {
             x[i] = place == 0   ? axis_draw_evenly(&model->axes[i], box[i], random)
                    : place == 1 ? box[i].low
                                 : box[i].high;
@@ -130,11 +130,12 @@ static Bound bound_rival(Bounder *bounder, const Step *reference, const Range *b
 }
 
 /* Whether cancellation has used up the precision, even at the centre of the box. */
-static bool is_blurred(const Trace *trace)
+static bool lacks_precision(const Trace *trace)
 {
     for (guint i = 0; i < trace->used; i++) {
         const Step *step = trace->steps->pdata[i];
-        if (step->is_smooth && size_width(step->centre) > BLURRED * size_greatest(step->centre)) {
+        if (step->is_smooth &&
+            size_width(step->centre) > WIDTH_LIMIT * size_greatest(step->centre)) {
             return true;
         }
     }
@@ -152,7 +153,7 @@ static const Step *walk_reference(Walk *walk, const Range *box)
     for (mpfr_prec_t precision = first_precision(walk->model);; precision *= 4) {
         walk_restart(walk, box, precision);
         const Step *value = walk_formula(walk, walk->model->query->formula->reference, false);
-        if (precision >= PRECISION_LIMIT || !is_blurred(&walk->trace) ||
+        if (precision >= PRECISION_LIMIT || !lacks_precision(&walk->trace) ||
             walk->model->query->is_always_zero) {
             return value;
         }

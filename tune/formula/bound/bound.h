@@ -11,8 +11,8 @@
 #include "tune/formula/point.h"
 
 /*
- * With one variable: the exact value is value + slope (x - centre), to within
- * slack + spread |x - centre|.
+ * With one variable, a first-order Taylor model: the exact value is value + slope (x - centre), to
+ * within slack + spread |x - centre|.
  */
 typedef struct {
     bool is_known;

@@ -26,6 +26,23 @@ static Size relative_of_sum(const Step *step, Form form)
                        b->relative + size_over(a->absolute, least)));
 }
 
+static Size relative_of_product(Size a, Size b)
+{
+    return a + b + size_times(a, b);
+}
+
+static Size relative_of_fma(const Step *step)
+{
+    const Step *const *x = step->operands;
+    mpfi_t product;
+    mpfi_init2(product, MPFR_PREC_MIN);
+    mpfi_mul(product, x[0]->exact, x[1]->exact);
+    const bool cancels = !have_one_sign(product, x[2]->exact, false);
+    mpfi_clear(product);
+    return cancels ? HUGE_VALL
+                   : fmaxl(relative_of_product(x[0]->relative, x[1]->relative), x[2]->relative);
+}
+
 static Size carried_relative(const Step *step)
 {
     const Form form = rule_of(step->primitive)->form;
@@ -36,7 +53,9 @@ static Size carried_relative(const Step *step)
     case FORM_SUB:
         return relative_of_sum(step, form);
     case FORM_MUL:
-        return a + b + size_times(a, b);
+        return relative_of_product(a, b);
+    case FORM_FMA:
+        return relative_of_fma(step);
     case FORM_DIV:
         return b < 1 ? (a + b) / (1 - b) : HUGE_VALL;
     case FORM_SIGN:
@@ -50,15 +69,47 @@ static Size carried_relative(const Step *step)
     }
 }
 
+/* Infinite if it may be negative. */
+static Size root_error_of(const Step *step)
+{
+    if (mpfr_sgn(&step->exact->left) < 0 || mpfr_sgn(&step->computed->left) < 0) {
+        return HUGE_VALL;
+    }
+    const Size error = fminl(step->root_error, sqrtl(step->absolute));
+    return isinf(step->relative)
+               ? error
+               : fminl(error, size_times(step->relative, sqrtl(size_greatest(step->exact))));
+}
+
+/*
+ * The root of a sum of squares has no more error than the terms that were squared, by the triangle
+ * inequality. That bounds a distance near 0, where the slope of sqrt does not.
+ */
+static Size carried_root_error(const Step *step)
+{
+    const Form form = rule_of(step->primitive)->form;
+    const Step *const *x = step->operands;
+    if (form != FORM_MUL) {
+        return form == FORM_ADD ? root_error_of(x[0]) + root_error_of(x[1]) : HUGE_VALL;
+    }
+    if (step_is_same(x[0], x[1])) {
+        return x[0]->absolute;
+    }
+    const Size errors[] = {root_error_of(x[0]), root_error_of(x[1])};
+    return isinf(errors[0] + errors[1])
+               ? HUGE_VALL
+               : size_times(errors[0], sqrtl(size_greatest(x[1]->computed))) +
+                     size_times(errors[1], sqrtl(size_greatest(x[0]->exact)));
+}
+
 static Size carried_absolute(const Step *step, const Size *slopes)
 {
     Size absolute = 0;
     for (int i = 0; i < step->primitive->arity; i++) {
         absolute += size_times(slopes[i], step->operands[i]->absolute);
     }
-    return primitive_is(step->primitive, "sqrt")
-               ? fminl(absolute, sqrtl(step->operands[0]->absolute))
-               : absolute;
+    return primitive_is(step->primitive, "sqrt") ? fminl(absolute, root_error_of(step->operands[0]))
+                                                 : absolute;
 }
 
 /* An operand that overflowed is harmless in 1/(1 + exp(x)), but inf - inf and 0 * inf are NaN. */
@@ -130,6 +181,7 @@ bool propagate_errors(Step *step, const Size *slopes, bool is_strict)
         return false;
     }
     step->absolute = carried_absolute(step, slopes);
+    step->root_error = carried_root_error(step);
     step->relative = step->absolute == 0 ? 0 : carried_relative(step);
     return true;
 }

@@ -38,9 +38,9 @@ typedef struct {
 /* A GPU flushes and approximates only f32, and the formats that are computed in it. */
 Arithmetic arithmetic_of(const Format *format, CompileModes modes, const DeviceInfo *device)
 {
-    const bool affected = format->encoding != ENCODING_LIMBS &&
-                          (catalog_is_cpu(device) || format->exponent < FLT_MAX_EXP);
-    const bool word = format->encoding == ENCODING_IEEE;
+    const bool affected =
+        format->limbs == 0 && (catalog_is_cpu(device) || format->exponent < FLT_MAX_EXP);
+    const bool word = format_is_word(format);
     return (Arithmetic){format, affected && modes.flush_to_zero,
                         affected && word && modes.fast_math, word && !modes.no_contraction};
 }
@@ -92,7 +92,7 @@ static void give_up(Step *step)
 {
     mpfi_interv_d(step->computed, -HUGE_VAL, HUGE_VAL);
     step->may_be_nan = true;
-    step->absolute = step->relative = HUGE_VALL;
+    step->absolute = step->relative = step->root_error = HUGE_VALL;
 }
 
 void rounding_tighten(Step *step)
@@ -121,7 +121,7 @@ void rounding_tighten(Step *step)
 
 static void round_outward(const Format *format, mpfi_ptr x)
 {
-    if (format->encoding == ENCODING_IEEE) {
+    if (format_is_word(format)) {
         mpfi_interv_d(x, encoding_round_word(format, &x->left, MPFR_RNDD),
                       encoding_round_word(format, &x->right, MPFR_RNDU));
         return;
@@ -134,9 +134,9 @@ static void round_outward(const Format *format, mpfi_ptr x)
 /* Returns whether it may overflow, which leaves that end infinite. */
 static bool reach_infinity(const Format *format, mpfi_ptr x)
 {
-    if (format->encoding == ENCODING_PAIR) {
+    if (format_is_pair(format)) {
         /* A pair may overflow within a word's last place of the largest number. */
-        const double safe = ldexp(2 - ldexp(1, 2 - format->bits / 2), (int)format->exponent);
+        const double safe = ldexp(2 - ldexp(1, 2 - format->word->bits), (int)format->exponent);
         if (mpfr_cmp_d(&x->right, safe) > 0) {
             mpfr_set_inf(&x->right, 1);
         }
@@ -160,6 +160,7 @@ static void flush(const Arithmetic *arithmetic, Step *step)
     if (arithmetic->flushes && least < normal && !mpfi_is_zero(step->computed)) {
         step->absolute += fminl(normal, size_greatest(step->computed));
         step->relative = fmaxl(step->relative, 1);
+        step->root_error += sqrtl(normal);
         mpfi_put_si(step->computed, 0);
     }
 }
@@ -170,9 +171,9 @@ static Rounding rounding_by_ulps(const Format *format, Size ulps, Size greatest,
     const long top = isinf(greatest) ? LDBL_MAX_EXP : ilogbl(fmaxl(greatest, LDBL_MIN));
     return (Rounding){
         ulps * power_of_two(1 - format->bits), underflows ? ulps * power_of_two(least) : 0,
-        format->encoding == ENCODING_IEEE ? ulps * power_of_two(MAX(top + 1 - format->bits, least))
-                                          : HUGE_VALL,
-        ulps < 1 && format->encoding != ENCODING_PAIR};
+        format_is_word(format) ? ulps * power_of_two(MAX(top + 1 - format->bits, least))
+                               : HUGE_VALL,
+        ulps < 1 && !format_is_pair(format)};
 }
 
 /* Near the bottom of its range a pair has no room for its low word, in operands or in results. */
@@ -180,20 +181,21 @@ static Rounding rounding_of_pair(const Arithmetic *arithmetic, const Step *step,
 {
     const Format *format = arithmetic->format;
     const Rule *rule = rule_of(step->primitive);
-    const Size grain =
+    const Size smallest =
         arithmetic->flushes ? least_normal(format) : power_of_two(format_least_exponent(format));
     if (primitive_is(step->primitive, "pow")) {
-        units += PAIR_POW_UNITS * fmaxl(fabsl(logl(fmaxl(step->least, grain))),
-                                        fabsl(logl(fmaxl(size_greatest(step->exact), grain))));
+        units += PAIR_POW_UNITS * fmaxl(fabsl(logl(fmaxl(step->least, smallest))),
+                                        fabsl(logl(fmaxl(size_greatest(step->exact), smallest))));
     }
     Rounding rounding = {units * power_of_two(-format->bits), 0, HUGE_VALL, false};
     if (rule->flags & RULE_UNDERFLOWS || arithmetic->flushes) {
-        rounding.floor = PAIR_MARGIN * grain;
+        rounding.floor = PAIR_MARGIN * smallest;
     }
-    const bool linear = rule->form == FORM_ADD || rule->form == FORM_SUB || rule->form == FORM_MUL;
-    for (int i = 0; !linear && i < step->primitive->arity; i++) {
-        rounding.relative += fminl(size_over(PAIR_MARGIN * grain, step->operands[i]->least),
-                                   PAIR_MARGIN * power_of_two(-format->bits / 2));
+    const bool harmless = rule->form == FORM_ADD || rule->form == FORM_SUB ||
+                          (rule->form == FORM_MUL && !arithmetic->flushes);
+    for (int i = 0; !harmless && i < step->primitive->arity; i++) {
+        rounding.relative += fminl(size_over(PAIR_MARGIN * smallest, step->operands[i]->least),
+                                   PAIR_MARGIN * power_of_two(-format->word->bits));
     }
     return rounding;
 }
@@ -219,7 +221,7 @@ static int bits_if_exact(const Format *format, const Step *step)
     if (form != FORM_MUL || is_power_of_two(x[0])) {
         return form == FORM_MUL ? MIN(x[1]->bits, G_MAXSHORT - 1) : G_MAXSHORT;
     }
-    const int room = format->encoding == ENCODING_PAIR ? format->bits / 2 : format->bits;
+    const int room = format_word(format)->bits;
     const int bits = x[0]->bits + x[1]->bits + 1;
     const bool fits = bits < format->bits && MAX(x[0]->bits, x[1]->bits) < room;
     return fits && x[0]->absolute + x[1]->absolute == 0 ? bits : G_MAXSHORT;
@@ -230,52 +232,64 @@ static Size ulps_of(const Arithmetic *arithmetic, const Rule *rule)
     const Format *format = arithmetic->format;
     const Size ulps = (Size)(format->bits == DBL_MANT_DIG ? rule->f64_ulps : rule->f32_ulps);
     const bool approximated = rule->form == FORM_DIV || rule->form == FORM_ROOT || ulps > 1;
-    if (format->bits == FLT_MANT_DIG || format->bits == DBL_MANT_DIG) {
+    if (format_is_native(format)) {
         return arithmetic->approximates && approximated ? ulps + 2 : ulps;
     }
-    const bool twice = format->encoding == ENCODING_IEEE && ulps > 0;
+    const bool twice = format_is_word(format) && ulps > 0;
     return ulps > 1 || twice ? NEARLY_ROUNDED : ulps;
 }
 
-/* What fast math adds to a function's error. */
-static Size fast_error(const Step *step, const Size *slopes)
+/* The 16-bit formats divide in f32. */
+static Size least_reciprocal(const Format *format)
 {
-    const Rule *rule = rule_of(step->primitive);
-    Size error = rule->flags & RULE_FAST_FLOOR ? 2 * FAST_ERROR : 0;
-    for (int i = 0; i < step->primitive->arity; i++) {
-        error += FAST_ERROR * size_times(slopes[i], size_greatest(step->operands[i]->computed));
+    return fminl(least_normal(format), (Size)FLT_MIN);
+}
+
+/*
+ * What fast math adds to a function's error. It scales the operand first, which is as if that were
+ * off; it makes every power of exp2 and log2; and it makes tan of sin and cos.
+ */
+static Size fast_error(const Format *format, const Step *step)
+{
+    const char *name = step->primitive->name;
+    const Size result = size_greatest(step->computed);
+    const Size last = size_greatest(step->operands[step->primitive->arity - 1]->computed);
+    const unsigned flags = rule_of(step->primitive)->flags;
+    if (strcmp(name, "div") == 0 && last > 1 / least_reciprocal(format)) {
+        /* The reciprocal is flushed to 0. */
+        return size_times(size_greatest(step->operands[0]->computed), least_reciprocal(format));
     }
-    if (primitive_is(step->primitive, "tan")) {
-        error += 2 * FAST_ERROR * slopes[0];
-    } else if (primitive_is(step->primitive, "tanh")) {
-        error += FAST_TANH_ERROR * size_greatest(step->computed);
-    } else if (primitive_is(step->primitive, "pow")) {
-        const Size result = size_greatest(step->computed);
-        error += FAST_ERROR * size_times(result, fabsl(log2l(fmaxl(result, LDBL_MIN))));
+    if (flags & RULE_FAST_FLOOR) {
+        const Size slope = strcmp(name, "tan") == 0 ? 1 + result * result : 1;
+        return FAST_ERROR * (flags & RULE_STEEP ? 2 : (2 + last) * slope);
     }
-    return error;
+    if (flags & RULE_FAST_POWER) {
+        const Size exponent = fmaxl(fabsl(log2l(fmaxl(result, LDBL_MIN))), 1);
+        return FAST_ERROR * size_times(result, exponent + (strcmp(name, "pow") == 0 ? last : 0));
+    }
+    return strcmp(name, "tanh") == 0 ? FAST_TANH_ERROR * result : 0;
 }
 
 static bool may_underflow(const Arithmetic *arithmetic, const Step *step)
 {
     const Format *format = arithmetic->format;
-    if (format->encoding == ENCODING_LIMBS) {
+    if (format->limbs > 0) {
         return mpfr_underflow_p(); /* its range is MPFR's, so an enclosure would have too */
     }
     const bool multiple =
         rule_of(step->primitive)->form == FORM_MUL &&
         (is_whole_constant(step->operands[0]) || is_whole_constant(step->operands[1]));
     const Size full = power_of_two(format_least_full_exponent(format, arithmetic->flushes));
-    return least_computed(step) < (format->encoding == ENCODING_PAIR ? PAIR_MARGIN * full : full) &&
+    return least_computed(step) < (format_is_pair(format) ? PAIR_MARGIN * full : full) &&
            (!multiple || arithmetic->flushes);
 }
 
-static Rounding own_rounding(const Arithmetic *arithmetic, const Step *step, const Size *slopes)
+static Rounding own_rounding(const Arithmetic *arithmetic, const Step *step)
 {
     const Format *format = arithmetic->format;
     const Rule *rule = rule_of(step->primitive);
     Rounding rounding =
-        format->encoding == ENCODING_PAIR
+        format_is_pair(format)
             ? (rule->pair_units > 0 ? rounding_of_pair(arithmetic, step, (Size)rule->pair_units)
                                     : (Rounding){0})
             : rounding_by_ulps(format, ulps_of(arithmetic, rule), size_greatest(step->computed),
@@ -285,9 +299,7 @@ static Rounding own_rounding(const Arithmetic *arithmetic, const Step *step, con
     }
     rounding.relative = step->bits < G_MAXSHORT ? 0 : rounding.relative;
     Size more = rule->flags & RULE_ABSOLUTE_ULP ? rounding.relative : 0;
-    if (arithmetic->approximates && rule->f32_ulps > 1 && rule->form == FORM_OTHER) {
-        more += fast_error(step, slopes);
-    }
+    more += arithmetic->approximates ? fast_error(format, step) : 0;
     if (more > 0) {
         rounding =
             (Rounding){rounding.relative, rounding.floor + more, rounding.absolute + more, false};
@@ -307,7 +319,7 @@ static void add_rounding(const Format *format, Step *step, Rounding rounding)
         widen_ends(step->computed, rounding.relative, rounding.floor);
     }
     const bool was_point = interval_is_point(step->computed);
-    if (format->encoding != ENCODING_PAIR) {
+    if (!format_is_pair(format)) {
         round_outward(format, step->computed);
     }
     if (rounding.is_faithful) {
@@ -316,9 +328,10 @@ static void add_rounding(const Format *format, Step *step, Rounding rounding)
     }
     relative = fminl(relative, size_over(absolute, least));
     step->absolute += absolute;
+    step->root_error += size_times(rounding.relative, sqrtl(greatest)) + sqrtl(rounding.floor);
     step->relative += size_times(relative, 1 + step->relative);
     if (reach_infinity(format, step->computed)) {
-        step->absolute = step->relative = HUGE_VALL;
+        step->absolute = step->relative = step->root_error = HUGE_VALL;
     }
 }
 
@@ -367,7 +380,7 @@ static bool is_beyond_reduction(const Arithmetic *arithmetic, const Step *step)
 {
     static const char *const angles[] = {"sin", "cos", "tan", NULL};
     const char *name = step->primitive->name;
-    if (arithmetic->format->encoding != ENCODING_LIMBS) {
+    if (arithmetic->format->limbs == 0) {
         return false;
     }
     const Size size = size_greatest(step->operands[0]->computed);
@@ -375,6 +388,16 @@ static bool is_beyond_reduction(const Arithmetic *arithmetic, const Step *step)
                ? size > (Size)DBL_MAX
                : (strcmp(name, "fmod") == 0 || g_str_has_suffix(name, "remainder")) &&
                      isinf(size_over(size, step->operands[1]->least));
+}
+
+/* Fast math takes the reciprocal of a divisor, and the logarithm of pow's base. */
+static bool defeats_fast_math(const Arithmetic *arithmetic, const Step *step)
+{
+    const Step *const *x = step->operands;
+    return arithmetic->approximates &&
+           (rule_of(step->primitive)->form == FORM_DIV
+                ? least_computed(x[1]) < least_reciprocal(arithmetic->format)
+                : primitive_is(step->primitive, "pow") && mpfr_sgn(&x[0]->computed->left) < 0);
 }
 
 /* Equal products need not cancel, if only one of them is fused into the subtraction. */
@@ -396,10 +419,10 @@ static void keep_in_range(Step *step, const Rounding *rounding)
     }
 }
 
-static void round_call(const Arithmetic *arithmetic, Step *step, const Size *slopes)
+static void round_call(const Arithmetic *arithmetic, Step *step)
 {
     step->bits = bits_if_exact(arithmetic->format, step);
-    const Rounding rounding = own_rounding(arithmetic, step, slopes);
+    const Rounding rounding = own_rounding(arithmetic, step);
     mpfi_t unrounded;
     mpfi_init2(unrounded, MPFR_PREC_MIN);
     mpfi_set(unrounded, step->computed);
@@ -416,7 +439,8 @@ static void round_call(const Arithmetic *arithmetic, Step *step, const Size *slo
 void rounding_of_call(const Arithmetic *arithmetic, Step *step, const Size *slopes, bool is_strict)
 {
     if (!propagate_errors(step, slopes, is_strict) ||
-        (arithmetic && is_beyond_reduction(arithmetic, step))) {
+        (arithmetic &&
+         (is_beyond_reduction(arithmetic, step) || defeats_fast_math(arithmetic, step)))) {
         give_up(step);
         return;
     }
@@ -425,7 +449,7 @@ void rounding_of_call(const Arithmetic *arithmetic, Step *step, const Size *slop
     }
     rounding_tighten(step);
     if (arithmetic) {
-        round_call(arithmetic, step, slopes);
+        round_call(arithmetic, step);
         rounding_tighten(step);
     }
 }

@@ -1,7 +1,7 @@
 /*
  * The errors of f32's and f64's functions are the larger of what the CUDA Programming Guide and
- * glibc document. CUDA counts from the correctly rounded result, so its figures gain half an ulp.
- * The pairs' are those of docs/formats.md.
+ * glibc document, or of what searches of those libraries have found. CUDA counts from the correctly
+ * rounded result, so its figures gain half an ulp. The pairs' are those of docs/formats.md.
  */
 #include "tune/formula/bound/rules.h"
 
@@ -12,6 +12,7 @@
 #define EXACT 0, 0, 0
 #define ROUNDED 0.5, 0.5
 #define VANISHES (RULE_UNDERFLOWS | RULE_STEEP)
+#define POWER (VANISHES | RULE_FAST_POWER)
 #define WAVE (RULE_UNIT | RULE_FAST_FLOOR)
 #define LOGARITHM (RULE_STEEP | RULE_FAST_FLOOR)
 #define X_IS_LARGER "(1 + copysign(1, x - y))/2"
@@ -23,7 +24,7 @@ static const Rule rules[] = {
     {"mul", FORM_MUL, ROUNDED, 5, RULE_UNDERFLOWS, {"y", "x"}},
     {"div", FORM_DIV, ROUNDED, 10, VANISHES, {"1/y", "-x/y/y"}},
     {"neg", FORM_SIGN, EXACT, 0, {"-1"}},
-    {"fma", FORM_OTHER, ROUNDED, 4, RULE_UNDERFLOWS, {"y", "x", "1"}},
+    {"fma", FORM_FMA, ROUNDED, 4, RULE_UNDERFLOWS, {"y", "x", "1"}},
     {"abs", FORM_SIGN, EXACT, 0, {"copysign(1, x)"}},
     {"min", FORM_SELECT, EXACT, 0, {Y_IS_LARGER, X_IS_LARGER}},
     {"max", FORM_SELECT, EXACT, 0, {X_IS_LARGER, Y_IS_LARGER}},
@@ -42,33 +43,33 @@ static const Rule rules[] = {
     {"rsqrt", FORM_ROOT, 2.5, 1.5, 12, RULE_STEEP, {"-rsqrt(x)/x/2"}},
     {"cbrt", FORM_ROOT, 1.5, 4, 8, 0, {"1/cbrt(x)^2/3"}},
     {"hypot", FORM_SELECT, 3.5, 2.5, 8, RULE_UNDERFLOWS, {"x/hypot(x, y)", "y/hypot(x, y)"}},
-    {"pow", FORM_OTHER, 4.5, 2.5, 4, VANISHES, {"y*pow(x, y - 1)", "pow(x, y)*log(x)"}},
+    {"pow", FORM_OTHER, 4.5, 2.5, 4, POWER, {"y*pow(x, y - 1)", "pow(x, y)*log(x)"}},
 
-    {"exp", FORM_OTHER, 2.5, 1.5, 4, VANISHES, {"exp(x)"}},
-    {"exp2", FORM_OTHER, 2.5, 1.5, 8, VANISHES, {"exp2(x)*log(2)"}},
-    {"exp10", FORM_OTHER, 2.5, 2, 8, VANISHES, {"exp10(x)*log(10)"}},
+    {"exp", FORM_OTHER, 2.5, 1.5, 4, POWER, {"exp(x)"}},
+    {"exp2", FORM_OTHER, 2.5, 1.5, 8, POWER, {"exp2(x)*log(2)"}},
+    {"exp10", FORM_OTHER, 2.5, 2.5, 8, POWER, {"exp10(x)*log(10)"}},
     {"expm1", FORM_OTHER, 1.5, 1.5, 8, RULE_STEEP, {"exp(x)"}},
     {"log", FORM_OTHER, 1.5, 1.5, 16, LOGARITHM, {"1/x"}},
     {"log2", FORM_OTHER, 1.5, 2, 16, LOGARITHM, {"1/x/log(2)"}},
     {"log10", FORM_OTHER, 2.5, 2, 16, LOGARITHM, {"1/x/log(10)"}},
-    {"log1p", FORM_OTHER, 1.5, 1.5, 16, 0, {"1/(1 + x)"}},
+    {"log1p", FORM_OTHER, 1.5, 1.5, 16, RULE_STEEP, {"1/(1 + x)"}},
 
     {"sin", FORM_OTHER, 2.5, 2.5, 20, WAVE, {"cos(x)"}},
     {"cos", FORM_OTHER, 2.5, 2.5, 20, WAVE, {"-sin(x)"}},
     {"tan", FORM_OTHER, 4.5, 2.5, 40, RULE_FAST_FLOOR, {"1 + tan(x)^2"}},
     {"sinpi", FORM_OTHER, 2.5, 2.5, 16, RULE_UNIT | RULE_UNDERFLOWS, {"pi*cospi(x)"}},
     {"cospi", FORM_OTHER, 2.5, 2.5, 16, RULE_UNIT, {"-pi*sinpi(x)"}},
-    {"asin", FORM_OTHER, 2.5, 2.5, 16, 0, {"rsqrt(1 - x^2)"}},
-    {"acos", FORM_OTHER, 2.5, 2.5, 16, 0, {"-rsqrt(1 - x^2)"}},
+    {"asin", FORM_OTHER, 2.5, 2.5, 16, RULE_STEEP, {"rsqrt(1 - x^2)"}},
+    {"acos", FORM_OTHER, 2.5, 2.5, 16, RULE_STEEP, {"-rsqrt(1 - x^2)"}},
     {"atan", FORM_OTHER, 2.5, 2.5, 24, RULE_STEEP, {"1/(1 + x^2)"}},
     {"atan2", FORM_OTHER, 3.5, 2.5, 16, RULE_JUMPS | VANISHES, {"y/(x^2 + y^2)", "-x/(x^2 + y^2)"}},
 
     {"sinh", FORM_OTHER, 3.5, 2.5, 16, RULE_STEEP, {"cosh(x)"}},
     {"cosh", FORM_OTHER, 2.5, 2, 16, 0, {"sinh(x)"}},
-    {"tanh", FORM_OTHER, 2.5, 2, 16, RULE_UNIT | RULE_STEEP, {"1/cosh(x)^2"}},
-    {"asinh", FORM_OTHER, 3.5, 3.5, 16, 0, {"rsqrt(x^2 + 1)"}},
-    {"acosh", FORM_OTHER, 4.5, 3.5, 16, 0, {"rsqrt(x^2 - 1)"}},
-    {"atanh", FORM_OTHER, 3.5, 2.5, 16, 0, {"1/(1 - x^2)"}},
+    {"tanh", FORM_OTHER, 2.5, 2.5, 16, RULE_UNIT | RULE_STEEP, {"1/cosh(x)^2"}},
+    {"asinh", FORM_OTHER, 3.5, 3.5, 16, RULE_STEEP, {"rsqrt(x^2 + 1)"}},
+    {"acosh", FORM_OTHER, 4.5, 3.5, 16, RULE_STEEP, {"rsqrt(x^2 - 1)"}},
+    {"atanh", FORM_OTHER, 3.5, 2.5, 16, RULE_STEEP, {"1/(1 - x^2)"}},
 
     {"erf", FORM_OTHER, 2.5, 2.5, 16, RULE_UNIT | VANISHES, {"2*exp(-x^2)/sqrt(pi)"}},
     {"erfc", FORM_OTHER, 4.5, 5.5, 32, VANISHES, {"-2*exp(-x^2)/sqrt(pi)"}},

@@ -11,6 +11,7 @@ typedef enum {
     FORM_SUB,
     FORM_MUL,
     FORM_DIV,
+    FORM_FMA,
     FORM_SIGN,   /* changes only the sign */
     FORM_ROOT,   /* at least halves a relative error */
     FORM_SELECT, /* has no more relative error than its worse operand */
@@ -23,7 +24,8 @@ typedef enum {
     RULE_STEEP = 4,         /* it can be negligible in one place, and large nearby */
     RULE_UNIT = 8,          /* the result is never above 1 in size */
     RULE_FAST_FLOOR = 16,   /* its fast-math form has an absolute error near its zeros */
-    RULE_ABSOLUTE_ULP = 32, /* below 1, its error is that of a result of 1 */
+    RULE_FAST_POWER = 32,   /* its fast-math form is exp2 of a rounded product */
+    RULE_ABSOLUTE_ULP = 64, /* below 1, its error is that of a result of 1 */
 } RuleFlag;
 
 typedef struct {

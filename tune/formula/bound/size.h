@@ -42,6 +42,17 @@ static inline Size size_of(mpfr_srcptr x, mpfr_rnd_t rounding)
     return ldexpl((Size)significand, (int)exponent);
 }
 
+/* The base-2 logarithm of a number's size, at any exponent. Infinite for a NaN. */
+static inline double size_log2(mpfr_srcptr x)
+{
+    if (!mpfr_regular_p(x)) {
+        return mpfr_zero_p(x) ? -HUGE_VAL : HUGE_VAL;
+    }
+    long exponent = 0;
+    const double significand = mpfr_get_d_2exp(&exponent, x, MPFR_RNDN);
+    return log2(fabs(significand)) + (double)exponent;
+}
+
 static inline Size size_greatest(mpfi_srcptr x)
 {
     return size_of(mpfr_cmpabs(&x->left, &x->right) > 0 ? &x->left : &x->right, MPFR_RNDA);

@@ -11,11 +11,12 @@
 
 enum {
     LIKENESS_DEPTH = 6,
+    SAFE_DEGREE = 16,   /* a polynomial of a higher one can have a narrow peak */
     STEP_OVERHEAD = 12, /* in additions */
 };
 
 /* How far a steep function's slope may vary over a box, for it to hide no peak there. */
-#define TAME_RATIO 0x1p16L
+#define VARIATION_LIMIT 0x1p16L
 #define NEGLIGIBLE 0x1p-1100L
 
 static void free_step(void *pointer)
@@ -86,6 +87,8 @@ Step *trace_new_step(Trace *trace)
     step->constant = step->operands[0] = NULL;
     step->is_constant = step->is_smooth = step->may_be_nan = false;
     step->least = step->absolute = step->relative = 0;
+    step->root_error = HUGE_VALL;
+    step->degree = 0;
     step->bits = G_MAXSHORT;
     trace->work += STEP_OVERHEAD + 2 * trace->dimensions;
     return step;
@@ -111,6 +114,7 @@ Step *step_of_input(Trace *trace, guint dimension, double low, double high)
     mpfi_interv_d(step->exact, low, high);
     mpfi_set_d(step->centre, centre);
     step->is_constant = low == high;
+    step->degree = 1;
     step->is_smooth = true;
     step->least = fmaxl(size_least(step->exact), (Size)DBL_TRUE_MIN);
     if (dimension < trace->dimensions) {
@@ -172,15 +176,19 @@ static bool enclose_exact(Trace *trace, Step *step)
         return enclosure == ENCLOSED;
     }
     trace->is_analytic = false;
-    return enclose_jump(primitive, step->exact, x) ||
-           (!trace->is_strict &&
-            step_enclose_where_defined(primitive, step->exact, x,
-                                       step->operands[primitive->arity - 1]->least));
+    if (enclose_jump(primitive, step->exact, x)) {
+        return true;
+    }
+    trace->is_partial = true;
+    return !trace->is_strict &&
+           step_enclose_where_defined(primitive, step->exact, x,
+                                      step->operands[primitive->arity - 1]->least);
 }
 
-bool step_is_tame(mpfi_srcptr x)
+/* Whether it varies little enough over the box to hide no narrow peak or dip. */
+static bool varies_slowly(mpfi_srcptr x)
 {
-    return size_greatest(x) <= fmaxl(TAME_RATIO * size_least(x), NEGLIGIBLE);
+    return size_greatest(x) <= fmaxl(VARIATION_LIMIT * size_least(x), NEGLIGIBLE);
 }
 
 /* The chain rule, for one operand. Returns the largest slope. */
@@ -190,10 +198,12 @@ static Size add_slope(Trace *trace, Step *step, int operand, const mpfi_srcptr *
     Step *scratch = trace_new_step(trace);
     mpfi_ptr slope = scratch->exact;
     const Slope kind = rule_differentiate(step->primitive, operand, hulls, slope, &trace->work);
-    const bool steep = operand == 0 && rule_of(step->primitive)->flags & RULE_STEEP;
-    const bool divisor = operand == 1 && rule_of(step->primitive)->form == FORM_DIV;
+    const Rule *rule = rule_of(step->primitive);
+    /* A slope by the second operand may have harmless zeros, so a divisor or a power stands for it.
+     */
+    mpfi_srcptr scale = operand == 0 ? slope : rule->form == FORM_DIV ? hulls[1] : step->exact;
     trace->is_analytic = trace->is_analytic && kind == SLOPE_SMOOTH &&
-                         (!steep || step_is_tame(slope)) && (!divisor || step_is_tame(hulls[1]));
+                         (!(rule->flags & RULE_STEEP) || varies_slowly(scale));
     step->is_smooth = step->is_smooth && kind != SLOPE_UNKNOWN;
     for (guint k = 0; step->is_smooth && k < trace->dimensions; k++) {
         if (!mpfi_is_zero(from->gradient[k])) {
@@ -351,6 +361,20 @@ static Size least_of_product(const Step *step, Form form)
     return form == FORM_DIV ? x[0]->least / fmaxl(size_greatest(x[1]->exact), LDBL_MIN) : 0;
 }
 
+/* sqrt(q*q + 1e-100) is analytic, and yet as good as a corner. Repeated squaring makes a peak. */
+static void check_for_peak(Trace *trace, Step *step, Form form)
+{
+    const bool product = form == FORM_MUL || form == FORM_DIV || form == FORM_FMA;
+    if (product) {
+        const int degree = step->operands[0]->degree + step->operands[1]->degree;
+        step->degree = CLAMP(degree, step->degree, SAFE_DEGREE + 1);
+    }
+    if ((product && step->degree > SAFE_DEGREE) || form == FORM_ROOT ||
+        primitive_is(step->primitive, "hypot")) {
+        trace->is_analytic = trace->is_analytic && varies_slowly(step->exact);
+    }
+}
+
 Step *step_of_call(Trace *trace, const Primitive *primitive, const Step *const *operands,
                    Size *slopes)
 {
@@ -362,6 +386,7 @@ Step *step_of_call(Trace *trace, const Primitive *primitive, const Step *const *
         step->operands[i] = operands[i];
         step->is_constant = step->is_constant && operands[i]->is_constant;
         step->is_smooth = step->is_smooth && operands[i]->is_smooth;
+        step->degree = MAX(step->degree, operands[i]->degree);
     }
     const double length = fmax((double)trace->precision / 256, 1);
     trace->work += 3 * primitive->cost * length * sqrt(length);
@@ -376,10 +401,7 @@ Step *step_of_call(Trace *trace, const Primitive *primitive, const Step *const *
     if (form == FORM_SUB && mpfi_bounded_p(step->exact)) {
         apply_cancellation(trace, step);
     }
-    /* sqrt(q*q + 1e-100) is analytic, and yet as good as a corner. */
-    if (form == FORM_ROOT || primitive_is(primitive, "hypot")) {
-        trace->is_analytic = trace->is_analytic && step_is_tame(step->exact);
-    }
+    check_for_peak(trace, step, form);
     const Size least = fmaxl(step->least, least_of_product(step, form));
     step->least = fmaxl(fminl(least, LDBL_MAX), size_least(step->exact));
     return step;

@@ -15,6 +15,7 @@ struct Step {
     const Step *operands[PRIMITIVE_MAX_ARITY];
     const void *constant; /* the same for equal constants of the formula; else NULL */
     bool is_constant;     /* over the box */
+    int degree; /* as a polynomial in the inputs, with a function counting as its operand */
 
     mpfi_t exact; /* a condition is 0 or 1 */
     Size least;   /* it is at least this large, or else is 0 both exactly and as computed */
@@ -27,7 +28,8 @@ struct Step {
     bool may_be_nan;
     Size absolute; /* two bounds on its error, each of which holds */
     Size relative;
-    int bits; /* the most significant bits that it has, after its first; or G_MAXSHORT */
+    Size root_error; /* if it is never negative: a bound on the error of its square root */
+    int bits;        /* the most significant bits that it has, after its first; or G_MAXSHORT */
 };
 
 /* The steps of one evaluation. Their memory is kept for the next. */
@@ -41,6 +43,7 @@ typedef struct {
     double work;                    /* in the prover's units */
 
     bool is_strict;    /* points where a step has no real value may not be passed over */
+    bool is_partial;   /* some have been */
     bool is_undefined; /* the step that failed has no real value anywhere in the box */
     bool is_analytic;  /* no step so far has a corner, a jump or a narrow peak in the box */
 } Trace;
@@ -62,9 +65,6 @@ Step *step_of_input(Trace *trace, guint dimension, double low, double high);
  */
 Step *step_of_call(Trace *trace, const Primitive *primitive, const Step *const *operands,
                    Size *slopes);
-
-/* Whether it varies little enough over the box to hide no narrow peak or dip. */
-bool step_is_tame(mpfi_srcptr x);
 
 /* Whether two steps are the same operations on the same values. */
 bool step_is_same(const Step *a, const Step *b);

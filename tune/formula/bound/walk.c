@@ -10,7 +10,6 @@
 enum {
     CONSTANT_BITS = 4300,
     STEP_LIMIT = 20000,
-    GENTLE_POWER = 4, /* a higher one can make a narrow peak */
 };
 
 typedef struct {
@@ -57,7 +56,8 @@ static const Constant *find_constant(Model *model, Prover *prover, const Node *n
 void model_init(Model *model, const Query *query, Arithmetic arithmetic)
 {
     const Formula *formula = query->formula;
-    *model = (Model){query, arithmetic, .constants = g_ptr_array_new_with_free_func(free_constant),
+    *model = (Model){query, arithmetic, formula->inputs->len,
+                     .constants = g_ptr_array_new_with_free_func(free_constant),
                      .at_nodes = g_new0(const void *, formula->nodes->len)};
     g_auto(Prover) prover;
     prover_init(&prover, formula);
@@ -181,15 +181,6 @@ static const Step *multiply_out(Walk *walk, const Step *base, long power)
     return power % 2 ? apply_to_two(walk, "mul", square, base) : square;
 }
 
-static const Step *take_power(Walk *walk, const Step *base, long power)
-{
-    const Step *result = multiply_out(walk, base, power);
-    if (result && power > GENTLE_POWER && !step_is_tame(result->exact)) {
-        walk->trace.is_analytic = false;
-    }
-    return result;
-}
-
 static const Step *evaluate(Walk *walk, const Node *node);
 
 static const Step *call(Walk *walk, const Node *node)
@@ -201,7 +192,7 @@ static const Step *call(Walk *walk, const Node *node)
             return NULL;
         }
         if (primitive_is(node->primitive, "power")) {
-            return take_power(walk, operands[0], node_whole_power(node));
+            return multiply_out(walk, operands[0], node_whole_power(node));
         }
     }
     return apply(walk, node->primitive, operands);
@@ -286,8 +277,11 @@ static const Step *compare(Walk *walk, const Node *node)
 /* The device may come to a node where exact arithmetic does not, unless `guard` has no error. */
 static const Step *evaluate_under(Walk *walk, const Node *node, const Step *guard)
 {
+    if (guard->absolute > 0 && walk->trace.is_partial) {
+        return fail(walk); /* it may use a named value at a point where that has none */
+    }
     const bool was_strict = walk->trace.is_strict;
-    walk->trace.is_strict = was_strict || (guard && guard->absolute > 0);
+    walk->trace.is_strict = was_strict || guard->absolute > 0;
     const Step *value = evaluate(walk, node);
     walk->trace.is_strict = was_strict;
     return value;
@@ -376,6 +370,17 @@ static const Step *loop(Walk *walk, const Node *node)
     return condition && !is_decided(condition) ? fail(walk) : condition;
 }
 
+/* A named value that is undefined all over the box leaves its slot NULL, and fails when it is used.
+ */
+static const Step *assign(Walk *walk, const Node *node)
+{
+    const Step *value = walk->slots[node->slot] = evaluate(walk, node_child(node, 0));
+    if (value || !walk->trace.is_undefined || node_holds(node, NODE_WHILE)) {
+        return value ? value : fail(walk);
+    }
+    return trace_new_step(&walk->trace);
+}
+
 static const Step *evaluate(Walk *walk, const Node *node)
 {
     if (node->spelling && !node->is_condition) {
@@ -383,6 +388,7 @@ static const Step *evaluate(Walk *walk, const Node *node)
     }
     switch (node->kind) {
     case NODE_VARIABLE:
+        walk->trace.is_undefined = !walk->slots[node->slot];
         return walk->slots[node->slot];
     case NODE_CALL:
         return call(walk, node);
@@ -393,7 +399,7 @@ static const Step *evaluate(Walk *walk, const Node *node)
     case NODE_IF:
         return choose(walk, node);
     case NODE_ASSIGN:
-        return walk->slots[node->slot] = evaluate(walk, node_child(node, 0));
+        return assign(walk, node);
     case NODE_WHILE:
         return loop(walk, node);
     case NODE_SEQUENCE:
@@ -416,6 +422,7 @@ const Step *walk_formula(Walk *walk, const Node *node, bool rounded)
     const Query *query = walk->model->query;
     walk->arithmetic = rounded ? &walk->model->arithmetic : NULL;
     walk->trips = 0;
+    walk->trace.is_partial = false;
     for (guint i = 0, dimension = 0; i < query->formula->inputs->len; i++) {
         const Node *value = query->variables[i].value;
         const Step *step = value ? take_constant(walk, value) : take_input(walk, i, dimension++);

@@ -9,6 +9,7 @@
 typedef struct {
     const Query *query;
     Arithmetic arithmetic;
+    guint inputs;
     Axis axes[LIMIT_VARIABLES];
     GPtrArray *constants;  /* the different ones */
     const void **at_nodes; /* for each node, its constant or NULL */

@@ -1,6 +1,6 @@
 /* The search of a query's ranges for the worst point, and for a proof that none is too bad. */
-#ifndef TUNE_FORMULA_HUNT_H
-#define TUNE_FORMULA_HUNT_H
+#ifndef TUNE_FORMULA_SEARCH_H
+#define TUNE_FORMULA_SEARCH_H
 
 #include "study/settings.h"
 #include "tune/formula/bound/size.h"
@@ -11,7 +11,7 @@ typedef struct {
     guint boxes;                  /* that were bounded */
     guint open;                   /* of those, that are left in doubt */
     Range doubt[LIMIT_VARIABLES]; /* the worst of those */
-    bool is_spent;                /* the budget ran out; a longer hunt could go on */
+    bool is_out_of_budget;        /* the budget ran out; a longer search could go on */
 
     /* Either of these in place of the tolerance's own is proved to hold. They may be infinite. */
     Size absolute;
@@ -19,7 +19,7 @@ typedef struct {
 } Proof;
 
 /* Adds the points that it tries to evidence that has the sample. */
-bool hunt_query(Runner *runner, const Settings *settings, Evidence *evidence, Proof *proof,
-                GError **error);
+bool search_query(Runner *runner, const Settings *settings, Evidence *evidence, Proof *proof,
+                  GError **error);
 
 #endif
