@@ -12,7 +12,7 @@ enum {
 AtomicCall atomic_call(Translator *translator, const Site *site, const Instruction *instruction)
 {
     const Id function = builder_id(translator->builder);
-    builder_add(translator->builder, SECTION_FUNCTIONS, OP_FUNCTION_CALL,
+    builder_add(translator->builder, SECTION_FUNCTIONS, SpvOpFunctionCall,
                 WORDS(instruction->type, instruction->result, function,
                       word_at(instruction, POINTER_WORD), word_at(instruction, ATOMIC_VALUE_WORD),
                       translator->control, translator->state));
@@ -31,20 +31,20 @@ static Id write_head(Translator *translator, const AtomicCall *call, Id entry)
     Builder *builder = translator->builder;
     const Instruction *atomic = call->instruction;
     const Instruction *pointer = spirv_type_of(translator->module, word_at(atomic, POINTER_WORD));
-    const Id control = builder_pointer(builder, STORAGE_CROSS_WORKGROUP, STEP_U32);
-    const Id state = builder_pointer(builder, STORAGE_FUNCTION, STEP_U64);
+    const Id control = builder_pointer(builder, SpvStorageClassCrossWorkgroup, STEP_U32);
+    const Id state = builder_pointer(builder, SpvStorageClassFunction, STEP_U64);
     const Id type =
-        builder_declare(builder, OP_TYPE_FUNCTION, 0,
+        builder_declare(builder, SpvOpTypeFunction, 0,
                         WORDS(atomic->type, pointer->result, atomic->type, control, state));
-    builder_add(builder, SECTION_FUNCTIONS, OP_FUNCTION,
+    builder_add(builder, SECTION_FUNCTIONS, SpvOpFunction,
                 WORDS(atomic->type, call->function, 0, type));
-    const Id cell = builder_value(builder, OP_FUNCTION_PARAMETER, pointer->result, (Words){0});
+    const Id cell = builder_value(builder, SpvOpFunctionParameter, pointer->result, (Words){0});
     translator->atomic_inputs[ATOMIC_TERM] =
-        builder_value(builder, OP_FUNCTION_PARAMETER, atomic->type, (Words){0});
-    translator->control = builder_value(builder, OP_FUNCTION_PARAMETER, control, (Words){0});
-    translator->state = builder_value(builder, OP_FUNCTION_PARAMETER, state, (Words){0});
-    builder_add(builder, SECTION_FUNCTIONS, OP_LABEL, WORDS(entry));
-    return builder_value(builder, OP_BITCAST,
+        builder_value(builder, SpvOpFunctionParameter, atomic->type, (Words){0});
+    translator->control = builder_value(builder, SpvOpFunctionParameter, control, (Words){0});
+    translator->state = builder_value(builder, SpvOpFunctionParameter, state, (Words){0});
+    builder_add(builder, SECTION_FUNCTIONS, SpvOpLabel, WORDS(entry));
+    return builder_value(builder, SpvOpBitcast,
                          builder_pointer(builder, word_at(pointer, 2), word_type(translator, call)),
                          WORDS(cell));
 }
@@ -56,17 +56,17 @@ static Id write_attempt(Translator *translator, const AtomicCall *call, Id cell)
     const Instruction *atomic = call->instruction;
     const Id word = builder_type(builder, word_type(translator, call));
     const Id scope = word_at(atomic, SCOPE_WORD);
-    const Id relaxed = builder_constant(builder, STEP_U32, SEMANTICS_RELAXED);
-    const Id seen = builder_value(builder, OP_ATOMIC_LOAD, word, WORDS(cell, scope, relaxed));
+    const Id relaxed = builder_constant(builder, STEP_U32, SpvMemorySemanticsMaskNone);
+    const Id seen = builder_value(builder, SpvOpAtomicLoad, word, WORDS(cell, scope, relaxed));
     translator->atomic_inputs[ATOMIC_SUM] =
-        builder_value(builder, OP_BITCAST, atomic->type, WORDS(seen));
+        builder_value(builder, SpvOpBitcast, atomic->type, WORDS(seen));
     spirv_translate(translator, call->site->steps);
     const Id sum = spirv_step_value(translator, g_array_index(call->site->results, StepId, 0));
-    const Id bits = builder_value(builder, OP_BITCAST, word, WORDS(sum));
+    const Id bits = builder_value(builder, SpvOpBitcast, word, WORDS(sum));
     const Id found =
-        builder_value(builder, OP_ATOMIC_COMPARE_EXCHANGE, word,
+        builder_value(builder, SpvOpAtomicCompareExchange, word,
                       WORDS(cell, scope, word_at(atomic, SEMANTICS_WORD), relaxed, bits, seen));
-    return builder_value(builder, OP_I_EQUAL, builder_type(builder, STEP_BOOL), WORDS(found, seen));
+    return builder_value(builder, SpvOpIEqual, builder_type(builder, STEP_BOOL), WORDS(found, seen));
 }
 
 void atomic_write_function(Translator *translator, const AtomicCall *call)
@@ -75,15 +75,15 @@ void atomic_write_function(Translator *translator, const AtomicCall *call)
     const Id attempt = builder_id(builder);
     const Id done = builder_id(builder);
     if (word_type(translator, call) == STEP_U64) {
-        builder_require(builder, CAPABILITY_INT64_ATOMICS);
+        builder_require(builder, SpvCapabilityInt64Atomics);
     }
     const Id cell = write_head(translator, call, builder_id(builder));
-    builder_add(builder, SECTION_FUNCTIONS, OP_BRANCH, WORDS(attempt));
-    builder_add(builder, SECTION_FUNCTIONS, OP_LABEL, WORDS(attempt));
+    builder_add(builder, SECTION_FUNCTIONS, SpvOpBranch, WORDS(attempt));
+    builder_add(builder, SECTION_FUNCTIONS, SpvOpLabel, WORDS(attempt));
     const Id succeeded = write_attempt(translator, call, cell);
-    builder_add(builder, SECTION_FUNCTIONS, OP_BRANCH_CONDITIONAL, WORDS(succeeded, done, attempt));
-    builder_add(builder, SECTION_FUNCTIONS, OP_LABEL, WORDS(done));
-    builder_add(builder, SECTION_FUNCTIONS, OP_RETURN_VALUE,
+    builder_add(builder, SECTION_FUNCTIONS, SpvOpBranchConditional, WORDS(succeeded, done, attempt));
+    builder_add(builder, SECTION_FUNCTIONS, SpvOpLabel, WORDS(done));
+    builder_add(builder, SECTION_FUNCTIONS, SpvOpReturnValue,
                 WORDS(translator->atomic_inputs[ATOMIC_SUM]));
-    builder_add(builder, SECTION_FUNCTIONS, OP_FUNCTION_END, (Words){0});
+    builder_add(builder, SECTION_FUNCTIONS, SpvOpFunctionEnd, (Words){0});
 }

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static GBytes *key_of(Opcode op, Id type, Words operands)
+static GBytes *key_of(SpvOp op, Id type, Words operands)
 {
     const size_t count = operands.count + 2;
     uint32_t *key = g_new(uint32_t, count);
@@ -28,7 +28,7 @@ void builder_init(Builder *builder, const SpirvModule *module)
         builder->sections[i] = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     }
     for (const Instruction *at = module->first; at < module->end && !at->function; at++) {
-        if (op_is_among(at->op, OP_TYPE_VOID, OP_TYPE_FUNCTION)) {
+        if (op_is_among(at->op, SpvOpTypeVoid, SpvOpTypeFunction)) {
             remember(builder, key_of(at->op, 0, (Words){at->words + 2, at->count - 2}), at->result);
         }
     }
@@ -42,7 +42,7 @@ void builder_clear(Builder *builder)
     g_hash_table_unref(builder->declared);
 }
 
-void builder_join(Builder *builder, Section section, Opcode op, Words head, Words tail)
+void builder_join(Builder *builder, Section section, SpvOp op, Words head, Words tail)
 {
     GArray *words = builder->sections[section];
     const uint32_t first = (1 + head.count + tail.count) << 16 | op;
@@ -51,12 +51,12 @@ void builder_join(Builder *builder, Section section, Opcode op, Words head, Word
     g_array_append_vals(words, tail.at, tail.count);
 }
 
-void builder_add(Builder *builder, Section section, Opcode op, Words operands)
+void builder_add(Builder *builder, Section section, SpvOp op, Words operands)
 {
     builder_join(builder, section, op, operands, (Words){0});
 }
 
-void builder_add_text(Builder *builder, Section section, Opcode op, Words head, const char *text,
+void builder_add_text(Builder *builder, Section section, SpvOp op, Words head, const char *text,
                       Words tail)
 {
     const size_t size = strlen(text) + 1;
@@ -67,7 +67,7 @@ void builder_add_text(Builder *builder, Section section, Opcode op, Words head, 
     builder_join(builder, section, op, (Words){words, count}, tail);
 }
 
-Id builder_value(Builder *builder, Opcode op, Id type, Words operands)
+Id builder_value(Builder *builder, SpvOp op, Id type, Words operands)
 {
     const Id id = builder_id(builder);
     builder_join(builder, SECTION_FUNCTIONS, op, WORDS(type, id), operands);
@@ -76,13 +76,13 @@ Id builder_value(Builder *builder, Opcode op, Id type, Words operands)
 
 void builder_require(Builder *builder, uint32_t capability)
 {
-    if (g_hash_table_insert(builder->declared, key_of(OP_CAPABILITY, capability, (Words){0}),
+    if (g_hash_table_insert(builder->declared, key_of(SpvOpCapability, capability, (Words){0}),
                             NULL)) {
-        builder_add(builder, SECTION_CAPABILITIES, OP_CAPABILITY, WORDS(capability));
+        builder_add(builder, SECTION_CAPABILITIES, SpvOpCapability, WORDS(capability));
     }
 }
 
-Id builder_declare(Builder *builder, Opcode op, Id type, Words operands)
+Id builder_declare(Builder *builder, SpvOp op, Id type, Words operands)
 {
     g_autoptr(GBytes) key = key_of(op, type, operands);
     const Id *known = g_hash_table_lookup(builder->declared, key);
@@ -99,19 +99,19 @@ static Id declare_type(Builder *builder, StepType type)
 {
     switch (type) {
     case STEP_VOID:
-        return builder_declare(builder, OP_TYPE_VOID, 0, (Words){0});
+        return builder_declare(builder, SpvOpTypeVoid, 0, (Words){0});
     case STEP_BOOL:
-        return builder_declare(builder, OP_TYPE_BOOL, 0, (Words){0});
+        return builder_declare(builder, SpvOpTypeBool, 0, (Words){0});
     case STEP_U32:
-        return builder_declare(builder, OP_TYPE_INT, 0, WORDS(32, 0));
+        return builder_declare(builder, SpvOpTypeInt, 0, WORDS(32, 0));
     case STEP_U64:
-        builder_require(builder, CAPABILITY_INT64);
-        return builder_declare(builder, OP_TYPE_INT, 0, WORDS(64, 0));
+        builder_require(builder, SpvCapabilityInt64);
+        return builder_declare(builder, SpvOpTypeInt, 0, WORDS(64, 0));
     case STEP_F32:
-        return builder_declare(builder, OP_TYPE_FLOAT, 0, WORDS(32));
+        return builder_declare(builder, SpvOpTypeFloat, 0, WORDS(32));
     default:
-        builder_require(builder, CAPABILITY_FLOAT64);
-        return builder_declare(builder, OP_TYPE_FLOAT, 0, WORDS(64));
+        builder_require(builder, SpvCapabilityFloat64);
+        return builder_declare(builder, SpvOpTypeFloat, 0, WORDS(64));
     }
 }
 
@@ -125,7 +125,7 @@ Id builder_type(Builder *builder, StepType type)
 
 Id builder_pointer(Builder *builder, uint32_t storage, StepType type)
 {
-    return builder_declare(builder, OP_TYPE_POINTER, 0,
+    return builder_declare(builder, SpvOpTypePointer, 0,
                            WORDS(storage, builder_type(builder, type)));
 }
 
@@ -133,17 +133,17 @@ Id builder_constant(Builder *builder, StepType type, uint64_t bits)
 {
     const Id id = builder_type(builder, type);
     if (type == STEP_BOOL) {
-        return builder_declare(builder, bits ? OP_CONSTANT_TRUE : OP_CONSTANT_FALSE, id,
+        return builder_declare(builder, bits ? SpvOpConstantTrue : SpvOpConstantFalse, id,
                                (Words){0});
     }
     const uint32_t halves[] = {(uint32_t)bits, (uint32_t)(bits >> 32)};
-    return builder_declare(builder, OP_CONSTANT, id,
+    return builder_declare(builder, SpvOpConstant, id,
                            (Words){halves, type == STEP_U64 || type == STEP_F64 ? 2 : 1});
 }
 
 GBytes *builder_finish(const Builder *builder, uint32_t version, uint32_t generator)
 {
-    const uint32_t header[HEADER_WORDS] = {SPIRV_MAGIC, version, generator, builder->bound};
+    const uint32_t header[HEADER_WORDS] = {SpvMagicNumber, version, generator, builder->bound};
     GArray *words = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     g_array_append_vals(words, header, HEADER_WORDS);
     for (int i = 0; i < SECTION_COUNT; i++) {

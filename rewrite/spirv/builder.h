@@ -45,19 +45,19 @@ static inline Id builder_id(Builder *builder)
 }
 
 /* An instruction whose operands are the head and then the tail. */
-void builder_join(Builder *builder, Section section, Opcode op, Words head, Words tail);
-void builder_add(Builder *builder, Section section, Opcode op, Words operands);
+void builder_join(Builder *builder, Section section, SpvOp op, Words head, Words tail);
+void builder_add(Builder *builder, Section section, SpvOp op, Words operands);
 
 /* One with a string between them. */
-void builder_add_text(Builder *builder, Section section, Opcode op, Words head, const char *text,
+void builder_add_text(Builder *builder, Section section, SpvOp op, Words head, const char *text,
                       Words tail);
 
 /* One in a function, with a new result. */
-Id builder_value(Builder *builder, Opcode op, Id type, Words operands);
+Id builder_value(Builder *builder, SpvOp op, Id type, Words operands);
 
 /* These add each thing once. A type has 0 for its `type`. */
 void builder_require(Builder *builder, uint32_t capability);
-Id builder_declare(Builder *builder, Opcode op, Id type, Words operands);
+Id builder_declare(Builder *builder, SpvOp op, Id type, Words operands);
 Id builder_type(Builder *builder, StepType type);
 Id builder_pointer(Builder *builder, uint32_t storage, StepType type);
 Id builder_constant(Builder *builder, StepType type, uint64_t bits);

@@ -49,7 +49,7 @@ static ElementType element_of_float(guint bits)
 static TypeLayout *lay_out_row(const SpirvModule *module, Layouts *layouts, const Instruction *type)
 {
     const TypeLayout *part = spirv_layout(layouts, spirv_operand(module, type, 2));
-    if (type->op == OP_TYPE_VECTOR) {
+    if (type->op == SpvOpTypeVector) {
         const size_t size = part->size * (word_at(type, 3) == 3 ? 4 : word_at(type, 3));
         return new_layout(size, size, part->element);
     }
@@ -63,19 +63,19 @@ static TypeLayout *lay_out(const SpirvModule *module, Layouts *layouts, const In
 {
     const guint bits = word_at(type, 2);
     switch (type->op) {
-    case OP_TYPE_BOOL:
+    case SpvOpTypeBool:
         return new_layout(1, 1, ELEMENT_U8);
-    case OP_TYPE_INT:
+    case SpvOpTypeInt:
         return new_layout(bits / 8, bits / 8, element_of_integer(bits));
-    case OP_TYPE_FLOAT: /* a fourth word names another encoding than IEEE's */
+    case SpvOpTypeFloat: /* a fourth word names another encoding than IEEE's */
         return new_layout(bits / 8, bits / 8,
                           type->count > 3 && bits == 16 ? ELEMENT_BF16 : element_of_float(bits));
-    case OP_TYPE_POINTER:
+    case SpvOpTypePointer:
         return new_layout(sizeof(uint64_t), sizeof(uint64_t), ELEMENT_U64);
-    case OP_TYPE_VECTOR:
-    case OP_TYPE_ARRAY:
+    case SpvOpTypeVector:
+    case SpvOpTypeArray:
         return lay_out_row(module, layouts, type);
-    case OP_TYPE_STRUCT:
+    case SpvOpTypeStruct:
         return lay_out_struct(module, layouts, type);
     default:
         return NULL;
@@ -90,7 +90,7 @@ Layouts *spirv_layouts(const SpirvModule *module)
     for (int pointers = 1; pointers >= 0; pointers--) {
         for (Instruction *at = module->first; at < module->end; at++) {
             TypeLayout *layout =
-                (at->op == OP_TYPE_POINTER) == pointers ? lay_out(module, layouts, at) : NULL;
+                (at->op == SpvOpTypePointer) == pointers ? lay_out(module, layouts, at) : NULL;
             if (layout) {
                 g_hash_table_insert(layouts, at, layout);
             }

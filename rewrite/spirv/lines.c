@@ -9,7 +9,7 @@ enum {
 static guint debug_opcode(const SpirvModule *module, const Instruction *instruction)
 {
     const bool is_debug =
-        instruction->op == OP_EXT_INST && spirv_is(module, word_at(instruction, 3), MARK_DEBUG_SET);
+        instruction->op == SpvOpExtInst && spirv_is(module, word_at(instruction, 3), MARK_DEBUG_SET);
     return is_debug ? word_at(instruction, 4) : 0;
 }
 
@@ -18,7 +18,7 @@ static SourceLine line_in(const SpirvModule *module, Id source, uint64_t line)
 {
     const Instruction *definition = spirv_find(module, source);
     const char *file =
-        spirv_facts(module, definition->op == OP_STRING ? source : word_at(definition, 5))->name;
+        spirv_facts(module, definition->op == SpvOpString ? source : word_at(definition, 5))->name;
     return file && line ? (SourceLine){file, (guint)line} : (SourceLine){0};
 }
 
@@ -27,15 +27,15 @@ void spirv_follow_lines(const SpirvModule *module, LineCursor *cursor,
 {
     const guint debug = debug_opcode(module, instruction);
     uint64_t line = 0;
-    if (instruction->op == OP_LABEL) {
+    if (instruction->op == SpvOpLabel) {
         *cursor = (LineCursor){0};
-    } else if (instruction->op == OP_LINE) {
+    } else if (instruction->op == SpvOpLine) {
         cursor->own = line_in(module, word_at(instruction, 1), word_at(instruction, 2));
-    } else if (debug == DEBUG_LINE && spirv_constant(module, word_at(instruction, 6), &line)) {
+    } else if (debug == NonSemanticShaderDebugInfo100DebugLine && spirv_constant(module, word_at(instruction, 6), &line)) {
         cursor->own = line_in(module, word_at(instruction, 5), line);
-    } else if (debug == DEBUG_NO_LINE || instruction->op == OP_NO_LINE) {
+    } else if (debug == NonSemanticShaderDebugInfo100DebugNoLine || instruction->op == SpvOpNoLine) {
         cursor->own = (SourceLine){0};
-    } else if (debug == DEBUG_SCOPE || debug == DEBUG_NO_SCOPE) {
+    } else if (debug == NonSemanticShaderDebugInfo100DebugScope || debug == NonSemanticShaderDebugInfo100DebugNoScope) {
         cursor->inlined_at = word_at(instruction, 6);
     }
 }
@@ -53,13 +53,13 @@ SourceLine spirv_source_line(const SpirvModule *module, const LineCursor *cursor
     const Instruction *call = spirv_find(module, cursor->inlined_at);
     for (int depth = 0; depth < DEEPEST_INLINING && is_in_library(where); depth++) {
         uint64_t line = 0;
-        if (spirv_operand(module, call, 6)->op != OP_CONSTANT ||
+        if (spirv_operand(module, call, 6)->op != SpvOpConstant ||
             !spirv_constant(module, word_at(call, 5), &line)) {
             break;
         }
         const Instruction *scope = spirv_operand(module, call, 7);
         where = line_in(
-            module, word_at(scope, debug_opcode(module, scope) == DEBUG_FUNCTION ? 7 : 5), line);
+            module, word_at(scope, debug_opcode(module, scope) == NonSemanticShaderDebugInfo100DebugFunction ? 7 : 5), line);
         call = spirv_operand(module, call, 8);
     }
     return where.file && !is_in_library(where) ? where : cursor->own;

@@ -23,7 +23,7 @@ const char *spirv_string(const Instruction *instruction, guint index)
 
 const Instruction *spirv_find(const SpirvModule *module, Id id)
 {
-    static const Instruction nothing = {.op = OP_NOP};
+    static const Instruction nothing = {.op = SpvOpNop};
     const Instruction *definition = spirv_facts(module, id)->definition;
     return definition ? definition : &nothing;
 }
@@ -43,12 +43,12 @@ bool spirv_constant(const SpirvModule *module, Id id, uint64_t *bits)
 {
     const Instruction *constant = spirv_find(module, id);
     *bits = word_at(constant, 3) | (uint64_t)word_at(constant, 4) << 32;
-    return constant->op == OP_CONSTANT || constant->op == OP_CONSTANT_NULL;
+    return constant->op == SpvOpConstant || constant->op == SpvOpConstantNull;
 }
 
 int spirv_standard_call(const SpirvModule *module, const Instruction *instruction)
 {
-    const bool is_standard = instruction->op == OP_EXT_INST &&
+    const bool is_standard = instruction->op == SpvOpExtInst &&
                              spirv_is(module, word_at(instruction, 3), MARK_OPENCL_SET);
     return is_standard ? (int)MIN(word_at(instruction, 4), G_MAXUINT16) : -1;
 }

@@ -16,7 +16,7 @@ typedef uint32_t Id;
 typedef struct {
     const uint32_t *words; /* the first holds the count and the opcode */
     guint count;
-    Opcode op;
+    SpvOp op;
     Id type;     /* of the result, or 0 */
     Id result;   /* or 0 */
     Id function; /* that it is part of, or 0 */
@@ -65,7 +65,7 @@ static inline uint32_t word_at(const Instruction *instruction, guint index)
     return index < instruction->count ? instruction->words[index] : 0;
 }
 
-static inline bool op_is_among(Opcode op, Opcode first, Opcode last)
+static inline bool op_is_among(SpvOp op, SpvOp first, SpvOp last)
 {
     return op >= first && op <= last;
 }

@@ -112,7 +112,7 @@ static Targets only(Id base, int field, int offset)
 static void seed(Pointers *pointers, const Instruction *base)
 {
     const Instruction *type = spirv_find(pointers->module, base->type);
-    const bool is_private = type->op == OP_TYPE_POINTER && word_at(type, 2) == STORAGE_FUNCTION;
+    const bool is_private = type->op == SpvOpTypePointer && word_at(type, 2) == SpvStorageClassFunction;
     hold(pointers, base->result, NO_OFFSET,
          only(base->result, NO_OFFSET, is_private ? 0 : NO_OFFSET));
 }
@@ -120,7 +120,7 @@ static void seed(Pointers *pointers, const Instruction *base)
 /* Only these can hold an address. */
 static bool is_wide(const Instruction *type)
 {
-    return type->op == OP_TYPE_POINTER || (type->op == OP_TYPE_INT && word_at(type, 2) == 64);
+    return type->op == SpvOpTypePointer || (type->op == SpvOpTypeInt && word_at(type, 2) == 64);
 }
 
 static int add_offset(int offset, int64_t more)
@@ -142,7 +142,7 @@ static int walk_chain(const Pointers *pointers, const Instruction *chain, guint 
             return NO_OFFSET;
         }
         const bool goes_in = !has_element || i > base + 1;
-        if (goes_in && type->op == OP_TYPE_STRUCT) {
+        if (goes_in && type->op == SpvOpTypeStruct) {
             if (index >= type->count - 2) {
                 return NO_OFFSET;
             }
@@ -181,7 +181,7 @@ static void load(Pointers *pointers, Target from, Id result, int depth)
     if (from.offset == NO_OFFSET) {
         return;
     }
-    if (spirv_find(pointers->module, from.base)->op == OP_FUNCTION_PARAMETER) {
+    if (spirv_find(pointers->module, from.base)->op == SpvOpFunctionParameter) {
         hold(pointers, result, NO_OFFSET, only(from.base, from.offset, NO_OFFSET));
     }
     hold(pointers, result, NO_OFFSET, held(pointers, from.base, from.offset));
@@ -218,7 +218,7 @@ static void follow_copy(Pointers *pointers, const Instruction *copy)
     const Targets to = pointers_targets(pointers, word_at(copy, 1));
     const Targets from = pointers_targets(pointers, word_at(copy, 2));
     uint64_t size = 0;
-    if (copy->op == OP_COPY_MEMORY) {
+    if (copy->op == SpvOpCopyMemory) {
         size = spirv_layout(pointers->layouts,
                             spirv_operand(module, spirv_type_of(module, word_at(copy, 1)), 3))
                    ->size;
@@ -234,7 +234,7 @@ static void follow_copy(Pointers *pointers, const Instruction *copy)
 
 static void follow_access(Pointers *pointers, const Instruction *access)
 {
-    const bool is_load = access->op == OP_LOAD;
+    const bool is_load = access->op == SpvOpLoad;
     const Id value = word_at(access, 2);
     if (!is_wide(spirv_type_of(pointers->module, value))) {
         return;
@@ -252,10 +252,10 @@ static void follow_access(Pointers *pointers, const Instruction *access)
 static void follow_call(Pointers *pointers, const Instruction *call)
 {
     const Instruction *callee = spirv_operand(pointers->module, call, 3);
-    if (callee->op != OP_FUNCTION) {
+    if (callee->op != SpvOpFunction) {
         return;
     }
-    for (guint i = 1; 3 + i < call->count && callee[i].op == OP_FUNCTION_PARAMETER; i++) {
+    for (guint i = 1; 3 + i < call->count && callee[i].op == SpvOpFunctionParameter; i++) {
         flow(pointers, call->words[3 + i], callee[i].result);
     }
     flow(pointers, callee->result, call->result);
@@ -263,34 +263,34 @@ static void follow_call(Pointers *pointers, const Instruction *call)
 
 static void follow(Pointers *pointers, const Instruction *at)
 {
-    const bool is_folded = at->op == OP_SPEC_CONSTANT_OP;
-    const Opcode op = is_folded ? word_at(at, 3) : at->op;
+    const bool is_folded = at->op == SpvOpSpecConstantOp;
+    const SpvOp op = is_folded ? word_at(at, 3) : at->op;
     const guint first = is_folded ? 4 : 3;
-    if (op == OP_BITCAST || op == OP_COPY_OBJECT || op == OP_CONVERT_PTR_TO_U ||
-        op_is_among(op, OP_CONVERT_U_TO_PTR, OP_GENERIC_CAST_TO_PTR_EXPLICIT)) {
+    if (op == SpvOpBitcast || op == SpvOpCopyObject || op == SpvOpConvertPtrToU ||
+        op_is_among(op, SpvOpConvertUToPtr, SpvOpGenericCastToPtrExplicit)) {
         flow(pointers, word_at(at, first), at->result);
-    } else if (op_is_among(op, OP_ACCESS_CHAIN, OP_PTR_ACCESS_CHAIN) ||
-               op == OP_IN_BOUNDS_PTR_ACCESS_CHAIN) {
-        follow_chain(pointers, at, first, op >= OP_PTR_ACCESS_CHAIN);
-    } else if (op == OP_I_ADD || op == OP_I_SUB || op == OP_BITWISE_AND) {
+    } else if (op_is_among(op, SpvOpAccessChain, SpvOpPtrAccessChain) ||
+               op == SpvOpInBoundsPtrAccessChain) {
+        follow_chain(pointers, at, first, op >= SpvOpPtrAccessChain);
+    } else if (op == SpvOpIAdd || op == SpvOpISub || op == SpvOpBitwiseAnd) {
         follow_sum(pointers, word_at(at, first), at->result);
-        follow_sum(pointers, op == OP_I_SUB ? 0 : word_at(at, first + 1), at->result);
-    } else if (op == OP_SELECT) {
+        follow_sum(pointers, op == SpvOpISub ? 0 : word_at(at, first + 1), at->result);
+    } else if (op == SpvOpSelect) {
         flow(pointers, word_at(at, first + 1), at->result);
         flow(pointers, word_at(at, first + 2), at->result);
-    } else if (op == OP_PHI) {
+    } else if (op == SpvOpPhi) {
         for (guint i = first; i < at->count; i += 2) {
             flow(pointers, at->words[i], at->result);
         }
-    } else if (op == OP_VARIABLE) {
+    } else if (op == SpvOpVariable) {
         seed(pointers, at);
-    } else if (op == OP_LOAD || op == OP_STORE) {
+    } else if (op == SpvOpLoad || op == SpvOpStore) {
         follow_access(pointers, at);
-    } else if (op == OP_COPY_MEMORY || op == OP_COPY_MEMORY_SIZED) {
+    } else if (op == SpvOpCopyMemory || op == SpvOpCopyMemorySized) {
         follow_copy(pointers, at);
-    } else if (op == OP_FUNCTION_CALL) {
+    } else if (op == SpvOpFunctionCall) {
         follow_call(pointers, at);
-    } else if (op == OP_RETURN_VALUE) {
+    } else if (op == SpvOpReturnValue) {
         flow(pointers, word_at(at, 1), at->function);
     }
 }
@@ -305,7 +305,7 @@ static void make_pass(Pointers *pointers, bool everywhere)
         }
     }
     for (guint i = 0; i < module->reached->len; i++) {
-        for (const Instruction *at = module->reached->pdata[i]; at->op != OP_FUNCTION_END; at++) {
+        for (const Instruction *at = module->reached->pdata[i]; at->op != SpvOpFunctionEnd; at++) {
             follow(pointers, at);
         }
     }
@@ -316,8 +316,8 @@ Pointers *pointers_trace(const SpirvModule *module, Layouts *layouts, bool every
     Pointers *pointers = g_new(Pointers, 1);
     *pointers = (Pointers){
         module, layouts, g_hash_table_new_full(hash_holder, same_holder, free_holder, NULL), true};
-    for (const Instruction *at = module->kernel + 1; at->op == OP_FUNCTION_PARAMETER; at++) {
-        if (spirv_find(module, at->type)->op == OP_TYPE_POINTER) {
+    for (const Instruction *at = module->kernel + 1; at->op == SpvOpFunctionParameter; at++) {
+        if (spirv_find(module, at->type)->op == SpvOpTypePointer) {
             seed(pointers, at);
         }
     }

@@ -36,12 +36,12 @@ static bool read_words(SpirvModule *module, GBytes *code, GError **error)
         return fail_memory(error);
     }
     memcpy(module->words, g_bytes_get_data(code, NULL), size);
-    if (module->words[HEADER_MAGIC] == GUINT32_SWAP_LE_BE(SPIRV_MAGIC)) {
+    if (module->words[HEADER_MAGIC] == GUINT32_SWAP_LE_BE(SpvMagicNumber)) {
         for (size_t i = 0; i < count; i++) {
             module->words[i] = GUINT32_SWAP_LE_BE(module->words[i]);
         }
     }
-    if (module->words[HEADER_MAGIC] != SPIRV_MAGIC) {
+    if (module->words[HEADER_MAGIC] != SpvMagicNumber) {
         return FAIL(error, FAULT_INPUT, "the code is not SPIR-V: it lacks the magic number");
     }
     module->bound = module->words[HEADER_BOUND];
@@ -80,10 +80,10 @@ static bool cut_instructions(SpirvModule *module, size_t words, GError **error)
     return true;
 }
 
-static bool declares_type(Opcode op)
+static bool declares_type(SpvOp op)
 {
-    return op_is_among(op, OP_TYPE_VOID, OP_TYPE_PIPE) || op == OP_TYPE_PIPE_STORAGE ||
-           op == OP_TYPE_NAMED_BARRIER;
+    return op_is_among(op, SpvOpTypeVoid, SpvOpTypePipe) || op == SpvOpTypePipeStorage ||
+           op == SpvOpTypeNamedBarrier;
 }
 
 /*
@@ -93,18 +93,18 @@ static bool declares_type(Opcode op)
 static guint place_of_result(const SpirvModule *module, const Instruction *instruction)
 {
     switch (instruction->op) {
-    case OP_STRING:
-    case OP_EXT_INST_IMPORT:
-    case OP_DECORATION_GROUP:
-    case OP_LABEL:
+    case SpvOpString:
+    case SpvOpExtInstImport:
+    case SpvOpDecorationGroup:
+    case SpvOpLabel:
         return 1;
-    case OP_FUNCTION:
-    case OP_FUNCTION_PARAMETER:
-    case OP_FUNCTION_CALL:
+    case SpvOpFunction:
+    case SpvOpFunctionParameter:
+    case SpvOpFunctionCall:
         return 2;
-    case OP_LOOP_CONTROL:
-    case OP_TYPE_FORWARD_POINTER:
-    case OP_TYPE_STRUCT_CONTINUED:
+    case SpvOpLoopControlINTEL:
+    case SpvOpTypeForwardPointer:
+    case SpvOpTypeStructContinuedINTEL:
         return 0;
     default:
         if (declares_type(instruction->op)) {
@@ -146,23 +146,23 @@ static void set_name(SpirvModule *module, Facts *facts, const char *text)
 static void note_decoration(SpirvModule *module, Facts *facts, const Instruction *instruction)
 {
     switch (word_at(instruction, 2)) {
-    case DECORATION_PACKED:
+    case SpvDecorationCPacked:
         facts->marks |= MARK_PACKED;
         break;
-    case DECORATION_BUILT_IN:
+    case SpvDecorationBuiltIn:
         facts->built_in = word_at(instruction, 3);
         break;
-    case DECORATION_PARAMETER_ATTRIBUTE:
-        facts->marks |= word_at(instruction, 3) == ATTRIBUTE_BY_VALUE ? MARK_BY_VALUE : 0;
+    case SpvDecorationFuncParamAttr:
+        facts->marks |= word_at(instruction, 3) == SpvFunctionParameterAttributeByVal ? MARK_BY_VALUE : 0;
         break;
-    case DECORATION_ROUNDING_MODE:
+    case SpvDecorationFPRoundingMode:
         facts->marks |= MARK_ROUNDING_MODE;
         break;
     case DECORATION_HOST_ACCESS_DRAFT:
     case DECORATION_HOST_ACCESS:
         facts->marks |= MARK_HOST_ACCESS;
         break;
-    case DECORATION_LINKAGE:
+    case SpvDecorationLinkageAttributes:
         set_name(module, facts, spirv_string(instruction, 3));
         break;
     default:
@@ -186,14 +186,14 @@ static void note_facts(SpirvModule *module, const Instruction *instruction)
     if (!facts) {
         return;
     }
-    if (instruction->op == OP_NAME || instruction->op == OP_STRING) {
+    if (instruction->op == SpvOpName || instruction->op == SpvOpString) {
         set_name(module, facts, spirv_string(instruction, 2));
-    } else if (instruction->op == OP_EXT_INST_IMPORT) {
+    } else if (instruction->op == SpvOpExtInstImport) {
         facts->marks |= mark_of_set(spirv_string(instruction, 2));
-    } else if (instruction->op == OP_DECORATE) {
+    } else if (instruction->op == SpvOpDecorate) {
         note_decoration(module, facts, instruction);
-    } else if (instruction->op == OP_GROUP_DECORATE && facts->definition &&
-               facts->definition->op == OP_DECORATION_GROUP) {
+    } else if (instruction->op == SpvOpGroupDecorate && facts->definition &&
+               facts->definition->op == SpvOpDecorationGroup) {
         for (guint i = 2; i < instruction->count; i++) {
             Facts *member = facts_to_change(module, instruction->words[i]);
             if (member) {
@@ -211,16 +211,16 @@ static bool index_instructions(SpirvModule *module, GError **error)
             return false;
         }
         const bool is_inner =
-            at->op == OP_LABEL || op_is_among(at->op, OP_FUNCTION_PARAMETER, OP_FUNCTION_CALL);
-        if (function ? at->op == OP_FUNCTION : is_inner) {
+            at->op == SpvOpLabel || op_is_among(at->op, SpvOpFunctionParameter, SpvOpFunctionCall);
+        if (function ? at->op == SpvOpFunction : is_inner) {
             return spirv_refuse(module, at, "is out of place", error);
         }
-        if (at->count > MOST_OPERANDS && (at->op == OP_ENTRY_POINT || at->op == OP_TYPE_FUNCTION)) {
+        if (at->count > MOST_OPERANDS && (at->op == SpvOpEntryPoint || at->op == SpvOpTypeFunction)) {
             return spirv_refuse(module, at, "is too long", error);
         }
-        at->function = at->op == OP_FUNCTION ? at->result : function;
-        function = at->op == OP_FUNCTION_END ? 0 : at->function;
-        if (at->op == OP_LABEL) {
+        at->function = at->op == SpvOpFunction ? at->result : function;
+        function = at->op == SpvOpFunctionEnd ? 0 : at->function;
+        if (at->op == SpvOpLabel) {
             module->facts[function].marks |= MARK_HAS_BODY;
         }
         note_facts(module, at);
@@ -235,13 +235,13 @@ static bool find_kernels(SpirvModule *module, const char *kernel, GError **error
     guint count = 0;
     bool is_wide = false;
     for (const Instruction *at = module->first; at < module->end && !at->function; at++) {
-        is_wide |= at->op == OP_MEMORY_MODEL && word_at(at, 1) == ADDRESSING_PHYSICAL64;
-        if (at->op == OP_CONSTANT_FUNCTION_POINTER) {
+        is_wide |= at->op == SpvOpMemoryModel && word_at(at, 1) == SpvAddressingModelPhysical64;
+        if (at->op == SpvOpConstantFunctionPointerINTEL) {
             return FAIL(error, FAULT_INPUT,
                         "the SPIR-V has pointers to functions, which fpmap cannot follow; "
                         "call them directly");
         }
-        if (at->op != OP_ENTRY_POINT || word_at(at, 1) != MODEL_KERNEL || !*spirv_string(at, 3)) {
+        if (at->op != SpvOpEntryPoint || word_at(at, 1) != SpvExecutionModelKernel || !*spirv_string(at, 3)) {
             continue;
         }
         if (!kernel || (!module->kernel && strcmp(spirv_string(at, 3), kernel) == 0)) {
@@ -264,18 +264,18 @@ static bool find_kernels(SpirvModule *module, const char *kernel, GError **error
 static bool check_parameters(const SpirvModule *module, const Instruction *function, GError **error)
 {
     guint count = 0;
-    while (function[count + 1].op == OP_FUNCTION_PARAMETER) {
+    while (function[count + 1].op == SpvOpFunctionParameter) {
         count++;
     }
     const Instruction *type = spirv_operand(module, function, 4);
-    return (function->count == 5 && type->op == OP_TYPE_FUNCTION && type->count == count + 3) ||
+    return (function->count == 5 && type->op == SpvOpTypeFunction && type->count == count + 3) ||
            spirv_refuse(module, function, "is a function that does not fit its type", error);
 }
 
 static bool reach(SpirvModule *module, const Instruction *from, const Instruction *function,
                   GError **error)
 {
-    if (function->op != OP_FUNCTION) {
+    if (function->op != SpvOpFunction) {
         return spirv_refuse(module, from, "names a function that is not there", error);
     }
     if (spirv_is(module, function->result, MARK_REACHED)) {
@@ -319,8 +319,8 @@ static bool follow_calls(SpirvModule *module, GError **error)
         }
     }
     for (guint i = 0; i < module->reached->len; i++) {
-        for (const Instruction *at = module->reached->pdata[i]; at->op != OP_FUNCTION_END; at++) {
-            if (at->op == OP_FUNCTION_CALL && !follow_call(module, at, error)) {
+        for (const Instruction *at = module->reached->pdata[i]; at->op != SpvOpFunctionEnd; at++) {
+            if (at->op == SpvOpFunctionCall && !follow_call(module, at, error)) {
                 return false;
             }
         }

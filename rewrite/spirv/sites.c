@@ -36,12 +36,12 @@ static Shape shape_of(const SpirvModule *module, Id value)
 {
     const Instruction *type = spirv_type_of(module, value);
     guint lanes = 1;
-    if (type->op == OP_TYPE_VECTOR) {
+    if (type->op == SpvOpTypeVector) {
         lanes = word_at(type, 3);
         type = spirv_operand(module, type, 2);
     }
     const bool is_float =
-        type->op == OP_TYPE_FLOAT && type->count == 3 && lanes >= 1 && lanes <= MOST_LANES;
+        type->op == SpvOpTypeFloat && type->count == 3 && lanes >= 1 && lanes <= MOST_LANES;
     return (Shape){is_float ? word_at(type, 2) : 0, lanes};
 }
 
@@ -71,19 +71,19 @@ static GraphNode *node_of(Finder *finder, Id id, guint lane, int depth)
     const Instruction *value = spirv_find(module, id);
     const Shape shape = shape_of(module, id);
     const StepType type = shape.bits == 32 ? STEP_F32 : STEP_F64;
-    const bool is_absolute = spirv_standard_call(module, value) == STD_FABS;
+    const bool is_absolute = spirv_standard_call(module, value) == OpenCLstd_Fabs;
     const Id source = word_at(value, is_absolute ? 5 : 3);
     const Shape from = shape_of(module, source);
-    if (depth > 0 && (is_absolute || value->op == OP_F_NEGATE) && same_shape(from, shape)) {
+    if (depth > 0 && (is_absolute || value->op == SpvOpFNegate) && same_shape(from, shape)) {
         return graph_operation(finder->graph, is_absolute ? STEP_ABSOLUTE : STEP_NEGATE,
                                node_of(finder, source, lane, depth - 1), NULL, NULL);
     }
-    if (depth > 0 && value->op == OP_COMPOSITE_EXTRACT && from.bits == shape.bits &&
+    if (depth > 0 && value->op == SpvOpCompositeExtract && from.bits == shape.bits &&
         shape.lanes == 1 && word_at(value, 4) < from.lanes) {
         return node_of(finder, source, word_at(value, 4), depth - 1);
     }
     uint64_t bits = 0;
-    if (spirv_constant(module, value->op == OP_CONSTANT_COMPOSITE ? word_at(value, 3 + lane) : id,
+    if (spirv_constant(module, value->op == SpvOpConstantComposite ? word_at(value, 3 + lane) : id,
                        &bits)) {
         node = graph_constant(finder->graph, type, type == STEP_F32 ? (uint32_t)bits : bits);
     } else {
@@ -283,8 +283,8 @@ static bool add_arithmetic(Finder *finder, const Instruction *instruction,
                            const Arithmetic *arithmetic, GError **error)
 {
     const SpirvModule *module = finder->module;
-    const guint first = instruction->op == OP_EXT_INST    ? 5
-                        : instruction->op == OP_STORE     ? 2
+    const guint first = instruction->op == SpvOpExtInst    ? 5
+                        : instruction->op == SpvOpStore     ? 2
                         : arithmetic->form == FORM_ATOMIC ? ATOMIC_VALUE_WORD
                                                           : 3;
     const Candidate candidate = {instruction, arithmetic, first,
@@ -330,7 +330,7 @@ static void note_import(Finder *finder, const Instruction *call)
 /* Not where the bits are only moved, or compared with memory in a loop of compare-and-swap. */
 static bool reads_bits(const Finder *finder, const Instruction *instruction)
 {
-    return instruction->op == OP_BITCAST &&
+    return instruction->op == SpvOpBitcast &&
            is_rewritable(shape_of(finder->module, word_at(instruction, 3))) &&
            g_hash_table_contains(finder->taken_apart, GUINT_TO_POINTER(instruction->result));
 }
@@ -340,8 +340,8 @@ static bool stores_unrounded(const SpirvModule *module, const Instruction *instr
 {
     const guint storage = word_at(spirv_type_of(module, word_at(instruction, 1)), 2);
     const Instruction *value = spirv_operand(module, instruction, 2);
-    return instruction->op == OP_STORE &&
-           (storage == STORAGE_CROSS_WORKGROUP || storage == STORAGE_GENERIC) &&
+    return instruction->op == SpvOpStore &&
+           (storage == SpvStorageClassCrossWorkgroup || storage == SpvStorageClassGeneric) &&
            is_rewritable(shape_of(module, value->result)) && !spirv_arithmetic(module, value);
 }
 
@@ -349,11 +349,11 @@ static GHashTable *find_taken_apart(const SpirvModule *module)
 {
     GHashTable *ids = g_hash_table_new(NULL, NULL);
     for (const Instruction *at = module->end; at-- > module->first;) {
-        if (at->op == OP_COMPOSITE_EXTRACT &&
+        if (at->op == SpvOpCompositeExtract &&
             g_hash_table_contains(ids, GUINT_TO_POINTER(at->result))) {
             g_hash_table_add(ids, GUINT_TO_POINTER(word_at(at, 3)));
-        } else if (op_is_among(at->op, OP_SHIFT_RIGHT_LOGICAL, OP_BITWISE_AND) ||
-                   op_is_among(at->op, OP_U_GREATER_THAN, OP_S_LESS_THAN_EQUAL)) {
+        } else if (op_is_among(at->op, SpvOpShiftRightLogical, SpvOpBitwiseAnd) ||
+                   op_is_among(at->op, SpvOpUGreaterThan, SpvOpSLessThanEqual)) {
             g_hash_table_add(ids, GUINT_TO_POINTER(word_at(at, 3)));
             g_hash_table_add(ids, GUINT_TO_POINTER(word_at(at, 4)));
         }
@@ -364,9 +364,9 @@ static GHashTable *find_taken_apart(const SpirvModule *module)
 static bool visit(Finder *finder, const Instruction *instruction, GError **error)
 {
     spirv_follow_lines(finder->module, &finder->lines, instruction);
-    if (instruction->op == OP_LABEL || instruction->op == OP_FUNCTION) {
+    if (instruction->op == SpvOpLabel || instruction->op == SpvOpFunction) {
         g_hash_table_remove_all(finder->known);
-    } else if (instruction->op == OP_FUNCTION_CALL) {
+    } else if (instruction->op == SpvOpFunctionCall) {
         note_import(finder, instruction);
     }
     if (finder->graph->nodes->len > MOST_NODES) {
@@ -390,12 +390,12 @@ static bool read_modes(Finder *finder, GError **error)
     const SpirvModule *module = finder->module;
     guint flushes = 0;
     for (const Instruction *at = module->first; at < module->end && !at->function; at++) {
-        if (at->op == OP_EXECUTION_MODE && spirv_is(module, word_at(at, 1), MARK_KERNEL)) {
+        if (at->op == SpvOpExecutionMode && spirv_is(module, word_at(at, 1), MARK_KERNEL)) {
             const guint mode = word_at(at, 2);
-            flushes += mode == EXECUTION_DENORM_FLUSH_TO_ZERO;
-            finder->flushed_bits |= mode == EXECUTION_DENORM_FLUSH_TO_ZERO ? word_at(at, 3) : 0;
-            finder->directed |= mode == EXECUTION_ROUND_TOWARD_ZERO || mode == EXECUTION_ROUND_UP ||
-                                mode == EXECUTION_ROUND_DOWN;
+            flushes += mode == SpvExecutionModeDenormFlushToZero;
+            finder->flushed_bits |= mode == SpvExecutionModeDenormFlushToZero ? word_at(at, 3) : 0;
+            finder->directed |= mode == SpvExecutionModeRoundingModeRTZ || mode == SpvExecutionModeRoundingModeRTPINTEL ||
+                                mode == SpvExecutionModeRoundingModeRTNINTEL;
         }
     }
     return flushes >= module->entry_points->len * (guint)__builtin_popcount(finder->flushed_bits) ||

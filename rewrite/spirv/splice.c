@@ -37,16 +37,16 @@ static void copy(Splicer *splicer, Section section, const Instruction *instructi
 static bool is_debugging(const SpirvModule *module, const Instruction *instruction)
 {
     switch (instruction->op) {
-    case OP_STRING: /* these tell clGetKernelArgInfo the types, until a kernel gains an argument */
+    case SpvOpString: /* these tell clGetKernelArgInfo the types, until a kernel gains an argument */
         return module->kernel || !g_str_has_prefix(spirv_string(instruction, 2), "kernel_arg_type");
-    case OP_SOURCE_CONTINUED:
-    case OP_LINE:
-    case OP_NO_LINE:
-    case OP_MODULE_PROCESSED:
+    case SpvOpSourceContinued:
+    case SpvOpLine:
+    case SpvOpNoLine:
+    case SpvOpModuleProcessed:
         return true;
-    case OP_EXT_INST_IMPORT:
+    case SpvOpExtInstImport:
         return spirv_is(module, instruction->result, MARK_DEBUG_SET);
-    case OP_EXT_INST:
+    case SpvOpExtInst:
         return spirv_is(module, word_at(instruction, 3), MARK_DEBUG_SET);
     default:
         return false;
@@ -70,12 +70,12 @@ static bool survives(const Splicer *splicer, Id id)
 static bool keeps_annotation(const Splicer *splicer, const Instruction *instruction)
 {
     const Id target = word_at(instruction, 1);
-    const guint decoration = instruction->op == OP_DECORATE ? word_at(instruction, 2) : 0;
-    if (instruction->op == OP_NAME || decoration == DECORATION_LINKAGE) {
+    const guint decoration = instruction->op == SpvOpDecorate ? word_at(instruction, 2) : 0;
+    if (instruction->op == SpvOpName || decoration == SpvDecorationLinkageAttributes) {
         return survives(splicer, target) && !spirv_is(splicer->module, target, MARK_HAS_BODY);
     }
     return survives(splicer, target) &&
-           !(splicer->has_control && decoration == DECORATION_FAST_MATH_MODE);
+           !(splicer->has_control && decoration == SpvDecorationFPFastMathMode);
 }
 
 static void copy_group(Splicer *splicer, const Instruction *instruction)
@@ -88,7 +88,7 @@ static void copy_group(Splicer *splicer, const Instruction *instruction)
         }
     }
     if (count) {
-        builder_join(splicer->builder, SECTION_DECORATIONS, OP_GROUP_DECORATE,
+        builder_join(splicer->builder, SECTION_DECORATIONS, SpvOpGroupDecorate,
                      WORDS(word_at(instruction, 1)), (Words){targets, count});
     }
 }
@@ -99,10 +99,10 @@ static bool keeps_mode(const Splicer *splicer, const Instruction *instruction)
         return false;
     }
     switch (word_at(instruction, 2)) {
-    case EXECUTION_SUBGROUP_SIZE:
+    case SpvExecutionModeSubgroupSize:
         return !splicer->sub_group;
-    case EXECUTION_CONTRACTION_OFF:
-    case EXECUTION_DENORM_FLUSH_TO_ZERO:
+    case SpvExecutionModeContractionOff:
+    case SpvExecutionModeDenormFlushToZero:
     case EXECUTION_FAST_MATH_DEFAULT:
         return !splicer->has_control;
     default:
@@ -114,22 +114,22 @@ static bool keeps_mode(const Splicer *splicer, const Instruction *instruction)
 static Section section_of(const Instruction *instruction, Section before)
 {
     switch (instruction->op) {
-    case OP_EXTENSION:
-    case OP_EXT_INST_IMPORT:
+    case SpvOpExtension:
+    case SpvOpExtInstImport:
         return SECTION_IMPORTS;
-    case OP_MEMORY_MODEL:
+    case SpvOpMemoryModel:
         return SECTION_MODEL;
-    case OP_EXECUTION_MODE:
-    case OP_EXECUTION_MODE_ID:
+    case SpvOpExecutionMode:
+    case SpvOpExecutionModeId:
         return SECTION_MODES;
-    case OP_STRING:
+    case SpvOpString:
         return SECTION_NAMES;
-    case OP_DECORATE:
-    case OP_DECORATE_ID:
-    case OP_DECORATION_GROUP:
+    case SpvOpDecorate:
+    case SpvOpDecorateId:
+    case SpvOpDecorationGroup:
         return MAX(before, SECTION_DECORATIONS);
     default:
-        return instruction->result || instruction->op == OP_TYPE_FORWARD_POINTER
+        return instruction->result || instruction->op == SpvOpTypeForwardPointer
                    ? SECTION_DECLARATIONS
                    : MAX(before, SECTION_NAMES);
     }
@@ -140,26 +140,26 @@ static void write_global(Splicer *splicer, const Instruction *instruction)
     bool stays = true;
     splicer->section = section_of(instruction, splicer->section);
     switch (instruction->op) {
-    case OP_CAPABILITY:
+    case SpvOpCapability:
         builder_require(splicer->builder, word_at(instruction, 1));
         return;
-    case OP_ENTRY_POINT:
+    case SpvOpEntryPoint:
         return;
-    case OP_SOURCE: /* less its file and text */
-        builder_add(splicer->builder, splicer->section, OP_SOURCE,
+    case SpvOpSource: /* less its file and text */
+        builder_add(splicer->builder, splicer->section, SpvOpSource,
                     WORDS(word_at(instruction, 1), word_at(instruction, 2)));
         return;
-    case OP_GROUP_DECORATE:
+    case SpvOpGroupDecorate:
         copy_group(splicer, instruction);
         return;
-    case OP_EXECUTION_MODE:
-    case OP_EXECUTION_MODE_ID:
+    case SpvOpExecutionMode:
+    case SpvOpExecutionModeId:
         stays = keeps_mode(splicer, instruction);
         break;
-    case OP_NAME:
-    case OP_DECORATE:
-    case OP_DECORATE_ID:
-    case OP_DECORATE_STRING:
+    case SpvOpName:
+    case SpvOpDecorate:
+    case SpvOpDecorateId:
+    case SpvOpDecorateString:
         stays = keeps_annotation(splicer, instruction);
         break;
     default:
@@ -168,7 +168,7 @@ static void write_global(Splicer *splicer, const Instruction *instruction)
     if (spirv_is(splicer->module, instruction->result, MARK_OPENCL_SET)) {
         splicer->translator.standard = instruction->result;
     }
-    if (spirv_facts(splicer->module, instruction->result)->built_in == BUILT_IN_GLOBAL_LINEAR_ID) {
+    if (spirv_facts(splicer->module, instruction->result)->built_in == SpvBuiltInGlobalLinearId) {
         splicer->translator.linear_id = instruction->result;
     }
     if (stays) {
@@ -182,38 +182,38 @@ static const Instruction *write_head(Splicer *splicer, const Instruction *functi
     Builder *builder = splicer->builder;
     Translator *translator = &splicer->translator;
     const bool is_kernel = spirv_is(splicer->module, function->result, MARK_KERNEL);
-    const Id added[] = {builder_pointer(builder, STORAGE_CROSS_WORKGROUP, STEP_U32),
-                        builder_pointer(builder, STORAGE_FUNCTION, STEP_U64)};
+    const Id added[] = {builder_pointer(builder, SpvStorageClassCrossWorkgroup, STEP_U32),
+                        builder_pointer(builder, SpvStorageClassFunction, STEP_U64)};
     const Instruction *old = spirv_operand(splicer->module, function, 4);
     g_autoptr(GArray) types = g_array_new(FALSE, FALSE, sizeof(Id));
     g_array_append_vals(types, old->words + 2, old->count - 2);
     g_array_append_vals(types, added, is_kernel ? !splicer->block : 2);
-    const Id type = builder_declare(builder, OP_TYPE_FUNCTION, 0,
+    const Id type = builder_declare(builder, SpvOpTypeFunction, 0,
                                     (Words){&g_array_index(types, Id, 0), types->len});
 
     /* It now writes memory, whatever it did before. */
-    const uint32_t promises = word_at(function, 3) & ~(uint32_t)(FUNCTION_PURE | FUNCTION_CONST);
-    builder_add(builder, SECTION_FUNCTIONS, OP_FUNCTION,
+    const uint32_t promises = word_at(function, 3) & ~(uint32_t)(SpvFunctionControlPureMask | SpvFunctionControlConstMask);
+    builder_add(builder, SECTION_FUNCTIONS, SpvOpFunction,
                 WORDS(function->type, function->result, promises, type));
     const Instruction *at = function + 1;
-    for (; at->op == OP_FUNCTION_PARAMETER; at++) {
+    for (; at->op == SpvOpFunctionParameter; at++) {
         copy(splicer, SECTION_FUNCTIONS, at);
     }
     if (!is_kernel || !splicer->block) {
-        translator->control = builder_value(builder, OP_FUNCTION_PARAMETER, added[0], (Words){0});
+        translator->control = builder_value(builder, SpvOpFunctionParameter, added[0], (Words){0});
     }
     if (!is_kernel) {
-        translator->state = builder_value(builder, OP_FUNCTION_PARAMETER, added[1], (Words){0});
+        translator->state = builder_value(builder, SpvOpFunctionParameter, added[1], (Words){0});
         return at;
     }
-    for (; at->op == OP_LABEL || at->op == OP_VARIABLE || is_debugging(splicer->module, at); at++) {
+    for (; at->op == SpvOpLabel || at->op == SpvOpVariable || is_debugging(splicer->module, at); at++) {
         if (!is_debugging(splicer->module, at)) {
             copy(splicer, SECTION_FUNCTIONS, at);
         }
     }
-    translator->state = builder_value(builder, OP_VARIABLE, added[1], WORDS(STORAGE_FUNCTION));
+    translator->state = builder_value(builder, SpvOpVariable, added[1], WORDS(SpvStorageClassFunction));
     if (splicer->block) {
-        translator->control = builder_value(builder, OP_BITCAST, added[0], WORDS(splicer->block));
+        translator->control = builder_value(builder, SpvOpBitcast, added[0], WORDS(splicer->block));
     }
     spirv_translate(translator, splicer->graph->start);
     return at;
@@ -232,7 +232,7 @@ static void write_function(Splicer *splicer, const Instruction *function)
             g_array_append_val(splicer->atomics, call);
         } else if (site) {
             spirv_translate_site(translator, site, at);
-        } else if (grows && at->op == OP_FUNCTION_CALL &&
+        } else if (grows && at->op == SpvOpFunctionCall &&
                    spirv_is(module, word_at(at, 3), MARK_HAS_BODY)) {
             builder_join(splicer->builder, SECTION_FUNCTIONS, at->op, operands_of(at),
                          WORDS(translator->control, translator->state));
@@ -253,15 +253,15 @@ static void write_entry_point(Splicer *splicer, const Instruction *entry)
         lists_index |= entry->words[i] && entry->words[i] == splicer->translator.linear_id;
     }
     interface.count -= lists_index;
-    builder_join(builder, SECTION_MODEL, OP_ENTRY_POINT, operands_of(entry), interface);
+    builder_join(builder, SECTION_MODEL, SpvOpEntryPoint, operands_of(entry), interface);
     if (splicer->has_control) {
-        builder_add(builder, SECTION_MODES, OP_EXECUTION_MODE,
-                    WORDS(kernel, EXECUTION_CONTRACTION_OFF));
+        builder_add(builder, SECTION_MODES, SpvOpExecutionMode,
+                    WORDS(kernel, SpvExecutionModeContractionOff));
     }
     if (splicer->sub_group) {
-        builder_require(builder, CAPABILITY_SUBGROUP_DISPATCH);
-        builder_add(builder, SECTION_MODES, OP_EXECUTION_MODE,
-                    WORDS(kernel, EXECUTION_SUBGROUP_SIZE, splicer->sub_group));
+        builder_require(builder, SpvCapabilitySubgroupDispatch);
+        builder_add(builder, SECTION_MODES, SpvOpExecutionMode,
+                    WORDS(kernel, SpvExecutionModeSubgroupSize, splicer->sub_group));
     }
 }
 
@@ -305,7 +305,7 @@ static GBytes *splice(const SpirvModule *module, const Graph *graph, size_t cont
     for (const Instruction *at = module->first; at < module->end; at++) {
         if (!at->function && !is_debugging(module, at)) {
             write_global(&splicer, at);
-        } else if (at->op == OP_FUNCTION && spirv_is(module, at->result, MARK_REACHED)) {
+        } else if (at->op == SpvOpFunction && spirv_is(module, at->result, MARK_REACHED)) {
             write_function(&splicer, at);
         }
     }

@@ -6,34 +6,34 @@
 
 /* The steps that are one instruction, by the type of their first operand, or one function. */
 static const struct {
-    Opcode floats;
-    Opcode integers;
-    Opcode truths;
+    SpvOp floats;
+    SpvOp integers;
+    SpvOp truths;
     guint function;
 } plain[] = {
-    [STEP_ADD] = {OP_F_ADD, OP_I_ADD},
-    [STEP_SUBTRACT] = {OP_F_SUB, OP_I_SUB},
-    [STEP_MULTIPLY] = {OP_F_MUL, OP_I_MUL},
-    [STEP_DIVIDE] = {.floats = OP_F_DIV},
-    [STEP_FUSE] = {.function = STD_FMA},
-    [STEP_ROOT] = {.function = STD_SQRT},
-    [STEP_NEGATE] = {.floats = OP_F_NEGATE},
-    [STEP_ABSOLUTE] = {.function = STD_FABS},
-    [STEP_FLOOR] = {.function = STD_FLOOR},
-    [STEP_RINT] = {.function = STD_RINT},
-    [STEP_MAXIMUM] = {.function = STD_FMAX},
-    [STEP_ROUGH_RECIPROCAL] = {.function = STD_NATIVE_RECIP},
-    [STEP_ROUGH_ROOT] = {.function = STD_NATIVE_SQRT},
-    [STEP_AND] = {.integers = OP_BITWISE_AND, .truths = OP_LOGICAL_AND},
-    [STEP_OR] = {.integers = OP_BITWISE_OR, .truths = OP_LOGICAL_OR},
-    [STEP_XOR] = {.integers = OP_BITWISE_XOR, .truths = OP_LOGICAL_NOT_EQUAL},
-    [STEP_SHIFT_LEFT] = {.integers = OP_SHIFT_LEFT_LOGICAL},
-    [STEP_SHIFT_RIGHT] = {.integers = OP_SHIFT_RIGHT_LOGICAL},
-    [STEP_LESS] = {OP_F_ORD_LESS_THAN, OP_U_LESS_THAN},
-    [STEP_EQUAL] = {OP_F_ORD_EQUAL, OP_I_EQUAL},
-    [STEP_SELECT] = {.truths = OP_SELECT},
-    [STEP_CONVERT] = {OP_F_CONVERT, OP_U_CONVERT},
-    [STEP_BITS] = {OP_BITCAST, OP_BITCAST},
+    [STEP_ADD] = {SpvOpFAdd, SpvOpIAdd},
+    [STEP_SUBTRACT] = {SpvOpFSub, SpvOpISub},
+    [STEP_MULTIPLY] = {SpvOpFMul, SpvOpIMul},
+    [STEP_DIVIDE] = {.floats = SpvOpFDiv},
+    [STEP_FUSE] = {.function = OpenCLstd_Fma},
+    [STEP_ROOT] = {.function = OpenCLstd_Sqrt},
+    [STEP_NEGATE] = {.floats = SpvOpFNegate},
+    [STEP_ABSOLUTE] = {.function = OpenCLstd_Fabs},
+    [STEP_FLOOR] = {.function = OpenCLstd_Floor},
+    [STEP_RINT] = {.function = OpenCLstd_Rint},
+    [STEP_MAXIMUM] = {.function = OpenCLstd_Fmax},
+    [STEP_ROUGH_RECIPROCAL] = {.function = OpenCLstd_Native_recip},
+    [STEP_ROUGH_ROOT] = {.function = OpenCLstd_Native_sqrt},
+    [STEP_AND] = {.integers = SpvOpBitwiseAnd, .truths = SpvOpLogicalAnd},
+    [STEP_OR] = {.integers = SpvOpBitwiseOr, .truths = SpvOpLogicalOr},
+    [STEP_XOR] = {.integers = SpvOpBitwiseXor, .truths = SpvOpLogicalNotEqual},
+    [STEP_SHIFT_LEFT] = {.integers = SpvOpShiftLeftLogical},
+    [STEP_SHIFT_RIGHT] = {.integers = SpvOpShiftRightLogical},
+    [STEP_LESS] = {SpvOpFOrdLessThan, SpvOpULessThan},
+    [STEP_EQUAL] = {SpvOpFOrdEqual, SpvOpIEqual},
+    [STEP_SELECT] = {.truths = SpvOpSelect},
+    [STEP_CONVERT] = {SpvOpFConvert, SpvOpUConvert},
+    [STEP_BITS] = {SpvOpBitcast, SpvOpBitcast},
 };
 
 typedef struct {
@@ -46,7 +46,7 @@ static bool is_float(StepType type)
     return type == STEP_F32 || type == STEP_F64;
 }
 
-static Id emit(Translator *translator, Opcode op, StepType type, Words operands)
+static Id emit(Translator *translator, SpvOp op, StepType type, Words operands)
 {
     return builder_value(translator->builder, op, builder_type(translator->builder, type),
                          operands);
@@ -65,21 +65,21 @@ static Id call_standard(Translator *translator, guint function, StepType type, O
 {
     if (!translator->standard) {
         translator->standard = builder_id(translator->builder);
-        builder_add_text(translator->builder, SECTION_IMPORTS, OP_EXT_INST_IMPORT,
+        builder_add_text(translator->builder, SECTION_IMPORTS, SpvOpExtInstImport,
                          WORDS(translator->standard), "OpenCL.std", (Words){0});
     }
     const uint32_t words[] = {translator->standard, function, operands.ids[0], operands.ids[1],
                               operands.ids[2]};
-    return emit(translator, OP_EXT_INST, type, (Words){words, 2 + operands.count});
+    return emit(translator, SpvOpExtInst, type, (Words){words, 2 + operands.count});
 }
 
 static Id read_lane(Translator *translator, Handle handle)
 {
     const Instruction *type = spirv_type_of(translator->module, handle.id);
-    if (type->op != OP_TYPE_VECTOR) {
+    if (type->op != SpvOpTypeVector) {
         return handle.id;
     }
-    return builder_value(translator->builder, OP_COMPOSITE_EXTRACT, word_at(type, 2),
+    return builder_value(translator->builder, SpvOpCompositeExtract, word_at(type, 2),
                          WORDS(handle.id, handle.lane));
 }
 
@@ -88,14 +88,14 @@ static Id call_again(Translator *translator, const Step *step, Operands operands
     const Handle handle = handle_unpack(step->immediate);
     const Instruction *original = spirv_find(translator->module, handle.id);
     const Arithmetic *arithmetic = spirv_arithmetic(translator->module, original);
-    if (original->op != OP_EXT_INST) {
+    if (original->op != SpvOpExtInst) {
         return emit(translator, original->op, step->type, (Words){operands.ids, operands.count});
     }
     if (arithmetic->form == FORM_WITH_INTEGER) {
         operands.ids[operands.count++] =
             read_lane(translator, (Handle){word_at(original, 6), handle.lane});
     }
-    const guint function = arithmetic->form == FORM_LENGTH ? STD_HYPOT : word_at(original, 4);
+    const guint function = arithmetic->form == FORM_LENGTH ? OpenCLstd_Hypot : word_at(original, 4);
     return call_standard(translator, step->kind == STEP_ROUGH_CALL ? arithmetic->rough : function,
                          step->type, operands);
 }
@@ -105,21 +105,21 @@ Id spirv_thread_index(Translator *translator)
     Builder *builder = translator->builder;
     if (!translator->linear_id) {
         const Id id = translator->linear_id = builder_id(builder);
-        const Id type = builder_pointer(builder, STORAGE_INPUT, STEP_U64);
-        builder_require(builder, CAPABILITY_LINKAGE);
-        builder_add(builder, SECTION_DECLARATIONS, OP_VARIABLE, WORDS(type, id, STORAGE_INPUT));
-        builder_add(builder, SECTION_DECORATIONS, OP_DECORATE,
-                    WORDS(id, DECORATION_BUILT_IN, BUILT_IN_GLOBAL_LINEAR_ID));
-        builder_add_text(builder, SECTION_DECORATIONS, OP_DECORATE, WORDS(id, DECORATION_LINKAGE),
-                         "__spirv_BuiltInGlobalLinearId", WORDS(LINKAGE_IMPORT));
+        const Id type = builder_pointer(builder, SpvStorageClassInput, STEP_U64);
+        builder_require(builder, SpvCapabilityLinkage);
+        builder_add(builder, SECTION_DECLARATIONS, SpvOpVariable, WORDS(type, id, SpvStorageClassInput));
+        builder_add(builder, SECTION_DECORATIONS, SpvOpDecorate,
+                    WORDS(id, SpvDecorationBuiltIn, SpvBuiltInGlobalLinearId));
+        builder_add_text(builder, SECTION_DECORATIONS, SpvOpDecorate, WORDS(id, SpvDecorationLinkageAttributes),
+                         "__spirv_BuiltInGlobalLinearId", WORDS(SpvLinkageTypeImport));
     }
-    return emit(translator, OP_LOAD, STEP_U64, WORDS(translator->linear_id));
+    return emit(translator, SpvOpLoad, STEP_U64, WORDS(translator->linear_id));
 }
 
 static Id control_address(Translator *translator, Id index)
 {
-    const Id type = builder_pointer(translator->builder, STORAGE_CROSS_WORKGROUP, STEP_U32);
-    return builder_value(translator->builder, OP_IN_BOUNDS_PTR_ACCESS_CHAIN, type,
+    const Id type = builder_pointer(translator->builder, SpvStorageClassCrossWorkgroup, STEP_U32);
+    return builder_value(translator->builder, SpvOpInBoundsPtrAccessChain, type,
                          WORDS(translator->control, index));
 }
 
@@ -134,7 +134,7 @@ static Id call_note(Translator *translator, Id condition, uint64_t index)
         translator->note = builder_id(translator->builder);
     }
     const Id word = word_constant(translator, index);
-    return emit(translator, OP_FUNCTION_CALL, STEP_VOID,
+    return emit(translator, SpvOpFunctionCall, STEP_VOID,
                 WORDS(translator->note, condition, translator->control, word));
 }
 
@@ -144,11 +144,11 @@ static Id apply(Translator *translator, StepKind kind, StepType from, StepType t
     if (plain[kind].function) {
         return call_standard(translator, plain[kind].function, to, operands);
     }
-    Opcode op = from == STEP_BOOL ? plain[kind].truths : plain[kind].integers;
+    SpvOp op = from == STEP_BOOL ? plain[kind].truths : plain[kind].integers;
     if (is_float(from)) {
         op = plain[kind].floats;
     } else if (kind == STEP_CONVERT && is_float(to)) {
-        op = OP_CONVERT_U_TO_F;
+        op = SpvOpConvertUToF;
     }
     return emit(translator, op, to, (Words){operands.ids, operands.count});
 }
@@ -157,10 +157,10 @@ static Id apply(Translator *translator, StepKind kind, StepType from, StepType t
 static Id apply_in_double(Translator *translator, StepKind kind, Operands operands)
 {
     for (guint i = 0; i < operands.count; i++) {
-        operands.ids[i] = emit(translator, OP_F_CONVERT, STEP_F64, WORDS(operands.ids[i]));
+        operands.ids[i] = emit(translator, SpvOpFConvert, STEP_F64, WORDS(operands.ids[i]));
     }
     const Id wide = apply(translator, kind, STEP_F64, STEP_F64, operands);
-    return emit(translator, OP_F_CONVERT, STEP_F32, WORDS(wide));
+    return emit(translator, SpvOpFConvert, STEP_F32, WORDS(wide));
 }
 
 static Id compute(Translator *translator, const Step *step, Operands operands)
@@ -171,7 +171,7 @@ static Id compute(Translator *translator, const Step *step, Operands operands)
     if ((step->kind == STEP_SHIFT_LEFT || step->kind == STEP_SHIFT_RIGHT) &&
         step->type == STEP_U64) {
         /* SPIR-V would take the narrower count, but LLVM, which most drivers turn it into, not. */
-        operands.ids[1] = emit(translator, OP_U_CONVERT, STEP_U64, WORDS(operands.ids[1]));
+        operands.ids[1] = emit(translator, SpvOpUConvert, STEP_U64, WORDS(operands.ids[1]));
     }
     return apply(translator, step->kind, steps_at(translator->steps, step->operands[0])->type,
                  step->type, operands);
@@ -197,14 +197,14 @@ static Id translate_step(Translator *translator, const Step *step)
         return spirv_thread_index(translator);
     case STEP_CONTROL: {
         const Id address = control_address(translator, word_constant(translator, step->immediate));
-        return emit(translator, OP_LOAD, STEP_U32, WORDS(address));
+        return emit(translator, SpvOpLoad, STEP_U32, WORDS(address));
     }
     case STEP_NOTE:
         return call_note(translator, operands.ids[0], step->immediate);
     case STEP_LOAD:
-        return emit(translator, OP_LOAD, STEP_U64, WORDS(translator->state));
+        return emit(translator, SpvOpLoad, STEP_U64, WORDS(translator->state));
     case STEP_STORE:
-        builder_add(translator->builder, SECTION_FUNCTIONS, OP_STORE,
+        builder_add(translator->builder, SECTION_FUNCTIONS, SpvOpStore,
                     WORDS(translator->state, operands.ids[0]));
         return 0;
     default:
@@ -227,17 +227,17 @@ void spirv_translate(Translator *translator, StepRange range)
 static void assemble(Translator *translator, Id type, Id id, const StepId *lanes, guint count)
 {
     Builder *builder = translator->builder;
-    if (spirv_find(translator->module, type)->op != OP_TYPE_VECTOR) {
+    if (spirv_find(translator->module, type)->op != SpvOpTypeVector) {
         const bool wide = steps_at(translator->steps, lanes[0])->type == STEP_F64;
-        const Id bits = emit(translator, OP_BITCAST, wide ? STEP_U64 : STEP_U32,
+        const Id bits = emit(translator, SpvOpBitcast, wide ? STEP_U64 : STEP_U32,
                              WORDS(spirv_step_value(translator, lanes[0])));
-        builder_add(builder, SECTION_FUNCTIONS, OP_BITCAST, WORDS(type, id, bits));
+        builder_add(builder, SECTION_FUNCTIONS, SpvOpBitcast, WORDS(type, id, bits));
         return;
     }
-    Id vector = builder_declare(builder, OP_CONSTANT_NULL, type, (Words){0});
+    Id vector = builder_declare(builder, SpvOpConstantNull, type, (Words){0});
     for (guint lane = 0; lane < count; lane++) {
         const Id next = lane + 1 == count ? id : builder_id(builder);
-        builder_add(builder, SECTION_FUNCTIONS, OP_COMPOSITE_INSERT,
+        builder_add(builder, SECTION_FUNCTIONS, SpvOpCompositeInsert,
                     WORDS(type, next, spirv_step_value(translator, lanes[lane]), vector, lane));
         vector = next;
     }
@@ -248,7 +248,7 @@ static void write_with_rounded_operands(Translator *translator, const Site *site
 {
     g_autofree uint32_t *words = g_memdup2(instruction->words, instruction->count * sizeof *words);
     const Instruction *type = spirv_type_of(translator->module, words[site->first_operand]);
-    const guint lanes = type->op == OP_TYPE_VECTOR ? word_at(type, 3) : 1;
+    const guint lanes = type->op == SpvOpTypeVector ? word_at(type, 3) : 1;
     for (guint i = 0; i * lanes < site->results->len; i++) {
         words[site->first_operand + i] = builder_id(translator->builder);
         assemble(translator, type->result, words[site->first_operand + i],
@@ -271,14 +271,14 @@ void spirv_translate_site(Translator *translator, const Site *site, const Instru
 
 static void write_note(Translator *translator, Id index)
 {
-    const Id scope = word_constant(translator, SCOPE_DEVICE);
-    const Id relaxed = word_constant(translator, SEMANTICS_RELAXED);
+    const Id scope = word_constant(translator, SpvScopeDevice);
+    const Id relaxed = word_constant(translator, SpvMemorySemanticsMaskNone);
     const Id zero = word_constant(translator, 0);
     const Id one = word_constant(translator, 1);
     const Id word = control_address(translator, index);
     const Id first = control_address(translator, word_constant(translator, CONTROL_FIRST));
-    emit(translator, OP_ATOMIC_EXCHANGE, STEP_U32, WORDS(word, scope, relaxed, one));
-    emit(translator, OP_ATOMIC_COMPARE_EXCHANGE, STEP_U32,
+    emit(translator, SpvOpAtomicExchange, STEP_U32, WORDS(word, scope, relaxed, one));
+    emit(translator, SpvOpAtomicCompareExchange, STEP_U32,
          WORDS(first, scope, relaxed, relaxed, index, zero));
 }
 
@@ -291,23 +291,23 @@ void spirv_translate_finish(Translator *translator)
     const Id nothing = builder_type(builder, STEP_VOID);
     const Id truth = builder_type(builder, STEP_BOOL);
     const Id word = builder_type(builder, STEP_U32);
-    const Id pointer = builder_pointer(builder, STORAGE_CROSS_WORKGROUP, STEP_U32);
+    const Id pointer = builder_pointer(builder, SpvStorageClassCrossWorkgroup, STEP_U32);
     const Id type =
-        builder_declare(builder, OP_TYPE_FUNCTION, 0, WORDS(nothing, truth, pointer, word));
-    builder_add(builder, SECTION_FUNCTIONS, OP_FUNCTION, WORDS(nothing, translator->note, 0, type));
-    const Id condition = builder_value(builder, OP_FUNCTION_PARAMETER, truth, (Words){0});
-    translator->control = builder_value(builder, OP_FUNCTION_PARAMETER, pointer, (Words){0});
-    const Id index = builder_value(builder, OP_FUNCTION_PARAMETER, word, (Words){0});
+        builder_declare(builder, SpvOpTypeFunction, 0, WORDS(nothing, truth, pointer, word));
+    builder_add(builder, SECTION_FUNCTIONS, SpvOpFunction, WORDS(nothing, translator->note, 0, type));
+    const Id condition = builder_value(builder, SpvOpFunctionParameter, truth, (Words){0});
+    translator->control = builder_value(builder, SpvOpFunctionParameter, pointer, (Words){0});
+    const Id index = builder_value(builder, SpvOpFunctionParameter, word, (Words){0});
 
     const Id start = builder_id(builder);
     const Id noting = builder_id(builder);
     const Id done = builder_id(builder);
-    builder_add(builder, SECTION_FUNCTIONS, OP_LABEL, WORDS(start));
-    builder_add(builder, SECTION_FUNCTIONS, OP_BRANCH_CONDITIONAL, WORDS(condition, noting, done));
-    builder_add(builder, SECTION_FUNCTIONS, OP_LABEL, WORDS(noting));
+    builder_add(builder, SECTION_FUNCTIONS, SpvOpLabel, WORDS(start));
+    builder_add(builder, SECTION_FUNCTIONS, SpvOpBranchConditional, WORDS(condition, noting, done));
+    builder_add(builder, SECTION_FUNCTIONS, SpvOpLabel, WORDS(noting));
     write_note(translator, index);
-    builder_add(builder, SECTION_FUNCTIONS, OP_BRANCH, WORDS(done));
-    builder_add(builder, SECTION_FUNCTIONS, OP_LABEL, WORDS(done));
-    builder_add(builder, SECTION_FUNCTIONS, OP_RETURN, (Words){0});
-    builder_add(builder, SECTION_FUNCTIONS, OP_FUNCTION_END, (Words){0});
+    builder_add(builder, SECTION_FUNCTIONS, SpvOpBranch, WORDS(done));
+    builder_add(builder, SECTION_FUNCTIONS, SpvOpLabel, WORDS(done));
+    builder_add(builder, SECTION_FUNCTIONS, SpvOpReturn, (Words){0});
+    builder_add(builder, SECTION_FUNCTIONS, SpvOpFunctionEnd, (Words){0});
 }

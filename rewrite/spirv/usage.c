@@ -25,52 +25,52 @@ typedef struct {
     Id value; /* else what it writes is of the type that `to` points to */
 } Access;
 
-static bool is_atomic(Opcode op)
+static bool is_atomic(SpvOp op)
 {
-    return op_is_among(op, OP_ATOMIC_LOAD, OP_ATOMIC_XOR) || op == OP_ATOMIC_F_ADD ||
-           op_is_among(op, OP_ATOMIC_FLAG_TEST_AND_SET, OP_ATOMIC_FLAG_CLEAR) ||
-           op_is_among(op, OP_ATOMIC_F_MIN, OP_ATOMIC_F_MAX);
+    return op_is_among(op, SpvOpAtomicLoad, SpvOpAtomicXor) || op == SpvOpAtomicFAddEXT ||
+           op_is_among(op, SpvOpAtomicFlagTestAndSet, SpvOpAtomicFlagClear) ||
+           op_is_among(op, SpvOpAtomicFMinEXT, SpvOpAtomicFMaxEXT);
 }
 
 /* The vector loads and stores, and the functions whose last operand is for a second result. */
 static Access access_of_function(const SpirvModule *module, const Instruction *call, int function)
 {
-    if (function == STD_VLOADN || function == STD_VLOAD_HALF || function == STD_VLOAD_HALFN ||
-        function == STD_VLOADA_HALFN) {
+    if (function == OpenCLstd_Vloadn || function == OpenCLstd_Vload_half || function == OpenCLstd_Vload_halfn ||
+        function == OpenCLstd_Vloada_halfn) {
         return (Access){.from = word_at(call, 6)};
     }
-    if (function >= STD_VSTOREN && function <= STD_VSTOREA_HALFN_R) {
+    if (function >= OpenCLstd_Vstoren && function <= OpenCLstd_Vstorea_halfn_r) {
         return (Access){.to = word_at(call, 7)};
     }
     const Id last = word_at(call, call->count - 1);
     return (Access){
         .to =
-            function < STD_VLOADN && spirv_type_of(module, last)->op == OP_TYPE_POINTER ? last : 0};
+            function < OpenCLstd_Vloadn && spirv_type_of(module, last)->op == SpvOpTypePointer ? last : 0};
 }
 
 static Access access_of(const SpirvModule *module, const Instruction *at)
 {
     switch (at->op) {
-    case OP_LOAD:
-    case OP_ATOMIC_LOAD:
+    case SpvOpLoad:
+    case SpvOpAtomicLoad:
         return (Access){.from = word_at(at, 3)};
-    case OP_STORE:
-    case OP_SUBGROUP_BLOCK_WRITE:
+    case SpvOpStore:
+    case SpvOpSubgroupBlockWriteINTEL:
         return (Access){.to = word_at(at, 1), .value = word_at(at, 2)};
-    case OP_ATOMIC_STORE:
-    case OP_ATOMIC_FLAG_CLEAR:
+    case SpvOpAtomicStore:
+    case SpvOpAtomicFlagClear:
         return (Access){.to = word_at(at, 1), .value = word_at(at, 4)};
-    case OP_COPY_MEMORY:
-    case OP_COPY_MEMORY_SIZED:
+    case SpvOpCopyMemory:
+    case SpvOpCopyMemorySized:
         return (Access){.from = word_at(at, 2), .to = word_at(at, 1)};
-    case OP_GROUP_ASYNC_COPY:
+    case SpvOpGroupAsyncCopy:
         return (Access){.from = word_at(at, 5), .to = word_at(at, 4)};
-    case OP_EXT_INST: {
+    case SpvOpExtInst: {
         const int function = spirv_standard_call(module, at);
         return function < 0 ? (Access){0} : access_of_function(module, at, function);
     }
     default: {
-        const Id value = word_at(at, at->op == OP_ATOMIC_COMPARE_EXCHANGE ? 7 : 6);
+        const Id value = word_at(at, at->op == SpvOpAtomicCompareExchange ? 7 : 6);
         return is_atomic(at->op) ? (Access){word_at(at, 3), word_at(at, 3), value} : (Access){0};
     }
     }
@@ -95,7 +95,7 @@ static ElementType stored_type(const Survey *survey, Access access)
     const Instruction *value = spirv_find(module, access.value);
     const ElementType before =
         spirv_layout(survey->layouts, spirv_type_of(module, word_at(value, 3)))->element;
-    return value->op == OP_BITCAST && element_is_float(before)
+    return value->op == SpvOpBitcast && element_is_float(before)
                ? before
                : spirv_layout(survey->layouts, spirv_find(module, value->type))->element;
 }
@@ -103,15 +103,15 @@ static ElementType stored_type(const Survey *survey, Access access)
 static bool may_be_global(const SpirvModule *module, Id pointer)
 {
     const Instruction *type = spirv_type_of(module, pointer);
-    return type->op == OP_TYPE_POINTER &&
-           (word_at(type, 2) == STORAGE_CROSS_WORKGROUP || word_at(type, 2) == STORAGE_GENERIC);
+    return type->op == SpvOpTypePointer &&
+           (word_at(type, 2) == SpvStorageClassCrossWorkgroup || word_at(type, 2) == SpvStorageClassGeneric);
 }
 
 /* NULL for what is no buffer. It lasts until the next call. */
 static Origin *origin_of(Survey *survey, Target target)
 {
     const Instruction *base = spirv_find(survey->module, target.base);
-    if (base->op != OP_FUNCTION_PARAMETER ||
+    if (base->op != SpvOpFunctionParameter ||
         (target.field == NO_OFFSET && !may_be_global(survey->module, target.base))) {
         return NULL;
     }
@@ -144,7 +144,7 @@ static void note_store(const Survey *survey, Access access, Origin *origin)
 {
     const ElementType type = stored_type(survey, access);
     const Instruction *value = spirv_find(survey->module, access.value);
-    const bool untyped = type >= ELEMENT_I64 && (value->op == OP_LOAD || !value->function) &&
+    const bool untyped = type >= ELEMENT_I64 && (value->op == SpvOpLoad || !value->function) &&
                          access.value && !access.from;
     origin->stores[untyped ? ELEMENT_UNKNOWN : type]++;
     origin->width = untyped ? type : origin->width;
@@ -178,32 +178,32 @@ static void add_variables(const Survey *survey, Id pointer, GHashTable *variable
 
 static bool uses_sub_groups(const SpirvModule *module, const Instruction *at)
 {
-    const Opcode op = at->op;
-    if (op_is_among(op, OP_GROUP_ALL, OP_GROUP_S_MAX) ||
-        op_is_among(op, OP_GROUP_I_MUL, OP_GROUP_LOGICAL_XOR) || op == OP_CONTROL_BARRIER) {
+    const SpvOp op = at->op;
+    if (op_is_among(op, SpvOpGroupAll, SpvOpGroupSMax) ||
+        op_is_among(op, SpvOpGroupIMulKHR, SpvOpGroupLogicalXorKHR) || op == SpvOpControlBarrier) {
         uint64_t scope = 0;
         return spirv_constant(module, word_at(at, at->result ? 3 : 1), &scope) &&
-               scope == SCOPE_SUBGROUP;
+               scope == SpvScopeSubgroup;
     }
-    if (op == OP_FUNCTION && !spirv_is(module, at->result, MARK_HAS_BODY)) {
+    if (op == SpvOpFunction && !spirv_is(module, at->result, MARK_HAS_BODY)) {
         const char *name = spirv_facts(module, at->result)->name;
         return name && (strstr(name, "sub_group") || strstr(name, "Subgroup"));
     }
-    return op_is_among(op, OP_GROUP_NON_UNIFORM_ELECT, OP_GROUP_NON_UNIFORM_QUAD_SWAP) ||
-           op_is_among(op, OP_SUBGROUP_BALLOT, OP_SUBGROUP_READ_INVOCATION) ||
-           op_is_among(op, OP_SUBGROUP_SHUFFLE, OP_SUBGROUP_BLOCK_WRITE);
+    return op_is_among(op, SpvOpGroupNonUniformElect, SpvOpGroupNonUniformQuadSwap) ||
+           op_is_among(op, SpvOpSubgroupBallotKHR, SpvOpSubgroupReadInvocationKHR) ||
+           op_is_among(op, SpvOpSubgroupShuffleINTEL, SpvOpSubgroupBlockWriteINTEL);
 }
 
 static const char *obstacle_in(const SpirvModule *module, const Instruction *at)
 {
-    const Opcode type = spirv_find(module, at->type)->op;
-    if (type == OP_TYPE_IMAGE || type == OP_TYPE_SAMPLER) {
+    const SpvOp type = spirv_find(module, at->type)->op;
+    if (type == SpvOpTypeImage || type == SpvOpTypeSampler) {
         return "it uses images, which are not recorded; pass the data in a buffer";
     }
-    if (type == OP_TYPE_PIPE || op_is_among(at->op, OP_READ_PIPE, OP_GROUP_COMMIT_WRITE_PIPE)) {
+    if (type == SpvOpTypePipe || op_is_among(at->op, SpvOpReadPipe, SpvOpGroupCommitWritePipe)) {
         return "it uses pipes, which are not recorded; pass the data in a buffer";
     }
-    if (type == OP_TYPE_QUEUE || op_is_among(at->op, OP_ENQUEUE_MARKER, OP_BUILD_ND_RANGE)) {
+    if (type == SpvOpTypeQueue || op_is_among(at->op, SpvOpEnqueueMarker, SpvOpBuildNDRange)) {
         return "it launches kernels from the device; launch them from the host";
     }
     return NULL;
@@ -225,7 +225,7 @@ static void survey_instruction(Survey *survey, const Instruction *at)
     if (may_be_global(module, access.from)) {
         note_origins(survey, access.from, access, note_load);
     }
-    if (at->op == OP_LOAD && may_be_global(module, at->result)) {
+    if (at->op == SpvOpLoad && may_be_global(module, at->result)) {
         note_declared(survey, at->result);
     }
     usage->has_atomics |= is_atomic(at->op);
@@ -239,17 +239,17 @@ static void survey_instruction(Survey *survey, const Instruction *at)
 
 static bool is_global_variable(const SpirvModule *module, const Instruction *at)
 {
-    return at->op == OP_VARIABLE && word_at(at, 3) == STORAGE_CROSS_WORKGROUP &&
+    return at->op == SpvOpVariable && word_at(at, 3) == SpvStorageClassCrossWorkgroup &&
            !spirv_facts(module, at->result)->built_in;
 }
 
 static void survey_variable(Survey *survey, const Instruction *variable)
 {
     const Facts *facts = spirv_facts(survey->module, variable->result);
-    survey->usage->has_sub_groups |= (facts->built_in >= BUILT_IN_SUBGROUP_SIZE &&
-                                      facts->built_in <= BUILT_IN_SUBGROUP_LOCAL_INVOCATION_ID) ||
-                                     (facts->built_in >= BUILT_IN_SUBGROUP_EQ_MASK &&
-                                      facts->built_in <= BUILT_IN_SUBGROUP_LT_MASK);
+    survey->usage->has_sub_groups |= (facts->built_in >= SpvBuiltInSubgroupSize &&
+                                      facts->built_in <= SpvBuiltInSubgroupLocalInvocationId) ||
+                                     (facts->built_in >= SpvBuiltInSubgroupEqMask &&
+                                      facts->built_in <= SpvBuiltInSubgroupLtMask);
     const bool may_change =
         (facts->marks & MARK_HOST_ACCESS) || g_hash_table_contains(survey->written, variable);
     if (may_change && is_global_variable(survey->module, variable) && !survey->usage->obstacle) {
@@ -265,7 +265,7 @@ static const Instruction *inner_function(const SpirvModule *module)
 {
     const guint count = spirv_parameter_count(module, module->kernel);
     const Instruction *call = module->kernel + count + 2;
-    if (call->op != OP_FUNCTION_CALL || call->count != count + 4) {
+    if (call->op != SpvOpFunctionCall || call->count != count + 4) {
         return module->kernel;
     }
     for (guint i = 0; i < count; i++) {
@@ -280,7 +280,7 @@ static void add_parameters(Survey *survey)
 {
     const SpirvModule *module = survey->module;
     const Instruction *twin = inner_function(module) + 1;
-    for (const Instruction *at = module->kernel + 1; at->op == OP_FUNCTION_PARAMETER;
+    for (const Instruction *at = module->kernel + 1; at->op == SpvOpFunctionParameter;
          at++, twin++) {
         const char *name = spirv_facts(module, at->result)->name;
         name = name ? name : spirv_facts(module, twin->result)->name;
@@ -289,7 +289,7 @@ static void add_parameters(Survey *survey)
             type = spirv_operand(module, type, 3);
         }
         const size_t size =
-            type->op == OP_TYPE_POINTER ? 0 : spirv_layout(survey->layouts, type)->size;
+            type->op == SpvOpTypePointer ? 0 : spirv_layout(survey->layouts, type)->size;
         const UsedParameter parameter = {g_strdup(name ? name : ""), size};
         g_array_append_val(survey->usage->parameters, parameter);
         note_declared(survey, at->result);

@@ -323,9 +323,9 @@ TEST(a_bad_header_is_explained)
         const char *message;
     } mistakes[] = {
         {{0x464c457f}, "not SPIR-V"},
-        {{SPIRV_MAGIC, SPIRV_1_1, 0, 0xffffffff}, "claims 4294967295 ids"},
-        {{SPIRV_MAGIC, SPIRV_1_1, 0, 9, 0, OP_NAME}, "word 5 (opcode 5) has no length"},
-        {{SPIRV_MAGIC, SPIRV_1_1, 0, 9, 0, 2 << 16 | OP_NAME}, "is cut off"},
+        {{SpvMagicNumber, SPIRV_1_1, 0, 0xffffffff}, "claims 4294967295 ids"},
+        {{SpvMagicNumber, SPIRV_1_1, 0, 9, 0, SpvOpName}, "word 5 (opcode 5) has no length"},
+        {{SpvMagicNumber, SPIRV_1_1, 0, 9, 0, 2 << 16 | SpvOpName}, "is cut off"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(mistakes); i++) {
         g_autoptr(GBytes) code = g_bytes_new(mistakes[i].words, sizeof mistakes[i].words);

@@ -13,6 +13,9 @@
 /* The driver, or the next layer. */
 extern const cl_icd_dispatch *next;
 
+/* Comes before the other parts' own, which may wrap extensions. */
+void layer_install(cl_icd_dispatch *table);
+
 typedef void LayerFunction(void);
 
 /* An extension's calls bypass the table. This has the program given `wrapper` for one. */

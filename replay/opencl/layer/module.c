@@ -40,26 +40,26 @@ static const char *walk_name(const Walk *walk)
 
 static bool walk_is_decoration(const Walk *walk, uint32_t decoration)
 {
-    return walk->opcode == OP_DECORATE && walk->length > 3 &&
+    return walk->opcode == SpvOpDecorate && walk->length > 3 &&
            walk->words[walk->at + 2] == decoration;
 }
 
 static bool walk_is_linkage(const Walk *walk, bool import)
 {
-    return walk_is_decoration(walk, DECORATION_LINKAGE) &&
-           (walk->words[walk->at + walk->length - 1] == LINKAGE_IMPORT) == import;
+    return walk_is_decoration(walk, SpvDecorationLinkageAttributes) &&
+           (walk->words[walk->at + walk->length - 1] == SpvLinkageTypeImport) == import;
 }
 
 bool module_is_spirv(const void *bytes, size_t size)
 {
-    static const uint32_t magic = SPIRV_MAGIC;
+    static const uint32_t magic = SpvMagicNumber;
     return size >= HEADER_WORDS * sizeof magic && memcmp(bytes, &magic, sizeof magic) == 0;
 }
 
 bool module_has_kernel(GBytes *module, const char *kernel)
 {
     for (Walk walk = walk_start(module); walk_step(&walk);) {
-        if (walk.opcode == OP_ENTRY_POINT && strcmp(walk_name(&walk), kernel) == 0) {
+        if (walk.opcode == SpvOpEntryPoint && strcmp(walk_name(&walk), kernel) == 0) {
             return true;
         }
     }
@@ -89,18 +89,18 @@ GBytes *module_specialize(GBytes *module, GHashTable *values)
     g_autoptr(GHashTable) by_result = g_hash_table_new(NULL, NULL);
     for (Walk walk = walk_start(module); walk_step(&walk);) {
         uint32_t *words = copy + walk.at;
-        if (walk_is_decoration(&walk, DECORATION_SPEC_ID)) {
+        if (walk_is_decoration(&walk, SpvDecorationSpecId)) {
             g_hash_table_insert(by_result, GUINT_TO_POINTER(words[1]),
                                 g_hash_table_lookup(values, GUINT_TO_POINTER(words[3])));
         }
         const uint64_t *value =
             walk.length > 2 ? g_hash_table_lookup(by_result, GUINT_TO_POINTER(words[2])) : NULL;
-        if (value && walk.opcode == OP_SPEC_CONSTANT) {
+        if (value && walk.opcode == SpvOpSpecConstant) {
             memcpy(words + 3, value, MIN(walk.length - 3, 2) * sizeof *words);
-        } else if (value && (walk.opcode == OP_SPEC_CONSTANT_TRUE ||
-                             walk.opcode == OP_SPEC_CONSTANT_FALSE)) {
+        } else if (value && (walk.opcode == SpvOpSpecConstantTrue ||
+                             walk.opcode == SpvOpSpecConstantFalse)) {
             words[0] =
-                walk.length << 16 | (*value ? OP_SPEC_CONSTANT_TRUE : OP_SPEC_CONSTANT_FALSE);
+                walk.length << 16 | (*value ? SpvOpSpecConstantTrue : SpvOpSpecConstantFalse);
         }
     }
     return g_bytes_new_take(copy, size);
