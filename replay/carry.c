@@ -85,7 +85,7 @@ void carry_keep(Carry *carry, const Subject *subject, const View *output, const 
 {
     const Allocation *allocation = allocation_at(subject, output->allocation);
     const char *recorded = view_bytes(output, allocation->after);
-    const size_t size = elements[output->type].size;
+    const size_t size = type_or_bytes(output->type)->size;
     Patch patch = {allocation->address, g_bytes_get_size(allocation->after), size,
                    g_array_new(FALSE, FALSE, sizeof(Change))};
     forget_overwritten(carry, allocation, output, values);

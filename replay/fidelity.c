@@ -14,9 +14,9 @@ static bool differs_in_last_bits(const GPtrArray *scores, const Testbed *testbed
 {
     bool small = true;
     for (guint i = 0; i < scores->len; i++) {
-        const ElementType type = ((const View *)testbed->outputs->pdata[i])->type;
+        const Format *type = ((const View *)testbed->outputs->pdata[i])->type;
         small &= score_norm_error(scores->pdata[i]) <=
-                 (element_is_float(type) ? ldexp(1, -elements[type].bits / 2) : 0);
+                 (type_is_float(type) ? ldexp(1, -type->bits / 2) : 0);
     }
     return small;
 }

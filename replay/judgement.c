@@ -23,16 +23,17 @@ typedef char *Doubt(const Evidence *evidence, char **remedy);
 
 char *judgement_doubt_type(const View *view, char **remedy)
 {
-    const char *type = elements[view->type].name;
-    const char *also = elements[view->also].name;
+    const char *type = type_name(view->type);
+    const char *also = type_name(view->also);
     g_autofree char *name = command_quote(view->name);
     *remedy = NULL;
-    if (view->type == ELEMENT_UNKNOWN) {
+    if (!view->type) {
+        const Format *real = format_sized(NUMBER_FLOAT, type_or_bytes(view->width)->size);
         *remedy = g_strdup_printf("Give --type %s=%s, or whichever it is", name,
-                                  view->width == ELEMENT_I64 ? "f64" : "f32");
+                                  real ? real->name : "f32");
         return g_strdup_printf("the code does not show the type of %s", view->name);
     }
-    if (view->also == ELEMENT_UNKNOWN) {
+    if (!view->also) {
         return NULL;
     }
     *remedy = g_strdup_printf("Give --type %s=%s, or for structs all their fields in order, as in "
@@ -178,7 +179,7 @@ bool judgement_is_possible(const Testbed *testbed)
     bool possible = testbed->fidelity.is_faithful;
     for (guint i = 0; i < testbed->outputs->len; i++) {
         const View *view = testbed->outputs->pdata[i];
-        possible &= view->type != ELEMENT_UNKNOWN && view->also == ELEMENT_UNKNOWN;
+        possible &= view->type && !view->also;
     }
     return possible;
 }

@@ -95,7 +95,7 @@ static const View *find_new_array(const Readback *readback, const Subject *subje
         GBytes *before =
             g_array_index(subject->capture->allocations, Allocation, view->allocation).before;
         if ((view->loaded || !view->stored) &&
-            (view->type == ELEMENT_UNKNOWN || element_is_float(view->type)) &&
+            (!view->type || type_is_float(view->type)) &&
             !is_all_zeros(view_bytes(view, before), view->size) &&
             !g_hash_table_contains(readback->known, before)) {
             return view;

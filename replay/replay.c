@@ -59,7 +59,7 @@ static json_t *new_record(const Replay *replay, const Mode *mode, const View *vi
     }
     json_t *record =
         record_new("replay", replay->subject->name,
-                   elements[view ? view->type : ELEMENT_UNKNOWN].name, mode->name, params);
+                   type_name(view ? view->type : NULL), mode->name, params);
     record_set_text(record, "status", "ok");
     record_set_text(record, "kernel", capture->kernel);
     record_set_text(record, "against", mode_is_ieee(mode) ? "recording" : "ieee");
@@ -96,7 +96,7 @@ static bool keep_output(const Replay *replay, const Trial *trial, guint index, c
     } else {
         score_record(trial->scores->pdata[index], tolerance, record);
     }
-    if (view && view->type == ELEMENT_UNKNOWN && record_number(record, "differing") > 0) {
+    if (view && !view->type && record_number(record, "differing") > 0) {
         g_autofree char *reason = g_strdup_printf(
             "its bytes differ, and their type is not known: give --type %s=f32", view->name);
         record_set_status(record, "unsupported", reason);

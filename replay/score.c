@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "formats/word.h"
+
 enum {
     STRETCH = 1024 /* elements that are passed over together */
 };
@@ -17,7 +19,8 @@ typedef struct {
 } Cell;
 
 struct Score {
-    ElementType type;
+    const Format *type;
+    bool is_typed; /* else `type` is bytes */
     size_t stride;
     size_t count;
     const char *before;
@@ -25,7 +28,7 @@ struct Score {
     Cell *cells;
     bool *stirred; /* for each stretch, whether any of its cells has strayed */
     size_t runs;
-    Binary held_in; /* if it is updated in place; else zeros */
+    Format held_in; /* if it is updated in place; else zeros */
 };
 
 /* One element that counts. */
@@ -48,12 +51,13 @@ typedef struct {
     Reading worst[SCORE_WORST + 1];
 } Totals;
 
-Score *score_new(ElementType type, size_t stride, size_t size, const void *before,
+Score *score_new(const Format *type, size_t stride, size_t size, const void *before,
                  const void *reference, GError **error)
 {
-    stride = MAX(stride, elements[type].size);
-    const size_t count = (size + stride - elements[type].size) / stride;
-    Score score = {type, stride, count, before, reference, .cells = g_try_new0(Cell, count + 1)};
+    const Format *read_as = type_or_bytes(type);
+    stride = MAX(stride, read_as->size);
+    const size_t count = (size + stride - read_as->size) / stride;
+    Score score = {read_as, type != NULL, stride, count, before, reference, .cells = g_try_new0(Cell, count + 1)};
     if (!score.cells) {
         FAULT_SET(error, FAULT_RUN, "out of memory for judging %zu elements", count);
         return NULL;
@@ -95,7 +99,7 @@ static void update(Cell *cell, double value, double reference, double runs)
 /* From an index on, the first element that has strayed or is not the reference's; or the count. */
 static size_t next_of_note(const Score *score, const char *values, size_t index)
 {
-    const size_t size = elements[score->type].size;
+    const size_t size = score->type->size;
     const size_t stride = score->stride;
     while (index < score->count) {
         const bool whole = index % STRETCH == 0 && !score->stirred[index / STRETCH];
@@ -115,19 +119,19 @@ static size_t next_of_note(const Score *score, const char *values, size_t index)
 
 void score_watch_updates(Score *score, Binary format)
 {
-    score->held_in = format;
+    score->held_in = format_ieee(format.exponent_bits, format.fraction_bits);
 }
 
 static double value_at(const Score *score, const char *array, size_t index)
 {
-    return element_value(score->type, array + index * score->stride);
+    return word_load(score->type, array + index * score->stride, 0);
 }
 
 static bool has_moved(const Score *score, size_t index, double value)
 {
     const double old = value_at(score, score->before, index);
     return score->held_in.exponent_bits == 0 ||
-           (value != old && value != binary_round(score->held_in, old));
+           (value != old && value != word_round(&score->held_in, old));
 }
 
 void score_add(Score *score, const void *values)
@@ -147,7 +151,7 @@ static Reading read_element(const Score *score, size_t index)
     const double reference = value_at(score, score->reference, index);
     const double value = cell->strayed ? cell->farthest : reference;
     /* Two 64-bit integers can differ by less than a double tells apart. */
-    const double least = cell->strayed && !element_is_float(score->type);
+    const double least = cell->strayed && !type_is_float(score->type);
     return (Reading){index,
                      reference,
                      value,
@@ -159,7 +163,7 @@ static Reading read_element(const Score *score, size_t index)
 /* -log2 of a ratio, which might itself underflow; at most the type's width. */
 static double bits_of(const Score *score, double error, double size)
 {
-    const double width = elements[score->type].bits;
+    const double width = score->type->bits;
     return error == 0 ? width : fmin(log2(fabs(size)) - log2(error), width);
 }
 
@@ -188,7 +192,7 @@ static void judge_element(Deviation *judged, const Score *score, const Reading *
 {
     const long double value = reading->value;
     const long double reference = reading->reference;
-    if (!element_is_float(score->type)) {
+    if (!type_is_float(score->type)) {
         deviation_add_integer(judged, reading->index,
                               value + (value == reference && reading->distance > 0), reference);
         return;
@@ -253,13 +257,13 @@ static long double norm_error_of(const Deviation *judged)
 
 static double norm_bits(const Score *score, const Totals *totals)
 {
-    return fmin((double)-log2l(norm_error_of(&totals->judged)), elements[score->type].bits);
+    return fmin((double)-log2l(norm_error_of(&totals->judged)), score->type->bits);
 }
 
 double score_norm_error(const Score *score)
 {
     const Totals totals = total(score, &(Tolerance){0});
-    const bool unreadable = score->type == ELEMENT_UNKNOWN && totals.differing > 0;
+    const bool unreadable = !score->is_typed && totals.differing > 0;
     return totals.judged.not_finite > 0 || unreadable ? HUGE_VAL
                                                       : (double)norm_error_of(&totals.judged);
 }
@@ -275,9 +279,9 @@ double score_error(const Score *score, const Tolerance *tolerance)
                                         : fmax(error, nextafter(tolerance->relative, HUGE_VAL));
 }
 
-static void set_value(json_t *object, const char *field, ElementType type, double value)
+static void set_value(json_t *object, const char *field, const Format *type, double value)
 {
-    const int digits = element_is_float(type) ? 2 + elements[type].bits * 30103 / 100000 : 20;
+    const int digits = type_is_float(type) ? 2 + type->bits * 30103 / 100000 : 20;
     char text[40];
     g_snprintf(text, sizeof text, "%.*g", digits, isnan(value) ? fabs(value) : value);
     record_set_text(object, field, text);
@@ -286,7 +290,7 @@ static void set_value(json_t *object, const char *field, ElementType type, doubl
 static void record_elements(const Score *score, const Totals *totals, json_t *record)
 {
     json_t *histogram = json_array();
-    for (int bits = 0; bits <= elements[score->type].bits; bits++) {
+    for (int bits = 0; bits <= score->type->bits; bits++) {
         json_array_append_new(histogram, json_integer((json_int_t)totals->histogram[bits]));
     }
     json_object_set_new(record, "histogram", histogram);
@@ -322,10 +326,10 @@ void score_record(const Score *score, const Tolerance *tolerance, json_t *record
     record_set_integer(record, "length", (long long)score->count);
     record_set_integer(record, "elements", (long long)totals.judged.count);
     record_set_integer(record, "differing", (long long)totals.differing);
-    if (score->type != ELEMENT_UNKNOWN || totals.differing == 0) {
-        deviation_record(&totals.judged, elements[score->type].bits, record);
+    if (score->is_typed || totals.differing == 0) {
+        deviation_record(&totals.judged, score->type->bits, record);
     }
-    if (score->type == ELEMENT_UNKNOWN) {
+    if (!score->is_typed) {
         return;
     }
     record_elements(score, &totals, record);

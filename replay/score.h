@@ -9,7 +9,7 @@
 
 #include "core/record.h"
 #include "reference/tolerance.h"
-#include "rewrite/element.h"
+#include "rewrite/type.h"
 
 /* The share of further runs that the bound on significant bits speaks for. */
 #define SCORE_PROBABILITY 0.95
@@ -24,7 +24,7 @@ typedef struct Score Score;
  * The arrays, of `size` bytes, must outlive it. Elements are `stride` bytes apart, or for 0 side by
  * side. A part of one at the end is left out.
  */
-Score *score_new(ElementType type, size_t stride, size_t size, const void *before,
+Score *score_new(const Format *type, size_t stride, size_t size, const void *before,
                  const void *reference, GError **error);
 void score_free(Score *score);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Score, score_free)

@@ -99,7 +99,7 @@ static bool stores_anything_narrowed(const Subject *subject, const Mode *mode)
 {
     for (guint i = 0; i < subject->views->len; i++) {
         const View *view = &g_array_index(subject->views, View, i);
-        if (view->stored && arithmetic_narrows(mode, element_binary(view->type))) {
+        if (view->stored && arithmetic_narrows(mode, type_binary(view->type))) {
             return true;
         }
     }

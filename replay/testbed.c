@@ -5,6 +5,7 @@
 
 #include "core/progress.h"
 #include "core/random.h"
+#include "formats/word.h"
 #include "replay/score.h"
 #include "rewrite/arithmetic.h"
 #include "rewrite/control.h"
@@ -126,9 +127,9 @@ static GPtrArray *new_scores(const Testbed *testbed, GError **error)
         if (!score) {
             return NULL;
         }
-        if (view->loaded) {
+        if (view->loaded && type_is_float(view->type)) {
             score_watch_updates(score,
-                                arithmetic_format(&testbed->mode, element_binary(view->type)));
+                                arithmetic_format(&testbed->mode, type_binary(view->type)));
         }
         g_ptr_array_add(scores, score);
     }
@@ -142,19 +143,20 @@ static GPtrArray *new_scores(const Testbed *testbed, GError **error)
  */
 static void round_stores(const Testbed *testbed, const View *view, char *values)
 {
-    const Binary own = element_binary(view->type);
-    const Binary format = arithmetic_format(&testbed->mode, own);
+    const Binary own = type_binary(view->type);
     const GArray *allocations = testbed->subject->capture->allocations;
     const char *before =
         view_bytes(view, g_array_index(allocations, Allocation, view->allocation).before);
     if (!arithmetic_narrows(&testbed->mode, own)) {
         return;
     }
+    const Binary narrowed = arithmetic_format(&testbed->mode, own);
+    const Format format = format_ieee(narrowed.exponent_bits, narrowed.fraction_bits);
     for (size_t at = 0; (at = view_next_difference(view, values, before, at)) < view->size;
          at += view_step(view)) {
-        const double value = element_value(view->type, values + at);
+        const double value = word_load(view->type, values + at, 0);
         if (!isnan(value)) {
-            element_store(view->type, values + at, binary_round(format, value));
+            word_store(view->type, values + at, 0, word_round(&format, value));
         }
     }
 }
@@ -196,22 +198,14 @@ bool testbed_pass_on(Testbed *testbed, Carry *carry, GError **error)
     return values != NULL;
 }
 
-static bool has_untraced_stores(const Usage *usage)
-{
-    guint count = 0;
-    for (ElementType type = ELEMENT_UNKNOWN; type < ELEMENT_COUNT; type++) {
-        count += g_array_index(usage->origins, Origin, 0).stores[type];
-    }
-    return count > 0;
-}
-
 bool testbed_find_stray(Testbed *testbed, const View **stray, GError **error)
 {
     const Subject *subject = testbed->subject;
     const GArray *allocations =
         (testbed->carried ? testbed->carried : subject->capture)->allocations;
     *stray = NULL;
-    for (guint i = 0; has_untraced_stores(&subject->usage) && i < subject->views->len; i++) {
+    const bool has_untraced = origin_has_stores(&g_array_index(subject->usage.origins, Origin, 0));
+    for (guint i = 0; has_untraced && i < subject->views->len; i++) {
         const View *view = &g_array_index(subject->views, View, i);
         if (view->size == 0 || g_ptr_array_find(testbed->outputs, view, NULL)) {
             continue;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/text.h"
+#include "formats/word.h"
 #include "replay/recording/names.h"
 
 enum {
@@ -15,44 +16,44 @@ static View *view_at(const GArray *views, guint index)
     return &g_array_index(views, View, index);
 }
 
-static ElementType most_stored(const Origin *origin, ElementType first, ElementType last,
-                               ElementType except)
+/* Among the floats or among the integers. Of two that are stored as often, the more precise. */
+static const Format *most_stored(const Origin *origin, bool floats, const Format *except)
 {
-    ElementType most = ELEMENT_UNKNOWN;
+    const Format *most = NULL;
     guint count = 0;
-    for (ElementType type = first; type <= last; type++) {
-        if (type != except && origin->stores[type] > count) {
+    for (const Format *type = format_table; type < format_table + FORMAT_COUNT; type++) {
+        const guint stores = origin->stores[type_id(type)];
+        if (type != except && type_is_float(type) == floats &&
+            (stores > count || (most && stores == count && type->bits > most->bits))) {
             most = type;
-            count = origin->stores[type];
+            count = stores;
         }
     }
     return most;
 }
 
 /* Compilers store a constant or a copied float as an integer, so any sign of a float decides. */
-static ElementType type_of(const Origin *origin)
+static const Format *type_of(const Origin *origin)
 {
-    const ElementType floating = most_stored(origin, ELEMENT_F64, ELEMENT_BF16, ELEMENT_UNKNOWN);
-    const ElementType whole = most_stored(origin, ELEMENT_I64, ELEMENT_U8, ELEMENT_UNKNOWN);
-    if (floating != ELEMENT_UNKNOWN) {
+    const Format *floating = most_stored(origin, true, NULL);
+    const Format *whole = most_stored(origin, false, NULL);
+    if (floating) {
         return floating;
     }
     /* Code with untyped pointers declares them as pointers to bytes, or to what it copies. */
-    const bool declared = elements[origin->declared].size > 1 && origin->width == ELEMENT_UNKNOWN;
-    return element_is_float(origin->declared) || (whole == ELEMENT_UNKNOWN && declared)
-               ? origin->declared
-               : whole;
+    const bool declared = type_or_bytes(origin->declared)->width > CHAR_BIT && !origin->width;
+    return type_is_float(origin->declared) || (!whole && declared) ? origin->declared : whole;
 }
 
 static void take_types(View *view, const Origin *origin)
 {
     view->type = type_of(origin);
-    view->also = most_stored(origin, ELEMENT_F64, ELEMENT_BF16, view->type);
-    if (view->also == ELEMENT_UNKNOWN && element_is_float(view->type)) {
-        view->also = most_stored(origin, ELEMENT_I64, ELEMENT_U8, ELEMENT_UNKNOWN);
+    view->also = most_stored(origin, true, view->type);
+    if (!view->also && type_is_float(view->type)) {
+        view->also = most_stored(origin, false, NULL);
     }
     view->width = origin->width;
-    view->has_untyped = origin->stores[ELEMENT_UNKNOWN] > 0;
+    view->has_untyped = origin->untyped_stores > 0;
 }
 
 static bool is_taken(const GArray *views, const char *name)
@@ -75,9 +76,7 @@ static void add_view(GArray *views, const char *name, const Origin *origin, View
     if (origin) {
         take_types(&view, origin);
         view.loaded = origin->loaded;
-        for (ElementType type = ELEMENT_UNKNOWN; type < ELEMENT_COUNT; type++) {
-            view.stored |= origin->stores[type] > 0;
-        }
+        view.stored = origin_has_stores(origin);
     }
     g_array_append_val(views, view);
 }
@@ -147,10 +146,10 @@ static void guess_type(View *view, const GArray *views, const Usage *usage)
     if (view->stored) {
         return;
     }
-    if (view->type == ELEMENT_UNKNOWN) {
+    if (!view->type) {
         take_types(view, untraced);
     }
-    for (guint i = 0; i < views->len && view->type == ELEMENT_UNKNOWN; i++) {
+    for (guint i = 0; i < views->len && !view->type; i++) {
         const View *other = view_at(views, i);
         if (other->allocation == view->allocation && other->stored) {
             view->type = other->type;
@@ -165,18 +164,19 @@ typedef struct {
 } Census;
 
 /* An integer counts as small if, read as a float, it would be subnormal or a NaN. */
-static Census take_census(const View *view, const Capture *capture, ElementType width)
+static Census take_census(const View *view, const Capture *capture, const Format *width)
 {
     const Allocation *allocation =
         &g_array_index(capture->allocations, Allocation, view->allocation);
     const char *before = view_bytes(view, allocation->before);
     const char *after = view_bytes(view, allocation->after);
-    const size_t size = elements[width].size;
-    const double limit = size == 8 ? 0x1p52 : size == 4 ? 0x1p23 : 0x1p8;
+    const size_t size = width->size;
+    const Format *real = format_sized(NUMBER_FLOAT, size);
+    const double limit = real ? ldexp(1, real->bits - 1) : HUGE_VAL;
     Census census = {0};
     for (size_t at = 0; at + size <= view->size; at += size) {
         const double value =
-            memcmp(before + at, after + at, size) != 0 ? element_value(width, after + at) : 0;
+            memcmp(before + at, after + at, size) != 0 ? word_load(width, after + at, 0) : 0;
         census.small_integers += value != 0 && fabs(value) < limit;
         census.others += fabs(value) >= limit;
     }
@@ -186,13 +186,13 @@ static Census take_census(const View *view, const Capture *capture, ElementType 
 /* Where the code stores untyped bits, the recorded values can show that they are integers. */
 static void consult_values(View *view, const Capture *capture)
 {
-    if (view->width == ELEMENT_UNKNOWN || view->type >= ELEMENT_I64) {
+    if (!view->width || type_is_integer(view->type)) {
         return;
     }
     const Census census = take_census(view, capture, view->width);
-    if (census.others == 0 && (census.small_integers > 0 || view->type == ELEMENT_UNKNOWN)) {
+    if (census.others == 0 && (census.small_integers > 0 || !view->type)) {
         view->type = view->width;
-        view->also = ELEMENT_UNKNOWN;
+        view->also = NULL;
     } else if (census.small_integers > 0 && view->has_untyped && view->type && !view->also) {
         view->also = view->width;
     }
@@ -255,13 +255,13 @@ static void split_view(GArray *views, guint index, const Fields *fields)
     size_t end = 0;
     size_t widest = 1;
     for (guint i = 0; i < fields->count; i++) {
-        const size_t size = elements[fields->types[i]].size;
+        const size_t size = fields->types[i]->size;
         offsets[i] = align(end, size);
         end = offsets[i] + size;
         widest = MAX(widest, size);
     }
     whole.stride = align(end, widest);
-    whole.also = ELEMENT_UNKNOWN;
+    whole.also = NULL;
     g_array_remove_index(views, index);
     for (guint i = 0; i < fields->count; i++) {
         View field = whole;
@@ -287,14 +287,14 @@ static bool is_reached_by(const GArray *views, const View *view, const char *nam
     return false;
 }
 
-bool views_set_type(GArray *views, const char *name, ElementType type)
+bool views_set_type(GArray *views, const char *name, const Format *type)
 {
     bool found = false;
     for (guint i = 0; i < views->len; i++) {
         View *view = view_at(views, i);
         if (is_reached_by(views, view, name)) {
             view->type = type;
-            view->also = ELEMENT_UNKNOWN;
+            view->also = NULL;
             found = true;
         }
     }
@@ -319,7 +319,7 @@ bool views_set_fields(GArray *views, const char *name, const Fields *fields)
 
 size_t view_next_difference(const View *view, const char *first, const char *second, size_t at)
 {
-    const size_t size = elements[view->type].size;
+    const size_t size = type_or_bytes(view->type)->size;
     const size_t stretch = STRETCH * view_step(view);
     while (at + size <= view->size) {
         if (at % stretch == 0 &&

@@ -1,6 +1,11 @@
 /*
  * A launch's memory as named arrays. A pool allocator gives many arrays one allocation, so each
  * view runs from where one pointer points up to where the next does.
+ *
+ * Method. A view's type is inferred from three kinds of evidence, the strongest first: the types
+ * that the code stores through its pointer (rewrite/usage.h), the type that the code declares or
+ * loads, and the recorded values, which can show that untyped bits are small integers. A second
+ * type that is stored there too is kept in `also`, and puts any verdict on the view in doubt.
  */
 #ifndef REPLAY_VIEWS_H
 #define REPLAY_VIEWS_H
@@ -15,9 +20,9 @@ typedef struct {
     size_t offset;
     size_t size;   /* in bytes; 0 if another view starts at the same place and stands for both */
     size_t stride; /* from one struct to the next, if it is a field of theirs; else 0 */
-    ElementType type;
-    ElementType also;  /* another type that the code stores here, or ELEMENT_UNKNOWN */
-    ElementType width; /* the integer as wide as the untyped bits that the code stores here */
+    const Format *type;
+    const Format *also;  /* another type that the code stores here, or NULL */
+    const Format *width; /* the integer as wide as the untyped bits that the code stores here */
     bool has_untyped;  /* some of those have no type that the code shows */
     bool stored;       /* the code is seen to store through it... */
     bool loaded;       /* ...and to read through it */
@@ -29,7 +34,7 @@ enum {
 
 /* Of a struct, which is laid out as in C. */
 typedef struct {
-    ElementType types[VIEWS_MOST_FIELDS];
+    const Format *types[VIEWS_MOST_FIELDS];
     guint count;
 } Fields;
 
@@ -37,7 +42,7 @@ typedef struct {
 GArray *views_find(const Capture *capture, const Usage *usage);
 
 /* Sets the type of those that have a name, or an argument's index. False if there is none. */
-bool views_set_type(GArray *views, const char *name, ElementType type);
+bool views_set_type(GArray *views, const char *name, const Format *type);
 
 /* The same for an array of structs, which becomes a view for each field: NAME.0, NAME.1... */
 bool views_set_fields(GArray *views, const char *name, const Fields *fields);
@@ -45,7 +50,7 @@ bool views_set_fields(GArray *views, const char *name, const Fields *fields);
 /* The bytes from one element to the next. */
 static inline size_t view_step(const View *view)
 {
-    return MAX(view->stride, elements[view->type].size);
+    return MAX(view->stride, type_or_bytes(view->type)->size);
 }
 
 /* The first element from byte `at` on in which two copies of a view differ; else the view's size.

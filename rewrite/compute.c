@@ -2,7 +2,9 @@
 #include <fenv.h>
 #include <math.h>
 
-#include "rewrite/rounding.h"
+#include "formats/word.h"
+#include "rewrite/steps.h"
+#include "rewrite/type.h"
 
 typedef union {
     uint64_t u64;
@@ -51,7 +53,7 @@ static double compute_float(const Step *step, double a, double b, double c)
     case STEP_MAXIMUM:
         return isnan(a) || a < b ? b : a;
     case STEP_HALVE:
-        return binary_round(BINARY_F16, a);
+        return word_round(TYPE(F16), a);
     default:
         return a;
     }

@@ -2,18 +2,12 @@
 
 #include <string.h>
 
-#include "formats/alias.h"
+#include "formats/format.h"
 
 enum {
     MOST_EXPONENT_BITS = 11,
     MOST_FRACTION_BITS = 52,
 };
-
-static const struct {
-    const char *name;
-    int exponent_bits;
-    int fraction_bits;
-} formats[] = {{"f32", 8, 23}, {"tf32", 8, 10}, {"f16", 5, 10}, {"bf16", 8, 7}};
 
 static const char *const noises[] = {[NOISE_SR] = "sr",
                                      [NOISE_UPDOWN] = "updown",
@@ -64,17 +58,17 @@ static bool take_bits(int *bits, const char *digits, int least, int most)
     return valid;
 }
 
-/* The format's usual name, or NULL if the word is no format's. */
+/* The format's usual name, or NULL. Steps round only to formats that have IEEE 754's infinities. */
 static const char *take_named_format(Mode *mode, const char *word)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
-        if (strcmp(alias_resolve(word), formats[i].name) == 0) {
-            mode->exponent_bits = formats[i].exponent_bits;
-            mode->fraction_bits = formats[i].fraction_bits;
-            return formats[i].name;
-        }
+    const Format *format = format_lookup(word);
+    if (!format || !format_is_word(format) || format->specials != SPECIALS_IEEE ||
+        format->bits > MOST_FRACTION_BITS) {
+        return NULL;
     }
-    return NULL;
+    mode->exponent_bits = format->exponent_bits;
+    mode->fraction_bits = format->bits - 1;
+    return format->name;
 }
 
 static bool take_spelled_format(Mode *mode, const char *word, GError **error)

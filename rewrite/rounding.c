@@ -12,17 +12,6 @@ typedef struct {
     StepId places;
 } Ruler;
 
-double binary_round(Binary format, double value)
-{
-    if (!isfinite(value) || value == 0) {
-        return value;
-    }
-    const int top = binary_top_exponent(format);
-    const int place = MAX(ilogb(value), 1 - top) - format.fraction_bits;
-    const double rounded = ldexp(rint(ldexp(value, -place)), place);
-    return ilogb(rounded) > top ? copysign(HUGE_VAL, value) : rounded;
-}
-
 /* Dividing by a power of two is slow, and its reciprocal may be no normal double. Twice that is. */
 static StepId in_places(Steps *steps, const Ruler *ruler, StepId size)
 {

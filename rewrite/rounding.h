@@ -10,18 +10,11 @@
 #include <math.h>
 
 #include "rewrite/exact.h"
-
-typedef struct {
-    int exponent_bits;
-    int fraction_bits;
-} Binary;
-
-#define BINARY_F16 ((Binary){5, 10})
-#define BINARY_BF16 ((Binary){8, 7})
+#include "rewrite/type.h"
 
 static inline Binary binary_of(StepType type)
 {
-    return type == STEP_F32 ? (Binary){8, 23} : (Binary){11, 52};
+    return type_binary(type == STEP_F32 ? TYPE(F32) : TYPE(F64));
 }
 
 /* Of its largest numbers. That of its least normal one is 1 less this. */
@@ -34,9 +27,6 @@ static inline double binary_least_normal(Binary format)
 {
     return ldexp(1, 1 - binary_top_exponent(format));
 }
-
-/* On the host: a number to the nearest of a format, with ties to even. */
-double binary_round(Binary format, double value);
 
 /* With ties to even. */
 StepId rounding_nearest(Steps *steps, Binary format, Unrounded value);

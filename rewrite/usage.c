@@ -1,5 +1,7 @@
 #include "rewrite/usage.h"
 
+#include <string.h>
+
 static void clear_parameter(void *data)
 {
     g_free(((UsedParameter *)data)->name);
@@ -8,6 +10,17 @@ static void clear_parameter(void *data)
 static void clear_origin(void *data)
 {
     g_free(((Origin *)data)->variable);
+}
+
+void origin_count_store(Origin *origin, const Format *type)
+{
+    (*(type ? &origin->stores[type_id(type)] : &origin->untyped_stores))++;
+}
+
+bool origin_has_stores(const Origin *origin)
+{
+    static const guint none[FORMAT_COUNT];
+    return origin->untyped_stores > 0 || memcmp(origin->stores, none, sizeof none) != 0;
 }
 
 void usage_init(Usage *usage)

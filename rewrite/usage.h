@@ -2,7 +2,7 @@
 #ifndef REWRITE_USAGE_H
 #define REWRITE_USAGE_H
 
-#include "rewrite/element.h"
+#include "rewrite/type.h"
 
 typedef struct {
     char *name;  /* "" if the code has none */
@@ -14,11 +14,15 @@ typedef struct {
     int argument;                /* or -1 */
     size_t offset;               /* of the pointer, among that argument's bytes */
     char *variable;              /* of the module, or NULL */
-    guint stores[ELEMENT_COUNT]; /* how many instructions store each type, atomics too */
-    ElementType declared;        /* what it points to, where the code has types */
-    ElementType width; /* the integer as wide as a store of untyped bits, if there is one */
+    guint stores[FORMAT_COUNT]; /* how many instructions store each type, atomics too... */
+    guint untyped_stores;       /* ...and how many store bits of no known type */
+    const Format *declared;     /* what it points to, where the code has types */
+    const Format *width;        /* the integer as wide as a store of untyped bits, if there is one */
     bool loaded;       /* it is read as well, or changed by an atomic */
 } Origin;
+
+void origin_count_store(Origin *origin, const Format *type);
+bool origin_has_stores(const Origin *origin);
 
 typedef struct {
     GArray *parameters;  /* of UsedParameter */
@@ -26,7 +30,6 @@ typedef struct {
     char *obstacle;      /* why a replay would not be faithful, and what to do; or NULL */
     bool has_sub_groups; /* its results may depend on their size */
     bool has_atomics;
-    bool has_doubles;
 } Usage;
 
 void usage_init(Usage *usage);

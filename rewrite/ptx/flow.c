@@ -105,11 +105,6 @@ static void connect_copy(const Scan *scan, const char *source, const char *targe
     connect(scan, source, TO_KEEPERS, target);
 }
 
-static FlowSet float_set(ElementType type)
-{
-    return element_is_float(type) ? FLOW_TYPE(type) : 0;
-}
-
 /* The space that an access goes to, if its contents are followed. A kernel's own parameters come
  * from outside, as global memory does. */
 static Register *memory_of(const Scan *scan, const char *opcode, const char *address)
@@ -127,7 +122,7 @@ static Register *memory_of(const Scan *scan, const char *opcode, const char *add
 
 static void read_load(const Scan *scan, const Statement *statement)
 {
-    const FlowSet type = float_set(ptx_result_type(statement->opcode));
+    const FlowSet type = flow_set_of(ptx_result_type(statement->opcode));
     Register *memory = memory_of(scan, statement->opcode, statement->operands[1]);
     mark(scan, statement->operands[0],
          (Register){.holds = type, .loaded = !type && !memory, .raw = true});
@@ -139,7 +134,7 @@ static void read_load(const Scan *scan, const Statement *statement)
 
 static void read_store(const Scan *scan, const char *opcode, const char *address, const char *value)
 {
-    const FlowSet type = float_set(ptx_result_type(opcode));
+    const FlowSet type = flow_set_of(ptx_result_type(opcode));
     Register *memory = memory_of(scan, opcode, address);
     mark(scan, value, (Register){.holds = type, .uses = type | FLOW_AS_NUMBER});
     g_autoptr(GPtrArray) values = registers_in(scan, value);
@@ -162,7 +157,7 @@ static void read_atomic(const Scan *scan, const Statement *statement)
 static void read_copy(const Scan *scan, const Statement *statement)
 {
     char *const *operands = statement->operands;
-    const FlowSet type = float_set(ptx_result_type(statement->opcode));
+    const FlowSet type = flow_set_of(ptx_result_type(statement->opcode));
     const bool is_special = *operands[1] == '%' && strchr(operands[1], '.'); /* as %tid.x is */
     mark(scan, operands[0], (Register){.holds = is_special ? FLOW_INTEGER : type, .uses = type});
     connect_copy(scan, operands[1], operands[0]);
@@ -174,13 +169,13 @@ static void read_copy(const Scan *scan, const Statement *statement)
 static void read_float_arithmetic(const Scan *scan, const Statement *statement)
 {
     const char *opcode = statement->opcode;
-    const ElementType result = ptx_result_type(opcode);
+    const Format *result = ptx_result_type(opcode);
     const bool is_byte_format = ptx_is(opcode, "cvt") && ptx_result_is_minifloat(opcode);
     mark(scan, statement->operands[0],
          (Register){.holds = is_byte_format             ? FLOW_UNKNOWN
-                             : element_is_float(result) ? FLOW_TYPE(result)
+                             : type_is_float(result) ? flow_set_of(result)
                                                         : FLOW_INTEGER});
-    FlowSet uses = ptx_is_matrix_product(opcode) ? 0 : float_set(ptx_operand_type(opcode));
+    FlowSet uses = ptx_is_matrix_product(opcode) ? 0 : flow_set_of(ptx_operand_type(opcode));
     uses |= ptx_rounds_to_integer(opcode) ? 0 : FLOW_AS_NUMBER;
     uses |= tricks_include(scan->definitions, statement) ? FLOW_AS_BITS : 0;
     for (char **operand = statement->operands + 1; *operand; operand++) {
@@ -211,7 +206,7 @@ static void read_instruction(const Scan *scan, const Statement *statement)
     const char *opcode = statement->opcode;
     char *const *operands = statement->operands;
     const bool has_floats =
-        element_is_float(ptx_result_type(opcode)) || element_is_float(ptx_operand_type(opcode));
+        type_is_float(ptx_result_type(opcode)) || type_is_float(ptx_operand_type(opcode));
     if (ptx_is(opcode, "ld ldu ldmatrix") || g_str_has_prefix(opcode, "tcgen05.ld")) {
         read_load(scan, statement);
     } else if (ptx_is(opcode, "st red stmatrix")) {
@@ -300,7 +295,7 @@ static void type_load_by_its_uses(void *data, void *unused G_GNUC_UNUSED)
     Register *reg = data;
     const FlowSet used = reg->uses & FLOW_FLOATS;
     if (reg->loaded) {
-        reg->holds |= used & FLOW_TYPE(ELEMENT_F64) ? FLOW_TYPE(ELEMENT_F64)
+        reg->holds |= used & FLOW_F64 ? FLOW_F64
                       : used                        ? used
                                                     : FLOW_UNKNOWN;
     }

@@ -6,31 +6,40 @@
  * from one that uses it. Both are followed through moves, selects, shuffles, packing, function
  * parameters, and shared and local memory. The order of the instructions is ignored, and each of
  * those three spaces is taken for one variable, so a register may seem to hold several types.
+ *
+ * Method. This is a flow-insensitive dataflow analysis. One pass over the code gives each register
+ * the types that typed instructions state, and an edge for each copy. Worklists then spread the
+ * sets to a fixed point: uses backward, which types an untyped load by what consumes it; floats
+ * forward; and integers last, so that a float whose bits are adjusted stays a float.
  */
 #ifndef REWRITE_PTX_FLOW_H
 #define REWRITE_PTX_FLOW_H
 
-#include "rewrite/element.h"
 #include "rewrite/ptx/module.h"
 
-/* A set of these, and of FLOW_TYPE of each floating-point ElementType. */
+/* A set of these, and of the bit of each floating-point type's FormatId. */
 typedef guint FlowSet;
 
-#define FLOW_TYPE(type) (1u << (type))
-
 enum {
-    FLOW_FLOATS = FLOW_TYPE(ELEMENT_F64) | FLOW_TYPE(ELEMENT_F32) | FLOW_TYPE(ELEMENT_F16) |
-                  FLOW_TYPE(ELEMENT_BF16),
+    FLOW_F32 = 1 << FORMAT_F32,
+    FLOW_F64 = 1 << FORMAT_F64,
+    FLOW_FLOATS = (1 << FORMAT_I64) - 1,
 
     /* What a register holds. A literal adds nothing. */
-    FLOW_UNKNOWN = FLOW_TYPE(ELEMENT_UNKNOWN), /* loaded, and never used as a float */
-    FLOW_INTEGER = 1 << 16,
+    FLOW_INTEGER = 1 << FORMAT_I64,
+    FLOW_UNKNOWN = FLOW_INTEGER << 1, /* loaded, and never used as a float */
 
     /* What it is used for. */
-    FLOW_AS_NUMBER = 1 << 17, /* it is stored, or is an operand of floating-point arithmetic */
-    FLOW_AS_BITS = 1 << 18,   /* its exponent or its bits are taken apart, scaled or ordered */
-    FLOW_IN_SWAP = 1 << 19,   /* a compare-and-swap expects to find it in memory */
+    FLOW_AS_NUMBER = FLOW_INTEGER << 2, /* it is stored, or is an operand of arithmetic on floats */
+    FLOW_AS_BITS = FLOW_INTEGER << 3, /* its exponent or its bits are taken apart, scaled or ordered */
+    FLOW_IN_SWAP = FLOW_INTEGER << 4, /* a compare-and-swap expects to find it in memory */
 };
+
+/* Empty for any type but a float. */
+static inline FlowSet flow_set_of(const Format *type)
+{
+    return type_is_float(type) ? 1U << type_id(type) : 0;
+}
 
 typedef struct Flow Flow;
 

@@ -2,7 +2,7 @@
 #ifndef REWRITE_PTX_MODULE_H
 #define REWRITE_PTX_MODULE_H
 
-#include "rewrite/element.h"
+#include "rewrite/type.h"
 
 enum {
     PTX_LIMIT_MEBIBYTES = 512
@@ -79,8 +79,8 @@ bool ptx_is(const char *opcode, const char *names);
  * The first and the last type that an opcode or a declaration names. Bits are given as the signed
  * integer of their width, and a pair such as f16x2 as one of its halves.
  */
-ElementType ptx_result_type(const char *text);
-ElementType ptx_operand_type(const char *opcode);
+const Format *ptx_result_type(const char *text);
+const Format *ptx_operand_type(const char *opcode);
 
 /* Whether it converts to a format of a byte or less, such as e4m3. */
 bool ptx_result_is_minifloat(const char *opcode);

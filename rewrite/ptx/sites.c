@@ -141,7 +141,7 @@ static bool must_stay_unrounded(const Walk *walk, const char *operand)
     const bool unpacks =
         maker && ptx_is(maker->opcode, "mov") && *maker->operands[0] == '{' && maker->operands[1];
     return unpacks
-               ? flow_holds(walk->flow, walk->function, maker->operands[1]) & FLOW_TYPE(ELEMENT_F64)
+               ? flow_holds(walk->flow, walk->function, maker->operands[1]) & FLOW_F64
                : maker && tricks_is_directed(maker->opcode) &&
                      !(flow_uses(walk->flow, walk->function, operand) & FLOW_AS_NUMBER);
 }
@@ -150,11 +150,11 @@ static bool must_stay_unrounded(const Walk *walk, const char *operand)
 static void visit_consumer(const Walk *walk, const Statement *statement)
 {
     const char *opcode = statement->opcode;
-    const ElementType operand_type = ptx_operand_type(opcode);
+    const Format *operand_type = ptx_operand_type(opcode);
     const guint first = ptx_is(opcode, "slct") ? 3 : 1;
     const guint count = ptx_is(opcode, "setp set") || strstr(opcode, "x2.f32") ? 2 : 1;
     if (!type_of(opcode) || g_strv_length(statement->operands) < first + count) {
-        leave(walk, statement, "narrower than f32", element_binary(operand_type));
+        leave(walk, statement, "narrower than f32", type_binary(operand_type));
     } else if (!must_stay_unrounded(walk, statement->operands[first])) {
         round_operands(walk, statement, first, count);
     }
@@ -162,10 +162,10 @@ static void visit_consumer(const Walk *walk, const Statement *statement)
 
 static bool is_consumer(const char *opcode)
 {
-    const ElementType result = ptx_result_type(opcode);
-    const bool to_narrow = result == ELEMENT_F16 || result == ELEMENT_BF16 ||
+    const Format *result = ptx_result_type(opcode);
+    const bool to_narrow = (result && format_is_narrow(result)) ||
                            ptx_has(opcode, "tf32") || ptx_result_is_minifloat(opcode);
-    return element_is_float(ptx_operand_type(opcode)) &&
+    return type_is_float(ptx_operand_type(opcode)) &&
            (ptx_is(opcode, "setp set testp slct") || ptx_rounds_to_integer(opcode) ||
             (ptx_is(opcode, "cvt") && to_narrow && type_of(opcode)));
 }
@@ -173,11 +173,10 @@ static bool is_consumer(const char *opcode)
 /* That of the registers that a load or a store names, if they hold only floats of its width. */
 static StepType type_of_words(const Walk *walk, const Statement *statement, const char *word)
 {
-    const size_t size = elements[ptx_result_type(statement->opcode)].size;
-    const FlowSet holds = flow_holds(walk->flow, walk->function, word);
-    return size == sizeof(double) && holds == FLOW_TYPE(ELEMENT_F64)  ? STEP_F64
-           : size == sizeof(float) && holds == FLOW_TYPE(ELEMENT_F32) ? STEP_F32
-                                                                      : STEP_VOID;
+    const Format *nominal = ptx_result_type(statement->opcode);
+    const Format *real = nominal ? format_sized(NUMBER_FLOAT, nominal->size) : NULL;
+    const bool holds = real && flow_holds(walk->flow, walk->function, word) == flow_set_of(real);
+    return !holds ? STEP_VOID : real == TYPE(F64) ? STEP_F64 : real == TYPE(F32) ? STEP_F32 : STEP_VOID;
 }
 
 /*
@@ -224,7 +223,7 @@ static void visit_atomic(const Walk *walk, const Statement *statement)
     const char *opcode = statement->opcode;
     const StepType type = type_of(opcode);
     const guint value = ptx_is(opcode, "atom") ? 2 : 1;
-    const Binary format = element_binary(ptx_operand_type(opcode));
+    const Binary format = type_binary(ptx_operand_type(opcode));
     if (!type || !ptx_is(opcode, "atom red") || ptx_has(opcode, "async") ||
         g_strv_length(statement->operands) <= value || *statement->operands[value] == '{') {
         leave(walk, statement, "a packed, narrow or asynchronous atomic", format);
@@ -263,7 +262,7 @@ static GraphNode *describe(const Walk *walk, const Statement *statement, StepKin
 static int find_operation(const char *opcode)
 {
     const bool rounds = ptx_is(opcode, "cvt") ? g_str_has_suffix(opcode, ".f32.f64")
-                                              : element_is_float(ptx_operand_type(opcode));
+                                              : type_is_float(ptx_operand_type(opcode));
     for (int i = 0; rounds && i < (int)G_N_ELEMENTS(operations); i++) {
         if (ptx_is(opcode, operations[i].names)) {
             return i;
@@ -289,7 +288,7 @@ static void visit_directed(const Walk *walk, const Statement *statement, guint o
 {
     if (flow_uses(walk->flow, walk->function, statement->operands[0]) & FLOW_AS_NUMBER) {
         leave(walk, statement, "directed rounding",
-              element_binary(ptx_result_type(statement->opcode)));
+              type_binary(ptx_result_type(statement->opcode)));
     } else {
         round_operands(walk, statement, 1, operands);
     }
@@ -299,7 +298,7 @@ static void visit_directed(const Walk *walk, const Statement *statement, guint o
 static GraphNode *visit_arithmetic(const Walk *walk, const Statement *statement, int row)
 {
     const char *opcode = statement->opcode;
-    const Binary format = element_binary(ptx_result_type(opcode));
+    const Binary format = type_binary(ptx_result_type(opcode));
     const guint operands = operations[row].operands;
     if (!type_of(opcode)) {
         leave(walk, statement, ptx_has(opcode, "f32x2") ? "packed" : "narrower than f32", format);
@@ -324,7 +323,7 @@ static GraphNode *visit_arithmetic(const Walk *walk, const Statement *statement,
 static bool adds_in_memory(const char *opcode)
 {
     return ptx_is(opcode, "atom red cp multimem") && ptx_has(opcode, "add") &&
-           element_is_float(ptx_operand_type(opcode));
+           type_is_float(ptx_operand_type(opcode));
 }
 
 static bool multiplies_float_matrices(const char *opcode)

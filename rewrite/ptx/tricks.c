@@ -82,16 +82,16 @@ static bool is_from_integer(GHashTable *definitions, const char *operand)
 {
     const Statement *maker = operand ? tricks_maker(definitions, operand) : NULL;
     return maker && ptx_is(maker->opcode, "cvt") &&
-           !element_is_float(ptx_operand_type(maker->opcode));
+           !type_is_float(ptx_operand_type(maker->opcode));
 }
 
 Trick tricks_include(GHashTable *definitions, const Statement *statement)
 {
     const char *opcode = statement->opcode;
-    const ElementType element = ptx_operand_type(opcode);
-    const StepType type = element == ELEMENT_F32 ? STEP_F32 : STEP_F64;
+    const Format *element = ptx_operand_type(opcode);
+    const StepType type = element == TYPE(F32) ? STEP_F32 : STEP_F64;
     const bool fuses = ptx_is(opcode, "fma mad");
-    if ((element != ELEMENT_F32 && element != ELEMENT_F64) ||
+    if ((element != TYPE(F32) && element != TYPE(F64)) ||
         !ptx_is(opcode, "add sub mul fma mad")) {
         return TRICK_NONE;
     }

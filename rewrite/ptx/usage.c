@@ -70,7 +70,7 @@ static void read_parameters(const Trace *trace)
         g_auto(GStrv) words = g_strsplit_set(g_strstrip(*declaration), " \t\r\n", -1);
         const char *name = words[0] ? words[g_strv_length(words) - 1] : "";
         const UsedParameter parameter = {g_strdup(strstr(name, "_param_") ? "" : name),
-                                         count * elements[ptx_result_type(*declaration)].size};
+                                         count * type_or_bytes(ptx_result_type(*declaration))->size};
         *entry_of(trace, name) =
             (Known){POINTS_AT_PARAMETER, .index = trace->usage->parameters->len};
         g_array_append_val(trace->usage->parameters, parameter);
@@ -93,8 +93,8 @@ static void note_load(const Trace *trace, const char *opcode, const char *where,
 {
     Origin *origin = origin_at(trace, opcode, where);
     const FlowSet holds = flow_holds(trace->flow, trace->function, what);
-    for (ElementType type = ELEMENT_F64; origin && type <= ELEMENT_BF16; type++) {
-        origin->declared = holds == FLOW_TYPE(type) ? type : origin->declared;
+    for (const Format *type = format_table; origin && type_is_float(type); type++) {
+        origin->declared = holds == flow_set_of(type) ? type : origin->declared;
     }
     if (origin) {
         origin->loaded = true;
@@ -106,10 +106,10 @@ static void note_load(const Trace *trace, const char *opcode, const char *where,
 static bool count_floats(Origin *origin, FlowSet holds, size_t size, bool several)
 {
     bool counted = false;
-    for (ElementType type = ELEMENT_BF16; type >= ELEMENT_F64; type--) {
-        const bool in_halves = several && !counted && 2 * size == elements[type].size;
-        if (holds & FLOW_TYPE(type) && (elements[type].size <= size || in_halves)) {
-            origin->stores[type]++;
+    for (const Format *type = format_table; type_is_float(type); type++) {
+        const bool in_halves = several && !counted && 2 * size == type->size;
+        if (holds & flow_set_of(type) && (type->size <= size || in_halves)) {
+            origin_count_store(origin, type);
             counted = true;
         }
     }
@@ -117,26 +117,27 @@ static bool count_floats(Origin *origin, FlowSet holds, size_t size, bool severa
 }
 
 /* Even a .u32 may hold a float: a compiler stores constants and copies structs as integers. */
-static void count_bits(Origin *origin, FlowSet holds, ElementType width, bool several)
+static void count_bits(Origin *origin, FlowSet holds, const Format *width, bool several)
 {
-    const bool floats = count_floats(origin, holds, elements[width].size, several);
+    const bool floats = count_floats(origin, holds, type_or_bytes(width)->size, several);
     const bool integers = holds & FLOW_INTEGER && (floats || !(holds & FLOW_UNKNOWN));
-    origin->stores[width] += integers;
-    origin->stores[ELEMENT_UNKNOWN] += !floats && !integers;
+    if (integers || !floats) {
+        origin_count_store(origin, integers ? width : NULL);
+    }
     origin->width = width;
 }
 
 static void note_store(const Trace *trace, const char *opcode, const char *where, const char *what)
 {
     Origin *origin = origin_at(trace, opcode, where);
-    const ElementType nominal = ptx_result_type(opcode);
+    const Format *nominal = ptx_result_type(opcode);
     const bool counts = ptx_has(opcode, "add") || ptx_has(opcode, "inc") || ptx_has(opcode, "dec");
     if (!origin) {
         return;
     }
     origin->loaded |= ptx_is(opcode, "atom red");
-    if (element_is_float(nominal) || counts) {
-        origin->stores[nominal]++;
+    if (type_is_float(nominal) || counts) {
+        origin_count_store(origin, nominal);
     } else {
         count_bits(origin, flow_holds(trace->flow, trace->function, what), nominal,
                    strchr(what, ',') != NULL);
@@ -151,7 +152,7 @@ static void load_parameter(const Trace *trace, const Statement *statement)
     size_t offset = plus ? g_ascii_strtoull(plus + 1, NULL, 0) : 0;
     const char *targets = statement->operands[0];
     if (parameter.points != POINTS_AT_PARAMETER ||
-        ptx_result_type(statement->opcode) != ELEMENT_I64) {
+        ptx_result_type(statement->opcode) != TYPE(I64)) {
         return;
     }
     for (char *name; (name = ptx_next_word(&targets)); g_free(name), offset += sizeof(uint64_t)) {
@@ -198,7 +199,7 @@ static void follow(const Trace *trace, const Statement *statement)
         const bool swaps = ptx_has(opcode, "cas") && operands[3];
         note_store(trace, opcode, operands[1], operands[swaps ? 3 : 2]);
     } else if (ptx_is(opcode, "mov cvta add sub and selp mad") &&
-               !element_is_float(ptx_result_type(opcode))) {
+               !type_is_float(ptx_result_type(opcode))) {
         follow_pointer(trace, statement, entry_of(trace, operands[0]));
     }
 }
@@ -214,7 +215,6 @@ static void look_over(Usage *usage, const Statement *statement)
 {
     const char *opcode = statement->opcode;
     usage->has_atomics |= ptx_is(opcode, "atom red");
-    usage->has_doubles |= ptx_has(opcode, "f64");
     if (ptx_is(opcode, "tex tld4 txq suld sust sured suq")) {
         set_obstacle(
             usage,

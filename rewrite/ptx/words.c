@@ -42,26 +42,26 @@ bool ptx_is(const char *opcode, const char *names)
     return holds(names, opcode, strcspn(opcode, "."));
 }
 
-static ElementType find_type(const char *text, bool last)
+static const Format *find_type(const char *text, bool last)
 {
-    ElementType type = ELEMENT_UNKNOWN;
+    const Format *type = NULL;
     for (char *word; (last || !type) && (word = ptx_next_word(&text)); g_free(word)) {
         word[strcspn(word, "x")] = '\0';
         if (strchr("bsu", word[0]) && word[0] && g_ascii_isdigit(word[1])) {
-            type = element_of_integer((unsigned)g_ascii_strtoull(word + 1, NULL, 10));
+            type = format_sized(NUMBER_SIGNED, g_ascii_strtoull(word + 1, NULL, 10) / 8);
         } else if (ptx_is(word, "f64 f32 f16 bf16")) {
-            element_find(word, &type, NULL);
+            type = format_lookup(word);
         }
     }
     return type;
 }
 
-ElementType ptx_result_type(const char *text)
+const Format *ptx_result_type(const char *text)
 {
     return find_type(text, false);
 }
 
-ElementType ptx_operand_type(const char *opcode)
+const Format *ptx_operand_type(const char *opcode)
 {
     return find_type(opcode, true);
 }

@@ -7,7 +7,7 @@ const TypeLayout *spirv_layout(Layouts *layouts, const Instruction *type)
     return layout ? layout : &unknown;
 }
 
-static TypeLayout *new_layout(size_t size, size_t alignment, ElementType element)
+static TypeLayout *new_layout(size_t size, size_t alignment, const Format *element)
 {
     const TypeLayout layout = {MIN(size, LAYOUT_HUGE), CLAMP(alignment, 1, LAYOUT_HUGE), element};
     return g_memdup2(&layout, sizeof layout);
@@ -32,18 +32,10 @@ static TypeLayout *lay_out_struct(const SpirvModule *module, Layouts *layouts,
         layout->size = layout->offsets[i] + member->size;
         layout->alignment = MAX(layout->alignment, alignment);
         layout->element =
-            i == 0 || layout->element == member->element ? member->element : ELEMENT_UNKNOWN;
+            i == 0 || layout->element == member->element ? member->element : NULL;
     }
     layout->size = align(layout->size, layout->alignment);
     return layout;
-}
-
-static ElementType element_of_float(guint bits)
-{
-    return bits == 64   ? ELEMENT_F64
-           : bits == 32 ? ELEMENT_F32
-           : bits == 16 ? ELEMENT_F16
-                        : ELEMENT_UNKNOWN;
 }
 
 static TypeLayout *lay_out_row(const SpirvModule *module, Layouts *layouts, const Instruction *type)
@@ -64,14 +56,14 @@ static TypeLayout *lay_out(const SpirvModule *module, Layouts *layouts, const In
     const guint bits = word_at(type, 2);
     switch (type->op) {
     case SpvOpTypeBool:
-        return new_layout(1, 1, ELEMENT_U8);
+        return new_layout(1, 1, TYPE(U8));
     case SpvOpTypeInt:
-        return new_layout(bits / 8, bits / 8, element_of_integer(bits));
+        return new_layout(bits / 8, bits / 8, format_sized(NUMBER_SIGNED, bits / 8));
     case SpvOpTypeFloat: /* a fourth word names another encoding than IEEE's */
         return new_layout(bits / 8, bits / 8,
-                          type->count > 3 && bits == 16 ? ELEMENT_BF16 : element_of_float(bits));
+                          type->count > 3 && bits == 16 ? TYPE(BF16) : format_sized(NUMBER_FLOAT, bits / 8));
     case SpvOpTypePointer:
-        return new_layout(sizeof(uint64_t), sizeof(uint64_t), ELEMENT_U64);
+        return new_layout(sizeof(uint64_t), sizeof(uint64_t), TYPE(U64));
     case SpvOpTypeVector:
     case SpvOpTypeArray:
         return lay_out_row(module, layouts, type);

@@ -2,7 +2,7 @@
 #ifndef REWRITE_SPIRV_LAYOUT_H
 #define REWRITE_SPIRV_LAYOUT_H
 
-#include "rewrite/element.h"
+#include "rewrite/type.h"
 #include "rewrite/spirv/module.h"
 
 /* Sizes and offsets stop growing here, so that no sum or product of two of them overflows. */
@@ -13,7 +13,7 @@ enum {
 typedef struct {
     size_t size; /* 0 if it is not known */
     size_t alignment;
-    ElementType element; /* if it is made of one type throughout */
+    const Format *element; /* if it is made of one type throughout */
     size_t offsets[];    /* of a struct's members */
 } TypeLayout;
 

@@ -201,7 +201,8 @@ static bool operands_fit(const SpirvModule *module, const Candidate *candidate)
 /* One that is not known is taken for the widest, which every format would change. */
 static Binary binary_of_width(guint bits)
 {
-    return bits == 16 ? BINARY_F16 : binary_of(bits == 32 ? STEP_F32 : STEP_F64);
+    const Format *type = format_sized(NUMBER_FLOAT, bits / 8);
+    return type_binary(type ? type : TYPE(F64));
 }
 
 /* Why it cannot be a site, or NULL. */

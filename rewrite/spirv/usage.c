@@ -77,25 +77,25 @@ static Access access_of(const SpirvModule *module, const Instruction *at)
 }
 
 /* LLVM's pointers have no types now, and the translator makes those that it cannot guess char's. */
-static ElementType pointee_of(const Survey *survey, Id pointer)
+static const Format *pointee_of(const Survey *survey, Id pointer)
 {
     const Instruction *type = spirv_type_of(survey->module, pointer);
-    const ElementType element =
+    const Format *element =
         spirv_layout(survey->layouts, spirv_operand(survey->module, type, 3))->element;
-    return element == ELEMENT_I8 ? ELEMENT_UNKNOWN : element;
+    return element == TYPE(I8) ? NULL : element;
 }
 
 /* A float that is stored as its bits, as a loop of compare-and-swap does, is still a float. */
-static ElementType stored_type(const Survey *survey, Access access)
+static const Format *stored_type(const Survey *survey, Access access)
 {
     const SpirvModule *module = survey->module;
     if (!access.value) {
         return pointee_of(survey, access.to);
     }
     const Instruction *value = spirv_find(module, access.value);
-    const ElementType before =
+    const Format *before =
         spirv_layout(survey->layouts, spirv_type_of(module, word_at(value, 3)))->element;
-    return value->op == SpvOpBitcast && element_is_float(before)
+    return value->op == SpvOpBitcast && type_is_float(before)
                ? before
                : spirv_layout(survey->layouts, spirv_find(module, value->type))->element;
 }
@@ -142,11 +142,11 @@ static void note_origins(Survey *survey, Id pointer, Access access,
 /* A compiler stores floats that are constants, and copies structs of them, as integers. */
 static void note_store(const Survey *survey, Access access, Origin *origin)
 {
-    const ElementType type = stored_type(survey, access);
+    const Format *type = stored_type(survey, access);
     const Instruction *value = spirv_find(survey->module, access.value);
-    const bool untyped = type >= ELEMENT_I64 && (value->op == SpvOpLoad || !value->function) &&
+    const bool untyped = type_is_integer(type) && (value->op == SpvOpLoad || !value->function) &&
                          access.value && !access.from;
-    origin->stores[untyped ? ELEMENT_UNKNOWN : type]++;
+    origin_count_store(origin, untyped ? NULL : type);
     origin->width = untyped ? type : origin->width;
 }
 
@@ -160,7 +160,7 @@ static void note_declared(Survey *survey, Id pointer)
 {
     const Targets targets = pointers_targets(survey->pointers, pointer);
     Origin *origin = targets.count == 1 ? origin_of(survey, *targets.at) : NULL;
-    if (origin && origin->argument >= 0 && origin->declared == ELEMENT_UNKNOWN) {
+    if (origin && origin->argument >= 0 && !origin->declared) {
         origin->declared = pointee_of(survey, pointer);
     }
 }
@@ -230,8 +230,6 @@ static void survey_instruction(Survey *survey, const Instruction *at)
     }
     usage->has_atomics |= is_atomic(at->op);
     usage->has_sub_groups |= uses_sub_groups(module, at);
-    usage->has_doubles |=
-        spirv_layout(survey->layouts, spirv_find(module, at->type))->element == ELEMENT_F64;
     if (!usage->obstacle) {
         usage->obstacle = g_strdup(obstacle_in(module, at));
     }

@@ -2,6 +2,7 @@
 #include <mpfr.h>
 
 #include "core/random.h"
+#include "formats/word.h"
 #include "replay/bisection.h"
 #include "replay/score.h"
 #include "replay/search.h"
@@ -10,7 +11,7 @@
 #include "tests/support/check.h"
 #include "tests/support/rounding.h"
 
-static json_t *judge(ElementType type, size_t size, const void *before, const void *reference,
+static json_t *judge(const Format *type, size_t size, const void *before, const void *reference,
                      const void *runs, size_t count)
 {
     g_autoptr(Score) score = NULL;
@@ -22,7 +23,7 @@ static json_t *judge(ElementType type, size_t size, const void *before, const vo
     score_record(score, &(Tolerance){0}, record);
     const double error = score_norm_error(score);
     const double recorded = fmin(record_number(record, "rel_error"), HUGE_VAL);
-    require(!element_is_float(type) || error == recorded || fabs(error / recorded - 1) < 1e-12,
+    require(!type_is_float(type) || error == recorded || fabs(error / recorded - 1) < 1e-12,
             "the error is not the record's");
     return record;
 }
@@ -42,7 +43,7 @@ TEST(elements_that_are_never_written_do_not_count)
     reference[2048] = 8;
     values[2048] = 8.5F;
     values[4999] = 0.25F;
-    g_autoptr(json_t) record = judge(ELEMENT_F32, sizeof before, before, reference, values, 1);
+    g_autoptr(json_t) record = judge(TYPE(F32), sizeof before, before, reference, values, 1);
     require_near(record_number(record, "elements"), 3, 0);
     require_near(record_number(record, "rel_error"), 0.5 / 64, 0);
     require_near(record_number(record, "bits"), 7, 0);
@@ -67,7 +68,7 @@ TEST(results_that_are_not_finite_have_an_outcome)
                  {HUGE_VAL, HUGE_VAL, ""},  {(double)NAN, -(double)NAN, ""}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(json_t) record =
-            judge(ELEMENT_F64, 2 * sizeof(double), (double[]){0, 0},
+            judge(TYPE(F64), 2 * sizeof(double), (double[]){0, 0},
                   (double[]){cases[i].reference, 2}, (double[]){cases[i].value, 2}, 1);
         assert_string_equal(record_text(record, "outcome"), cases[i].outcome);
         assert_int_equal(record_flag(record, "error_free"), !*cases[i].outcome);
@@ -80,12 +81,12 @@ TEST(integers_and_unknown_bytes_are_compared)
     const int64_t zero = 0;
     const int64_t large = INT64_C(1) << 60;
     const int64_t next = large + 1;
-    g_autoptr(json_t) whole = judge(ELEMENT_I64, sizeof zero, &zero, &large, &next, 1);
+    g_autoptr(json_t) whole = judge(TYPE(I64), sizeof zero, &zero, &large, &next, 1);
     require_near(record_number(whole, "bits"), 60, 0);
-    g_autoptr(json_t) bytes = judge(ELEMENT_UNKNOWN, sizeof zero, &zero, &large, &next, 1);
+    g_autoptr(json_t) bytes = judge(NULL, sizeof zero, &zero, &large, &next, 1);
     require_near(record_number(bytes, "differing"), 1, 0);
     assert_null(json_object_get(bytes, "rel_error"));
-    g_autoptr(json_t) from_zero = judge(ELEMENT_I64, sizeof zero, &zero, &zero, &next, 1);
+    g_autoptr(json_t) from_zero = judge(TYPE(I64), sizeof zero, &zero, &zero, &next, 1);
     require_near(record_number(from_zero, "rel_error"), 1, 0);
 }
 
@@ -122,7 +123,7 @@ TEST(significant_bits_are_exact_at_any_scale)
             samples[i] = reference + ldexp((double)places, exponent - 52);
             farthest = fmax(farthest, fabs((double)places));
         }
-        g_autoptr(json_t) record = judge(ELEMENT_F64, sizeof zero, &zero, &reference, samples, 59);
+        g_autoptr(json_t) record = judge(TYPE(F64), sizeof zero, &zero, &reference, samples, 59);
         const double exact = exact_significance(samples, 59);
         require_near(record_number(record, "significant_bits"), exact, 1e-9);
         require_near(record_number(record, "significant_bits_bound"), 52 + log2(1.25 / farthest),
@@ -157,7 +158,7 @@ static void require_views(const GArray *views, const char *expected)
     for (guint i = 0; i < views->len; i++) {
         const View *view = &g_array_index(views, View, i);
         g_string_append_printf(text, "%s %zu+%zu %s%s; ", view->name, view->offset, view->size,
-                               elements[view->type].name, view->stored ? " stored" : "");
+                               type_name(view->type), view->stored ? " stored" : "");
     }
     assert_string_equal(text->str, expected);
 }
@@ -174,18 +175,18 @@ TEST(a_pool_is_split_where_pointers_point)
     add_words(capture, (uint64_t[]){77, 0x10200, 0x10100}, 3);
     add_words(capture, (uint64_t[]){0x10400}, 1);
     g_array_append_vals(usage.parameters, &(UsedParameter){g_strdup("in"), 8}, 1);
-    origin_of(&usage, 0, 0, NULL)->declared = ELEMENT_F32;
-    origin_of(&usage, 1, 8, NULL)->stores[ELEMENT_I32] = 1;
-    origin_of(&usage, 1, 16, NULL)->stores[ELEMENT_I32] = 5;
-    origin_of(&usage, 1, 16, NULL)->stores[ELEMENT_F32] = 1;
-    origin_of(&usage, -1, 0, "total")->stores[ELEMENT_F64] = 1;
+    origin_of(&usage, 0, 0, NULL)->declared = TYPE(F32);
+    origin_of(&usage, 1, 8, NULL)->stores[FORMAT_I32] = 1;
+    origin_of(&usage, 1, 16, NULL)->stores[FORMAT_I32] = 5;
+    origin_of(&usage, 1, 16, NULL)->stores[FORMAT_F32] = 1;
+    origin_of(&usage, -1, 0, "total")->stores[FORMAT_F64] = 1;
     g_autoptr(GArray) views = views_find(capture, &usage);
     require_views(views, "in 256+0 f32; arg1+8 512+512 i32 stored; arg1+16 256+256 f32 stored; "
                          "memory0 0+256 i32; total 0+8 f64 stored; memory2 0+16 unknown; ");
-    assert_true(views_set_type(views, "1", ELEMENT_U8));
-    assert_true(views_set_type(views, "in", ELEMENT_F16));
-    assert_true(views_set_type(views, "memory2", ELEMENT_F64));
-    assert_false(views_set_type(views, "2", ELEMENT_F64));
+    assert_true(views_set_type(views, "1", TYPE(U8)));
+    assert_true(views_set_type(views, "in", TYPE(F16)));
+    assert_true(views_set_type(views, "memory2", TYPE(F64)));
+    assert_false(views_set_type(views, "2", TYPE(F64)));
     require_views(views, "in 256+0 f16; arg1+8 512+512 u8 stored; arg1+16 256+256 f16 stored; "
                          "memory0 0+256 i32; total 0+8 f64 stored; memory2 0+16 f64; ");
 }
@@ -201,12 +202,12 @@ static char *type_from_values(uint32_t first, uint32_t second, bool seen_as_floa
     g_bytes_unref(allocation->after);
     allocation->after = g_bytes_new((uint32_t[]){first, second}, 8);
     Origin *origin = origin_of(&usage, -1, 0, "out");
-    origin->width = ELEMENT_I32;
-    origin->stores[ELEMENT_UNKNOWN] = 1;
-    origin->stores[ELEMENT_F32] = seen_as_float;
+    origin->width = TYPE(I32);
+    origin->untyped_stores = 1;
+    origin->stores[FORMAT_F32] = seen_as_float;
     g_autoptr(GArray) views = views_find(capture, &usage);
     const View *view = &g_array_index(views, View, 0);
-    return g_strconcat(elements[view->type].name, view->also ? " in doubt" : "", NULL);
+    return g_strconcat(type_name(view->type), view->also ? " in doubt" : "", NULL);
 }
 
 TEST(untyped_bits_are_integers_only_if_their_values_show_it)
@@ -239,17 +240,9 @@ TEST(stores_are_rounded_as_mpfr_rounds)
                         STEP_ADD, operands);
         const double expected =
             oracle_round(format, STEP_MULTIPLY, (double[]){operands[0], 1, 0}, MPFR_RNDN);
-        require(oracle_same(binary_round(format, operands[0]), expected), "%a is not %a",
-                operands[0], expected);
-        for (ElementType type = ELEMENT_F64; type <= ELEMENT_BF16; type++) {
-            const Binary own = element_binary(type);
-            char bytes[sizeof(double)];
-            element_store(type, bytes, expected);
-            require(own.exponent_bits < format.exponent_bits ||
-                        own.fraction_bits < format.fraction_bits || isnan(expected) ||
-                        oracle_same(element_value(type, bytes), expected),
-                    "%a does not survive as %s", expected, elements[type].name);
-        }
+        const Format ieee = format_ieee(format.exponent_bits, format.fraction_bits);
+        require(oracle_same(word_round(&ieee, operands[0]), expected), "%a is not %a", operands[0],
+                expected);
     }
 }
 
@@ -260,7 +253,7 @@ TEST(fields_lie_where_c_puts_them)
     usage_init(&usage);
     add_memory(capture, 0x10000, 48, "bodies");
     g_autoptr(GArray) views = views_find(capture, &usage);
-    const Fields fields = {{ELEMENT_U8, ELEMENT_F64, ELEMENT_F32}, 3};
+    const Fields fields = {{TYPE(U8), TYPE(F64), TYPE(F32)}, 3};
     assert_true(views_set_fields(views, "bodies", &fields));
     require_views(views, "bodies.0 0+48 u8; bodies.1 8+40 f64; bodies.2 16+32 f32; ");
     assert_int_equal(g_array_index(views, View, 2).stride, 24);

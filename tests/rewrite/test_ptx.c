@@ -122,13 +122,15 @@ TEST(sites_have_their_lines_and_the_rest_is_listed)
     require_lacks(text, "sampler");
 }
 
-static ElementType stored_through(Usage *usage, int argument, size_t offset, const char *variable)
+static const Format *stored_through(Usage *usage, int argument, size_t offset, const char *variable)
 {
     const guint index = usage_origin(usage, argument, offset, variable);
     const Origin *origin = &g_array_index(usage->origins, Origin, index);
-    ElementType most = ELEMENT_UNKNOWN;
-    for (ElementType type = 0; type < ELEMENT_COUNT; type++) {
-        most = origin->stores[type] > origin->stores[most] ? type : most;
+    const Format *most = NULL;
+    guint count = origin->untyped_stores;
+    for (FormatId id = 0; id < FORMAT_COUNT; id++) {
+        most = origin->stores[id] > count ? &format_table[id] : most;
+        count = MAX(count, origin->stores[id]);
     }
     return most;
 }
@@ -148,13 +150,13 @@ TEST(stores_are_traced_to_their_pointers_and_types)
         require_ok(ptx_usage(i ? untyped : typed, "zoo", &usage, &error));
         assert_int_equal(usage.parameters->len, 3);
         assert_int_equal(g_array_index(usage.parameters, UsedParameter, 0).size, 32);
-        assert_int_equal(stored_through(&usage, 0, 8, NULL), ELEMENT_UNKNOWN);
-        assert_int_equal(stored_through(&usage, 0, 16, NULL), ELEMENT_F64);
-        assert_int_equal(stored_through(&usage, 0, 24, NULL), ELEMENT_F16);
-        assert_int_equal(stored_through(&usage, 1, 0, NULL), ELEMENT_I32);
-        assert_int_equal(stored_through(&usage, 2, 0, NULL), ELEMENT_F32);
-        assert_int_equal(stored_through(&usage, -1, 0, "total"), ELEMENT_F32);
-        assert_true(usage.has_atomics && usage.has_doubles);
+        assert_ptr_equal(stored_through(&usage, 0, 8, NULL), NULL);
+        assert_ptr_equal(stored_through(&usage, 0, 16, NULL), TYPE(F64));
+        assert_ptr_equal(stored_through(&usage, 0, 24, NULL), TYPE(F16));
+        assert_ptr_equal(stored_through(&usage, 1, 0, NULL), TYPE(I32));
+        assert_ptr_equal(stored_through(&usage, 2, 0, NULL), TYPE(F32));
+        assert_ptr_equal(stored_through(&usage, -1, 0, "total"), TYPE(F32));
+        assert_true(usage.has_atomics);
         assert_null(usage.obstacle);
     }
 
@@ -227,10 +229,11 @@ static char *types_stored_by(const char *body)
     g_auto(Usage) usage;
     usage_init(&usage);
     require_ok(ptx_usage(code, "k", &usage, &error));
-    GString *types = g_string_new(NULL);
-    for (ElementType type = 0; type < ELEMENT_COUNT; type++) {
-        if (usage_find_origin(&usage, 0, 0, NULL)->stores[type] > 0) {
-            text_list_add(types, elements[type].name);
+    const Origin *origin = usage_find_origin(&usage, 0, 0, NULL);
+    GString *types = g_string_new(origin->untyped_stores > 0 ? "unknown" : "");
+    for (FormatId id = 0; id < FORMAT_COUNT; id++) {
+        if (origin->stores[id] > 0) {
+            text_list_add(types, format_table[id].name);
         }
     }
     return g_string_free(types, FALSE);

@@ -34,12 +34,14 @@ static const Origin *origin_of(Usage *usage, int argument, size_t offset)
     return &g_array_index(usage->origins, Origin, index);
 }
 
-static void check_stores(Usage *usage, int argument, size_t offset, ElementType stored)
+static void check_stores(Usage *usage, int argument, size_t offset, const Format *stored)
 {
-    for (ElementType type = 0; type < ELEMENT_COUNT; type++) {
-        const guint count = origin_of(usage, argument, offset)->stores[type];
-        require((count > 0) == (type == stored && type != ELEMENT_UNKNOWN),
-                "argument %d has %u stores of type %d", argument, count, type);
+    const Origin *origin = origin_of(usage, argument, offset);
+    assert_int_equal(origin->untyped_stores, 0);
+    for (FormatId id = 0; id < FORMAT_COUNT; id++) {
+        require((origin->stores[id] > 0) == (&format_table[id] == stored),
+                "argument %d has %u stores of %s", argument, origin->stores[id],
+                format_table[id].name);
     }
 }
 
@@ -53,17 +55,17 @@ static void check_tracing(const char *options)
     assert_int_equal(parameters[0].size, 4);
     assert_int_equal(parameters[1].size, 0);
     assert_int_equal(parameters[3].size, 48);
-    check_stores(&usage, 1, 0, ELEMENT_F32);
-    check_stores(&usage, 2, 0, ELEMENT_F32);
-    check_stores(&usage, 3, 32, ELEMENT_UNKNOWN);
-    check_stores(&usage, 3, 40, ELEMENT_F64);
-    check_stores(&usage, 4, 0, ELEMENT_I16);
-    check_stores(&usage, 5, 0, ELEMENT_I32);
-    check_stores(&usage, 6, 0, ELEMENT_F16);
-    check_stores(&usage, 7, 0, ELEMENT_UNKNOWN);
-    check_stores(&usage, 8, 0, ELEMENT_UNKNOWN);
-    check_stores(&usage, -1, 0, ELEMENT_F32);
-    assert_true(usage.has_atomics && usage.has_doubles && !usage.has_sub_groups && !usage.obstacle);
+    check_stores(&usage, 1, 0, TYPE(F32));
+    check_stores(&usage, 2, 0, TYPE(F32));
+    check_stores(&usage, 3, 32, NULL);
+    check_stores(&usage, 3, 40, TYPE(F64));
+    check_stores(&usage, 4, 0, TYPE(I16));
+    check_stores(&usage, 5, 0, TYPE(I32));
+    check_stores(&usage, 6, 0, TYPE(F16));
+    check_stores(&usage, 7, 0, NULL);
+    check_stores(&usage, 8, 0, NULL);
+    check_stores(&usage, -1, 0, TYPE(F32));
+    assert_true(usage.has_atomics && !usage.has_sub_groups && !usage.obstacle);
 }
 
 TEST(stores_are_traced_to_parameters)
@@ -99,9 +101,8 @@ TEST(what_cannot_be_replayed_is_an_obstacle_only_where_it_is_reached)
     g_auto(Usage) lanes = usage_of(code, "lanes");
     g_auto(Usage) plain = usage_of(code, "plain");
     assert_true(lanes.has_sub_groups);
-    assert_true(!plain.obstacle && !plain.has_sub_groups && !plain.has_atomics &&
-                !plain.has_doubles);
-    assert_int_equal(origin_of(&plain, 0, 0)->declared, ELEMENT_F32);
+    assert_true(!plain.obstacle && !plain.has_sub_groups && !plain.has_atomics);
+    assert_ptr_equal(origin_of(&plain, 0, 0)->declared, TYPE(F32));
 }
 
 static char *list_fields(const json_t *entries, const char *field)

@@ -222,9 +222,9 @@ TEST(each_atomic_addition_is_rounded)
     g_autoptr(Capture) capture = spirv_rig_capture(code, &sum, sizeof sum, 1000);
     g_auto(Rewritten) rewritten = spirv_rig_rewrite(code, "k", "f16", (Treatment){0});
     spirv_rig_run(capture, &rewritten, &(SpirvRun){.memory = &sum}, 1);
-    const double term = oracle_round(BINARY_F16, STEP_ADD, (double[]){0.3, 0, 0}, MPFR_RNDN);
+    const double term = oracle_round(type_binary(TYPE(F16)), STEP_ADD, (double[]){0.3, 0, 0}, MPFR_RNDN);
     for (int i = 0; i < 1000; i++) {
-        expected = oracle_round(BINARY_F16, STEP_ADD, (double[]){expected, term, 0}, MPFR_RNDN);
+        expected = oracle_round(type_binary(TYPE(F16)), STEP_ADD, (double[]){expected, term, 0}, MPFR_RNDN);
     }
     require_near((double)sum, expected, 0);
 }
