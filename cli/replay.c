@@ -3,7 +3,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/question.h"
-#include "cli/subjects.h"
+#include "cli/recorded.h"
 #include "core/text.h"
 #include "replay/replay.h"
 #include "report/replay/replay.h"
@@ -63,9 +63,9 @@ typedef struct {
     GArray *modes;
     bool modes_named;
     GPtrArray *types; /* the words of --type */
-    GPtrArray *subjects;
-    char device[SUBJECTS_DEVICE_SIZE];
-    Inquiry inquiry;
+    GPtrArray *launches;
+    char device[RECORDED_DEVICE_SIZE];
+    ReplaySettings settings;
 } Question;
 
 static bool take_modes(GArray *modes, const char *value, GError **error)
@@ -155,7 +155,7 @@ static bool take_count(int *count, const char *option, const char *value, int le
 static bool take(void *data, int key, const char *value, GError **error)
 {
     Question *question = ((Request *)data)->own;
-    Inquiry *inquiry = &question->inquiry;
+    ReplaySettings *settings = &question->settings;
     switch (key) {
     case KEY_AS:
         question->modes_named = true;
@@ -163,13 +163,13 @@ static bool take(void *data, int key, const char *value, GError **error)
     case KEY_TYPE:
         return take_types(question->types, value, error);
     case KEY_SAMPLES:
-        return take_count(&inquiry->samples, "--samples", value, 2, SAMPLE_LIMIT, error);
+        return take_count(&settings->samples, "--samples", value, 2, SAMPLE_LIMIT, error);
     case KEY_SUB_GROUP:
-        return take_count(&inquiry->sub_group, "--sub-group", value, 1, SUB_GROUP_LIMIT, error);
+        return take_count(&settings->sub_group, "--sub-group", value, 1, SUB_GROUP_LIMIT, error);
     case KEY_TIMEOUT:
-        return take_count(&inquiry->timeout_seconds, "--timeout", value, 1, TIMEOUT_LIMIT, error);
+        return take_count(&settings->timeout_seconds, "--timeout", value, 1, TIMEOUT_LIMIT, error);
     case KEY_BLAME:
-        inquiry->blame = true;
+        settings->blame = true;
         return true;
     case KEY_KERNEL:
         question->pattern = value;
@@ -184,8 +184,8 @@ static bool take(void *data, int key, const char *value, GError **error)
 static bool check_question(const Request *request, GError **error)
 {
     Question *question = request->own;
-    question->inquiry.seed = request->settings.seed;
-    question->inquiry.tolerance = request->settings.tolerance;
+    question->settings.seed = request->settings.seed;
+    question->settings.tolerance = request->settings.tolerance;
     if (request->device && !g_regex_match_simple("^(cuda|opencl)(:[0-9]{1,4})?\\z", request->device,
                                                  G_REGEX_RAW | G_REGEX_CASELESS, 0)) {
         return FAIL(error, FAULT_INPUT, "a replay's --device is cuda:N or opencl:N, not '%.80s'",
@@ -196,7 +196,7 @@ static bool check_question(const Request *request, GError **error)
         g_snprintf(question->device, sizeof question->device, "%s%s", lower,
                    strchr(lower, ':') ? "" : ":0");
     }
-    question->inquiry.device = question->device;
+    question->settings.device = question->device;
     return question->folder ||
            FAIL(error, FAULT_INPUT, "replay needs the DIR that `fpmap record --out DIR` wrote");
 }
@@ -204,14 +204,14 @@ static bool check_question(const Request *request, GError **error)
 static bool complete_question(Question *question, GError **error)
 {
     bool doubles = false;
-    for (guint i = 0; i < question->subjects->len; i++) {
-        doubles |= subject_has_doubles(question->subjects->pdata[i]);
+    for (guint i = 0; i < question->launches->len; i++) {
+        doubles |= launch_has_doubles(question->launches->pdata[i]);
     }
     for (guint i = 0; i < question->types->len; i++) {
         Fields fields = {0};
         char *word = question->types->pdata[i];
         if (!split_type(word, &fields, error) ||
-            !subjects_set_type(question->subjects, word, &fields, error)) {
+            !recorded_set_type(question->launches, word, &fields, error)) {
             return false;
         }
     }
@@ -227,7 +227,7 @@ static bool keep(const void *execution, json_t *record, GError **error)
 static bool conduct(const Request *request, const Execution *execution, GError **error)
 {
     const Question *question = request->own;
-    return replay_launches(question->subjects, &question->inquiry, (Sink){keep, execution},
+    return replay_launches(question->launches, &question->settings, (Sink){keep, execution},
                            error) &&
            journal_flush(execution->journal, error);
 }
@@ -259,19 +259,19 @@ bool replay_command(int argc, char **argv, GError **error)
         take};
     g_autoptr(GArray) modes = g_array_new(FALSE, FALSE, sizeof(Mode));
     g_autoptr(GPtrArray) types = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) subjects = g_ptr_array_new_with_free_func((GDestroyNotify)subject_free);
+    g_autoptr(GPtrArray) launches = g_ptr_array_new_with_free_func((GDestroyNotify)launch_free);
     Question question = {.pattern = "*",
                          .modes = modes,
                          .types = types,
-                         .subjects = subjects,
-                         .inquiry = {modes, .samples = DEFAULT_SAMPLES}};
+                         .launches = launches,
+                         .settings = {modes, .samples = DEFAULT_SAMPLES}};
     DeviceInfo device = {0};
     g_auto(Request) request;
     request_init(&request, &question);
     return request_parse(&request, keys, &syntax, argc, argv, error) &&
            check_question(&request, error) &&
-           subjects_read(subjects, question.folder, question.pattern, error) &&
+           recorded_read(launches, question.folder, question.pattern, error) &&
            complete_question(&question, error) &&
-           subjects_choose_device(subjects, question.device, &device, error) &&
+           recorded_choose_device(launches, question.device, &device, error) &&
            question_answer_compiled(&request, "replay", &device, conduct, conclude, error);
 }

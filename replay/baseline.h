@@ -5,10 +5,10 @@
 #include "replay/trial.h"
 
 /*
- * Gives the testbed its sub-group size, outputs, references, time and fidelity. The trial's fields
+ * Gives the harness its sub-group size, outputs, references, time and fidelity. The trial's fields
  * say whether it is `identical`, `repeatable` and `reproduced`, with a `note` unless it is all
  * three.
  */
-void baseline_run(Trial *trial, Testbed *testbed);
+void baseline_run(Trial *trial, Harness *harness);
 
 #endif

@@ -102,8 +102,7 @@ bool bisection_run(Bisection *bisection, GError **error)
     for (guint site = 0; site < bisection->sites; site++) {
         g_array_append_vals(order, &(Culprit){site, (double)NAN}, 1);
     }
-    /* Without an order, the first sites spend the error that is allowed, and later ones get the
-     * blame. */
+    /* Unsorted, early sites would use up the allowed error, and later ones get the blame. */
     const bool ranked = bisection->sites <= (guint)budget / 3;
     if (ranked && !try_each_alone(bisection, order, budget / 2, error)) {
         return false;

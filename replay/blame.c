@@ -18,22 +18,22 @@ enum {
 /* Without a tolerance, the question is what it takes to gain one digit. */
 #define DEFAULT_GAIN 10
 
-static json_t *copy_site(const Testbed *testbed, size_t site)
+static json_t *copy_site(const Harness *harness, size_t site)
 {
-    return json_deep_copy(json_array_get(testbed->subject->sites, site));
+    return json_deep_copy(json_array_get(harness->launch->sites, site));
 }
 
-static void note_nonfinite(Trial *trial, Testbed *testbed)
+static void note_nonfinite(Trial *trial, Harness *harness)
 {
-    const uint32_t *control = worker_control(testbed->worker);
+    const uint32_t *control = worker_control(harness->worker);
     g_autoptr(json_t) makers = json_array();
-    for (size_t site = 0; site < json_array_size(testbed->subject->sites); site++) {
+    for (size_t site = 0; site < json_array_size(harness->launch->sites); site++) {
         for (SiteWord word = SITE_INFINITIES; word <= SITE_NANS; word++) {
             const size_t index = control_word(site, word);
             if (!control[index]) {
                 continue;
             }
-            g_autoptr(json_t) maker = copy_site(testbed, site);
+            g_autoptr(json_t) maker = copy_site(harness, site);
             record_set_text(maker, "makes", word == SITE_NANS ? "nan" : "inf");
             if (control[CONTROL_FIRST] == index) {
                 json_object_set(trial->fields, "first_nonfinite", maker);
@@ -47,70 +47,70 @@ static void note_nonfinite(Trial *trial, Testbed *testbed)
 }
 
 /* Under noise it may take several samples to meet the one that broke. */
-static bool watch(Trial *trial, Testbed *testbed, GError **error)
+static bool watch(Trial *trial, Harness *harness, GError **error)
 {
     g_auto(Rewritten) rewritten = {0};
     const int samples =
-        isinf(trial_error(trial, &(Tolerance){0})) ? testbed_samples(testbed, &trial->mode) : 1;
-    if (!testbed_build(testbed, (Treatment){trial->mode, .watched = true}, &rewritten, error)) {
+        isinf(trial_error(trial, &(Tolerance){0})) ? harness_samples(harness, &trial->mode) : 1;
+    if (!harness_build(harness, (RewriteOptions){trial->mode, .watched = true}, &rewritten, error)) {
         return false;
     }
     for (int sample = 0; sample < samples; sample++) {
-        if (!testbed_run(testbed, sample, NULL, error)) {
+        if (!harness_run(harness, sample, NULL, error)) {
             return false;
         }
-        if (worker_control(testbed->worker)[CONTROL_FIRST]) {
+        if (worker_control(harness->worker)[CONTROL_FIRST]) {
             break;
         }
     }
-    note_nonfinite(trial, testbed);
+    note_nonfinite(trial, harness);
     return true;
 }
 
 typedef struct {
-    Testbed *testbed;
+    Harness *harness;
     const Mode *mode;
     int samples;
-} Suspect;
+} MaskedRun;
 
 static bool try_sites(void *data, const bool *chosen, Attempt *attempt, GError **error)
 {
-    const Suspect *suspect = data;
-    const Tolerance *tolerance = &suspect->testbed->inquiry->tolerance;
-    const int cost = MAX(suspect->samples / FEW_SAMPLES, 1);
-    g_autoptr(GPtrArray) scores = testbed_judge(suspect->testbed, suspect->samples, chosen, NULL);
-    *attempt = scores ? (Attempt){testbed_error(scores, tolerance), cost}
+    const MaskedRun *run = data;
+    const Tolerance *tolerance = &run->harness->settings->tolerance;
+    const int cost = MAX(run->samples / FEW_SAMPLES, 1);
+    g_autoptr(GPtrArray) scores = harness_judge(run->harness, run->samples, chosen, NULL);
+    *attempt = scores ? (Attempt){harness_error(scores, tolerance), cost}
                       : (Attempt){HUGE_VAL, FAILURE_COST};
-    progress_step(suspect->mode->name);
+    progress_step(run->mode->name);
     return interrupt_check(error);
 }
 
 /* Under noise, it takes as many as will show the error that is to be explained. */
-static bool choose_samples(Suspect *suspect, const Bisection *bisection, GError **error)
+static bool choose_samples(MaskedRun *run, const Bisection *bisection, GError **error)
 {
-    const int most = testbed_samples(suspect->testbed, suspect->mode);
+    const int most = harness_samples(run->harness, run->mode);
     g_autofree bool *all = g_new(bool, bisection->sites);
     memset(all, true, bisection->sites * sizeof *all);
-    suspect->samples = MIN(most, FEW_SAMPLES);
-    while (suspect->samples < most) {
+    run->samples = MIN(most, FEW_SAMPLES);
+    while (run->samples < most) {
         Attempt attempt = {0};
-        if (!try_sites(suspect, all, &attempt, error)) {
+        if (!try_sites(run, all, &attempt, error)) {
             return false;
         }
         if (attempt.error > bisection->threshold) {
             break;
         }
-        suspect->samples = MIN(most, 2 * suspect->samples);
+        run->samples = MIN(most, 2 * run->samples);
     }
     return true;
 }
 
-static json_t *describe(const Bisection *bisection, const Testbed *testbed)
+static json_t *describe(const Bisection *bisection, const Harness *harness)
 {
     json_t *sites = json_array();
     for (guint i = 0; i < MIN(bisection->culprits->len, SITES_LISTED); i++) {
         const Culprit *culprit = &g_array_index(bisection->culprits, Culprit, i);
-        json_t *site = copy_site(testbed, culprit->site);
+        json_t *site = copy_site(harness, culprit->site);
         record_set_number(site, "rel_error", culprit->alone);
         record_set_flag(site, "breaks", isinf(culprit->alone));
         json_array_append_new(sites, site);
@@ -129,17 +129,17 @@ static json_t *describe(const Bisection *bisection, const Testbed *testbed)
     return blame;
 }
 
-static bool bisect(Trial *trial, Testbed *testbed, double threshold, GError **error)
+static bool bisect(Trial *trial, Harness *harness, double threshold, GError **error)
 {
-    Suspect suspect = {testbed, .mode = &trial->mode};
-    const guint sites = (guint)json_array_size(testbed->subject->sites);
-    g_auto(Bisection) bisection = {sites, threshold, BUDGET, try_sites, .data = &suspect};
+    MaskedRun run = {harness, .mode = &trial->mode};
+    const guint sites = (guint)json_array_size(harness->launch->sites);
+    g_auto(Bisection) bisection = {sites, threshold, BUDGET, try_sites, .data = &run};
     progress_begin_minor("bisecting", MIN(3 * sites, BUDGET) + 1);
     const bool ended =
-        choose_samples(&suspect, &bisection, error) && bisection_run(&bisection, error);
+        choose_samples(&run, &bisection, error) && bisection_run(&bisection, error);
     progress_end();
     if (ended) {
-        json_object_set_new(trial->fields, "blame", describe(&bisection, testbed));
+        json_object_set_new(trial->fields, "blame", describe(&bisection, harness));
     }
     return ended;
 }
@@ -148,29 +148,29 @@ static bool bisect(Trial *trial, Testbed *testbed, double threshold, GError **er
  * A compiler fuses other operations once they are masked, so attempts are judged against the masked
  * code with no site chosen. It has references of its own, since the trial's scores use ieee's.
  */
-static bool bisect_masked(Trial *trial, const Testbed *testbed, double threshold, GError **error)
+static bool bisect_masked(Trial *trial, const Harness *harness, double threshold, GError **error)
 {
     g_auto(Rewritten) rewritten = {0};
     g_autoptr(GPtrArray) references = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
-    for (guint i = 0; i < testbed->references->len; i++) {
-        g_ptr_array_add(references, g_bytes_ref(testbed->references->pdata[i]));
+    for (guint i = 0; i < harness->references->len; i++) {
+        g_ptr_array_add(references, g_bytes_ref(harness->references->pdata[i]));
     }
-    Testbed masked = *testbed;
+    Harness masked = *harness;
     masked.references = references;
-    return testbed_build(&masked, (Treatment){trial->mode, .masked = true}, &rewritten, error) &&
-           testbed_run(&masked, 0, NULL, error) && testbed_adopt(&masked, error) &&
+    return harness_build(&masked, (RewriteOptions){trial->mode, .masked = true}, &rewritten, error) &&
+           harness_run(&masked, 0, NULL, error) && harness_adopt(&masked, error) &&
            bisect(trial, &masked, threshold, error);
 }
 
-bool blame_trial(Trial *trial, Testbed *testbed, GError **error)
+bool blame_trial(Trial *trial, Harness *harness, GError **error)
 {
-    const Tolerance *tolerance = &testbed->inquiry->tolerance;
+    const Tolerance *tolerance = &harness->settings->tolerance;
     const double whole = trial_error(trial, tolerance);
     const double threshold =
         tolerance_is_given(tolerance) ? tolerance->relative : fmin(whole, 1) / DEFAULT_GAIN;
     /* A kernel that hung would hang again, with nothing to show for it. */
-    return json_array_size(testbed->subject->sites) == 0 || !testbed->worker ||
-           ((trial->failure || watch(trial, testbed, error)) &&
+    return json_array_size(harness->launch->sites) == 0 || !harness->worker ||
+           ((trial->failure || watch(trial, harness, error)) &&
             (mode_is_ieee(&trial->mode) || whole <= threshold ||
-             bisect_masked(trial, testbed, threshold, error)));
+             bisect_masked(trial, harness, threshold, error)));
 }

@@ -8,6 +8,6 @@
  * Adds to the trial's fields: `first_nonfinite` and `nonfinite_sites` if any site makes an infinity
  * or a NaN, and `blame` if there is more error than the tolerance allows.
  */
-bool blame_trial(Trial *trial, Testbed *testbed, GError **error);
+bool blame_trial(Trial *trial, Harness *harness, GError **error);
 
 #endif

@@ -27,9 +27,9 @@ Carry *carry_new(void)
     return g_ptr_array_new_with_free_func(free_patch);
 }
 
-static const Allocation *allocation_at(const Subject *subject, guint index)
+static const Allocation *allocation_at(const RecordedLaunch *launch, guint index)
 {
-    return &g_array_index(subject->capture->allocations, Allocation, index);
+    return &g_array_index(launch->capture->allocations, Allocation, index);
 }
 
 static const Change *change_at(const Patch *patch, guint index)
@@ -81,9 +81,9 @@ static void forget_overwritten(Carry *carry, const Allocation *allocation, const
     }
 }
 
-void carry_keep(Carry *carry, const Subject *subject, const View *output, const char *values)
+void carry_keep(Carry *carry, const RecordedLaunch *launch, const View *output, const char *values)
 {
-    const Allocation *allocation = allocation_at(subject, output->allocation);
+    const Allocation *allocation = allocation_at(launch, output->allocation);
     const char *recorded = view_bytes(output, allocation->after);
     const size_t size = type_or_bytes(output->type)->size;
     Patch patch = {allocation->address, g_bytes_get_size(allocation->after), size,
@@ -104,25 +104,25 @@ void carry_keep(Carry *carry, const Subject *subject, const View *output, const 
 }
 
 /* A view that is not seen to be written is there to be read. */
-static bool is_read(const Patch *patch, const Subject *subject, guint allocation)
+static bool is_read(const Patch *patch, const RecordedLaunch *launch, guint allocation)
 {
     const size_t first = change_at(patch, 0)->offset;
     const size_t last = change_at(patch, patch->changes->len - 1)->offset;
-    for (guint i = 0; i < subject->views->len; i++) {
-        const View *view = &g_array_index(subject->views, View, i);
+    for (guint i = 0; i < launch->views->len; i++) {
+        const View *view = &g_array_index(launch->views, View, i);
         if (view->allocation == allocation && (view->loaded || !view->stored) &&
             view->offset <= last && view->offset + view->size > first) {
-            return belongs_to(patch, allocation_at(subject, allocation));
+            return belongs_to(patch, allocation_at(launch, allocation));
         }
     }
     return false;
 }
 
-bool carry_reaches(const Carry *carry, const Subject *subject)
+bool carry_reaches(const Carry *carry, const RecordedLaunch *launch)
 {
-    for (guint allocation = 0; allocation < subject->capture->allocations->len; allocation++) {
+    for (guint allocation = 0; allocation < launch->capture->allocations->len; allocation++) {
         for (guint i = 0; i < carry->len; i++) {
-            if (is_read(carry->pdata[i], subject, allocation)) {
+            if (is_read(carry->pdata[i], launch, allocation)) {
                 return true;
             }
         }
@@ -141,14 +141,14 @@ static void apply_patch(const Patch *patch, GBytes *before, char *memory)
 }
 
 /* The memory that the launch starts with in one allocation. */
-static GBytes *patch_allocation(const Carry *carry, const Subject *subject, guint index,
+static GBytes *patch_allocation(const Carry *carry, const RecordedLaunch *launch, guint index,
                                 GError **error)
 {
-    GBytes *before = allocation_at(subject, index)->before;
+    GBytes *before = allocation_at(launch, index)->before;
     const size_t size = g_bytes_get_size(before);
     char *memory = NULL;
     for (guint i = 0; i < carry->len; i++) {
-        if (!is_read(carry->pdata[i], subject, index)) {
+        if (!is_read(carry->pdata[i], launch, index)) {
             continue;
         }
         if (!memory && (memory = g_try_malloc(size))) {
@@ -164,13 +164,13 @@ static GBytes *patch_allocation(const Carry *carry, const Subject *subject, guin
 }
 
 /* The copy owns only its array of allocations, and their `before`. */
-Capture *carry_apply(const Carry *carry, const Subject *subject, GError **error)
+Capture *carry_apply(const Carry *carry, const RecordedLaunch *launch, GError **error)
 {
-    Capture *carried = g_memdup2(subject->capture, sizeof *carried);
+    Capture *carried = g_memdup2(launch->capture, sizeof *carried);
     carried->allocations = g_array_new(FALSE, FALSE, sizeof(Allocation));
-    for (guint i = 0; i < subject->capture->allocations->len; i++) {
-        Allocation allocation = *allocation_at(subject, i);
-        allocation.before = patch_allocation(carry, subject, i, error);
+    for (guint i = 0; i < launch->capture->allocations->len; i++) {
+        Allocation allocation = *allocation_at(launch, i);
+        allocation.before = patch_allocation(carry, launch, i, error);
         if (!allocation.before) {
             carry_release(carried);
             return NULL;

@@ -11,7 +11,7 @@
 #ifndef REPLAY_CARRY_H
 #define REPLAY_CARRY_H
 
-#include "replay/subject.h"
+#include "replay/launch.h"
 #include "replay/views.h"
 
 typedef GPtrArray Carry;
@@ -19,13 +19,13 @@ typedef GPtrArray Carry;
 Carry *carry_new(void);
 
 /* Keeps where `values`, which are of one of the launch's outputs, differ from the recording. */
-void carry_keep(Carry *carry, const Subject *subject, const View *output, const char *values);
+void carry_keep(Carry *carry, const RecordedLaunch *launch, const View *output, const char *values);
 
 /* Whether the launch may read any element that has been kept. */
-bool carry_reaches(const Carry *carry, const Subject *subject);
+bool carry_reaches(const Carry *carry, const RecordedLaunch *launch);
 
 /* The launch, with those elements in its memory. Clear it with carry_release. */
-Capture *carry_apply(const Carry *carry, const Subject *subject, GError **error);
+Capture *carry_apply(const Carry *carry, const RecordedLaunch *launch, GError **error);
 void carry_release(Capture *carried);
 
 #endif

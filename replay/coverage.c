@@ -10,14 +10,14 @@
 #include "replay/recording/recording.h"
 #include "replay/recording/tally.h"
 #include "replay/recording/writer.h"
-#include "replay/subject.h"
+#include "replay/launch.h"
 
 #define GIBIBYTE 0x1p30 /* which is the default --limit of a recording */
 
 /* As the recording lists it. All the instances of a template have the same. */
-static char *listed_name(const Subject *subject)
+static char *listed_name(const RecordedLaunch *launch)
 {
-    g_autofree char *plain = names_plain(subject->capture->kernel);
+    g_autofree char *plain = names_plain(launch->capture->kernel);
     g_autofree char *cut = g_strndup(plain, sizeof((TalliedKernel){0}).name - 1);
     return g_utf8_make_valid(cut, -1);
 }
@@ -37,32 +37,32 @@ static long count_made(const json_t *manifest, const char *name)
     return count;
 }
 
-static GHashTable *count_replayed(const GPtrArray *subjects)
+static GHashTable *count_replayed(const GPtrArray *launches)
 {
     GHashTable *counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < subjects->len; i++) {
-        char *name = listed_name(subjects->pdata[i]);
+    for (guint i = 0; i < launches->len; i++) {
+        char *name = listed_name(launches->pdata[i]);
         const guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, name));
         g_hash_table_replace(counts, name, GUINT_TO_POINTER(count + 1));
     }
     return counts;
 }
 
-static char *describe_gap(const Subject *subject, const Subject *previous, long replayed)
+static char *describe_gap(const RecordedLaunch *launch, const RecordedLaunch *previous, long replayed)
 {
-    const long made = subject->coverage.of_kernel;
+    const long made = launch->coverage.of_kernel;
     if (made == 0) {
         return g_strdup_printf("the capture does not say how often the program launched %s",
-                               subject->name);
+                               launch->name);
     }
     if (replayed < made) {
         return g_strdup_printf(
             "only %s of the %s launches of %s %s replayed, and errors can add up "
             "from one launch to the next",
-            text_count((double)replayed).text, text_count((double)made).text, subject->name,
+            text_count((double)replayed).text, text_count((double)made).text, launch->name,
             replayed == 1 ? "was" : "were");
     }
-    if (previous && subject->capture->number > previous->capture->number + 1) {
+    if (previous && launch->capture->number > previous->capture->number + 1) {
         return g_strdup_printf("launch %ld was not replayed, and may pass the errors of earlier "
                                "launches on to later ones",
                                previous->capture->number + 1);
@@ -71,19 +71,19 @@ static char *describe_gap(const Subject *subject, const Subject *previous, long 
 }
 
 /* Room for every launch of the program, if each is as large as the largest that was saved. */
-static double estimate_bytes(const GPtrArray *subjects, const json_t *manifest)
+static double estimate_bytes(const GPtrArray *launches, const json_t *manifest)
 {
     size_t largest = 0;
-    for (guint i = 0; i < subjects->len; i++) {
-        largest = MAX(largest, writer_size(((const Subject *)subjects->pdata[i])->capture));
+    for (guint i = 0; i < launches->len; i++) {
+        largest = MAX(largest, writer_size(((const RecordedLaunch *)launches->pdata[i])->capture));
     }
     return (double)largest * (record_number(manifest, "seen") + 2);
 }
 
-static char *describe_remedy(const Subject *subject, const json_t *manifest, double bytes)
+static char *describe_remedy(const RecordedLaunch *launch, const json_t *manifest, double bytes)
 {
     const json_t *words = json_object_get(manifest, "command");
-    g_autofree char *own = command_quote(subject->folder);
+    g_autofree char *own = command_quote(launch->folder);
     GString *text = g_string_new(NULL);
     g_string_printf(text, "To ask about one launch alone, replay %s. To settle it, replay all of ",
                     own);
@@ -104,40 +104,40 @@ static char *describe_remedy(const Subject *subject, const json_t *manifest, dou
     return g_string_free(g_string_append_c(text, '`'), FALSE);
 }
 
-static void doubt_input(Subject *subject, const char *input)
+static void doubt_input(RecordedLaunch *launch, const char *input)
 {
-    g_autofree char *own = command_quote(subject->folder);
-    subject->coverage.gap = g_strdup_printf(
+    g_autofree char *own = command_quote(launch->folder);
+    launch->coverage.gap = g_strdup_printf(
         "the host may have made %s from the results of earlier launches, and a replay cannot pass "
         "errors on through the host",
         input);
-    subject->coverage.remedy = g_strdup_printf(
+    launch->coverage.remedy = g_strdup_printf(
         "To ask about one launch alone, replay %s. To settle it, compare the program's results "
         "with those of a real build in that format",
         own);
 }
 
-void coverage_assess(const GPtrArray *subjects, const char *folder)
+void coverage_assess(const GPtrArray *launches, const char *folder)
 {
     g_autoptr(json_t) manifest = recording_manifest(folder);
-    g_autoptr(GHashTable) replayed = count_replayed(subjects);
+    g_autoptr(GHashTable) replayed = count_replayed(launches);
     g_autoptr(Readback) readback = readback_new();
-    const double bytes = estimate_bytes(subjects, manifest);
-    for (guint i = 0; i < subjects->len; i++) {
-        Subject *subject = subjects->pdata[i];
-        Coverage *coverage = &subject->coverage;
-        g_autofree char *name = listed_name(subject);
+    const double bytes = estimate_bytes(launches, manifest);
+    for (guint i = 0; i < launches->len; i++) {
+        RecordedLaunch *launch = launches->pdata[i];
+        Coverage *coverage = &launch->coverage;
+        g_autofree char *name = listed_name(launch);
         coverage->of_kernel = count_made(manifest, name);
         coverage->of_program = (long)json_integer_value(json_object_get(manifest, "seen"));
-        coverage->alone = strcmp(subject->folder, folder) == 0;
+        coverage->alone = strcmp(launch->folder, folder) == 0;
         if (!coverage->alone) {
-            coverage->gap = describe_gap(subject, i > 0 ? subjects->pdata[i - 1] : NULL,
+            coverage->gap = describe_gap(launch, i > 0 ? launches->pdata[i - 1] : NULL,
                                          GPOINTER_TO_UINT(g_hash_table_lookup(replayed, name)));
-            coverage->remedy = coverage->gap ? describe_remedy(subject, manifest, bytes) : NULL;
+            coverage->remedy = coverage->gap ? describe_remedy(launch, manifest, bytes) : NULL;
         }
-        g_autofree char *input = subjects->len > 1 ? readback_add(readback, subject) : NULL;
+        g_autofree char *input = launches->len > 1 ? readback_add(readback, launch) : NULL;
         if (input && !coverage->gap) {
-            doubt_input(subject, input);
+            doubt_input(launch, input);
         }
     }
 }

@@ -20,8 +20,8 @@ typedef struct {
     char *remedy; /* ...and the commands that would settle it */
 } Coverage;
 
-/* Fills in that of each Subject, which were read from `folder` and are in order. */
-void coverage_assess(const GPtrArray *subjects, const char *folder);
+/* Fills in that of each RecordedLaunch, which were read from `folder` and are in order. */
+void coverage_assess(const GPtrArray *launches, const char *folder);
 
 void coverage_record(const Coverage *coverage, json_t *record);
 void coverage_clear(Coverage *coverage);

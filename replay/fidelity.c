@@ -9,14 +9,14 @@
 /* The share of the tolerance that the unmodified replay may take up. */
 #define MARGIN 0.1
 
-/* Integers have no last bits to spare. */
-static bool differs_in_last_bits(const GPtrArray *scores, const Testbed *testbed)
+/* Floats may differ in the low half of their bits. Integers have no last bits to spare. */
+static bool differs_in_last_bits(const GPtrArray *scores, const Harness *harness)
 {
     bool small = true;
     for (guint i = 0; i < scores->len; i++) {
-        const Format *type = ((const View *)testbed->outputs->pdata[i])->type;
+        const Format *type = ((const View *)harness->outputs->pdata[i])->type;
         small &= score_norm_error(scores->pdata[i]) <=
-                 (type_is_float(type) ? ldexp(1, -type->bits / 2) : 0);
+                 (type_is_float(type) ? sqrt(ldexp(1, -type->bits)) : 0);
     }
     return small;
 }
@@ -30,18 +30,18 @@ static double atol_for_margin(const Trial *trial, const Tolerance *tolerance)
     return atol;
 }
 
-static bool is_on_other_device(const Testbed *testbed)
+static bool is_on_other_device(const Harness *harness)
 {
-    g_autofree char *name = g_strstrip(text_one_line(worker_device(testbed->worker)->name));
-    return !g_str_equal(name, testbed->subject->capture->device);
+    g_autofree char *name = g_strstrip(text_one_line(worker_device(harness->worker)->name));
+    return !g_str_equal(name, harness->launch->capture->device);
 }
 
-static void explain_variation(Fidelity *fidelity, const Testbed *testbed)
+static void explain_variation(Fidelity *fidelity, const Harness *harness)
 {
     fidelity->note = g_strdup_printf(
         "the kernel's results differ from run to run, through %s; the other modes' errors include "
         "that",
-        testbed->subject->usage.has_atomics ? "the order of its atomics, or a race" : "a race");
+        harness->launch->usage.has_atomics ? "the order of its atomics, or a race" : "a race");
     fidelity->remedy = "Make the kernel deterministic, and run `fpmap record` again";
 }
 
@@ -56,21 +56,21 @@ static void add_cause(GString *causes, const char *format, ...)
     va_end(arguments);
 }
 
-static void list_causes(GString *causes, const Trial *trial, const Testbed *testbed, bool small)
+static void list_causes(GString *causes, const Trial *trial, const Harness *harness, bool small)
 {
-    const Capture *capture = testbed->subject->capture;
+    const Capture *capture = harness->launch->capture;
     g_autofree char *header = capture->kind == CODE_OPENCL_C ? headers_first(capture->code) : NULL;
     if (header) {
         add_cause(causes, "the header %.200s, which is not in the recording, has changed", header);
     }
-    if (record_flag(trial->fields, "sub_group_guessed") && testbed->sub_group > 0) {
+    if (record_flag(trial->fields, "sub_group_guessed") && harness->sub_group > 0) {
         add_cause(causes, "its sub-groups were not of %zu, which comes closest (see --sub-group)",
-                  testbed->sub_group);
+                  harness->sub_group);
     }
-    if (testbed->subject->usage.has_atomics) {
+    if (harness->launch->usage.has_atomics) {
         add_cause(causes, "its atomics ran in another order");
     }
-    if (is_on_other_device(testbed)) {
+    if (is_on_other_device(harness)) {
         add_cause(causes, "it was recorded on %s, which %s otherwise",
                   *capture->device ? capture->device : "another device",
                   small ? "rounds" : "runs it");
@@ -81,49 +81,49 @@ static void list_causes(GString *causes, const Trial *trial, const Testbed *test
     }
 }
 
-static void explain_difference(Fidelity *fidelity, const Trial *trial, const Testbed *testbed)
+static void explain_difference(Fidelity *fidelity, const Trial *trial, const Harness *harness)
 {
     g_autoptr(GString) causes = g_string_new(NULL);
-    list_causes(causes, trial, testbed, fidelity->is_faithful);
+    list_causes(causes, trial, harness, fidelity->is_faithful);
     fidelity->note = g_strdup_printf("the unmodified replay differs from the recording%s: %s",
                                      fidelity->is_faithful ? " in its last bits" : "", causes->str);
     fidelity->remedy = "Run `fpmap record` again on this device, and replay that";
 }
 
-Fidelity fidelity_assess(const Trial *trial, const Testbed *testbed)
+Fidelity fidelity_assess(const Trial *trial, const Harness *harness)
 {
     if (record_flag(trial->fields, "identical")) {
         return (Fidelity){.is_faithful = true};
     }
     const bool repeatable = record_flag(trial->fields, "repeatable");
     const bool has_cause =
-        testbed->subject->usage.has_atomics || (repeatable && is_on_other_device(testbed));
-    Fidelity fidelity = {has_cause && differs_in_last_bits(trial->scores, testbed),
-                         atol_for_margin(trial, &testbed->inquiry->tolerance),
-                         .error = testbed_error(trial->scores, &(Tolerance){0})};
+        harness->launch->usage.has_atomics || (repeatable && is_on_other_device(harness));
+    Fidelity fidelity = {has_cause && differs_in_last_bits(trial->scores, harness),
+                         atol_for_margin(trial, &harness->settings->tolerance),
+                         .error = harness_error(trial->scores, &(Tolerance){0})};
     if (repeatable) {
-        explain_difference(&fidelity, trial, testbed);
+        explain_difference(&fidelity, trial, harness);
     } else {
-        explain_variation(&fidelity, testbed);
+        explain_variation(&fidelity, harness);
     }
     return fidelity;
 }
 
-void fidelity_check_code(const Trial *trial, Testbed *testbed)
+void fidelity_check_code(const Trial *trial, Harness *harness)
 {
-    const Capture *capture = testbed->subject->capture;
-    Fidelity *fidelity = &testbed->fidelity;
-    if (!tolerance_is_given(&testbed->inquiry->tolerance) || !fidelity->is_faithful ||
+    const Capture *capture = harness->launch->capture;
+    Fidelity *fidelity = &harness->fidelity;
+    if (!tolerance_is_given(&harness->settings->tolerance) || !fidelity->is_faithful ||
         (!capture->image && capture->kind != CODE_OPENCL_C)) {
         return;
     }
     /* If this cannot be built or run, each mode will say so. */
     g_auto(Rewritten) rewritten = {0};
     g_autoptr(GPtrArray) scores =
-        testbed_build(testbed, (Treatment){.mode = trial->mode}, &rewritten, NULL)
-            ? testbed_judge(testbed, 1, NULL, NULL)
+        harness_build(harness, (RewriteOptions){.mode = trial->mode}, &rewritten, NULL)
+            ? harness_judge(harness, 1, NULL, NULL)
             : NULL;
-    if (!scores || differs_in_last_bits(scores, testbed)) {
+    if (!scores || differs_in_last_bits(scores, harness)) {
         return;
     }
     g_free(fidelity->note);
@@ -132,7 +132,7 @@ void fidelity_check_code(const Trial *trial, Testbed *testbed)
                                      "the program ran (by %.1e of the "
                                      "largest value)",
                                      capture->image ? "the PTX" : "clang's build of the source",
-                                     testbed_error(scores, &(Tolerance){0}));
+                                     harness_error(scores, &(Tolerance){0}));
     fidelity->remedy = capture->image
                            ? "Run `fpmap record` again, with --ptx naming this build's own PTX"
                            : "Take out what depends on the compiler, such as a vendor's macro or a "

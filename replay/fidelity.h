@@ -10,12 +10,12 @@
 #include "replay/trial.h"
 
 /* Of the ieee trial, which has its scores against the recording, `identical` and `repeatable`. */
-Fidelity fidelity_assess(const Trial *trial, const Testbed *testbed);
+Fidelity fidelity_assess(const Trial *trial, const Harness *harness);
 
 /*
  * The ieee replay runs the program's own binary, or the device's build of its OpenCL C. Modes
  * rewrite PTX, or clang's build. Under a tolerance, this checks that those are the same kernel.
  */
-void fidelity_check_code(const Trial *trial, Testbed *testbed);
+void fidelity_check_code(const Trial *trial, Harness *harness);
 
 #endif

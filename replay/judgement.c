@@ -12,7 +12,7 @@
 
 typedef struct {
     const Trial *trial;
-    const Testbed *testbed;
+    const Harness *harness;
     const View *view;
     const Score *score;
     double library_atol; /* that it needs with a real math library; 0 if it passes with one */
@@ -50,14 +50,14 @@ static char *doubt_type(const Evidence *evidence, char **remedy)
 
 static char *doubt_reproduction(const Evidence *evidence, char **remedy)
 {
-    const Fidelity *fidelity = &evidence->testbed->fidelity;
+    const Fidelity *fidelity = &evidence->harness->fidelity;
     *remedy = fidelity->is_faithful ? NULL : g_strdup(fidelity->remedy);
     return fidelity->is_faithful ? NULL : g_strdup(fidelity->note);
 }
 
 static char *doubt_noise(const Evidence *evidence, char **remedy)
 {
-    const Fidelity *fidelity = &evidence->testbed->fidelity;
+    const Fidelity *fidelity = &evidence->harness->fidelity;
     if (fidelity->atol_needed == 0) {
         return NULL;
     }
@@ -117,7 +117,7 @@ static char *doubt_effect(const Evidence *evidence, char **remedy)
 
 static char *doubt_coverage(const Evidence *evidence, char **remedy)
 {
-    const Coverage *coverage = &evidence->testbed->subject->coverage;
+    const Coverage *coverage = &evidence->harness->launch->coverage;
     *remedy = g_strdup(coverage->remedy);
     return g_strdup(coverage->gap);
 }
@@ -168,17 +168,17 @@ static bool record_doubt(const Evidence *evidence, Doubt *const *doubts, json_t 
     g_autofree char *remedy = NULL;
     g_autofree char *reason = find_doubt(evidence, doubts, &remedy);
     if (reason) {
-        verdict_record(record, &evidence->testbed->inquiry->tolerance, VERDICT_NOT_SHOWN, reason,
+        verdict_record(record, &evidence->harness->settings->tolerance, VERDICT_NOT_SHOWN, reason,
                        remedy);
     }
     return reason != NULL;
 }
 
-bool judgement_is_possible(const Testbed *testbed)
+bool judgement_is_possible(const Harness *harness)
 {
-    bool possible = testbed->fidelity.is_faithful;
-    for (guint i = 0; i < testbed->outputs->len; i++) {
-        const View *view = testbed->outputs->pdata[i];
+    bool possible = harness->fidelity.is_faithful;
+    for (guint i = 0; i < harness->outputs->len; i++) {
+        const View *view = harness->outputs->pdata[i];
         possible &= view->type && !view->also;
     }
     return possible;
@@ -188,7 +188,7 @@ bool judgement_is_possible(const Testbed *testbed)
 static double record_atol(const Evidence *evidence, const Deviation *deviation, json_t *record)
 {
     const double atol = fmax(fmax(deviation_atol_needed(deviation), evidence->library_atol),
-                             evidence->testbed->fidelity.atol_needed);
+                             evidence->harness->fidelity.atol_needed);
     json_object_del(record, "atol_needed");
     if (atol > 0) {
         record_set_number(record, "atol_needed", atol);
@@ -207,15 +207,15 @@ static void record_miss(const Evidence *evidence, const Deviation *deviation, do
     }
 }
 
-void judgement_record(const Trial *trial, const Testbed *testbed, guint output, json_t *record)
+void judgement_record(const Trial *trial, const Harness *harness, guint output, json_t *record)
 {
     static Doubt *const of_anything[] = {doubt_reproduction, doubt_type, NULL};
     static Doubt *const of_small_errors[] = {doubt_noise, NULL};
     static Doubt *const of_a_pass[] = {doubt_emulation, doubt_stray,  doubt_effect,
                                        doubt_coverage,  doubt_inputs, NULL};
     static Doubt *const of_a_close_call[] = {doubt_library, NULL};
-    const Tolerance *tolerance = &testbed->inquiry->tolerance;
-    const Evidence evidence = {trial, testbed, testbed->outputs->pdata[output],
+    const Tolerance *tolerance = &harness->settings->tolerance;
+    const Evidence evidence = {trial, harness, harness->outputs->pdata[output],
                                trial->scores->pdata[output],
                                library_atol_needed(trial, tolerance, output)};
     const Deviation deviation = score_deviation(evidence.score, tolerance);
@@ -225,7 +225,7 @@ void judgement_record(const Trial *trial, const Testbed *testbed, guint output, 
                                (!mode_is_ieee(&trial->mode) && has_doubt(&evidence, of_a_pass));
     const bool clearly_fails =
         !passes && (deviation_stagnates(&deviation) ||
-                    score_norm_error(evidence.score) > CLEAR_OF_NOISE * testbed->fidelity.error);
+                    score_norm_error(evidence.score) > CLEAR_OF_NOISE * harness->fidelity.error);
     const bool might_pass = passes || library_may_pass(trial, tolerance, output);
     record_set_flag(record, "pass_in_doubt", pass_in_doubt);
     if (record_doubt(&evidence, of_anything, record) ||

@@ -15,9 +15,9 @@
 char *judgement_doubt_type(const View *view, char **remedy);
 
 /* Whether the replay is faithful and every output's type is known, without which nothing shows. */
-bool judgement_is_possible(const Testbed *testbed);
+bool judgement_is_possible(const Harness *harness);
 
 /* Gives its verdict to the record of an output, which has the trial's fields and figures. */
-void judgement_record(const Trial *trial, const Testbed *testbed, guint output, json_t *record);
+void judgement_record(const Trial *trial, const Harness *harness, guint output, json_t *record);
 
 #endif

@@ -12,24 +12,24 @@
 #define INLINED_MAY_OVERSTATE 2
 
 /* A narrower format's own rounding hides a float function's error, and a wider one has double's. */
-bool library_matters(const Subject *subject, const Mode *mode)
+bool library_matters(const RecordedLaunch *launch, const Mode *mode)
 {
-    return subject->uses_library && mode->fraction_bits > COARSE_FRACTION_BITS &&
+    return launch->uses_library && mode->fraction_bits > COARSE_FRACTION_BITS &&
            mode->fraction_bits <= binary_of(STEP_F32).fraction_bits;
 }
 
-void library_allow_for(Trial *trial, Testbed *testbed, Carry *carry, bool passes_on)
+void library_allow_for(Trial *trial, Harness *harness, Carry *carry, bool passes_on)
 {
-    trial->library = testbed->subject->capture->kind == CODE_PTX ? LIBRARY_INLINED : LIBRARY_CALLED;
+    trial->library = harness->launch->capture->kind == CODE_PTX ? LIBRARY_INLINED : LIBRARY_CALLED;
     if (trial->library == LIBRARY_INLINED) {
         return;
     }
     g_auto(Trial) coarse = trial_begin(&trial->mode);
     coarse.mode.coarse_functions = true;
-    if (testbed_start_from(testbed, carry, &coarse.failure)) {
-        trial_run(&coarse, testbed, false);
+    if (harness_start_from(harness, carry, &coarse.failure)) {
+        trial_run(&coarse, harness, false);
     }
-    if (coarse.scores && (!passes_on || testbed_pass_on(testbed, carry, &coarse.failure))) {
+    if (coarse.scores && (!passes_on || harness_pass_on(harness, carry, &coarse.failure))) {
         trial->coarse_scores = g_steal_pointer(&coarse.scores);
     }
 }

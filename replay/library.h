@@ -16,13 +16,13 @@
 #include "replay/trial.h"
 
 /* Whether the launch uses the library in a way that makes a difference under that mode. */
-bool library_matters(const Subject *subject, const Mode *mode);
+bool library_matters(const RecordedLaunch *launch, const Mode *mode);
 
 /*
  * Notes that the trial depends on the library, and makes the second run if its code needs one.
  * That starts from `carry`, and adds to it if `passes_on`. Call it before the trial's own run.
  */
-void library_allow_for(Trial *trial, Testbed *testbed, Carry *carry, bool passes_on);
+void library_allow_for(Trial *trial, Harness *harness, Carry *carry, bool passes_on);
 
 /* The --atol that one output needs with such a library: 0 if it passes, infinite if none would. */
 double library_atol_needed(const Trial *trial, const Tolerance *tolerance, guint output);

@@ -60,24 +60,24 @@ static bool add_floats(Readback *readback, const Capture *capture, GBytes *value
     return is_new;
 }
 
-static char *name_argument(const Subject *subject, guint index)
+static char *name_argument(const RecordedLaunch *launch, guint index)
 {
-    const GArray *parameters = subject->usage.parameters;
+    const GArray *parameters = launch->usage.parameters;
     const char *name =
         index < parameters->len ? g_array_index(parameters, UsedParameter, index).name : "";
     return *name ? g_strdup(name) : g_strdup_printf("arg%u", index);
 }
 
 /* Returns the name of the first that has a new float, or NULL. */
-static char *add_arguments(Readback *readback, const Subject *subject)
+static char *add_arguments(Readback *readback, const RecordedLaunch *launch)
 {
-    const GArray *arguments = subject->capture->arguments;
+    const GArray *arguments = launch->capture->arguments;
     char *name = NULL;
     for (guint i = 0; i < arguments->len; i++) {
-        const Passed *passed = &g_array_index(arguments, Passed, i);
-        if (passed->kind == PASSED_VALUE && add_floats(readback, subject->capture, passed->value) &&
+        const KernelArgument *passed = &g_array_index(arguments, KernelArgument, i);
+        if (passed->kind == ARGUMENT_VALUE && add_floats(readback, launch->capture, passed->value) &&
             !name) {
-            name = name_argument(subject, i);
+            name = name_argument(launch, i);
         }
     }
     return name;
@@ -88,12 +88,12 @@ static bool is_all_zeros(const char *bytes, size_t size)
     return size == 0 || (bytes[0] == 0 && memcmp(bytes, bytes + 1, size - 1) == 0);
 }
 
-static const View *find_new_array(const Readback *readback, const Subject *subject)
+static const View *find_new_array(const Readback *readback, const RecordedLaunch *launch)
 {
-    for (guint i = 0; i < subject->views->len; i++) {
-        const View *view = &g_array_index(subject->views, View, i);
+    for (guint i = 0; i < launch->views->len; i++) {
+        const View *view = &g_array_index(launch->views, View, i);
         GBytes *before =
-            g_array_index(subject->capture->allocations, Allocation, view->allocation).before;
+            g_array_index(launch->capture->allocations, Allocation, view->allocation).before;
         if ((view->loaded || !view->stored) &&
             (!view->type || type_is_float(view->type)) &&
             !is_all_zeros(view_bytes(view, before), view->size) &&
@@ -119,14 +119,14 @@ static void add_memory(Readback *readback, const Capture *capture)
     }
 }
 
-char *readback_add(Readback *readback, const Subject *subject)
+char *readback_add(Readback *readback, const RecordedLaunch *launch)
 {
-    const bool is_exposed = host_may_have_results(readback, subject->capture);
-    const View *array = is_exposed ? find_new_array(readback, subject) : NULL;
-    g_autofree char *argument = add_arguments(readback, subject);
-    if (!readback->first_with_floats && json_array_size(subject->sites) > 0) {
-        readback->first_with_floats = subject->capture;
+    const bool is_exposed = host_may_have_results(readback, launch->capture);
+    const View *array = is_exposed ? find_new_array(readback, launch) : NULL;
+    g_autofree char *argument = add_arguments(readback, launch);
+    if (!readback->first_with_floats && json_array_size(launch->sites) > 0) {
+        readback->first_with_floats = launch->capture;
     }
-    add_memory(readback, subject->capture);
+    add_memory(readback, launch->capture);
     return array ? g_strdup(array->name) : is_exposed ? g_steal_pointer(&argument) : NULL;
 }

@@ -12,7 +12,7 @@
 #ifndef REPLAY_READBACK_H
 #define REPLAY_READBACK_H
 
-#include "replay/subject.h"
+#include "replay/launch.h"
 
 typedef struct Readback Readback;
 
@@ -24,6 +24,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Readback, readback_free)
  * Takes the launches in order; they must outlive it. Returns the name of an input of this one that
  * may have been derived from the results of earlier ones, or NULL.
  */
-char *readback_add(Readback *readback, const Subject *subject);
+char *readback_add(Readback *readback, const RecordedLaunch *launch);
 
 #endif

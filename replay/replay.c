@@ -25,12 +25,12 @@ typedef struct {
 } History;
 
 typedef struct {
-    const Subject *subject;
-    const Inquiry *inquiry;
+    const RecordedLaunch *launch;
+    const ReplaySettings *settings;
     Sink sink;
     const History *history;
     bool is_followed; /* by a launch that its errors are to be carried to */
-    Testbed testbed;
+    Harness harness;
 
     /* Of the search: the format so far, and which of its two numbers varies. */
     int exponent_bits;
@@ -42,28 +42,28 @@ typedef struct {
 static json_t *new_record(const Replay *replay, const Mode *mode, const View *view,
                           const char *search)
 {
-    const Capture *capture = replay->subject->capture;
+    const Capture *capture = replay->launch->capture;
     g_autoptr(json_t) params = json_object();
     record_set_integer(params, "launch", capture->number);
     if (view) {
         record_set_text(params, "output", view->name);
     }
-    if (replay->testbed.sub_group > 0) {
-        record_set_integer(params, "sub_group", (long long)replay->testbed.sub_group);
+    if (replay->harness.sub_group > 0) {
+        record_set_integer(params, "sub_group", (long long)replay->harness.sub_group);
     }
     if (mode->noise != NOISE_NONE) {
-        record_set_integer(params, "samples", replay->inquiry->samples);
+        record_set_integer(params, "samples", replay->settings->samples);
     }
     if (search) {
         record_set_text(params, "search", search);
     }
     json_t *record =
-        record_new("replay", replay->subject->name,
+        record_new("replay", replay->launch->name,
                    type_name(view ? view->type : NULL), mode->name, params);
     record_set_text(record, "status", "ok");
     record_set_text(record, "kernel", capture->kernel);
     record_set_text(record, "against", mode_is_ieee(mode) ? "recording" : "ieee");
-    coverage_record(&replay->subject->coverage, record);
+    coverage_record(&replay->launch->coverage, record);
     return record;
 }
 
@@ -78,9 +78,9 @@ static char *doubt_of_type(const View *view)
 static bool keep_output(const Replay *replay, const Trial *trial, guint index, const char *search,
                         GError **error)
 {
-    const GPtrArray *outputs = replay->testbed.outputs;
+    const GPtrArray *outputs = replay->harness.outputs;
     const View *view = outputs && index < outputs->len ? outputs->pdata[index] : NULL;
-    const Tolerance *tolerance = &replay->inquiry->tolerance;
+    const Tolerance *tolerance = &replay->settings->tolerance;
     g_autoptr(json_t) record = new_record(replay, &trial->mode, view, search);
     g_autofree char *doubt = view ? doubt_of_type(view) : NULL;
     if (doubt) {
@@ -89,7 +89,7 @@ static bool keep_output(const Replay *replay, const Trial *trial, guint index, c
     }
     json_object_update(record, trial->fields);
     if (trial->failure) {
-        record_set_status(record, replay->subject->refusal ? "unsupported" : "failed",
+        record_set_status(record, replay->launch->refusal ? "unsupported" : "failed",
                           trial->failure->message);
     } else if (!view) {
         record_set_status(record, "unsupported", "the launch changes no memory");
@@ -102,7 +102,7 @@ static bool keep_output(const Replay *replay, const Trial *trial, guint index, c
         record_set_status(record, "unsupported", reason);
     }
     if (tolerance_is_given(tolerance) && record_has(record, "status", "ok")) {
-        judgement_record(trial, &replay->testbed, index, record);
+        judgement_record(trial, &replay->harness, index, record);
     } else if (tolerance_is_given(tolerance)) {
         verdict_record(record, tolerance, VERDICT_NOT_SHOWN, record_text(record, "reason"), NULL);
     }
@@ -111,7 +111,7 @@ static bool keep_output(const Replay *replay, const Trial *trial, guint index, c
 
 static bool keep_trial(const Replay *replay, const Trial *trial, const char *search, GError **error)
 {
-    const guint outputs = replay->testbed.outputs ? replay->testbed.outputs->len : 0;
+    const guint outputs = replay->harness.outputs ? replay->harness.outputs->len : 0;
     bool kept = interrupt_check(error);
     for (guint i = 0; kept && i < MAX(outputs, 1); i++) {
         kept = keep_output(replay, trial, i, search, error);
@@ -119,18 +119,18 @@ static bool keep_trial(const Replay *replay, const Trial *trial, const char *sea
     return kept;
 }
 
-static void warn(const Replay *replay, const char *subject, const char *text)
+static void warn(const Replay *replay, const char *about, const char *text)
 {
     if (!interrupt_signal()) {
-        progress_warn("launch %ld, of %.80s: %s: %s", replay->subject->capture->number,
-                      replay->subject->name, subject, text);
+        progress_warn("launch %ld, of %.80s: %s: %s", replay->launch->capture->number,
+                      replay->launch->name, about, text);
     }
 }
 
 static void warn_of_types(const Replay *replay)
 {
-    for (guint i = 0; i < replay->testbed.outputs->len; i++) {
-        const View *view = replay->testbed.outputs->pdata[i];
+    for (guint i = 0; i < replay->harness.outputs->len; i++) {
+        const View *view = replay->harness.outputs->pdata[i];
         g_autofree char *doubt = doubt_of_type(view);
         if (doubt) {
             warn(replay, view->name, doubt);
@@ -145,7 +145,7 @@ static bool conclude_trial(Replay *replay, Trial *trial, GError **error)
     if (trial->failure) {
         warn(replay, trial->mode.name, trial->failure->message);
     }
-    if (replay->inquiry->blame && built && !blame_trial(trial, &replay->testbed, &failure)) {
+    if (replay->settings->blame && built && !blame_trial(trial, &replay->harness, &failure)) {
         g_prefix_error(&failure, "cannot assign blame: ");
         record_set_text(trial->fields, "blame_failure", failure->message);
         warn(replay, trial->mode.name, failure->message);
@@ -155,12 +155,12 @@ static bool conclude_trial(Replay *replay, Trial *trial, GError **error)
 
 static bool run_ieee(Replay *replay, bool *usable, GError **error)
 {
-    const Mode ieee = subject_ieee();
+    const Mode ieee = mode_ieee();
     g_auto(Trial) trial = trial_begin(&ieee);
-    if (replay->subject->refusal) {
-        FAULT_SET(&trial.failure, FAULT_INPUT, "%s", replay->subject->refusal);
-    } else if (testbed_open(&replay->testbed, replay->subject, replay->inquiry, &trial.failure)) {
-        baseline_run(&trial, &replay->testbed);
+    if (replay->launch->refusal) {
+        FAULT_SET(&trial.failure, FAULT_INPUT, "%s", replay->launch->refusal);
+    } else if (harness_open(&replay->harness, replay->launch, replay->settings, &trial.failure)) {
+        baseline_run(&trial, &replay->harness);
         warn_of_types(replay);
     }
     if (!record_has(trial.fields, "note", "")) {
@@ -172,14 +172,14 @@ static bool run_ieee(Replay *replay, bool *usable, GError **error)
 
 static Trial begin_format(Replay *replay)
 {
-    const Mode plain = subject_ieee();
+    const Mode plain = mode_ieee();
     const Mode mode = mode_in_format(&plain, replay->exponent_bits, replay->fraction_bits);
     Trial trial = trial_begin(&mode);
-    trial.lacks_carry = carry_reaches(replay->history->written, replay->subject);
+    trial.lacks_carry = carry_reaches(replay->history->written, replay->launch);
     record_set_integer(trial.fields, "exponent_bits", replay->exponent_bits);
     record_set_integer(trial.fields, "fraction_bits", replay->fraction_bits);
-    if (library_matters(replay->subject, &mode)) {
-        library_allow_for(&trial, &replay->testbed, NULL, false);
+    if (library_matters(replay->launch, &mode)) {
+        library_allow_for(&trial, &replay->harness, NULL, false);
     }
     return trial;
 }
@@ -189,11 +189,11 @@ static bool try_format(void *data, int bits, bool *passes, GError **error)
     Replay *replay = data;
     const char *varied =
         replay->varied == &replay->fraction_bits ? "fraction_bits" : "exponent_bits";
-    const Tolerance *tolerance = &replay->inquiry->tolerance;
+    const Tolerance *tolerance = &replay->settings->tolerance;
     *replay->varied = bits;
     g_auto(Trial) trial = begin_format(replay);
     record_set_text(trial.fields, "sweep", varied);
-    trial_run(&trial, &replay->testbed, false);
+    trial_run(&trial, &replay->harness, false);
     *passes = !trial.stray && trial_error(&trial, tolerance) <= tolerance->relative;
     for (guint i = 0; *passes && i < trial.scores->len; i++) {
         *passes = library_atol_needed(&trial, tolerance, i) == 0;
@@ -215,7 +215,7 @@ static bool narrow(Replay *replay, int *bits, int least, Fewest *fewest, GError 
 
 static bool search(Replay *replay, GError **error)
 {
-    const bool doubles = subject_has_doubles(replay->subject);
+    const bool doubles = launch_has_doubles(replay->launch);
     Fewest fraction = {0};
     Fewest exponent = {0};
     replay->exponent_bits = doubles ? 11 : 8;
@@ -230,29 +230,29 @@ static bool search(Replay *replay, GError **error)
         record_set_text(trial.fields, "note",
                         "this is luck: with one more bit the tolerance is not met");
     }
-    trial.is_idle = !subject_is_changed_by(replay->subject, &trial.mode);
+    trial.is_idle = !launch_is_changed_by(replay->launch, &trial.mode);
     record_set_flag(trial.fields, "none_narrower", trial.is_idle);
-    trial_run(&trial, &replay->testbed, true);
+    trial_run(&trial, &replay->harness, true);
     return keep_trial(replay, &trial, "fewest", error);
 }
 
 static bool run_mode(Replay *replay, guint index, GError **error)
 {
-    Testbed *testbed = &replay->testbed;
+    Harness *harness = &replay->harness;
     ModeHistory *history = &replay->history->modes[index];
-    g_auto(Trial) trial = trial_begin(&g_array_index(replay->inquiry->modes, Mode, index));
+    g_auto(Trial) trial = trial_begin(&g_array_index(replay->settings->modes, Mode, index));
     trial.is_idle = history->is_idle;
-    history->library_matters |= library_matters(replay->subject, &trial.mode);
-    if (history->library_matters && tolerance_is_given(&replay->inquiry->tolerance)) {
-        library_allow_for(&trial, testbed, history->coarse_carry, replay->is_followed);
+    history->library_matters |= library_matters(replay->launch, &trial.mode);
+    if (history->library_matters && tolerance_is_given(&replay->settings->tolerance)) {
+        library_allow_for(&trial, harness, history->coarse_carry, replay->is_followed);
     }
-    if (testbed_start_from(testbed, history->carry, &trial.failure)) {
-        record_set_flag(trial.fields, "carried", testbed->carried != NULL);
-        trial_run(&trial, testbed, true);
+    if (harness_start_from(harness, history->carry, &trial.failure)) {
+        record_set_flag(trial.fields, "carried", harness->carried != NULL);
+        trial_run(&trial, harness, true);
     }
     if (trial.scores && replay->is_followed &&
-        testbed_pass_on(testbed, history->carry, &trial.failure) && !history->library_matters) {
-        testbed_pass_on(testbed, history->coarse_carry, &trial.failure);
+        harness_pass_on(harness, history->carry, &trial.failure) && !history->library_matters) {
+        harness_pass_on(harness, history->coarse_carry, &trial.failure);
     }
     return conclude_trial(replay, &trial, error);
 }
@@ -261,23 +261,23 @@ static bool run_mode(Replay *replay, guint index, GError **error)
 static bool is_worth_searching(const Replay *replay)
 {
     const bool is_new =
-        g_hash_table_add(replay->history->kernels, replay->subject->capture->kernel);
-    Mode narrowest = subject_ieee();
+        g_hash_table_add(replay->history->kernels, replay->launch->capture->kernel);
+    Mode narrowest = mode_ieee();
     narrowest = mode_in_format(&narrowest, MODE_LEAST_EXPONENT_BITS, MODE_LEAST_FRACTION_BITS);
-    return tolerance_is_given(&replay->inquiry->tolerance) &&
-           (is_new || !carry_reaches(replay->history->written, replay->subject)) &&
-           judgement_is_possible(&replay->testbed) &&
-           subject_is_changed_by(replay->subject, &narrowest);
+    return tolerance_is_given(&replay->settings->tolerance) &&
+           (is_new || !carry_reaches(replay->history->written, replay->launch)) &&
+           judgement_is_possible(&replay->harness) &&
+           launch_is_changed_by(replay->launch, &narrowest);
 }
 
 /* An element that the launch changed is one where the old contents differ from the recording. */
 static void note_written(const Replay *replay)
 {
-    const GArray *allocations = replay->subject->capture->allocations;
-    for (guint i = 0; i < replay->testbed.outputs->len; i++) {
-        const View *view = replay->testbed.outputs->pdata[i];
+    const GArray *allocations = replay->launch->capture->allocations;
+    for (guint i = 0; i < replay->harness.outputs->len; i++) {
+        const View *view = replay->harness.outputs->pdata[i];
         const Allocation *allocation = &g_array_index(allocations, Allocation, view->allocation);
-        carry_keep(replay->history->written, replay->subject, view,
+        carry_keep(replay->history->written, replay->launch, view,
                    view_bytes(view, allocation->before));
     }
 }
@@ -285,14 +285,14 @@ static void note_written(const Replay *replay)
 static bool run_all(Replay *replay, GError **error)
 {
     bool usable = false;
-    progress_say("replaying launch %ld, of %.80s", replay->subject->capture->number,
-                 replay->subject->name);
+    progress_say("replaying launch %ld, of %.80s", replay->launch->capture->number,
+                 replay->launch->name);
     bool going = run_ieee(replay, &usable, error);
-    for (guint i = 0; going && usable && i < replay->inquiry->modes->len; i++) {
+    for (guint i = 0; going && usable && i < replay->settings->modes->len; i++) {
         going = run_mode(replay, i, error);
     }
     if (going && usable && is_worth_searching(replay)) {
-        going = testbed_start_from(&replay->testbed, NULL, error) && search(replay, error);
+        going = harness_start_from(&replay->harness, NULL, error) && search(replay, error);
     }
     if (usable && replay->is_followed) {
         note_written(replay);
@@ -300,11 +300,11 @@ static bool run_all(Replay *replay, GError **error)
     return going;
 }
 
-static bool changes_any(const GPtrArray *subjects, const Mode *mode)
+static bool changes_any(const GPtrArray *launches, const Mode *mode)
 {
     bool changes = false;
-    for (guint i = 0; !changes && i < subjects->len; i++) {
-        changes = subject_is_changed_by(subjects->pdata[i], mode);
+    for (guint i = 0; !changes && i < launches->len; i++) {
+        changes = launch_is_changed_by(launches->pdata[i], mode);
     }
     return changes;
 }
@@ -315,26 +315,26 @@ static void clear_mode_history(void *data)
     g_ptr_array_unref(((ModeHistory *)data)->coarse_carry);
 }
 
-bool replay_launches(const GPtrArray *subjects, const Inquiry *inquiry, Sink sink, GError **error)
+bool replay_launches(const GPtrArray *launches, const ReplaySettings *settings, Sink sink, GError **error)
 {
-    const bool judged = tolerance_is_given(&inquiry->tolerance);
+    const bool judged = tolerance_is_given(&settings->tolerance);
     g_autoptr(GPtrArray) written = carry_new();
     g_autoptr(GHashTable) kernels = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GArray) modes = g_array_new(FALSE, FALSE, sizeof(ModeHistory));
     g_array_set_clear_func(modes, clear_mode_history);
-    for (guint i = 0; i < inquiry->modes->len; i++) {
+    for (guint i = 0; i < settings->modes->len; i++) {
         const bool is_idle =
-            judged && !changes_any(subjects, &g_array_index(inquiry->modes, Mode, i));
+            judged && !changes_any(launches, &g_array_index(settings->modes, Mode, i));
         const ModeHistory mode = {carry_new(), carry_new(), .is_idle = is_idle};
         g_array_append_val(modes, mode);
     }
     const History history = {&g_array_index(modes, ModeHistory, 0), written, kernels};
     bool going = true;
-    for (guint i = 0; going && i < subjects->len; i++) {
-        Replay replay = {subjects->pdata[i], inquiry, sink, &history,
-                         .is_followed = judged && i + 1 < subjects->len};
+    for (guint i = 0; going && i < launches->len; i++) {
+        Replay replay = {launches->pdata[i], settings, sink, &history,
+                         .is_followed = judged && i + 1 < launches->len};
         going = run_all(&replay, error);
-        testbed_clear(&replay.testbed);
+        harness_clear(&replay.harness);
     }
     return going;
 }

@@ -2,7 +2,7 @@
 #ifndef REPLAY_REPLAY_H
 #define REPLAY_REPLAY_H
 
-#include "replay/testbed.h"
+#include "replay/harness.h"
 
 typedef struct {
     bool (*keep)(const void *data, json_t *record, GError **error);
@@ -10,10 +10,10 @@ typedef struct {
 } Sink;
 
 /*
- * Replays Subjects in order. Under a tolerance, each mode's errors are carried from one to the
+ * Replays RecordedLaunches in order. Under a tolerance, each mode's errors are carried from one to the
  * next. A launch that is refused, and a mode that crashes or hangs, get records that say so. It
  * fails only if it is interrupted, or the sink does.
  */
-bool replay_launches(const GPtrArray *subjects, const Inquiry *inquiry, Sink sink, GError **error);
+bool replay_launches(const GPtrArray *launches, const ReplaySettings *settings, Sink sink, GError **error);
 
 #endif

@@ -26,7 +26,7 @@ struct Score {
     const char *before;
     const char *reference;
     Cell *cells;
-    bool *stirred; /* for each stretch, whether any of its cells has strayed */
+    bool *has_strays; /* for each stretch, whether any of its cells has strayed */
     size_t runs;
     Format held_in; /* if it is updated in place; else zeros */
 };
@@ -62,14 +62,14 @@ Score *score_new(const Format *type, size_t stride, size_t size, const void *bef
         FAULT_SET(error, FAULT_RUN, "out of memory for judging %zu elements", count);
         return NULL;
     }
-    score.stirred = g_new0(bool, count / STRETCH + 1);
+    score.has_strays = g_new0(bool, count / STRETCH + 1);
     return g_memdup2(&score, sizeof score);
 }
 
 void score_free(Score *score)
 {
     g_free(score->cells);
-    g_free(score->stirred);
+    g_free(score->has_strays);
     g_free(score);
 }
 
@@ -102,7 +102,7 @@ static size_t next_of_note(const Score *score, const char *values, size_t index)
     const size_t size = score->type->size;
     const size_t stride = score->stride;
     while (index < score->count) {
-        const bool whole = index % STRETCH == 0 && !score->stirred[index / STRETCH];
+        const bool whole = index % STRETCH == 0 && !score->has_strays[index / STRETCH];
         const size_t span = MIN(STRETCH, score->count - index);
         const char *reference = score->reference + index * stride;
         if (whole && memcmp(values + index * stride, reference, (span - 1) * stride + size) == 0) {
@@ -138,7 +138,7 @@ void score_add(Score *score, const void *values)
 {
     score->runs++;
     for (size_t i = 0; (i = next_of_note(score, values, i)) < score->count; i++) {
-        score->stirred[i / STRETCH] = true;
+        score->has_strays[i / STRETCH] = true;
         const double value = value_at(score, values, i);
         update(&score->cells[i], value, value_at(score, score->reference, i), (double)score->runs);
         score->cells[i].moved |= has_moved(score, i, value);

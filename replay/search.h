@@ -1,4 +1,11 @@
-/* The fewest bits that pass a test, when more bits usually help but not always. */
+/*
+ * The fewest bits that pass a test, when more bits usually help but not always.
+ *
+ * Method. A binary search finds a number of bits that passes while one fewer fails. Rounding errors
+ * can cancel, so that need not be the least: the search then walks down until SEARCH_NEIGHBOURS in
+ * a row have failed. Last it tries one bit more than its answer, and calls the answer luck if that
+ * fails. Each test is a compile and a launch, and there are about log2(most) + 3 of them.
+ */
 #ifndef REPLAY_SEARCH_H
 #define REPLAY_SEARCH_H
 

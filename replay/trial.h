@@ -2,7 +2,7 @@
 #ifndef REPLAY_TRIAL_H
 #define REPLAY_TRIAL_H
 
-#include "replay/testbed.h"
+#include "replay/harness.h"
 
 /* How its results depend on math functions that a real build would compute otherwise. */
 typedef enum {
@@ -27,11 +27,11 @@ Trial trial_begin(const Mode *mode);
 void trial_clear(Trial *trial);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Trial, trial_clear)
 
-/* Against the ieee replay, which the testbed must have. */
-void trial_run(Trial *trial, Testbed *testbed, bool timed);
+/* Against the ieee replay, which the harness must have. */
+void trial_run(Trial *trial, Harness *harness, bool timed);
 
 /* Times the code that is loaded. The first to be timed is what the others' slowdown is against. */
-bool trial_time(Trial *trial, Testbed *testbed, GError **error);
+bool trial_time(Trial *trial, Harness *harness, GError **error);
 
 /* The largest score_error over its outputs, and infinite if it failed. */
 double trial_error(const Trial *trial, const Tolerance *tolerance);

@@ -83,18 +83,18 @@ static void add_view(GArray *views, const char *name, const Origin *origin, View
 
 static void add_argument(GArray *views, const Capture *capture, const Usage *usage, guint index)
 {
-    const Passed *passed = &g_array_index(capture->arguments, Passed, index);
+    const KernelArgument *passed = &g_array_index(capture->arguments, KernelArgument, index);
     const char *own = index < usage->parameters->len
                           ? g_array_index(usage->parameters, UsedParameter, index).name
                           : "";
     g_autofree char *name = *own ? g_strdup(own) : g_strdup_printf("arg%u", index);
-    if (passed->kind == PASSED_MEMORY) {
+    if (passed->kind == ARGUMENT_MEMORY) {
         add_view(views, name, usage_find_origin(usage, (int)index, 0, NULL),
                  (View){NULL, (int)index, passed->allocation, .offset = passed->offset});
     }
     size_t size = 0;
     const char *bytes =
-        passed->kind == PASSED_VALUE ? g_bytes_get_data(passed->value, &size) : NULL;
+        passed->kind == ARGUMENT_VALUE ? g_bytes_get_data(passed->value, &size) : NULL;
     uint64_t address = 0;
     for (size_t offset = 0; offset + sizeof address <= size; offset += sizeof address) {
         memcpy(&address, bytes + offset, sizeof address);
@@ -161,10 +161,10 @@ static void guess_type(View *view, const GArray *views, const Usage *usage)
 typedef struct {
     size_t small_integers;
     size_t others;
-} Census;
+} ValueCounts;
 
 /* An integer counts as small if, read as a float, it would be subnormal or a NaN. */
-static Census take_census(const View *view, const Capture *capture, const Format *width)
+static ValueCounts count_values(const View *view, const Capture *capture, const Format *width)
 {
     const Allocation *allocation =
         &g_array_index(capture->allocations, Allocation, view->allocation);
@@ -173,14 +173,14 @@ static Census take_census(const View *view, const Capture *capture, const Format
     const size_t size = width->size;
     const Format *real = format_sized(NUMBER_FLOAT, size);
     const double limit = real ? ldexp(1, real->bits - 1) : HUGE_VAL;
-    Census census = {0};
+    ValueCounts counts = {0};
     for (size_t at = 0; at + size <= view->size; at += size) {
         const double value =
             memcmp(before + at, after + at, size) != 0 ? word_load(width, after + at, 0) : 0;
-        census.small_integers += value != 0 && fabs(value) < limit;
-        census.others += fabs(value) >= limit;
+        counts.small_integers += value != 0 && fabs(value) < limit;
+        counts.others += fabs(value) >= limit;
     }
-    return census;
+    return counts;
 }
 
 /* Where the code stores untyped bits, the recorded values can show that they are integers. */
@@ -189,11 +189,11 @@ static void consult_values(View *view, const Capture *capture)
     if (!view->width || type_is_integer(view->type)) {
         return;
     }
-    const Census census = take_census(view, capture, view->width);
-    if (census.others == 0 && (census.small_integers > 0 || !view->type)) {
+    const ValueCounts counts = count_values(view, capture, view->width);
+    if (counts.others == 0 && (counts.small_integers > 0 || !view->type)) {
         view->type = view->width;
         view->also = NULL;
-    } else if (census.small_integers > 0 && view->has_untyped && view->type && !view->also) {
+    } else if (counts.small_integers > 0 && view->has_untyped && view->type && !view->also) {
         view->also = view->width;
     }
 }

@@ -4,7 +4,7 @@
 
 #include "core/plugin.h"
 #include "core/text.h"
-#include "replay/subject.h"
+#include "replay/launch.h"
 
 enum {
     PATIENT_SECONDS = 600, /* for all but a kernel */
@@ -52,7 +52,7 @@ static char *memory_of(const Worker *worker, size_t allocation)
 
 static const Runner *load_runner(const Capture *capture, GError **error)
 {
-    g_autofree char *name = g_strconcat(subject_backend(capture), "-runner.so", NULL);
+    g_autofree char *name = g_strconcat(launch_backend(capture), "-runner.so", NULL);
     const char *failure = capture->kind == CODE_PTX
                               ? "replay this where there is a driver for CUDA"
                               : "replay this where there is a driver for OpenCL";

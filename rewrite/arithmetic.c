@@ -1,8 +1,8 @@
 #include "rewrite/arithmetic.h"
 
-#include "rewrite/dice.h"
+#include "rewrite/rng.h"
 #include "rewrite/noise.h"
-#include "rewrite/verbs.h"
+#include "rewrite/emit.h"
 
 Binary arithmetic_format(const Mode *mode, Binary own)
 {
@@ -67,7 +67,7 @@ static bool dithers_quickly(const Arithmetic *arithmetic, StepType type)
 void arithmetic_start(const Arithmetic *arithmetic)
 {
     if (arithmetic->mode->noise != NOISE_NONE) {
-        dice_seed(arithmetic->steps);
+        rng_seed(arithmetic->steps);
     }
     if (rounds_quickly(arithmetic, STEP_F64) || dithers_quickly(arithmetic, STEP_F32)) {
         quick_start(arithmetic->steps);
@@ -141,7 +141,7 @@ static StepId plain_step(Steps *steps, const GraphNode *node, const StepId opera
 
 static bool has_exact_result(StepKind kind)
 {
-    return kind >= STEP_ADD && kind <= STEP_ROOT;
+    return kind >= STEP_ADD && kind <= STEP_SQRT;
 }
 
 /* A function's result is taken as exact. */
@@ -176,7 +176,7 @@ static StepId round_generally(const Arithmetic *arithmetic, StepType type, Unrou
     }
     const bool has_been = type == STEP_F64 && !narrows(arithmetic->mode, type);
     const StepId nearest = has_been ? value.high : rounding_nearest(steps, format, value);
-    return noise == NOISE_UPDOWN ? rounding_jolt(steps, format, nearest) : nearest;
+    return noise == NOISE_UPDOWN ? rounding_updown(steps, format, nearest) : nearest;
 }
 
 static StepId result_of(const Arithmetic *arithmetic, const GraphNode *node, StepId operands[3])
@@ -190,7 +190,7 @@ static StepId result_of(const Arithmetic *arithmetic, const GraphNode *node, Ste
         return to_nearest(arithmetic, node->type, plain_step(steps, node, operands));
     }
     if (mode->noise == NOISE_UPDOWN && !narrows(mode, node->type)) {
-        return rounding_jolt_own(steps, plain_step(steps, node, operands));
+        return rounding_updown_native(steps, plain_step(steps, node, operands));
     }
     if (has_exact_result(node->kind) && rounds_quickly(arithmetic, node->type)) {
         return quick_operation(steps, format_of(mode, node->type), node->kind, operands);
@@ -202,7 +202,7 @@ static StepId result_of(const Arithmetic *arithmetic, const GraphNode *node, Ste
 /* NEGATE and ABSOLUTE keep a number in its format, and act on each form alike. */
 static Forms change_sign(Steps *steps, StepKind kind, Forms value)
 {
-    StepId *const forms[] = {&value.plain, &value.wide, &value.sunk};
+    StepId *const forms[] = {&value.plain, &value.wide, &value.scaled};
     for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {
         *forms[i] = *forms[i] ? steps_apply(steps, kind, *forms[i], 0, 0) : 0;
     }

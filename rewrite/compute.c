@@ -35,12 +35,12 @@ static double compute_float(const Step *step, double a, double b, double c)
         return a * b;
     case STEP_DIVIDE:
         return a / b;
-    case STEP_FUSE:
+    case STEP_FMA:
         return step->type == STEP_F64 ? fma(a, b, c) : (double)fmaf((float)a, (float)b, (float)c);
-    case STEP_ROOT:
-    case STEP_ROUGH_ROOT:
+    case STEP_SQRT:
+    case STEP_APPROX_SQRT:
         return sqrt(a);
-    case STEP_ROUGH_RECIPROCAL:
+    case STEP_APPROX_RECIPROCAL:
         return 1 / a;
     case STEP_NEGATE:
         return -a;
@@ -52,7 +52,7 @@ static double compute_float(const Step *step, double a, double b, double c)
         return rint(a);
     case STEP_MAXIMUM:
         return isnan(a) || a < b ? b : a;
-    case STEP_HALVE:
+    case STEP_ROUND_TO_F16:
         return word_round(TYPE(F16), a);
     default:
         return a;

@@ -1,6 +1,6 @@
 #include "rewrite/exact.h"
 
-#include "rewrite/verbs.h"
+#include "rewrite/emit.h"
 
 /* Below this, what a product or a quotient lacks may be too small for a double. */
 #define TINY 0x1p-850
@@ -54,21 +54,21 @@ static Unrounded product(Steps *steps, StepId a, StepId b)
     const StepId high = MULTIPLY(a, b);
     const Scale scale = scale_up_if(steps, is_below(steps, high, TINY), F64(1));
     const StepId low =
-        FUSE(MULTIPLY(a, scale.root), MULTIPLY(b, scale.root), NEGATE(MULTIPLY(high, scale.whole)));
+        FMA(MULTIPLY(a, scale.root), MULTIPLY(b, scale.root), NEGATE(MULTIPLY(high, scale.whole)));
     return (Unrounded){high, low, scale.unit};
 }
 
 /* The error of an FMA as Boldo and Muller found it. A product may overflow and its sum not. */
 static Unrounded fused(Steps *steps, StepId a, StepId b, StepId c)
 {
-    const StepId high = FUSE(a, b, c);
+    const StepId high = FMA(a, b, c);
     const StepId estimate = MULTIPLY(a, b);
     const StepId tiny = AND(is_below(steps, estimate, TINY), is_below(steps, c, 0x1p-600));
     const Scale scale = scale_up_if(steps, tiny, SELECT(IS_FINITE(estimate), F64(1), F64(0.25)));
     a = MULTIPLY(a, scale.root);
     b = MULTIPLY(b, scale.root);
     const StepId leading = MULTIPLY(a, b);
-    const Unrounded tail = split_sum(steps, MULTIPLY(c, scale.whole), FUSE(a, b, NEGATE(leading)));
+    const Unrounded tail = split_sum(steps, MULTIPLY(c, scale.whole), FMA(a, b, NEGATE(leading)));
     const Unrounded head = split_sum(steps, leading, tail.high);
     const StepId gap = SUBTRACT(head.high, MULTIPLY(high, scale.whole));
     return (Unrounded){high, ADD(ADD(gap, head.low), tail.low), scale.unit};
@@ -83,17 +83,17 @@ static Unrounded quotient(Steps *steps, StepId a, StepId b, bool of_doubles)
             scale_up_if(steps, OR(is_below(steps, a, TINY), is_below(steps, high, TINY)), F64(1));
     }
     const StepId remainder =
-        FUSE(NEGATE(scaled(steps, high, scale.whole)), b, scaled(steps, a, scale.whole));
+        FMA(NEGATE(scaled(steps, high, scale.whole)), b, scaled(steps, a, scale.whole));
     return (Unrounded){high, DIVIDE(remainder, b), scale.unit};
 }
 
 static Unrounded root(Steps *steps, StepId a, bool of_doubles)
 {
-    const StepId high = ROOT(a);
+    const StepId high = SQRT(a);
     const Scale scale =
         of_doubles ? scale_up_if(steps, is_below(steps, a, TINY), F64(1)) : (Scale){0};
     const StepId large = scaled(steps, high, scale.root);
-    const StepId remainder = FUSE(NEGATE(large), large, scaled(steps, a, scale.whole));
+    const StepId remainder = FMA(NEGATE(large), large, scaled(steps, a, scale.whole));
     return (Unrounded){high, DIVIDE(remainder, ADD(high, high)), scale.unit};
 }
 
@@ -111,7 +111,7 @@ Unrounded exact_operation(Steps *steps, StepKind kind, const StepId operands[3])
     case STEP_MULTIPLY:
         return of_doubles ? settle(steps, product(steps, a, b))
                           : (Unrounded){.high = MULTIPLY(a, b)};
-    case STEP_FUSE:
+    case STEP_FMA:
         return of_doubles ? settle(steps, fused(steps, a, b, c))
                           : exact_sum(steps, MULTIPLY(a, b), c);
     case STEP_DIVIDE:

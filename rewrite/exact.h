@@ -14,7 +14,7 @@ typedef struct {
     StepId unit; /* none for one */
 } Unrounded;
 
-/* ADD to ROOT, of floats or of doubles. */
+/* ADD to SQRT, of floats or of doubles. */
 Unrounded exact_operation(Steps *steps, StepKind kind, const StepId operands[3]);
 
 /* Of two doubles. */

@@ -47,9 +47,9 @@ static GraphNode *make_sum(FastMath *fast, Addend first, Addend second)
         const GraphNode *form = g_hash_table_lookup(fast->forms, terms[i].node);
         form = form ? form : terms[i].node;
         if (form->kind == STEP_MULTIPLY) {
-            fast->taken[LIBERTY_CONTRACT] = true;
+            fast->taken[FAST_CONTRACT] = true;
             GraphNode *factor = signed_node(fast, (Addend){form->operands[0], terms[i].negative});
-            return make(fast, STEP_FUSE, factor, form->operands[1],
+            return make(fast, STEP_FMA, factor, form->operands[1],
                         signed_node(fast, terms[1 - i]));
         }
     }
@@ -202,7 +202,7 @@ static GraphNode *reassociate(FastMath *fast, GraphNode *node)
             return NULL;
         }
     }
-    fast->taken[LIBERTY_REASSOCIATE] = true;
+    fast->taken[FAST_REASSOCIATE] = true;
     return addends.count == 0
                ? make_constant(fast, node->type, 0)
                : signed_node(fast, join(fast, node->kind, addends.terms, addends.count));
@@ -217,14 +217,14 @@ static GraphNode *approximate(FastMath *fast, GraphNode *node)
     const bool inverts = a->kind == STEP_CONSTANT && constant_of((Addend){.node = a}) == 1;
     GraphNode *rough = NULL;
     if (node->kind == STEP_DIVIDE && (is_float || !inverts)) {
-        rough = is_float ? make(fast, STEP_ROUGH_RECIPROCAL, b, NULL, NULL)
+        rough = is_float ? make(fast, STEP_APPROX_RECIPROCAL, b, NULL, NULL)
                          : make(fast, STEP_DIVIDE, make_constant(fast, node->type, 1), b, NULL);
         rough = inverts ? rough : make(fast, STEP_MULTIPLY, a, rough, NULL);
-    } else if (is_float && (node->kind == STEP_ROOT || node->has_rough)) {
+    } else if (is_float && (node->kind == STEP_SQRT || node->has_approx)) {
         rough = graph_derive(fast->graph, *node);
-        rough->kind = node->has_rough ? STEP_ROUGH_CALL : STEP_ROUGH_ROOT;
+        rough->kind = node->has_approx ? STEP_APPROX_CALL : STEP_APPROX_SQRT;
     }
-    fast->taken[LIBERTY_APPROXIMATE] |= rough != NULL;
+    fast->taken[FAST_APPROXIMATE] |= rough != NULL;
     return rough ? rough : node;
 }
 

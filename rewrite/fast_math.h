@@ -6,18 +6,18 @@
 #include "rewrite/mode.h"
 
 typedef enum {
-    LIBERTY_CONTRACT,
-    LIBERTY_FLUSH,
-    LIBERTY_APPROXIMATE,
-    LIBERTY_REASSOCIATE,
-    LIBERTY_COUNT
-} Liberty;
+    FAST_CONTRACT,
+    FAST_FLUSH,
+    FAST_APPROXIMATE,
+    FAST_REASSOCIATE,
+    FAST_MATH_PARTS
+} FastMathPart;
 
 typedef struct {
     Graph *graph;
     const Mode *mode;
     GHashTable *forms;         /* what each lane so far has become */
-    bool taken[LIBERTY_COUNT]; /* set as they are, and cleared by the caller */
+    bool taken[FAST_MATH_PARTS]; /* set as they are, and cleared by the caller */
 } FastMath;
 
 /* What takes a lane's place: new nodes over those of the block so far, or the lane itself. */

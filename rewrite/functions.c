@@ -8,7 +8,7 @@ bool functions_include(const Site *site)
 {
     const GraphNode *lane = site->lanes->pdata[0];
     return lane->type == STEP_F64 && (site->inexact || lane->kind == STEP_CALL ||
-                                      lane->kind == STEP_DIVIDE || lane->kind == STEP_ROOT);
+                                      lane->kind == STEP_DIVIDE || lane->kind == STEP_SQRT);
 }
 
 bool functions_are_called(const Graph *graph)
@@ -22,7 +22,7 @@ bool functions_are_called(const Graph *graph)
 
 static bool ends_horner_steps(const GraphNode *node, int steps)
 {
-    return steps == 0 || (node->kind == STEP_FUSE && node->operands[2]->kind == STEP_CONSTANT &&
+    return steps == 0 || (node->kind == STEP_FMA && node->operands[2]->kind == STEP_CONSTANT &&
                           (ends_horner_steps(node->operands[0], steps - 1) ||
                            ends_horner_steps(node->operands[1], steps - 1)));
 }

@@ -25,7 +25,7 @@ void graph_clear(Graph *graph)
     g_array_unref(graph->steps);
 }
 
-Site *graph_add_site(Graph *graph, const Whereabouts *where)
+Site *graph_add_site(Graph *graph, const Location *where)
 {
     Site *site = g_new(Site, 1);
     *site = (Site){g_strdup(where->instruction),
@@ -39,7 +39,7 @@ Site *graph_add_site(Graph *graph, const Whereabouts *where)
     return site;
 }
 
-void graph_leave(Graph *graph, const Whereabouts *where, const char *reason, Binary format)
+void graph_leave(Graph *graph, const Location *where, const char *reason, Binary format)
 {
     g_autofree char *key = g_strconcat(where->instruction, " ", reason, NULL);
     json_t *entry = json_object_get(graph->left, key);
@@ -91,9 +91,9 @@ GraphNode *graph_operation(Graph *graph, StepKind kind, GraphNode *a, GraphNode 
     return add_node(graph, (GraphNode){kind, type, .operands = {a, b, c}});
 }
 
-GraphNode *graph_call(Graph *graph, uint64_t handle, bool has_rough, GraphNode *a, GraphNode *b,
+GraphNode *graph_call(Graph *graph, uint64_t handle, bool has_approx, GraphNode *a, GraphNode *b,
                       GraphNode *c)
 {
     return add_node(graph,
-                    (GraphNode){STEP_CALL, a->type, {a, b, c}, handle, .has_rough = has_rough});
+                    (GraphNode){STEP_CALL, a->type, {a, b, c}, handle, .has_approx = has_approx});
 }

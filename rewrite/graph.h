@@ -48,11 +48,11 @@ typedef struct {
 
 struct GraphNode {
     StepKind
-        kind; /* CONSTANT, INPUT, CALL, ADD to ROOT, NEGATE, ABSOLUTE, NARROW, or CONVERT to F32 */
+        kind; /* CONSTANT, INPUT, CALL, ADD to SQRT, NEGATE, ABSOLUTE, NARROW, or CONVERT to F32 */
     StepType type;
     GraphNode *operands[3];
     uint64_t immediate;
-    bool has_rough; /* of a call */
+    bool has_approx; /* of a call */
     guint site;     /* that it was made in */
     guint uses;     /* by other nodes */
     guint index;
@@ -80,16 +80,16 @@ typedef struct {
     const char *file; /* or NULL */
     guint line;
     guint place;
-} Whereabouts;
+} Location;
 
 /* The nodes made from here on are this site's. Add its results to its lanes. */
-Site *graph_add_site(Graph *graph, const Whereabouts *where);
+Site *graph_add_site(Graph *graph, const Location *where);
 
 /*
  * Notes an instruction that stays as it is, and why in a few words. `format` is the one that it
  * rounds to, so that a mode which would change that format is known to be emulated only in part.
  */
-void graph_leave(Graph *graph, const Whereabouts *where, const char *reason, Binary format);
+void graph_leave(Graph *graph, const Location *where, const char *reason, Binary format);
 
 /* The format of an instruction whose result is exact, or is not used as a number. */
 #define BINARY_NONE ((Binary){0, 0})
@@ -113,7 +113,7 @@ GraphNode *graph_operation(Graph *graph, StepKind kind, GraphNode *a, GraphNode 
 GraphNode *graph_derive(Graph *graph, GraphNode node);
 
 /* Any other function whose operands and result have one type. Only these are rounded. */
-GraphNode *graph_call(Graph *graph, uint64_t handle, bool has_rough, GraphNode *a, GraphNode *b,
+GraphNode *graph_call(Graph *graph, uint64_t handle, bool has_approx, GraphNode *a, GraphNode *b,
                       GraphNode *c);
 
 #endif

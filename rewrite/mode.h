@@ -41,6 +41,12 @@ bool mode_parse(const char *text, Mode *mode, GError **error);
 /* The same mode in the format eXmY. */
 Mode mode_in_format(const Mode *mode, int exponent_bits, int fraction_bits);
 
+/* The mode that changes nothing. */
+static inline Mode mode_ieee(void)
+{
+    return (Mode){.name = "ieee"};
+}
+
 bool mode_is_ieee(const Mode *mode);
 
 /* Any part of it. */

@@ -2,14 +2,14 @@
 
 #include <float.h>
 
-#include "rewrite/dice.h"
-#include "rewrite/verbs.h"
+#include "rewrite/rng.h"
+#include "rewrite/emit.h"
 
 /* What is added to a double: nothing to a zero, or to what is not finite. */
 static StepId disturbance(Steps *steps, int precision, StepId number)
 {
     const StepId binade = BITS(AND(BITS(number), U64(DOUBLE_EXPONENT)));
-    const StepId centred = SUBTRACT(dice_uniform(steps), F64(0.5));
+    const StepId centred = SUBTRACT(rng_uniform(steps), F64(0.5));
     return MULTIPLY(FINITE_OR_ZERO(binade), MULTIPLY(centred, F64(ldexp(1, 1 - precision))));
 }
 
@@ -40,11 +40,11 @@ static StepId effect(Steps *steps, StepKind kind, const StepId x[3], const StepI
     case STEP_SUBTRACT:
         return SUBTRACT(d[0], d[1]);
     case STEP_DIVIDE:
-        return DIVIDE(FUSE(NEGATE(result), d[1], d[0]), ADD(x[1], d[1]));
-    case STEP_ROOT:
-        return DIVIDE(d[0], ADD(ROOT(ADD(x[0], d[0])), result));
+        return DIVIDE(FMA(NEGATE(result), d[1], d[0]), ADD(x[1], d[1]));
+    case STEP_SQRT:
+        return DIVIDE(d[0], ADD(SQRT(ADD(x[0], d[0])), result));
     default:
-        return FUSE(d[0], ADD(x[1], d[1]), FUSE(x[0], d[1], kind == STEP_FUSE ? d[2] : F64(0)));
+        return FMA(d[0], ADD(x[1], d[1]), FMA(x[0], d[1], kind == STEP_FMA ? d[2] : F64(0)));
     }
 }
 

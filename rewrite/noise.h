@@ -10,7 +10,7 @@
 /* A float or a double, disturbed and rounded to its own type. */
 StepId noise_operand(Steps *steps, int precision, StepId number);
 
-/* ADD to ROOT of operands that are disturbed and are not rounded after. */
+/* ADD to SQRT of operands that are disturbed and are not rounded after. */
 Unrounded noise_operation(Steps *steps, int precision, StepKind kind, const StepId operands[3]);
 
 /* With `unless_exact`, one that t bits hold is left alone. */

@@ -3,12 +3,12 @@
 #include <float.h>
 
 #include "rewrite/control.h"
-#include "rewrite/dice.h"
-#include "rewrite/verbs.h"
+#include "rewrite/rng.h"
+#include "rewrite/emit.h"
 
 enum {
     DROPPED_BITS = DBL_MANT_DIG - FLT_MANT_DIG,
-    SINKING = DBL_MIN_EXP - FLT_MIN_EXP,
+    SCALE_EXPONENT = DBL_MIN_EXP - FLT_MIN_EXP,
 };
 
 static StepId directed(Steps *steps, Direction direction, StepKind kind, const StepId operands[3])
@@ -24,7 +24,7 @@ static void raise_peak(Steps *steps, StepId size)
 }
 
 /* From this binade on, the sum below could overflow. */
-static double brink_of(Binary own, Binary format)
+static double overflow_limit(Binary own, Binary format)
 {
     return ldexp(1, binary_top_exponent(own) - 1 - own.fraction_bits + format.fraction_bits);
 }
@@ -45,8 +45,8 @@ static StepId binade_of(Steps *steps, Binary own, Binary format, StepId number)
     if (format.exponent_bits < own.exponent_bits) {
         word = MINIMUM(word, high_word(steps, LIKE(number, ldexp(2, binary_top_exponent(format)))));
     } else if (wide) {
-        const StepId brink = high_word(steps, F64(brink_of(own, format)));
-        raise_peak(steps, SELECT(LESS(word, brink), F32(0), F32(HUGE_VAL)));
+        const StepId limit = high_word(steps, F64(overflow_limit(own, format)));
+        raise_peak(steps, SELECT(LESS(word, limit), F32(0), F32(HUGE_VAL)));
     } else {
         raise_peak(steps, BITS(word));
     }
@@ -62,18 +62,18 @@ static StepId round_by_sum(Steps *steps, Binary format, StepId number, const Ste
     const StepType type = steps_at(steps, number)->type;
     /* The hardware rounds to f16 itself, and a float holds the product of two. */
     if (type == STEP_F32 && format.exponent_bits == 5 && format.fraction_bits == 10) {
-        return steps_apply(steps, STEP_HALVE, number, 0, 0);
+        return steps_apply(steps, STEP_ROUND_TO_F16, number, 0, 0);
     }
     const Binary own = binary_of(type);
     const StepId lift = LIKE(number, ldexp(1.5, own.fraction_bits - format.fraction_bits));
     const StepId binade = binade_of(steps, own, format, number);
     const StepId sum =
-        factors ? FUSE(factors[0], factors[1], MULTIPLY(binade, lift)) : FUSE(binade, lift, number);
+        factors ? FMA(factors[0], factors[1], MULTIPLY(binade, lift)) : FMA(binade, lift, number);
 
     /* Rounded down, a zero here is -0, which a mere trace of the number then gives its sign. */
     StepId rounded =
-        directed(steps, DIRECTION_DOWN, STEP_FUSE, (StepId[]){binade, NEGATE(lift), sum});
-    rounded = FUSE(number, steps_word(steps, type, 1), rounded);
+        directed(steps, DIRECTION_DOWN, STEP_FMA, (StepId[]){binade, NEGATE(lift), sum});
+    rounded = FMA(number, steps_word(steps, type, 1), rounded);
 
     /* What is too large for the format overflows on the way there and back. */
     const double gap = ldexp(1, binary_top_exponent(own) - binary_top_exponent(format));
@@ -112,23 +112,23 @@ static StepId wide_of(Steps *steps, Forms *value)
     return value->wide;
 }
 
-static StepId sunk_of(Steps *steps, Forms *value)
+static StepId scaled_of(Steps *steps, Forms *value)
 {
-    if (!value->sunk) {
-        value->sunk = MULTIPLY(wide_of(steps, value), F64(ldexp(1, SINKING)));
+    if (!value->scaled) {
+        value->scaled = MULTIPLY(wide_of(steps, value), F64(ldexp(1, SCALE_EXPONENT)));
     }
-    return value->sunk;
+    return value->scaled;
 }
 
-static StepId sunk_result(Steps *steps, StepKind kind, Forms *operands[3])
+static StepId scaled_result(Steps *steps, StepKind kind, Forms *operands[3])
 {
-    if (kind == STEP_ROOT) {
-        return MULTIPLY(ROOT(wide_of(steps, operands[0])), F64(ldexp(1, SINKING)));
+    if (kind == STEP_SQRT) {
+        return MULTIPLY(SQRT(wide_of(steps, operands[0])), F64(ldexp(1, SCALE_EXPONENT)));
     }
     const bool adds = kind == STEP_ADD || kind == STEP_SUBTRACT;
-    const StepId a = sunk_of(steps, operands[0]);
-    const StepId b = adds ? sunk_of(steps, operands[1]) : wide_of(steps, operands[1]);
-    return steps_apply(steps, kind, a, b, operands[2] ? sunk_of(steps, operands[2]) : 0);
+    const StepId a = scaled_of(steps, operands[0]);
+    const StepId b = adds ? scaled_of(steps, operands[1]) : wide_of(steps, operands[1]);
+    return steps_apply(steps, kind, a, b, operands[2] ? scaled_of(steps, operands[2]) : 0);
 }
 
 /*
@@ -137,17 +137,17 @@ static StepId sunk_result(Steps *steps, StepKind kind, Forms *operands[3])
  */
 Forms quick_stochastic(Steps *steps, StepKind kind, Forms *operands[3], double least)
 {
-    const StepId result = BITS(sunk_result(steps, kind, operands));
-    const StepId random = SHIFT_RIGHT(dice_word(steps), U32(32 - DROPPED_BITS));
+    const StepId result = BITS(scaled_result(steps, kind, operands));
+    const StepId random = SHIFT_RIGHT(rng_word(steps), U32(32 - DROPPED_BITS));
     const StepId word =
         AND(ADD(result, CONVERT(STEP_U64, random)), U64(UINT64_MAX << DROPPED_BITS));
     raise_peak(steps, ABSOLUTE(BITS(high_word(steps, BITS(word)))));
 
-    Forms value = {.sunk = BITS(word), .in_format = true, .least = least};
+    Forms value = {.scaled = BITS(word), .in_format = true, .least = least};
     if (least > 0) {
-        value.sunk = rounding_flush(steps, value.sunk, ldexp(least, SINKING));
+        value.scaled = rounding_flush(steps, value.scaled, ldexp(least, SCALE_EXPONENT));
     }
-    value.wide = MULTIPLY(value.sunk, F64(ldexp(1, -SINKING)));
+    value.wide = MULTIPLY(value.scaled, F64(ldexp(1, -SCALE_EXPONENT)));
     value.plain = CONVERT(STEP_F32, value.wide);
     return value;
 }
@@ -160,8 +160,8 @@ void quick_start(Steps *steps)
 /* Stochastic rounding's peak is a double's high word, read as a float, which keeps the order. */
 void quick_end(Steps *steps, const Binary *format)
 {
-    const uint64_t sunk_overflow = steps_encode(STEP_F64, ldexp(1, FLT_MAX_EXP + SINKING));
-    const StepId limit = format ? F32(brink_of(binary_of(STEP_F32), *format))
-                                : steps_word(steps, STEP_F32, sunk_overflow >> 32);
-    NOTE(CONTROL_ALARM, NOT(LESS(LOAD(SLOT_PEAK, STEP_F32), limit)));
+    const uint64_t scaled_overflow = steps_encode(STEP_F64, ldexp(1, FLT_MAX_EXP + SCALE_EXPONENT));
+    const StepId limit = format ? F32(overflow_limit(binary_of(STEP_F32), *format))
+                                : steps_word(steps, STEP_F32, scaled_overflow >> 32);
+    SET_FLAG(CONTROL_ALARM, NOT(LESS(LOAD(SLOT_PEAK, STEP_F32), limit)));
 }

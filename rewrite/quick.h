@@ -12,7 +12,7 @@
 typedef struct {
     StepId plain;   /* of the kernel's own type */
     StepId wide;    /* as a double */
-    StepId sunk;    /* that times 2^-896, which takes a float's subnormals to a double's */
+    StepId scaled;    /* that times 2^-896, which takes a float's subnormals to a double's */
     bool in_format; /* the mode's format holds it */
     double least;   /* it is zero, or at least this large */
 } Forms;
@@ -23,10 +23,10 @@ enum {
 
 StepId quick_nearest(Steps *steps, Binary format, StepId number);
 
-/* ADD to ROOT, of numbers in the format. */
+/* ADD to SQRT, of numbers in the format. */
 StepId quick_operation(Steps *steps, Binary format, StepKind kind, const StepId operands[3]);
 
-/* ADD to ROOT, rounded stochastically to a float. It fills in the forms that it needs. */
+/* ADD to SQRT, rounded stochastically to a float. It fills in the forms that it needs. */
 Forms quick_stochastic(Steps *steps, StepKind kind, Forms *operands[3], double least);
 
 void quick_start(Steps *steps);

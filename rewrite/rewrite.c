@@ -4,7 +4,7 @@
 #include "rewrite/control.h"
 #include "rewrite/fast_math.h"
 #include "rewrite/functions.h"
-#include "rewrite/verbs.h"
+#include "rewrite/emit.h"
 
 /* A node's steps, made when first needed. Once its site is done, both are the site's result. */
 typedef struct {
@@ -14,13 +14,13 @@ typedef struct {
 
 typedef struct {
     Graph *graph;
-    const Treatment *treatment;
+    const RewriteOptions *options;
     Arithmetic arithmetic;
     FastMath fast;
     GArray *values; /* of Evaluated, by a node's index */
     guint next_node;
     guint rewritten;
-    guint liberties[LIBERTY_COUNT];
+    guint applied_counts[FAST_MATH_PARTS];
 } Rewriter;
 
 static Evaluated *value_of(const Rewriter *rewriter, const GraphNode *node)
@@ -78,9 +78,9 @@ static void watch(Rewriter *rewriter, const GraphNode *lane, StepId result)
 {
     Steps *steps = rewriter->graph->steps;
     const StepId infinite = EQUAL(ABSOLUTE(result), LIKE(result, HUGE_VAL));
-    NOTE(control_word(lane->site, SITE_INFINITIES),
+    SET_FLAG(control_word(lane->site, SITE_INFINITIES),
          AND(infinite, is_sound(rewriter, lane, lane->site, true)));
-    NOTE(control_word(lane->site, SITE_NANS),
+    SET_FLAG(control_word(lane->site, SITE_NANS),
          AND(NOT(EQUAL(result, result)), is_sound(rewriter, lane, lane->site, false)));
 }
 
@@ -93,7 +93,7 @@ static StepId rewrite_lane(Rewriter *rewriter, GraphNode *lane, StepId spared)
     if (spared) {
         result = (Forms){.plain = SELECT(spared, native(rewriter, lane), result.plain)};
     }
-    if (rewriter->treatment->watched) {
+    if (rewriter->options->watched) {
         watch(rewriter, lane, result.plain);
     }
     *value_of(rewriter, lane) = (Evaluated){result, result.plain};
@@ -123,36 +123,36 @@ static StepType type_of(const Site *site)
 
 static void leave_function(const Rewriter *rewriter, const Site *site)
 {
-    const Whereabouts where = {site->instruction, site->function, site->file, site->line,
+    const Location where = {site->instruction, site->function, site->file, site->line,
                                site->place};
     graph_leave(rewriter->graph, &where, LEFT_FUNCTION, binary_of(type_of(site)));
 }
 
 /* A site whose instruction stays has no result for noise or fast math to act on. */
-static bool is_affected(const Treatment *treatment, const Site *site)
+static bool is_affected(const RewriteOptions *options, const Site *site)
 {
-    const Mode *mode = &treatment->mode;
+    const Mode *mode = &options->mode;
     if (site->role == ROLE_OPERANDS || site->role == ROLE_RESULTS) {
         return arithmetic_narrows(mode, binary_of(type_of(site))) ||
                (site->role == ROLE_OPERANDS && arithmetic_flushes(mode, type_of(site)));
     }
-    if (site->role == ROLE_ATOMIC && !treatment->watched) {
+    if (site->role == ROLE_ATOMIC && !options->watched) {
         return arithmetic_narrows(mode, binary_of(type_of(site))) || mode->noise != NOISE_NONE;
     }
-    return treatment->watched || arithmetic_alters(mode, type_of(site));
+    return options->watched || arithmetic_alters(mode, type_of(site));
 }
 
 static void count_site(Rewriter *rewriter, const Site *site)
 {
-    const Mode *mode = &rewriter->treatment->mode;
+    const Mode *mode = &rewriter->options->mode;
     const GraphNode *lane = site->lanes->pdata[0];
     bool *taken = rewriter->fast.taken;
-    taken[LIBERTY_FLUSH] = arithmetic_flushes(mode, lane->type) && !site->flushes;
+    taken[FAST_FLUSH] = arithmetic_flushes(mode, lane->type) && !site->flushes;
     bool loosened = false;
-    for (Liberty liberty = 0; liberty < LIBERTY_COUNT; liberty++) {
-        rewriter->liberties[liberty] += taken[liberty];
-        loosened |= taken[liberty];
-        taken[liberty] = false;
+    for (FastMathPart part = 0; part < FAST_MATH_PARTS; part++) {
+        rewriter->applied_counts[part] += taken[part];
+        loosened |= taken[part];
+        taken[part] = false;
     }
     if (lane->kind == STEP_CALL && arithmetic_skips_calls(mode, lane->type)) {
         leave_function(rewriter, site);
@@ -165,20 +165,20 @@ static void count_site(Rewriter *rewriter, const Site *site)
 static void rewrite_site(Rewriter *rewriter, guint index, guint end_node)
 {
     Steps *steps = rewriter->graph->steps;
-    const Treatment *treatment = rewriter->treatment;
+    const RewriteOptions *options = rewriter->options;
     Site *site = rewriter->graph->sites->pdata[index];
-    if (site->inexact && treatment->mode.noise != NOISE_NONE) {
+    if (site->inexact && options->mode.noise != NOISE_NONE) {
         leave_function(rewriter, site);
     }
-    if (!is_affected(treatment, site)) {
+    if (!is_affected(options, site)) {
         return;
     }
     site->steps.first = steps->len;
     rewriter->arithmetic.flushes = site->flushes;
-    rewriter->arithmetic.coarsens = treatment->mode.coarse_functions && functions_include(site);
+    rewriter->arithmetic.coarsens = options->mode.coarse_functions && functions_include(site);
     read_inputs(rewriter, index, end_node);
     const StepId spared =
-        treatment->masked ? EQUAL(CONTROL(control_word(index, SITE_CHOSEN)), U32(0)) : 0;
+        options->masked ? EQUAL(CONTROL(control_word(index, SITE_CHOSEN)), U32(0)) : 0;
     for (guint i = 0; i < site->lanes->len; i++) {
         const StepId result = rewrite_lane(rewriter, site->lanes->pdata[i], spared);
         g_array_append_val(site->results, result);
@@ -221,7 +221,7 @@ static bool is_unemulated(const Mode *mode, const json_t *entry)
 
 static json_t *summarize(const Rewriter *rewriter)
 {
-    const Mode *mode = &rewriter->treatment->mode;
+    const Mode *mode = &rewriter->options->mode;
     json_t *summary = json_object();
     json_t *left = json_array();
     const char *key = NULL;
@@ -237,9 +237,9 @@ static json_t *summarize(const Rewriter *rewriter)
         static const char *const names[] = {"contract", "ftz", "approx", "reassoc"};
         const bool asked[] = {mode->contract, mode->flush, mode->approximate, mode->reassociate};
         json_t *counts = json_object();
-        for (Liberty liberty = 0; liberty < LIBERTY_COUNT; liberty++) {
-            if (asked[liberty]) {
-                record_set_integer(counts, names[liberty], rewriter->liberties[liberty]);
+        for (FastMathPart part = 0; part < FAST_MATH_PARTS; part++) {
+            if (asked[part]) {
+                record_set_integer(counts, names[part], rewriter->applied_counts[part]);
             }
         }
         json_object_set_new(summary, "fast_math", counts);
@@ -254,16 +254,16 @@ static StepRange steps_of(void (*make)(const Arithmetic *), const Arithmetic *ar
     return (StepRange){first, arithmetic->steps->len};
 }
 
-void rewrite_graph(Graph *graph, const Treatment *treatment, Rewritten *rewritten)
+void rewrite_graph(Graph *graph, const RewriteOptions *options, Rewritten *rewritten)
 {
     const guint end_node = graph->nodes->len;
     g_autoptr(GHashTable) forms = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) values = g_array_new(FALSE, TRUE, sizeof(Evaluated));
-    const bool quick = treatment->quick && !treatment->masked && !treatment->watched;
+    const bool quick = options->quick && !options->masked && !options->watched;
     Rewriter rewriter = {graph,
-                         treatment,
-                         {graph->steps, &treatment->mode, .quick = quick},
-                         {graph, &treatment->mode, .forms = forms},
+                         options,
+                         {graph->steps, &options->mode, .quick = quick},
+                         {graph, &options->mode, .forms = forms},
                          .values = g_array_set_size(values, end_node)};
     const StepId first = graph->steps->len;
     *rewritten = (Rewritten){0};

@@ -23,7 +23,7 @@ typedef struct {
     size_t sub_group; /* SPIR-V is pinned to this size, unless it is 0 */
     size_t threads; /* noise in PTX is repeatable in launches of up to this many, or 2^20 if more */
     size_t largest_block; /* of a whole PTX module's launches, if known; it allows more registers */
-} Treatment;
+} RewriteOptions;
 
 typedef struct {
     GBytes *code;
@@ -31,7 +31,7 @@ typedef struct {
     bool uses_library; /* it may have math functions on doubles */
 
     /*
-     * An array, in the order of the control block, and the same under any treatment. Each has its
+     * An array, in the order of the control block, and the same under any options. Each has its
      * `instruction`, `function`, `place`, `type` (f32 or f64), and any `file` and `line`.
      */
     json_t *sites;
@@ -50,6 +50,6 @@ void rewritten_clear(Rewritten *rewritten);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rewritten, rewritten_clear)
 
 /* Gives the graph its steps, and fills in `sites`, `summary` and `control_words`. */
-void rewrite_graph(Graph *graph, const Treatment *treatment, Rewritten *rewritten);
+void rewrite_graph(Graph *graph, const RewriteOptions *options, Rewritten *rewritten);
 
 #endif

@@ -35,10 +35,10 @@ StepId rounding_nearest(Steps *steps, Binary format, Unrounded value);
 StepId rounding_stochastic(Steps *steps, Binary format, Unrounded value);
 
 /* A number of the format to the next above or below, with equal chances. Zero stays. */
-StepId rounding_jolt(Steps *steps, Binary format, StepId number);
+StepId rounding_updown(Steps *steps, Binary format, StepId number);
 
 /* The same for a float or a double in its own format, which takes only its bits. */
-StepId rounding_jolt_own(Steps *steps, StepId number);
+StepId rounding_updown_native(Steps *steps, StepId number);
 
 /* A float or a double below `least` to the zero of its sign. */
 StepId rounding_flush(Steps *steps, StepId number, double least);

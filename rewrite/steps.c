@@ -14,8 +14,8 @@ static bool folds(const Steps *steps, const Step *step, uint64_t operands[3])
         }
         operands[i] = operand->immediate;
     }
-    return step->kind >= STEP_ADD && step->kind != STEP_ROUGH_RECIPROCAL &&
-           step->kind != STEP_ROUGH_ROOT;
+    return step->kind >= STEP_ADD && step->kind != STEP_APPROX_RECIPROCAL &&
+           step->kind != STEP_APPROX_SQRT;
 }
 
 StepId steps_add(Steps *steps, Step step)

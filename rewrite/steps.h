@@ -25,10 +25,10 @@ typedef enum {
     STEP_CONSTANT,   /* its bits */
     STEP_INPUT,      /* the kernel's value that graph_input was given this handle for */
     STEP_CALL,       /* the function that graph_call was given this handle for, of the operands */
-    STEP_ROUGH_CALL, /* its fast approximation */
+    STEP_APPROX_CALL, /* its fast approximation */
     STEP_THREAD,     /* U64: the thread's place in the launch; in PTX, mixed with a call's count */
     STEP_CONTROL,    /* U32: that word of the control block */
-    STEP_NOTE,       /* if a: sets that word to 1, and CONTROL_FIRST to its index if that is 0 */
+    STEP_SET_FLAG,       /* if a: sets that word to 1, and CONTROL_FIRST to its index if that is 0 */
     STEP_LOAD,       /* the thread's own variable of that Slot */
     STEP_STORE,      /* a, into it */
 
@@ -37,8 +37,8 @@ typedef enum {
     STEP_SUBTRACT,
     STEP_MULTIPLY,
     STEP_DIVIDE,
-    STEP_FUSE, /* a * b + c */
-    STEP_ROOT,
+    STEP_FMA, /* a * b + c */
+    STEP_SQRT,
 
     /* Of floats. */
     STEP_NEGATE,
@@ -47,9 +47,9 @@ typedef enum {
     STEP_RINT,
     STEP_MAXIMUM,          /* as fmax; in quick code, also of U32 */
     STEP_MINIMUM,          /* only that */
-    STEP_HALVE,            /* F32, to the nearest f16; only in quick code */
-    STEP_ROUGH_RECIPROCAL, /* F32, as the device approximates it */
-    STEP_ROUGH_ROOT,
+    STEP_ROUND_TO_F16,            /* F32, to the nearest f16; only in quick code */
+    STEP_APPROX_RECIPROCAL, /* F32, as the device approximates it */
+    STEP_APPROX_SQRT,
 
     /* Of integers; the first three also of BOOL. A shift is logical, and its b is a U32. */
     STEP_AND,

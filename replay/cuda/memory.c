@@ -162,7 +162,7 @@ bool memory_bind(CUmodule module, GError **error)
     for (guint i = 0; i < capture->arguments->len; i++) {
         size_t size = 0;
         const void *value =
-            g_bytes_get_data(g_array_index(capture->arguments, Passed, i).value, &size);
+            g_bytes_get_data(g_array_index(capture->arguments, KernelArgument, i).value, &size);
         g_ptr_array_add(arguments, g_memdup2(value, size));
         translate(forward, arguments->pdata[i], size, 0);
     }

@@ -163,7 +163,7 @@ bool reach_read_before(Capture *capture, const GArray *sizes, GError **error)
                     g_array_index(sizes, size_t, i), error);
     }
     for (guint i = 0; read && i < capture->arguments->len; i++) {
-        read = scan(&reach, g_array_index(capture->arguments, Passed, i).value, 0, error);
+        read = scan(&reach, g_array_index(capture->arguments, KernelArgument, i).value, 0, error);
     }
     for (guint i = 0; read && i < capture->allocations->len; i++) {
         const Allocation allocation = g_array_index(capture->allocations, Allocation, i);

@@ -110,7 +110,7 @@ static bool take_arguments(Capture *capture, const LaunchCall *call, CUfunction 
         if (!value) {
             return FAIL(error, FAULT_RUN, "the program gave it no argument %zu", i);
         }
-        const Passed passed = {.kind = PASSED_VALUE, .value = g_bytes_new(value, size)};
+        const KernelArgument passed = {.kind = ARGUMENT_VALUE, .value = g_bytes_new(value, size)};
         g_array_append_val(capture->arguments, passed);
     }
 }

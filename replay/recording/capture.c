@@ -2,7 +2,7 @@
 
 static void clear_passed(void *data)
 {
-    g_bytes_unref(((Passed *)data)->value);
+    g_bytes_unref(((KernelArgument *)data)->value);
 }
 
 static void clear_allocation(void *data)
@@ -17,7 +17,7 @@ Capture *capture_new(void)
 {
     Capture *capture = g_new0(Capture, 1);
     capture->readbacks = READBACKS_UNKNOWN;
-    capture->arguments = g_array_new(FALSE, TRUE, sizeof(Passed));
+    capture->arguments = g_array_new(FALSE, TRUE, sizeof(KernelArgument));
     capture->allocations = g_array_new(FALSE, TRUE, sizeof(Allocation));
     g_array_set_clear_func(capture->arguments, clear_passed);
     g_array_set_clear_func(capture->allocations, clear_allocation);

@@ -21,19 +21,19 @@ typedef struct {
 } Allocation;
 
 typedef enum {
-    PASSED_VALUE,  /* bytes, which may hold allocations' addresses; all of CUDA's are these */
-    PASSED_MEMORY, /* an OpenCL buffer, or an SVM or USM pointer */
-    PASSED_LOCAL,  /* OpenCL's local memory */
-    PASSED_NULL,   /* an OpenCL pointer to nothing */
-} PassedKind;
+    ARGUMENT_VALUE,  /* bytes, which may hold allocations' addresses; all of CUDA's are these */
+    ARGUMENT_MEMORY, /* an OpenCL buffer, or an SVM or USM pointer */
+    ARGUMENT_LOCAL,  /* OpenCL's local memory */
+    ARGUMENT_NULL,   /* an OpenCL pointer to nothing */
+} ArgumentKind;
 
 typedef struct {
-    PassedKind kind;
-    GBytes *value;    /* of PASSED_VALUE */
-    guint allocation; /* of PASSED_MEMORY... */
+    ArgumentKind kind;
+    GBytes *value;    /* of ARGUMENT_VALUE */
+    guint allocation; /* of ARGUMENT_MEMORY... */
     size_t offset;    /* ...and where in it */
-    size_t size;      /* of PASSED_LOCAL */
-} Passed;
+    size_t size;      /* of ARGUMENT_LOCAL */
+} KernelArgument;
 
 enum {
     READBACKS_UNKNOWN = -1
@@ -58,7 +58,7 @@ typedef struct {
     bool cooperative;
     size_t sub_group; /* OpenCL's size of one; 0 if that is not known */
 
-    GArray *arguments;   /* of Passed */
+    GArray *arguments;   /* of KernelArgument */
     GArray *allocations; /* of Allocation */
 } Capture;
 

@@ -13,7 +13,7 @@ enum {
 
 const char *const format_code_names[CODE_KINDS] = {"ptx", "spirv", "opencl-c"};
 const char *const format_code_files[CODE_KINDS] = {"code.ptx", "code.spv", "code.cl"};
-const char *const format_passed_names[PASSED_KINDS] = {"value", "memory", "local", "null"};
+const char *const format_passed_names[ARGUMENT_KINDS] = {"value", "memory", "local", "null"};
 
 char *format_launch_folder(const char *folder, long number)
 {

@@ -25,14 +25,14 @@ enum {
     RECORDING_VERSION = 1, /* new fields leave it alone; it rises if an old reader would misread */
     RECORDING_MOST_ALLOCATIONS = 1 << 14,
     CODE_KINDS = CODE_OPENCL_C + 1,
-    PASSED_KINDS = PASSED_NULL + 1,
+    ARGUMENT_KINDS = ARGUMENT_NULL + 1,
 };
 
 #define TOO_MANY_ALLOCATIONS "it can reach over %d allocations: run a smaller problem, or pool them"
 
 extern const char *const format_code_names[CODE_KINDS];
 extern const char *const format_code_files[CODE_KINDS];
-extern const char *const format_passed_names[PASSED_KINDS];
+extern const char *const format_passed_names[ARGUMENT_KINDS];
 
 char *format_launch_folder(const char *folder, long number);
 

@@ -78,7 +78,7 @@ static int find_alias(const Reader *reader, GBytes *key)
 }
 
 /* Equal handles alias. So do two pointers into one allocation, which share its buffer number. */
-static bool place_memory(const Reader *reader, const char *dump, GBytes *handle, Passed *passed,
+static bool place_memory(const Reader *reader, const char *dump, GBytes *handle, KernelArgument *passed,
                          GError **error)
 {
     GArray *all = reader->capture->allocations;
@@ -102,11 +102,11 @@ static bool place_memory(const Reader *reader, const char *dump, GBytes *handle,
     return true;
 }
 
-static bool read_memory(const Reader *reader, const char *dump, const char *offset, Passed *passed,
+static bool read_memory(const Reader *reader, const char *dump, const char *offset, KernelArgument *passed,
                         GError **error)
 {
     g_autoptr(GBytes) handle = g_steal_pointer(&passed->value);
-    passed->kind = PASSED_MEMORY;
+    passed->kind = ARGUMENT_MEMORY;
     if (!place_memory(reader, dump, handle, passed, error) ||
         (format_has_file(reader->folder, offset) &&
          !intercept_number(reader->folder, offset, &passed->offset, error))) {
@@ -118,14 +118,14 @@ static bool read_memory(const Reader *reader, const char *dump, const char *offs
            FAIL(error, FAULT_INPUT, "%s points past the %zu bytes of %s", offset, size, dump);
 }
 
-static bool read_argument(const Reader *reader, guint index, Passed *passed, GError **error)
+static bool read_argument(const Reader *reader, guint index, KernelArgument *passed, GError **error)
 {
     static const char nothing[sizeof(uint64_t)] = {0};
     g_autofree char *local = g_strdup_printf("Local%u.txt", index);
     g_autofree char *value = g_strdup_printf("Argument%u.bin", index);
     g_autofree char *offset = g_strdup_printf("SVM_Arg_Offset_%u.txt", index);
     if (format_has_file(reader->folder, local)) {
-        passed->kind = PASSED_LOCAL;
+        passed->kind = ARGUMENT_LOCAL;
         return intercept_number(reader->folder, local, &passed->size, error) &&
                (passed->size > 0 || FAIL(error, FAULT_INPUT, "%s gives a size of 0", local));
     }
@@ -144,7 +144,7 @@ static bool read_argument(const Reader *reader, guint index, Passed *passed, GEr
     }
     g_autoptr(GBytes) pointer = g_steal_pointer(&passed->value);
     g_autoptr(GBytes) null = g_bytes_new_static(nothing, sizeof nothing);
-    passed->kind = PASSED_NULL;
+    passed->kind = ARGUMENT_NULL;
     return g_bytes_equal(pointer, null) ||
            FAIL(error, FAULT_INPUT,
                 "Pre and Post lack the memory of argument %u: copy the capture whole, or make it "
@@ -176,7 +176,7 @@ static bool read_arguments(const Reader *reader, GError **error)
         }
     }
     for (guint i = 0; i < arguments->len; i++) {
-        if (!read_argument(reader, i, &g_array_index(arguments, Passed, i), error)) {
+        if (!read_argument(reader, i, &g_array_index(arguments, KernelArgument, i), error)) {
             return false;
         }
     }

@@ -224,7 +224,7 @@ static bool read_allocations(const char *folder, const json_t *launch, Capture *
     return list && check_apart(capture->allocations, error);
 }
 
-static bool read_value(const json_t *entry, Passed *passed, GError **error)
+static bool read_value(const json_t *entry, KernelArgument *passed, GError **error)
 {
     const char *digits = record_text(entry, "bytes");
     const size_t size = strlen(digits) / 2;
@@ -242,7 +242,7 @@ static bool read_value(const json_t *entry, Passed *passed, GError **error)
     return true;
 }
 
-static bool read_pointer(const json_t *entry, const GArray *allocations, Passed *passed,
+static bool read_pointer(const json_t *entry, const GArray *allocations, KernelArgument *passed,
                          GError **error)
 {
     size_t index = 0;
@@ -257,21 +257,21 @@ static bool read_pointer(const json_t *entry, const GArray *allocations, Passed 
     return read_size(entry, "offset", size, &passed->offset, error);
 }
 
-static bool read_argument(const json_t *entry, const Capture *capture, Passed *passed,
+static bool read_argument(const json_t *entry, const Capture *capture, KernelArgument *passed,
                           GError **error)
 {
-    const int kinds = capture->kind == CODE_PTX ? PASSED_VALUE + 1 : PASSED_KINDS;
+    const int kinds = capture->kind == CODE_PTX ? ARGUMENT_VALUE + 1 : ARGUMENT_KINDS;
     const int kind = read_choice(entry, "kind", format_passed_names, kinds, error);
     if (kind < 0) {
         return false;
     }
-    passed->kind = (PassedKind)kind;
+    passed->kind = (ArgumentKind)kind;
     switch (passed->kind) {
-    case PASSED_VALUE:
+    case ARGUMENT_VALUE:
         return read_value(entry, passed, error);
-    case PASSED_MEMORY:
+    case ARGUMENT_MEMORY:
         return read_pointer(entry, capture->allocations, passed, error);
-    case PASSED_LOCAL:
+    case ARGUMENT_LOCAL:
         return read_size(entry, "size", MOST_SHARED_BYTES, &passed->size, error);
     default:
         return true;
@@ -284,7 +284,7 @@ static bool read_arguments(const json_t *launch, Capture *capture, GError **erro
     g_array_set_size(capture->arguments, (guint)json_array_size(list));
     for (guint i = 0; i < capture->arguments->len; i++) {
         if (!read_argument(json_array_get(list, i), capture,
-                           &g_array_index(capture->arguments, Passed, i), error)) {
+                           &g_array_index(capture->arguments, KernelArgument, i), error)) {
             g_prefix_error(error, "in argument %u, ", i);
             return false;
         }

@@ -52,10 +52,10 @@ static bool save_allocation(const char *folder, guint index, const Allocation *a
             save_file(folder, after, allocation->after, entry, "after", error));
 }
 
-static json_t *describe_argument(const Passed *passed)
+static json_t *describe_argument(const KernelArgument *passed)
 {
     json_t *entry = json_pack("{ss}", "kind", format_passed_names[passed->kind]);
-    if (passed->kind == PASSED_VALUE) {
+    if (passed->kind == ARGUMENT_VALUE) {
         size_t size = 0;
         const guint8 *bytes = g_bytes_get_data(passed->value, &size);
         g_autoptr(GString) digits = g_string_new(NULL);
@@ -63,10 +63,10 @@ static json_t *describe_argument(const Passed *passed)
             g_string_append_printf(digits, "%02x", bytes[i]);
         }
         record_set_text(entry, "bytes", digits->str);
-    } else if (passed->kind == PASSED_MEMORY) {
+    } else if (passed->kind == ARGUMENT_MEMORY) {
         record_set_integer(entry, "allocation", passed->allocation);
         record_set_integer(entry, "offset", (long long)passed->offset);
-    } else if (passed->kind == PASSED_LOCAL) {
+    } else if (passed->kind == ARGUMENT_LOCAL) {
         record_set_integer(entry, "size", (long long)passed->size);
     }
     return entry;
@@ -100,7 +100,7 @@ static json_t *describe_launch(const Capture *capture)
     json_t *arguments = json_array();
     for (guint i = 0; i < capture->arguments->len; i++) {
         json_array_append_new(arguments,
-                              describe_argument(&g_array_index(capture->arguments, Passed, i)));
+                              describe_argument(&g_array_index(capture->arguments, KernelArgument, i)));
     }
     json_object_set_new(launch, "arguments", arguments);
     return launch;

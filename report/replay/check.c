@@ -11,13 +11,13 @@ enum {
 /* A mode's verdict over all the launches, and the launch and the record that decide it. */
 typedef struct {
     Verdict verdict;
-    const Replayed *launch;
+    const LaunchResults *launch;
     const json_t *record;
 } Decision;
 
-static bool writes_anything(const Replayed *launch)
+static bool writes_anything(const LaunchResults *launch)
 {
-    const Pass *ieee = launches_pass(launch, "ieee");
+    const ModeResult *ieee = launches_result(launch, "ieee");
     return !ieee || *launches_output(ieee->worst) || !json_object_get(ieee->worst, "identical");
 }
 
@@ -26,12 +26,12 @@ static Decision decide(const GPtrArray *launches, const char *mode)
 {
     Decision decision = {.verdict = VERDICT_NOT_SHOWN};
     for (guint i = 0; i < launches->len; i++) {
-        const Replayed *launch = launches->pdata[i];
-        const Pass *own = mode ? launches_pass(launch, mode) : launches_fewest(launch);
-        const Pass *pass = own ? own : launches_pass(launch, "ieee");
-        const Verdict verdict = own ? pass_verdict(own) : VERDICT_NOT_SHOWN;
-        if (pass && writes_anything(launch) && (!decision.launch || verdict < decision.verdict)) {
-            decision = (Decision){verdict, launch, pass_deciding(pass)};
+        const LaunchResults *launch = launches->pdata[i];
+        const ModeResult *own = mode ? launches_result(launch, mode) : launches_fewest(launch);
+        const ModeResult *result = own ? own : launches_result(launch, "ieee");
+        const Verdict verdict = own ? result_verdict(own) : VERDICT_NOT_SHOWN;
+        if (result && writes_anything(launch) && (!decision.launch || verdict < decision.verdict)) {
+            decision = (Decision){verdict, launch, result_deciding(result)};
         }
     }
     return decision;
@@ -40,12 +40,12 @@ static Decision decide(const GPtrArray *launches, const char *mode)
 /* Those that were asked for. ieee is one only if there is no other. */
 static GPtrArray *list_modes(const GPtrArray *launches)
 {
-    const Replayed *fullest = launches_fullest(launches);
+    const LaunchResults *fullest = launches_fullest(launches);
     GPtrArray *modes = g_ptr_array_new();
-    for (guint i = 0; fullest && i < fullest->passes->len; i++) {
-        const Pass *pass = fullest->passes->pdata[i];
-        if (!pass_is_ieee(pass) && !*pass->search) {
-            g_ptr_array_add(modes, (char *)pass->mode);
+    for (guint i = 0; fullest && i < fullest->results->len; i++) {
+        const ModeResult *result = fullest->results->pdata[i];
+        if (!result_is_ieee(result) && !*result->search) {
+            g_ptr_array_add(modes, (char *)result->mode);
         }
     }
     if (modes->len == 0) {
@@ -56,15 +56,15 @@ static GPtrArray *list_modes(const GPtrArray *launches)
 
 static void tell_coverage(GString *text, const GPtrArray *launches, const json_t *record)
 {
-    const Replayed *first = launches->pdata[0];
-    const Replayed *last = launches->pdata[launches->len - 1];
+    const LaunchResults *first = launches->pdata[0];
+    const LaunchResults *last = launches->pdata[launches->len - 1];
     const double made = record_number(record, "program_launches");
     g_string_append(text, "The verdict covers ");
     if (launches->len > LAUNCHES_LISTED) {
         g_string_append_printf(text, "launches from %.0f to %.0f", first->number, last->number);
     }
     for (guint i = 0; launches->len <= LAUNCHES_LISTED && i < launches->len; i++) {
-        const Replayed *launch = launches->pdata[i];
+        const LaunchResults *launch = launches->pdata[i];
         g_string_append_printf(text, "%slaunch %.0f (%.80s)", i > 0 ? ", " : "", launch->number,
                                launch->name);
     }
@@ -96,11 +96,11 @@ static Allowance find_allowance(const GPtrArray *launches, const char *mode)
 {
     Allowance allowance = {.is_enough = true};
     for (guint i = 0; i < launches->len; i++) {
-        const Pass *pass = launches_pass(launches->pdata[i], mode);
-        for (guint k = 0; pass && k < pass->records->len; k++) {
-            allow_for(&allowance, pass->records->pdata[k]);
+        const ModeResult *result = launches_result(launches->pdata[i], mode);
+        for (guint k = 0; result && k < result->records->len; k++) {
+            allow_for(&allowance, result->records->pdata[k]);
         }
-        allowance.is_enough &= pass || !writes_anything(launches->pdata[i]);
+        allowance.is_enough &= result || !writes_anything(launches->pdata[i]);
     }
     return allowance;
 }
@@ -211,22 +211,22 @@ bool replay_check(const Rows *rows, bool named, GError **error)
 {
     const Tolerance tolerance = tolerance_of(json_object_get(rows->run->header, "options"));
     const bool tolerant = tolerance_is_given(&tolerance);
-    const json_t *lapse = NULL;
-    for (guint i = 0; i < rows->rows->len && !lapse; i++) {
+    const json_t *failure = NULL;
+    for (guint i = 0; i < rows->rows->len && !failure; i++) {
         const json_t *row = rows->rows->pdata[i];
         const bool ieee = record_has(row, "variant", "ieee");
         /* Given a tolerance, a mode that broke is one more that is not shown to meet it. */
         if (ieee ? !json_object_get(row, "identical")
                  : !tolerant && record_has(row, "status", "failed")) {
-            lapse = row;
+            failure = row;
         }
     }
-    if (lapse) {
-        return FAIL(error, record_has(lapse, "variant", "ieee") ? FAULT_RUN : FAULT_CHECK,
+    if (failure) {
+        return FAIL(error, record_has(failure, "variant", "ieee") ? FAULT_RUN : FAULT_CHECK,
                     "launch %.0f, of %.80s, did not run under %s: %s",
-                    record_number(json_object_get(lapse, "params"), "launch"),
-                    record_text(lapse, "name"), record_text(lapse, "variant"),
-                    record_text(lapse, "reason"));
+                    record_number(json_object_get(failure, "params"), "launch"),
+                    record_text(failure, "name"), record_text(failure, "variant"),
+                    record_text(failure, "reason"));
     }
     if (run_count(rows->run, "ok") == 0) {
         return FAIL(error, FAULT_RUN, "nothing was measured: %s",

@@ -6,7 +6,7 @@ enum {
     LINES_SHOWN = 12 /* for one mode */
 };
 
-Table *code_new_table(const Replayed *launch, const char *title, const char *about,
+Table *code_new_table(const LaunchResults *launch, const char *title, const char *about,
                       const Column *columns)
 {
     g_autofree char *whole = g_strdup_printf("%s: %s", launch->title, title);
@@ -48,64 +48,64 @@ json_t *code_blamed_lines(const json_t *record)
     return lines;
 }
 
-static void note_the_rest(Table *table, const Pass *pass, size_t count)
+static void note_the_rest(Table *table, const ModeResult *result, size_t count)
 {
     if (count > LINES_SHOWN) {
-        g_ptr_array_add(table->notes, g_strdup_printf("%s has %zu more, in its records", pass->mode,
+        g_ptr_array_add(table->notes, g_strdup_printf("%s has %zu more, in its records", result->mode,
                                                       count - LINES_SHOWN));
     }
 }
 
-static void add_blame(Table *table, const Pass *pass)
+static void add_blame(Table *table, const ModeResult *result)
 {
-    g_autoptr(json_t) lines = code_blamed_lines(pass->worst);
+    g_autoptr(json_t) lines = code_blamed_lines(result->worst);
     for (size_t i = 0; i < MIN(json_array_size(lines), LINES_SHOWN); i++) {
         const json_t *line = json_array_get(lines, i);
         table_begin_line(table, "", false);
-        table_text(table, pass->mode);
+        table_text(table, result->mode);
         table_text(table, record_text(line, "where"));
         table_text(table, launches_error(line).text);
         table_text(table, text_count(record_number(line, "count")).text);
         table_text(table, record_text(line, "instruction"));
     }
-    note_the_rest(table, pass, json_array_size(lines));
+    note_the_rest(table, result, json_array_size(lines));
 }
 
-static void add_nonfinite_site(Table *table, const Pass *pass, const json_t *site, bool first)
+static void add_nonfinite_site(Table *table, const ModeResult *result, const json_t *site, bool first)
 {
     g_autofree char *where = launches_where(site);
     table_begin_line(table, "", false);
-    table_text(table, pass->mode);
+    table_text(table, result->mode);
     table_text(table, where);
     table_text(table, record_text(site, "instruction"));
     table_cell(table, "%s%s", record_text(site, "makes"), first ? ", the first" : "");
 }
 
-static void add_nonfinite(Table *table, const Pass *pass)
+static void add_nonfinite(Table *table, const ModeResult *result)
 {
-    const json_t *first = json_object_get(pass->worst, "first_nonfinite");
-    const json_t *sites = json_object_get(pass->worst, "nonfinite_sites");
+    const json_t *first = json_object_get(result->worst, "first_nonfinite");
+    const json_t *sites = json_object_get(result->worst, "nonfinite_sites");
     if (first) {
-        add_nonfinite_site(table, pass, first, true);
+        add_nonfinite_site(table, result, first, true);
     }
     for (size_t i = 0; i < MIN(json_array_size(sites), LINES_SHOWN); i++) {
         if (!json_equal(json_array_get(sites, i), first)) {
-            add_nonfinite_site(table, pass, json_array_get(sites, i), false);
+            add_nonfinite_site(table, result, json_array_get(sites, i), false);
         }
     }
-    note_the_rest(table, pass, json_array_size(sites));
+    note_the_rest(table, result, json_array_size(sites));
 }
 
-static void add_rewritten(Table *table, const Pass *pass)
+static void add_rewritten(Table *table, const ModeResult *result)
 {
-    if (!json_object_get(pass->worst, "instructions")) {
+    if (!json_object_get(result->worst, "instructions")) {
         return;
     }
-    g_autofree char *applied = launches_fast_math(pass->worst);
+    g_autofree char *applied = launches_fast_math(result->worst);
     table_begin_line(table, "", false);
-    table_text(table, pass->mode);
-    table_text(table, text_count(record_number(pass->worst, "rewritten")).text);
-    table_text(table, text_count(record_number(pass->worst, "instructions")).text);
+    table_text(table, result->mode);
+    table_text(table, text_count(record_number(result->worst, "rewritten")).text);
+    table_text(table, text_count(record_number(result->worst, "instructions")).text);
     table_text(table, applied);
 }
 
@@ -122,15 +122,15 @@ static char **find_listed(const Table *table, const json_t *entry)
 }
 
 /* Modes leave much the same, so each entry is listed once, with all that leave it. */
-static void add_uninstrumented(Table *table, const Pass *pass)
+static void add_uninstrumented(Table *table, const ModeResult *result)
 {
-    const json_t *left = json_object_get(pass->worst, "uninstrumented");
+    const json_t *left = json_object_get(result->worst, "uninstrumented");
     for (size_t i = 0; i < json_array_size(left); i++) {
         const json_t *entry = json_array_get(left, i);
         char **listed = find_listed(table, entry);
         if (listed) {
             g_autofree char *modes = listed[3];
-            g_autofree char *more = g_strconcat(modes, ", ", pass->mode, NULL);
+            g_autofree char *more = g_strconcat(modes, ", ", result->mode, NULL);
             listed[3] = text_one_line(more);
             continue;
         }
@@ -139,7 +139,7 @@ static void add_uninstrumented(Table *table, const Pass *pass)
         table_text(table, record_text(entry, "instruction"));
         table_text(table, text_count(record_number(entry, "count")).text);
         table_text(table, where);
-        table_text(table, pass->mode);
+        table_text(table, result->mode);
         table_text(table, record_text(entry, "reason"));
     }
 }
@@ -148,7 +148,7 @@ static const struct {
     const char *title;
     const char *about;
     Column columns[6];
-    void (*add)(Table *table, const Pass *pass);
+    void (*add)(Table *table, const ModeResult *result);
     bool asked_for;
 } kinds[] = {
     {"what needs the precision",
@@ -186,13 +186,13 @@ static const struct {
      false},
 };
 
-void code_add_tables(GPtrArray *tables, const Replayed *launch, bool brief)
+void code_add_tables(GPtrArray *tables, const LaunchResults *launch, bool brief)
 {
     for (size_t kind = 0; kind < G_N_ELEMENTS(kinds); kind++) {
         Table *table =
             code_new_table(launch, kinds[kind].title, kinds[kind].about, kinds[kind].columns);
-        for (guint i = 0; i < launch->passes->len; i++) {
-            kinds[kind].add(table, launch->passes->pdata[i]);
+        for (guint i = 0; i < launch->results->len; i++) {
+            kinds[kind].add(table, launch->results->pdata[i]);
         }
         table->page_only = brief && !kinds[kind].asked_for;
         g_ptr_array_add(tables, table);

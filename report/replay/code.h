@@ -7,7 +7,7 @@
 
 /* Blame, infinities and NaNs, what was rewritten and what was not. If it is to be `brief`, a
  * terminal gets only what --blame asked for. */
-void code_add_tables(GPtrArray *tables, const Replayed *launch, bool brief);
+void code_add_tables(GPtrArray *tables, const LaunchResults *launch, bool brief);
 
 /*
  * A record's blamed sites, the worst first, with those of one source line together: each is its
@@ -16,7 +16,7 @@ void code_add_tables(GPtrArray *tables, const Replayed *launch, bool brief);
 json_t *code_blamed_lines(const json_t *record);
 
 /* A table whose title ends with the launch's. */
-Table *code_new_table(const Replayed *launch, const char *title, const char *about,
+Table *code_new_table(const LaunchResults *launch, const char *title, const char *about,
                       const Column *columns);
 
 #endif

@@ -12,10 +12,10 @@ enum {
 /* A plot takes only positive numbers. */
 #define NEARLY_NONE 1e-9
 
-static const Replayed *first_launch(const GPtrArray *launches, const char *name)
+static const LaunchResults *first_launch(const GPtrArray *launches, const char *name)
 {
     for (guint i = 0; i < launches->len; i++) {
-        const Replayed *launch = launches->pdata[i];
+        const LaunchResults *launch = launches->pdata[i];
         if (strcmp(launch->name, name) == 0) {
             return launch;
         }
@@ -39,16 +39,16 @@ static size_t add_histogram(Plot *plot, const json_t *record)
 static void draw_histograms(Plot *plot, const Rows *rows, const char *name)
 {
     g_autoptr(GPtrArray) launches = launches_of(rows);
-    const Replayed *launch = first_launch(launches, name);
+    const LaunchResults *launch = first_launch(launches, name);
     size_t bars = 1;
-    for (guint i = 0, drawn = 0; launch && i < launch->passes->len; i++) {
-        const Pass *pass = launch->passes->pdata[i];
+    for (guint i = 0, drawn = 0; launch && i < launch->results->len; i++) {
+        const ModeResult *result = launch->results->pdata[i];
         const Style style = style_of("histeps linewidth 2", style_nth_colour(drawn));
         const size_t own =
-            record_flag(pass->worst, "error_free") ? 0 : add_histogram(plot, pass->worst);
+            record_flag(result->worst, "error_free") ? 0 : add_histogram(plot, result->worst);
         bars = MAX(bars, own);
-        if (plot_series(plot, pass->mode, style.text)) {
-            plot_key(plot, pass->mode,
+        if (plot_series(plot, result->mode, style.text)) {
+            plot_key(plot, result->mode,
                      style_of("lines linewidth 2", style_nth_colour(drawn++)).text);
         }
     }
@@ -58,10 +58,10 @@ static void draw_histograms(Plot *plot, const Rows *rows, const char *name)
     plot_set(plot, "set yrange [0:*]");
 }
 
-static void add_format(Plot *plot, const Pass *pass)
+static void add_format(Plot *plot, const ModeResult *result)
 {
-    plot_point(plot, record_number(pass->worst, "fraction_bits"),
-               record_number(pass->worst, "rel_error"));
+    plot_point(plot, record_number(result->worst, "fraction_bits"),
+               record_number(result->worst, "rel_error"));
 }
 
 static void draw_keyed(Plot *plot, const char *text, const char *kind, unsigned colour)
@@ -74,22 +74,22 @@ static void draw_keyed(Plot *plot, const char *text, const char *kind, unsigned 
 static void draw_search(Plot *plot, const Rows *rows, const char *name)
 {
     g_autoptr(GPtrArray) launches = launches_of(rows);
-    const Replayed *launch = first_launch(launches, name);
-    const Pass *fewest = launch ? launches_fewest(launch) : NULL;
+    const LaunchResults *launch = first_launch(launches, name);
+    const ModeResult *fewest = launch ? launches_fewest(launch) : NULL;
     if (!fewest) {
         return;
     }
     for (guint i = 0; i < launch->tried->len; i++) {
-        const Pass *pass = launch->tried->pdata[i];
-        if (strcmp(pass->search, "fraction_bits") == 0) {
-            add_format(plot, pass);
+        const ModeResult *result = launch->tried->pdata[i];
+        if (strcmp(result->search, "fraction_bits") == 0) {
+            add_format(plot, result);
         }
     }
     draw_keyed(plot, "tried", "points pointtype 7 pointsize 0.8", style_nth_colour(0));
     if (plot->blocks == 0) {
         return;
     }
-    if (pass_has_no_miss(fewest)) {
+    if (result_has_no_miss(fewest)) {
         add_format(plot, fewest);
         draw_keyed(plot, fewest->mode, "points pointtype 4 pointsize 2 linewidth 1.5",
                    STYLE_ALARM_RED);

@@ -9,13 +9,13 @@ enum {
 };
 
 /* Writes a sentence or two, or nothing. */
-typedef void Telling(GString *text, const Pass *pass);
+typedef void Telling(GString *text, const ModeResult *result);
 
 /* On a line of its own, after the launch's title unless that is NULL. */
-static void tell_pass(GString *text, const char *title, const Pass *pass, Telling *telling)
+static void tell_pass(GString *text, const char *title, const ModeResult *result, Telling *telling)
 {
     g_autoptr(GString) own = g_string_new(NULL);
-    telling(own, pass);
+    telling(own, result);
     if (own->len > 0) {
         g_autofree char *whole =
             g_strjoin(": ", title ? title : own->str, title ? own->str : NULL, NULL);
@@ -29,10 +29,10 @@ static void tell(GString *text, const Rows *rows, Telling *telling)
     g_autoptr(GPtrArray) launches = launches_of(rows);
     guint told = 0;
     for (guint i = 0; i < launches->len; i++) {
-        const Replayed *launch = launches->pdata[i];
+        const LaunchResults *launch = launches->pdata[i];
         g_autoptr(GString) own = g_string_new(NULL);
-        for (guint k = 0; k < launch->passes->len; k++) {
-            tell_pass(own, launches->len > 1 ? launch->title : NULL, launch->passes->pdata[k],
+        for (guint k = 0; k < launch->results->len; k++) {
+            tell_pass(own, launches->len > 1 ? launch->title : NULL, launch->results->pdata[k],
                       telling);
         }
         if (own->len > 0 && told++ < LAUNCHES_FEW) {
@@ -44,10 +44,10 @@ static void tell(GString *text, const Rows *rows, Telling *telling)
     }
 }
 
-static void tell_identity(GString *text, const Pass *pass)
+static void tell_identity(GString *text, const ModeResult *result)
 {
-    const json_t *record = pass->worst;
-    if (!pass_is_ieee(pass)) {
+    const json_t *record = result->worst;
+    if (!result_is_ieee(result)) {
         return;
     }
     if (!json_object_get(record, "identical")) {
@@ -64,10 +64,10 @@ static void tell_identity(GString *text, const Pass *pass)
     }
 }
 
-static void tell_difference(GString *text, const Pass *pass)
+static void tell_difference(GString *text, const ModeResult *result)
 {
-    if (!record_flag(pass->worst, "identical")) {
-        tell_identity(text, pass);
+    if (!record_flag(result->worst, "identical")) {
+        tell_identity(text, result);
     }
 }
 
@@ -76,21 +76,21 @@ static bool holds_integers(const json_t *record)
     return strspn(record_text(record, "format"), "iu") > 0;
 }
 
-static void tell_accuracy(GString *text, const Pass *pass)
+static void tell_accuracy(GString *text, const ModeResult *result)
 {
-    const json_t *record = pass->worst;
+    const json_t *record = result->worst;
     const json_t *least = NULL;
-    if (pass_is_ieee(pass) || *pass->search) {
+    if (result_is_ieee(result) || *result->search) {
         return;
     }
-    for (guint i = 0; i < pass->records->len; i++) {
-        const double bits = record_number(pass->records->pdata[i], "significant_bits");
-        if (!holds_integers(pass->records->pdata[i]) &&
+    for (guint i = 0; i < result->records->len; i++) {
+        const double bits = record_number(result->records->pdata[i], "significant_bits");
+        if (!holds_integers(result->records->pdata[i]) &&
             bits < fmin(record_number(least, "significant_bits"), HUGE_VAL)) {
-            least = pass->records->pdata[i];
+            least = result->records->pdata[i];
         }
     }
-    g_string_append_printf(text, "Under %s, ", pass->mode);
+    g_string_append_printf(text, "Under %s, ", result->mode);
     if (!record_has(record, "status", "ok")) {
         g_string_append_printf(text, "there is no answer (%s). ", record_text(record, "reason"));
     } else if (record_has(record, "outcome", "stagnation")) {
@@ -122,10 +122,10 @@ static void tell_accuracy(GString *text, const Pass *pass)
     }
 }
 
-static void tell_doubt(GString *text, const Pass *pass)
+static void tell_doubt(GString *text, const ModeResult *result)
 {
-    for (guint i = 0; pass_is_ieee(pass) && i < pass->records->len; i++) {
-        const json_t *record = pass->records->pdata[i];
+    for (guint i = 0; result_is_ieee(result) && i < result->records->len; i++) {
+        const json_t *record = result->records->pdata[i];
         if (record_flag(record, "type_doubtful")) {
             g_string_append_printf(
                 text, "The figures of %s may miss errors until --type says what it holds. ",
@@ -135,47 +135,47 @@ static void tell_doubt(GString *text, const Pass *pass)
 }
 
 /* Under a tolerance the verdict says so, where it matters. */
-static void tell_untouched(GString *text, const Pass *pass)
+static void tell_untouched(GString *text, const ModeResult *result)
 {
-    const json_t *left = json_object_get(pass->worst, "uninstrumented");
-    if (*pass->search || pass_is_ieee(pass) || !record_has(pass->worst, "verdict", "")) {
+    const json_t *left = json_object_get(result->worst, "uninstrumented");
+    if (*result->search || result_is_ieee(result) || !record_has(result->worst, "verdict", "")) {
         return;
     }
-    if (record_number(pass->worst, "instructions") == 0 && pass_uninstrumented(pass) > 0) {
+    if (record_number(result->worst, "instructions") == 0 && result_uninstrumented(result) > 0) {
         g_string_append_printf(text,
                                "The error under %s says nothing, since all the kernel's arithmetic "
                                "was left uninstrumented. ",
-                               pass->mode);
+                               result->mode);
     }
     for (size_t i = 0; i < json_array_size(left) && text->len == 0; i++) {
         const json_t *entry = json_array_get(left, i);
         if (record_flag(entry, "unemulated")) {
             g_string_append_printf(
                 text, "The real error under %s may be larger: %s was not emulated (%s). ",
-                pass->mode, record_text(entry, "instruction"), record_text(entry, "reason"));
+                result->mode, record_text(entry, "instruction"), record_text(entry, "reason"));
         }
     }
 }
 
-static void tell_fewest(GString *text, const Pass *pass)
+static void tell_fewest(GString *text, const ModeResult *result)
 {
-    const json_t *record = pass->worst;
+    const json_t *record = result->worst;
     const Tolerance tolerance = tolerance_of(record);
-    if (!*pass->search) {
+    if (!*result->search) {
         return;
     }
-    if (!pass_has_no_miss(pass) || record_flag(record, "none_narrower")) {
+    if (!result_has_no_miss(result) || record_flag(record, "none_narrower")) {
         g_string_append_printf(text, "The search found no narrower format that is within %s. ",
                                tolerance_text(&tolerance).text);
-    } else if (pass_verdict(pass) == VERDICT_NOT_SHOWN) {
+    } else if (result_verdict(result) == VERDICT_NOT_SHOWN) {
         g_string_append_printf(
             text, "The search found that %s needs at least %s, which is not shown to be enough. ",
-            tolerance_text(&tolerance).text, pass->mode);
+            tolerance_text(&tolerance).text, result->mode);
     } else {
         g_string_append_printf(text,
                                "The fewest bits that meet %s are those of %s: %.0f of exponent and "
                                "%.0f of fraction, with an error of %s. ",
-                               tolerance_text(&tolerance).text, pass->mode,
+                               tolerance_text(&tolerance).text, result->mode,
                                record_number(record, "exponent_bits"),
                                record_number(record, "fraction_bits"), launches_error(record).text);
     }
@@ -184,30 +184,30 @@ static void tell_fewest(GString *text, const Pass *pass)
     }
 }
 
-static void tell_nonfinite(GString *text, const Pass *pass)
+static void tell_nonfinite(GString *text, const ModeResult *result)
 {
-    const json_t *first = json_object_get(pass->worst, "first_nonfinite");
+    const json_t *first = json_object_get(result->worst, "first_nonfinite");
     if (first) {
         g_autofree char *where = launches_where(first);
-        g_string_append_printf(text, "Under %s, the first %s comes from %s at %s%s. ", pass->mode,
+        g_string_append_printf(text, "Under %s, the first %s comes from %s at %s%s. ", result->mode,
                                record_has(first, "makes", "nan") ? "NaN" : "infinity",
                                record_text(first, "instruction"), where,
-                               pass_is_ieee(pass) || json_object_get(pass->worst, "nonfinite")
+                               result_is_ieee(result) || json_object_get(result->worst, "nonfinite")
                                    ? ""
                                    : ", though no output gains one");
     }
 }
 
-static void tell_blame(GString *text, const Pass *pass)
+static void tell_blame(GString *text, const ModeResult *result)
 {
-    const json_t *blame = json_object_get(pass->worst, "blame");
-    g_autoptr(json_t) lines = code_blamed_lines(pass->worst);
+    const json_t *blame = json_object_get(result->worst, "blame");
+    g_autoptr(json_t) lines = code_blamed_lines(result->worst);
     g_autoptr(GString) places = g_string_new(NULL);
     if (!blame) {
         return;
     }
     g_string_append_printf(text, "For an error within %.2g under %s, ",
-                           record_number(blame, "threshold"), pass->mode);
+                           record_number(blame, "threshold"), result->mode);
     if (!record_has(blame, "reason", "")) {
         g_string_append_printf(text, "nothing can be blamed, since %s. ",
                                record_text(blame, "reason"));
@@ -241,7 +241,7 @@ static void find_identity(GString *text, const Rows *rows)
     g_autoptr(GPtrArray) launches = launches_of(rows);
     guint identical = 0;
     for (guint i = 0; i < launches->len; i++) {
-        const Pass *ieee = launches_pass(launches->pdata[i], "ieee");
+        const ModeResult *ieee = launches_result(launches->pdata[i], "ieee");
         identical += ieee && record_flag(ieee->worst, "identical");
     }
     if (launches->len > 1 && identical == launches->len) {
@@ -255,16 +255,16 @@ static void find_identity(GString *text, const Rows *rows)
 
 static void tell_worst_launch(GString *text, const GPtrArray *launches, const char *mode)
 {
-    const Replayed *worst = NULL;
+    const LaunchResults *worst = NULL;
     for (guint i = 0; i < launches->len; i++) {
-        const Pass *pass = launches_pass(launches->pdata[i], mode);
-        if (pass && (!worst || pass_is_worse(pass, launches_pass(worst, mode)))) {
+        const ModeResult *result = launches_result(launches->pdata[i], mode);
+        if (result && (!worst || result_is_worse(result, launches_result(worst, mode)))) {
             worst = launches->pdata[i];
         }
     }
     if (worst) {
         g_autofree char *title = g_strdup_printf("At worst, in %s", worst->title);
-        tell_pass(text, title, launches_pass(worst, mode), tell_accuracy);
+        tell_pass(text, title, launches_result(worst, mode), tell_accuracy);
     }
 }
 
@@ -275,11 +275,11 @@ static void find_accuracy(GString *text, const Rows *rows)
         tell(text, rows, tell_accuracy);
         return;
     }
-    const GPtrArray *passes = launches_fullest(launches)->passes;
-    for (guint i = 0; i < passes->len; i++) {
-        const Pass *pass = passes->pdata[i];
-        if (!*pass->search) {
-            tell_worst_launch(text, launches, pass->mode);
+    const GPtrArray *results = launches_fullest(launches)->results;
+    for (guint i = 0; i < results->len; i++) {
+        const ModeResult *result = results->pdata[i];
+        if (!*result->search) {
+            tell_worst_launch(text, launches, result->mode);
         }
     }
 }

@@ -3,17 +3,17 @@
 #include <math.h>
 #include <string.h>
 
-static void free_pass(void *data)
+static void free_result(void *data)
 {
-    g_ptr_array_unref(((Pass *)data)->records);
+    g_ptr_array_unref(((ModeResult *)data)->records);
     g_free(data);
 }
 
 static void free_launch(void *data)
 {
-    Replayed *launch = data;
+    LaunchResults *launch = data;
     g_free(launch->title);
-    g_ptr_array_unref(launch->passes);
+    g_ptr_array_unref(launch->results);
     g_ptr_array_unref(launch->tried);
     g_free(launch);
 }
@@ -30,18 +30,18 @@ static double badness(const json_t *record)
                : fmin(record_number(record, "rel_error"), DBL_MAX);
 }
 
-static void add_record(Replayed *launch, json_t *record)
+static void add_record(LaunchResults *launch, json_t *record)
 {
     const char *mode = record_text(record, "variant");
     const char *search = record_text(json_object_get(record, "params"), "search");
-    GPtrArray *list = record_has(record, "sweep", "") ? launch->passes : launch->tried;
-    Pass *pass = last_of(list);
-    if (!pass || strcmp(pass->mode, mode) != 0 || strcmp(pass->search, search) != 0) {
-        pass = g_memdup2(&(Pass){mode, search, g_ptr_array_new(), record}, sizeof *pass);
-        g_ptr_array_add(list, pass);
+    GPtrArray *list = record_has(record, "sweep", "") ? launch->results : launch->tried;
+    ModeResult *result = last_of(list);
+    if (!result || strcmp(result->mode, mode) != 0 || strcmp(result->search, search) != 0) {
+        result = g_memdup2(&(ModeResult){mode, search, g_ptr_array_new(), record}, sizeof *result);
+        g_ptr_array_add(list, result);
     }
-    g_ptr_array_add(pass->records, record);
-    pass->worst = badness(record) > badness(pass->worst) ? record : pass->worst;
+    g_ptr_array_add(result->records, record);
+    result->worst = badness(record) > badness(result->worst) ? record : result->worst;
 }
 
 /* Rows are sorted by format, and lack the points that failed, so this reads the run itself. */
@@ -57,12 +57,12 @@ GPtrArray *launches_of(const Rows *rows)
         const char *name = record_text(record, "name");
         const double number = record_number(json_object_get(record, "params"), "launch");
         g_autofree char *title = g_strdup_printf("%s, launch %.0f", name, number);
-        Replayed *launch = last_of(launches);
+        LaunchResults *launch = last_of(launches);
         if (!launch || strcmp(launch->title, title) != 0) {
-            launch = g_new(Replayed, 1);
-            *launch = (Replayed){name, number, g_steal_pointer(&title),
-                                 g_ptr_array_new_with_free_func(free_pass),
-                                 g_ptr_array_new_with_free_func(free_pass)};
+            launch = g_new(LaunchResults, 1);
+            *launch = (LaunchResults){name, number, g_steal_pointer(&title),
+                                 g_ptr_array_new_with_free_func(free_result),
+                                 g_ptr_array_new_with_free_func(free_result)};
             g_ptr_array_add(launches, launch);
         }
         add_record(launch, record);
@@ -70,34 +70,34 @@ GPtrArray *launches_of(const Rows *rows)
     return launches;
 }
 
-bool pass_is_ieee(const Pass *pass)
+bool result_is_ieee(const ModeResult *result)
 {
-    return strcmp(pass->mode, "ieee") == 0;
+    return strcmp(result->mode, "ieee") == 0;
 }
 
-const json_t *pass_deciding(const Pass *pass)
+const json_t *result_deciding(const ModeResult *result)
 {
-    const json_t *deciding = pass->worst;
-    for (guint i = 0; i < pass->records->len; i++) {
-        const json_t *record = pass->records->pdata[i];
+    const json_t *deciding = result->worst;
+    for (guint i = 0; i < result->records->len; i++) {
+        const json_t *record = result->records->pdata[i];
         deciding = verdict_of(record) < verdict_of(deciding) ? record : deciding;
     }
     return deciding;
 }
 
-Verdict pass_verdict(const Pass *pass)
+Verdict result_verdict(const ModeResult *result)
 {
-    return verdict_of(pass_deciding(pass));
+    return verdict_of(result_deciding(result));
 }
 
-bool pass_has_no_miss(const Pass *pass)
+bool result_has_no_miss(const ModeResult *result)
 {
-    return record_has(pass_deciding(pass), "status", "ok") && pass_verdict(pass) != VERDICT_NOT_MET;
+    return record_has(result_deciding(result), "status", "ok") && result_verdict(result) != VERDICT_NOT_MET;
 }
 
-double pass_uninstrumented(const Pass *pass)
+double result_uninstrumented(const ModeResult *result)
 {
-    const json_t *left = json_object_get(pass->worst, "uninstrumented");
+    const json_t *left = json_object_get(result->worst, "uninstrumented");
     double count = 0;
     for (size_t i = 0; i < json_array_size(left); i++) {
         count += fmax(record_number(json_array_get(left, i), "count"), 0);
@@ -105,35 +105,35 @@ double pass_uninstrumented(const Pass *pass)
     return count;
 }
 
-bool pass_is_worse(const Pass *pass, const Pass *other)
+bool result_is_worse(const ModeResult *result, const ModeResult *other)
 {
-    return badness(pass->worst) > badness(other->worst);
+    return badness(result->worst) > badness(other->worst);
 }
 
-const Pass *launches_pass(const Replayed *launch, const char *mode)
+const ModeResult *launches_result(const LaunchResults *launch, const char *mode)
 {
-    for (guint i = 0; i < launch->passes->len; i++) {
-        const Pass *pass = launch->passes->pdata[i];
-        if (!*pass->search && strcmp(pass->mode, mode) == 0) {
-            return pass;
+    for (guint i = 0; i < launch->results->len; i++) {
+        const ModeResult *result = launch->results->pdata[i];
+        if (!*result->search && strcmp(result->mode, mode) == 0) {
+            return result;
         }
     }
     return NULL;
 }
 
-const Replayed *launches_fullest(const GPtrArray *launches)
+const LaunchResults *launches_fullest(const GPtrArray *launches)
 {
-    const Replayed *fullest = NULL;
+    const LaunchResults *fullest = NULL;
     for (guint i = 0; i < launches->len; i++) {
-        const Replayed *launch = launches->pdata[i];
-        fullest = !fullest || launch->passes->len > fullest->passes->len ? launch : fullest;
+        const LaunchResults *launch = launches->pdata[i];
+        fullest = !fullest || launch->results->len > fullest->results->len ? launch : fullest;
     }
     return fullest;
 }
 
-const Pass *launches_fewest(const Replayed *launch)
+const ModeResult *launches_fewest(const LaunchResults *launch)
 {
-    const Pass *last = last_of(launch->passes);
+    const ModeResult *last = last_of(launch->results);
     return last && *last->search ? last : NULL;
 }
 
@@ -142,9 +142,9 @@ const char *launches_output(const json_t *record)
     return record_text(json_object_get(record, "params"), "output");
 }
 
-const char *launches_about_errors(const Replayed *launch)
+const char *launches_about_errors(const LaunchResults *launch)
 {
-    const Pass *first = launch->passes->len > 0 ? launch->passes->pdata[0] : NULL;
+    const ModeResult *first = launch->results->len > 0 ? launch->results->pdata[0] : NULL;
     return first && !record_has(first->worst, "verdict", "") && !record_flag(first->worst, "norm")
                ? "An error is the worst value's, relative to its own reference; for integers, the "
                  "share that differ."

@@ -16,47 +16,47 @@ typedef struct {
     const char *search;  /* "" for a mode that was asked for; else the number varied, or "fewest" */
     GPtrArray *records;  /* one for each output */
     const json_t *worst; /* of those; it has what they share */
-} Pass;
+} ModeResult;
 
 typedef struct {
     const char *name;
     double number;
     char *title;       /* "force, launch 3" */
-    GPtrArray *passes; /* those asked for, from ieee on, and the one with the fewest bits */
+    GPtrArray *results; /* those asked for, from ieee on, and the one with the fewest bits */
     GPtrArray *tried;  /* the search's others */
-} Replayed;
+} LaunchResults;
 
-/* An array of Replayed, in order. */
+/* An array of LaunchResults, in order. */
 GPtrArray *launches_of(const Rows *rows);
 
-bool pass_is_ieee(const Pass *pass);
+bool result_is_ieee(const ModeResult *result);
 
-/* The record with the worst verdict, which is the pass's; of several, that with the most error. */
-const json_t *pass_deciding(const Pass *pass);
-Verdict pass_verdict(const Pass *pass);
+/* The record with the worst verdict, which is the mode's; of several, that with the most error. */
+const json_t *result_deciding(const ModeResult *result);
+Verdict result_verdict(const ModeResult *result);
 
 /* Whether no value was seen to miss the tolerance, though it may not be shown to be met. */
-bool pass_has_no_miss(const Pass *pass);
+bool result_has_no_miss(const ModeResult *result);
 
 /* How many floating-point instructions kept their own arithmetic. */
-double pass_uninstrumented(const Pass *pass);
+double result_uninstrumented(const ModeResult *result);
 
 /* Whether one has more error than another; a failure has the most. */
-bool pass_is_worse(const Pass *pass, const Pass *other);
+bool result_is_worse(const ModeResult *result, const ModeResult *other);
 
 /* Under a mode that was asked for; NULL if it did not get that far. */
-const Pass *launches_pass(const Replayed *launch, const char *mode);
+const ModeResult *launches_result(const LaunchResults *launch, const char *mode);
 
-/* The launch that has the most passes, whose modes are those of all the others. */
-const Replayed *launches_fullest(const GPtrArray *launches);
+/* The launch that has the most results, whose modes are those of all the others. */
+const LaunchResults *launches_fullest(const GPtrArray *launches);
 
 /* The search's answer, or NULL. */
-const Pass *launches_fewest(const Replayed *launch);
+const ModeResult *launches_fewest(const LaunchResults *launch);
 
 const char *launches_output(const json_t *record);
 
 /* A sentence on what its errors are, which depends on the tolerance. */
-const char *launches_about_errors(const Replayed *launch);
+const char *launches_about_errors(const LaunchResults *launch);
 
 /* Its rel_error, or what went wrong in its place. */
 Figure launches_error(const json_t *record);

@@ -6,50 +6,50 @@ enum {
     NAME_WIDTH = 48
 };
 
-static void add_error(Table *table, const Pass *pass)
+static void add_error(Table *table, const ModeResult *result)
 {
-    if (!pass) {
+    if (!result) {
         table_text(table, "");
-    } else if (record_flag(pass->worst, "identical")) {
+    } else if (record_flag(result->worst, "identical")) {
         table_text(table, "identical");
-    } else if (record_has(pass->worst, "status", "ok")) {
-        table_text(table, launches_error(pass->worst).text);
+    } else if (record_has(result->worst, "status", "ok")) {
+        table_text(table, launches_error(result->worst).text);
     } else {
-        table_remarks(table, pass->worst);
+        table_remarks(table, result->worst);
     }
 }
 
-static void add_verdicts(Table *table, const Replayed *launch)
+static void add_verdicts(Table *table, const LaunchResults *launch)
 {
-    const Pass *fewest = launches_fewest(launch);
+    const ModeResult *fewest = launches_fewest(launch);
     g_autoptr(GString) meeting = g_string_new(NULL);
     bool judged = false;
-    for (guint i = 0; i < launch->passes->len; i++) {
-        const Pass *pass = launch->passes->pdata[i];
-        if (!pass_is_ieee(pass) && pass != fewest) {
-            judged |= json_object_get(pass->worst, "tolerance_met") != NULL;
-            if (pass_verdict(pass) == VERDICT_MET) {
-                text_list_add(meeting, pass->mode);
+    for (guint i = 0; i < launch->results->len; i++) {
+        const ModeResult *result = launch->results->pdata[i];
+        if (!result_is_ieee(result) && result != fewest) {
+            judged |= json_object_get(result->worst, "tolerance_met") != NULL;
+            if (result_verdict(result) == VERDICT_MET) {
+                text_list_add(meeting, result->mode);
             }
         }
     }
     table_text(table, judged && meeting->len == 0 ? "none" : meeting->str);
     table_cell(table, "%s%s",
                !fewest                    ? ""
-               : pass_has_no_miss(fewest) ? fewest->mode
+               : result_has_no_miss(fewest) ? fewest->mode
                                           : "none",
-               fewest && pass_verdict(fewest) == VERDICT_NOT_SHOWN ? " (not shown)" : "");
+               fewest && result_verdict(fewest) == VERDICT_NOT_SHOWN ? " (not shown)" : "");
 }
 
-static void add_remarks(Table *table, const Replayed *launch)
+static void add_remarks(Table *table, const LaunchResults *launch)
 {
     const json_t *noted = NULL;
     double left = 0;
-    for (guint i = 0; i < launch->passes->len; i++) {
-        const Pass *pass = launch->passes->pdata[i];
-        left = MAX(left, pass_uninstrumented(pass));
-        for (guint k = 0; k < pass->records->len && !noted; k++) {
-            const json_t *record = pass->records->pdata[k];
+    for (guint i = 0; i < launch->results->len; i++) {
+        const ModeResult *result = launch->results->pdata[i];
+        left = MAX(left, result_uninstrumented(result));
+        for (guint k = 0; k < result->records->len && !noted; k++) {
+            const json_t *record = result->records->pdata[k];
             noted = record_has(record, "note", "") ? NULL : record;
         }
     }
@@ -64,12 +64,12 @@ Table *summary_table(const GPtrArray *launches)
                                   {"fewest bits", CELL_TEXT},
                                   {"uninstrumented", CELL_NUMBER},
                                   {"notes", CELL_TEXT}};
-    const GPtrArray *passes = launches_fullest(launches)->passes;
+    const GPtrArray *results = launches_fullest(launches)->results;
     g_autoptr(GArray) columns = g_array_new(TRUE, TRUE, sizeof(Column));
     g_array_append_vals(columns, first, G_N_ELEMENTS(first));
-    for (guint i = 0; i < passes->len; i++) {
-        const Pass *pass = passes->pdata[i];
-        g_array_append_vals(columns, &(Column){pass->mode, CELL_NUMBER}, !*pass->search);
+    for (guint i = 0; i < results->len; i++) {
+        const ModeResult *result = results->pdata[i];
+        g_array_append_vals(columns, &(Column){result->mode, CELL_NUMBER}, !*result->search);
     }
     const guint modes_end = columns->len;
     g_array_append_vals(columns, last, G_N_ELEMENTS(last));
@@ -79,14 +79,14 @@ Table *summary_table(const GPtrArray *launches)
     Table *table = table_new("The error of each launch, in its worst output", about,
                              &g_array_index(columns, Column, 0));
     for (guint i = 0; i < launches->len; i++) {
-        const Replayed *launch = launches->pdata[i];
+        const LaunchResults *launch = launches->pdata[i];
         table_begin_line(table, "", false);
         table_cell(table, "%.0f", launch->number);
         g_autofree char *name =
             g_utf8_substring(launch->name, 0, MIN(g_utf8_strlen(launch->name, -1), NAME_WIDTH));
         table_cell(table, "%s%s", name, g_str_equal(name, launch->name) ? "" : "...");
         for (guint k = G_N_ELEMENTS(first); k < modes_end; k++) {
-            add_error(table, launches_pass(launch, table->columns[k].heading));
+            add_error(table, launches_result(launch, table->columns[k].heading));
         }
         add_verdicts(table, launch);
         add_remarks(table, launch);

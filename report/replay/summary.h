@@ -4,7 +4,7 @@
 
 #include "report/draw/table.h"
 
-/* Of an array of Replayed, which is not empty. Its headings last as long as their records. */
+/* Of an array of LaunchResults, which is not empty. Its headings last as long as their records. */
 Table *summary_table(const GPtrArray *launches);
 
 #endif

@@ -25,16 +25,16 @@ static const char *tolerance_word(const json_t *record)
     return json_object_get(record, "tolerance_met") ? verdict_name(verdict_of(record)) : "";
 }
 
-static void begin_line(Table *table, const Pass *pass, const json_t *record)
+static void begin_line(Table *table, const ModeResult *result, const json_t *record)
 {
     table_begin_line(table, "", record_has(record, "status", "failed"));
-    table_cell(table, "%s%s", pass->mode, *pass->search ? " (fewest)" : "");
+    table_cell(table, "%s%s", result->mode, *result->search ? " (fewest)" : "");
     table_text(table, launches_output(record));
 }
 
-static void add_error(Table *table, const Pass *pass, const json_t *record)
+static void add_error(Table *table, const ModeResult *result, const json_t *record)
 {
-    begin_line(table, pass, record);
+    begin_line(table, result, record);
     table_text(table, record_text(record, "format"));
     table_text(table, record_flag(record, "identical") ? "identical" : launches_error(record).text);
     const double bits = record_number(record, "bits");
@@ -91,7 +91,7 @@ static char *draw_bars(const json_t *histogram)
     return g_string_free(text, FALSE);
 }
 
-static void add_histogram(Table *table, const Pass *pass, const json_t *record)
+static void add_histogram(Table *table, const ModeResult *result, const json_t *record)
 {
     const json_t *histogram = json_object_get(record, "histogram");
     const double count = record_number(record, "elements");
@@ -99,19 +99,19 @@ static void add_histogram(Table *table, const Pass *pass, const json_t *record)
         return;
     }
     g_autofree char *bars = draw_bars(histogram);
-    begin_line(table, pass, record);
+    begin_line(table, result, record);
     table_text(table, text_count(count).text);
     table_text(table, text_count(bits_past(histogram, 0)).text);
     table_text(table, text_count(bits_past(histogram, count / 2)).text);
     table_text(table, bars);
 }
 
-static void add_worst_of(Table *table, const Pass *pass, const json_t *record, size_t most)
+static void add_worst_of(Table *table, const ModeResult *result, const json_t *record, size_t most)
 {
     const json_t *worst = json_object_get(record, "worst");
     for (size_t i = 0; i < MIN(json_array_size(worst), most); i++) {
         const json_t *element = json_array_get(worst, i);
-        begin_line(table, pass, record);
+        begin_line(table, result, record);
         table_cell(table, "%.0f", record_number(element, "index"));
         table_text(table, record_text(element, "reference"));
         table_text(table, record_text(element, "value"));
@@ -119,7 +119,7 @@ static void add_worst_of(Table *table, const Pass *pass, const json_t *record, s
     }
 }
 
-static void add_output_tables(GPtrArray *tables, const Replayed *launch)
+static void add_output_tables(GPtrArray *tables, const LaunchResults *launch)
 {
     static const Column error_columns[] = {{"mode", CELL_TEXT},
                                            {"output", CELL_TEXT},
@@ -163,13 +163,13 @@ static void add_output_tables(GPtrArray *tables, const Replayed *launch)
         histogram_columns);
     Table *worst = code_new_table(launch, "the worst elements",
                                   "Those that are farthest from the reference.", worst_columns);
-    for (guint i = 0; i < launch->passes->len; i++) {
-        const Pass *pass = launch->passes->pdata[i];
-        const bool many = (launch->passes->len - 1) * pass->records->len > MANY_RECORDS;
-        for (guint k = 0; k < pass->records->len; k++) {
-            add_error(errors, pass, pass->records->pdata[k]);
-            add_histogram(histograms, pass, pass->records->pdata[k]);
-            add_worst_of(worst, pass, pass->records->pdata[k], many ? 1 : WORST_SHOWN);
+    for (guint i = 0; i < launch->results->len; i++) {
+        const ModeResult *result = launch->results->pdata[i];
+        const bool many = (launch->results->len - 1) * result->records->len > MANY_RECORDS;
+        for (guint k = 0; k < result->records->len; k++) {
+            add_error(errors, result, result->records->pdata[k]);
+            add_histogram(histograms, result, result->records->pdata[k]);
+            add_worst_of(worst, result, result->records->pdata[k], many ? 1 : WORST_SHOWN);
         }
     }
     g_ptr_array_add(tables, errors);
@@ -179,15 +179,15 @@ static void add_output_tables(GPtrArray *tables, const Replayed *launch)
 
 static int compare_formats(const void *left, const void *right)
 {
-    const json_t *a = (*(const Pass *const *)left)->worst;
-    const json_t *b = (*(const Pass *const *)right)->worst;
+    const json_t *a = (*(const ModeResult *const *)left)->worst;
+    const json_t *b = (*(const ModeResult *const *)right)->worst;
     const double order =
         100 * (record_number(b, "exponent_bits") - record_number(a, "exponent_bits")) +
         record_number(b, "fraction_bits") - record_number(a, "fraction_bits");
     return (order > 0) - (order < 0);
 }
 
-static Table *tabulate_search(const Replayed *launch)
+static Table *tabulate_search(const LaunchResults *launch)
 {
     static const Column columns[] = {{"format", CELL_TEXT},  {"worst output", CELL_TEXT},
                                      {"error", CELL_NUMBER}, {"tolerance", CELL_TEXT},
@@ -197,16 +197,16 @@ static Table *tabulate_search(const Replayed *launch)
                        "First the fraction's bits are narrowed, and then the exponent's.", columns);
     g_ptr_array_sort(launch->tried, compare_formats);
     for (guint i = 0; i < launch->tried->len; i++) {
-        const Pass *pass = launch->tried->pdata[i];
-        if (i > 0 && compare_formats(&pass, &launch->tried->pdata[i - 1]) == 0) {
+        const ModeResult *result = launch->tried->pdata[i];
+        if (i > 0 && compare_formats(&result, &launch->tried->pdata[i - 1]) == 0) {
             continue;
         }
-        table_begin_line(table, "", record_has(pass->worst, "status", "failed"));
-        table_text(table, pass->mode);
-        table_text(table, launches_output(pass->worst));
-        table_text(table, launches_error(pass->worst).text);
-        table_text(table, tolerance_word(pass_deciding(pass)));
-        table_remarks(table, pass->worst);
+        table_begin_line(table, "", record_has(result->worst, "status", "failed"));
+        table_text(table, result->mode);
+        table_text(table, launches_output(result->worst));
+        table_text(table, launches_error(result->worst).text);
+        table_text(table, tolerance_word(result_deciding(result)));
+        table_remarks(table, result->worst);
     }
     return table;
 }

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "rewrite/ptx/tricks.h"
+#include "rewrite/ptx/idioms.h"
 
 typedef enum {
     TO_SOURCES, /* the registers that it is a copy of */
@@ -177,7 +177,7 @@ static void read_float_arithmetic(const Scan *scan, const Statement *statement)
                                                         : FLOW_INTEGER});
     FlowSet uses = ptx_is_matrix_product(opcode) ? 0 : flow_set_of(ptx_operand_type(opcode));
     uses |= ptx_rounds_to_integer(opcode) ? 0 : FLOW_AS_NUMBER;
-    uses |= tricks_include(scan->definitions, statement) ? FLOW_AS_BITS : 0;
+    uses |= idioms_classify(scan->definitions, statement) ? FLOW_AS_BITS : 0;
     for (char **operand = statement->operands + 1; *operand; operand++) {
         mark(scan, *operand, (Register){.uses = uses});
         if (ptx_is(opcode, "min max abs neg copysign")) {
@@ -225,7 +225,7 @@ static void read_instruction(const Scan *scan, const Statement *statement)
 
 static void read_function(Flow *flow, const Item *function)
 {
-    g_autoptr(GHashTable) definitions = tricks_find_definitions(function->statements);
+    g_autoptr(GHashTable) definitions = idioms_find_definitions(function->statements);
     Scan scan = {flow, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), definitions,
                  .function = function};
     const bool is_alone = function->kind == ITEM_KERNEL && !function->calls;

@@ -12,7 +12,7 @@ bool ptx_usage(GBytes *code, const char *kernel, Usage *usage, GError **error);
  * Keeps only what `kernel` reaches, which compiles sooner. For NULL it rewrites the whole module,
  * which a program can then load in place of its own, and launch in any way that it did that.
  */
-bool ptx_rewrite(GBytes *code, const char *kernel, const Treatment *treatment, Rewritten *rewritten,
+bool ptx_rewrite(GBytes *code, const char *kernel, const RewriteOptions *options, Rewritten *rewritten,
                  GError **error);
 
 /* The most for each of that many threads. They come in eights, split among four warp schedulers. */

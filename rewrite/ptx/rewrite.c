@@ -96,7 +96,7 @@ static bool has_library_table(const PtxModule *module)
     return false;
 }
 
-bool ptx_rewrite(GBytes *code, const char *kernel, const Treatment *treatment, Rewritten *rewritten,
+bool ptx_rewrite(GBytes *code, const char *kernel, const RewriteOptions *options, Rewritten *rewritten,
                  GError **error)
 {
     *rewritten = (Rewritten){0};
@@ -106,13 +106,13 @@ bool ptx_rewrite(GBytes *code, const char *kernel, const Treatment *treatment, R
     }
     g_auto(PtxSites) sites;
     ptx_sites_init(&sites, module);
-    rewrite_graph(&sites.graph, treatment, rewritten);
+    rewrite_graph(&sites.graph, options, rewritten);
     rewritten->uses_library = functions_seem_inlined(&sites.graph) || has_library_table(module);
 
     g_auto(Translation) translation;
     translation_init(&translation, &sites);
-    translation.counters = (size_t)1 << g_bit_storage(MAX(treatment->threads, LEAST_COUNTERS) - 1);
-    const size_t block = treatment->largest_block > 0 ? treatment->largest_block : LARGEST_BLOCK;
+    translation.counters = (size_t)1 << g_bit_storage(MAX(options->threads, LEAST_COUNTERS) - 1);
+    const size_t block = options->largest_block > 0 ? options->largest_block : LARGEST_BLOCK;
     const bool caps = !kernel && rewritten->control_words > 0;
     const size_t place =
         put_items(&translation, module, caps ? ptx_register_cap(BLOCK_REGISTERS, block) : 0);

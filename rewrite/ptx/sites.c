@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "rewrite/ptx/flow.h"
-#include "rewrite/ptx/tricks.h"
+#include "rewrite/ptx/idioms.h"
 
 static const struct {
     const char *names;
@@ -14,8 +14,8 @@ static const struct {
     {"sub", STEP_SUBTRACT, 2},
     {"mul", STEP_MULTIPLY, 2},
     {"div", STEP_DIVIDE, 2},
-    {"fma mad", STEP_FUSE, 3},
-    {"sqrt", STEP_ROOT, 1},
+    {"fma mad", STEP_FMA, 3},
+    {"sqrt", STEP_SQRT, 1},
     {"rcp", STEP_DIVIDE, 1},
     {"cvt", STEP_CONVERT, 1},
     {"rsqrt sin cos lg2 ex2 tanh", STEP_CALL, 1},
@@ -50,7 +50,7 @@ static bool look_up(const Walk *walk, const char *operand, StepType type, Held *
     const Held *held = g_hash_table_lookup(walk->held, operand);
     *value = held ? *held : (Held){.type = type};
     return held ? held->type == type
-                : tricks_constant(walk->definitions, operand, type, &value->bits);
+                : idioms_constant(walk->definitions, operand, type, &value->bits);
 }
 
 static void hold(const Walk *walk, const char *name, Held value)
@@ -83,15 +83,15 @@ static GraphNode *node_of(const Walk *walk, const char *operand, StepType type)
                : graph_operation(graph, value.change, value.node, NULL, NULL);
 }
 
-static Whereabouts locate(const Walk *walk, const Statement *statement)
+static Location locate(const Walk *walk, const Statement *statement)
 {
-    return (Whereabouts){statement->opcode, walk->function->name, statement->file, statement->line,
+    return (Location){statement->opcode, walk->function->name, statement->file, statement->line,
                          statement->place};
 }
 
 static Site *add_site(const Walk *walk, const Statement *statement, Role role)
 {
-    const Whereabouts where = locate(walk, statement);
+    const Location where = locate(walk, statement);
     Site *site = graph_add_site(&walk->sites->graph, &where);
     site->role = role;
     g_hash_table_insert(walk->sites->site_of, (void *)statement, site);
@@ -100,7 +100,7 @@ static Site *add_site(const Walk *walk, const Statement *statement, Role role)
 
 static void leave(const Walk *walk, const Statement *statement, const char *reason, Binary format)
 {
-    const Whereabouts where = locate(walk, statement);
+    const Location where = locate(walk, statement);
     graph_leave(&walk->sites->graph, &where, reason, format);
 }
 
@@ -137,12 +137,12 @@ static void round_operands(const Walk *walk, const Statement *statement, guint f
  */
 static bool must_stay_unrounded(const Walk *walk, const char *operand)
 {
-    const Statement *maker = tricks_maker(walk->definitions, operand);
+    const Statement *maker = idioms_maker(walk->definitions, operand);
     const bool unpacks =
         maker && ptx_is(maker->opcode, "mov") && *maker->operands[0] == '{' && maker->operands[1];
     return unpacks
                ? flow_holds(walk->flow, walk->function, maker->operands[1]) & FLOW_F64
-               : maker && tricks_is_directed(maker->opcode) &&
+               : maker && idioms_is_directed(maker->opcode) &&
                      !(flow_uses(walk->flow, walk->function, operand) & FLOW_AS_NUMBER);
 }
 
@@ -272,9 +272,9 @@ static int find_operation(const char *opcode)
 }
 
 /* A product with a power of two is exact, but the sum that it may be fused into is not. */
-static void visit_trick(const Walk *walk, const Statement *statement, Trick trick)
+static void visit_idiom(const Walk *walk, const Statement *statement, Idiom idiom)
 {
-    if (trick == TRICK_SCALE && ptx_is(statement->opcode, "fma mad")) {
+    if (idiom == IDIOM_SCALE && ptx_is(statement->opcode, "fma mad")) {
         Site *site = add_site(walk, statement, ROLE_RESULTS);
         add_rounding(walk, site,
                      new_input(walk, statement->operands[0], type_of(statement->opcode)));
@@ -304,9 +304,9 @@ static GraphNode *visit_arithmetic(const Walk *walk, const Statement *statement,
         leave(walk, statement, ptx_has(opcode, "f32x2") ? "packed" : "narrower than f32", format);
     } else if (g_strv_length(statement->operands) != operands + 1) {
         leave(walk, statement, "not understood", format);
-    } else if (tricks_include(walk->definitions, statement)) {
-        visit_trick(walk, statement, tricks_include(walk->definitions, statement));
-    } else if (tricks_is_directed(opcode)) {
+    } else if (idioms_classify(walk->definitions, statement)) {
+        visit_idiom(walk, statement, idioms_classify(walk->definitions, statement));
+    } else if (idioms_is_directed(opcode)) {
         visit_directed(walk, statement, operands);
     } else {
         const bool whole = ptx_has(opcode, "approx") || ptx_has(opcode, "full") ||
@@ -413,7 +413,7 @@ void ptx_sites_init(PtxSites *sites, const PtxModule *module)
     for (guint i = 0; i < module->items->len; i++) {
         const Item *item = module->items->pdata[i];
         const GArray *statements = item->statements;
-        g_autoptr(GHashTable) definitions = statements ? tricks_find_definitions(statements) : NULL;
+        g_autoptr(GHashTable) definitions = statements ? idioms_find_definitions(statements) : NULL;
         const Walk walk = {sites, item, definitions, held, flow, has_warp_match};
         for (guint k = 0; statements && k < statements->len; k++) {
             follow(&walk, &g_array_index(statements, Statement, k));

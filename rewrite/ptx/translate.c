@@ -19,16 +19,16 @@ static const char *const names[] = {
     [STEP_SUBTRACT] = "sub",
     [STEP_MULTIPLY] = "mul",
     [STEP_DIVIDE] = "div",
-    [STEP_FUSE] = "fma",
-    [STEP_ROOT] = "sqrt",
+    [STEP_FMA] = "fma",
+    [STEP_SQRT] = "sqrt",
     [STEP_NEGATE] = "neg",
     [STEP_ABSOLUTE] = "abs",
     [STEP_FLOOR] = "cvt.rmi.f64",
     [STEP_RINT] = "cvt.rni.f64",
     [STEP_MAXIMUM] = "max",
     [STEP_MINIMUM] = "min",
-    [STEP_ROUGH_RECIPROCAL] = "rcp.approx",
-    [STEP_ROUGH_ROOT] = "sqrt.approx",
+    [STEP_APPROX_RECIPROCAL] = "rcp.approx",
+    [STEP_APPROX_SQRT] = "sqrt.approx",
     [STEP_AND] = "and",
     [STEP_OR] = "or",
     [STEP_XOR] = "xor",
@@ -83,7 +83,7 @@ static void put_opcode(Translation *translation, const Step *step)
     } else if (kind == STEP_CONVERT) {
         const bool rounds = step->type >= STEP_F32 && from != STEP_F32;
         PUT("cvt%s.%s.%s", rounds ? ".rn" : "", type, types[from].arithmetic);
-    } else if (kind <= STEP_ROOT) {
+    } else if (kind <= STEP_SQRT) {
         /* Naming the direction is also what keeps ptxas from fusing. */
         const char *of_integers = kind == STEP_MULTIPLY ? ".lo" : "";
         PUT("%s%s.%s", names[kind], from >= STEP_F32 ? directions[step->direction] : of_integers,
@@ -137,7 +137,7 @@ static void put_thread(Translation *translation, StepId id)
 }
 
 /* It looks first, so that a million threads with the same news do not queue for one word. */
-static void put_note(Translation *translation, const Step *step)
+static void put_set_flag(Translation *translation, const Step *step)
 {
     const size_t offset = 4 * step->immediate;
     PUT("\t{\n\t.reg .u32 %%fpmap_word;\n\t.reg .pred %%fpmap_new;\n\tmov.u32 %%fpmap_word, 1;\n");
@@ -166,7 +166,7 @@ static void put_step(Translation *translation, StepId id)
         PUT("\tmov.%s %%fpmap%u, %s;\n", types[step->type].arithmetic, id,
             (const char *)translation->sites->handles->pdata[immediate]);
         break;
-    case STEP_HALVE:
+    case STEP_ROUND_TO_F16:
         PUT("\t.reg .b16 %%fpmap_half%u;\n\tcvt.rn.f16.f32 %%fpmap_half%u, %%fpmap%u;\n", id, id,
             step->operands[0]);
         PUT("\tcvt.f32.f16 %%fpmap%u, %%fpmap_half%u;\n", id, id);
@@ -177,8 +177,8 @@ static void put_step(Translation *translation, StepId id)
     case STEP_CONTROL:
         PUT("\tld.global.nc.u32 %%fpmap%u, [%%fpmap_block+%zu];\n", id, 4 * immediate);
         break;
-    case STEP_NOTE:
-        put_note(translation, step);
+    case STEP_SET_FLAG:
+        put_set_flag(translation, step);
         break;
     case STEP_LOAD:
         PUT("\tmov.%s %%fpmap%u, %%fpmap_slot%zu;\n", bits, id, immediate);

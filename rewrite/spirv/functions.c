@@ -8,7 +8,7 @@
     }
 #define CALL(text, count, native)                                                                  \
     {                                                                                              \
-        .name = text, .kind = STEP_CALL, .operands = count, .rough = native                        \
+        .name = text, .kind = STEP_CALL, .operands = count, .approx = native                        \
     }
 #define SPECIAL(text, shape, count)                                                                \
     {                                                                                              \
@@ -89,7 +89,7 @@ static const Arithmetic functions[] = {
     [OpenCLstd_Expm1] = CALL("expm1", 1, 0),
     [OpenCLstd_Fdim] = CALL("fdim", 2, 0),
     [OpenCLstd_Floor] = SPECIAL("floor", FORM_EXACT, 1),
-    [OpenCLstd_Fma] = LANEWISE("fma", STEP_FUSE, 3),
+    [OpenCLstd_Fma] = LANEWISE("fma", STEP_FMA, 3),
     [OpenCLstd_Fmod] = CALL("fmod", 2, 0),
     [OpenCLstd_Fract] = SPECIAL("fract", FORM_EXACT, 1),
     [OpenCLstd_Frexp] = SPECIAL("frexp", FORM_EXACT, 1),
@@ -103,7 +103,7 @@ static const Arithmetic functions[] = {
     [OpenCLstd_Log10] = CALL("log10", 1, OpenCLstd_Native_log10),
     [OpenCLstd_Log1p] = CALL("log1p", 1, 0),
     [OpenCLstd_Logb] = SPECIAL("logb", FORM_EXACT, 1),
-    [OpenCLstd_Mad] = LANEWISE("mad", STEP_FUSE, 3),
+    [OpenCLstd_Mad] = LANEWISE("mad", STEP_FMA, 3),
     [OpenCLstd_Maxmag] = SPECIAL("maxmag", FORM_EXACT, 2),
     [OpenCLstd_Minmag] = SPECIAL("minmag", FORM_EXACT, 2),
     [OpenCLstd_Modf] = SPECIAL("modf", FORM_EXACT, 1),
@@ -121,7 +121,7 @@ static const Arithmetic functions[] = {
     [OpenCLstd_Sincos] = SPECIAL("sincos", FORM_WHOLE, 1),
     [OpenCLstd_Sinh] = CALL("sinh", 1, 0),
     [OpenCLstd_Sinpi] = CALL("sinpi", 1, 0),
-    [OpenCLstd_Sqrt] = LANEWISE("sqrt", STEP_ROOT, 1),
+    [OpenCLstd_Sqrt] = LANEWISE("sqrt", STEP_SQRT, 1),
     [OpenCLstd_Tan] = CALL("tan", 1, OpenCLstd_Native_tan),
     [OpenCLstd_Tanh] = CALL("tanh", 1, 0),
     [OpenCLstd_Tanpi] = CALL("tanpi", 1, 0),

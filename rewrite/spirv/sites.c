@@ -165,7 +165,7 @@ static GraphNode *make_lane(Finder *finder, const Candidate *candidate, guint la
     GraphNode *c = operand(finder, candidate, 2, lane);
     if (arithmetic->form == FORM_WITH_INTEGER || arithmetic->kind == STEP_CALL) {
         return graph_call(finder->graph, handle_pack(candidate->instruction->result, lane),
-                          arithmetic->rough && a->type == STEP_F32, a, b, c);
+                          arithmetic->approx && a->type == STEP_F32, a, b, c);
     }
     const StepKind kind = arithmetic->form == FORM_CONVERT ? STEP_CONVERT : arithmetic->kind;
     return graph_operation(finder->graph, kind, a, b, c);
@@ -236,10 +236,10 @@ static const char *name_of(const SpirvModule *module, Id function)
     return name ? name : "an unnamed function";
 }
 
-static Whereabouts locate(const Finder *finder, const Instruction *instruction, const char *name)
+static Location locate(const Finder *finder, const Instruction *instruction, const char *name)
 {
     const SourceLine source = spirv_source_line(finder->module, &finder->lines);
-    return (Whereabouts){name, name_of(finder->module, instruction->function), source.file,
+    return (Location){name, name_of(finder->module, instruction->function), source.file,
                          source.line, (guint)(instruction->words - finder->module->words)};
 }
 
@@ -294,7 +294,7 @@ static bool add_arithmetic(Finder *finder, const Instruction *instruction,
     if (arithmetic->form == FORM_CONVERT && candidate.operand.bits <= candidate.result.bits) {
         return true;
     }
-    const Whereabouts where = locate(finder, instruction, arithmetic->name);
+    const Location where = locate(finder, instruction, arithmetic->name);
     const char *reason = reason_to_leave(finder, &candidate);
     if (reason) {
         const Shape shape = candidate.result.bits ? candidate.result : candidate.operand;
@@ -322,7 +322,7 @@ static void note_import(Finder *finder, const Instruction *call)
         widest = MAX(widest, shape_of(finder->module, call->words[i]).bits);
     }
     if (widest > 0 && !spirv_is(finder->module, word_at(call, 3), MARK_HAS_BODY)) {
-        const Whereabouts where = locate(finder, call, name_of(finder->module, word_at(call, 3)));
+        const Location where = locate(finder, call, name_of(finder->module, word_at(call, 3)));
         graph_leave(finder->graph, &where, "a function that is not in the module",
                     binary_of_width(widest));
     }

@@ -13,7 +13,7 @@ bool spirv_usage(GBytes *code, const char *kernel, Usage *usage, GError **error)
  * the signature that it had; the device must then have program-scope variables. Build the result
  * with no options, since fast math would undo the steps.
  */
-bool spirv_rewrite(GBytes *code, const char *kernel, const Treatment *treatment,
+bool spirv_rewrite(GBytes *code, const char *kernel, const RewriteOptions *options,
                    Rewritten *rewritten, GError **error);
 
 #endif

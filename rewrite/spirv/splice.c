@@ -323,7 +323,7 @@ static GBytes *splice(const SpirvModule *module, const Graph *graph, size_t cont
     return builder_finish(&builder, version, module->words[HEADER_GENERATOR]);
 }
 
-bool spirv_rewrite(GBytes *code, const char *kernel, const Treatment *treatment,
+bool spirv_rewrite(GBytes *code, const char *kernel, const RewriteOptions *options,
                    Rewritten *rewritten, GError **error)
 {
     g_auto(SpirvModule) module;
@@ -332,11 +332,11 @@ bool spirv_rewrite(GBytes *code, const char *kernel, const Treatment *treatment,
     if (!spirv_read(&module, code, kernel, error) || !spirv_find_sites(&module, &graph, error)) {
         return false;
     }
-    Treatment careful = *treatment;
+    RewriteOptions careful = *options;
     careful.quick = false;
     rewrite_graph(&graph, &careful, rewritten);
     rewritten->uses_library = functions_are_called(&graph);
     rewritten->code =
-        splice(&module, &graph, rewritten->control_words, (uint32_t)treatment->sub_group);
+        splice(&module, &graph, rewritten->control_words, (uint32_t)options->sub_group);
     return true;
 }

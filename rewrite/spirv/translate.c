@@ -15,15 +15,15 @@ static const struct {
     [STEP_SUBTRACT] = {SpvOpFSub, SpvOpISub},
     [STEP_MULTIPLY] = {SpvOpFMul, SpvOpIMul},
     [STEP_DIVIDE] = {.floats = SpvOpFDiv},
-    [STEP_FUSE] = {.function = OpenCLstd_Fma},
-    [STEP_ROOT] = {.function = OpenCLstd_Sqrt},
+    [STEP_FMA] = {.function = OpenCLstd_Fma},
+    [STEP_SQRT] = {.function = OpenCLstd_Sqrt},
     [STEP_NEGATE] = {.floats = SpvOpFNegate},
     [STEP_ABSOLUTE] = {.function = OpenCLstd_Fabs},
     [STEP_FLOOR] = {.function = OpenCLstd_Floor},
     [STEP_RINT] = {.function = OpenCLstd_Rint},
     [STEP_MAXIMUM] = {.function = OpenCLstd_Fmax},
-    [STEP_ROUGH_RECIPROCAL] = {.function = OpenCLstd_Native_recip},
-    [STEP_ROUGH_ROOT] = {.function = OpenCLstd_Native_sqrt},
+    [STEP_APPROX_RECIPROCAL] = {.function = OpenCLstd_Native_recip},
+    [STEP_APPROX_SQRT] = {.function = OpenCLstd_Native_sqrt},
     [STEP_AND] = {.integers = SpvOpBitwiseAnd, .truths = SpvOpLogicalAnd},
     [STEP_OR] = {.integers = SpvOpBitwiseOr, .truths = SpvOpLogicalOr},
     [STEP_XOR] = {.integers = SpvOpBitwiseXor, .truths = SpvOpLogicalNotEqual},
@@ -96,7 +96,7 @@ static Id call_again(Translator *translator, const Step *step, Operands operands
             read_lane(translator, (Handle){word_at(original, 6), handle.lane});
     }
     const guint function = arithmetic->form == FORM_LENGTH ? OpenCLstd_Hypot : word_at(original, 4);
-    return call_standard(translator, step->kind == STEP_ROUGH_CALL ? arithmetic->rough : function,
+    return call_standard(translator, step->kind == STEP_APPROX_CALL ? arithmetic->approx : function,
                          step->type, operands);
 }
 
@@ -128,14 +128,14 @@ static Id word_constant(Translator *translator, uint64_t value)
     return builder_constant(translator->builder, STEP_U32, value);
 }
 
-static Id call_note(Translator *translator, Id condition, uint64_t index)
+static Id call_set_flag(Translator *translator, Id condition, uint64_t index)
 {
-    if (!translator->note) {
-        translator->note = builder_id(translator->builder);
+    if (!translator->set_flag) {
+        translator->set_flag = builder_id(translator->builder);
     }
     const Id word = word_constant(translator, index);
     return emit(translator, SpvOpFunctionCall, STEP_VOID,
-                WORDS(translator->note, condition, translator->control, word));
+                WORDS(translator->set_flag, condition, translator->control, word));
 }
 
 static Id apply(Translator *translator, StepKind kind, StepType from, StepType to,
@@ -165,7 +165,7 @@ static Id apply_in_double(Translator *translator, StepKind kind, Operands operan
 
 static Id compute(Translator *translator, const Step *step, Operands operands)
 {
-    if ((step->kind == STEP_DIVIDE || step->kind == STEP_ROOT) && step->type == STEP_F32) {
+    if ((step->kind == STEP_DIVIDE || step->kind == STEP_SQRT) && step->type == STEP_F32) {
         return apply_in_double(translator, step->kind, operands);
     }
     if ((step->kind == STEP_SHIFT_LEFT || step->kind == STEP_SHIFT_RIGHT) &&
@@ -191,7 +191,7 @@ static Id translate_step(Translator *translator, const Step *step)
                    ? translator->atomic_inputs[step->immediate]
                    : read_lane(translator, handle_unpack(step->immediate));
     case STEP_CALL:
-    case STEP_ROUGH_CALL:
+    case STEP_APPROX_CALL:
         return call_again(translator, step, operands);
     case STEP_THREAD:
         return spirv_thread_index(translator);
@@ -199,8 +199,8 @@ static Id translate_step(Translator *translator, const Step *step)
         const Id address = control_address(translator, word_constant(translator, step->immediate));
         return emit(translator, SpvOpLoad, STEP_U32, WORDS(address));
     }
-    case STEP_NOTE:
-        return call_note(translator, operands.ids[0], step->immediate);
+    case STEP_SET_FLAG:
+        return call_set_flag(translator, operands.ids[0], step->immediate);
     case STEP_LOAD:
         return emit(translator, SpvOpLoad, STEP_U64, WORDS(translator->state));
     case STEP_STORE:
@@ -269,7 +269,7 @@ void spirv_translate_site(Translator *translator, const Site *site, const Instru
     }
 }
 
-static void write_note(Translator *translator, Id index)
+static void write_set_flag(Translator *translator, Id index)
 {
     const Id scope = word_constant(translator, SpvScopeDevice);
     const Id relaxed = word_constant(translator, SpvMemorySemanticsMaskNone);
@@ -284,7 +284,7 @@ static void write_note(Translator *translator, Id index)
 
 void spirv_translate_finish(Translator *translator)
 {
-    if (!translator->note) {
+    if (!translator->set_flag) {
         return;
     }
     Builder *builder = translator->builder;
@@ -294,7 +294,7 @@ void spirv_translate_finish(Translator *translator)
     const Id pointer = builder_pointer(builder, SpvStorageClassCrossWorkgroup, STEP_U32);
     const Id type =
         builder_declare(builder, SpvOpTypeFunction, 0, WORDS(nothing, truth, pointer, word));
-    builder_add(builder, SECTION_FUNCTIONS, SpvOpFunction, WORDS(nothing, translator->note, 0, type));
+    builder_add(builder, SECTION_FUNCTIONS, SpvOpFunction, WORDS(nothing, translator->set_flag, 0, type));
     const Id condition = builder_value(builder, SpvOpFunctionParameter, truth, (Words){0});
     translator->control = builder_value(builder, SpvOpFunctionParameter, pointer, (Words){0});
     const Id index = builder_value(builder, SpvOpFunctionParameter, word, (Words){0});
@@ -305,7 +305,7 @@ void spirv_translate_finish(Translator *translator)
     builder_add(builder, SECTION_FUNCTIONS, SpvOpLabel, WORDS(start));
     builder_add(builder, SECTION_FUNCTIONS, SpvOpBranchConditional, WORDS(condition, noting, done));
     builder_add(builder, SECTION_FUNCTIONS, SpvOpLabel, WORDS(noting));
-    write_note(translator, index);
+    write_set_flag(translator, index);
     builder_add(builder, SECTION_FUNCTIONS, SpvOpBranch, WORDS(done));
     builder_add(builder, SECTION_FUNCTIONS, SpvOpLabel, WORDS(done));
     builder_add(builder, SECTION_FUNCTIONS, SpvOpReturn, (Words){0});

@@ -17,7 +17,7 @@ typedef float Truth(float x);
 
 static void add_array(Capture *capture, const float *before, const float *after)
 {
-    const Passed passed = {PASSED_MEMORY, .allocation = capture->allocations->len};
+    const KernelArgument passed = {ARGUMENT_MEMORY, .allocation = capture->allocations->len};
     const Allocation allocation = {.before = g_bytes_new(before, COUNT * sizeof *before),
                                    .after = g_bytes_new(after, COUNT * sizeof *after)};
     g_array_append_val(capture->arguments, passed);

@@ -54,10 +54,10 @@ static char *make_launch(const File *changes, size_t count)
 
 static void require_whole(const char *folder)
 {
-    static const Passed expected[] = {
-        {.kind = PASSED_VALUE},           {.kind = PASSED_MEMORY},     {.kind = PASSED_MEMORY},
-        {PASSED_MEMORY, .offset = 4},     {PASSED_LOCAL, .size = 128}, {.kind = PASSED_NULL},
-        {PASSED_MEMORY, .allocation = 1},
+    static const KernelArgument expected[] = {
+        {.kind = ARGUMENT_VALUE},           {.kind = ARGUMENT_MEMORY},     {.kind = ARGUMENT_MEMORY},
+        {ARGUMENT_MEMORY, .offset = 4},     {ARGUMENT_LOCAL, .size = 128}, {.kind = ARGUMENT_NULL},
+        {ARGUMENT_MEMORY, .allocation = 1},
     };
     g_autoptr(Capture) capture = NULL;
     require_ok(capture = intercept_read(folder, &error));
@@ -70,7 +70,7 @@ static void require_whole(const char *folder)
     assert_int_equal(capture->offset[1], 16);
     assert_int_equal(capture->arguments->len, G_N_ELEMENTS(expected));
     for (guint i = 0; i < capture->arguments->len; i++) {
-        const Passed *passed = &g_array_index(capture->arguments, Passed, i);
+        const KernelArgument *passed = &g_array_index(capture->arguments, KernelArgument, i);
         assert_int_equal(passed->kind, expected[i].kind);
         assert_int_equal(passed->allocation, expected[i].allocation);
         assert_int_equal(passed->offset, expected[i].offset);

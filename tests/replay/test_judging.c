@@ -6,7 +6,7 @@
 #include "replay/bisection.h"
 #include "replay/score.h"
 #include "replay/search.h"
-#include "replay/subject.h"
+#include "replay/launch.h"
 #include "replay/views.h"
 #include "tests/support/check.h"
 #include "tests/support/rounding.h"
@@ -142,7 +142,7 @@ static void add_memory(Capture *capture, uint64_t address, size_t size, const ch
 
 static void add_words(Capture *capture, const uint64_t *words, size_t count)
 {
-    const Passed passed = {PASSED_VALUE, .value = g_bytes_new(words, count * sizeof *words)};
+    const KernelArgument passed = {ARGUMENT_VALUE, .value = g_bytes_new(words, count * sizeof *words)};
     g_array_append_val(capture->arguments, passed);
 }
 
@@ -268,7 +268,7 @@ TEST(kernels_have_readable_names)
         {"_ZTS99999999999999999999999", "_ZTS99999999999999999999999"},
         {"two\nlines", "two lines"}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autofree char *name = subject_name(cases[i][0]);
+        g_autofree char *name = launch_name(cases[i][0]);
         assert_string_equal(name, cases[i][1]);
     }
 }

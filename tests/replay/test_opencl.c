@@ -81,9 +81,9 @@ static const Allocation *allocation_at(const Capture *capture, guint index)
     return &g_array_index(capture->allocations, Allocation, index);
 }
 
-static const Passed *argument_at(const Capture *capture, guint index)
+static const KernelArgument *argument_at(const Capture *capture, guint index)
 {
-    return &g_array_index(capture->arguments, Passed, index);
+    return &g_array_index(capture->arguments, KernelArgument, index);
 }
 
 static int element(GBytes *bytes, size_t index)
@@ -156,7 +156,7 @@ TEST(local_memory_null_and_the_shape_are_saved_and_survive_translation)
 {
     g_autoptr(Capture) capture = record_and_replay("local_memory", RAMP_SUM);
     assert_int_equal(argument_at(capture, 1)->size, 32 * sizeof(float));
-    assert_int_equal(argument_at(capture, 2)->kind, PASSED_NULL);
+    assert_int_equal(argument_at(capture, 2)->kind, ARGUMENT_NULL);
     assert_int_equal(capture->offset[1], 8);
     assert_int_not_equal(capture->sub_group, 0);
     assert_int_equal(element(allocation_at(capture, 0)->after, 127), 127);

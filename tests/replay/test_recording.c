@@ -34,10 +34,10 @@ static Capture *sample(long number)
         {NULL, 0xff00000000001000, bytes_of("same"), bytes_of("same")},
         {g_strdup("table"), 0x2000, bytes_of("before"), bytes_of("after!")},
     };
-    const Passed arguments[] = {{.kind = PASSED_VALUE, .value = g_bytes_new("\0\xff\x10", 3)},
-                                {.kind = PASSED_MEMORY, .allocation = 1, .offset = 6},
-                                {.kind = PASSED_LOCAL, .size = 512},
-                                {.kind = PASSED_NULL}};
+    const KernelArgument arguments[] = {{.kind = ARGUMENT_VALUE, .value = g_bytes_new("\0\xff\x10", 3)},
+                                {.kind = ARGUMENT_MEMORY, .allocation = 1, .offset = 6},
+                                {.kind = ARGUMENT_LOCAL, .size = 512},
+                                {.kind = ARGUMENT_NULL}};
     g_array_append_vals(capture->allocations, allocations, G_N_ELEMENTS(allocations));
     g_array_append_vals(capture->arguments, arguments, G_N_ELEMENTS(arguments));
     return capture;
@@ -93,8 +93,8 @@ TEST(a_capture_comes_back)
         assert_true(g_bytes_equal(a->before, b->before) && g_bytes_equal(a->after, b->after));
     }
     for (guint i = 0; i < 4; i++) {
-        const Passed *a = &g_array_index(read->arguments, Passed, i);
-        const Passed *b = &g_array_index(wrote->arguments, Passed, i);
+        const KernelArgument *a = &g_array_index(read->arguments, KernelArgument, i);
+        const KernelArgument *b = &g_array_index(wrote->arguments, KernelArgument, i);
         assert_true(a->kind == b->kind && a->allocation == b->allocation &&
                     a->offset == b->offset && a->size == b->size);
         assert_true(!b->value || g_bytes_equal(a->value, b->value));

@@ -10,9 +10,9 @@ enum {
 
 static const Allocation *array_of(const Capture *capture, guint index)
 {
-    const Passed *passed = &g_array_index(capture->arguments, Passed, 1 + index);
+    const KernelArgument *passed = &g_array_index(capture->arguments, KernelArgument, 1 + index);
     int found = (int)passed->allocation;
-    if (passed->kind == PASSED_VALUE) {
+    if (passed->kind == ARGUMENT_VALUE) {
         uint64_t address = 0;
         memcpy(&address, g_bytes_get_data(passed->value, NULL), sizeof address);
         found = capture_find_address(capture, address);

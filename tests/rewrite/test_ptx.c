@@ -14,11 +14,11 @@ static GBytes *bytes_of(const char *text)
     return g_bytes_new(text, strlen(text));
 }
 
-static Rewritten rewrite(GBytes *code, const char *kernel, const char *mode, Treatment treatment)
+static Rewritten rewrite(GBytes *code, const char *kernel, const char *mode, RewriteOptions options)
 {
     Rewritten rewritten;
-    require_ok(mode_parse(mode, &treatment.mode, &error) &&
-               ptx_rewrite(code, kernel, &treatment, &rewritten, &error));
+    require_ok(mode_parse(mode, &options.mode, &error) &&
+               ptx_rewrite(code, kernel, &options, &rewritten, &error));
     return rewritten;
 }
 
@@ -33,8 +33,8 @@ TEST(rewritten_code_assembles_in_every_mode)
                                         "rr",   "pb",  "mca",  "f16+updown", "sr+fast-math"};
     g_autoptr(GBytes) code = nvcc_ptx(ZOO, "sm_75", "-lineinfo");
     for (size_t i = 0; i < G_N_ELEMENTS(modes); i++) {
-        const Treatment treatment = {.quick = true, .masked = i == 6, .watched = i == 0 || i == 6};
-        g_auto(Rewritten) rewritten = rewrite(code, "zoo", modes[i], treatment);
+        const RewriteOptions options = {.quick = true, .masked = i == 6, .watched = i == 0 || i == 6};
+        g_auto(Rewritten) rewritten = rewrite(code, "zoo", modes[i], options);
         const size_t counters = i >= 4 ? 1 << 20 : 0;
         assert_int_equal(rewritten.control_words,
                          control_size(json_array_size(rewritten.sites)) + counters);
@@ -47,7 +47,7 @@ TEST(so_does_code_for_debugging_and_with_fast_math)
     static const char *const options[] = {"-G", "--use_fast_math"};
     for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
         g_autoptr(GBytes) code = nvcc_ptx(ZOO, "sm_90", options[i]);
-        g_auto(Rewritten) rewritten = rewrite(code, "zoo", "sr", (Treatment){.quick = true});
+        g_auto(Rewritten) rewritten = rewrite(code, "zoo", "sr", (RewriteOptions){.quick = true});
         nvcc_assemble(rewritten.code, "sm_90", options[i]);
     }
 }
@@ -58,7 +58,7 @@ TEST(a_whole_module_keeps_all_that_its_program_may_name)
     g_autoptr(GBytes) code = nvcc_ptx(ZOO, "sm_90", "-lineinfo");
     g_autoptr(PtxModule) before = ptx_read_items(code, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(modes); i++) {
-        g_auto(Rewritten) rewritten = rewrite(code, NULL, modes[i], (Treatment){.quick = true});
+        g_auto(Rewritten) rewritten = rewrite(code, NULL, modes[i], (RewriteOptions){.quick = true});
         g_autoptr(PtxModule) after = ptx_read_items(rewritten.code, NULL);
         assert_int_equal(after->items->len, before->items->len + 1);
         for (guint k = 0; k < before->items->len; k++) {
@@ -76,11 +76,11 @@ TEST(a_whole_module_keeps_all_that_its_program_may_name)
 TEST(a_function_that_kernels_share_is_rewritten_once)
 {
     g_autoptr(GBytes) code = nvcc_ptx("tests/rewrite/module.cu", "sm_90", "-O3");
-    g_auto(Rewritten) whole = rewrite(code, NULL, "f32+sr", (Treatment){.largest_block = 400});
+    g_auto(Rewritten) whole = rewrite(code, NULL, "f32+sr", (RewriteOptions){.largest_block = 400});
     g_autofree char *text = text_of(whole.code);
     assert_int_equal(count_occurrences(text, ".maxnreg 128\n"), 2);
-    g_auto(Rewritten) first = rewrite(code, "first", "f32+sr", (Treatment){0});
-    g_auto(Rewritten) second = rewrite(code, "second", "f32+sr", (Treatment){0});
+    g_auto(Rewritten) first = rewrite(code, "first", "f32+sr", (RewriteOptions){0});
+    g_auto(Rewritten) second = rewrite(code, "second", "f32+sr", (RewriteOptions){0});
     assert_int_equal(json_array_size(whole.sites),
                      json_array_size(first.sites) + json_array_size(second.sites) - 1);
     nvcc_assemble(whole.code, "sm_90", "the whole module");
@@ -93,14 +93,14 @@ TEST(one_kernels_shared_memory_says_nothing_of_anothers)
         HEADER ".entry counts()\n{ add.s32 %r1, %r2, 1; st.shared.b32 [%r3], %r1; }\n"
                ".entry copies()\n{ ld.global.f32 %r1, [%rd1]; st.shared.b32 [%r3], %r1;"
                "ld.shared.b32 %r2, [%r4]; st.global.b32 [%rd1], %r2; }");
-    g_auto(Rewritten) rewritten = rewrite(code, NULL, "f16", (Treatment){0});
+    g_auto(Rewritten) rewritten = rewrite(code, NULL, "f16", (RewriteOptions){0});
     require_near(record_number(rewritten.summary, "rewritten"), 1, 0);
 }
 
 TEST(sites_have_their_lines_and_the_rest_is_listed)
 {
     g_autoptr(GBytes) code = nvcc_ptx(ZOO, "sm_90", "-lineinfo");
-    g_auto(Rewritten) rewritten = rewrite(code, "zoo", "tf32", (Treatment){0});
+    g_auto(Rewritten) rewritten = rewrite(code, "zoo", "tf32", (RewriteOptions){0});
     g_autofree char *source = scratch_read(".", ZOO);
     g_auto(GStrv) lines = g_strsplit(source, "\n", -1);
     bool found = false;
@@ -177,7 +177,7 @@ static double contractions(const char *between)
     g_autofree char *text = g_strconcat(HEADER ".entry k()\n{ mul.f32 %f3, %f1, %f2;", between,
                                         "add.f32 %f5, %f3, %f4; }", NULL);
     g_autoptr(GBytes) code = bytes_of(text);
-    g_auto(Rewritten) rewritten = rewrite(code, "k", "contract", (Treatment){0});
+    g_auto(Rewritten) rewritten = rewrite(code, "k", "contract", (RewriteOptions){0});
     return record_number(json_object_get(rewritten.summary, "fast_math"), "contract");
 }
 
@@ -196,13 +196,13 @@ static double sites_in(const char *body)
 {
     g_autofree char *text = g_strconcat(HEADER ".entry k()\n{", body, "}", NULL);
     g_autoptr(GBytes) code = bytes_of(text);
-    g_auto(Rewritten) rewritten = rewrite(code, "k", "f16", (Treatment){0});
+    g_auto(Rewritten) rewritten = rewrite(code, "k", "f16", (RewriteOptions){0});
     return record_number(rewritten.summary, "instructions");
 }
 
 TEST(floats_that_stand_for_integers_are_left_alone)
 {
-    static const char *const tricks[] = {
+    static const char *const idioms[] = {
         "mov.f32 %f1, 0f4B400000; loop: fma.rn.f32 %f3, %f2, %f2, %f1;",
         "mov.u32 %r1, 1127219200; mov.b64 %fd1, {%r2, %r1}; sub.f64 %fd3, %fd1, %fd2;",
         "shl.b32 %r1, %r2, 23; mov.b32 %f1, %r1; mul.f32 %f3, %f2, %f1;",
@@ -214,8 +214,8 @@ TEST(floats_that_stand_for_integers_are_left_alone)
         "mul.f32 %f1, %f2, 0f4B400000;",
         "add.f32 %f1, %f2, 0f4CBEBC20;",
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(tricks); i++) {
-        require_near(sites_in(tricks[i]), 0, 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(idioms); i++) {
+        require_near(sites_in(idioms[i]), 0, 0);
         require_near(sites_in(honest[i]), 1, 0);
     }
 }
@@ -311,7 +311,7 @@ TEST(an_instruction_that_is_left_matters_if_the_mode_would_change_it)
             g_strconcat(HEADER ".entry k()\n{", cases[i / 2].instruction, "}", NULL);
         g_autoptr(GBytes) code = bytes_of(text);
         const char *mode = i % 2 ? cases[i / 2].changed_by : cases[i / 2].kept_by;
-        g_auto(Rewritten) rewritten = rewrite(code, "k", mode, (Treatment){0});
+        g_auto(Rewritten) rewritten = rewrite(code, "k", mode, (RewriteOptions){0});
         const json_t *left =
             json_array_get(json_object_get(rewritten.summary, "uninstrumented"), 0);
         require(left && record_flag(left, "unemulated") == i % 2, "%s under %s", text, mode);
@@ -357,7 +357,7 @@ TEST(damage_is_named)
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(GBytes) code = bytes_of(cases[i][0]);
         Rewritten rewritten;
-        require_fault(ptx_rewrite(code, "k", &(Treatment){0}, &rewritten, &error), FAULT_INPUT,
+        require_fault(ptx_rewrite(code, "k", &(RewriteOptions){0}, &rewritten, &error), FAULT_INPUT,
                       cases[i][1]);
     }
 }

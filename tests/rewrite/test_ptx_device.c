@@ -13,7 +13,7 @@
 enum {
     BLOCK = 128,
     THREADS = 48 * BLOCK,
-    KINDS = STEP_ROOT - STEP_ADD + 1,
+    KINDS = STEP_SQRT - STEP_ADD + 1,
     SLOTS = 8, /* of a thread, in each allocation */
     SEED = 7,
 };
@@ -55,7 +55,7 @@ static Capture *make_capture(void)
         const uint64_t address = 0x7e0000000000 + (i << 28);
         GBytes *bytes = g_bytes_new(i == 0 ? stage.inputs : stage.outputs, sizeof stage.inputs);
         const Allocation allocation = {NULL, address, bytes, g_bytes_ref(bytes)};
-        const Passed passed = {PASSED_VALUE, .value = g_bytes_new(&address, sizeof address)};
+        const KernelArgument passed = {ARGUMENT_VALUE, .value = g_bytes_new(&address, sizeof address)};
         g_array_append_val(capture->allocations, allocation);
         g_array_append_val(capture->arguments, passed);
     }
@@ -107,12 +107,12 @@ static void need_gpu(void)
     }
 }
 
-static void launch(GBytes *code, const char *mode, Treatment treatment, uint32_t *control)
+static void launch(GBytes *code, const char *mode, RewriteOptions options, uint32_t *control)
 {
     g_auto(Rewritten) rewritten = {0};
     double seconds = 0;
-    require_ok(mode_parse(mode, &treatment.mode, &error) &&
-               ptx_rewrite(code, "kernel", &treatment, &rewritten, &error));
+    require_ok(mode_parse(mode, &options.mode, &error) &&
+               ptx_rewrite(code, "kernel", &options, &rewritten, &error));
     const size_t words = MIN(rewritten.control_words, control_size(json_array_size(rewritten.sites)));
     require_ok(stage.runner->load(rewritten.code, rewritten.control_words, &error));
     require_ok(stage.runner->run(control, MIN(words, INTERPRETER_WORDS), &seconds, &error));
@@ -123,7 +123,7 @@ static void check_against_mpfr(size_t index, bool quick)
 {
     g_autoptr(GBytes) code = operations_in(formats[index].type);
     uint32_t control[INTERPRETER_WORDS] = {0};
-    launch(code, formats[index].name, (Treatment){.quick = quick}, control);
+    launch(code, formats[index].name, (RewriteOptions){.quick = quick}, control);
     const Binary own = binary_of(formats[index].type);
     const bool may_give_up = quick && formats[index].format.exponent_bits == own.exponent_bits &&
                              formats[index].format.fraction_bits + 2 <= own.fraction_bits;
@@ -149,22 +149,22 @@ TEST(every_operation_rounds_as_mpfr_does)
     }
 }
 
-static void check_against_host(size_t index, const char *words, Treatment treatment)
+static void check_against_host(size_t index, const char *words, RewriteOptions options)
 {
     const StepType type = formats[index].type;
     g_autofree char *mode = g_strconcat(formats[index].name, words, NULL);
     g_autoptr(GBytes) code = operations_in(type);
     g_auto(Interpreter) host;
     interpreter_init(&host);
-    for (StepKind kind = STEP_ADD; kind <= STEP_ROOT; kind++) {
+    for (StepKind kind = STEP_ADD; kind <= STEP_SQRT; kind++) {
         interpreter_add(&host, kind, type, NULL, NULL);
         host.control[control_word(kind - STEP_ADD, SITE_CHOSEN)] = kind % 2;
     }
-    interpreter_rewrite(&host, mode, treatment);
+    interpreter_rewrite(&host, mode, options);
     host.control[CONTROL_SEED] = SEED;
     uint32_t control[INTERPRETER_WORDS];
     memcpy(control, host.control, sizeof control);
-    launch(code, mode, treatment, control);
+    launch(code, mode, options, control);
     for (; host.thread < THREADS; host.thread++) {
         double x[3];
         for (int i = 0; i < 3; i++) {
@@ -194,9 +194,9 @@ TEST(noise_masks_and_the_watch_give_what_they_do_on_the_host)
     need_gpu();
     for (size_t i = 0; i < G_N_ELEMENTS(chosen); i++) {
         for (size_t k = 0; k < G_N_ELEMENTS(words); k++) {
-            check_against_host(chosen[i], words[k], (Treatment){.quick = true});
+            check_against_host(chosen[i], words[k], (RewriteOptions){.quick = true});
         }
-        check_against_host(chosen[i], "+sr", (Treatment){.masked = true, .watched = true});
+        check_against_host(chosen[i], "+sr", (RewriteOptions){.masked = true, .watched = true});
     }
 }
 
@@ -206,14 +206,14 @@ TEST(called_functions_draw_anew_and_repeatably)
     need_gpu();
     g_autoptr(GBytes) code = nvcc_ptx("tests/rewrite/calls.cu", "sm_75", "-O3");
     uint32_t control[INTERPRETER_WORDS] = {SEED};
-    launch(code, "sr", (Treatment){.quick = true}, control);
+    launch(code, "sr", (RewriteOptions){.quick = true}, control);
     g_autofree void *first = g_memdup2(stage.outputs, sizeof stage.outputs);
     double variance = 0;
     for (int i = 0; i < THREADS; i++) {
         variance += pow(0x1p23 * (stage.outputs[i][0] - 1) - 64, 2) / THREADS;
     }
     require_near(variance, 256 * 3 / 16.0, 5);
-    launch(code, "sr", (Treatment){.quick = true}, control);
+    launch(code, "sr", (RewriteOptions){.quick = true}, control);
     assert_memory_equal(first, stage.outputs, sizeof stage.outputs);
 }
 
@@ -228,10 +228,10 @@ TEST(the_inlined_math_library_survives_other_arithmetic)
                  {"fast-math", {0x1p-17, 0x1p-46}}};
     need_gpu();
     g_autoptr(GBytes) code = nvcc_ptx("tests/rewrite/library.cu", "sm_75", "-O3");
-    g_autoptr(GString) lapses = g_string_new(NULL);
+    g_autoptr(GString) failures = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         uint32_t control[INTERPRETER_WORDS] = {SEED};
-        launch(code, cases[i].mode, (Treatment){0}, control);
+        launch(code, cases[i].mode, (RewriteOptions){0}, control);
         for (int k = 0; k < SLOTS; k++) {
             double worst = 0;
             for (int thread = 0; thread < THREADS; thread++) {
@@ -242,11 +242,11 @@ TEST(the_inlined_math_library_survives_other_arithmetic)
                 worst = error <= worst || isnan(worst) ? worst : error;
             }
             if (!(worst <= cases[i].tolerance[k / 4])) {
-                g_string_append_printf(lapses, " %s, function %d: %g.", cases[i].mode, k, worst);
+                g_string_append_printf(failures, " %s, function %d: %g.", cases[i].mode, k, worst);
             }
         }
     }
-    require(lapses->len == 0, "%s", lapses->str);
+    require(failures->len == 0, "%s", failures->str);
 }
 
 /* A runner has one kernel in one shape. These calls of the driver share its context. */
@@ -311,8 +311,8 @@ static void check_round(const char *mode, int round, const double weights[2], co
     interpreter_init(&sum);
     interpreter_add(&product, STEP_MULTIPLY, STEP_F64, NULL, NULL);
     interpreter_add(&sum, STEP_ADD, STEP_F64, NULL, NULL);
-    interpreter_rewrite(&product, mode, (Treatment){0});
-    interpreter_rewrite(&sum, mode, (Treatment){0});
+    interpreter_rewrite(&product, mode, (RewriteOptions){0});
+    interpreter_rewrite(&sum, mode, (RewriteOptions){0});
     for (int i = 0; i < THREADS; i++) {
         double x = on_host(&product, i, 2 * round + 1, 1 + (double)i / THREADS, weights[0]);
         x = on_host(&product, i, 2 * round + 2, x, weights[0]);
@@ -325,10 +325,10 @@ static void check_whole_module(GBytes *code, const char *mode, uint64_t array)
 {
     static const double weights[2] = {1.7, 0.9};
     static double values[THREADS];
-    Treatment treatment = {.quick = true};
+    RewriteOptions options = {.quick = true};
     g_auto(Rewritten) rewritten = {0};
-    require_ok(mode_parse(mode, &treatment.mode, &error) &&
-               ptx_rewrite(code, NULL, &treatment, &rewritten, &error));
+    require_ok(mode_parse(mode, &options.mode, &error) &&
+               ptx_rewrite(code, NULL, &options, &rewritten, &error));
     g_autofree char *text =
         g_strndup(g_bytes_get_data(rewritten.code, NULL), g_bytes_get_size(rewritten.code));
     void *module = NULL;

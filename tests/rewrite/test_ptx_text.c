@@ -88,17 +88,17 @@ static const struct {
     {"a - b", STEP_SUBTRACT, 2, .types = INTEGERS | FLOATS},
     {"a * b", STEP_MULTIPLY, 2, .types = INTEGERS | FLOATS},
     {"a / b", STEP_DIVIDE, 2, .types = FLOATS},
-    {"a * b + c", STEP_FUSE, 3, .types = FLOATS},
-    {"sqrt(a)", STEP_ROOT, 1, .types = FLOATS},
+    {"a * b + c", STEP_FMA, 3, .types = FLOATS},
+    {"sqrt(a)", STEP_SQRT, 1, .types = FLOATS},
     {"-a", STEP_NEGATE, 1, .types = FLOATS},
     {"fabs(a)", STEP_ABSOLUTE, 1, .types = FLOATS},
     {"floor(a)", STEP_FLOOR, 1, .types = F64},
     {"rint(a)", STEP_RINT, 1, .types = F64},
     {"max(a, b)", STEP_MAXIMUM, 2, .types = U32 | FLOATS},
     {"min(a, b)", STEP_MINIMUM, 2, .types = U32},
-    {"a to the nearest f16", STEP_HALVE, 1, .types = F32},
-    {"about 1 / a", STEP_ROUGH_RECIPROCAL, 1, .types = F32},
-    {"about sqrt(a)", STEP_ROUGH_ROOT, 1, .types = F32},
+    {"a to the nearest f16", STEP_ROUND_TO_F16, 1, .types = F32},
+    {"about 1 / a", STEP_APPROX_RECIPROCAL, 1, .types = F32},
+    {"about sqrt(a)", STEP_APPROX_SQRT, 1, .types = F32},
     {"a & b", STEP_AND, 2, .types = BOOL | INTEGERS},
     {"a | b", STEP_OR, 2, .types = BOOL | INTEGERS},
     {"a ^ b", STEP_XOR, 2, .types = BOOL | INTEGERS},
@@ -135,7 +135,7 @@ static void add_computation(Steps *steps, size_t row, StepType type)
         steps_apply(steps, kind, x[0], x[1], x[2]);
     }
     for (Direction direction = DIRECTION_DOWN;
-         kind <= STEP_ROOT && type >= STEP_F32 && direction <= DIRECTION_UP; direction++) {
+         kind <= STEP_SQRT && type >= STEP_F32 && direction <= DIRECTION_UP; direction++) {
         steps_add(steps, (Step){kind, type, direction, .operands = {x[0], x[1], x[2]}});
     }
 }
@@ -181,13 +181,13 @@ TEST(each_step_is_the_instruction_that_it_means)
     require_expected("steps.ptx", text->str);
 }
 
-static void check_rewriting(const char *name, const char *mode, Treatment treatment)
+static void check_rewriting(const char *name, const char *mode, RewriteOptions options)
 {
     g_autofree char *source = scratch_read("tests/rewrite", "sites.ptx");
     g_autoptr(GBytes) code = g_bytes_new(source, strlen(source));
     g_auto(Rewritten) rewritten = {0};
-    require_ok(mode_parse(mode, &treatment.mode, &error) &&
-               ptx_rewrite(code, name, &treatment, &rewritten, &error));
+    require_ok(mode_parse(mode, &options.mode, &error) &&
+               ptx_rewrite(code, name, &options, &rewritten, &error));
     g_autofree char *text =
         g_strndup(g_bytes_get_data(rewritten.code, NULL), g_bytes_get_size(rewritten.code));
     g_autofree char *file = g_strconcat(name, ".ptx", NULL);
@@ -198,17 +198,17 @@ static void check_rewriting(const char *name, const char *mode, Treatment treatm
 /* With nothing to fuse, `contract` has each instruction read and then written as it was. */
 TEST(each_instruction_is_read_as_what_it_means)
 {
-    check_rewriting("arithmetic", "contract", (Treatment){0});
+    check_rewriting("arithmetic", "contract", (RewriteOptions){0});
 }
 
 TEST(comparisons_stores_loads_and_atomics_see_rounded_values)
 {
-    check_rewriting("consumers", "f16", (Treatment){.quick = true});
+    check_rewriting("consumers", "f16", (RewriteOptions){.quick = true});
 }
 
 TEST(a_called_function_has_its_own_random_numbers_and_its_switch)
 {
-    check_rewriting("caller", "updown", (Treatment){.masked = true});
+    check_rewriting("caller", "updown", (RewriteOptions){.masked = true});
 }
 
 RUN_TESTS(cmocka_unit_test(each_step_is_the_instruction_that_it_means),

@@ -44,7 +44,7 @@ static void prepare(Interpreter *interpreter, Case given, StepKind kind, const c
         g_strdup_printf("e%dm%d%s", given.format.exponent_bits, given.format.fraction_bits, words);
     interpreter_init(interpreter);
     interpreter_add(interpreter, kind, given.type, NULL, NULL);
-    interpreter_rewrite(interpreter, mode, (Treatment){.quick = given.quick});
+    interpreter_rewrite(interpreter, mode, (RewriteOptions){.quick = given.quick});
 }
 
 /* Quick code may give up only on numbers that are far from those of an ordinary kernel. */
@@ -68,7 +68,7 @@ typedef void Check(Interpreter *interpreter, Case given, StepKind kind, double o
 static void try_all(const Case *list, size_t count, const char *words, int tries, Check *check)
 {
     for (size_t i = 0; i < count; i++) {
-        for (StepKind kind = STEP_ADD; kind <= STEP_ROOT; kind++) {
+        for (StepKind kind = STEP_ADD; kind <= STEP_SQRT; kind++) {
             g_auto(Interpreter) interpreter;
             prepare(&interpreter, list[i], kind, words);
             Random random = random_stream(i, kind);
@@ -211,7 +211,7 @@ static Scatter scatter_of(const char *mode, StepKind kind, StepType type, const 
     g_auto(Interpreter) interpreter;
     interpreter_init(&interpreter);
     interpreter_add(&interpreter, kind, type, NULL, NULL);
-    interpreter_rewrite(&interpreter, mode, (Treatment){.quick = true});
+    interpreter_rewrite(&interpreter, mode, (RewriteOptions){.quick = true});
     Scatter scatter = {0};
     for (int i = 0; i < samples; i++) {
         interpreter.control[CONTROL_SEED] = (uint32_t)i;
@@ -241,10 +241,10 @@ TEST(monte_carlo_arithmetic_has_the_variance_of_its_definition)
         {"pb:12", STEP_ADD, {1.5, 3}, 4.5, {1, 2}},
         {"pb:12", STEP_SUBTRACT, {3, 3}, 0, {2, 2}},
         {"pb:12", STEP_DIVIDE, {1, 3}, third, {third, 2 * third * third}},
-        {"pb:12", STEP_ROOT, {9}, 3, {8 / 6.0}},
+        {"pb:12", STEP_SQRT, {9}, 3, {8 / 6.0}},
         {"pb:12", STEP_CALL, {1.5}, exp(1.5), {exp(1.5)}},
         {"mca:12", STEP_MULTIPLY, {1.5, 3}, 4.5, {3, 3, 4}},
-        {"mca:12", STEP_FUSE, {1.5, 3, 1}, 5.5, {3, 3, 1, 4}},
+        {"mca:12", STEP_FMA, {1.5, 3, 1}, 5.5, {3, 3, 1, 4}},
     };
     for (size_t i = 0; i < 2 * G_N_ELEMENTS(expectations); i++) {
         const __typeof__(expectations[0]) *row = &expectations[i / 2];
@@ -300,7 +300,7 @@ TEST(one_threads_draws_are_independent)
         for (int i = 0; i < TERMS; i++) {
             sum = interpreter_add(&interpreter, STEP_ADD, STEP_F32, sum, NULL);
         }
-        interpreter_rewrite(&interpreter, "sr", (Treatment){.quick = quick});
+        interpreter_rewrite(&interpreter, "sr", (RewriteOptions){.quick = quick});
         double mean = 0;
         double variance = 0;
         for (; interpreter.thread < SAMPLES; interpreter.thread++) {

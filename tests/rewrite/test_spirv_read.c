@@ -130,7 +130,7 @@ TEST(sites_have_their_lines_and_the_rest_is_listed)
                           "  x[3] = elsewhere(x[4]);\n"
                           "}\n",
                           "");
-    g_auto(Rewritten) rewritten = spirv_rig_rewrite(code, "k", "bf16", (Treatment){0});
+    g_auto(Rewritten) rewritten = spirv_rig_rewrite(code, "k", "bf16", (RewriteOptions){0});
     g_autofree char *sites = list_fields(rewritten.sites, "type");
     g_autofree char *left =
         list_fields(json_object_get(rewritten.summary, "uninstrumented"), "reason");
@@ -173,7 +173,7 @@ TEST(rewritten_code_promises_only_what_still_holds)
 {
     g_autoptr(GBytes) code = spirv_rig_assemble(unusual);
     g_auto(Rewritten) rewritten = spirv_rig_rewrite(
-        code, "k", "f16+sr", (Treatment){.masked = true, .watched = true, .sub_group = 16});
+        code, "k", "f16+sr", (RewriteOptions){.masked = true, .watched = true, .sub_group = 16});
     g_autofree char *sites = list_fields(rewritten.sites, "file");
     assert_string_equal(
         sites, "OpVectorTimesScalar:12 two lines.cpp; OpFMod:12 two lines.cpp; OpStore:nan ; ");
@@ -186,7 +186,7 @@ TEST(rewritten_code_promises_only_what_still_holds)
     require_lacks(text, " Const ");
 
     /* From version 1.4 on, spirv-val wants each entry point to list the control block. */
-    g_auto(Rewritten) whole = spirv_rig_rewrite(code, NULL, "f16+sr", (Treatment){.watched = true});
+    g_auto(Rewritten) whole = spirv_rig_rewrite(code, NULL, "f16+sr", (RewriteOptions){.watched = true});
     g_autofree char *kernels = spirv_rig_disassemble(whole.code);
     assert_int_equal(count_occurrences(kernels, "OpEntryPoint"), 3);
 }
@@ -199,7 +199,7 @@ TEST(a_kernel_that_rounds_toward_zero_is_left_and_listed)
     g_string_replace(text, "OpCapability SubgroupDispatch",
                      "OpCapability RoundingModeRTZ OpExtension \"SPV_KHR_float_controls\"", 1);
     g_autoptr(GBytes) code = spirv_rig_assemble(text->str);
-    g_auto(Rewritten) rewritten = spirv_rig_rewrite(code, "k", "f16", (Treatment){0});
+    g_auto(Rewritten) rewritten = spirv_rig_rewrite(code, "k", "f16", (RewriteOptions){0});
     g_autofree char *left =
         list_fields(json_object_get(rewritten.summary, "uninstrumented"), "reason");
     assert_int_equal(json_array_size(rewritten.sites), 0);
@@ -216,15 +216,15 @@ TEST(kernels_that_flush_differently_cannot_be_rewritten_together)
                           "%9 = OpLabel OpReturn OpFunctionEnd\n");
     g_autoptr(GBytes) code = spirv_rig_assemble(text->str);
     g_auto(Rewritten) rewritten = {0};
-    require_fault(spirv_rewrite(code, NULL, &(Treatment){0}, &rewritten, &error), FAULT_INPUT,
+    require_fault(spirv_rewrite(code, NULL, &(RewriteOptions){0}, &rewritten, &error), FAULT_INPUT,
                   "flush subnormals");
-    require_ok(spirv_rewrite(code, "k", &(Treatment){0}, &rewritten, &error));
+    require_ok(spirv_rewrite(code, "k", &(RewriteOptions){0}, &rewritten, &error));
 }
 
 TEST(ieee_only_pins_and_either_byte_order_will_do)
 {
     g_autoptr(GBytes) code = spirv_rig_assemble(unusual);
-    g_auto(Rewritten) rewritten = spirv_rig_rewrite(code, "k", "ieee", (Treatment){.sub_group = 4});
+    g_auto(Rewritten) rewritten = spirv_rig_rewrite(code, "k", "ieee", (RewriteOptions){.sub_group = 4});
     g_autofree char *text = spirv_rig_disassemble(rewritten.code);
     assert_int_equal(rewritten.control_words, 0);
     require_contains(text, "SubgroupSize 4");
@@ -237,7 +237,7 @@ TEST(ieee_only_pins_and_either_byte_order_will_do)
         words[i] = GUINT32_SWAP_LE_BE(words[i]);
     }
     g_autoptr(GBytes) swapped = g_bytes_new_take(words, size);
-    g_auto(Rewritten) same = spirv_rig_rewrite(swapped, "k", "ieee", (Treatment){.sub_group = 4});
+    g_auto(Rewritten) same = spirv_rig_rewrite(swapped, "k", "ieee", (RewriteOptions){.sub_group = 4});
     assert_true(g_bytes_equal(same.code, rewritten.code));
 }
 
@@ -259,7 +259,7 @@ TEST(what_is_inlined_from_sycl_has_its_callers_line)
         assert_int_equal(g_string_replace(text, edits[i][0], edits[i][1], 1), 1);
     }
     g_autoptr(GBytes) code = spirv_rig_assemble(text->str);
-    g_auto(Rewritten) rewritten = spirv_rig_rewrite(code, "k", "ieee", (Treatment){0});
+    g_auto(Rewritten) rewritten = spirv_rig_rewrite(code, "k", "ieee", (RewriteOptions){0});
     g_autofree char *sites = list_fields(rewritten.sites, "file");
     assert_string_equal(sites, "OpVectorTimesScalar:40 two lines.cpp; OpFMod:12 "
                                "/opt/include/sycl/math.hpp; OpStore:nan ; ");
@@ -267,15 +267,15 @@ TEST(what_is_inlined_from_sycl_has_its_callers_line)
 
 static bool takes(GBytes *code, GError **error)
 {
-    const Treatment treatment = {
+    const RewriteOptions options = {
         .mode = {.noise = NOISE_SR, .contract = true, .reassociate = true}};
     g_auto(Rewritten) rewritten = {0};
     g_auto(Rewritten) whole = {0};
     g_auto(Usage) usage;
     usage_init(&usage);
     return spirv_usage(code, "k", &usage, error) &&
-           spirv_rewrite(code, "k", &treatment, &rewritten, error) &&
-           spirv_rewrite(code, NULL, &treatment, &whole, error);
+           spirv_rewrite(code, "k", &options, &rewritten, error) &&
+           spirv_rewrite(code, NULL, &options, &whole, error);
 }
 
 TEST(code_that_makes_no_sense_is_explained)

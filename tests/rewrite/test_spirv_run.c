@@ -15,7 +15,7 @@ enum {
 };
 
 static const StepKind kinds[OPERATIONS] = {STEP_ADD,    STEP_SUBTRACT, STEP_MULTIPLY,
-                                           STEP_DIVIDE, STEP_ROOT,     STEP_FUSE};
+                                           STEP_DIVIDE, STEP_SQRT,     STEP_FMA};
 
 /* Of each operation: three operands, whose first two lanes are a vector, and last a scalar. */
 typedef struct {
@@ -75,7 +75,7 @@ static void check_format(GBytes *code, const char *mode, Binary format)
     g_autofree Cases *before = make_cases(format);
     g_autofree Cases *after = g_new(Cases, THREADS);
     g_autoptr(Capture) capture = spirv_rig_capture(code, before, THREADS * sizeof *before, THREADS);
-    g_auto(Rewritten) rewritten = spirv_rig_rewrite(code, "k", mode, (Treatment){0});
+    g_auto(Rewritten) rewritten = spirv_rig_rewrite(code, "k", mode, (RewriteOptions){0});
     assert_int_equal(json_array_size(rewritten.sites), 4 * OPERATIONS);
     spirv_rig_run(capture, &rewritten, &(SpirvRun){.memory = after}, 1);
     const bool is_random = strstr(mode, "sr");
@@ -130,7 +130,7 @@ TEST(stochastic_rounding_is_fair_and_repeatable_through_calls_and_loops)
         sums[3][i] = TOSSES;
     }
     g_autoptr(Capture) capture = spirv_rig_capture(code, sums[3], sizeof *sums, THREADS);
-    g_auto(Rewritten) rewritten = spirv_rig_rewrite(code, "k", "sr", (Treatment){0});
+    g_auto(Rewritten) rewritten = spirv_rig_rewrite(code, "k", "sr", (RewriteOptions){0});
     SpirvRun runs[] = {{{7}, sums[0]}, {{8}, sums[1]}, {{7}, sums[2]}};
     spirv_rig_run(capture, &rewritten, runs, G_N_ELEMENTS(runs));
     assert_memory_equal(sums[0], sums[2], sizeof *sums);
@@ -151,7 +151,7 @@ TEST(stochastic_rounding_is_fair_and_repeatable_through_calls_and_loops)
 static json_t *run_floats(GBytes *code, const char *mode, float *numbers, size_t count)
 {
     g_autoptr(Capture) capture = spirv_rig_capture(code, numbers, count * sizeof *numbers, 1);
-    g_auto(Rewritten) rewritten = spirv_rig_rewrite(code, "k", mode, (Treatment){0});
+    g_auto(Rewritten) rewritten = spirv_rig_rewrite(code, "k", mode, (RewriteOptions){0});
     spirv_rig_run(capture, &rewritten, &(SpirvRun){.memory = numbers}, 1);
     return json_incref(rewritten.summary);
 }
@@ -220,7 +220,7 @@ TEST(each_atomic_addition_is_rounded)
     float sum = 0;
     double expected = 0;
     g_autoptr(Capture) capture = spirv_rig_capture(code, &sum, sizeof sum, 1000);
-    g_auto(Rewritten) rewritten = spirv_rig_rewrite(code, "k", "f16", (Treatment){0});
+    g_auto(Rewritten) rewritten = spirv_rig_rewrite(code, "k", "f16", (RewriteOptions){0});
     spirv_rig_run(capture, &rewritten, &(SpirvRun){.memory = &sum}, 1);
     const double term = oracle_round(type_binary(TYPE(F16)), STEP_ADD, (double[]){0.3, 0, 0}, MPFR_RNDN);
     for (int i = 0; i < 1000; i++) {
@@ -257,7 +257,7 @@ TEST(the_mask_chooses_sites_and_the_watch_finds_the_first_infinity)
     float x[3][3] = {{300, 2048, 1}};
     g_autoptr(Capture) capture = spirv_rig_capture(code, x[0], sizeof *x, 1);
     g_auto(Rewritten) rewritten =
-        spirv_rig_rewrite(code, "k", "f16", (Treatment){.masked = true, .watched = true});
+        spirv_rig_rewrite(code, "k", "f16", (RewriteOptions){.masked = true, .watched = true});
     SpirvRun runs[] = {{.memory = x[0]}, {.memory = x[1]}, {.memory = x[2]}};
     runs[1].control[control_word(1, SITE_CHOSEN)] = 1;
     runs[2].control[control_word(0, SITE_CHOSEN)] = 1;
@@ -292,7 +292,7 @@ static GStrv run_whole_module(GBytes *code, const char *seed)
 /* A work-item's random numbers go on through the calls that it makes, and start anew in a launch. */
 static void check_whole_module(GBytes *code, const char *mode, const char *seed)
 {
-    g_auto(Rewritten) rewritten = spirv_rig_rewrite(code, NULL, mode, (Treatment){0});
+    g_auto(Rewritten) rewritten = spirv_rig_rewrite(code, NULL, mode, (RewriteOptions){0});
     g_auto(GStrv) lines = run_whole_module(rewritten.code, seed);
     g_auto(Interpreter) first;
     g_auto(Interpreter) second;
@@ -301,8 +301,8 @@ static void check_whole_module(GBytes *code, const char *mode, const char *seed)
     interpreter_add(&first, STEP_MULTIPLY, STEP_F64, NULL, NULL);
     GraphNode *product = interpreter_add(&second, STEP_MULTIPLY, STEP_F64, NULL, NULL);
     interpreter_add(&second, STEP_ADD, STEP_F64, product, graph_input(&second.graph, STEP_F64, 2));
-    interpreter_rewrite(&first, mode, (Treatment){0});
-    interpreter_rewrite(&second, mode, (Treatment){0});
+    interpreter_rewrite(&first, mode, (RewriteOptions){0});
+    interpreter_rewrite(&second, mode, (RewriteOptions){0});
     first.control[CONTROL_SEED] = (uint32_t)g_ascii_strtoull(seed, NULL, 10);
     second.control[CONTROL_SEED] = first.control[CONTROL_SEED];
     const guint count = g_strv_length(lines) - 1;
@@ -340,9 +340,9 @@ TEST(a_sycl_kernel_keeps_its_sub_groups)
     assert_true(usage.has_sub_groups);
 
     /* spirv-val does not take Intel's extensions, even before they are rewritten. */
-    const Treatment treatment = {.mode.noise = NOISE_SR, .sub_group = 16};
+    const RewriteOptions options = {.mode.noise = NOISE_SR, .sub_group = 16};
     g_auto(Rewritten) rewritten = {0};
-    require_ok(spirv_rewrite(capture->code, capture->kernel, &treatment, &rewritten, &error));
+    require_ok(spirv_rewrite(capture->code, capture->kernel, &options, &rewritten, &error));
     const json_t *left = json_array_get(json_object_get(rewritten.summary, "uninstrumented"), 0);
     assert_string_equal(record_text(left, "instruction"), "OpGroupFAdd");
     float sums[16];

@@ -61,7 +61,7 @@ static double compensation(const char *mode, double *reassociated)
     GraphNode *total = add(&interpreter, STEP_ADD, NULL, NULL);
     add(&interpreter, STEP_SUBTRACT, add(&interpreter, STEP_SUBTRACT, total, total->operands[0]),
         total->operands[1]);
-    interpreter_rewrite(&interpreter, mode, (Treatment){0});
+    interpreter_rewrite(&interpreter, mode, (RewriteOptions){0});
     *reassociated = applied(&interpreter, "reassoc");
     return interpreter_run(&interpreter, (double[]){1, 0x1p-30, 0});
 }
@@ -80,7 +80,7 @@ TEST(reassociation_regroups_a_chain)
     g_auto(Interpreter) interpreter;
     interpreter_init(&interpreter);
     add(&interpreter, STEP_SUBTRACT, add(&interpreter, STEP_ADD, NULL, NULL), NULL);
-    interpreter_rewrite(&interpreter, "reassoc", (Treatment){0});
+    interpreter_rewrite(&interpreter, "reassoc", (RewriteOptions){0});
     require_near(interpreter_run(&interpreter, (double[]){1, 0x1p30, 0}), 1, 0);
 }
 
@@ -90,7 +90,7 @@ TEST(a_cube_has_no_other_shape)
     interpreter_init(&interpreter);
     GraphNode *sum = add(&interpreter, STEP_ADD, NULL, NULL);
     add(&interpreter, STEP_MULTIPLY, sum, add(&interpreter, STEP_MULTIPLY, sum, sum));
-    interpreter_rewrite(&interpreter, "reassoc", (Treatment){0});
+    interpreter_rewrite(&interpreter, "reassoc", (RewriteOptions){0});
     require_near(applied(&interpreter, "reassoc"), 0, 0);
 }
 
@@ -124,7 +124,7 @@ TEST(fast_math_keeps_the_value_of_exact_arithmetic)
                             : kind == STEP_ADD    ? left + values[second]
                                                   : left - values[second];
         }
-        interpreter_rewrite(&interpreter, "fast-math", (Treatment){0});
+        interpreter_rewrite(&interpreter, "fast-math", (RewriteOptions){0});
         require_near(interpreter_run(&interpreter, (double[]){1, 2, 0}), values[count - 1], 0);
     }
 }
@@ -136,7 +136,7 @@ TEST(contraction_fuses_a_product_into_a_difference)
     GraphNode *product = add(&interpreter, STEP_MULTIPLY, NULL, NULL);
     add(&interpreter, STEP_SUBTRACT,
         graph_constant(&interpreter.graph, STEP_F32, steps_encode(STEP_F32, 1)), product);
-    interpreter_rewrite(&interpreter, "contract", (Treatment){0});
+    interpreter_rewrite(&interpreter, "contract", (RewriteOptions){0});
     require_near(interpreter_run(&interpreter, (double[]){1 + 0x1p-20, 1 - 0x1p-20, 0}), 0x1p-40,
                  0);
     require_near(applied(&interpreter, "contract"), 1, 0);
@@ -147,7 +147,7 @@ TEST(approximate_division_goes_through_the_reciprocal)
     g_auto(Interpreter) interpreter;
     interpreter_init(&interpreter);
     interpreter_add(&interpreter, STEP_DIVIDE, STEP_F64, NULL, NULL);
-    interpreter_rewrite(&interpreter, "approx", (Treatment){0});
+    interpreter_rewrite(&interpreter, "approx", (RewriteOptions){0});
     require_near(interpreter_run(&interpreter, (double[]){49, 49, 0}), 1 - 0x1p-53, 0);
     require_near(applied(&interpreter, "approx"), 1, 0);
 }
@@ -159,7 +159,7 @@ TEST(a_mask_chooses_the_sites_at_run_time)
     interpreter_init(&interpreter);
     GraphNode *sum = add(&interpreter, STEP_ADD, NULL, NULL);
     add(&interpreter, STEP_SUBTRACT, sum, sum->operands[0]);
-    interpreter_rewrite(&interpreter, "f16", (Treatment){.quick = true, .masked = true});
+    interpreter_rewrite(&interpreter, "f16", (RewriteOptions){.quick = true, .masked = true});
     for (unsigned mask = 0; mask < 4; mask++) {
         interpreter.control[control_word(0, SITE_CHOSEN)] = mask & 1;
         interpreter.control[control_word(1, SITE_CHOSEN)] = mask >> 1;
@@ -175,7 +175,7 @@ TEST(the_watch_notes_only_the_site_that_makes_an_infinity_or_a_nan)
     GraphNode *product = add(&interpreter, STEP_MULTIPLY, NULL, NULL);
     GraphNode *twice = add(&interpreter, STEP_ADD, product, product);
     add(&interpreter, STEP_ADD, add(&interpreter, STEP_SUBTRACT, twice, product), NULL);
-    interpreter_rewrite(&interpreter, "f16", (Treatment){.watched = true});
+    interpreter_rewrite(&interpreter, "f16", (RewriteOptions){.watched = true});
     assert_true(isnan(interpreter_run(&interpreter, (double[]){300, 300, 0})));
     assert_int_equal(interpreter.control[CONTROL_FIRST], control_word(0, SITE_INFINITIES));
     for (size_t word = CONTROL_SITES; word < control_size(4); word++) {
@@ -189,14 +189,14 @@ TEST(what_a_mode_cannot_change_is_left_or_listed)
     g_auto(Interpreter) floats;
     interpreter_init(&floats);
     add(&floats, STEP_ADD, NULL, NULL);
-    interpreter_rewrite(&floats, "f32", (Treatment){0});
+    interpreter_rewrite(&floats, "f32", (RewriteOptions){0});
     assert_int_equal(floats.rewritten.control_words, 0);
     require_near(record_number(floats.rewritten.summary, "rewritten"), 0, 0);
 
     g_auto(Interpreter) call;
     interpreter_init(&call);
     add(&call, STEP_CALL, add(&call, STEP_ADD, NULL, NULL), NULL);
-    interpreter_rewrite(&call, "sr", (Treatment){0});
+    interpreter_rewrite(&call, "sr", (RewriteOptions){0});
     require_near(record_number(call.rewritten.summary, "rewritten"), 1, 0);
     assert_int_equal(json_array_size(json_object_get(call.rewritten.summary, "uninstrumented")), 1);
 }

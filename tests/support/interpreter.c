@@ -20,20 +20,20 @@ GraphNode *interpreter_add(Interpreter *interpreter, StepKind kind, StepType typ
                            GraphNode *b)
 {
     Graph *graph = &interpreter->graph;
-    Site *site = graph_add_site(graph, &(Whereabouts){"operation", .function = "test"});
-    const bool unary = kind == STEP_ROOT || kind == STEP_CONVERT || kind == STEP_CALL;
+    Site *site = graph_add_site(graph, &(Location){"operation", .function = "test"});
+    const bool unary = kind == STEP_SQRT || kind == STEP_CONVERT || kind == STEP_CALL;
     a = a ? a : graph_input(graph, type, 0);
     b = b || unary ? b : graph_input(graph, type, 1);
-    GraphNode *c = kind == STEP_FUSE ? graph_input(graph, type, 2) : NULL;
+    GraphNode *c = kind == STEP_FMA ? graph_input(graph, type, 2) : NULL;
     g_ptr_array_add(site->lanes, kind == STEP_CALL ? graph_call(graph, 0, true, a, NULL, NULL)
                                                    : graph_operation(graph, kind, a, b, c));
     return site->lanes->pdata[0];
 }
 
-void interpreter_rewrite(Interpreter *interpreter, const char *mode, Treatment treatment)
+void interpreter_rewrite(Interpreter *interpreter, const char *mode, RewriteOptions options)
 {
-    require_ok(mode_parse(mode, &treatment.mode, &error));
-    rewrite_graph(&interpreter->graph, &treatment, &interpreter->rewritten);
+    require_ok(mode_parse(mode, &options.mode, &error));
+    rewrite_graph(&interpreter->graph, &options, &interpreter->rewritten);
     interpreter->values = g_new0(uint64_t, interpreter->graph.steps->len);
 }
 
@@ -49,13 +49,13 @@ static uint64_t perform(Interpreter *interpreter, const Step *step, const double
     case STEP_INPUT:
         return steps_encode(step->type, inputs[step->immediate]);
     case STEP_CALL:
-    case STEP_ROUGH_CALL:
+    case STEP_APPROX_CALL:
         return steps_encode(step->type, exp(steps_decode(step->type, operands[0])));
     case STEP_THREAD:
         return interpreter->thread;
     case STEP_CONTROL:
         return control[step->immediate];
-    case STEP_NOTE:
+    case STEP_SET_FLAG:
         if (operands[0] && !control[CONTROL_FIRST]) {
             control[CONTROL_FIRST] = (uint32_t)step->immediate;
         }

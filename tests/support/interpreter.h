@@ -25,8 +25,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Interpreter, interpreter_clear)
 GraphNode *interpreter_add(Interpreter *interpreter, StepKind kind, StepType type, GraphNode *a,
                            GraphNode *b);
 
-/* The treatment's mode is parsed from `mode`. */
-void interpreter_rewrite(Interpreter *interpreter, const char *mode, Treatment treatment);
+/* The options' mode is parsed from `mode`. */
+void interpreter_rewrite(Interpreter *interpreter, const char *mode, RewriteOptions options);
 
 /* The last site's result. An input's handle is its place here, and every call is of exp. */
 double interpreter_run(Interpreter *interpreter, const double inputs[3]);

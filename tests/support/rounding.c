@@ -21,9 +21,9 @@ static int operate(mpfr_ptr result, StepKind kind, const double operands[3], mpf
         return mpfr_mul(result, a, b, direction);
     case STEP_DIVIDE:
         return mpfr_div(result, a, b, direction);
-    case STEP_FUSE:
+    case STEP_FMA:
         return mpfr_fma(result, a, b, c, direction);
-    case STEP_ROOT:
+    case STEP_SQRT:
         return mpfr_sqrt(result, a, direction);
     default:
         return mpfr_set(result, a, direction);
@@ -92,7 +92,7 @@ void oracle_operands(Random *random, Binary format, StepKind kind, double operan
     const long first = any_exponent(random, format);
     const long aim = any_exponent(random, format) + random_between(random, -2, 1);
     const long second = kind == STEP_DIVIDE ? first - aim
-                        : kind == STEP_MULTIPLY || kind == STEP_FUSE
+                        : kind == STEP_MULTIPLY || kind == STEP_FMA
                             ? aim - first
                             : first + random_between(random, -reach, 1);
     operands[0] = draw(random, format, first);
@@ -105,7 +105,7 @@ void oracle_operands(Random *random, Binary format, StepKind kind, double operan
         operands[2] = fitted(format, -operands[0] * operands[1]);
     } else if (twist == 2) {
         operands[random_between(random, 1, 2)] = draw(random, format, any_exponent(random, format));
-    } else if (kind == STEP_ROOT) {
+    } else if (kind == STEP_SQRT) {
         operands[0] = fabs(operands[0]);
     }
 }

@@ -7,7 +7,7 @@
 #include "core/random.h"
 #include "rewrite/rounding.h"
 
-/* For STEP_ADD to STEP_ROOT; any other kind rounds the first operand. */
+/* For STEP_ADD to STEP_SQRT; any other kind rounds the first operand. */
 double oracle_round(Binary format, StepKind kind, const double operands[3], mpfr_rnd_t direction);
 
 /* Where the exact result lies between the numbers below and above it, from 0 to 1. */

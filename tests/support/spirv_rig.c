@@ -58,11 +58,11 @@ char *spirv_rig_disassemble(GBytes *code)
     return g_strndup(g_bytes_get_data(text, NULL), g_bytes_get_size(text));
 }
 
-Rewritten spirv_rig_rewrite(GBytes *code, const char *kernel, const char *mode, Treatment treatment)
+Rewritten spirv_rig_rewrite(GBytes *code, const char *kernel, const char *mode, RewriteOptions options)
 {
     Rewritten rewritten = {0};
-    require_ok(mode_parse(mode, &treatment.mode, &error));
-    require_ok(spirv_rewrite(code, kernel, &treatment, &rewritten, &error));
+    require_ok(mode_parse(mode, &options.mode, &error));
+    require_ok(spirv_rewrite(code, kernel, &options, &rewritten, &error));
     use_tool("spirv-val", g_bytes_get_data(rewritten.code, NULL), g_bytes_get_size(rewritten.code),
              false);
     return rewritten;
@@ -81,7 +81,7 @@ Capture *spirv_rig_capture(GBytes *code, const void *data, size_t size, size_t t
     capture->block[0] = 1; /* which PoCL builds soonest */
     const Allocation allocation = {.before = g_bytes_new(data, size),
                                    .after = g_bytes_new(data, size)};
-    const Passed argument = {.kind = PASSED_MEMORY};
+    const KernelArgument argument = {.kind = ARGUMENT_MEMORY};
     g_array_append_val(capture->allocations, allocation);
     g_array_append_val(capture->arguments, argument);
     return capture;

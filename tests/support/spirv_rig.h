@@ -17,7 +17,7 @@ char *spirv_rig_disassemble(GBytes *code);
 
 /* Under the mode of that name. What comes out must satisfy spirv-val. */
 Rewritten spirv_rig_rewrite(GBytes *code, const char *kernel, const char *mode,
-                            Treatment treatment);
+                            RewriteOptions options);
 
 /* A launch of the kernel `k`, whose one argument is a buffer of these bytes. */
 Capture *spirv_rig_capture(GBytes *code, const void *data, size_t size, size_t threads);

@@ -61,11 +61,11 @@ static void follow_pointers(Snapshot *snapshot, GBytes *bytes)
     }
 }
 
-static bool pass_pointer(Snapshot *snapshot, const void *pointer, Passed *passed)
+static bool pass_pointer(Snapshot *snapshot, const void *pointer, KernelArgument *passed)
 {
     const Region *region = regions_find(snapshot->regions, (uintptr_t)pointer);
     if (region) {
-        passed->kind = PASSED_MEMORY;
+        passed->kind = ARGUMENT_MEMORY;
         passed->allocation = add_region(snapshot, region);
         passed->offset += (size_t)((const char *)pointer - region->start);
     }
@@ -79,7 +79,7 @@ static bool ask(cl_mem buffer, cl_mem_info question, void *answer, size_t size, 
 }
 
 /* A sub-buffer is a place in its parent, and a buffer laid over shared memory a place in that. */
-static bool pass_buffer(Snapshot *snapshot, cl_mem buffer, Passed *passed, GError **error)
+static bool pass_buffer(Snapshot *snapshot, cl_mem buffer, KernelArgument *passed, GError **error)
 {
     cl_mem parent = NULL;
     void *host = NULL;
@@ -98,12 +98,12 @@ static bool pass_buffer(Snapshot *snapshot, cl_mem buffer, Passed *passed, GErro
     if ((flags & CL_MEM_USE_HOST_PTR) && region && host != region->start + region->size) {
         return pass_pointer(snapshot, host, passed);
     }
-    passed->kind = PASSED_MEMORY;
+    passed->kind = ARGUMENT_MEMORY;
     passed->allocation = add_source(snapshot, source);
     return true;
 }
 
-static bool pass_bytes(Snapshot *snapshot, GBytes *bytes, Passed *passed, GError **error)
+static bool pass_bytes(Snapshot *snapshot, GBytes *bytes, KernelArgument *passed, GError **error)
 {
     static const char *const nouns[] = {
         [OBJECT_IMAGE] = "an image", [OBJECT_PIPE] = "a pipe", [OBJECT_SAMPLER] = "a sampler"};
@@ -137,16 +137,16 @@ static bool is_local(cl_kernel kernel, guint index, size_t size)
 static bool pass(Snapshot *snapshot, cl_kernel kernel, guint index, const Given *given,
                  GError **error)
 {
-    Passed *passed = &g_array_index(snapshot->capture->arguments, Passed, index);
+    KernelArgument *passed = &g_array_index(snapshot->capture->arguments, KernelArgument, index);
     switch (given->kind) {
     case GIVEN_BYTES:
         return pass_bytes(snapshot, given->bytes, passed, error);
     case GIVEN_SIZE:
-        *passed = is_local(kernel, index, given->size) ? (Passed){PASSED_LOCAL, .size = given->size}
-                                                       : (Passed){.kind = PASSED_NULL};
+        *passed = is_local(kernel, index, given->size) ? (KernelArgument){ARGUMENT_LOCAL, .size = given->size}
+                                                       : (KernelArgument){.kind = ARGUMENT_NULL};
         return true;
     case GIVEN_POINTER:
-        passed->kind = PASSED_NULL;
+        passed->kind = ARGUMENT_NULL;
         return !given->pointer || pass_pointer(snapshot, given->pointer, passed) ||
                FAIL(error, FAULT_RUN,
                     "points to memory that OpenCL did not allocate, so its size is unknown: get "

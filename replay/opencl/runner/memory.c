@@ -68,8 +68,8 @@ static bool is_best_shared(const Memory *memory, guint index)
 {
     const GArray *arguments = memory->capture->arguments;
     for (guint i = 0; i < arguments->len; i++) {
-        const Passed *passed = &g_array_index(arguments, Passed, i);
-        if (passed->kind == PASSED_MEMORY && passed->allocation == index && passed->offset > 0) {
+        const KernelArgument *passed = &g_array_index(arguments, KernelArgument, i);
+        if (passed->kind == ARGUMENT_MEMORY && passed->allocation == index && passed->offset > 0) {
             return true;
         }
     }
@@ -159,7 +159,7 @@ void memory_free(Memory *memory)
     g_free(memory);
 }
 
-static cl_int pass_block(Memory *memory, cl_kernel kernel, guint index, const Passed *passed)
+static cl_int pass_block(Memory *memory, cl_kernel kernel, guint index, const KernelArgument *passed)
 {
     const Block *block = &memory->blocks[passed->allocation];
     if (block->shared) {
@@ -179,7 +179,7 @@ static cl_int pass_block(Memory *memory, cl_kernel kernel, guint index, const Pa
 }
 
 /* A driver would follow any bytes that it is given for a pointer. Not every one can be asked. */
-static bool suits_parameter(cl_kernel kernel, guint index, const Passed *passed)
+static bool suits_parameter(cl_kernel kernel, guint index, const KernelArgument *passed)
 {
     cl_kernel_arg_address_qualifier space = 0;
     if (clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space, &space,
@@ -187,32 +187,32 @@ static bool suits_parameter(cl_kernel kernel, guint index, const Passed *passed)
         return true;
     }
     if (space == CL_KERNEL_ARG_ADDRESS_PRIVATE) {
-        return passed->kind == PASSED_VALUE;
+        return passed->kind == ARGUMENT_VALUE;
     }
     if (space == CL_KERNEL_ARG_ADDRESS_LOCAL) {
-        return passed->kind == PASSED_LOCAL || passed->kind == PASSED_NULL;
+        return passed->kind == ARGUMENT_LOCAL || passed->kind == ARGUMENT_NULL;
     }
-    if (passed->kind == PASSED_VALUE) {
+    if (passed->kind == ARGUMENT_VALUE) {
         return g_bytes_get_size(passed->value) == sizeof(uint64_t) &&
                word_at(g_bytes_get_data(passed->value, NULL), 0) == 0;
     }
-    return passed->kind != PASSED_LOCAL || passed->size == sizeof(cl_mem);
+    return passed->kind != ARGUMENT_LOCAL || passed->size == sizeof(cl_mem);
 }
 
 static bool pass_argument(Memory *memory, cl_kernel kernel, guint index, GError **error)
 {
-    const Passed *passed = &g_array_index(memory->capture->arguments, Passed, index);
+    const KernelArgument *passed = &g_array_index(memory->capture->arguments, KernelArgument, index);
     g_autofree char *action = g_strdup_printf("pass argument %u", index);
     if (!suits_parameter(kernel, index, passed)) {
         return FAIL(error, FAULT_INPUT,
                     "argument %u is not of the kind that %s takes: the recording is damaged", index,
                     memory->capture->kernel);
     }
-    if (passed->kind == PASSED_MEMORY) {
+    if (passed->kind == ARGUMENT_MEMORY) {
         return opencl_check(pass_block(memory, kernel, index, passed), action, error);
     }
-    if (passed->kind != PASSED_VALUE) {
-        const size_t size = passed->kind == PASSED_LOCAL ? passed->size : sizeof(cl_mem);
+    if (passed->kind != ARGUMENT_VALUE) {
+        const size_t size = passed->kind == ARGUMENT_LOCAL ? passed->size : sizeof(cl_mem);
         return opencl_check(clSetKernelArg(kernel, index, size, NULL), action, error);
     }
     g_autoptr(GBytes) value = prepare(memory, passed->value, error);

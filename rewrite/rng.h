@@ -5,17 +5,17 @@
  * The generator is a 32-bit linear congruential one, which costs one instruction. Each thread has
  * its own start and its own increment, which share SLOT_RANDOM.
  */
-#ifndef REWRITE_DICE_H
-#define REWRITE_DICE_H
+#ifndef REWRITE_RNG_H
+#define REWRITE_RNG_H
 
 #include "rewrite/steps.h"
 
-void dice_seed(Steps *steps);
+void rng_seed(Steps *steps);
 
 /* A U32 whose low bits are poor. */
-StepId dice_word(Steps *steps);
+StepId rng_word(Steps *steps);
 
 /* An F64 between 0 and 1 that is neither, from a scrambled word. */
-StepId dice_uniform(Steps *steps);
+StepId rng_uniform(Steps *steps);
 
 #endif

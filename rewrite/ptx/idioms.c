@@ -1,4 +1,4 @@
-#include "rewrite/ptx/tricks.h"
+#include "rewrite/ptx/idioms.h"
 
 #include <math.h>
 #include <string.h>
@@ -9,7 +9,7 @@ enum {
     HIGH_WORD_OF_SHIFTER = 0x43300000, /* under which a low word reads as 2^52 plus itself */
 };
 
-GHashTable *tricks_find_definitions(const GArray *statements)
+GHashTable *idioms_find_definitions(const GArray *statements)
 {
     GHashTable *definitions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < statements->len; i++) {
@@ -37,7 +37,7 @@ static const char *source_of(GHashTable *definitions, const char *operand)
     return operand;
 }
 
-bool tricks_constant(GHashTable *definitions, const char *operand, StepType type, uint64_t *bits)
+bool idioms_constant(GHashTable *definitions, const char *operand, StepType type, uint64_t *bits)
 {
     const char *text = source_of(definitions, operand);
     const char letter = g_ascii_tolower(text[text[0] == '0']);
@@ -80,12 +80,12 @@ static bool is_shifter(GHashTable *definitions, const char *operand, double unit
 /* The logarithm makes a float of its operand's exponent bits, and scales that down in an FMA. */
 static bool is_from_integer(GHashTable *definitions, const char *operand)
 {
-    const Statement *maker = operand ? tricks_maker(definitions, operand) : NULL;
+    const Statement *maker = operand ? idioms_maker(definitions, operand) : NULL;
     return maker && ptx_is(maker->opcode, "cvt") &&
            !type_is_float(ptx_operand_type(maker->opcode));
 }
 
-Trick tricks_include(GHashTable *definitions, const Statement *statement)
+Idiom idioms_classify(GHashTable *definitions, const Statement *statement)
 {
     const char *opcode = statement->opcode;
     const Format *element = ptx_operand_type(opcode);
@@ -93,13 +93,13 @@ Trick tricks_include(GHashTable *definitions, const Statement *statement)
     const bool fuses = ptx_is(opcode, "fma mad");
     if ((element != TYPE(F32) && element != TYPE(F64)) ||
         !ptx_is(opcode, "add sub mul fma mad")) {
-        return TRICK_NONE;
+        return IDIOM_NONE;
     }
-    Trick trick = TRICK_NONE;
+    Idiom idiom = IDIOM_NONE;
     for (int i = 1; statement->operands[i]; i++) {
         const char *operand = statement->operands[i];
         uint64_t bits = 0;
-        const bool known = tricks_constant(definitions, operand, type, &bits);
+        const bool known = idioms_constant(definitions, operand, type, &bits);
         const double size = known ? fabs(steps_decode(type, bits)) : 0;
         const bool scales =
             ptx_is(opcode, "mul") ||
@@ -107,19 +107,19 @@ Trick tricks_include(GHashTable *definitions, const Statement *statement)
         const bool shifts = ptx_is(opcode, "add sub") || (fuses && i == 3);
         if (!isfinite(size) || (shifts && is_shifter(definitions, operand,
                                                      ldexp(size, type == STEP_F32 ? -23 : -52)))) {
-            return TRICK_SHIFT;
+            return IDIOM_MAGIC_NUMBER;
         }
-        trick = scales && is_scale(definitions, operand, size) ? TRICK_SCALE : trick;
+        idiom = scales && is_scale(definitions, operand, size) ? IDIOM_SCALE : idiom;
     }
-    return trick;
+    return idiom;
 }
 
-bool tricks_is_directed(const char *opcode)
+bool idioms_is_directed(const char *opcode)
 {
     return ptx_has(opcode, "rz") || ptx_has(opcode, "rm") || ptx_has(opcode, "rp");
 }
 
-const Statement *tricks_maker(GHashTable *definitions, const char *operand)
+const Statement *idioms_maker(GHashTable *definitions, const char *operand)
 {
     const Statement *maker = g_hash_table_lookup(definitions, source_of(definitions, operand));
     return maker && ptx_is(maker->opcode, "abs neg") && maker->operands[1]

@@ -1,6 +1,6 @@
-/* Short names for making steps, so that a way of rounding reads like its formula. */
-#ifndef REWRITE_VERBS_H
-#define REWRITE_VERBS_H
+/* Macros that emit steps, so that a way of rounding reads like its formula. */
+#ifndef REWRITE_EMIT_H
+#define REWRITE_EMIT_H
 
 #include <math.h>
 
@@ -11,8 +11,8 @@
 #define SUBTRACT(a, b) steps_apply(steps, STEP_SUBTRACT, a, b, 0)
 #define MULTIPLY(a, b) steps_apply(steps, STEP_MULTIPLY, a, b, 0)
 #define DIVIDE(a, b) steps_apply(steps, STEP_DIVIDE, a, b, 0)
-#define FUSE(a, b, c) steps_apply(steps, STEP_FUSE, a, b, c)
-#define ROOT(a) steps_apply(steps, STEP_ROOT, a, 0, 0)
+#define FMA(a, b, c) steps_apply(steps, STEP_FMA, a, b, c)
+#define SQRT(a) steps_apply(steps, STEP_SQRT, a, 0, 0)
 #define NEGATE(a) steps_apply(steps, STEP_NEGATE, a, 0, 0)
 #define ABSOLUTE(a) steps_apply(steps, STEP_ABSOLUTE, a, 0, 0)
 #define FLOOR(a) steps_apply(steps, STEP_FLOOR, a, 0, 0)
@@ -42,7 +42,7 @@
 #define FINITE_OR_ZERO(a) SELECT(IS_FINITE(a), a, LIKE(a, 0))
 
 #define CONTROL(word) steps_add(steps, (Step){STEP_CONTROL, STEP_U32, .immediate = (word)})
-#define NOTE(word, a) steps_add(steps, (Step){STEP_NOTE, .operands = {a}, .immediate = (word)})
+#define SET_FLAG(word, a) steps_add(steps, (Step){STEP_SET_FLAG, .operands = {a}, .immediate = (word)})
 #define LOAD(slot, type) steps_add(steps, (Step){STEP_LOAD, type, .immediate = (slot)})
 #define STORE(slot, a) steps_add(steps, (Step){STEP_STORE, .operands = {a}, .immediate = (slot)})
 

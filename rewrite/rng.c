@@ -1,7 +1,7 @@
-#include "rewrite/dice.h"
+#include "rewrite/rng.h"
 
 #include "rewrite/control.h"
-#include "rewrite/verbs.h"
+#include "rewrite/emit.h"
 
 /* SplitMix64's, as in core/random.h. */
 static StepId scramble(Steps *steps, StepId word)
@@ -12,7 +12,7 @@ static StepId scramble(Steps *steps, StepId word)
     return XOR(word, SHIFT_RIGHT(word, U32(31)));
 }
 
-void dice_seed(Steps *steps)
+void rng_seed(Steps *steps)
 {
     const StepId low = CONVERT(STEP_U64, CONTROL(CONTROL_SEED));
     const StepId high = CONVERT(STEP_U64, CONTROL(CONTROL_SEED + 1));
@@ -22,7 +22,7 @@ void dice_seed(Steps *steps)
     STORE(SLOT_RANDOM, OR(scramble(steps, XOR(seed, thread)), odd_increment));
 }
 
-StepId dice_word(Steps *steps)
+StepId rng_word(Steps *steps)
 {
     const StepId slot = LOAD(SLOT_RANDOM, STEP_U64);
     const StepId increment = CONVERT(STEP_U32, SHIFT_RIGHT(slot, U32(32)));
@@ -32,10 +32,10 @@ StepId dice_word(Steps *steps)
     return word;
 }
 
-StepId dice_uniform(Steps *steps)
+StepId rng_uniform(Steps *steps)
 {
-    StepId word = dice_word(steps);
+    StepId word = rng_word(steps);
     word = MULTIPLY(XOR(word, SHIFT_RIGHT(word, U32(16))), U32(0x85ebca6b));
     word = XOR(word, SHIFT_RIGHT(word, U32(15)));
-    return FUSE(CONVERT(STEP_F64, word), F64(0x1p-32), F64(0x1p-33));
+    return FMA(CONVERT(STEP_F64, word), F64(0x1p-32), F64(0x1p-33));
 }

@@ -1,4 +1,4 @@
-#include "cli/subjects.h"
+#include "cli/recorded.h"
 
 #include "cli/arguments.h"
 #include "core/interrupt.h"
@@ -8,7 +8,7 @@
 #include "replay/worker.h"
 #include "study/settings.h"
 
-bool subjects_read(GPtrArray *subjects, const char *folder, const char *pattern, GError **error)
+bool recorded_read(GPtrArray *launches, const char *folder, const char *pattern, GError **error)
 {
     g_autoptr(GPtrArray) folders = recording_list(folder, error);
     g_autoptr(GPtrArray) others = g_ptr_array_new_with_free_func(g_free);
@@ -19,31 +19,31 @@ bool subjects_read(GPtrArray *subjects, const char *folder, const char *pattern,
             return false;
         }
         if (!names_match(pattern, capture->kernel)) {
-            g_autofree char *name = subject_name(capture->kernel);
+            g_autofree char *name = launch_name(capture->kernel);
             settings_add(others, name);
             continue;
         }
-        Subject *subject = subject_new(g_steal_pointer(&capture), error);
-        if (!subject) {
+        RecordedLaunch *launch = launch_new(g_steal_pointer(&capture), error);
+        if (!launch) {
             return false;
         }
-        subject->folder = g_strdup(folders->pdata[i]);
-        g_ptr_array_add(subjects, subject);
+        launch->folder = g_strdup(folders->pdata[i]);
+        g_ptr_array_add(launches, launch);
     }
-    coverage_assess(subjects, folder);
+    coverage_assess(launches, folder);
     g_autofree char *list = arguments_list(others);
-    return folders && (subjects->len > 0 ||
+    return folders && (launches->len > 0 ||
                        FAIL(error, FAULT_INPUT,
                             "no kernel matches '%.80s'; the recording has %.400s", pattern, list));
 }
 
-bool subjects_set_type(const GPtrArray *subjects, const char *name, const Fields *fields,
+bool recorded_set_type(const GPtrArray *launches, const char *name, const Fields *fields,
                        GError **error)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     bool found = false;
-    for (guint i = 0; i < subjects->len; i++) {
-        GArray *views = ((Subject *)subjects->pdata[i])->views;
+    for (guint i = 0; i < launches->len; i++) {
+        GArray *views = ((RecordedLaunch *)launches->pdata[i])->views;
         found |= views_set_fields(views, name, fields);
         for (guint k = 0; k < views->len; k++) {
             settings_add(names, g_array_index(views, View, k).name);
@@ -54,26 +54,26 @@ bool subjects_set_type(const GPtrArray *subjects, const char *name, const Fields
                          name, list);
 }
 
-bool subjects_choose_device(const GPtrArray *subjects, char name[SUBJECTS_DEVICE_SIZE],
+bool recorded_choose_device(const GPtrArray *launches, char name[RECORDED_DEVICE_SIZE],
                             DeviceInfo *device, GError **error)
 {
-    const Subject *first = subjects->pdata[0];
+    const RecordedLaunch *first = launches->pdata[0];
     bool opened = false;
-    for (guint i = 0; i < subjects->len; i++) {
-        Subject *subject = subjects->pdata[i];
-        const char *backend = subject_backend(subject->capture);
-        if (!subject->refusal && *name && !g_str_has_prefix(name, backend)) {
-            subject->refusal = g_strdup_printf("it needs --device %s:N", backend);
+    for (guint i = 0; i < launches->len; i++) {
+        RecordedLaunch *launch = launches->pdata[i];
+        const char *backend = launch_backend(launch->capture);
+        if (!launch->refusal && *name && !g_str_has_prefix(name, backend)) {
+            launch->refusal = g_strdup_printf("it needs --device %s:N", backend);
         }
-        if (subject->refusal || opened) {
+        if (launch->refusal || opened) {
             continue;
         }
-        g_autoptr(Worker) worker = worker_open(subject->capture, *name ? name : NULL, 0, error);
+        g_autoptr(Worker) worker = worker_open(launch->capture, *name ? name : NULL, 0, error);
         if (!worker) {
             return false;
         }
         *device = *worker_device(worker);
-        g_snprintf(name, SUBJECTS_DEVICE_SIZE, "%s:%d", backend, device->index);
+        g_snprintf(name, RECORDED_DEVICE_SIZE, "%s:%d", backend, device->index);
         opened = true;
     }
     return opened || FAIL(error, FAULT_INPUT, "launch %ld, of %.80s, cannot be replayed: %s",

@@ -1,27 +1,27 @@
-/* The launches that `fpmap replay` is asked about: an array of Subjects. */
-#ifndef CLI_SUBJECTS_H
-#define CLI_SUBJECTS_H
+/* The launches that `fpmap replay` is asked about: an array of RecordedLaunches. */
+#ifndef CLI_RECORDED_H
+#define CLI_RECORDED_H
 
 #include "device/backend.h"
-#include "replay/subject.h"
+#include "replay/launch.h"
 #include "replay/views.h"
 
 enum {
-    SUBJECTS_DEVICE_SIZE = 32
+    RECORDED_DEVICE_SIZE = 32
 };
 
 /* Checks the whole recording before anything runs, and adds at least one. */
-bool subjects_read(GPtrArray *subjects, const char *folder, const char *pattern, GError **error);
+bool recorded_read(GPtrArray *launches, const char *folder, const char *pattern, GError **error);
 
 /* Fails, listing the names, unless some launch has an array of that name. */
-bool subjects_set_type(const GPtrArray *subjects, const char *name, const Fields *fields,
+bool recorded_set_type(const GPtrArray *launches, const char *name, const Fields *fields,
                        GError **error);
 
 /*
  * A run is one device's. If `name` is empty, the first launch that can be replayed fills it in.
  * Launches for another kind of device get a refusal.
  */
-bool subjects_choose_device(const GPtrArray *subjects, char name[SUBJECTS_DEVICE_SIZE],
+bool recorded_choose_device(const GPtrArray *launches, char name[RECORDED_DEVICE_SIZE],
                             DeviceInfo *device, GError **error);
 
 #endif
