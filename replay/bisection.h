@@ -3,10 +3,10 @@
  *
  * Method. This is greedy delta debugging. If the budget allows, the mode is first tried at each
  * site alone, and the sites are sorted by the error that gives. Then groups of sites, at first all
- * of them, are added to the set that has the mode. A group that keeps the error within the threshold
- * stays. Any other is split in two, the less harmful half first, and a single site that fails is a
- * culprit. So k culprits among n sites take about 2k log2(n) attempts. The culprits are enough to
- * meet the threshold, though a smaller set may be too.
+ * of them, are added to the set that has the mode. A group that keeps the error within the
+ * threshold stays. Any other is split in two, the less harmful half first, and a single site that
+ * fails is a culprit. So k culprits among n sites take about 2k log2(n) attempts. The culprits are
+ * enough to meet the threshold, though a smaller set may be too.
  */
 #ifndef REPLAY_BISECTION_H
 #define REPLAY_BISECTION_H

@@ -52,7 +52,8 @@ static bool watch(Trial *trial, Harness *harness, GError **error)
     g_auto(Rewritten) rewritten = {0};
     const int samples =
         isinf(trial_error(trial, &(Tolerance){0})) ? harness_samples(harness, &trial->mode) : 1;
-    if (!harness_build(harness, (RewriteOptions){trial->mode, .watched = true}, &rewritten, error)) {
+    if (!harness_build(harness, (RewriteOptions){trial->mode, .watched = true}, &rewritten,
+                       error)) {
         return false;
     }
     for (int sample = 0; sample < samples; sample++) {
@@ -135,8 +136,7 @@ static bool bisect(Trial *trial, Harness *harness, double threshold, GError **er
     const guint sites = (guint)json_array_size(harness->launch->sites);
     g_auto(Bisection) bisection = {sites, threshold, BUDGET, try_sites, .data = &run};
     progress_begin_minor("bisecting", MIN(3 * sites, BUDGET) + 1);
-    const bool ended =
-        choose_samples(&run, &bisection, error) && bisection_run(&bisection, error);
+    const bool ended = choose_samples(&run, &bisection, error) && bisection_run(&bisection, error);
     progress_end();
     if (ended) {
         json_object_set_new(trial->fields, "blame", describe(&bisection, harness));
@@ -157,7 +157,8 @@ static bool bisect_masked(Trial *trial, const Harness *harness, double threshold
     }
     Harness masked = *harness;
     masked.references = references;
-    return harness_build(&masked, (RewriteOptions){trial->mode, .masked = true}, &rewritten, error) &&
+    return harness_build(&masked, (RewriteOptions){trial->mode, .masked = true}, &rewritten,
+                         error) &&
            harness_run(&masked, 0, NULL, error) && harness_adopt(&masked, error) &&
            bisect(trial, &masked, threshold, error);
 }

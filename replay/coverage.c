@@ -5,12 +5,12 @@
 
 #include "core/command.h"
 #include "core/text.h"
+#include "replay/launch.h"
 #include "replay/readback.h"
 #include "replay/recording/names.h"
 #include "replay/recording/recording.h"
 #include "replay/recording/tally.h"
 #include "replay/recording/writer.h"
-#include "replay/launch.h"
 
 #define GIBIBYTE 0x1p30 /* which is the default --limit of a recording */
 
@@ -48,7 +48,8 @@ static GHashTable *count_replayed(const GPtrArray *launches)
     return counts;
 }
 
-static char *describe_gap(const RecordedLaunch *launch, const RecordedLaunch *previous, long replayed)
+static char *describe_gap(const RecordedLaunch *launch, const RecordedLaunch *previous,
+                          long replayed)
 {
     const long made = launch->coverage.of_kernel;
     if (made == 0) {

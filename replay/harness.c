@@ -16,7 +16,8 @@ static size_t site_count(const Harness *harness)
     return json_array_size(harness->launch->sites);
 }
 
-bool harness_open(Harness *harness, const RecordedLaunch *launch, const ReplaySettings *settings, GError **error)
+bool harness_open(Harness *harness, const RecordedLaunch *launch, const ReplaySettings *settings,
+                  GError **error)
 {
     *harness =
         (Harness){launch, settings,
@@ -65,7 +66,10 @@ bool harness_build(Harness *harness, RewriteOptions options, Rewritten *rewritte
 bool harness_run(Harness *harness, int sample, const bool *chosen, GError **error)
 {
     uint32_t *control = worker_control(harness->worker);
-    Random random = random_stream(harness->settings->seed, (uint64_t)sample);
+    /* A thread that drew the same numbers at every step of a loop would always round the same way.
+     */
+    const uint64_t step = harness->carried ? (uint64_t)harness->launch->capture->number : 0;
+    Random random = random_stream(harness->settings->seed, step << 32 | (uint64_t)sample);
     const uint64_t seed = random_next(&random);
     memset(control, 0, control_size(site_count(harness)) * sizeof *control);
     control[CONTROL_SEED] = (uint32_t)seed;
@@ -128,8 +132,7 @@ static GPtrArray *new_scores(const Harness *harness, GError **error)
             return NULL;
         }
         if (view->loaded && type_is_float(view->type)) {
-            score_watch_updates(score,
-                                arithmetic_format(&harness->mode, type_binary(view->type)));
+            score_watch_updates(score, arithmetic_format(&harness->mode, type_binary(view->type)));
         }
         g_ptr_array_add(scores, score);
     }

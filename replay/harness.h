@@ -23,10 +23,10 @@ typedef struct {
 
 /* How well the unmodified replay reproduces the recording. */
 typedef struct {
-    bool is_faithful; /* identical, or but for last bits that atomics or another device explain */
+    bool is_faithful;   /* identical, or but for last bits that atomics or another device explain */
     double atol_needed; /* to bring it within a tenth of the tolerance; 0 if it is */
-    double error;     /* normwise */
-    char *note;       /* why it is not identical, or NULL */
+    double error;       /* normwise */
+    char *note;         /* why it is not identical, or NULL */
     const char *remedy;
 } Fidelity;
 
@@ -47,7 +47,8 @@ typedef struct {
     double seconds;
 } Harness;
 
-bool harness_open(Harness *harness, const RecordedLaunch *launch, const ReplaySettings *settings, GError **error);
+bool harness_open(Harness *harness, const RecordedLaunch *launch, const ReplaySettings *settings,
+                  GError **error);
 void harness_clear(Harness *harness);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Harness, harness_clear)
 

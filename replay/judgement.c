@@ -184,7 +184,8 @@ bool judgement_is_possible(const Harness *harness)
     return possible;
 }
 
-/* The --atol that a verdict names must also cover the library, and the unmodified replay's noise. */
+/* The --atol that a verdict names must also cover the library, and the unmodified replay's noise.
+ */
 static double record_atol(const Evidence *evidence, const Deviation *deviation, json_t *record)
 {
     const double atol = fmax(fmax(deviation_atol_needed(deviation), evidence->library_atol),

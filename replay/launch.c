@@ -29,8 +29,8 @@ char *launch_name(const char *kernel)
     return text_one_line(plain);
 }
 
-bool launch_rewrite(const RecordedLaunch *launch, const RewriteOptions *options, Rewritten *rewritten,
-                     GError **error)
+bool launch_rewrite(const RecordedLaunch *launch, const RewriteOptions *options,
+                    Rewritten *rewritten, GError **error)
 {
     const Capture *capture = launch->capture;
     return (capture->kind == CODE_PTX ? ptx_rewrite : spirv_rewrite)(launch->code, capture->kernel,

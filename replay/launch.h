@@ -31,8 +31,8 @@ char *launch_name(const char *kernel);
 /* "cuda" or "opencl". */
 const char *launch_backend(const Capture *capture);
 
-bool launch_rewrite(const RecordedLaunch *launch, const RewriteOptions *options, Rewritten *rewritten,
-                     GError **error);
+bool launch_rewrite(const RecordedLaunch *launch, const RewriteOptions *options,
+                    Rewritten *rewritten, GError **error);
 
 /* Whether a mode changes any of its instructions, or the format of anything that it stores. */
 bool launch_is_changed_by(const RecordedLaunch *launch, const Mode *mode);

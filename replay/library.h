@@ -7,6 +7,7 @@
  *
  * - SPIR-V still has the calls. The mode is run a second time, with each function's result rounded
  *   so coarsely that it is off by up to 4 ulps of a float. Errors are carried along that run too.
+ *   A build with relaxed math is allowed far more, which its doubles do not show.
  * - PTX has the library inlined, so its calls cannot be found, and the rewritten double algorithm
  *   stands in for the float one. The errors must then fit in a quarter of the tolerance.
  */

@@ -75,8 +75,8 @@ static char *add_arguments(Readback *readback, const RecordedLaunch *launch)
     char *name = NULL;
     for (guint i = 0; i < arguments->len; i++) {
         const KernelArgument *passed = &g_array_index(arguments, KernelArgument, i);
-        if (passed->kind == ARGUMENT_VALUE && add_floats(readback, launch->capture, passed->value) &&
-            !name) {
+        if (passed->kind == ARGUMENT_VALUE &&
+            add_floats(readback, launch->capture, passed->value) && !name) {
             name = name_argument(launch, i);
         }
     }
@@ -94,8 +94,7 @@ static const View *find_new_array(const Readback *readback, const RecordedLaunch
         const View *view = &g_array_index(launch->views, View, i);
         GBytes *before =
             g_array_index(launch->capture->allocations, Allocation, view->allocation).before;
-        if ((view->loaded || !view->stored) &&
-            (!view->type || type_is_float(view->type)) &&
+        if ((view->loaded || !view->stored) && (!view->type || type_is_float(view->type)) &&
             !is_all_zeros(view_bytes(view, before), view->size) &&
             !g_hash_table_contains(readback->known, before)) {
             return view;

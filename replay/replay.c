@@ -57,9 +57,8 @@ static json_t *new_record(const Replay *replay, const Mode *mode, const View *vi
     if (search) {
         record_set_text(params, "search", search);
     }
-    json_t *record =
-        record_new("replay", replay->launch->name,
-                   type_name(view ? view->type : NULL), mode->name, params);
+    json_t *record = record_new("replay", replay->launch->name, type_name(view ? view->type : NULL),
+                                mode->name, params);
     record_set_text(record, "status", "ok");
     record_set_text(record, "kernel", capture->kernel);
     record_set_text(record, "against", mode_is_ieee(mode) ? "recording" : "ieee");
@@ -260,8 +259,7 @@ static bool run_mode(Replay *replay, guint index, GError **error)
 /* A search is repeated for a kernel only where its answer could be shown to hold. */
 static bool is_worth_searching(const Replay *replay)
 {
-    const bool is_new =
-        g_hash_table_add(replay->history->kernels, replay->launch->capture->kernel);
+    const bool is_new = g_hash_table_add(replay->history->kernels, replay->launch->capture->kernel);
     Mode narrowest = mode_ieee();
     narrowest = mode_in_format(&narrowest, MODE_LEAST_EXPONENT_BITS, MODE_LEAST_FRACTION_BITS);
     return tolerance_is_given(&replay->settings->tolerance) &&
@@ -315,7 +313,8 @@ static void clear_mode_history(void *data)
     g_ptr_array_unref(((ModeHistory *)data)->coarse_carry);
 }
 
-bool replay_launches(const GPtrArray *launches, const ReplaySettings *settings, Sink sink, GError **error)
+bool replay_launches(const GPtrArray *launches, const ReplaySettings *settings, Sink sink,
+                     GError **error)
 {
     const bool judged = tolerance_is_given(&settings->tolerance);
     g_autoptr(GPtrArray) written = carry_new();

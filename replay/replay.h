@@ -10,10 +10,11 @@ typedef struct {
 } Sink;
 
 /*
- * Replays RecordedLaunches in order. Under a tolerance, each mode's errors are carried from one to the
- * next. A launch that is refused, and a mode that crashes or hangs, get records that say so. It
+ * Replays RecordedLaunches in order. Under a tolerance, each mode's errors are carried from one to
+ * the next. A launch that is refused, and a mode that crashes or hangs, get records that say so. It
  * fails only if it is interrupted, or the sink does.
  */
-bool replay_launches(const GPtrArray *launches, const ReplaySettings *settings, Sink sink, GError **error);
+bool replay_launches(const GPtrArray *launches, const ReplaySettings *settings, Sink sink,
+                     GError **error);
 
 #endif

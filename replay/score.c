@@ -57,7 +57,13 @@ Score *score_new(const Format *type, size_t stride, size_t size, const void *bef
     const Format *read_as = type_or_bytes(type);
     stride = MAX(stride, read_as->size);
     const size_t count = (size + stride - read_as->size) / stride;
-    Score score = {read_as, type != NULL, stride, count, before, reference, .cells = g_try_new0(Cell, count + 1)};
+    Score score = {read_as,
+                   type != NULL,
+                   stride,
+                   count,
+                   before,
+                   reference,
+                   .cells = g_try_new0(Cell, count + 1)};
     if (!score.cells) {
         FAULT_SET(error, FAULT_RUN, "out of memory for judging %zu elements", count);
         return NULL;

@@ -23,9 +23,9 @@ typedef struct {
     const Format *type;
     const Format *also;  /* another type that the code stores here, or NULL */
     const Format *width; /* the integer as wide as the untyped bits that the code stores here */
-    bool has_untyped;  /* some of those have no type that the code shows */
-    bool stored;       /* the code is seen to store through it... */
-    bool loaded;       /* ...and to read through it */
+    bool has_untyped;    /* some of those have no type that the code shows */
+    bool stored;         /* the code is seen to store through it... */
+    bool loaded;         /* ...and to read through it */
 } View;
 
 enum {

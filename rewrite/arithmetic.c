@@ -1,8 +1,8 @@
 #include "rewrite/arithmetic.h"
 
-#include "rewrite/rng.h"
-#include "rewrite/noise.h"
 #include "rewrite/emit.h"
+#include "rewrite/noise.h"
+#include "rewrite/rng.h"
 
 Binary arithmetic_format(const Mode *mode, Binary own)
 {
@@ -211,7 +211,7 @@ static Forms change_sign(Steps *steps, StepKind kind, Forms value)
 
 static StepId coarsen(const Arithmetic *arithmetic, StepId number)
 {
-    const Binary coarse = {arithmetic->mode->exponent_bits, COARSE_FRACTION_BITS};
+    const Binary coarse = {arithmetic->mode->exponent_bits, arithmetic->coarse_bits};
     return rounding_nearest(arithmetic->steps, coarse, (Unrounded){.high = number});
 }
 
@@ -226,8 +226,9 @@ Forms arithmetic_apply(const Arithmetic *arithmetic, const GraphNode *node, Form
     }
     if (ready[0] && node->kind == STEP_NARROW) {
         /* A function that stays in the code, such as sincos, can only be given a coarse operand. */
-        return arithmetic->coarsens ? (Forms){coarsen(arithmetic, plain[0]), .in_format = true}
-                                    : *ready[0];
+        return arithmetic->coarse_bits > 0
+                   ? (Forms){coarsen(arithmetic, plain[0]), .in_format = true}
+                   : *ready[0];
     }
     if (ready[0] && (node->kind == STEP_NEGATE || node->kind == STEP_ABSOLUTE)) {
         return change_sign(arithmetic->steps, node->kind, *ready[0]);
@@ -238,8 +239,9 @@ Forms arithmetic_apply(const Arithmetic *arithmetic, const GraphNode *node, Form
     }
     const StepId result = result_of(arithmetic, node, plain);
     return flushed(arithmetic, node->type,
-                   arithmetic->coarsens && node->type == STEP_F64 ? coarsen(arithmetic, result)
-                                                                  : result);
+                   arithmetic->coarse_bits > 0 && node->type == STEP_F64
+                       ? coarsen(arithmetic, result)
+                       : result);
 }
 
 StepId arithmetic_native(const Arithmetic *arithmetic, const GraphNode *node,

@@ -9,17 +9,12 @@
 #include "rewrite/mode.h"
 #include "rewrite/quick.h"
 
-/* Rounding to this many is an error of up to 4 ulps of a float, which OpenCL allows sin or tan. */
-enum {
-    COARSE_FRACTION_BITS = 20
-};
-
 typedef struct {
     Steps *steps;
     const Mode *mode;
     bool quick;
-    bool flushes;  /* the instruction at hand does, whatever the mode */
-    bool coarsens; /* the instruction at hand is a function whose result is to be that coarse */
+    bool flushes;    /* the instruction at hand does, whatever the mode */
+    int coarse_bits; /* unless 0, the instruction at hand keeps only so many bits of fraction */
 } Arithmetic;
 
 /* What the mode makes of a format, which never gains bits, and whether that has fewer. */

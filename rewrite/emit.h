@@ -42,7 +42,8 @@
 #define FINITE_OR_ZERO(a) SELECT(IS_FINITE(a), a, LIKE(a, 0))
 
 #define CONTROL(word) steps_add(steps, (Step){STEP_CONTROL, STEP_U32, .immediate = (word)})
-#define SET_FLAG(word, a) steps_add(steps, (Step){STEP_SET_FLAG, .operands = {a}, .immediate = (word)})
+#define SET_FLAG(word, a)                                                                          \
+    steps_add(steps, (Step){STEP_SET_FLAG, .operands = {a}, .immediate = (word)})
 #define LOAD(slot, type) steps_add(steps, (Step){STEP_LOAD, type, .immediate = (slot)})
 #define STORE(slot, a) steps_add(steps, (Step){STEP_STORE, .operands = {a}, .immediate = (slot)})
 

@@ -49,8 +49,7 @@ static GraphNode *make_sum(FastMath *fast, Addend first, Addend second)
         if (form->kind == STEP_MULTIPLY) {
             fast->taken[FAST_CONTRACT] = true;
             GraphNode *factor = signed_node(fast, (Addend){form->operands[0], terms[i].negative});
-            return make(fast, STEP_FMA, factor, form->operands[1],
-                        signed_node(fast, terms[1 - i]));
+            return make(fast, STEP_FMA, factor, form->operands[1], signed_node(fast, terms[1 - i]));
         }
     }
     return make(fast, second.negative ? STEP_SUBTRACT : STEP_ADD, signed_node(fast, first),

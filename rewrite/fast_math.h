@@ -16,7 +16,7 @@ typedef enum {
 typedef struct {
     Graph *graph;
     const Mode *mode;
-    GHashTable *forms;         /* what each lane so far has become */
+    GHashTable *forms;           /* what each lane so far has become */
     bool taken[FAST_MATH_PARTS]; /* set as they are, and cleared by the caller */
 } FastMath;
 

@@ -4,18 +4,23 @@ enum {
     POLYNOMIAL_STEPS = 3 /* of Horner's rule */
 };
 
-bool functions_include(const Site *site)
+int functions_coarse_bits(const Site *site, int bits)
 {
     const GraphNode *lane = site->lanes->pdata[0];
-    return lane->type == STEP_F64 && (site->inexact || lane->kind == STEP_CALL ||
-                                      lane->kind == STEP_DIVIDE || lane->kind == STEP_SQRT);
+    if (bits == 0 || lane->type != STEP_F64) {
+        return 0;
+    }
+    if (lane->kind == STEP_DIVIDE || lane->kind == STEP_SQRT) {
+        return COARSE_FRACTION_BITS;
+    }
+    return site->inexact || lane->kind == STEP_CALL ? bits : 0;
 }
 
 bool functions_are_called(const Graph *graph)
 {
     bool found = false;
     for (guint i = 0; !found && i < graph->sites->len; i++) {
-        found = functions_include(graph->sites->pdata[i]);
+        found = functions_coarse_bits(graph->sites->pdata[i], COARSE_FRACTION_BITS) > 0;
     }
     return found;
 }

@@ -4,11 +4,16 @@
 
 #include "rewrite/graph.h"
 
+/* Rounding to this many is an error of up to 4 ulps of a float, which OpenCL allows sin or tan. */
+enum {
+    COARSE_FRACTION_BITS = 20
+};
+
 /*
- * Whether a site on doubles is one that OpenCL need not round correctly on floats: a function, a
- * division or a square root.
+ * The bits of fraction that a site on doubles keeps when functions keep `bits`, or 0 for all.
+ * OpenCL need not round a float's division or square root correctly either, but keeps them close.
  */
-bool functions_include(const Site *site);
+int functions_coarse_bits(const Site *site, int bits);
 
 /* Whether there is any such site. */
 bool functions_are_called(const Graph *graph);

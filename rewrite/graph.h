@@ -53,8 +53,8 @@ struct GraphNode {
     GraphNode *operands[3];
     uint64_t immediate;
     bool has_approx; /* of a call */
-    guint site;     /* that it was made in */
-    guint uses;     /* by other nodes */
+    guint site;      /* that it was made in */
+    guint uses;      /* by other nodes */
     guint index;
 };
 

@@ -28,7 +28,7 @@ typedef struct {
     bool flush;
     bool approximate;
     bool reassociate;
-    bool coarse_functions; /* on doubles, they are as far off as a float library's may be */
+    int function_bits; /* unless 0, math functions on doubles keep only so many bits of fraction */
 } Mode;
 
 /*

@@ -2,8 +2,8 @@
 
 #include <float.h>
 
-#include "rewrite/rng.h"
 #include "rewrite/emit.h"
+#include "rewrite/rng.h"
 
 /* What is added to a double: nothing to a zero, or to what is not finite. */
 static StepId disturbance(Steps *steps, int precision, StepId number)

@@ -3,8 +3,8 @@
 #include <float.h>
 
 #include "rewrite/control.h"
-#include "rewrite/rng.h"
 #include "rewrite/emit.h"
+#include "rewrite/rng.h"
 
 enum {
     DROPPED_BITS = DBL_MANT_DIG - FLT_MANT_DIG,

@@ -12,7 +12,7 @@
 typedef struct {
     StepId plain;   /* of the kernel's own type */
     StepId wide;    /* as a double */
-    StepId scaled;    /* that times 2^-896, which takes a float's subnormals to a double's */
+    StepId scaled;  /* that times 2^-896, which takes a float's subnormals to a double's */
     bool in_format; /* the mode's format holds it */
     double least;   /* it is zero, or at least this large */
 } Forms;

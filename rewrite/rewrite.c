@@ -2,9 +2,9 @@
 
 #include "rewrite/arithmetic.h"
 #include "rewrite/control.h"
+#include "rewrite/emit.h"
 #include "rewrite/fast_math.h"
 #include "rewrite/functions.h"
-#include "rewrite/emit.h"
 
 /* A node's steps, made when first needed. Once its site is done, both are the site's result. */
 typedef struct {
@@ -79,9 +79,9 @@ static void watch(Rewriter *rewriter, const GraphNode *lane, StepId result)
     Steps *steps = rewriter->graph->steps;
     const StepId infinite = EQUAL(ABSOLUTE(result), LIKE(result, HUGE_VAL));
     SET_FLAG(control_word(lane->site, SITE_INFINITIES),
-         AND(infinite, is_sound(rewriter, lane, lane->site, true)));
+             AND(infinite, is_sound(rewriter, lane, lane->site, true)));
     SET_FLAG(control_word(lane->site, SITE_NANS),
-         AND(NOT(EQUAL(result, result)), is_sound(rewriter, lane, lane->site, false)));
+             AND(NOT(EQUAL(result, result)), is_sound(rewriter, lane, lane->site, false)));
 }
 
 static StepId rewrite_lane(Rewriter *rewriter, GraphNode *lane, StepId spared)
@@ -123,8 +123,7 @@ static StepType type_of(const Site *site)
 
 static void leave_function(const Rewriter *rewriter, const Site *site)
 {
-    const Location where = {site->instruction, site->function, site->file, site->line,
-                               site->place};
+    const Location where = {site->instruction, site->function, site->file, site->line, site->place};
     graph_leave(rewriter->graph, &where, LEFT_FUNCTION, binary_of(type_of(site)));
 }
 
@@ -175,7 +174,7 @@ static void rewrite_site(Rewriter *rewriter, guint index, guint end_node)
     }
     site->steps.first = steps->len;
     rewriter->arithmetic.flushes = site->flushes;
-    rewriter->arithmetic.coarsens = options->mode.coarse_functions && functions_include(site);
+    rewriter->arithmetic.coarse_bits = functions_coarse_bits(site, options->mode.function_bits);
     read_inputs(rewriter, index, end_node);
     const StepId spared =
         options->masked ? EQUAL(CONTROL(control_word(index, SITE_CHOSEN)), U32(0)) : 0;

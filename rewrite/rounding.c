@@ -1,7 +1,7 @@
 #include "rewrite/rounding.h"
 
-#include "rewrite/rng.h"
 #include "rewrite/emit.h"
+#include "rewrite/rng.h"
 
 /* A number's size, counted in the spacing of a format's numbers there. */
 typedef struct {
@@ -80,7 +80,8 @@ StepId rounding_updown(Steps *steps, Binary format, StepId number)
 {
     const StepId falling = LESS(rng_uniform(steps), F64(0.5));
     const Ulps ulps = to_ulps(steps, format, number, falling);
-    const StepId moved = from_ulps(steps, &ulps, ADD(ulps.places, SELECT(falling, F64(-1), F64(1))));
+    const StepId moved =
+        from_ulps(steps, &ulps, ADD(ulps.places, SELECT(falling, F64(-1), F64(1))));
     return SELECT(EQUAL(number, F64(0)), number, moved);
 }
 

@@ -22,15 +22,15 @@ typedef enum {
 /* a, b and c are the operands. No writer may fuse or reorder these, or flush their subnormals. */
 typedef enum {
     /* These involve the world outside, and use `immediate`. */
-    STEP_CONSTANT,   /* its bits */
-    STEP_INPUT,      /* the kernel's value that graph_input was given this handle for */
-    STEP_CALL,       /* the function that graph_call was given this handle for, of the operands */
+    STEP_CONSTANT,    /* its bits */
+    STEP_INPUT,       /* the kernel's value that graph_input was given this handle for */
+    STEP_CALL,        /* the function that graph_call was given this handle for, of the operands */
     STEP_APPROX_CALL, /* its fast approximation */
-    STEP_THREAD,     /* U64: the thread's place in the launch; in PTX, mixed with a call's count */
-    STEP_CONTROL,    /* U32: that word of the control block */
-    STEP_SET_FLAG,       /* if a: sets that word to 1, and CONTROL_FIRST to its index if that is 0 */
-    STEP_LOAD,       /* the thread's own variable of that Slot */
-    STEP_STORE,      /* a, into it */
+    STEP_THREAD,      /* U64: the thread's place in the launch; in PTX, mixed with a call's count */
+    STEP_CONTROL,     /* U32: that word of the control block */
+    STEP_SET_FLAG,    /* if a: sets that word to 1, and CONTROL_FIRST to its index if that is 0 */
+    STEP_LOAD,        /* the thread's own variable of that Slot */
+    STEP_STORE,       /* a, into it */
 
     /* Of floats, correctly rounded in `direction`. The first three also take integers, and wrap. */
     STEP_ADD,
@@ -45,9 +45,9 @@ typedef enum {
     STEP_ABSOLUTE,
     STEP_FLOOR,
     STEP_RINT,
-    STEP_MAXIMUM,          /* as fmax; in quick code, also of U32 */
-    STEP_MINIMUM,          /* only that */
-    STEP_ROUND_TO_F16,            /* F32, to the nearest f16; only in quick code */
+    STEP_MAXIMUM,           /* as fmax; in quick code, also of U32 */
+    STEP_MINIMUM,           /* only that */
+    STEP_ROUND_TO_F16,      /* F32, to the nearest f16; only in quick code */
     STEP_APPROX_RECIPROCAL, /* F32, as the device approximates it */
     STEP_APPROX_SQRT,
 

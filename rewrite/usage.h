@@ -11,14 +11,14 @@ typedef struct {
 
 /* Where some pointers come from, and what goes through them. */
 typedef struct {
-    int argument;                /* or -1 */
-    size_t offset;               /* of the pointer, among that argument's bytes */
-    char *variable;              /* of the module, or NULL */
+    int argument;               /* or -1 */
+    size_t offset;              /* of the pointer, among that argument's bytes */
+    char *variable;             /* of the module, or NULL */
     guint stores[FORMAT_COUNT]; /* how many instructions store each type, atomics too... */
     guint untyped_stores;       /* ...and how many store bits of no known type */
     const Format *declared;     /* what it points to, where the code has types */
-    const Format *width;        /* the integer as wide as a store of untyped bits, if there is one */
-    bool loaded;       /* it is read as well, or changed by an atomic */
+    const Format *width; /* the integer as wide as a store of untyped bits, if there is one */
+    bool loaded;         /* it is read as well, or changed by an atomic */
 } Origin;
 
 void origin_count_store(Origin *origin, const Format *type);

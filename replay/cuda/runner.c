@@ -188,8 +188,7 @@ static bool runner_run(uint32_t *control, size_t words, double *seconds, GError 
 
 static bool runner_close(GError **error)
 {
-    return memory_close(error) && unload(error) &&
-           fpmap_backend.close(error);
+    return memory_close(error) && unload(error) && fpmap_backend.close(error);
 }
 
 const Runner fpmap_runner = {

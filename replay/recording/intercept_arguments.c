@@ -78,8 +78,8 @@ static int find_alias(const Reader *reader, GBytes *key)
 }
 
 /* Equal handles alias. So do two pointers into one allocation, which share its buffer number. */
-static bool place_memory(const Reader *reader, const char *dump, GBytes *handle, KernelArgument *passed,
-                         GError **error)
+static bool place_memory(const Reader *reader, const char *dump, GBytes *handle,
+                         KernelArgument *passed, GError **error)
 {
     GArray *all = reader->capture->allocations;
     const char *ending = g_strrstr(dump, "_Buffer_");
@@ -102,8 +102,8 @@ static bool place_memory(const Reader *reader, const char *dump, GBytes *handle,
     return true;
 }
 
-static bool read_memory(const Reader *reader, const char *dump, const char *offset, KernelArgument *passed,
-                        GError **error)
+static bool read_memory(const Reader *reader, const char *dump, const char *offset,
+                        KernelArgument *passed, GError **error)
 {
     g_autoptr(GBytes) handle = g_steal_pointer(&passed->value);
     passed->kind = ARGUMENT_MEMORY;

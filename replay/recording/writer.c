@@ -99,8 +99,8 @@ static json_t *describe_launch(const Capture *capture)
     json_object_set_new(launch, "cooperative", json_boolean(capture->cooperative));
     json_t *arguments = json_array();
     for (guint i = 0; i < capture->arguments->len; i++) {
-        json_array_append_new(arguments,
-                              describe_argument(&g_array_index(capture->arguments, KernelArgument, i)));
+        json_array_append_new(
+            arguments, describe_argument(&g_array_index(capture->arguments, KernelArgument, i)));
     }
     json_object_set_new(launch, "arguments", arguments);
     return launch;

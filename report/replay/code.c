@@ -51,8 +51,8 @@ json_t *code_blamed_lines(const json_t *record)
 static void note_the_rest(Table *table, const ModeResult *result, size_t count)
 {
     if (count > LINES_SHOWN) {
-        g_ptr_array_add(table->notes, g_strdup_printf("%s has %zu more, in its records", result->mode,
-                                                      count - LINES_SHOWN));
+        g_ptr_array_add(table->notes, g_strdup_printf("%s has %zu more, in its records",
+                                                      result->mode, count - LINES_SHOWN));
     }
 }
 
@@ -71,7 +71,8 @@ static void add_blame(Table *table, const ModeResult *result)
     note_the_rest(table, result, json_array_size(lines));
 }
 
-static void add_nonfinite_site(Table *table, const ModeResult *result, const json_t *site, bool first)
+static void add_nonfinite_site(Table *table, const ModeResult *result, const json_t *site,
+                               bool first)
 {
     g_autofree char *where = launches_where(site);
     table_begin_line(table, "", false);

@@ -61,8 +61,8 @@ GPtrArray *launches_of(const Rows *rows)
         if (!launch || strcmp(launch->title, title) != 0) {
             launch = g_new(LaunchResults, 1);
             *launch = (LaunchResults){name, number, g_steal_pointer(&title),
-                                 g_ptr_array_new_with_free_func(free_result),
-                                 g_ptr_array_new_with_free_func(free_result)};
+                                      g_ptr_array_new_with_free_func(free_result),
+                                      g_ptr_array_new_with_free_func(free_result)};
             g_ptr_array_add(launches, launch);
         }
         add_record(launch, record);
@@ -92,7 +92,8 @@ Verdict result_verdict(const ModeResult *result)
 
 bool result_has_no_miss(const ModeResult *result)
 {
-    return record_has(result_deciding(result), "status", "ok") && result_verdict(result) != VERDICT_NOT_MET;
+    return record_has(result_deciding(result), "status", "ok") &&
+           result_verdict(result) != VERDICT_NOT_MET;
 }
 
 double result_uninstrumented(const ModeResult *result)

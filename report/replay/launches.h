@@ -21,9 +21,9 @@ typedef struct {
 typedef struct {
     const char *name;
     double number;
-    char *title;       /* "force, launch 3" */
+    char *title;        /* "force, launch 3" */
     GPtrArray *results; /* those asked for, from ieee on, and the one with the fewest bits */
-    GPtrArray *tried;  /* the search's others */
+    GPtrArray *tried;   /* the search's others */
 } LaunchResults;
 
 /* An array of LaunchResults, in order. */

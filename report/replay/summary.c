@@ -35,9 +35,9 @@ static void add_verdicts(Table *table, const LaunchResults *launch)
     }
     table_text(table, judged && meeting->len == 0 ? "none" : meeting->str);
     table_cell(table, "%s%s",
-               !fewest                    ? ""
+               !fewest                      ? ""
                : result_has_no_miss(fewest) ? fewest->mode
-                                          : "none",
+                                            : "none",
                fewest && result_verdict(fewest) == VERDICT_NOT_SHOWN ? " (not shown)" : "");
 }
 

@@ -172,9 +172,9 @@ static void read_float_arithmetic(const Scan *scan, const Statement *statement)
     const Format *result = ptx_result_type(opcode);
     const bool is_byte_format = ptx_is(opcode, "cvt") && ptx_result_is_minifloat(opcode);
     mark(scan, statement->operands[0],
-         (Register){.holds = is_byte_format             ? FLOW_UNKNOWN
+         (Register){.holds = is_byte_format          ? FLOW_UNKNOWN
                              : type_is_float(result) ? flow_set_of(result)
-                                                        : FLOW_INTEGER});
+                                                     : FLOW_INTEGER});
     FlowSet uses = ptx_is_matrix_product(opcode) ? 0 : flow_set_of(ptx_operand_type(opcode));
     uses |= ptx_rounds_to_integer(opcode) ? 0 : FLOW_AS_NUMBER;
     uses |= idioms_classify(scan->definitions, statement) ? FLOW_AS_BITS : 0;
@@ -295,9 +295,7 @@ static void type_load_by_its_uses(void *data, void *unused G_GNUC_UNUSED)
     Register *reg = data;
     const FlowSet used = reg->uses & FLOW_FLOATS;
     if (reg->loaded) {
-        reg->holds |= used & FLOW_F64 ? FLOW_F64
-                      : used                        ? used
-                                                    : FLOW_UNKNOWN;
+        reg->holds |= used & FLOW_F64 ? FLOW_F64 : used ? used : FLOW_UNKNOWN;
     }
 }
 

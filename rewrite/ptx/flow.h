@@ -31,7 +31,8 @@ enum {
 
     /* What it is used for. */
     FLOW_AS_NUMBER = FLOW_INTEGER << 2, /* it is stored, or is an operand of arithmetic on floats */
-    FLOW_AS_BITS = FLOW_INTEGER << 3, /* its exponent or its bits are taken apart, scaled or ordered */
+    FLOW_AS_BITS =
+        FLOW_INTEGER << 3, /* its exponent or its bits are taken apart, scaled or ordered */
     FLOW_IN_SWAP = FLOW_INTEGER << 4, /* a compare-and-swap expects to find it in memory */
 };
 

@@ -81,8 +81,7 @@ static bool is_shifter(GHashTable *definitions, const char *operand, double unit
 static bool is_from_integer(GHashTable *definitions, const char *operand)
 {
     const Statement *maker = operand ? idioms_maker(definitions, operand) : NULL;
-    return maker && ptx_is(maker->opcode, "cvt") &&
-           !type_is_float(ptx_operand_type(maker->opcode));
+    return maker && ptx_is(maker->opcode, "cvt") && !type_is_float(ptx_operand_type(maker->opcode));
 }
 
 Idiom idioms_classify(GHashTable *definitions, const Statement *statement)
@@ -91,8 +90,7 @@ Idiom idioms_classify(GHashTable *definitions, const Statement *statement)
     const Format *element = ptx_operand_type(opcode);
     const StepType type = element == TYPE(F32) ? STEP_F32 : STEP_F64;
     const bool fuses = ptx_is(opcode, "fma mad");
-    if ((element != TYPE(F32) && element != TYPE(F64)) ||
-        !ptx_is(opcode, "add sub mul fma mad")) {
+    if ((element != TYPE(F32) && element != TYPE(F64)) || !ptx_is(opcode, "add sub mul fma mad")) {
         return IDIOM_NONE;
     }
     Idiom idiom = IDIOM_NONE;

@@ -16,8 +16,9 @@ bool idioms_constant(GHashTable *definitions, const char *operand, StepType type
 
 typedef enum {
     IDIOM_NONE,
-    IDIOM_SCALE, /* a product with a power of two that is far from 1 */
-    IDIOM_MAGIC_NUMBER, /* a sum with about 1.5 * 2^23, which rounds to an integer; or with an infinity */
+    IDIOM_SCALE,        /* a product with a power of two that is far from 1 */
+    IDIOM_MAGIC_NUMBER, /* a sum with about 1.5 * 2^23, which rounds to an integer; or with an
+                           infinity */
 } Idiom;
 
 Idiom idioms_classify(GHashTable *definitions, const Statement *statement);

@@ -48,10 +48,10 @@ typedef struct {
 } Item;
 
 typedef struct {
-    char *text;        /* with spaces for comments */
-    GPtrArray *items;  /* in order */
-    GHashTable *named; /* a name's last Item that defines it, or else that declares it */
-    GHashTable *files; /* by number */
+    char *text;         /* with spaces for comments */
+    GPtrArray *items;   /* in order */
+    GHashTable *named;  /* a name's last Item that defines it, or else that declares it */
+    GHashTable *files;  /* by number */
     const Item *kernel; /* NULL if the whole module is wanted */
 } PtxModule;
 

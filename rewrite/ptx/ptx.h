@@ -12,8 +12,8 @@ bool ptx_usage(GBytes *code, const char *kernel, Usage *usage, GError **error);
  * Keeps only what `kernel` reaches, which compiles sooner. For NULL it rewrites the whole module,
  * which a program can then load in place of its own, and launch in any way that it did that.
  */
-bool ptx_rewrite(GBytes *code, const char *kernel, const RewriteOptions *options, Rewritten *rewritten,
-                 GError **error);
+bool ptx_rewrite(GBytes *code, const char *kernel, const RewriteOptions *options,
+                 Rewritten *rewritten, GError **error);
 
 /* The most for each of that many threads. They come in eights, split among four warp schedulers. */
 static inline int ptx_register_cap(size_t registers, size_t threads)

@@ -96,8 +96,8 @@ static bool has_library_table(const PtxModule *module)
     return false;
 }
 
-bool ptx_rewrite(GBytes *code, const char *kernel, const RewriteOptions *options, Rewritten *rewritten,
-                 GError **error)
+bool ptx_rewrite(GBytes *code, const char *kernel, const RewriteOptions *options,
+                 Rewritten *rewritten, GError **error)
 {
     *rewritten = (Rewritten){0};
     g_autoptr(PtxModule) module = ptx_read(code, kernel, error);
@@ -118,8 +118,9 @@ bool ptx_rewrite(GBytes *code, const char *kernel, const RewriteOptions *options
         put_items(&translation, module, caps ? ptx_register_cap(BLOCK_REGISTERS, block) : 0);
     if (rewritten->control_words > 0) {
         rewritten->control_words += translation.counted ? translation.counters : 0;
-        g_autofree char *variable = g_strdup_printf(
-            ".visible .global .align 4 .u32 " CONTROL_VARIABLE "[%zu];\n", rewritten->control_words);
+        g_autofree char *variable =
+            g_strdup_printf(".visible .global .align 4 .u32 " CONTROL_VARIABLE "[%zu];\n",
+                            rewritten->control_words);
         g_string_insert(translation.text, (gssize)place, variable);
     }
     rewritten->code = g_bytes_new(translation.text->str, translation.text->len);

@@ -86,7 +86,7 @@ static GraphNode *node_of(const Walk *walk, const char *operand, StepType type)
 static Location locate(const Walk *walk, const Statement *statement)
 {
     return (Location){statement->opcode, walk->function->name, statement->file, statement->line,
-                         statement->place};
+                      statement->place};
 }
 
 static Site *add_site(const Walk *walk, const Statement *statement, Role role)
@@ -140,10 +140,9 @@ static bool must_stay_unrounded(const Walk *walk, const char *operand)
     const Statement *maker = idioms_maker(walk->definitions, operand);
     const bool unpacks =
         maker && ptx_is(maker->opcode, "mov") && *maker->operands[0] == '{' && maker->operands[1];
-    return unpacks
-               ? flow_holds(walk->flow, walk->function, maker->operands[1]) & FLOW_F64
-               : maker && idioms_is_directed(maker->opcode) &&
-                     !(flow_uses(walk->flow, walk->function, operand) & FLOW_AS_NUMBER);
+    return unpacks ? flow_holds(walk->flow, walk->function, maker->operands[1]) & FLOW_F64
+                   : maker && idioms_is_directed(maker->opcode) &&
+                         !(flow_uses(walk->flow, walk->function, operand) & FLOW_AS_NUMBER);
 }
 
 /* A comparison, or a conversion to an integer or to a narrow format. */
@@ -163,8 +162,8 @@ static void visit_consumer(const Walk *walk, const Statement *statement)
 static bool is_consumer(const char *opcode)
 {
     const Format *result = ptx_result_type(opcode);
-    const bool to_narrow = (result && format_is_narrow(result)) ||
-                           ptx_has(opcode, "tf32") || ptx_result_is_minifloat(opcode);
+    const bool to_narrow = (result && format_is_narrow(result)) || ptx_has(opcode, "tf32") ||
+                           ptx_result_is_minifloat(opcode);
     return type_is_float(ptx_operand_type(opcode)) &&
            (ptx_is(opcode, "setp set testp slct") || ptx_rounds_to_integer(opcode) ||
             (ptx_is(opcode, "cvt") && to_narrow && type_of(opcode)));
@@ -176,7 +175,10 @@ static StepType type_of_words(const Walk *walk, const Statement *statement, cons
     const Format *nominal = ptx_result_type(statement->opcode);
     const Format *real = nominal ? format_sized(NUMBER_FLOAT, nominal->size) : NULL;
     const bool holds = real && flow_holds(walk->flow, walk->function, word) == flow_set_of(real);
-    return !holds ? STEP_VOID : real == TYPE(F64) ? STEP_F64 : real == TYPE(F32) ? STEP_F32 : STEP_VOID;
+    return !holds              ? STEP_VOID
+           : real == TYPE(F64) ? STEP_F64
+           : real == TYPE(F32) ? STEP_F32
+                               : STEP_VOID;
 }
 
 /*

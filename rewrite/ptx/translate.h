@@ -7,7 +7,7 @@
 typedef struct {
     GString *text;
     const PtxSites *sites;
-    bool *needed; /* for each step */
+    bool *needed;    /* for each step */
     size_t counters; /* of calls: a power of two */
     bool in_call;    /* the function at hand is no kernel */
     bool counted;    /* some function has counted its calls */

@@ -70,7 +70,8 @@ static void read_parameters(const Trace *trace)
         g_auto(GStrv) words = g_strsplit_set(g_strstrip(*declaration), " \t\r\n", -1);
         const char *name = words[0] ? words[g_strv_length(words) - 1] : "";
         const UsedParameter parameter = {g_strdup(strstr(name, "_param_") ? "" : name),
-                                         count * type_or_bytes(ptx_result_type(*declaration))->size};
+                                         count *
+                                             type_or_bytes(ptx_result_type(*declaration))->size};
         *entry_of(trace, name) =
             (Known){POINTS_AT_PARAMETER, .index = trace->usage->parameters->len};
         g_array_append_val(trace->usage->parameters, parameter);

@@ -66,7 +66,8 @@ static Id write_attempt(Translator *translator, const AtomicCall *call, Id cell)
     const Id found =
         builder_value(builder, SpvOpAtomicCompareExchange, word,
                       WORDS(cell, scope, word_at(atomic, SEMANTICS_WORD), relaxed, bits, seen));
-    return builder_value(builder, SpvOpIEqual, builder_type(builder, STEP_BOOL), WORDS(found, seen));
+    return builder_value(builder, SpvOpIEqual, builder_type(builder, STEP_BOOL),
+                         WORDS(found, seen));
 }
 
 void atomic_write_function(Translator *translator, const AtomicCall *call)
@@ -81,7 +82,8 @@ void atomic_write_function(Translator *translator, const AtomicCall *call)
     builder_add(builder, SECTION_FUNCTIONS, SpvOpBranch, WORDS(attempt));
     builder_add(builder, SECTION_FUNCTIONS, SpvOpLabel, WORDS(attempt));
     const Id succeeded = write_attempt(translator, call, cell);
-    builder_add(builder, SECTION_FUNCTIONS, SpvOpBranchConditional, WORDS(succeeded, done, attempt));
+    builder_add(builder, SECTION_FUNCTIONS, SpvOpBranchConditional,
+                WORDS(succeeded, done, attempt));
     builder_add(builder, SECTION_FUNCTIONS, SpvOpLabel, WORDS(done));
     builder_add(builder, SECTION_FUNCTIONS, SpvOpReturnValue,
                 WORDS(translator->atomic_inputs[ATOMIC_SUM]));

@@ -32,9 +32,9 @@ static void write_copier(Translator *translator, Id block, bool writes)
     builder_add(builder, SECTION_FUNCTIONS, SpvOpReturn, (Words){0});
     builder_add(builder, SECTION_FUNCTIONS, SpvOpFunctionEnd, (Words){0});
     Id ids[2];
-    builder_add_text(builder, SECTION_MODEL, SpvOpEntryPoint, WORDS(SpvExecutionModelKernel, kernel),
-                     writes ? CONTROL_WRITER : CONTROL_READER,
-                     control_interface(translator, block, ids));
+    builder_add_text(
+        builder, SECTION_MODEL, SpvOpEntryPoint, WORDS(SpvExecutionModelKernel, kernel),
+        writes ? CONTROL_WRITER : CONTROL_READER, control_interface(translator, block, ids));
 }
 
 void control_define(Translator *translator, Id block, size_t words)

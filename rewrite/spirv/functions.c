@@ -8,7 +8,7 @@
     }
 #define CALL(text, count, native)                                                                  \
     {                                                                                              \
-        .name = text, .kind = STEP_CALL, .operands = count, .approx = native                        \
+        .name = text, .kind = STEP_CALL, .operands = count, .approx = native                       \
     }
 #define SPECIAL(text, shape, count)                                                                \
     {                                                                                              \

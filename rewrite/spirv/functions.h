@@ -24,7 +24,7 @@ typedef struct {
     Form form;
     StepKind kind;
     guint operands; /* that are floats */
-    guint approx;    /* the native_ function that approximates it, or 0 */
+    guint approx;   /* the native_ function that approximates it, or 0 */
     const char *reason;
 } Arithmetic;
 

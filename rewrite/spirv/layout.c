@@ -31,8 +31,7 @@ static TypeLayout *lay_out_struct(const SpirvModule *module, Layouts *layouts,
         layout->offsets[i] = align(layout->size, alignment);
         layout->size = layout->offsets[i] + member->size;
         layout->alignment = MAX(layout->alignment, alignment);
-        layout->element =
-            i == 0 || layout->element == member->element ? member->element : NULL;
+        layout->element = i == 0 || layout->element == member->element ? member->element : NULL;
     }
     layout->size = align(layout->size, layout->alignment);
     return layout;
@@ -61,7 +60,8 @@ static TypeLayout *lay_out(const SpirvModule *module, Layouts *layouts, const In
         return new_layout(bits / 8, bits / 8, format_sized(NUMBER_SIGNED, bits / 8));
     case SpvOpTypeFloat: /* a fourth word names another encoding than IEEE's */
         return new_layout(bits / 8, bits / 8,
-                          type->count > 3 && bits == 16 ? TYPE(BF16) : format_sized(NUMBER_FLOAT, bits / 8));
+                          type->count > 3 && bits == 16 ? TYPE(BF16)
+                                                        : format_sized(NUMBER_FLOAT, bits / 8));
     case SpvOpTypePointer:
         return new_layout(sizeof(uint64_t), sizeof(uint64_t), TYPE(U64));
     case SpvOpTypeVector:

@@ -2,8 +2,8 @@
 #ifndef REWRITE_SPIRV_LAYOUT_H
 #define REWRITE_SPIRV_LAYOUT_H
 
-#include "rewrite/type.h"
 #include "rewrite/spirv/module.h"
+#include "rewrite/type.h"
 
 /* Sizes and offsets stop growing here, so that no sum or product of two of them overflows. */
 enum {
@@ -14,7 +14,7 @@ typedef struct {
     size_t size; /* 0 if it is not known */
     size_t alignment;
     const Format *element; /* if it is made of one type throughout */
-    size_t offsets[];    /* of a struct's members */
+    size_t offsets[];      /* of a struct's members */
 } TypeLayout;
 
 typedef GHashTable Layouts;

@@ -8,8 +8,8 @@ enum {
 
 static guint debug_opcode(const SpirvModule *module, const Instruction *instruction)
 {
-    const bool is_debug =
-        instruction->op == SpvOpExtInst && spirv_is(module, word_at(instruction, 3), MARK_DEBUG_SET);
+    const bool is_debug = instruction->op == SpvOpExtInst &&
+                          spirv_is(module, word_at(instruction, 3), MARK_DEBUG_SET);
     return is_debug ? word_at(instruction, 4) : 0;
 }
 
@@ -31,11 +31,14 @@ void spirv_follow_lines(const SpirvModule *module, LineCursor *cursor,
         *cursor = (LineCursor){0};
     } else if (instruction->op == SpvOpLine) {
         cursor->own = line_in(module, word_at(instruction, 1), word_at(instruction, 2));
-    } else if (debug == NonSemanticShaderDebugInfo100DebugLine && spirv_constant(module, word_at(instruction, 6), &line)) {
+    } else if (debug == NonSemanticShaderDebugInfo100DebugLine &&
+               spirv_constant(module, word_at(instruction, 6), &line)) {
         cursor->own = line_in(module, word_at(instruction, 5), line);
-    } else if (debug == NonSemanticShaderDebugInfo100DebugNoLine || instruction->op == SpvOpNoLine) {
+    } else if (debug == NonSemanticShaderDebugInfo100DebugNoLine ||
+               instruction->op == SpvOpNoLine) {
         cursor->own = (SourceLine){0};
-    } else if (debug == NonSemanticShaderDebugInfo100DebugScope || debug == NonSemanticShaderDebugInfo100DebugNoScope) {
+    } else if (debug == NonSemanticShaderDebugInfo100DebugScope ||
+               debug == NonSemanticShaderDebugInfo100DebugNoScope) {
         cursor->inlined_at = word_at(instruction, 6);
     }
 }
@@ -59,7 +62,11 @@ SourceLine spirv_source_line(const SpirvModule *module, const LineCursor *cursor
         }
         const Instruction *scope = spirv_operand(module, call, 7);
         where = line_in(
-            module, word_at(scope, debug_opcode(module, scope) == NonSemanticShaderDebugInfo100DebugFunction ? 7 : 5), line);
+            module,
+            word_at(scope, debug_opcode(module, scope) == NonSemanticShaderDebugInfo100DebugFunction
+                               ? 7
+                               : 5),
+            line);
         call = spirv_operand(module, call, 8);
     }
     return where.file && !is_in_library(where) ? where : cursor->own;

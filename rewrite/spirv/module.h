@@ -1,7 +1,7 @@
 /*
- * A SPIR-V module, cut into instructions and seen from one kernel or from all. Nothing here reads out
- * of bounds, whatever the code says: a word that is not there is 0, and an id that nothing defines
- * is an OpNop without words.
+ * A SPIR-V module, cut into instructions and seen from one kernel or from all. Nothing here reads
+ * out of bounds, whatever the code says: a word that is not there is 0, and an id that nothing
+ * defines is an OpNop without words.
  */
 #ifndef REWRITE_SPIRV_MODULE_H
 #define REWRITE_SPIRV_MODULE_H
@@ -31,7 +31,7 @@ typedef enum {
     MARK_DEBUG_SET = 1 << 5,  /* that of instructions which do nothing */
     MARK_HAS_BODY = 1 << 6,
     MARK_REACHED = 1 << 7, /* a wanted kernel's function, or one that it can call */
-    MARK_KERNEL = 1 << 8, /* the former */
+    MARK_KERNEL = 1 << 8,  /* the former */
 } Mark;
 
 /* What the module says about an id. */

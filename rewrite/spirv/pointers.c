@@ -112,7 +112,8 @@ static Targets only(Id base, int field, int offset)
 static void seed(Pointers *pointers, const Instruction *base)
 {
     const Instruction *type = spirv_find(pointers->module, base->type);
-    const bool is_private = type->op == SpvOpTypePointer && word_at(type, 2) == SpvStorageClassFunction;
+    const bool is_private =
+        type->op == SpvOpTypePointer && word_at(type, 2) == SpvStorageClassFunction;
     hold(pointers, base->result, NO_OFFSET,
          only(base->result, NO_OFFSET, is_private ? 0 : NO_OFFSET));
 }

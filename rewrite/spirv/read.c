@@ -153,7 +153,8 @@ static void note_decoration(SpirvModule *module, Facts *facts, const Instruction
         facts->built_in = word_at(instruction, 3);
         break;
     case SpvDecorationFuncParamAttr:
-        facts->marks |= word_at(instruction, 3) == SpvFunctionParameterAttributeByVal ? MARK_BY_VALUE : 0;
+        facts->marks |=
+            word_at(instruction, 3) == SpvFunctionParameterAttributeByVal ? MARK_BY_VALUE : 0;
         break;
     case SpvDecorationFPRoundingMode:
         facts->marks |= MARK_ROUNDING_MODE;
@@ -215,7 +216,8 @@ static bool index_instructions(SpirvModule *module, GError **error)
         if (function ? at->op == SpvOpFunction : is_inner) {
             return spirv_refuse(module, at, "is out of place", error);
         }
-        if (at->count > MOST_OPERANDS && (at->op == SpvOpEntryPoint || at->op == SpvOpTypeFunction)) {
+        if (at->count > MOST_OPERANDS &&
+            (at->op == SpvOpEntryPoint || at->op == SpvOpTypeFunction)) {
             return spirv_refuse(module, at, "is too long", error);
         }
         at->function = at->op == SpvOpFunction ? at->result : function;
@@ -241,7 +243,8 @@ static bool find_kernels(SpirvModule *module, const char *kernel, GError **error
                         "the SPIR-V has pointers to functions, which fpmap cannot follow; "
                         "call them directly");
         }
-        if (at->op != SpvOpEntryPoint || word_at(at, 1) != SpvExecutionModelKernel || !*spirv_string(at, 3)) {
+        if (at->op != SpvOpEntryPoint || word_at(at, 1) != SpvExecutionModelKernel ||
+            !*spirv_string(at, 3)) {
             continue;
         }
         if (!kernel || (!module->kernel && strcmp(spirv_string(at, 3), kernel) == 0)) {

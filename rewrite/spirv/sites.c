@@ -240,7 +240,7 @@ static Location locate(const Finder *finder, const Instruction *instruction, con
 {
     const SourceLine source = spirv_source_line(finder->module, &finder->lines);
     return (Location){name, name_of(finder->module, instruction->function), source.file,
-                         source.line, (guint)(instruction->words - finder->module->words)};
+                      source.line, (guint)(instruction->words - finder->module->words)};
 }
 
 /* A lane for each of the first operand's, then for each of the second's. */
@@ -284,8 +284,8 @@ static bool add_arithmetic(Finder *finder, const Instruction *instruction,
                            const Arithmetic *arithmetic, GError **error)
 {
     const SpirvModule *module = finder->module;
-    const guint first = instruction->op == SpvOpExtInst    ? 5
-                        : instruction->op == SpvOpStore     ? 2
+    const guint first = instruction->op == SpvOpExtInst   ? 5
+                        : instruction->op == SpvOpStore   ? 2
                         : arithmetic->form == FORM_ATOMIC ? ATOMIC_VALUE_WORD
                                                           : 3;
     const Candidate candidate = {instruction, arithmetic, first,
@@ -395,7 +395,8 @@ static bool read_modes(Finder *finder, GError **error)
             const guint mode = word_at(at, 2);
             flushes += mode == SpvExecutionModeDenormFlushToZero;
             finder->flushed_bits |= mode == SpvExecutionModeDenormFlushToZero ? word_at(at, 3) : 0;
-            finder->directed |= mode == SpvExecutionModeRoundingModeRTZ || mode == SpvExecutionModeRoundingModeRTPINTEL ||
+            finder->directed |= mode == SpvExecutionModeRoundingModeRTZ ||
+                                mode == SpvExecutionModeRoundingModeRTPINTEL ||
                                 mode == SpvExecutionModeRoundingModeRTNINTEL;
         }
     }

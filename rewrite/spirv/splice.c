@@ -37,7 +37,8 @@ static void copy(Splicer *splicer, Section section, const Instruction *instructi
 static bool is_debugging(const SpirvModule *module, const Instruction *instruction)
 {
     switch (instruction->op) {
-    case SpvOpString: /* these tell clGetKernelArgInfo the types, until a kernel gains an argument */
+    case SpvOpString: /* these tell clGetKernelArgInfo the types, until a kernel gains an argument
+                       */
         return module->kernel || !g_str_has_prefix(spirv_string(instruction, 2), "kernel_arg_type");
     case SpvOpSourceContinued:
     case SpvOpLine:
@@ -192,7 +193,8 @@ static const Instruction *write_head(Splicer *splicer, const Instruction *functi
                                     (Words){&g_array_index(types, Id, 0), types->len});
 
     /* It now writes memory, whatever it did before. */
-    const uint32_t promises = word_at(function, 3) & ~(uint32_t)(SpvFunctionControlPureMask | SpvFunctionControlConstMask);
+    const uint32_t promises = word_at(function, 3) &
+                              ~(uint32_t)(SpvFunctionControlPureMask | SpvFunctionControlConstMask);
     builder_add(builder, SECTION_FUNCTIONS, SpvOpFunction,
                 WORDS(function->type, function->result, promises, type));
     const Instruction *at = function + 1;
@@ -206,12 +208,14 @@ static const Instruction *write_head(Splicer *splicer, const Instruction *functi
         translator->state = builder_value(builder, SpvOpFunctionParameter, added[1], (Words){0});
         return at;
     }
-    for (; at->op == SpvOpLabel || at->op == SpvOpVariable || is_debugging(splicer->module, at); at++) {
+    for (; at->op == SpvOpLabel || at->op == SpvOpVariable || is_debugging(splicer->module, at);
+         at++) {
         if (!is_debugging(splicer->module, at)) {
             copy(splicer, SECTION_FUNCTIONS, at);
         }
     }
-    translator->state = builder_value(builder, SpvOpVariable, added[1], WORDS(SpvStorageClassFunction));
+    translator->state =
+        builder_value(builder, SpvOpVariable, added[1], WORDS(SpvStorageClassFunction));
     if (splicer->block) {
         translator->control = builder_value(builder, SpvOpBitcast, added[0], WORDS(splicer->block));
     }

@@ -107,11 +107,13 @@ Id spirv_thread_index(Translator *translator)
         const Id id = translator->linear_id = builder_id(builder);
         const Id type = builder_pointer(builder, SpvStorageClassInput, STEP_U64);
         builder_require(builder, SpvCapabilityLinkage);
-        builder_add(builder, SECTION_DECLARATIONS, SpvOpVariable, WORDS(type, id, SpvStorageClassInput));
+        builder_add(builder, SECTION_DECLARATIONS, SpvOpVariable,
+                    WORDS(type, id, SpvStorageClassInput));
         builder_add(builder, SECTION_DECORATIONS, SpvOpDecorate,
                     WORDS(id, SpvDecorationBuiltIn, SpvBuiltInGlobalLinearId));
-        builder_add_text(builder, SECTION_DECORATIONS, SpvOpDecorate, WORDS(id, SpvDecorationLinkageAttributes),
-                         "__spirv_BuiltInGlobalLinearId", WORDS(SpvLinkageTypeImport));
+        builder_add_text(builder, SECTION_DECORATIONS, SpvOpDecorate,
+                         WORDS(id, SpvDecorationLinkageAttributes), "__spirv_BuiltInGlobalLinearId",
+                         WORDS(SpvLinkageTypeImport));
     }
     return emit(translator, SpvOpLoad, STEP_U64, WORDS(translator->linear_id));
 }
@@ -294,7 +296,8 @@ void spirv_translate_finish(Translator *translator)
     const Id pointer = builder_pointer(builder, SpvStorageClassCrossWorkgroup, STEP_U32);
     const Id type =
         builder_declare(builder, SpvOpTypeFunction, 0, WORDS(nothing, truth, pointer, word));
-    builder_add(builder, SECTION_FUNCTIONS, SpvOpFunction, WORDS(nothing, translator->set_flag, 0, type));
+    builder_add(builder, SECTION_FUNCTIONS, SpvOpFunction,
+                WORDS(nothing, translator->set_flag, 0, type));
     const Id condition = builder_value(builder, SpvOpFunctionParameter, truth, (Words){0});
     translator->control = builder_value(builder, SpvOpFunctionParameter, pointer, (Words){0});
     const Id index = builder_value(builder, SpvOpFunctionParameter, word, (Words){0});

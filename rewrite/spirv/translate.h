@@ -18,7 +18,7 @@ typedef struct {
     /* What the steps have needed, or 0. */
     Id standard;  /* the import of OpenCL.std */
     Id linear_id; /* the built-in variable */
-    Id set_flag;      /* the function */
+    Id set_flag;  /* the function */
 
     Id atomic_inputs[2]; /* in an atomic's function: the values of ATOMIC_SUM and ATOMIC_TERM */
 } Translator;

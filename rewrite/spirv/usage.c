@@ -35,17 +35,18 @@ static bool is_atomic(SpvOp op)
 /* The vector loads and stores, and the functions whose last operand is for a second result. */
 static Access access_of_function(const SpirvModule *module, const Instruction *call, int function)
 {
-    if (function == OpenCLstd_Vloadn || function == OpenCLstd_Vload_half || function == OpenCLstd_Vload_halfn ||
-        function == OpenCLstd_Vloada_halfn) {
+    if (function == OpenCLstd_Vloadn || function == OpenCLstd_Vload_half ||
+        function == OpenCLstd_Vload_halfn || function == OpenCLstd_Vloada_halfn) {
         return (Access){.from = word_at(call, 6)};
     }
     if (function >= OpenCLstd_Vstoren && function <= OpenCLstd_Vstorea_halfn_r) {
         return (Access){.to = word_at(call, 7)};
     }
     const Id last = word_at(call, call->count - 1);
-    return (Access){
-        .to =
-            function < OpenCLstd_Vloadn && spirv_type_of(module, last)->op == SpvOpTypePointer ? last : 0};
+    return (Access){.to = function < OpenCLstd_Vloadn &&
+                                  spirv_type_of(module, last)->op == SpvOpTypePointer
+                              ? last
+                              : 0};
 }
 
 static Access access_of(const SpirvModule *module, const Instruction *at)
@@ -103,8 +104,8 @@ static const Format *stored_type(const Survey *survey, Access access)
 static bool may_be_global(const SpirvModule *module, Id pointer)
 {
     const Instruction *type = spirv_type_of(module, pointer);
-    return type->op == SpvOpTypePointer &&
-           (word_at(type, 2) == SpvStorageClassCrossWorkgroup || word_at(type, 2) == SpvStorageClassGeneric);
+    return type->op == SpvOpTypePointer && (word_at(type, 2) == SpvStorageClassCrossWorkgroup ||
+                                            word_at(type, 2) == SpvStorageClassGeneric);
 }
 
 /* NULL for what is no buffer. It lasts until the next call. */

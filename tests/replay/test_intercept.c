@@ -55,8 +55,9 @@ static char *make_launch(const File *changes, size_t count)
 static void require_whole(const char *folder)
 {
     static const KernelArgument expected[] = {
-        {.kind = ARGUMENT_VALUE},           {.kind = ARGUMENT_MEMORY},     {.kind = ARGUMENT_MEMORY},
-        {ARGUMENT_MEMORY, .offset = 4},     {ARGUMENT_LOCAL, .size = 128}, {.kind = ARGUMENT_NULL},
+        {.kind = ARGUMENT_VALUE},           {.kind = ARGUMENT_MEMORY},
+        {.kind = ARGUMENT_MEMORY},          {ARGUMENT_MEMORY, .offset = 4},
+        {ARGUMENT_LOCAL, .size = 128},      {.kind = ARGUMENT_NULL},
         {ARGUMENT_MEMORY, .allocation = 1},
     };
     g_autoptr(Capture) capture = NULL;

@@ -4,9 +4,9 @@
 #include "core/random.h"
 #include "formats/word.h"
 #include "replay/bisection.h"
+#include "replay/launch.h"
 #include "replay/score.h"
 #include "replay/search.h"
-#include "replay/launch.h"
 #include "replay/views.h"
 #include "tests/support/check.h"
 #include "tests/support/rounding.h"
@@ -142,7 +142,8 @@ static void add_memory(Capture *capture, uint64_t address, size_t size, const ch
 
 static void add_words(Capture *capture, const uint64_t *words, size_t count)
 {
-    const KernelArgument passed = {ARGUMENT_VALUE, .value = g_bytes_new(words, count * sizeof *words)};
+    const KernelArgument passed = {ARGUMENT_VALUE,
+                                   .value = g_bytes_new(words, count * sizeof *words)};
     g_array_append_val(capture->arguments, passed);
 }
 

@@ -120,6 +120,21 @@ a_close_call_on_a_math_function_is_not_met() {
     replay 0 recording --as f32 --tolerance 6e-8 --atol "$atol"
 }
 
+# OpenCL lets that build's sine of a float be off by 2^-11.
+relaxed_math_needs_a_wide_tolerance() {
+    [ ${#DOUBLE[@]} = 2 ] || skip "it is about OpenCL's options"
+    KERNELS+=' -cl-fast-relaxed-math'
+    run_both 1 wave 0.5 0.00390625 0 1
+    replay 1 recording --as f32 --tolerance 1e-5
+    grep -qE 'not shown for f32: .* would pass with --atol 0.000[1-4]' said
+}
+
+# Each launch moves 2% of the values by an ulp of 1.2e-7, and should choose them anew.
+noise_is_drawn_anew_in_each_launch() {
+    run_both 3 decay 1.5 0 1.6e-9 3
+    replay 0 recording --as f32+sr --samples 2 --tolerance 1e-9 --atol 3e-7
+}
+
 # Each launch is within 1e-6, but the host makes the second's p by cancelling the first's result.
 errors_that_pass_through_the_host_are_not_shown() {
     run_both 2 rescale 1 0.001 1.0001 2
@@ -144,4 +159,5 @@ a_header_may_change_after_the_recording() {
 run_tests minima_and_stores rounding_to_whole_numbers conversions_from_integers atomics \
     conversions_to_integers comparisons_and_the_search a_lost_update_is_not_met \
     errors_are_carried_from_launch_to_launch a_close_call_on_a_math_function_is_not_met \
-    errors_that_pass_through_the_host_are_not_shown a_header_may_change_after_the_recording
+    errors_that_pass_through_the_host_are_not_shown relaxed_math_needs_a_wide_tolerance \
+    noise_is_drawn_anew_in_each_launch a_header_may_change_after_the_recording

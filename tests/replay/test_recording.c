@@ -34,10 +34,11 @@ static Capture *sample(long number)
         {NULL, 0xff00000000001000, bytes_of("same"), bytes_of("same")},
         {g_strdup("table"), 0x2000, bytes_of("before"), bytes_of("after!")},
     };
-    const KernelArgument arguments[] = {{.kind = ARGUMENT_VALUE, .value = g_bytes_new("\0\xff\x10", 3)},
-                                {.kind = ARGUMENT_MEMORY, .allocation = 1, .offset = 6},
-                                {.kind = ARGUMENT_LOCAL, .size = 512},
-                                {.kind = ARGUMENT_NULL}};
+    const KernelArgument arguments[] = {
+        {.kind = ARGUMENT_VALUE, .value = g_bytes_new("\0\xff\x10", 3)},
+        {.kind = ARGUMENT_MEMORY, .allocation = 1, .offset = 6},
+        {.kind = ARGUMENT_LOCAL, .size = 512},
+        {.kind = ARGUMENT_NULL}};
     g_array_append_vals(capture->allocations, allocations, G_N_ELEMENTS(allocations));
     g_array_append_vals(capture->arguments, arguments, G_N_ELEMENTS(arguments));
     return capture;

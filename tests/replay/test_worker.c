@@ -40,7 +40,7 @@ static void save_launch(const char *folder, const char *kernel)
         capture->grid[i] = capture->block[i] = 1;
     }
     const KernelArgument passed = {ARGUMENT_VALUE,
-                           .value = g_bytes_new(&(uint64_t){ADDRESS}, sizeof(uint64_t))};
+                                   .value = g_bytes_new(&(uint64_t){ADDRESS}, sizeof(uint64_t))};
     const Allocation allocation = {NULL, ADDRESS, g_bytes_new(&(float){2}, sizeof(float)),
                                    g_bytes_new(&(float){4}, sizeof(float))};
     g_array_append_val(capture->arguments, passed);

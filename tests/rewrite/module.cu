@@ -9,7 +9,8 @@
 #define VARIABLE __device__
 #define GLOBAL
 #define BLOCK ((blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x)
-#define I (((BLOCK * blockDim.z + threadIdx.z) * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x)
+#define I                                                                                          \
+    (((BLOCK * blockDim.z + threadIdx.z) * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x)
 #else
 #define KERNEL kernel
 #define FUNCTION __attribute__((noinline))

@@ -33,7 +33,8 @@ TEST(rewritten_code_assembles_in_every_mode)
                                         "rr",   "pb",  "mca",  "f16+updown", "sr+fast-math"};
     g_autoptr(GBytes) code = nvcc_ptx(ZOO, "sm_75", "-lineinfo");
     for (size_t i = 0; i < G_N_ELEMENTS(modes); i++) {
-        const RewriteOptions options = {.quick = true, .masked = i == 6, .watched = i == 0 || i == 6};
+        const RewriteOptions options = {
+            .quick = true, .masked = i == 6, .watched = i == 0 || i == 6};
         g_auto(Rewritten) rewritten = rewrite(code, "zoo", modes[i], options);
         const size_t counters = i >= 4 ? 1 << 20 : 0;
         assert_int_equal(rewritten.control_words,
@@ -58,7 +59,8 @@ TEST(a_whole_module_keeps_all_that_its_program_may_name)
     g_autoptr(GBytes) code = nvcc_ptx(ZOO, "sm_90", "-lineinfo");
     g_autoptr(PtxModule) before = ptx_read_items(code, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(modes); i++) {
-        g_auto(Rewritten) rewritten = rewrite(code, NULL, modes[i], (RewriteOptions){.quick = true});
+        g_auto(Rewritten) rewritten =
+            rewrite(code, NULL, modes[i], (RewriteOptions){.quick = true});
         g_autoptr(PtxModule) after = ptx_read_items(rewritten.code, NULL);
         assert_int_equal(after->items->len, before->items->len + 1);
         for (guint k = 0; k < before->items->len; k++) {
@@ -89,10 +91,10 @@ TEST(a_function_that_kernels_share_is_rewritten_once)
 /* The second kernel's copy is of a float, and so is rounded, whatever the first keeps on chip. */
 TEST(one_kernels_shared_memory_says_nothing_of_anothers)
 {
-    g_autoptr(GBytes) code = bytes_of(
-        HEADER ".entry counts()\n{ add.s32 %r1, %r2, 1; st.shared.b32 [%r3], %r1; }\n"
-               ".entry copies()\n{ ld.global.f32 %r1, [%rd1]; st.shared.b32 [%r3], %r1;"
-               "ld.shared.b32 %r2, [%r4]; st.global.b32 [%rd1], %r2; }");
+    g_autoptr(GBytes) code =
+        bytes_of(HEADER ".entry counts()\n{ add.s32 %r1, %r2, 1; st.shared.b32 [%r3], %r1; }\n"
+                        ".entry copies()\n{ ld.global.f32 %r1, [%rd1]; st.shared.b32 [%r3], %r1;"
+                        "ld.shared.b32 %r2, [%r4]; st.global.b32 [%rd1], %r2; }");
     g_auto(Rewritten) rewritten = rewrite(code, NULL, "f16", (RewriteOptions){0});
     require_near(record_number(rewritten.summary, "rewritten"), 1, 0);
 }

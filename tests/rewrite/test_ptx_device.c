@@ -55,7 +55,8 @@ static Capture *make_capture(void)
         const uint64_t address = 0x7e0000000000 + (i << 28);
         GBytes *bytes = g_bytes_new(i == 0 ? stage.inputs : stage.outputs, sizeof stage.inputs);
         const Allocation allocation = {NULL, address, bytes, g_bytes_ref(bytes)};
-        const KernelArgument passed = {ARGUMENT_VALUE, .value = g_bytes_new(&address, sizeof address)};
+        const KernelArgument passed = {ARGUMENT_VALUE,
+                                       .value = g_bytes_new(&address, sizeof address)};
         g_array_append_val(capture->allocations, allocation);
         g_array_append_val(capture->arguments, passed);
     }
@@ -113,7 +114,8 @@ static void launch(GBytes *code, const char *mode, RewriteOptions options, uint3
     double seconds = 0;
     require_ok(mode_parse(mode, &options.mode, &error) &&
                ptx_rewrite(code, "kernel", &options, &rewritten, &error));
-    const size_t words = MIN(rewritten.control_words, control_size(json_array_size(rewritten.sites)));
+    const size_t words =
+        MIN(rewritten.control_words, control_size(json_array_size(rewritten.sites)));
     require_ok(stage.runner->load(rewritten.code, rewritten.control_words, &error));
     require_ok(stage.runner->run(control, MIN(words, INTERPRETER_WORDS), &seconds, &error));
     require_ok(stage.runner->read(1, stage.outputs, &error));
@@ -317,7 +319,8 @@ static void check_round(const char *mode, int round, const double weights[2], co
         double x = on_host(&product, i, 2 * round + 1, 1 + (double)i / THREADS, weights[0]);
         x = on_host(&product, i, 2 * round + 2, x, weights[0]);
         x = on_host(&sum, i, 0, x, weights[1]);
-        require(values[i] == x, "%s, round %d: value %d is %a, not %a", mode, round, i, values[i], x);
+        require(values[i] == x, "%s, round %d: value %d is %a, not %a", mode, round, i, values[i],
+                x);
     }
 }
 

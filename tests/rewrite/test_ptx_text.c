@@ -10,7 +10,8 @@
 
 #define EXPECTED "tests/rewrite/expected"
 
-/* Steps' registers are numbered in order of appearance, and a constant's, or a's, b's or c's, is shown as that. */
+/* Steps' registers are numbered in order of appearance, and a constant's, or a's, b's or c's, is
+ * shown as that. */
 static gboolean rename_step(const GMatchInfo *match, GString *result, void *data)
 {
     json_t *names = data;
@@ -33,8 +34,8 @@ static gboolean rename_step(const GMatchInfo *match, GString *result, void *data
 /* Without the declarations of registers, which the tests that assemble code cover. */
 static char *abridge(const char *ptx)
 {
-    g_autoptr(GRegex) constant =
-        g_regex_new("^\tmov\\.(?|[bp]\\w+ (%fpmap\\d+), (0\\w*)|\\w+ (%fpmap\\d+), ([abc]));$", 0, 0, NULL);
+    g_autoptr(GRegex) constant = g_regex_new(
+        "^\tmov\\.(?|[bp]\\w+ (%fpmap\\d+), (0\\w*)|\\w+ (%fpmap\\d+), ([abc]));$", 0, 0, NULL);
     g_autoptr(GRegex) step = g_regex_new("(%fpmap|%fpmap_half|\\$fpmap_[a-z]+)(\\d+)", 0, 0, NULL);
     g_autoptr(json_t) names = json_pack("{s:{}}", "numbers");
     g_auto(GStrv) lines = g_strsplit(ptx, "\n", -1);

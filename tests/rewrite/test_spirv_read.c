@@ -186,7 +186,8 @@ TEST(rewritten_code_promises_only_what_still_holds)
     require_lacks(text, " Const ");
 
     /* From version 1.4 on, spirv-val wants each entry point to list the control block. */
-    g_auto(Rewritten) whole = spirv_rig_rewrite(code, NULL, "f16+sr", (RewriteOptions){.watched = true});
+    g_auto(Rewritten) whole =
+        spirv_rig_rewrite(code, NULL, "f16+sr", (RewriteOptions){.watched = true});
     g_autofree char *kernels = spirv_rig_disassemble(whole.code);
     assert_int_equal(count_occurrences(kernels, "OpEntryPoint"), 3);
 }
@@ -224,7 +225,8 @@ TEST(kernels_that_flush_differently_cannot_be_rewritten_together)
 TEST(ieee_only_pins_and_either_byte_order_will_do)
 {
     g_autoptr(GBytes) code = spirv_rig_assemble(unusual);
-    g_auto(Rewritten) rewritten = spirv_rig_rewrite(code, "k", "ieee", (RewriteOptions){.sub_group = 4});
+    g_auto(Rewritten) rewritten =
+        spirv_rig_rewrite(code, "k", "ieee", (RewriteOptions){.sub_group = 4});
     g_autofree char *text = spirv_rig_disassemble(rewritten.code);
     assert_int_equal(rewritten.control_words, 0);
     require_contains(text, "SubgroupSize 4");
@@ -237,7 +239,8 @@ TEST(ieee_only_pins_and_either_byte_order_will_do)
         words[i] = GUINT32_SWAP_LE_BE(words[i]);
     }
     g_autoptr(GBytes) swapped = g_bytes_new_take(words, size);
-    g_auto(Rewritten) same = spirv_rig_rewrite(swapped, "k", "ieee", (RewriteOptions){.sub_group = 4});
+    g_auto(Rewritten) same =
+        spirv_rig_rewrite(swapped, "k", "ieee", (RewriteOptions){.sub_group = 4});
     assert_true(g_bytes_equal(same.code, rewritten.code));
 }
 

@@ -222,9 +222,11 @@ TEST(each_atomic_addition_is_rounded)
     g_autoptr(Capture) capture = spirv_rig_capture(code, &sum, sizeof sum, 1000);
     g_auto(Rewritten) rewritten = spirv_rig_rewrite(code, "k", "f16", (RewriteOptions){0});
     spirv_rig_run(capture, &rewritten, &(SpirvRun){.memory = &sum}, 1);
-    const double term = oracle_round(type_binary(TYPE(F16)), STEP_ADD, (double[]){0.3, 0, 0}, MPFR_RNDN);
+    const double term =
+        oracle_round(type_binary(TYPE(F16)), STEP_ADD, (double[]){0.3, 0, 0}, MPFR_RNDN);
     for (int i = 0; i < 1000; i++) {
-        expected = oracle_round(type_binary(TYPE(F16)), STEP_ADD, (double[]){expected, term, 0}, MPFR_RNDN);
+        expected = oracle_round(type_binary(TYPE(F16)), STEP_ADD, (double[]){expected, term, 0},
+                                MPFR_RNDN);
     }
     require_near((double)sum, expected, 0);
 }
@@ -289,7 +291,8 @@ static GStrv run_whole_module(GBytes *code, const char *seed)
     return g_strsplit(g_strchomp(printed), "\n", -1);
 }
 
-/* A work-item's random numbers go on through the calls that it makes, and start anew in a launch. */
+/* A work-item's random numbers go on through the calls that it makes, and start anew in a launch.
+ */
 static void check_whole_module(GBytes *code, const char *mode, const char *seed)
 {
     g_auto(Rewritten) rewritten = spirv_rig_rewrite(code, NULL, mode, (RewriteOptions){0});

@@ -58,7 +58,8 @@ char *spirv_rig_disassemble(GBytes *code)
     return g_strndup(g_bytes_get_data(text, NULL), g_bytes_get_size(text));
 }
 
-Rewritten spirv_rig_rewrite(GBytes *code, const char *kernel, const char *mode, RewriteOptions options)
+Rewritten spirv_rig_rewrite(GBytes *code, const char *kernel, const char *mode,
+                            RewriteOptions options)
 {
     Rewritten rewritten = {0};
     require_ok(mode_parse(mode, &options.mode, &error));

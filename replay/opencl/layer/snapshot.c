@@ -142,8 +142,9 @@ static bool pass(Snapshot *snapshot, cl_kernel kernel, guint index, const Given 
     case GIVEN_BYTES:
         return pass_bytes(snapshot, given->bytes, passed, error);
     case GIVEN_SIZE:
-        *passed = is_local(kernel, index, given->size) ? (KernelArgument){ARGUMENT_LOCAL, .size = given->size}
-                                                       : (KernelArgument){.kind = ARGUMENT_NULL};
+        *passed = is_local(kernel, index, given->size)
+                      ? (KernelArgument){ARGUMENT_LOCAL, .size = given->size}
+                      : (KernelArgument){.kind = ARGUMENT_NULL};
         return true;
     case GIVEN_POINTER:
         passed->kind = ARGUMENT_NULL;

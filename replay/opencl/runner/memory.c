@@ -159,7 +159,8 @@ void memory_free(Memory *memory)
     g_free(memory);
 }
 
-static cl_int pass_block(Memory *memory, cl_kernel kernel, guint index, const KernelArgument *passed)
+static cl_int pass_block(Memory *memory, cl_kernel kernel, guint index,
+                         const KernelArgument *passed)
 {
     const Block *block = &memory->blocks[passed->allocation];
     if (block->shared) {
@@ -201,7 +202,8 @@ static bool suits_parameter(cl_kernel kernel, guint index, const KernelArgument 
 
 static bool pass_argument(Memory *memory, cl_kernel kernel, guint index, GError **error)
 {
-    const KernelArgument *passed = &g_array_index(memory->capture->arguments, KernelArgument, index);
+    const KernelArgument *passed =
+        &g_array_index(memory->capture->arguments, KernelArgument, index);
     g_autofree char *action = g_strdup_printf("pass argument %u", index);
     if (!suits_parameter(kernel, index, passed)) {
         return FAIL(error, FAULT_INPUT,
