@@ -84,6 +84,7 @@ TEST(what_is_true_is_met)
         WORDS("f64", "sqrt(x+1)-sqrt(x)", "x=1:1e9", "--tolerance=1e-6"),
         WORDS("f32", "1/(1+exp(-x))", "x=-200:200", "--atol=1e-6"),
         WORDS("f32", "x<1e-5?1:sin(x)/x", "x=0:3", "--tolerance=1e-5"),
+        WORDS("ff", "exp(x)", "x=0:1", "--tolerance=1e-12"),
         WORDS("dd", "exp(x)-exp(y)", "x=1:2", "y=1:2", "--tolerance=1e-6"),
         WORDS("f32", "s=sqrt(x); l=log(x); x>0 ? s+l : x", "x=-1:1", "--atol=1e-3"),
         WORDS("f32", "sqrt((x-y)^2+(x+y-1)^2*cos(x))", "x=-1:1", "y=-1:1", "--atol=2e-6"),

@@ -177,7 +177,8 @@ static Rounding rounding_by_ulps(const Format *format, Size ulps, Size greatest,
 }
 
 /* Near the bottom of its range a pair has no room for its low word, in operands or in results. */
-static Rounding rounding_of_pair(const Arithmetic *arithmetic, const Step *step, Size units)
+static Rounding rounding_of_pair(const Arithmetic *arithmetic, const Step *step, const Size *slopes,
+                                 Size units)
 {
     const Format *format = arithmetic->format;
     const Rule *rule = rule_of(step->primitive);
@@ -191,10 +192,16 @@ static Rounding rounding_of_pair(const Arithmetic *arithmetic, const Step *step,
     if (rule->flags & RULE_UNDERFLOWS || arithmetic->flushes) {
         rounding.floor = PAIR_MARGIN * smallest;
     }
-    const bool harmless = rule->form == FORM_ADD || rule->form == FORM_SUB ||
-                          (rule->form == FORM_MUL && !arithmetic->flushes);
-    for (int i = 0; !harmless && i < step->primitive->arity; i++) {
-        rounding.relative += fminl(size_over(PAIR_MARGIN * smallest, step->operands[i]->least),
+    const bool exempt = rule->form == FORM_ADD || rule->form == FORM_SUB ||
+                        (rule->form == FORM_MUL && !arithmetic->flushes);
+    for (int i = 0; !exempt && i < step->primitive->arity; i++) {
+        /* What a tiny operand loses matters as far as the result depends on it: not in exp(x). */
+        const Step *operand = step->operands[i];
+        const Size lost = PAIR_MARGIN * smallest;
+        const Size effect = operand->is_constant ? HUGE_VALL
+                                                 : size_over(size_times(slopes[i], lost),
+                                                             size_least(step->computed));
+        rounding.relative += fminl(fminl(size_over(lost, operand->least), effect),
                                    PAIR_MARGIN * power_of_two(-format->word->bits));
     }
     return rounding;
@@ -284,14 +291,15 @@ static bool may_underflow(const Arithmetic *arithmetic, const Step *step)
            (!multiple || arithmetic->flushes);
 }
 
-static Rounding own_rounding(const Arithmetic *arithmetic, const Step *step)
+static Rounding own_rounding(const Arithmetic *arithmetic, const Step *step, const Size *slopes)
 {
     const Format *format = arithmetic->format;
     const Rule *rule = rule_of(step->primitive);
     Rounding rounding =
         format_is_pair(format)
-            ? (rule->pair_units > 0 ? rounding_of_pair(arithmetic, step, (Size)rule->pair_units)
-                                    : (Rounding){0})
+            ? (rule->pair_units > 0
+                   ? rounding_of_pair(arithmetic, step, slopes, (Size)rule->pair_units)
+                   : (Rounding){0})
             : rounding_by_ulps(format, ulps_of(arithmetic, rule), size_greatest(step->computed),
                                rule->flags & RULE_UNDERFLOWS);
     if (!may_underflow(arithmetic, step)) {
@@ -419,10 +427,10 @@ static void keep_in_range(Step *step, const Rounding *rounding)
     }
 }
 
-static void round_call(const Arithmetic *arithmetic, Step *step)
+static void round_call(const Arithmetic *arithmetic, Step *step, const Size *slopes)
 {
     step->bits = bits_if_exact(arithmetic->format, step);
-    const Rounding rounding = own_rounding(arithmetic, step);
+    const Rounding rounding = own_rounding(arithmetic, step, slopes);
     mpfi_t unrounded;
     mpfi_init2(unrounded, MPFR_PREC_MIN);
     mpfi_set(unrounded, step->computed);
@@ -449,7 +457,7 @@ void rounding_of_call(const Arithmetic *arithmetic, Step *step, const Size *slop
     }
     rounding_tighten(step);
     if (arithmetic) {
-        round_call(arithmetic, step);
+        round_call(arithmetic, step, slopes);
         rounding_tighten(step);
     }
 }
