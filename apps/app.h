@@ -6,9 +6,6 @@
 #include "study/verdict.h"
 #include "study/workload.h"
 
-/* The relative residual that a solver aims at, unless it is told another. */
-#define APP_TOLERANCE 1e-6
-
 typedef struct {
     const char *name;
     const char *summary;
@@ -24,6 +21,16 @@ typedef struct {
     void (*plan)(Plan *plan, const Settings *settings, const Format *format, const System *system,
                  bool sweeps, const DeviceInfo *device);
 } App;
+
+extern const App lu_app, cg_app, nbody_app, md_app;
+
+/* The relative residual that a solver aims at, unless it is told another. */
+#define APP_TOLERANCE 1e-6
+
+static inline double app_tolerance(const Settings *settings)
+{
+    return settings->tolerance.relative > 0 ? settings->tolerance.relative : APP_TOLERANCE;
+}
 
 /* A solver is judged by its true relative residual. */
 static inline void app_record_verdict(json_t *record, double tolerance, bool met)

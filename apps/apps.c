@@ -1,9 +1,5 @@
 #include "apps/apps.h"
 
-#include "apps/cg/cg.h"
-#include "apps/lu/lu.h"
-#include "apps/particles/particles.h"
-
 const App *const apps[] = {&lu_app, &cg_app, &nbody_app, &md_app, NULL};
 
 void apps_plan_one(Plan *plan, const App *app, const Settings *settings, const System *system,
@@ -36,9 +32,7 @@ static void apps_list_names(GPtrArray *names)
 static void apps_list_variants(GPtrArray *variants)
 {
     for (const App *const *app = apps; *app; app++) {
-        for (const char *const *variant = (*app)->variants; *variant; variant++) {
-            g_ptr_array_add(variants, (char *)*variant);
-        }
+        suite_add_words(variants, (*app)->variants);
     }
 }
 

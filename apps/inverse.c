@@ -73,11 +73,9 @@ static bool solve_in_doubles(const System *system, RowOf *row_of, Vector x, long
     const int rows = system->matrix->rows;
 #pragma omp parallel for if (rows >= CG_FROM_ROWS)
     for (int i = 0; i < rows; i++) {
-        mpfr_t value;
-        mpfr_init2(value, encoding_precision(x.format));
+        SCOPED_MPFR(value, encoding_precision(x.format));
         row_of(system, x, i, value);
         solution[i] = mpfr_get_ld(value, MPFR_RNDN);
-        mpfr_clear(value);
     }
     g_autofree double *scaled = g_new(double, (size_t)rows);
     const long double scale = inverse_normalize(scaled, solution, rows);

@@ -17,15 +17,13 @@ void system_get_right(const System *system, int row, mpfr_ptr value)
 
 static void add_row_times(const Sparse *matrix, Vector x, int row, mpfr_ptr sum)
 {
-    mpfr_t entry;
-    mpfr_t unknown;
-    mpfr_inits2(mpfr_get_prec(sum), entry, unknown, NULL);
+    SCOPED_MPFR(entry, mpfr_get_prec(sum));
+    SCOPED_MPFR(unknown, mpfr_get_prec(sum));
     for (int k = matrix->starts[row]; k < matrix->starts[row + 1]; k++) {
         numbers_get(matrix->values, (size_t)k, entry);
         vector_get(x, matrix->indices[k], unknown);
         mpfr_fma(sum, entry, unknown, sum, MPFR_RNDN);
     }
-    mpfr_clears(entry, unknown, NULL);
 }
 
 void system_multiply_row(const System *system, Vector x, int row, mpfr_ptr value)

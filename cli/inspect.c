@@ -7,6 +7,7 @@
 #include "cli/suites.h"
 #include "device/catalog.h"
 #include "micro/inspect.h"
+#include "report/draw/fields.h"
 #include "report/draw/table.h"
 #include "report/mix.h"
 
@@ -58,46 +59,28 @@ static bool take_first_gpu(GPtrArray *list, GError **error)
            FAIL(error, FAULT_INPUT, "there is no GPU here, so name one with --arch, such as sm_86");
 }
 
-static void add_count(Table *table, const json_t *record, const char *field)
+static void add_mix(Table *table, const json_t *row, const char *field)
 {
-    if (json_object_get(record, field)) {
-        table_cell(table, "%g", record_number(record, field));
-    } else {
-        table_text(table, "");
-    }
+    g_autofree char *mix = mix_describe(json_object_get(row, field), G_MAXUINT);
+    table_text(table, mix);
 }
 
 static void print_table(const GPtrArray *records, const char *architecture)
 {
-    static const Column columns[] = {
-        {"op", CELL_TEXT},
-        {"format", CELL_FORMAT},
-        {"variant", CELL_TEXT},
-        {"instructions", CELL_NUMBER},
-        {"called", CELL_NUMBER},
-        {"registers", CELL_NUMBER},
-        {"spills", CELL_NUMBER},
-        {"stack bytes", CELL_NUMBER},
-        {"notes", CELL_TEXT},
-        {"mix", CELL_LONG},
+    static const FieldColumn columns[] = {
+        {"op", CELL_TEXT, "name", cell_text},
+        {"format", CELL_FORMAT, "format", cell_text},
+        {"variant", CELL_TEXT, "variant", cell_text},
+        {"instructions", CELL_NUMBER, "instructions", cell_count},
+        {"called", CELL_NUMBER, "called_instructions", cell_count},
+        {"registers", CELL_NUMBER, "registers", cell_count},
+        {"spills", CELL_NUMBER, "spills", cell_count},
+        {"stack bytes", CELL_NUMBER, "stack_bytes", cell_count},
+        {"notes", CELL_TEXT, "", cell_remarks},
+        {"mix", CELL_LONG, "code", add_mix},
         {0},
     };
-    static const char *const counts[] = {"instructions", "called_instructions", "registers",
-                                         "spills", "stack_bytes"};
-    g_autoptr(Table) table = table_new(architecture, "", columns);
-    for (guint i = 0; i < records->len; i++) {
-        const json_t *record = records->pdata[i];
-        g_autofree char *mix = mix_describe(json_object_get(record, "code"), G_MAXUINT);
-        table_begin_line(table, "", false);
-        table_text(table, record_text(record, "name"));
-        table_text(table, record_text(record, "format"));
-        table_text(table, record_text(record, "variant"));
-        for (size_t k = 0; k < G_N_ELEMENTS(counts); k++) {
-            add_count(table, record, counts[k]);
-        }
-        table_remarks(table, record);
-        table_text(table, mix);
-    }
+    g_autoptr(Table) table = fields_table(architecture, "", columns, records, "");
     table_print(stdout, table, true);
 }
 

@@ -150,9 +150,7 @@ Journal *measure_begin(const Request *request, const Measurement *measurement,
     if (plan) {
         record_set_integer(header, "planned", plan->tasks->len);
     }
-    if (measurement->question) {
-        record_set_text(header, "question", measurement->question);
-    }
+    record_set_text(header, "question", measurement->question);
     if (measurement->rank) {
         record_set_integer(header, "rank", measurement->rank->index);
         record_set_integer(header, "ranks", measurement->rank->count);

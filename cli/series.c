@@ -110,16 +110,14 @@ static bool read_question(Question *question, GError **error)
         return FAIL(error, FAULT_INPUT, "%s has one value, and a sample variance needs two",
                     question->path);
     }
-    mpq_t sum;
-    mpq_t squares;
-    mpq_inits(sum, squares, NULL);
+    SCOPED_MPQ(sum);
+    SCOPED_MPQ(squares);
     numbers_moments(question->series.numbers, sum, squares);
     if (question->variance) {
         values_variance(question->truth, sum, squares, count);
     } else {
         mpq_set(question->truth, sum);
     }
-    mpq_clears(sum, squares, NULL);
     return true;
 }
 

@@ -19,6 +19,9 @@ static GPtrArray *choices_of(WordKind kind)
     GPtrArray *choices = g_ptr_array_new();
     for (const Suite *const *each = suites; *each; each++) {
         const Suite *suite = *each;
+        suite_add_words(choices, kind == WORD_OPERATION ? suite->names
+                                 : kind == WORD_VARIANT ? suite->variants
+                                                        : NULL);
         if (kind == WORD_OPERATION && suite->list_names) {
             suite->list_names(choices);
         } else if (kind == WORD_VARIANT && suite->list_variants) {

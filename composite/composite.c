@@ -24,32 +24,19 @@ static bool composite_plan(Plan *plan, const Settings *settings, const DeviceInf
     return true;
 }
 
-static void add_all(GPtrArray *list, const char *const *words)
-{
-    for (const char *const *word = words; *word; word++) {
-        g_ptr_array_add(list, (char *)*word);
-    }
-}
-
-static void composite_list_names(GPtrArray *names)
-{
-    static const char *const own[] = {"sum",    "dot",    "variance", "undo",
-                                      "series", "horner", "mix",      NULL};
-    add_all(names, own);
-}
-
 static void composite_list_variants(GPtrArray *variants)
 {
     static const char *const own[] = {"default", "taylor", "library", NULL};
-    add_all(variants, sum_variants);
-    add_all(variants, variance_variants);
-    add_all(variants, own);
+    suite_add_words(variants, sum_variants);
+    suite_add_words(variants, variance_variants);
+    suite_add_words(variants, own);
 }
 
 const Suite composite_suite = {
     .name = COMPOSITE_SUITE,
     .summary = "sums, series, polynomials, variance and a roofline",
-    .list_names = composite_list_names,
+    .names =
+        (const char *const[]){"sum", "dot", "variance", "undo", "series", "horner", "mix", NULL},
     .list_variants = composite_list_variants,
     .plan = composite_plan,
 };

@@ -36,9 +36,7 @@ static json_t *add_task(Planner *planner, const Pointwise *job, const char *name
         return NULL;
     }
     json_t *record = record_new(COMPOSITE_SUITE, name, precision->real.name, variant, params);
-    if (sweep) {
-        record_set_text(record, "sweep", sweep);
-    }
+    record_set_text(record, "sweep", sweep);
     if (!planner->program) {
         planner->program = pointwise_program(precision, planner->device);
     }

@@ -35,14 +35,11 @@ static GArray *make_orders(size_t terms, uint64_t seed, int *count)
 
 static int compare_sums(const void *left, const void *right, void *format)
 {
-    mpfr_t a;
-    mpfr_t b;
-    mpfr_inits2(encoding_precision(format), a, b, NULL);
+    SCOPED_MPFR(a, encoding_precision(format));
+    SCOPED_MPFR(b, encoding_precision(format));
     encoding_load(format, a, left);
     encoding_load(format, b, right);
-    const int order = mpfr_unordered_p(a, b) ? !!mpfr_nan_p(a) - !!mpfr_nan_p(b) : mpfr_cmp(a, b);
-    mpfr_clears(a, b, NULL);
-    return order;
+    return mpfr_unordered_p(a, b) ? !!mpfr_nan_p(a) - !!mpfr_nan_p(b) : mpfr_cmp(a, b);
 }
 
 static void record_sums(json_t *record, const ReductionJob *job, guint8 *sums, int count)
@@ -66,13 +63,12 @@ static void record_sums(json_t *record, const ReductionJob *job, guint8 *sums, i
         json_object_set(record, "values", values);
     }
     /* The worst is the least or the greatest, whichever side of their middle the truth is not. */
-    mpfr_t middle;
-    mpfr_init2(middle, 2 * encoding_precision(accum));
+    SCOPED_MPFR(middle, 2 * encoding_precision(accum));
     mpfr_add(middle, ends[0], ends[1], MPFR_RNDN);
     mpfr_div_2ui(middle, middle, 1, MPFR_RNDN);
     const bool greatest = mpfr_nan_p(middle) || mpfr_cmp_q(middle, job->truth) > 0;
     reduction_judge(record, accum, ends[greatest], job->truth, NULL);
-    mpfr_clears(ends[0], ends[1], middle, NULL);
+    mpfr_clears(ends[0], ends[1], NULL);
 }
 
 bool orders_measure(Device *device, const Task *task, json_t *record, GError **error)

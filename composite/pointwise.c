@@ -38,8 +38,7 @@ static guint8 *make_table(const Pointwise *job)
     const Format *format = &job->precision.real;
     guint8 *table = g_malloc_n(POINTWISE_POINTS + (size_t)job->constants, format->size);
     Random random = random_stream(job->precision.settings->seed, 0);
-    mpfr_t value;
-    mpfr_init2(value, encoding_precision(format));
+    SCOPED_MPFR(value, encoding_precision(format));
     for (size_t i = 0; i < POINTWISE_POINTS; i++) {
         operands_draw_positive(value, format, &random, 0, 0);
         mpfr_sub_ui(value, value, 1, MPFR_RNDN);
@@ -53,7 +52,6 @@ static guint8 *make_table(const Pointwise *job)
         job->constant(value, k, &state);
         encoding_store(format, table + (POINTWISE_POINTS + (size_t)k) * format->size, value);
     }
-    mpfr_clear(value);
     return table;
 }
 
@@ -70,12 +68,11 @@ static bool upload(Launcher *launcher, const guint8 *table, GError **error)
     const size_t size = job->precision.real.size;
     const size_t points = POINTWISE_POINTS * size;
     const size_t whole = job->streams ? count_of(job) * size : points;
-    launcher->results = device_allocate(device, NULL, count_of(job) * size, error);
-    launcher->constants = launcher->results ? device_allocate(device, table + points,
-                                                              (size_t)job->constants * size, error)
-                                            : NULL;
-    launcher->inputs = launcher->constants ? device_allocate(device, NULL, whole, error) : NULL;
-    bool done = launcher->inputs && device->backend->upload(launcher->inputs, table, points, error);
+    const size_t constants = (size_t)job->constants * size;
+    bool done = device_place(device, &launcher->results, NULL, count_of(job) * size, error) &&
+                device_place(device, &launcher->constants, table + points, constants, error) &&
+                device_place(device, &launcher->inputs, NULL, whole, error) &&
+                device->backend->upload(launcher->inputs, table, points, error);
     for (size_t filled = points; done && filled < whole; filled *= 2) {
         done = device->backend->copy((guint8 *)launcher->inputs + filled, launcher->inputs,
                                      MIN(filled, whole - filled), error);

@@ -95,18 +95,12 @@ bool reduction_init(Reduction *reduction, Device *device, const Task *task, cons
                              .block = block};
     Terms *terms = &reduction->terms;
     terms->x = terms->y = device_allocate(device, values, size, error);
-    if (terms->x && job->dot) {
-        terms->y = device_allocate(device, NULL, size, error);
-    }
-    terms->result = terms->y ? device_allocate(device, NULL, precision->accum.size, error) : NULL;
-    terms->counters = terms->result
-                          ? device_allocate(device, NULL, DIGITS_COUNTERS * sizeof(uint64_t), error)
-                          : NULL;
-    reduction->partials =
-        terms->counters
-            ? device_allocate(device, NULL, (size_t)full * state_size(&precision->accum), error)
-            : NULL;
-    return reduction->partials != NULL;
+    return terms->x && (!job->dot || device_place(device, &terms->y, NULL, size, error)) &&
+           device_place(device, &terms->result, NULL, precision->accum.size, error) &&
+           device_place(device, &terms->counters, NULL, DIGITS_COUNTERS * sizeof(uint64_t),
+                        error) &&
+           device_place(device, &reduction->partials, NULL,
+                        (size_t)full * state_size(&precision->accum), error);
 }
 
 bool reduction_reset(void *data, GError **error)
@@ -163,28 +157,24 @@ json_t *reduction_record(const char *suite, const char *name, const ReductionJob
 /* The difference is taken exactly, since the truth need not be a binary fraction. */
 static void compare(Norms *norms, mpq_srcptr value, mpq_srcptr truth)
 {
-    mpq_t difference;
-    mpq_init(difference);
+    SCOPED_MPQ(difference);
     mpq_sub(difference, value, truth);
     mpfr_set_q(norms->difference, difference, MPFR_RNDN);
     mpfr_set_q(norms->size, truth, MPFR_RNDN);
     mpfr_abs(norms->difference, norms->difference, MPFR_RNDN);
     mpfr_abs(norms->size, norms->size, MPFR_RNDN);
-    mpq_clear(difference);
 }
 
 static void record_decimals(json_t *record, const Format *format, mpfr_srcptr value,
                             mpq_srcptr truth)
 {
     const long bits = MAX(format->bits + 8, TRUTH_DIGITS_BITS);
-    mpfr_t close;
-    mpfr_init2(close, 2 * bits);
+    SCOPED_MPFR(close, 2 * bits);
     mpfr_set_q(close, truth, MPFR_RNDN);
     g_autofree char *value_text = workload_decimal(value, format->bits);
     g_autofree char *exact_text = workload_decimal(close, bits);
     record_set_text(record, "value", value_text);
     record_set_text(record, "exact", exact_text);
-    mpfr_clear(close);
 }
 
 double reduction_judge(json_t *record, const Format *format, mpfr_srcptr value, mpq_srcptr truth,
@@ -198,8 +188,7 @@ double reduction_judge(json_t *record, const Format *format, mpfr_srcptr value, 
         norms_record(&norms, format, record);
         return 0;
     }
-    mpq_t found;
-    mpq_init(found);
+    SCOPED_MPQ(found);
     mpfr_get_q(found, value);
     compare(&norms, found, truth);
     norms_record(&norms, format, record);
@@ -209,6 +198,5 @@ double reduction_judge(json_t *record, const Format *format, mpfr_srcptr value, 
         compare(&norms, found, of_rounded);
         record_set_number(record, "arithmetic_bits", norms_bits(&norms));
     }
-    mpq_clear(found);
     return norms_bits(&norms);
 }

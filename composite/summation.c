@@ -54,9 +54,7 @@ static bool make_terms(Reduction *reduction, mpq_ptr truth, GError **error)
     mpq_div_2exp(truth, truth, (mp_bitcnt_t)shift);
 
     Encoded encoded;
-    MPFR_DECL_INIT(power, 2);
-    mpfr_set_si_2exp(power, 1, -shift, MPFR_RNDN);
-    encoding_store(&precision->real, encoded.bytes, power);
+    encoding_store_double(&precision->real, encoded.bytes, ldexp(1, (int)-shift));
     Device *device = reduction->device;
     void *kernel = device_kernel(device, reduction->program, "make_terms", error);
     void *scale =
@@ -97,9 +95,8 @@ static bool read_digits(const Reduction *reduction, mpfr_ptr result, GError **er
     if (digits[DIGITS_NOT_FINITE] > 0) {
         mpfr_set_nan(sum);
     }
-    Encoded encoded;
-    encoding_store(&reduction->job->precision.accum, encoded.bytes, sum);
-    encoding_load(&reduction->job->precision.accum, result, encoded.bytes);
+    encoding_round(&reduction->job->precision.accum, sum);
+    mpfr_set(result, sum, MPFR_RNDN);
     return true;
 }
 
@@ -123,15 +120,13 @@ static bool count_distinct(Reduction *reduction, mpfr_srcptr first, json_t *reco
     const int repeats = (int)CLAMP(affordable, 1, REPEAT_LIMIT);
     const bool ordered = !is(reduction, "atomic");
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    mpfr_t result;
-    mpfr_init2(result, mpfr_get_prec(first));
+    SCOPED_MPFR(result, mpfr_get_prec(first));
     g_hash_table_add(seen, encoding_hex(first));
     bool ran = true;
     for (int i = 1; ran && i < repeats; i++) {
         ran = run_again(reduction, result, error);
         g_hash_table_add(seen, encoding_hex(result));
     }
-    mpfr_clear(result);
     record_set_integer(record, "repeats", repeats);
     record_set_integer(record, "distinct", g_hash_table_size(seen));
     json_object_set_new(record, "repeatable", json_boolean(ordered));
@@ -143,15 +138,13 @@ static bool count_distinct(Reduction *reduction, mpfr_srcptr first, json_t *reco
 static bool find_stagnation(Reduction *reduction, mpfr_srcptr value, json_t *record, GError **error)
 {
     const int count = reduction->terms.count;
-    mpfr_t earlier;
-    mpfr_init2(earlier, mpfr_get_prec(value));
+    SCOPED_MPFR(earlier, mpfr_get_prec(value));
     reduction->terms.count -= count / 8;
     const bool ran = run_again(reduction, earlier, error);
     reduction->terms.count = count;
     if (ran && count >= 8 && mpfr_equal_p(earlier, value) && !mpfr_zero_p(value)) {
         record_set_text(record, "outcome", "stagnation");
     }
-    mpfr_clear(earlier);
     return ran;
 }
 
@@ -182,8 +175,7 @@ static bool measure(Reduction *reduction, mpq_srcptr truth, mpq_srcptr of_rounde
         reduction->grid = (int)job->count;
         reduction->block = 1;
     }
-    mpfr_t value;
-    mpfr_init2(value, encoding_precision(accum));
+    SCOPED_MPFR(value, encoding_precision(accum));
     bool measured =
         workload_time(reduction->device, &work, job->precision.settings->effort, record, error) &&
         read_result(reduction, value, error) && count_distinct(reduction, value, record, error);
@@ -194,7 +186,6 @@ static bool measure(Reduction *reduction, mpq_srcptr truth, mpq_srcptr of_rounde
                    (check_bits(reduction, bits, error) &&
                     (!suspect || find_stagnation(reduction, value, record, error)));
     }
-    mpfr_clear(value);
     return measured;
 }
 
@@ -207,11 +198,7 @@ bool summation_measure(Device *device, const Task *task, json_t *record, GError 
         return values && reduction_init(&reduction, device, task, values->bytes, error) &&
                measure(&reduction, job->truth, values->finite ? values->sum : NULL, record, error);
     }
-    mpq_t truth;
-    mpq_init(truth);
-    const bool measured = reduction_init(&reduction, device, task, NULL, error) &&
-                          make_terms(&reduction, truth, error) &&
-                          measure(&reduction, truth, NULL, record, error);
-    mpq_clear(truth);
-    return measured;
+    SCOPED_MPQ(truth);
+    return reduction_init(&reduction, device, task, NULL, error) &&
+           make_terms(&reduction, truth, error) && measure(&reduction, truth, NULL, record, error);
 }

@@ -20,11 +20,9 @@ static void add_exactly(mpfr_ptr sum, mpfr_ptr scratch, mpfr_srcptr term)
 
 static void add_to(mpq_ptr total, mpfr_srcptr part)
 {
-    mpq_t exact;
-    mpq_init(exact);
+    SCOPED_MPQ(exact);
     mpfr_get_q(exact, part);
     mpq_add(total, total, exact);
-    mpq_clear(exact);
 }
 
 static void find_sums(Values *values, const Format *format, size_t count)
@@ -69,14 +67,12 @@ static void generate(guint8 *bytes, const ReductionJob *job)
     const Format *format = &job->precision.real;
     const size_t distinct = MIN(job->count, SYNTHETIC_DISTINCT);
     Random random = random_stream(job->precision.settings->seed, 0);
-    mpfr_t x;
-    mpfr_init2(x, encoding_precision(format));
+    SCOPED_MPFR(x, encoding_precision(format));
     for (size_t i = 0; i < distinct; i++) {
         operands_draw_positive(x, format, &random, 0, 0);
         mpfr_add_ui(x, x, SYNTHETIC_FLOOR + (unsigned long)random_coin(&random), MPFR_RNDN);
         encoding_store(format, bytes + i * format->size, x);
     }
-    mpfr_clear(x);
     for (size_t i = distinct; i < job->count; i++) {
         const size_t from = (size_t)random_between(&random, 0, (long)distinct - 1);
         memcpy(bytes + i * format->size, bytes + from * format->size, format->size);
@@ -98,9 +94,8 @@ const Values *values_of(const ReductionJob *job, GError **error)
     }
     held = *job;
     mpq_inits(values.sum, values.squares, NULL);
-    values.bytes = g_try_malloc_n(job->count, format->size);
+    values.bytes = fault_allocate(job->count, format->size, error);
     if (!values.bytes) {
-        FAULT_SET(error, FAULT_RUN, "cannot allocate %zu numbers on the host", job->count);
         return NULL;
     }
     if (job->series) {
@@ -114,13 +109,11 @@ const Values *values_of(const ReductionJob *job, GError **error)
 
 void values_variance(mpq_ptr variance, mpq_srcptr sum, mpq_srcptr squares, size_t count)
 {
-    mpq_t divisor;
-    mpq_init(divisor);
+    SCOPED_MPQ(divisor);
     mpq_mul(variance, sum, sum);
     mpq_set_ui(divisor, count, 1);
     mpq_div(variance, variance, divisor);
     mpq_sub(variance, squares, variance);
     mpq_set_ui(divisor, count - 1, 1);
     mpq_div(variance, variance, divisor);
-    mpq_clear(divisor);
 }

@@ -41,10 +41,8 @@ static bool judge(const Reduction *reduction, const Values *values, json_t *reco
 {
     const ReductionJob *job = reduction->job;
     const Format *accum = &job->precision.accum;
-    mpfr_t value;
-    mpq_t of_rounded;
-    mpfr_init2(value, encoding_precision(accum));
-    mpq_init(of_rounded);
+    SCOPED_MPFR(value, encoding_precision(accum));
+    SCOPED_MPQ(of_rounded);
     values_variance(of_rounded, values->sum, values->squares, job->count);
     bool right = reduction_read(reduction, value, error);
     if (right && job->series) {
@@ -55,8 +53,6 @@ static bool judge(const Reduction *reduction, const Values *values, json_t *reco
         right = bits >= least || FAIL(error, FAULT_CHECK,
                                       "it has %.1f correct bits, and must have %.0f", bits, least);
     }
-    mpfr_clear(value);
-    mpq_clear(of_rounded);
     return right;
 }
 
@@ -79,7 +75,7 @@ static bool measure(Device *device, const Task *task, json_t *record, GError **e
            judge(&reduction, values, record, error);
 }
 
-static const char *order_of(const ReductionJob *job)
+static const char *order_name(const ReductionJob *job)
 {
     return job->in_order ? "in-order" : "tree";
 }
@@ -89,7 +85,7 @@ static bool is_wanted(const ReductionJob *job)
 {
     const GPtrArray *named = job->precision.settings->variants;
     return job->series
-               ? settings_select(named, job->variant) || settings_select(named, order_of(job))
+               ? settings_select(named, job->variant) || settings_select(named, order_name(job))
                : settings_select(named, job->variant) && !g_str_has_suffix(job->variant, "-tree");
 }
 
@@ -115,7 +111,7 @@ static void plan_precision(Plan *plan, ReductionJob job, const DeviceInfo *devic
         }
         json_t *record = reduction_record(job.series ? "variance" : COMPOSITE_SUITE, "variance",
                                           &job, more, device);
-        record_set_text(record, "order", order_of(&job));
+        record_set_text(record, "order", order_name(&job));
         if (is_too_slow(&job)) {
             record_set_status(record, "unsupported",
                               "slow on one thread; --variants in-order runs it");

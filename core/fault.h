@@ -40,6 +40,17 @@ typedef enum {
 #define FAIL_DISK(error, action, subject)                                                          \
     FAIL(error, FAULT_NO_DISK, "cannot %s %s: %s", action, subject, g_strerror(errno))
 
+/* For an array whose size a user or a device decides. NULL, with the error set, if it cannot. */
+static inline void *fault_allocate(size_t count, size_t size, GError **error)
+{
+    void *memory = g_try_malloc_n(count, size);
+    if (!memory) {
+        FAULT_SET(error, FAULT_RUN, "cannot allocate %.0f bytes on the host",
+                  (double)count * (double)size);
+    }
+    return memory;
+}
+
 /* The exit status. An error from a library means "could not run". */
 static inline Fault fault_of(const GError *error)
 {

@@ -55,8 +55,19 @@ void record_set_status(json_t *record, const char *status, const char *reason)
 
 void record_set_text(json_t *record, const char *field, const char *text)
 {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    json_object_set_new(record, field, json_string(valid));
+    if (text) {
+        g_autofree char *valid = g_utf8_make_valid(text, -1);
+        json_object_set_new(record, field, json_string(valid));
+    }
+}
+
+void record_set_texts(json_t *record, const char *field, const GPtrArray *texts)
+{
+    json_t *list = json_array();
+    for (guint i = 0; i < texts->len; i++) {
+        json_array_append_new(list, json_string(texts->pdata[i]));
+    }
+    json_object_set_new(record, field, list);
 }
 
 void record_set_integer(json_t *record, const char *field, long long value)
@@ -82,6 +93,11 @@ const char *record_text(const json_t *record, const char *field)
 {
     const char *text = json_string_value(json_object_get(record, field));
     return text ? text : "";
+}
+
+const char *record_param(const json_t *record, const char *name)
+{
+    return record_text(json_object_get(record, "params"), name);
 }
 
 double record_number(const json_t *record, const char *field)

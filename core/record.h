@@ -19,7 +19,10 @@ json_t *record_new(const char *suite, const char *name, const char *format, cons
 /* Sets a status other than "ok", and why. */
 void record_set_status(json_t *record, const char *status, const char *reason);
 
+/* Leaves the field out for NULL. */
 void record_set_text(json_t *record, const char *field, const char *text);
+
+void record_set_texts(json_t *record, const char *field, const GPtrArray *texts);
 void record_set_integer(json_t *record, const char *field, long long value);
 
 /* Leaves the field out if the value is not finite. */
@@ -32,6 +35,9 @@ void record_set_flag(json_t *record, const char *field, bool value);
 const char *record_text(const json_t *record, const char *field);
 double record_number(const json_t *record, const char *field);
 bool record_flag(const json_t *record, const char *field);
+
+/* A text among its params, or "". */
+const char *record_param(const json_t *record, const char *name);
 
 /* The strings of an array, with commas between. */
 char *record_join(const json_t *record, const char *field);

@@ -1,14 +1,13 @@
 #include "core/statistics.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include <glib.h>
 
 static int compare_doubles(const void *left, const void *right)
 {
-    const double a = *(const double *)left;
-    const double b = *(const double *)right;
-    return (a > b) - (a < b);
+    return order_of(*(const double *)left, *(const double *)right);
 }
 
 static double quantile(const double *sorted, size_t count, double fraction)
@@ -27,4 +26,10 @@ Summary statistics_summarize(const double *samples, size_t count)
     const double range = quantile(sorted, count, 0.75) - quantile(sorted, count, 0.25);
     g_free(sorted);
     return (Summary){median, range / median};
+}
+
+double statistics_median(const GArray *samples)
+{
+    const double *values = (const void *)samples->data;
+    return samples->len > 0 ? statistics_summarize(values, samples->len).median : (double)NAN;
 }

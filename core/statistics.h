@@ -2,7 +2,7 @@
 #ifndef CORE_STATISTICS_H
 #define CORE_STATISTICS_H
 
-#include <stddef.h>
+#include <glib.h>
 
 typedef struct {
     double median;
@@ -11,5 +11,14 @@ typedef struct {
 
 /* Of at least one sample. */
 Summary statistics_summarize(const double *samples, size_t count);
+
+/* Of an array of doubles; NaN if it is empty. */
+double statistics_median(const GArray *samples);
+
+/* What a sort's comparison returns to put the smaller first. */
+static inline int order_of(double a, double b)
+{
+    return (a > b) - (a < b);
+}
 
 #endif

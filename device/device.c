@@ -1,5 +1,7 @@
 #include "device/device.h"
 
+#include <math.h>
+
 #include "core/text.h"
 #include "device/catalog.h"
 
@@ -19,6 +21,14 @@ bool device_can_hold(const DeviceInfo *info, double bytes, GError **error)
                                    "it needs at least %s of memory, and %s can give %s of its %s",
                                    text_bytes(bytes).text, info->name, text_bytes(usable).text,
                                    text_bytes(info->memory_bytes).text);
+}
+
+double device_clock_hz(const DeviceInfo *info, Stopwatch elapsed)
+{
+    if (!info->cycle_counter || info->timer_hz == 0 || elapsed.ticks == 0) {
+        return (double)NAN;
+    }
+    return info->timer_hz * (double)elapsed.cycles / (double)elapsed.ticks;
 }
 
 bool device_open(Device *device, const DeviceInfo *info, GError **error)
@@ -147,10 +157,8 @@ bool device_release_all(Device *device, GError **error)
 
 void *device_download(Device *device, const void *memory, size_t size, GError **error)
 {
-    void *copy = g_try_malloc(size);
-    if (!copy) {
-        FAULT_SET(error, FAULT_RUN, "cannot allocate %zu bytes on the host", size);
-    } else if (!device->backend->download(copy, memory, size, error)) {
+    void *copy = fault_allocate(size, 1, error);
+    if (copy && !device->backend->download(copy, memory, size, error)) {
         g_clear_pointer(&copy, g_free);
     }
     return copy;

@@ -22,6 +22,15 @@ typedef struct {
     int launches; /* by device_enqueue, since the clock started */
 } Device;
 
+/* What a kernel's first thread counted, as device/stopwatch.cuh has it. */
+typedef struct {
+    guint64 cycles;
+    guint64 ticks;
+} Stopwatch;
+
+/* The clock that the kernel ran at; NaN if the device cannot tell. */
+double device_clock_hz(const DeviceInfo *info, Stopwatch elapsed);
+
 /* Of a device's memory, the most that is counted on: its driver takes some. */
 #define DEVICE_MEMORY_SHARE 0.95
 

@@ -11,7 +11,6 @@
 #include "device/target.h"
 
 enum {
-    ISSUED_A_CLOCK = 128, /* four schedulers, with a warp each */
 
     /* A division or a root branches over a call, and perhaps from there over its usual path. */
     BRANCHES_A_CALL = 2,
@@ -48,7 +47,8 @@ MixBound mix_bound(const json_t *mix, const DeviceInfo *info, double clock_hz)
     const long others = MAX(forward - BRANCHES_A_CALL * listing_count(mix, "CALL"), 0);
     const double issued =
         listing_total(mix) - (double)(count_around_calls(mix) + others * SKIPPED_BY_BRANCH);
-    MixBound bound = {clock_hz * info->units * ISSUED_A_CLOCK / fmax(issued, 1), "issue slots"};
+    MixBound bound = {clock_hz * info->units * PEAK_NVIDIA_ISSUE_SLOTS / fmax(issued, 1),
+                      "issue slots"};
     for (size_t i = 0; i < G_N_ELEMENTS(pipes); i++) {
         const long uses = listing_count(mix, pipes[i].mnemonics) - others * SKIPPED_ON_PIPE;
         const double rate = peak_rate(info, pipes[i].pipe, clock_hz);

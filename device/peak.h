@@ -15,4 +15,8 @@ double peak_rate(const DeviceInfo *info, Pipe pipe, double clock_hz);
 /* As a data sheet has it: at the rated clock, and with an FMA as two operations. */
 double peak_gflops(const DeviceInfo *info, Pipe pipe);
 
+/* Threads' instructions that a multiprocessor starts in a clock: a warp from each of 4 schedulers.
+ */
+#define PEAK_NVIDIA_ISSUE_SLOTS 128
+
 #endif

@@ -5,34 +5,16 @@
 
 #include <glib.h>
 
+#include "formats/scoped.h"
+
 enum {
     SPARE_BITS = 32,
     BESSEL_OVERFLOWS = 1000, /* beyond this, in every IEEE format */
     NEWTON_LIMIT = 60,
 };
 
-/* A temporary that holds x, and has bits to spare over the result. */
-typedef struct {
-    mpfr_t value;
-} Work;
-
-static void work_clear(Work *work)
-{
-    mpfr_clear(work->value);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Work, work_clear)
-
-static Work work_for(mpfr_srcptr result, mpfr_srcptr x)
-{
-    Work work;
-    mpfr_init2(work.value, MAX(mpfr_get_prec(result), mpfr_get_prec(x)) + SPARE_BITS);
-    return work;
-}
-
-#define WORK(name)                                                                                 \
-    g_auto(Work) name##_work = work_for(result, x);                                                \
-    mpfr_ptr name = name##_work.value
+/* A temporary that can hold x, and has bits to spare over the result. */
+#define WORK(name) SCOPED_MPFR(name, MAX(mpfr_get_prec(result), mpfr_get_prec(x)) + SPARE_BITS)
 
 int composed_rcp(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t rounding)
 {

@@ -36,12 +36,9 @@ static void round_into_range(const Format *format, mpfr_ptr rounded, mpfr_srcptr
 /* As if the format had infinities, and its top binade were full. */
 static double round_word(const Format *format, mpfr_srcptr value, mpfr_rnd_t rounding)
 {
-    mpfr_t rounded;
-    mpfr_init2(rounded, format->bits);
+    SCOPED_MPFR(rounded, format->bits);
     round_into_range(format, rounded, value, rounding);
-    const double word = mpfr_get_d(rounded, MPFR_RNDN);
-    mpfr_clear(rounded);
-    return word;
+    return mpfr_get_d(rounded, MPFR_RNDN);
 }
 
 /* Returns the word that it stored. */
@@ -67,8 +64,7 @@ static void store_pair(const Format *format, void *bytes, mpfr_srcptr value)
 {
     const Format *word = format->word;
     const double high = store_word(word, bytes, value);
-    mpfr_t rest;
-    mpfr_init2(rest, mpfr_get_prec(value));
+    SCOPED_MPFR(rest, mpfr_get_prec(value));
     mpfr_set_zero(rest, 1);
     if (isfinite(high)) {
         mpfr_sub_d(rest, value, high, MPFR_RNDN);
@@ -80,7 +76,6 @@ static void store_pair(const Format *format, void *bytes, mpfr_srcptr value)
         mpfr_add_d(rest, rest, low, MPFR_RNDN);
         store_pair(format, bytes, rest);
     }
-    mpfr_clear(rest);
 }
 
 static void load_pair(const Format *format, mpfr_ptr value, const void *bytes)
@@ -109,11 +104,9 @@ static void store_limbs(const Format *format, void *bytes, mpfr_srcptr value)
         copy_limbs(format, bytes, value);
         return;
     }
-    mpfr_t rounded;
-    mpfr_init2(rounded, format->bits);
+    SCOPED_MPFR(rounded, format->bits);
     round_into_range(format, rounded, value, MPFR_RNDN);
     mp_words_from_mpfr(bytes, (size_t)format->limbs, rounded);
-    mpfr_clear(rounded);
 }
 
 static void load_limbs(const Format *format, mpfr_ptr value, const void *bytes)
@@ -154,6 +147,13 @@ void encoding_store(const Format *format, void *bytes, mpfr_srcptr value)
     codecs[format->encoding].store(format, bytes, value);
 }
 
+void encoding_store_double(const Format *format, void *bytes, double value)
+{
+    MPFR_DECL_INIT(exact, DBL_MANT_DIG);
+    mpfr_set_d(exact, value, MPFR_RNDN);
+    encoding_store(format, bytes, exact);
+}
+
 void encoding_load(const Format *format, mpfr_ptr value, const void *bytes)
 {
     codecs[format->encoding].load(format, value, bytes);
@@ -166,17 +166,22 @@ void encoding_round(const Format *format, mpfr_ptr value)
     encoding_load(format, value, encoded.bytes);
 }
 
+void encoding_round_to_odd(mpfr_ptr value, int ternary)
+{
+    if (ternary != 0 && mpfr_regular_p(value) && mpfr_min_prec(value) < mpfr_get_prec(value)) {
+        (mpfr_sgn(value) > 0 ? mpfr_nextabove : mpfr_nextbelow)(value);
+    }
+}
+
 double encoding_round_word(const Format *format, mpfr_srcptr value, mpfr_rnd_t rounding)
 {
-    mpfr_t nudged;
-    mpfr_init2(nudged, mpfr_get_prec(value) + format->bits + 2);
+    SCOPED_MPFR(nudged, mpfr_get_prec(value) + format->bits + 2);
     mpfr_set(nudged, value, MPFR_RNDN);
     /* MPFR's functions do not take its own name for this mode. A nudge breaks a tie outward. */
     if (rounding == MPFR_RNDNA && mpfr_regular_p(nudged)) {
         (mpfr_sgn(nudged) > 0 ? mpfr_nextabove : mpfr_nextbelow)(nudged);
     }
     const double word = round_word(format, nudged, rounding == MPFR_RNDNA ? MPFR_RNDN : rounding);
-    mpfr_clear(nudged);
     /* Rounding toward zero never overflows. */
     const bool inward = rounding == MPFR_RNDZ || rounding == (word > 0 ? MPFR_RNDD : MPFR_RNDU);
     const double largest = word_largest(format);
@@ -193,8 +198,7 @@ char *encoding_hex(mpfr_srcptr value)
     /* MPFR's own %a lets the first digit be anything from 1 to f, which hides the binade. */
     const long exponent = mpfr_get_exp(value) - 1;
     const size_t count = (size_t)(mpfr_min_prec(value) + 2) / 4;
-    mpfr_t significand;
-    mpfr_init2(significand, mpfr_get_prec(value));
+    SCOPED_MPFR(significand, mpfr_get_prec(value));
     mpfr_div_2si(significand, value, exponent, MPFR_RNDN);
     mpfr_abs(significand, significand, MPFR_RNDN);
     mpfr_exp_t point = 0;
@@ -202,6 +206,5 @@ char *encoding_hex(mpfr_srcptr value)
     char *text = g_strdup_printf("%s0x1%s%.*sp%+ld", sign, count > 0 ? "." : "", (int)count,
                                  digits + 1, exponent);
     mpfr_free_str(digits);
-    mpfr_clear(significand);
     return text;
 }

@@ -2,8 +2,7 @@
 #ifndef FORMATS_ENCODING_H
 #define FORMATS_ENCODING_H
 
-#include <mpfr.h>
-
+#include "formats/scoped.h"
 #include "formats/word.h"
 
 /* Room for one number of any format, an mpN of twice the largest width included. */
@@ -19,11 +18,18 @@ mpfr_prec_t encoding_precision(const Format *format);
 
 /* Writes format->size bytes. Rounds to nearest even, and overflows as word_encode does. */
 void encoding_store(const Format *format, void *bytes, mpfr_srcptr value);
+void encoding_store_double(const Format *format, void *bytes, double value);
 
 void encoding_load(const Format *format, mpfr_ptr value, const void *bytes);
 
 /* Replaces a value with the nearest that the format holds. */
 void encoding_round(const Format *format, mpfr_ptr value);
+
+/*
+ * Takes a value that was rounded toward zero, and sets its last bit if that lost anything. Rounding
+ * it again, to at least two bits fewer, is then the same as rounding the exact value.
+ */
+void encoding_round_to_odd(mpfr_ptr value, int ternary);
 
 /* A value in a format of one word by any rounding mode, ties away from zero (MPFR_RNDNA) included.
  */

@@ -7,6 +7,7 @@
 
 #include <math.h>
 
+#include "formats/scoped.h"
 #include "input/cells.h"
 #include "input/dialect.h"
 
@@ -60,12 +61,10 @@ static double value_at(const Footer *footer, size_t index)
 
 static double sum_of_first(const Footer *footer, size_t count)
 {
-    mpq_t exact;
-    mpq_t squares;
-    mpq_inits(exact, squares, NULL);
+    SCOPED_MPQ(exact);
+    SCOPED_MPQ(squares);
     numbers_moments(footer->numbers, exact, squares);
     double sum = mpq_get_d(exact);
-    mpq_clears(exact, squares, NULL);
     for (size_t index = count; index < numbers_count(footer->numbers); index++) {
         sum -= value_at(footer, index);
     }

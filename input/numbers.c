@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "formats/encoding.h"
 #include "input/store.h"
 
 size_t numbers_count(const Numbers *numbers)
@@ -26,8 +27,7 @@ int store_round(const Numbers *numbers, const Exact *value, mpfr_ptr result, mpf
     }
     mpz_t view;
     mpz_t power;
-    mpfr_t binary;
-    mpfr_init2(binary, (mpfr_prec_t)value->limbs * GMP_NUMB_BITS);
+    SCOPED_MPFR(binary, (mpfr_prec_t)value->limbs * GMP_NUMB_BITS);
     mpfr_set_z_2exp(binary, store_core(numbers, value, view), value->twos, MPFR_RNDN);
     mpfr_setsign(binary, binary, value->negative, MPFR_RNDN);
     mpz_init(power);
@@ -35,17 +35,12 @@ int store_round(const Numbers *numbers, const Exact *value, mpfr_ptr result, mpf
     const int ternary =
         (value->fives < 0 ? mpfr_div_z : mpfr_mul_z)(result, binary, power, rounding);
     mpz_clear(power);
-    mpfr_clear(binary);
     return ternary;
 }
 
 void numbers_get(const Numbers *numbers, size_t index, mpfr_ptr value)
 {
-    const Exact *exact = &numbers->values[index];
-    if (store_round(numbers, exact, value, MPFR_RNDZ) != 0 &&
-        mpfr_min_prec(value) < mpfr_get_prec(value)) {
-        (exact->negative ? mpfr_nextbelow : mpfr_nextabove)(value);
-    }
+    encoding_round_to_odd(value, store_round(numbers, &numbers->values[index], value, MPFR_RNDZ));
 }
 
 void numbers_free(Numbers *numbers)

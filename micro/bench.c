@@ -108,11 +108,7 @@ double bench_results_per_trip(const Bench *bench)
 
 double bench_clock_hz(const Bench *bench)
 {
-    const DeviceInfo *info = &bench->device->info;
-    if (!info->cycle_counter || info->timer_hz == 0 || bench->elapsed.ticks == 0) {
-        return (double)NAN;
-    }
-    return info->timer_hz * (double)bench->elapsed.cycles / (double)bench->elapsed.ticks;
+    return device_clock_hz(&bench->device->info, bench->elapsed);
 }
 
 /* `size` is that of one chain of every thread. */

@@ -11,12 +11,6 @@ typedef struct {
     int grid;
 } Configuration;
 
-/* As device/stopwatch.cuh has it. */
-typedef struct {
-    uint64_t cycles;
-    uint64_t ticks;
-} Stopwatch;
-
 typedef struct {
     Device *device;
     const Loop *loop;

@@ -16,18 +16,6 @@ void judge_clear(Judge *judge)
     mpfr_clears(judge->truth, judge->scratch, NULL);
 }
 
-/*
- * The truth, rounded to odd: truncated, with the last bit set if that lost anything. Rounding it
- * again to the format is then the same as rounding the exact value, and it equals a result only if
- * the exact value does.
- */
-static void round_to_odd(mpfr_ptr truth, int ternary)
-{
-    if (ternary != 0 && mpfr_regular_p(truth) && mpfr_min_prec(truth) < mpfr_get_prec(truth)) {
-        (mpfr_sgn(truth) > 0 ? mpfr_nextabove : mpfr_nextbelow)(truth);
-    }
-}
-
 static bool is_same(mpfr_srcptr a, mpfr_srcptr b)
 {
     if (mpfr_nan_p(a) || mpfr_nan_p(b)) {
@@ -70,7 +58,7 @@ Judgement judge_result(Judge *judge, const Operation *operation, const mpfr_srcp
 
 Judgement judge_against(Judge *judge, int ternary, mpfr_srcptr result)
 {
-    round_to_odd(judge->truth, ternary);
+    encoding_round_to_odd(judge->truth, ternary);
     mpfr_ptr nearest = judge->scratch;
     mpfr_set(nearest, judge->truth, MPFR_RNDN);
     encoding_round(judge->format, nearest);

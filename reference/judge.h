@@ -35,6 +35,7 @@ typedef struct {
 /* Widens this thread's MPFR exponent range, so that no format's extremes overflow the truth. */
 void judge_init(Judge *judge, const Format *format, bool flush_to_zero);
 void judge_clear(Judge *judge);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Judge, judge_clear)
 
 Judgement judge_result(Judge *judge, const Operation *operation, const mpfr_srcptr *operands,
                        mpfr_srcptr result);

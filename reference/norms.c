@@ -43,7 +43,7 @@ void norms_merge(Norms *norms, const Norms *other)
     norms->overflow |= other->overflow;
 }
 
-static double log2_error_of(const Norms *norms)
+double norms_log2_error(const Norms *norms)
 {
     if (mpfr_zero_p(norms->difference)) {
         return -HUGE_VAL;
@@ -56,7 +56,7 @@ static double log2_error_of(const Norms *norms)
 
 double norms_bits(const Norms *norms)
 {
-    return norms->overflow ? 0 : fmax(0 - log2_error_of(norms), 0);
+    return norms->overflow ? 0 : fmax(0 - norms_log2_error(norms), 0);
 }
 
 void norms_record(const Norms *norms, const Format *format, json_t *record)
@@ -64,6 +64,6 @@ void norms_record(const Norms *norms, const Format *format, json_t *record)
     if (norms->overflow) {
         record_set_text(record, "outcome", "overflow");
     } else {
-        judge_record_error(log2_error_of(norms), format->bits, record);
+        judge_record_error(norms_log2_error(norms), format->bits, record);
     }
 }

@@ -21,6 +21,9 @@ void norms_add(Norms *norms, mpfr_srcptr result, mpfr_srcptr truth);
 /* Takes in another's, as if its results had been added to this. */
 void norms_merge(Norms *norms, const Norms *other);
 
+/* log2 of that error, over the results that are finite. */
+double norms_log2_error(const Norms *norms);
+
 /* -log2 of that error: 0 at the least, and infinite if there is none. */
 double norms_bits(const Norms *norms);
 

@@ -70,14 +70,12 @@ static void move_to_cancel(Operands *operands, const Format *format, const Opera
                            Random *random)
 {
     mpfr_ptr last = operands->value[operation->arity - 1];
-    mpfr_t offset;
-    mpfr_init2(offset, encoding_precision(format));
+    SCOPED_MPFR(offset, encoding_precision(format));
     operation->cancel(operands->value);
     operands_draw_signed(offset, format, random, -1, -1);
     mpfr_div_2si(offset, offset, random_between(random, 2, format->bits + 4), MPFR_RNDN);
     mpfr_fma(last, last, offset, last, MPFR_RNDN);
     encoding_round(format, last);
-    mpfr_clear(offset);
 }
 
 static void set_largest(mpfr_ptr value, const Format *format)

@@ -25,6 +25,7 @@ typedef struct {
 
 void operands_init(Operands *operands, const Format *format);
 void operands_clear(Operands *operands);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Operands, operands_clear)
 
 /* How many sets a class has, if `wanted` are asked for. The special ones are a fixed list. */
 size_t operands_count(const Operation *operation, OperandClass kind, size_t wanted);

@@ -25,21 +25,6 @@ enum {
     WORKS = G_N_ELEMENTS(works)
 };
 
-/* A row that is in that format throughout. */
-static const json_t *find_uniform(const Rows *rows, const Work *work, const char *format,
-                                  bool packed)
-{
-    for (guint i = 0; i < rows->rows->len; i++) {
-        const json_t *row = rows->rows->pdata[i];
-        if (rows_match(row, work->name, format, packed ? "packed" : work->variant) &&
-            record_number(row, work->rate) > 0 &&
-            !json_object_get(json_object_get(row, "params"), "accum")) {
-            return row;
-        }
-    }
-    return NULL;
-}
-
 static char *describe(const Format *format, bool packed)
 {
     if (packed) {
@@ -62,9 +47,10 @@ static void add_line(Table *table, const Rows *rows, const Format *format, bool 
     bool any = false;
     bool emulated = false;
     for (size_t i = 0; i < WORKS; i++) {
-        const json_t *row = find_uniform(&rows[i], &works[i], format->name, packed);
-        const json_t *single =
-            result_nearest(&rows[i], find_uniform(&rows[i], &works[i], "f32", false), row);
+        const json_t *row =
+            rows_find(&rows[i], works[i].name, format->name, packed ? "packed" : works[i].variant);
+        const json_t *single = result_nearest(
+            &rows[i], rows_find(&rows[i], works[i].name, "f32", works[i].variant), row);
         costs[i] = record_number(single, works[i].rate) / record_number(row, works[i].rate);
         spoilt[i] = !record_has(row, "outcome", "");
         brief[i] = record_flag(row, "launch_bound") || record_flag(single, "launch_bound");

@@ -73,9 +73,7 @@ static GString *tabulate(const GPtrArray *records, const char *device, json_t *s
         json_t *flat = json_object();
         flatten(flat, "", records->pdata[i]);
         json_object_del(flat, "kind");
-        if (device) {
-            record_set_text(flat, "device", device);
-        }
+        record_set_text(flat, "device", device);
         json_object_update_missing(columns, flat);
         json_object_update_missing(flat, shared);
         json_array_append_new(lines, flat);

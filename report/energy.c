@@ -1,6 +1,7 @@
 #include "report/energy.h"
 
 #include "core/text.h"
+#include "report/draw/fields.h"
 #include "report/draw/strip.h"
 #include "report/draw/style.h"
 #include "report/instructions/kinds.h"
@@ -87,9 +88,7 @@ static void draw(Plot *plot, const Rows *rows, double (*value_of)(const json_t *
                 strip_point(&strip, label, 0, value_of(row));
             }
         }
-        if (plot_series(plot, operations[k], style_nth("points", k).text)) {
-            plot_key(plot, operations[k], style_nth("points", k).text);
-        }
+        plot_keyed_series(plot, operations[k], style_nth("points", k).text);
     }
 }
 
@@ -106,8 +105,7 @@ static double held_percent(const json_t *row)
 static void draw_costs(Plot *plot, const Rows *rows, const char *name G_GNUC_UNUSED)
 {
     draw(plot, rows, picojoules_of);
-    plot_label(plot, AXIS_X, "energy of one result, above idle (pJ)");
-    plot_logarithmic(plot, AXIS_X, 10);
+    plot_log_axis(plot, AXIS_X, "energy of one result, above idle (pJ)", 10);
 }
 
 static void draw_endurance(Plot *plot, const Rows *rows, const char *name G_GNUC_UNUSED)
@@ -118,36 +116,33 @@ static void draw_endurance(Plot *plot, const Rows *rows, const char *name G_GNUC
              MAX(plot->greatest[AXIS_X] + 1, 102));
 }
 
+static void add_name(Table *table, const json_t *row, const char *field G_GNUC_UNUSED)
+{
+    g_autofree char *name = kinds_short_name(row);
+    table_text(table, name);
+}
+
 static GPtrArray *tabulate(const Rows *rows)
 {
-    static const Column columns[] = {
-        {"op", CELL_TEXT},      {"format", CELL_FORMAT},    {"variant", CELL_TEXT},
-        {"pJ", CELL_NUMBER},    {"W", CELL_NUMBER},         {"idle W", CELL_NUMBER},
-        {"burst", CELL_NUMBER}, {"sustained", CELL_NUMBER}, {"MHz", CELL_NUMBER},
-        {"held by", CELL_TEXT}, {"notes", CELL_TEXT},       {0},
+    static const FieldColumn columns[] = {
+        {"op", CELL_TEXT, "", add_name},
+        {"format", CELL_FORMAT, "format", cell_text},
+        {"variant", CELL_TEXT, "variant", cell_text},
+        {"pJ", CELL_NUMBER, "picojoules", cell_figure},
+        {"W", CELL_NUMBER, "watts", cell_figure},
+        {"idle W", CELL_NUMBER, "idle_watts", cell_figure},
+        {"burst", CELL_NUMBER, "burst_gops", cell_figure},
+        {"sustained", CELL_NUMBER, "gops", cell_figure},
+        {"MHz", CELL_NUMBER, "clock_mhz", cell_figure},
+        {"held by", CELL_TEXT, "throttle_reasons", cell_list},
+        {"notes", CELL_TEXT, "", cell_remarks},
+        {0},
     };
-    static const char *const figures[] = {"picojoules", "watts", "idle_watts",
-                                          "burst_gops", "gops",  "clock_mhz"};
-    Table *table = table_new("Energy",
-                             "Power is the whole card's. Burst and sustained are rates in Gop/s, "
-                             "and the clock is that under sustained load.",
-                             columns);
-    for (guint i = 0; i < rows->rows->len; i++) {
-        const json_t *row = rows->rows->pdata[i];
-        g_autofree char *name = kinds_short_name(row);
-        g_autofree char *reasons = record_join(row, "throttle_reasons");
-        table_begin_line(table, "", record_has(row, "status", "failed"));
-        table_text(table, name);
-        table_text(table, record_text(row, "format"));
-        table_text(table, record_text(row, "variant"));
-        for (size_t k = 0; k < G_N_ELEMENTS(figures); k++) {
-            table_figure(table, record_number(row, figures[k]));
-        }
-        table_text(table, reasons);
-        table_remarks(table, row);
-    }
+    const char *about =
+        "Power is the whole card's. Burst and sustained are rates in Gop/s, and the "
+        "clock is that under sustained load.";
     GPtrArray *tables = table_new_list();
-    g_ptr_array_add(tables, table);
+    g_ptr_array_add(tables, fields_table("Energy", about, columns, rows->rows, ""));
     return tables;
 }
 

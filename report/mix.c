@@ -1,12 +1,12 @@
 #include "report/mix.h"
 
+#include "core/statistics.h"
 #include "core/text.h"
 
 static int compare_counts(const void *left, const void *right, void *mix)
 {
-    const double a = record_number(mix, *(char *const *)left);
-    const double b = record_number(mix, *(char *const *)right);
-    return (a < b) - (a > b);
+    return order_of(record_number(mix, *(char *const *)right),
+                    record_number(mix, *(char *const *)left));
 }
 
 char *mix_describe(const json_t *mix, guint limit)

@@ -1,6 +1,8 @@
 #include "report/rows.h"
 
+#include "core/statistics.h"
 #include "formats/format.h"
+#include <math.h>
 
 enum {
     UNKNOWN_COLOUR = 0x777777
@@ -25,6 +27,18 @@ GPtrArray *rows_distinct(const GPtrArray *records, const char *field)
         }
     }
     return list;
+}
+
+GPtrArray *rows_with(const GPtrArray *records, const char *field, const char *text)
+{
+    GPtrArray *selected = g_ptr_array_new();
+    for (guint i = 0; i < records->len; i++) {
+        json_t *record = records->pdata[i];
+        if (record_has(record, field, text)) {
+            g_ptr_array_add(selected, record);
+        }
+    }
+    return selected;
 }
 
 static int compare_formats(const void *left, const void *right)
@@ -88,7 +102,8 @@ const json_t *rows_find(const Rows *rows, const char *name, const char *format, 
 {
     for (guint i = 0; i < rows->rows->len; i++) {
         const json_t *row = rows->rows->pdata[i];
-        if (rows_match(row, name, format, variant) && record_has(row, "status", "ok")) {
+        if (rows_match(row, name, format, variant) && record_has(row, "status", "ok") &&
+            !*record_param(row, "accum")) {
             return row;
         }
     }
@@ -110,11 +125,21 @@ double rows_threads(const json_t *point)
     return record_number(json_object_get(point, "params"), "threads");
 }
 
-static int compare_threads(const void *left, const void *right)
+double rows_number(const json_t *row, const char *name)
 {
-    const double a = rows_threads(*(json_t *const *)left);
-    const double b = rows_threads(*(json_t *const *)right);
-    return (a > b) - (a < b);
+    const double param = record_number(json_object_get(row, "params"), name);
+    return isnan(param) ? record_number(row, name) : param;
+}
+
+static int compare_numbers(const void *left, const void *right, void *name)
+{
+    return order_of(rows_number(*(json_t *const *)left, name),
+                    rows_number(*(json_t *const *)right, name));
+}
+
+void rows_sort(GPtrArray *records, const char *name)
+{
+    g_ptr_array_sort_with_data(records, compare_numbers, (char *)name);
 }
 
 GPtrArray *rows_sweep(const Rows *rows, const char *name, const char *format, const char *variant)
@@ -127,7 +152,7 @@ GPtrArray *rows_sweep(const Rows *rows, const char *name, const char *format, co
             g_ptr_array_add(sweep, point);
         }
     }
-    g_ptr_array_sort(sweep, compare_threads);
+    rows_sort(sweep, "threads");
     return sweep;
 }
 

@@ -23,7 +23,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rows, rows_clear)
 
 bool rows_match(const json_t *record, const char *name, const char *format, const char *variant);
 
-/* A row that was measured, or NULL. Every figure of NULL reads as NaN. */
+/* A measured row with no wider accumulator, or NULL. Every figure of NULL reads as NaN. */
 const json_t *rows_find(const Rows *rows, const char *name, const char *format,
                         const char *variant);
 
@@ -34,8 +34,17 @@ double rows_gops(const json_t *row);
 double rows_bits(const json_t *row);
 double rows_threads(const json_t *point);
 
+/* A number among its params, or else among its fields. */
+double rows_number(const json_t *row, const char *name);
+
+/* Sorts records by such a number, from the least. */
+void rows_sort(GPtrArray *records, const char *name);
+
 /* Whether a row is a baseline that ran on the host, whatever the device. */
 bool rows_is_host(const json_t *row);
+
+/* Those of some records whose field has a text, borrowed. */
+GPtrArray *rows_with(const GPtrArray *records, const char *field, const char *text);
 
 /* The values that a field has in some records, borrowed, in order of first appearance. */
 GPtrArray *rows_distinct(const GPtrArray *records, const char *field);

@@ -2,12 +2,12 @@
 
 #include <math.h>
 
+#include "core/statistics.h"
+
 static int compare_fastest_first(const void *left, const void *right, void *data)
 {
     const Merit *merit = data;
-    const double a = merit->speed(*(json_t *const *)left);
-    const double b = merit->speed(*(json_t *const *)right);
-    return (a < b) - (a > b);
+    return order_of(merit->speed(*(json_t *const *)right), merit->speed(*(json_t *const *)left));
 }
 
 GPtrArray *front_of(const GPtrArray *records, Merit merit)

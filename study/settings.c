@@ -81,24 +81,15 @@ json_t *settings_params(const Settings *settings)
     return params;
 }
 
-static void set_list(json_t *options, const char *field, const GPtrArray *list)
-{
-    json_t *names = json_array();
-    for (guint i = 0; i < list->len; i++) {
-        json_array_append_new(names, json_string(list->pdata[i]));
-    }
-    json_object_set_new(options, field, names);
-}
-
 json_t *settings_to_json(const Settings *settings)
 {
     json_t *options = settings_params(settings);
-    set_list(options, "suites", settings->suites);
-    set_list(options, "formats", settings->formats);
-    set_list(options, "variants", settings->variants);
-    set_list(options, "only", settings->only);
+    record_set_texts(options, "suites", settings->suites);
+    record_set_texts(options, "formats", settings->formats);
+    record_set_texts(options, "variants", settings->variants);
+    record_set_texts(options, "only", settings->only);
     if (settings->accums->len > 0) {
-        set_list(options, "accum", settings->accums);
+        record_set_texts(options, "accum", settings->accums);
     }
     tolerance_record(&settings->tolerance, options);
     if (settings->condition > 0) {

@@ -9,8 +9,11 @@ typedef struct {
     const char *name;
     const char *summary;
 
-    /* Add constant strings that it accepts in --only, --variants and --formats. Each may be NULL.
-     */
+    /* What it accepts in --only and --variants. Each list ends with NULL, or is NULL. */
+    const char *const *names;
+    const char *const *variants;
+
+    /* These add more constant strings to those, and to what --formats takes. Each may be NULL. */
     void (*list_names)(GPtrArray *names);
     void (*list_variants)(GPtrArray *variants);
     void (*list_types)(GPtrArray *types);
@@ -21,5 +24,13 @@ typedef struct {
     /* Adds the tasks that the settings select. It does not touch the device. */
     bool (*plan)(Plan *plan, const Settings *settings, const DeviceInfo *device, GError **error);
 } Suite;
+
+/* Adds a list of constant strings, which ends with NULL or is NULL. */
+static inline void suite_add_words(GPtrArray *list, const char *const *words)
+{
+    for (; words && *words; words++) {
+        g_ptr_array_add(list, (char *)*words);
+    }
+}
 
 #endif

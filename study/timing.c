@@ -160,8 +160,7 @@ double timing_clock_of_median(const GArray *seconds, const GArray *clocks, Summa
             g_array_append_val(near, clock_hz);
         }
     }
-    return near->len > 0 ? statistics_summarize(&g_array_index(near, double, 0), near->len).median
-                         : (double)NAN;
+    return statistics_median(near);
 }
 
 bool timing_is_launch_bound(double seconds, int launches)

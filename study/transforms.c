@@ -18,9 +18,8 @@ static void draw_set(Operands *set, const Format *format, size_t index)
 /* `results` holds a * b, rounded to a word, plus c; and then a * c. */
 static bool are_exact(const Format *format, const Operands *set, const guint8 *results)
 {
-    mpfr_t expected;
-    mpfr_t found;
-    mpfr_inits2(encoding_precision(format), expected, found, NULL);
+    SCOPED_MPFR(expected, encoding_precision(format));
+    SCOPED_MPFR(found, encoding_precision(format));
     mpfr_mul(expected, set->view[0], set->view[1], MPFR_RNDN);
     encoding_round(format->word, expected);
     mpfr_add(expected, expected, set->view[2], MPFR_RNDN);
@@ -30,7 +29,6 @@ static bool are_exact(const Format *format, const Operands *set, const guint8 *r
     mpfr_mul(expected, set->view[0], set->view[2], MPFR_RNDN);
     encoding_load(format, found, results + format->size);
     exact = exact && mpfr_equal_p(found, expected);
-    mpfr_clears(expected, found, NULL);
     return exact;
 }
 
@@ -38,7 +36,7 @@ static bool check(Device *device, const Task *task, json_t *record G_GNUC_UNUSED
 {
     const Format *format = task->data;
     g_autoptr(GByteArray) operands = g_byte_array_new();
-    Operands set;
+    g_auto(Operands) set;
     operands_init(&set, format);
     for (size_t i = 0; i < SETS; i++) {
         draw_set(&set, format, i);
@@ -59,7 +57,6 @@ static bool check(Device *device, const Task *task, json_t *record G_GNUC_UNUSED
                      "the compiler has broken the exact sums and products that %s rests on",
                      format->name);
     }
-    operands_clear(&set);
     return exact;
 }
 

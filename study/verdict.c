@@ -33,12 +33,8 @@ void verdict_record(json_t *record, const Tolerance *tolerance, Verdict verdict,
     tolerance_record(tolerance, record);
     json_object_set_new(record, "tolerance_met", json_boolean(verdict == VERDICT_MET));
     record_set_text(record, "verdict", verdict_name(verdict));
-    if (reason) {
-        record_set_text(record, "verdict_reason", reason);
-    }
-    if (remedy) {
-        record_set_text(record, "verdict_remedy", remedy);
-    }
+    record_set_text(record, "verdict_reason", reason);
+    record_set_text(record, "verdict_remedy", remedy);
 }
 
 void verdict_record_miss(json_t *record, const Tolerance *tolerance, const char *reason,

@@ -1,5 +1,5 @@
 /* Which records cg makes, and which systems it takes. */
-#include "apps/cg/cg.h"
+#include "apps/app.h"
 
 #include "apps/cg/measure.h"
 #include "study/sizing.h"
@@ -72,8 +72,7 @@ static void plan_precision(Plan *plan, const Precision *precision, const System 
         .shape = cg_shape(precision, device),
         .system = system,
         .side = sides.headline,
-        .tolerance =
-            settings->tolerance.relative > 0 ? settings->tolerance.relative : APP_TOLERANCE,
+        .tolerance = app_tolerance(settings),
     };
     while (!system && job.side > SMALLEST_SIDE && !sizing_has_room(device, bytes_of(&job))) {
         job.side /= 2;

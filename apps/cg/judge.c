@@ -62,46 +62,24 @@ static void sum_all(mpfr_ptr total, const RowSample *rows, Accumulate *accumulat
     }
 }
 
-static const char *item_of(Vector vector, int index)
-{
-    return (const char *)vector.bytes + (size_t)index * vector.format->size;
-}
-
-typedef struct {
-    mpfr_t sum;
-    mpfr_t entry;
-    mpfr_t item;
-} Scratch;
-
-static void scratch_init(Scratch *scratch, const Format *format)
-{
-    mpfr_inits2(encoding_precision(format), scratch->sum, scratch->entry, scratch->item, NULL);
-}
-
-static void scratch_clear(Scratch *scratch)
-{
-    mpfr_clears(scratch->sum, scratch->entry, scratch->item, NULL);
-}
-
-/* Leaves the row times the vector in the scratch's sum. */
-static void multiply_row(Scratch *scratch, const RowSample *rows, int row)
+/* The row times the vector. `item` is  */
+static void multiply_row(mpfr_ptr sum, mpfr_ptr item, const RowSample *rows, int row)
 {
     const CgProblem *problem = rows->problem;
     if (problem->system) {
-        system_multiply_row(problem->system, rows->vector, row, scratch->sum);
+        system_multiply_row(problem->system, rows->vector, row, sum);
         return;
     }
-    mpfr_set_zero(scratch->sum, 1);
+    mpfr_set_zero(sum, 1);
     for (int entry = problem->starts[row]; entry < problem->starts[row + 1]; entry++) {
         const int column = problem->columns[entry];
-        vector_get(rows->vector, column, scratch->item);
+        vector_get(rows->vector, column, item);
         if (row == column) {
-            mpfr_mul_d(scratch->item, scratch->item, cg_stencil_entry(row, column), MPFR_RNDN);
+            mpfr_mul_d(item, item, cg_stencil_entry(row, column), MPFR_RNDN);
         } else {
-            mpfr_mul_si(scratch->item, scratch->item, (long)cg_stencil_entry(row, column),
-                        MPFR_RNDN);
+            mpfr_mul_si(item, item, (long)cg_stencil_entry(row, column), MPFR_RNDN);
         }
-        mpfr_add(scratch->sum, scratch->sum, scratch->item, MPFR_RNDN);
+        mpfr_add(sum, sum, item, MPFR_RNDN);
     }
 }
 
@@ -113,21 +91,20 @@ static const Numbers *typed_right(const CgProblem *problem)
 static void sum_residual(mpfr_ptr total, const RowSample *rows, int first, int end)
 {
     const Numbers *right = typed_right(rows->problem);
-    Scratch scratch;
-    scratch_init(&scratch, rows->vector.format);
+    SCOPED_MPFR(sum, encoding_precision(rows->vector.format));
+    SCOPED_MPFR(item, encoding_precision(rows->vector.format));
     for (int sample = first; sample < end; sample++) {
         const int row = row_of(rows, sample);
-        multiply_row(&scratch, rows, row);
+        multiply_row(sum, item, rows, row);
         if (right) {
-            numbers_get(right, (size_t)row, scratch.entry);
+            numbers_get(right, (size_t)row, item);
         } else {
-            mpfr_set_ui(scratch.entry, 1, MPFR_RNDN);
+            mpfr_set_ui(item, 1, MPFR_RNDN);
         }
-        mpfr_sub(scratch.sum, scratch.entry, scratch.sum, MPFR_RNDN);
-        mpfr_sqr(scratch.sum, scratch.sum, MPFR_RNDN);
-        mpfr_add(total, total, scratch.sum, MPFR_RNDN);
+        mpfr_sub(sum, item, sum, MPFR_RNDN);
+        mpfr_sqr(sum, sum, MPFR_RNDN);
+        mpfr_add(total, total, sum, MPFR_RNDN);
     }
-    scratch_clear(&scratch);
 }
 
 /* The error of every product and every sum is itself exact, and those are added up apart. */
@@ -141,7 +118,8 @@ static double quick_row_residual(const RowSample *rows, int row)
         const int column = problem->columns[entry];
         const double factor = -cg_stencil_entry(row, column);
         for (size_t k = 0; k < (size_t)format->words; k++) {
-            const double word = word_load(format_word(format), item_of(rows->vector, column), k);
+            const double word = word_load(format_word(format), rows->vector.bytes,
+                                          (size_t)column * (size_t)format->words + k);
             const double term = factor * word;
             const double next = sum + term;
             const double taken = next - sum;
@@ -205,19 +183,18 @@ static void find_stencil_residuals(const RowSample *rows, long double *residuals
     const bool quick = format_is_native(format_word(format)) && format->bits <= DBL_MANT_DIG;
 #pragma omp parallel if (rows->problem->count >= PARALLEL_ENTRIES)
     {
-        Scratch scratch;
-        scratch_init(&scratch, format);
+        SCOPED_MPFR(sum, encoding_precision(format));
+        SCOPED_MPFR(item, encoding_precision(format));
 #pragma omp for
         for (int row = 0; row < rows->problem->rows; row++) {
             if (quick) {
                 residuals[row] = (long double)-quick_row_residual(rows, row);
                 continue;
             }
-            multiply_row(&scratch, rows, row);
-            mpfr_sub_ui(scratch.sum, scratch.sum, 1, MPFR_RNDN);
-            residuals[row] = mpfr_get_ld(scratch.sum, MPFR_RNDN);
+            multiply_row(sum, item, rows, row);
+            mpfr_sub_ui(sum, sum, 1, MPFR_RNDN);
+            residuals[row] = mpfr_get_ld(sum, MPFR_RNDN);
         }
-        scratch_clear(&scratch);
     }
 }
 
@@ -252,14 +229,13 @@ void cg_judge_error(const CgProblem *problem, Vector x, json_t *record)
 
 static void sum_curvature(mpfr_ptr total, const RowSample *rows, int first, int end)
 {
-    Scratch scratch;
-    scratch_init(&scratch, rows->vector.format);
+    SCOPED_MPFR(sum, encoding_precision(rows->vector.format));
+    SCOPED_MPFR(item, encoding_precision(rows->vector.format));
     for (int row = first; row < end; row++) {
-        multiply_row(&scratch, rows, row);
-        vector_get(rows->vector, row, scratch.item);
-        mpfr_fma(total, scratch.item, scratch.sum, total, MPFR_RNDN);
+        multiply_row(sum, item, rows, row);
+        vector_get(rows->vector, row, item);
+        mpfr_fma(total, item, sum, total, MPFR_RNDN);
     }
-    scratch_clear(&scratch);
 }
 
 static bool is_zero(Vector vector, int rows)
@@ -276,10 +252,8 @@ static bool is_zero(Vector vector, int rows)
 
 bool cg_judge_indefinite(const CgProblem *problem, Vector p)
 {
-    mpfr_t curvature;
-    mpfr_init2(curvature, encoding_precision(p.format));
+    SCOPED_MPFR(curvature, encoding_precision(p.format));
     sum_all(curvature, &(RowSample){problem, p, 1}, sum_curvature);
     const bool flat_or_falling = mpfr_number_p(curvature) && mpfr_sgn(curvature) <= 0;
-    mpfr_clear(curvature);
     return flat_or_falling && !is_zero(p, problem->rows);
 }

@@ -23,15 +23,6 @@ double cg_stencil_entry(int row, int column)
     return stencil_entries[kind_of(row, column)];
 }
 
-static void *allocate(int count, size_t size, GError **error)
-{
-    void *memory = g_try_malloc_n((size_t)count, size);
-    if (!memory) {
-        FAULT_SET(error, FAULT_RUN, "cannot allocate %zu bytes on the host", (size_t)count * size);
-    }
-    return memory;
-}
-
 /* Returns how many there are. */
 static int list_columns(int side, int row, int *columns)
 {
@@ -78,8 +69,9 @@ bool cg_problem_init(CgProblem *problem, const System *system, int side, GError 
         return true;
     }
     *problem = (CgProblem){.rows = side * side * side, .count = (7 * side - 6) * side * side};
-    problem->starts = allocate(problem->rows + 1, sizeof(int), error);
-    problem->columns = problem->starts ? allocate(problem->count, sizeof(int), error) : NULL;
+    problem->starts = fault_allocate((size_t)problem->rows + 1, sizeof(int), error);
+    problem->columns =
+        problem->starts ? fault_allocate((size_t)problem->count, sizeof(int), error) : NULL;
     if (!problem->columns) {
         return false;
     }
@@ -95,18 +87,11 @@ void cg_problem_clear(CgProblem *problem)
     }
 }
 
-static void encode(const Format *format, Encoded *encoded, double value)
-{
-    MPFR_DECL_INIT(exact, 64);
-    mpfr_set_d(exact, value, MPFR_RNDN);
-    encoding_store(format, encoded->bytes, exact);
-}
-
 static void encode_stencil(const CgProblem *problem, const Format *format, char *values)
 {
     Encoded kinds[KINDS];
     for (int kind = 0; kind < KINDS; kind++) {
-        encode(format, &kinds[kind], stencil_entries[kind]);
+        encoding_store_double(format, kinds[kind].bytes, stencil_entries[kind]);
     }
 #pragma omp parallel for
     for (int row = 0; row < problem->rows; row++) {
@@ -119,7 +104,7 @@ static void encode_stencil(const CgProblem *problem, const Format *format, char 
 
 void *cg_problem_values(const CgProblem *problem, const Format *format, GError **error)
 {
-    void *values = allocate(problem->count, format->size, error);
+    void *values = fault_allocate((size_t)problem->count, format->size, error);
     if (values && problem->system) {
         numbers_encode(problem->system->matrix->values, format, values);
     } else if (values) {
@@ -130,12 +115,12 @@ void *cg_problem_values(const CgProblem *problem, const Format *format, GError *
 
 void *cg_problem_right(const CgProblem *problem, const Format *format, GError **error)
 {
-    char *right = allocate(problem->rows, format->size, error);
+    char *right = fault_allocate((size_t)problem->rows, format->size, error);
     if (right && problem->system && problem->system->right) {
         numbers_encode(problem->system->right, format, right);
     } else if (right) {
         Encoded one;
-        encode(format, &one, 1);
+        encoding_store_double(format, one.bytes, 1);
         for (int row = 0; row < problem->rows; row++) {
             memcpy(right + (size_t)row * format->size, one.bytes, format->size);
         }

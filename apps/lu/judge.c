@@ -4,55 +4,44 @@
 
 #include "apps/inverse.h"
 
-/* A sum of squares. */
-typedef struct {
-    mpfr_t sum;
-    mpfr_t square;
-} Squares;
+/* Declares a sum of squares, which starts at zero. */
+#define SQUARES(name)                                                                              \
+    MPFR_DECL_INIT(name, 64);                                                                      \
+    mpfr_set_zero(name, 1)
 
-static void squares_init(Squares *squares)
+static void add_square(mpfr_ptr squares, mpfr_srcptr value)
 {
-    mpfr_inits2(64, squares->sum, squares->square, NULL);
-    mpfr_set_zero(squares->sum, 1);
+    MPFR_DECL_INIT(square, 64);
+    mpfr_sqr(square, value, MPFR_RNDN);
+    mpfr_add(squares, squares, square, MPFR_RNDN);
 }
 
-static void squares_add(Squares *squares, mpfr_srcptr value)
+static double log2_of_root(mpfr_ptr squares)
 {
-    mpfr_sqr(squares->square, value, MPFR_RNDN);
-    mpfr_add(squares->sum, squares->sum, squares->square, MPFR_RNDN);
-}
-
-/* Clears it, and returns log2 of its root. */
-static double squares_finish(Squares *squares)
-{
-    mpfr_log2(squares->sum, squares->sum, MPFR_RNDN);
-    const double size = mpfr_get_d(squares->sum, MPFR_RNDN) / 2;
-    mpfr_clears(squares->sum, squares->square, NULL);
-    return size;
+    mpfr_log2(squares, squares, MPFR_RNDN);
+    return mpfr_get_d(squares, MPFR_RNDN) / 2;
 }
 
 double lu_log_norm(const Format *format, const void *vector, int count)
 {
     MPFR_DECL_INIT(value, 64);
-    Squares squares;
-    squares_init(&squares);
+    SQUARES(squares);
     for (int i = 0; i < count; i++) {
         vector_get((Vector){format, vector}, i, value);
-        squares_add(&squares, value);
+        add_square(squares, value);
     }
-    return squares_finish(&squares);
+    return log2_of_root(squares);
 }
 
 static double log_norm_of_right(const LuProblem *problem)
 {
     MPFR_DECL_INIT(value, 64);
-    Squares squares;
-    squares_init(&squares);
+    SQUARES(squares);
     for (int row = 0; row < problem->order; row++) {
         lu_problem_get_right(problem, row, value);
-        squares_add(&squares, value);
+        add_square(squares, value);
     }
-    return squares_finish(&squares);
+    return log2_of_root(squares);
 }
 
 /* Of A times a vector whose largest entry is near 1. */
@@ -82,9 +71,8 @@ static void judge_synthetic(const LuProblem *problem, const Format *format, cons
     g_autofree long *exponents = g_new(long, (size_t)problem->order);
     g_auto(Norms) norms;
     norms_init(&norms);
-    mpfr_t value;
-    mpfr_t truth;
-    mpfr_inits2(encoding_precision(format), value, truth, NULL);
+    SCOPED_MPFR(value, encoding_precision(format));
+    SCOPED_MPFR(truth, encoding_precision(format));
     for (int j = 0; j < problem->order; j++) {
         vector_get((Vector){format, solution}, j, value);
         mpfr_set_si(truth, problem->solution[j], MPFR_RNDN);
@@ -93,19 +81,13 @@ static void judge_synthetic(const LuProblem *problem, const Format *format, cons
         mpfr_sub(value, value, truth, MPFR_RNDN);
         errors[j] = mpfr_get_d_2exp(&exponents[j], value, MPFR_RNDN);
     }
-    mpfr_clears(value, truth, NULL);
 
     const long largest = mpfr_regular_p(norms.difference) ? mpfr_get_exp(norms.difference) : 0;
     for (int j = 0; j < problem->order; j++) {
         errors[j] = scalbln(errors[j], exponents[j] - largest);
     }
     sizes->residual = log_norm_of_product(problem, errors) + (double)largest;
-    mpfr_t relative;
-    mpfr_init2(relative, 64);
-    mpfr_div(relative, norms.difference, norms.size, MPFR_RNDN);
-    mpfr_log2(relative, relative, MPFR_RNDN);
-    sizes->error = mpfr_get_d(relative, MPFR_RNDN);
-    mpfr_clear(relative);
+    sizes->error = norms_log2_error(&norms);
     norms_record(&norms, format, record);
 }
 
@@ -114,23 +96,19 @@ static void judge_given(const LuProblem *problem, const Format *format, const vo
                         LuSizes *sizes)
 {
     const Sparse *matrix = problem->system->matrix;
-    Squares residual;
-    Squares entries;
-    squares_init(&residual);
-    squares_init(&entries);
-    mpfr_t value;
-    mpfr_init2(value, 2 * encoding_precision(format));
+    SQUARES(residual);
+    SQUARES(entries);
+    SCOPED_MPFR(value, 2 * encoding_precision(format));
     for (int row = 0; row < problem->order; row++) {
         system_residual_row(problem->system, (Vector){format, solution}, row, value);
-        squares_add(&residual, value);
+        add_square(residual, value);
     }
     for (size_t k = 0; k < matrix->count; k++) {
         numbers_get(matrix->values, k, value);
-        squares_add(&entries, value);
+        add_square(entries, value);
     }
-    mpfr_clear(value);
-    sizes->residual = squares_finish(&residual);
-    sizes->matrix = squares_finish(&entries);
+    sizes->residual = log2_of_root(residual);
+    sizes->matrix = log2_of_root(entries);
 }
 
 double lu_log_relative_residual(const LuSizes *sizes)

@@ -1,5 +1,5 @@
 /* The dense solve's rows: which variants, accumulators and sizes a format gets. */
-#include "apps/lu/lu.h"
+#include "apps/app.h"
 
 #include "apps/lu/measure.h"
 #include "apps/lu/solver.h"

@@ -5,16 +5,6 @@
 #include "apps/lu/bounds.h"
 #include "apps/lu/refinement.h"
 
-static bool reset(void *solver, GError **error)
-{
-    return lu_solver_reset(solver, error);
-}
-
-static bool factor(void *solver, GError **error)
-{
-    return lu_solver_factor(solver, error);
-}
-
 static bool factor_and_solve(void *solver, GError **error)
 {
     return lu_solver_factor(solver, error) && lu_solver_solve(solver, error);
@@ -23,7 +13,8 @@ static bool factor_and_solve(void *solver, GError **error)
 static bool time_work(LuSolver *solver, bool (*enqueue)(void *, GError **), json_t *record,
                       GError **error)
 {
-    const Work work = {reset, enqueue, solver, pow(solver->order, 3) / 3, "multiply-add", 0};
+    const Work work = {lu_solver_reset,           enqueue,        solver,
+                       pow(solver->order, 3) / 3, "multiply-add", 0};
     return workload_time(solver->device, &work, solver->job->precision.settings->effort, record,
                          error);
 }
@@ -60,8 +51,7 @@ static bool judge(const LuSolver *solver, const LuProblem *problem, bool diverge
     if (!solution || !name_breakdown(solver, solution, record, error)) {
         return false;
     }
-    const double chosen = precision->settings->tolerance.relative;
-    const double tolerance = chosen > 0 ? chosen : APP_TOLERANCE;
+    const double tolerance = app_tolerance(precision->settings);
     const char *breakdown = record_text(record, "outcome");
     if (*breakdown) {
         app_record_verdict(record, tolerance, false);
@@ -91,7 +81,7 @@ bool lu_measure(Device *device, const Task *task, json_t *record, GError **error
     LuSolver solver;
     bool diverged = false;
     if (!lu_solver_init(&solver, device, task, &problem, error) ||
-        !time_work(&solver, factor, factoring, error) ||
+        !time_work(&solver, lu_solver_factor, factoring, error) ||
         (job->refines && !lu_refinement_rehearse(&solver, &diverged, error)) ||
         !time_work(&solver, factor_and_solve, record, error)) {
         return false;

@@ -80,23 +80,15 @@ void lu_problem_clear(LuProblem *problem)
     g_free(problem->right);
 }
 
-static void store_entry(const Format *format, void *bytes, long scaled)
-{
-    MPFR_DECL_INIT(value, 64);
-    mpfr_set_si(value, scaled, MPFR_RNDN);
-    mpfr_div_ui(value, value, LU_ENTRY_SCALE, MPFR_RNDN);
-    encoding_store(format, bytes, value);
-}
-
 /* There are few different entries, so each is encoded once. The large one comes first. */
 static void encode_synthetic(const LuProblem *problem, const Format *format, char *matrix)
 {
     const size_t size = format->size;
     const size_t count = (size_t)problem->order * (size_t)problem->order;
     g_autofree char *table = g_malloc(size * 2 * LU_ENTRY_SCALE);
-    store_entry(format, table, -(long)large_entry(problem->order) * LU_ENTRY_SCALE);
+    encoding_store_double(format, table, -large_entry(problem->order));
     for (int i = 1; i < 2 * LU_ENTRY_SCALE; i++) {
-        store_entry(format, table + (size_t)i * size, i - LU_ENTRY_SCALE);
+        encoding_store_double(format, table + (size_t)i * size, (double)i / LU_ENTRY_SCALE - 1);
     }
 #pragma omp parallel for if (problem->order > LU_PARALLEL_ORDER)
     for (size_t i = 0; i < count; i++) {
@@ -105,27 +97,17 @@ static void encode_synthetic(const LuProblem *problem, const Format *format, cha
     }
 }
 
-static void *allocate(size_t count, const Format *format, GError **error)
-{
-    void *memory = g_try_malloc_n(count, format->size);
-    if (!memory) {
-        FAULT_SET(error, FAULT_RUN, "cannot allocate %zu numbers in %s on the host", count,
-                  format->name);
-    }
-    return memory;
-}
-
 static bool densify(const Sparse *sparse, const Format *format, char *matrix, GError **error)
 {
     const size_t size = format->size;
     const size_t order = (size_t)sparse->rows;
-    g_autofree char *values = allocate(sparse->count, format, error);
+    g_autofree char *values = fault_allocate(sparse->count, format->size, error);
     if (!values) {
         return false;
     }
     numbers_encode(sparse->values, format, values);
     Encoded zero;
-    store_entry(format, zero.bytes, 0);
+    encoding_store_double(format, zero.bytes, 0);
     for (size_t row = 0; row < order; row++) {
         char *entries = matrix + row * order * size;
         for (size_t j = 0; j < order; j++) {
@@ -141,7 +123,7 @@ static bool densify(const Sparse *sparse, const Format *format, char *matrix, GE
 void *lu_problem_matrix(const LuProblem *problem, const Format *format, GError **error)
 {
     const size_t order = (size_t)problem->order;
-    g_autofree char *matrix = allocate(order * order, format, error);
+    g_autofree char *matrix = fault_allocate(order * order, format->size, error);
     if (!matrix) {
         return NULL;
     }
@@ -170,12 +152,10 @@ void *lu_problem_right(const LuProblem *problem, const Format *format)
         numbers_encode(problem->system->right, format, right);
         return right;
     }
-    mpfr_t value;
-    mpfr_init2(value, encoding_precision(format));
+    SCOPED_MPFR(value, encoding_precision(format));
     for (int row = 0; row < problem->order; row++) {
         lu_problem_get_right(problem, row, value);
         encoding_store(format, right + (size_t)row * format->size, value);
     }
-    mpfr_clear(value);
     return right;
 }

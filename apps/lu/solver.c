@@ -85,8 +85,9 @@ bool lu_solver_init(LuSolver *solver, Device *device, const Task *task, const Lu
     return !job->refines || init_refinement(solver, problem, error);
 }
 
-bool lu_solver_reset(LuSolver *solver, GError **error)
+bool lu_solver_reset(void *data, GError **error)
 {
+    LuSolver *solver = data;
     const size_t order = (size_t)solver->order;
     return solver->device->backend->copy(solver->factors, solver->original,
                                          order * order * solver->job->precision.real.size, error);
@@ -145,8 +146,9 @@ static bool update_trailing(LuSolver *solver, int first, GError **error)
            launch(solver, LU_UPDATE, tiles * tiles, shape->side * shape->side, update, error);
 }
 
-bool lu_solver_factor(LuSolver *solver, GError **error)
+bool lu_solver_factor(void *data, GError **error)
 {
+    LuSolver *solver = data;
     void *arguments[] = {&solver->pivots, &solver->unchosen, &solver->order};
     bool ok = launch_over_vector(solver, LU_BEGIN, arguments, error);
     for (int first = 0; ok && first < solver->order; first += solver->job->shape.panel) {

@@ -60,11 +60,11 @@ Program *lu_solver_program(const LuJob *job, const DeviceInfo *device);
 bool lu_solver_init(LuSolver *solver, Device *device, const Task *task, const LuProblem *problem,
                     GError **error);
 
-/* Puts the matrix back where the factors were. */
-bool lu_solver_reset(LuSolver *solver, GError **error);
+/* Puts the matrix back where the factors were. This and the next serve as a Work's functions. */
+bool lu_solver_reset(void *solver, GError **error);
 
 /* These only enqueue. */
-bool lu_solver_factor(LuSolver *solver, GError **error);
+bool lu_solver_factor(void *solver, GError **error);
 bool lu_solver_solve(LuSolver *solver, GError **error);
 bool lu_solver_find_residual(LuSolver *solver, GError **error);
 bool lu_solver_correct(LuSolver *solver, GError **error); /* by the residual that was last found */

@@ -16,12 +16,6 @@ static GBytes *(*const encoders[])(const Lattice *) = {
     lattice_encode_particles, lattice_encode_neighbours, lattice_encode_centres,
     lattice_encode_constants};
 
-/* As device/stopwatch.cuh has it. */
-typedef struct {
-    guint64 cycles;
-    guint64 ticks;
-} Elapsed;
-
 typedef struct {
     Device *device;
     const Lattice *lattice;
@@ -87,20 +81,16 @@ static bool set_up(Forces *forces, const Program *program, GError **error)
 {
     Device *device = forces->device;
     const Lattice *lattice = forces->lattice;
-    const Elapsed none = {0, 0};
     forces->kernel = device_kernel(device, program, lattice->law->name, error);
-    forces->results =
-        forces->kernel ? device_allocate(device, NULL, results_size(lattice), error) : NULL;
-    forces->elapsed = forces->results ? device_allocate(device, &none, sizeof none, error) : NULL;
-    for (size_t i = 0; forces->elapsed && i < G_N_ELEMENTS(encoders); i++) {
+    bool placed = forces->kernel &&
+                  device_place(device, &forces->results, NULL, results_size(lattice), error) &&
+                  device_place(device, &forces->elapsed, &(Stopwatch){0}, sizeof(Stopwatch), error);
+    for (size_t i = 0; placed && i < G_N_ELEMENTS(encoders); i++) {
         g_autoptr(GBytes) bytes = encoders[i](lattice);
-        forces->inputs[i] =
-            device_allocate(device, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
-        if (!forces->inputs[i]) {
-            return false;
-        }
+        placed = device_place(device, &forces->inputs[i], g_bytes_get_data(bytes, NULL),
+                              g_bytes_get_size(bytes), error);
     }
-    return forces->elapsed != NULL;
+    return placed;
 }
 
 static bool enqueue(void *data, GError **error)
@@ -117,12 +107,12 @@ static bool record_bound(const Forces *forces, const Program *program, json_t *r
                          GError **error)
 {
     const DeviceInfo *info = &forces->device->info;
-    g_autofree Elapsed *elapsed =
-        device_download(forces->device, forces->elapsed, sizeof(Elapsed), error);
-    if (!elapsed || !info->cycle_counter || info->timer_hz == 0 || elapsed->ticks == 0) {
+    g_autofree Stopwatch *elapsed =
+        device_download(forces->device, forces->elapsed, sizeof *elapsed, error);
+    const double clock_hz = elapsed ? device_clock_hz(info, *elapsed) : (double)NAN;
+    if (isnan(clock_hz)) {
         return elapsed != NULL;
     }
-    const double clock_hz = info->timer_hz * (double)elapsed->cycles / (double)elapsed->ticks;
     record_set_number(record, "clock_mhz", 1e-6 * clock_hz);
 
     const json_t *kernel = json_object_get(program->listing, forces->lattice->law->name);

@@ -55,9 +55,8 @@ static void judge_particle(Sample *sample, const Lattice *lattice, const guint8 
     truth_init(&truth, lattice, particle, true);
     sample->cutoff_pairs = truth.cutoff_pairs;
 
-    mpfr_t result;
-    mpfr_t nearest;
-    mpfr_inits2(MAX(encoding_precision(accum), lattice_precision(lattice)), result, nearest, NULL);
+    SCOPED_MPFR(result, MAX(encoding_precision(accum), lattice_precision(lattice)));
+    SCOPED_MPFR(nearest, MAX(encoding_precision(accum), lattice_precision(lattice)));
     for (int i = 0; i < outputs; i++) {
         encoding_load(accum, result,
                       results + (particle * (size_t)outputs + (size_t)i) * accum->size);
@@ -67,7 +66,6 @@ static void judge_particle(Sample *sample, const Lattice *lattice, const guint8 
         sample->unexplained |=
             mpfr_number_p(result) && !is_explained(lattice, &truth, i, result, nearest);
     }
-    mpfr_clears(result, nearest, NULL);
 
     if (!lattice->is_sweep) {
         g_auto(Truth) unrounded;

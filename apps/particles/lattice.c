@@ -72,16 +72,14 @@ GBytes *lattice_encode_particles(const Lattice *lattice)
     guint8 *bytes = g_malloc_n(count, format->size);
 #pragma omp parallel
     {
-        mpfr_t value;
-        mpfr_t edge;
-        mpfr_inits2(lattice_precision(lattice), value, edge, NULL);
+        SCOPED_MPFR(value, lattice_precision(lattice));
+        SCOPED_MPFR(edge, lattice_precision(lattice));
         mpfr_set_str(edge, lattice->law->constants[LAW_EDGE], 10, MPFR_RNDN);
 #pragma omp for
         for (size_t i = 0; i < count; i++) {
             lattice_draw(lattice, value, i / LATTICE_FIELDS, (int)(i % LATTICE_FIELDS), edge);
             encoding_store(format, bytes + i * format->size, value);
         }
-        mpfr_clears(value, edge, NULL);
     }
     return g_bytes_new_take(bytes, count * format->size);
 }
@@ -103,8 +101,7 @@ GBytes *lattice_encode_centres(const Lattice *lattice)
     const Format *format = &lattice->precision.real;
     const size_t particle_size = LATTICE_FIELDS * format->size;
     guint8 *bytes = g_malloc0_n(LATTICE_NEIGHBOURS, particle_size);
-    mpfr_t value;
-    mpfr_init2(value, lattice_precision(lattice));
+    SCOPED_MPFR(value, lattice_precision(lattice));
     for (size_t neighbour = 0; neighbour < LATTICE_NEIGHBOURS; neighbour++) {
         int steps[3];
         lattice_neighbour(lattice, 0, (int)neighbour, steps);
@@ -114,7 +111,6 @@ GBytes *lattice_encode_centres(const Lattice *lattice)
             encoding_store(format, bytes + neighbour * particle_size + axis * format->size, value);
         }
     }
-    mpfr_clear(value);
     return g_bytes_new_take(bytes, LATTICE_NEIGHBOURS * particle_size);
 }
 
@@ -122,12 +118,10 @@ GBytes *lattice_encode_constants(const Lattice *lattice)
 {
     const Format *format = &lattice->precision.real;
     guint8 *bytes = g_malloc0_n(LAW_MAX_CONSTANTS, format->size);
-    mpfr_t value;
-    mpfr_init2(value, lattice_precision(lattice));
+    SCOPED_MPFR(value, lattice_precision(lattice));
     for (size_t i = 0; lattice->law->constants[i]; i++) {
         mpfr_set_str(value, lattice->law->constants[i], 10, MPFR_RNDN);
         encoding_store(format, bytes + i * format->size, value);
     }
-    mpfr_clear(value);
     return g_bytes_new_take(bytes, LAW_MAX_CONSTANTS * format->size);
 }

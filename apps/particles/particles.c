@@ -1,5 +1,5 @@
 /* The rows of the two particle codes: their sizes, accumulators and sweeps. */
-#include "apps/particles/particles.h"
+#include "apps/app.h"
 
 #include "apps/particles/forces.h"
 #include "study/sizing.h"
@@ -59,9 +59,7 @@ static void add_row(Plan *plan, Lattice lattice, const char *sweep, Program *pro
     }
     json_t *record =
         record_new(APP_SUITE, lattice.law->name, lattice.precision.real.name, "default", params);
-    if (sweep) {
-        record_set_text(record, "sweep", sweep);
-    }
+    record_set_text(record, "sweep", sweep);
     json_object_set_new(record, "mix", mix_of(&lattice, device));
     lattice.is_sweep = sweep != NULL;
     workload_add(plan, record, program, forces_measure, &lattice, sizeof lattice, device);

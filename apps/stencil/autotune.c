@@ -15,6 +15,7 @@
 #include <stdlib.h>
 
 #include "apps/stencil/generate.h"
+#include "core/statistics.h"
 #include "device/build.h"
 #include "device/catalog.h"
 #include "study/timing.h"
@@ -183,9 +184,7 @@ static const Program *program_of(const Autotuner *tuner, const Layout *layout, G
 
 static int compare_fastest_first(const void *left, const void *right)
 {
-    const double a = ((const Tuned *)left)->rate;
-    const double b = ((const Tuned *)right)->rate;
-    return (a < b) - (a > b);
+    return order_of(((const Tuned *)right)->rate, ((const Tuned *)left)->rate);
 }
 
 static bool run_round(Autotuner *tuner, const GArray *layouts, bool keep_chunks, GError **error)

@@ -44,10 +44,8 @@ static size_t halo_size(const Slab *slab)
 static bool open_halo_buffers(Slab *slab, GError **error)
 {
     const size_t size = halo_size(slab) * 2 * SIDES + 1;
-    g_autofree guint8 *halo_buffers = g_try_malloc(size);
-    const bool opened = halo_buffers
-                            ? slab->field.device->backend->pin(halo_buffers, size, error)
-                            : FAIL(error, FAULT_RUN, "cannot allocate %zu bytes on the host", size);
+    g_autofree guint8 *halo_buffers = fault_allocate(size, 1, error);
+    const bool opened = halo_buffers && slab->field.device->backend->pin(halo_buffers, size, error);
     slab->halo_buffers = opened ? g_steal_pointer(&halo_buffers) : NULL;
     return opened;
 }

@@ -39,9 +39,7 @@ static json_t *record_of(const StencilJob *job, const char *hash)
     g_autofree char *size = g_strdup_printf("%dx%dx%d", job->size[0], job->size[1], job->size[2]);
     record_set_text(params, "size", size);
     record_set_integer(params, "steps", problem->steps);
-    if (hash) {
-        record_set_text(params, "input", hash);
-    }
+    record_set_text(params, "input", hash);
     if (problem->rank.count > 1) {
         record_set_integer(params, "ranks", problem->rank.count);
     }
@@ -190,27 +188,10 @@ static bool plan_suite(Plan *plan, const Settings *settings, const DeviceInfo *d
     return true;
 }
 
-static void list(GPtrArray *names, const char *const *words)
-{
-    for (; *words; words++) {
-        g_ptr_array_add(names, (char *)*words);
-    }
-}
-
-static void list_names(GPtrArray *names)
-{
-    list(names, problem_shipped);
-}
-
-static void list_variants(GPtrArray *names)
-{
-    list(names, variants);
-}
-
 const Suite stencil_suite = {
     .name = "stencil",
     .summary = "four 3D stencils, generated and tuned, with one step a pass and with several",
-    .list_names = list_names,
-    .list_variants = list_variants,
+    .names = problem_shipped,
+    .variants = variants,
     .plan = plan_suite,
 };

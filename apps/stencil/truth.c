@@ -277,16 +277,14 @@ static bool compare(const Cutout *cutout, const Field *field, const Snapshot *sn
     g_autofree guint8 *bytes = device_download(
         field->device, field->current, (size_t)cutout->size[0] * field_plane_bytes(field), error);
     g_auto(Norms) norms;
-    mpfr_t value;
     norms_init(&norms);
-    mpfr_init2(value, encoding_precision(format));
+    SCOPED_MPFR(value, encoding_precision(format));
     const size_t nx = (size_t)cutout->size[2];
     for (size_t cell = 0; bytes && cell < cutout->cells; cell++) {
         encoding_load(format, value,
                       bytes + (cell / nx * (size_t)field->grid.pitch + cell % nx) * format->size);
         norms_add(&norms, value, snapshot->values[cell]);
     }
-    mpfr_clear(value);
     norms_record(&norms, format, figures);
     return bytes != NULL;
 }

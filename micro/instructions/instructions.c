@@ -5,6 +5,7 @@
 
 #include "device/cpu/processor.h"
 #include "device/listing.h"
+#include "device/peak.h"
 #include "micro/instructions/behaviour.h"
 #include "micro/instructions/correctness.h"
 #include "micro/instructions/fragments.h"
@@ -15,11 +16,6 @@
 /* Starting a compiler and a disassembler costs as much as several instructions' kernels. */
 enum {
     INSTRUCTIONS_PER_PROGRAM = 8
-};
-
-/* Threads' instructions that a multiprocessor can start in one clock. */
-enum {
-    NVIDIA_ISSUE_SLOTS = 128
 };
 
 typedef struct {
@@ -49,7 +45,7 @@ static bool measure_speed(Device *device, const Task *task, json_t *record, GErr
     const double slots = record_number(record, "per_clock") / loop.results * issued;
     record_set_flag(record, "rate_at_least",
                     loop.link_claim && target_of(device->info.architecture) == TARGET_NVIDIA &&
-                        slots > 0.9 * NVIDIA_ISSUE_SLOTS);
+                        slots > 0.9 * PEAK_NVIDIA_ISSUE_SLOTS);
     return true;
 }
 
@@ -75,9 +71,7 @@ json_t *instructions_record(const char *suite, const Instruction *instruction, j
     json_t *record = record_new(suite, instruction->name, type_name(instruction_type(instruction)),
                                 variant_of(instruction), params);
     record_set_text(record, "operation", instruction_family(instruction));
-    if (instruction->entry->note) {
-        record_set_text(record, "note", instruction->entry->note);
-    }
+    record_set_text(record, "note", instruction->entry->note);
     return record;
 }
 
@@ -222,12 +216,6 @@ bool instructions_answer_to(const GPtrArray *records, const char *word)
     return found;
 }
 
-static void instructions_list_variants(GPtrArray *variants)
-{
-    g_ptr_array_add(variants, "default");
-    g_ptr_array_add(variants, "packed");
-}
-
 static void instructions_list_types(GPtrArray *names)
 {
     for (const Format *const *type = instruction_types; *type; type++) {
@@ -239,7 +227,7 @@ const Suite instructions_suite = {
     .name = "instructions",
     .summary = "latency, rate and numerical behaviour of each instruction",
     .list_names = instructions_list_names,
-    .list_variants = instructions_list_variants,
+    .variants = (const char *const[]){"default", "packed", NULL},
     .list_types = instructions_list_types,
     .has_name = instructions_has_name,
     .plan = instructions_plan,

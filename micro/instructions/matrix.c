@@ -72,7 +72,7 @@ static bool find_error(const TensorCore *core, json_t *record, GError **error)
         return false;
     }
     Tally tally = tally_empty();
-    Judge judge;
+    g_auto(Judge) judge;
     MPFR_DECL_INIT(result, DBL_MANT_DIG);
     judge_init(&judge, core->sum, false);
     for (guint i = 0; i < dots->len; i++) {
@@ -81,7 +81,6 @@ static bool find_error(const TensorCore *core, json_t *record, GError **error)
         const Judgement judgement = judge_against(&judge, 0, result);
         tally_add(&tally, &judgement, i);
     }
-    judge_clear(&judge);
     tally_record(&tally, core->sum->bits, record);
     return tally.bits >= CORRECTNESS_LEAST_BITS ||
            FAIL(error, FAULT_CHECK, "its sums of products have %.1f correct bits", tally.bits);

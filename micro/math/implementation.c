@@ -46,8 +46,9 @@ static Spelling pair_functions[] = {
     {0},
 };
 
-static const char *const variants[] = {"default", "packed",       "intrinsic", "fast-math", "wider",
-                                       "builtin", "builtin-fast", "libclc",    "llvm-libc"};
+const char *const implementation_variants[] = {"default",   "packed",  "intrinsic",    "fast-math",
+                                               "wider",     "builtin", "builtin-fast", "libclc",
+                                               "llvm-libc", NULL};
 
 typedef struct {
     const Function *function;
@@ -287,13 +288,6 @@ GArray *implementations_of(const Function *function, const Format *format, Targe
     return builder.list;
 }
 
-void implementation_list_variants(GPtrArray *list)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(variants); i++) {
-        g_ptr_array_add(list, (char *)variants[i]);
-    }
-}
-
 bool implementation_is_narrow(const Function *function)
 {
     return spelling_in(narrow_functions, function) != NULL;
@@ -320,9 +314,7 @@ json_t *implementation_to_json(const Implementation *implementation)
     json_t *described = json_object();
     record_set_text(described, "type", implementation->type);
     record_set_text(described, "call", implementation->call);
-    if (implementation->include) {
-        record_set_text(described, "include", implementation->include);
-    }
+    record_set_text(described, "include", implementation->include);
     if (implementation->library) {
         g_autofree char *digest =
             g_compute_checksum_for_string(G_CHECKSUM_SHA1, implementation->text, -1);

@@ -26,7 +26,8 @@ typedef struct {
 GArray *implementations_of(const Function *function, const Format *format, Target target,
                            const Own *own);
 
-void implementation_list_variants(GPtrArray *list);
+/* Ends with NULL. */
+extern const char *const implementation_variants[];
 
 /* Whether GPUs have it for 16-bit formats. */
 bool implementation_is_narrow(const Function *function);

@@ -51,9 +51,7 @@ static void describe(json_t *record, const Planner *planner, const Implementatio
     g_autofree char *documented = documented_describe(&row->bound);
     g_autofree char *timed = range_text(row->timed, row->function->arity);
     g_autoptr(json_t) described = implementation_to_json(implementation);
-    if (documented) {
-        record_set_text(record, "documented", documented);
-    }
+    record_set_text(record, "documented", documented);
     if (planner->question->max_ulp > 0) {
         record_set_number(record, "wanted_ulp", planner->question->max_ulp);
     }
@@ -170,6 +168,6 @@ const Suite math_suite = {
     .name = "math",
     .summary = "error and speed of every math function, in every implementation",
     .list_names = function_list_names,
-    .list_variants = implementation_list_variants,
+    .variants = implementation_variants,
     .plan = plan_suite,
 };

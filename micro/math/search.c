@@ -15,6 +15,7 @@
 #include <math.h>
 
 #include "core/random.h"
+#include "core/statistics.h"
 #include "device/catalog.h"
 #include "micro/math/hard_cases.h"
 
@@ -149,9 +150,7 @@ static Patch draw_child(Search *search, double parents)
 
 static int compare_finds(const void *left, const void *right)
 {
-    const double a = ((const Find *)left)->ulps;
-    const double b = ((const Find *)right)->ulps;
-    return (a < b) - (a > b);
+    return order_of(((const Find *)right)->ulps, ((const Find *)left)->ulps);
 }
 
 static void keep_worst_of_each_niche(Search *search)

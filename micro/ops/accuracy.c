@@ -29,7 +29,7 @@ static void draw_batch(const Batch *batch)
     const Row *row = batch->row;
 #pragma omp parallel
     {
-        Operands operands;
+        g_auto(Operands) operands;
         operands_init(&operands, &row->format);
 #pragma omp for schedule(static)
         for (size_t i = 0; i < batch->count; i++) {
@@ -39,7 +39,6 @@ static void draw_batch(const Batch *batch)
                 encoding_store(&row->format, operand_at(batch, k, i), operands.view[k]);
             }
         }
-        operands_clear(&operands);
     }
 }
 
@@ -49,12 +48,11 @@ static void judge_batch(const Batch *batch, const guint8 *results, Judgement *ju
     const Format *result_format = &batch->evaluator->result_format;
 #pragma omp parallel
     {
-        Judge judge;
-        Operands operands;
-        mpfr_t result;
+        g_auto(Judge) judge;
+        g_auto(Operands) operands;
         judge_init(&judge, &row->format, row->settings->modes.flush_to_zero);
         operands_init(&operands, &row->format);
-        mpfr_init2(result, encoding_precision(&row->format));
+        SCOPED_MPFR(result, encoding_precision(&row->format));
 #pragma omp for schedule(static)
         for (size_t i = 0; i < batch->count; i++) {
             for (int k = 0; k < row->operation->arity; k++) {
@@ -63,9 +61,6 @@ static void judge_batch(const Batch *batch, const guint8 *results, Judgement *ju
             encoding_load(result_format, result, results + i * result_format->size);
             judgements[i] = judge_result(&judge, row->operation, operands.view, result);
         }
-        mpfr_clear(result);
-        operands_clear(&operands);
-        judge_clear(&judge);
     }
 }
 
@@ -110,7 +105,7 @@ static bool tally_class(const Row *row, const Evaluator *evaluator, OperandClass
 
 static json_t *worst_input(const Row *row, OperandClass kind, size_t index)
 {
-    Operands operands;
+    g_auto(Operands) operands;
     operands_init(&operands, &row->format);
     operands_draw(&operands, &row->format, row->operation, kind, row->settings->seed, index);
     json_t *input = json_array();
@@ -118,7 +113,6 @@ static json_t *worst_input(const Row *row, OperandClass kind, size_t index)
         g_autofree char *text = encoding_hex(operands.view[k]);
         json_array_append_new(input, json_string(text));
     }
-    operands_clear(&operands);
     return input;
 }
 

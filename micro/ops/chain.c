@@ -136,13 +136,11 @@ void chain_draw(Operands *start, const Row *row, size_t set, int chain)
     const long reach = reach_of(&row->format);
     Random own = random_stream(~row->settings->seed, set * CHAIN_MAX_PER_THREAD + (size_t)chain);
     Random shared = random_stream(~row->settings->seed, set * CHAIN_MAX_PER_THREAD);
-    mpfr_t x;
-    mpfr_init2(x, mpfr_get_prec(start->value[X]));
+    SCOPED_MPFR(x, mpfr_get_prec(start->value[X]));
     kind->draw(start->value, &row->format, reach, &own);
     mpfr_swap(x, start->value[X]);
     kind->draw(start->value, &row->format, reach, &shared);
     mpfr_swap(x, start->value[X]);
-    mpfr_clear(x);
     if (!kind->alternates) {
         mpfr_set(start->value[B], start->value[A], MPFR_RNDN);
     }
@@ -151,8 +149,7 @@ void chain_draw(Operands *start, const Row *row, size_t set, int chain)
 /* Two steps together are monotonic in x, so MPFR soon reaches a fixed point and can stop. */
 static void follow_chain(mpfr_ptr x, const Chain *chain, const Operands *start, long steps)
 {
-    mpfr_t before;
-    mpfr_init2(before, mpfr_get_prec(x));
+    SCOPED_MPFR(before, mpfr_get_prec(x));
     mpfr_set(x, start->view[X], MPFR_RNDN);
     for (long pair = 0; pair < steps / 2 && !mpfr_equal_p(x, before); pair++) {
         mpfr_set(before, x, MPFR_RNDN);
@@ -162,7 +159,6 @@ static void follow_chain(mpfr_ptr x, const Chain *chain, const Operands *start, 
     if (steps % 2 != 0) {
         chain->advance(x, start->view[A]);
     }
-    mpfr_clear(before);
 }
 
 static bool is_close(const Row *row, const Operands *start, long steps, mpfr_srcptr expected,
@@ -177,13 +173,10 @@ static bool is_close(const Row *row, const Operands *start, long steps, mpfr_src
         chain->advance == advance_add && mpfr_cmpabs(start->view[A], expected) > 0;
     const double roundings = chain->contracts ? 2 : (double)steps;
     const long slack = MIN(lround(log2(roundings)) + 4 - row->format.bits, -2);
-    mpfr_t error;
-    mpfr_init2(error, 32);
+    SCOPED_MPFR(error, 32);
     mpfr_sub(error, end, expected, MPFR_RNDN);
     mpfr_div_2si(error, error, slack, MPFR_RNDN);
-    const bool close = mpfr_cmpabs(error, larger_term ? start->view[A] : expected) <= 0;
-    mpfr_clear(error);
-    return close;
+    return mpfr_cmpabs(error, larger_term ? start->view[A] : expected) <= 0;
 }
 
 bool chain_check(const Row *row, size_t set, int chain, long steps, mpfr_srcptr end, bool follow,
@@ -196,17 +189,13 @@ bool chain_check(const Row *row, size_t set, int chain, long steps, mpfr_srcptr 
     if (!follow) {
         return true;
     }
-    Operands start;
+    g_auto(Operands) start;
     operands_init(&start, &row->format);
     chain_draw(&start, row, set, chain);
-    mpfr_t expected;
-    mpfr_init2(expected, row->format.bits);
+    SCOPED_MPFR(expected, row->format.bits);
     follow_chain(expected, chain_find(row), &start, steps);
-    const bool right = is_close(row, &start, steps, expected, end) ||
-                       FAIL(error, FAULT_CHECK,
-                            "a timed chain ended at %.17g after %ld steps, and MPFR's at %.17g",
-                            mpfr_get_d(end, MPFR_RNDN), steps, mpfr_get_d(expected, MPFR_RNDN));
-    mpfr_clear(expected);
-    operands_clear(&start);
-    return right;
+    return is_close(row, &start, steps, expected, end) ||
+           FAIL(error, FAULT_CHECK,
+                "a timed chain ended at %.17g after %ld steps, and MPFR's at %.17g",
+                mpfr_get_d(end, MPFR_RNDN), steps, mpfr_get_d(expected, MPFR_RNDN));
 }

@@ -116,9 +116,8 @@ static void *evaluate(void *data, const void *operands, size_t count, GError **e
 #pragma omp parallel
     {
         Numbers numbers;
-        mpfr_t result;
         numbers_init(&numbers, &row->format);
-        mpfr_init2(result, format.bits);
+        SCOPED_MPFR(result, format.bits);
         /* The library is measured as users have it, whatever range a judge has left this thread. */
         mpfr_set_emin(MPFR_EMIN_DEFAULT);
         mpfr_set_emax(MPFR_EMAX_DEFAULT);
@@ -139,7 +138,6 @@ static void *evaluate(void *data, const void *operands, size_t count, GError **e
             }
             encoding_store(&format, results + i * format.size, result);
         }
-        mpfr_clear(result);
         numbers_clear(&numbers);
     }
     return results;

@@ -59,9 +59,7 @@ static json_t *describe(json_t *record, const Row *row)
 {
     g_autofree char *chain = g_strconcat("x = ", chain_find(row)->step, NULL);
     record_set_text(record, "chain", chain);
-    if (row->method->note) {
-        record_set_text(record, "note", row->method->note);
-    }
+    record_set_text(record, "note", row->method->note);
     return record;
 }
 

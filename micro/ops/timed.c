@@ -21,7 +21,7 @@ static GByteArray *make_table(const Loop *loop, int chains)
     const size_t length = LOOP_SETS * loop->end_size;
     GByteArray *table =
         g_byte_array_set_size(g_byte_array_new(), (guint)(length * (2 + (size_t)chains)));
-    Operands start;
+    g_auto(Operands) start;
     operands_init(&start, &row->format);
     for (int chain = 0; chain < chains; chain++) {
         for (size_t set = 0; set < loop->period / size; set++) {
@@ -32,7 +32,6 @@ static GByteArray *make_table(const Loop *loop, int chains)
             encoding_store(&row->format, column + length, start.view[2]);
         }
     }
-    operands_clear(&start);
 
     for (size_t offset = 0; offset < table->len; offset += loop->period) {
         if (offset % length != 0) {
@@ -46,15 +45,13 @@ static bool check(const Loop *loop, Device *device G_GNUC_UNUSED,
                   const GByteArray *table G_GNUC_UNUSED, const Ending *ending, GError **error)
 {
     const Row *row = loop->row;
-    mpfr_t end;
-    mpfr_init2(end, encoding_precision(&row->format));
+    SCOPED_MPFR(end, encoding_precision(&row->format));
     bool right = true;
     for (size_t set = 0; right && set < ending->size / row->format.size; set++) {
         encoding_load(&row->format, end, ending->ends + set * row->format.size);
         right =
             chain_check(row, set, ending->chain, ending->steps, end, set < FOLLOWED_SETS, error);
     }
-    mpfr_clear(end);
     return right;
 }
 

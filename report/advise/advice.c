@@ -55,7 +55,7 @@ static bool is_checkable(const json_t *record)
     return record_has(record, "status", "ok") && record_has(record, "sweep", "") &&
            json_is_object(json_object_get(record, "mix")) && record_number(record, "work") > 0 &&
            record_number(record, "seconds") > 0 && record_number(record, "threads") > 0 &&
-           !json_object_get(json_object_get(record, "params"), "accum");
+           !*record_param(record, "accum");
 }
 
 static bool is_same_workload(const json_t *record, const json_t *other)

@@ -138,8 +138,7 @@ static int native_bits(const Rows *ops, const char *name)
 
 static bool run_fuses(const Rows *ops)
 {
-    return ops->rows->len == 0 ||
-           !json_object_get(json_object_get(ops->rows->pdata[0], "params"), "fma");
+    return ops->rows->len == 0 || !*record_param(ops->rows->pdata[0], "fma");
 }
 
 /* Counts an operation with the share of the mix's c + a * b that falls to it. */

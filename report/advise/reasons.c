@@ -5,6 +5,7 @@
 
 #include "core/text.h"
 #include "formats/format.h"
+#include "formats/word.h"
 
 /* A format that loses bits above f32's smallest normal number, 2^-126, has a narrow range. */
 enum {
@@ -38,7 +39,7 @@ static GPtrArray *cautions_of(const Prediction *prediction)
             cautions,
             g_strdup_printf("%s has a narrow range: it keeps all its bits only from %.2g to %.2g.",
                             name, ldexp(1, (int)format_least_full_exponent(&format, false)),
-                            ldexp(2 - ldexp(2, -format.bits), (int)format.exponent)));
+                            word_largest(format_word(&format))));
     }
     if (is_packed(prediction)) {
         g_ptr_array_add(cautions,
@@ -142,7 +143,8 @@ Table *reasons_table(const Choice *choice)
         {"limited by", CELL_TEXT}, {"bound", CELL_TEXT},
         {"", CELL_LONG},           {NULL, CELL_TEXT},
     };
-    static const char *const answers[] = {[VERDICT_NOT_MET] = "no", [VERDICT_NOT_SHOWN] = "too close", [VERDICT_MET] = "yes"};
+    static const char *const answers[] = {
+        [VERDICT_NOT_MET] = "no", [VERDICT_NOT_SHOWN] = "too close", [VERDICT_MET] = "yes"};
     Table *table = table_new("Predicted for this mix", "", columns);
     for (guint i = 0; i < choice->predictions->len; i++) {
         const Prediction *each = &g_array_index(choice->predictions, Prediction, i);
@@ -166,7 +168,8 @@ static json_t *prediction_to_json(const Choice *choice, const Prediction *predic
     json_t *object = json_object();
     record_set_text(object, "format", prediction->format);
     record_set_text(object, "variant", prediction->variant);
-    json_object_set_new(object, "meets", json_boolean(choice_judge(choice, prediction) == VERDICT_MET));
+    json_object_set_new(object, "meets",
+                        json_boolean(choice_judge(choice, prediction) == VERDICT_MET));
     if (prediction->missing) {
         record_set_text(object, "missing", prediction->missing);
         return object;
@@ -179,11 +182,7 @@ static json_t *prediction_to_json(const Choice *choice, const Prediction *predic
     record_set_text(object, "bound", bound_of(prediction));
     record_set_flag(object, "emulated", prediction->emulated);
     g_autoptr(GPtrArray) cautions = cautions_of(prediction);
-    json_t *list = json_array();
-    for (guint i = 0; i < cautions->len; i++) {
-        json_array_append_new(list, json_string(cautions->pdata[i]));
-    }
-    json_object_set_new(object, "cautions", list);
+    record_set_texts(object, "cautions", cautions);
     return object;
 }
 

@@ -160,8 +160,9 @@ static GArray *list_tics(double first, double last, int base, int limit)
     return tics;
 }
 
-void plot_logarithmic(Plot *plot, Axis axis, int base)
+void plot_log_axis(Plot *plot, Axis axis, const char *label, int base)
 {
+    plot_label(plot, axis, label);
     if (plot->greatest[axis] == 0) {
         return;
     }
@@ -237,6 +238,15 @@ void plot_key(Plot *plot, const char *text, const char *style)
     g_ptr_array_add(plot->items, g_strdup_printf("NaN with %s title %s", style, quoted));
     plot->key_entries++;
     plot->key_letters = MAX(plot->key_letters, (int)g_utf8_strlen(quoted, -1));
+}
+
+bool plot_keyed_series(Plot *plot, const char *text, const char *style)
+{
+    const bool drawn = plot_series(plot, text, style);
+    if (drawn) {
+        plot_key(plot, text, style);
+    }
+    return drawn;
 }
 
 static void append_command(GString *script, const Plot *plot)

@@ -52,8 +52,8 @@ void plot_tic(Plot *plot, Axis axis, double place, const char *text);
 /* For a tall figure, after its x axis has been given its tics. */
 void plot_repeat_tics_above(Plot *plot);
 
-/* Makes an axis logarithmic, round the points so far, with a plain number at each power. */
-void plot_logarithmic(Plot *plot, Axis axis, int base);
+/* Labels an axis and makes it logarithmic, round the points so far, with a tic at each power. */
+void plot_log_axis(Plot *plot, Axis axis, const char *label, int base);
 
 /* Adds a point to the next series, unless either number is missing or not positive. */
 bool plot_point(Plot *plot, double x, double y);
@@ -67,6 +67,9 @@ bool plot_series(Plot *plot, const char *description, const char *style);
 
 /* An entry in the key. Nothing is labelled inside the plot, so no labels can collide. */
 void plot_key(Plot *plot, const char *text, const char *style);
+
+/* plot_series, and if it drew anything, plot_key. */
+bool plot_keyed_series(Plot *plot, const char *text, const char *style);
 
 /* Writes the script and the data. */
 bool plot_write(const Plot *plot, const char *folder, GError **error);

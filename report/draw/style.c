@@ -31,12 +31,16 @@ int style_symbol(const char *variant)
     return ASTERISK;
 }
 
-Style style_marker(const char *variant, unsigned colour, double size)
+Style style_points(int symbol, double size, unsigned colour)
 {
     char kind[64];
-    g_snprintf(kind, sizeof kind, "points pointtype %d pointsize %g linewidth 1.5",
-               style_symbol(variant), size);
+    g_snprintf(kind, sizeof kind, "points pointtype %d pointsize %g linewidth 1.5", symbol, size);
     return style_of(kind, colour);
+}
+
+Style style_marker(const char *variant, unsigned colour, double size)
+{
+    return style_points(style_symbol(variant), size, colour);
 }
 
 /* Paul Tol's "vibrant" scheme, and black. */

@@ -19,6 +19,7 @@ Style style_of(const char *kind, unsigned colour);
 /* gnuplot's point type. The type after an open one is the same shape, filled. */
 int style_symbol(const char *variant);
 
+Style style_points(int symbol, double size, unsigned colour);
 Style style_marker(const char *variant, unsigned colour, double size);
 
 /* For series that are not formats: each has its own colour and its own open symbol. */

@@ -14,6 +14,8 @@
 
 #include <math.h>
 
+#include "core/statistics.h"
+
 /* Beyond the band, a row's drift and its noise. */
 #define FAR_FASTER 0.15
 
@@ -35,9 +37,7 @@ static GPtrArray *gather(const GPtrArray *members, GQuark id)
 
 static int compare_floats(const void *left, const void *right)
 {
-    const float a = *(const float *)left;
-    const float b = *(const float *)right;
-    return (a > b) - (a < b);
+    return order_of((double)*(const float *)left, (double)*(const float *)right);
 }
 
 /* The value that is a `share` of the way from the best to the worst. NaN if most rows have none.
@@ -265,17 +265,6 @@ bool baseline_includes(const Baseline *baseline, const Member *member)
 {
     for (guint i = 0; i < baseline->members->len; i++) {
         if (fleet_are_one_run(baseline->members->pdata[i], member)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-bool baseline_is_independent_of(const Baseline *baseline, const Member *member)
-{
-    for (guint i = 0; i < baseline->members->len; i++) {
-        const Member *other = baseline->members->pdata[i];
-        if (fleet_is_finished(other) && !fleet_are_one_run(other, member)) {
             return true;
         }
     }

@@ -21,7 +21,4 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Baseline, baseline_unref)
 
 bool baseline_includes(const Baseline *baseline, const Member *member);
 
-/* Whether it has a finished run other than this one. */
-bool baseline_is_independent_of(const Baseline *baseline, const Member *member);
-
 #endif

@@ -37,13 +37,12 @@ static void add_line(Table *table, const Comparison *comparison, GQuark kind)
     if (speeds->len == 0) {
         return;
     }
-    const Summary summary = statistics_summarize(&g_array_index(speeds, double, 0), speeds->len);
     table_begin_line(table, "", false);
     table_text(table, comparison->member->path);
     table_text(table, g_quark_to_string(kind));
     table_cell(table, "%u", speeds->len);
     table_tenths(table, 100 * least, "%");
-    table_tenths(table, 100 * summary.median, "%");
+    table_tenths(table, 100 * statistics_median(speeds), "%");
     table_tenths(table, 100 * greatest, "%");
     table_cell(table, "%zu", count_slower(comparison, kind));
 }

@@ -311,9 +311,7 @@ static int compare_regressions(const void *left, const void *right)
     if (regression_row(a)->point != regression_row(b)->point) {
         return regression_row(a)->point - regression_row(b)->point;
     }
-    const double first = fmin(a->speed, HUGE_VAL);
-    const double second = fmin(b->speed, HUGE_VAL);
-    return (first > second) - (first < second);
+    return order_of(fmin(a->speed, HUGE_VAL), fmin(b->speed, HUGE_VAL));
 }
 
 static void sum_up(const Evidence *evidence)
@@ -323,11 +321,7 @@ static void sum_up(const Evidence *evidence)
     for (guint i = 0; i < comparison->regressions->len; i++) {
         comparison->counts[g_array_index(comparison->regressions, Regression, i).kind]++;
     }
-    if (evidence->speeds->len > 0) {
-        comparison->typical =
-            statistics_summarize(&g_array_index(evidence->speeds, double, 0), evidence->speeds->len)
-                .median;
-    }
+    comparison->typical = statistics_median(evidence->speeds);
 }
 
 /* Sizes follow the memory, and grids the number of multiprocessors. */
@@ -335,7 +329,7 @@ static bool are_same_size(const Member *a, const Member *b)
 {
     const double memory =
         fleet_device_number(a, "memory_bytes") / fleet_device_number(b, "memory_bytes");
-    return strcmp(fleet_device(a, "name"), fleet_device(b, "name")) == 0 &&
+    return fleet_share_model(a, b) &&
            !(fabs(fleet_device_number(a, "units") - fleet_device_number(b, "units")) > 0) &&
            !(fabs(memory - 1) > 0.01);
 }
@@ -347,11 +341,10 @@ Comparison *comparison_new(Baseline *baseline, const Member *member)
     *comparison = (Comparison){
         member,
         baseline_ref(baseline),
-        .alone = !baseline_is_independent_of(baseline, member),
+        .alone = !fleet_has_finished(baseline->members, member),
         .same_build = baseline->one_build && fleet_share_build(first, member),
         .same_operands = baseline->one_sample && fleet_share_operands(first, member),
         .regressions = g_array_new(FALSE, FALSE, sizeof(Regression)),
-        .typical = (double)NAN,
         .worst = (double)NAN,
     };
     g_autoptr(GArray) speeds = g_array_new(FALSE, FALSE, sizeof(double));

@@ -362,17 +362,9 @@ static void set_words(json_t *record, const Comparison *comparison)
     g_autoptr(GPtrArray) notes = diagnosis_notes(comparison);
     record_set_text(record, "answer", answer_of(comparison));
     record_set_text(record, "verdict", verdict);
-    if (remedy) {
-        record_set_text(record, "remedy", remedy);
-    }
-    if (comparison->member->loss) {
-        record_set_text(record, "reason", comparison->member->loss);
-    }
-    json_t *list = json_array();
-    for (guint i = 0; i < notes->len; i++) {
-        json_array_append_new(list, json_string(notes->pdata[i]));
-    }
-    json_object_set_new(record, "notes", list);
+    record_set_text(record, "remedy", remedy);
+    record_set_text(record, "reason", comparison->member->loss);
+    record_set_texts(record, "notes", notes);
 }
 
 json_t *diagnosis_to_json(const Comparison *comparison)

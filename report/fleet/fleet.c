@@ -149,8 +149,7 @@ static bool read_representatives(const GPtrArray *members, GError **error)
     for (guint i = 0; i < members->len; i++) {
         Member *member = members->pdata[i];
         guint k = 0;
-        while (k < chosen->len &&
-               strcmp(fleet_device(chosen->pdata[k], "name"), fleet_device(member, "name")) != 0) {
+        while (k < chosen->len && !fleet_share_model(chosen->pdata[k], member)) {
             k++;
         }
         if (k == chosen->len && member->header && k < FLEET_SHOWN_WHOLE) {
@@ -212,6 +211,17 @@ bool fleet_are_one_run(const Member *a, const Member *b)
     return a == b || (a->inode != 0 && a->inode == b->inode && a->disk == b->disk);
 }
 
+bool fleet_has_finished(const GPtrArray *members, const Member *except)
+{
+    for (guint i = 0; i < members->len; i++) {
+        if (fleet_is_finished(members->pdata[i]) &&
+            !(except && fleet_are_one_run(members->pdata[i], except))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool share(const json_t *a, const json_t *b, const char *field)
 {
     const json_t *first = json_object_get(a, field);
@@ -224,10 +234,14 @@ bool fleet_share_options(const Member *a, const Member *b)
     return share(a->header, b->header, "options");
 }
 
+bool fleet_share_model(const Member *a, const Member *b)
+{
+    return strcmp(fleet_device(a, "name"), fleet_device(b, "name")) == 0;
+}
+
 bool fleet_are_alike(const Member *a, const Member *b)
 {
-    return strcmp(fleet_device(a, "name"), fleet_device(b, "name")) == 0 &&
-           fleet_share_options(a, b);
+    return fleet_share_model(a, b) && fleet_share_options(a, b);
 }
 
 bool fleet_share_operands(const Member *a, const Member *b)

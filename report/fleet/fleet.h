@@ -33,6 +33,10 @@ double fleet_device_number(const Member *member, const char *field);
 
 bool fleet_is_finished(const Member *member);
 bool fleet_are_one_run(const Member *a, const Member *b);
+bool fleet_share_model(const Member *a, const Member *b);
+
+/* Whether some Members have a finished run other than `except`, which may be NULL. */
+bool fleet_has_finished(const GPtrArray *members, const Member *except);
 
 /* Whether two were asked to measure the same things. */
 bool fleet_share_options(const Member *a, const Member *b);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/statistics.h"
 #include "formats/format.h"
 #include "report/rows.h"
 
@@ -86,8 +87,7 @@ static bool is_software(const char *name)
 
 static bool uses_software(const json_t *record)
 {
-    return is_software(record_text(record, "format")) ||
-           is_software(record_text(json_object_get(record, "params"), "accum"));
+    return is_software(record_text(record, "format")) || is_software(record_param(record, "accum"));
 }
 
 static bool times_one_instruction(const json_t *record)
@@ -162,9 +162,7 @@ static Metrics metrics_of_record(const json_t *record, double bandwidth)
 
 static int compare_ids(const void *left, const void *right)
 {
-    const GQuark a = ((const Metrics *)left)->id;
-    const GQuark b = ((const Metrics *)right)->id;
-    return (a > b) - (a < b);
+    return order_of(((const Metrics *)left)->id, ((const Metrics *)right)->id);
 }
 
 GArray *metrics_of(const Run *run)

@@ -43,9 +43,7 @@ Gallery *overlay_fleet(const GPtrArray *comparisons)
                 plot_point(plot, i + 1, 100 * (k == 0 ? comparison->typical : comparison->worst));
             }
         }
-        if (plot_series(plot, series[k], styles[k].text)) {
-            plot_key(plot, series[k], styles[k].text);
-        }
+        plot_keyed_series(plot, series[k], styles[k].text);
     }
     plot_set(plot, "set xrange [0.5:%u.5]", comparisons->len);
     plot_set(plot, "set xtics %g", pow(10, floor(log10(MAX(comparisons->len / 2, 1)))));
@@ -69,8 +67,7 @@ static char *label_of(const GPtrArray *members, const Member *member)
 {
     for (guint i = 0; i < members->len; i++) {
         const Member *other = members->pdata[i];
-        if (other != member && other->run &&
-            strcmp(fleet_device(other, "name"), fleet_device(member, "name")) == 0) {
+        if (other != member && other->run && fleet_share_model(other, member)) {
             g_autofree char *folder = g_path_get_dirname(member->run->path);
             return g_path_get_basename(folder);
         }
@@ -161,13 +158,6 @@ static void add_bandwidths(Strip *strip, const Rows *rows, const char *name G_GN
     }
 }
 
-static void finish_layer(Plot *plot, const Layer *layer, Style style)
-{
-    if (plot_series(plot, layer->label, style.text)) {
-        plot_key(plot, layer->label, style.text);
-    }
-}
-
 static void draw_strip(Plot *plot, const GArray *layers, const char *name, AddPoints *add_points,
                        const char *label)
 {
@@ -176,10 +166,9 @@ static void draw_strip(Plot *plot, const GArray *layers, const char *name, AddPo
     for (guint i = 0; i < layers->len; i++) {
         const Layer *layer = &g_array_index(layers, Layer, i);
         add_points(&strip, &layer->rows, name, LINE_HEIGHT * ((i + 0.5) / layers->len - 0.5));
-        finish_layer(plot, layer, style_nth("points", i));
+        plot_keyed_series(plot, layer->label, style_nth("points", i).text);
     }
-    plot_label(plot, AXIS_X, label);
-    plot_logarithmic(plot, AXIS_X, 10);
+    plot_log_axis(plot, AXIS_X, label, 10);
 }
 
 static void draw_fronts(Plot *plot, const GArray *layers, const char *name)
@@ -190,13 +179,11 @@ static void draw_fronts(Plot *plot, const GArray *layers, const char *name)
         for (guint k = 0; k < front->len; k++) {
             plot_point(plot, front_place(front->pdata[k]), record_number(front->pdata[k], "gops"));
         }
-        finish_layer(plot, layer, style_nth("linespoints", i));
+        plot_keyed_series(plot, layer->label, style_nth("linespoints", i).text);
     }
     plot_set(plot, "set key below horizontal height 1");
-    plot_label(plot, AXIS_X, "accuracy (correct bits)");
-    plot_label(plot, AXIS_Y, "throughput (Gop/s)");
-    plot_logarithmic(plot, AXIS_X, 2);
-    plot_logarithmic(plot, AXIS_Y, 10);
+    plot_log_axis(plot, AXIS_X, "accuracy (correct bits)", 2);
+    plot_log_axis(plot, AXIS_Y, "throughput (Gop/s)", 10);
 }
 
 static Plot *new_plot(const char *kind, const char *name)

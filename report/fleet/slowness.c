@@ -42,11 +42,6 @@ static Cause *find_cause(GArray *causes, GQuark name)
     return &g_array_index(causes, Cause, causes->len - 1);
 }
 
-static double median_of(const GArray *values)
-{
-    return statistics_summarize(&g_array_index(values, double, 0), values->len).median;
-}
-
 static bool is_widespread(const Cause *cause)
 {
     return cause->slower > WIDESPREAD_FROM * cause->rows;
@@ -79,13 +74,13 @@ static double describe_clock(GString *text, const GPtrArray *slower)
             g_array_append_val(before, clocks[1]);
         }
     }
-    if (now->len == 0 || median_of(now) > CLOCK_FELL_BELOW * median_of(before)) {
+    if (now->len == 0 || statistics_median(now) > CLOCK_FELL_BELOW * statistics_median(before)) {
         return 1;
     }
     g_string_append_printf(text, "clock fell to %s MHz from %s",
-                           text_count(round(median_of(now))).text,
-                           text_count(round(median_of(before))).text);
-    return median_of(now) / median_of(before);
+                           text_count(round(statistics_median(now))).text,
+                           text_count(round(statistics_median(before))).text);
+    return statistics_median(now) / statistics_median(before);
 }
 
 static void count_rows(GArray *causes, const Comparison *comparison, const GPtrArray *slower)
@@ -128,7 +123,7 @@ static void describe_causes(GString *text, GArray *causes)
             return;
         }
         text_list_add(text, g_quark_to_string(cause->name));
-        const double percent = 100 * (1 - median_of(cause->speeds));
+        const double percent = 100 * (1 - statistics_median(cause->speeds));
         g_string_append_printf(text, " %.*f%% slow", percent < 1, percent);
         if (cause->speeds->len < WIDESPREAD_FROM * cause->rows) {
             g_string_append_printf(text, " in %u of %u rows", cause->speeds->len, cause->rows);

@@ -19,17 +19,12 @@ static GPtrArray *new_comparisons(guint count)
     return comparisons;
 }
 
-static bool are_one_model(const Member *a, const Member *b)
-{
-    return strcmp(fleet_device(a, "name"), fleet_device(b, "name")) == 0;
-}
-
 /* The bases of the member's model, and if `same_build` of its build too. */
 static GPtrArray *select_bases(const GPtrArray *bases, const Member *member, bool same_build)
 {
     GPtrArray *selected = g_ptr_array_new();
     for (guint i = 0; i < bases->len; i++) {
-        if (are_one_model(bases->pdata[i], member) &&
+        if (fleet_share_model(bases->pdata[i], member) &&
             (!same_build || fleet_share_build(bases->pdata[i], member))) {
             g_ptr_array_add(selected, bases->pdata[i]);
         }
@@ -37,25 +32,13 @@ static GPtrArray *select_bases(const GPtrArray *bases, const Member *member, boo
     return selected;
 }
 
-/* `except` may be NULL. */
-static bool has_finished(const GPtrArray *members, const Member *except)
-{
-    for (guint i = 0; i < members->len; i++) {
-        if (fleet_is_finished(members->pdata[i]) &&
-            !(except && fleet_are_one_run(members->pdata[i], except))) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static GPtrArray *choose_bases(const GPtrArray *bases, const Member *member)
 {
     g_autoptr(GPtrArray) twins = select_bases(bases, member, true);
     g_autoptr(GPtrArray) model = select_bases(bases, member, false);
-    return g_ptr_array_ref(has_finished(twins, member) ? twins
-                           : has_finished(model, NULL) ? model
-                                                       : (GPtrArray *)bases);
+    return g_ptr_array_ref(fleet_has_finished(twins, member) ? twins
+                           : fleet_has_finished(model, NULL) ? model
+                                                             : (GPtrArray *)bases);
 }
 
 /* A baseline of many runs takes a while to make, so each is made once and kept in `made`. */
@@ -78,7 +61,7 @@ GPtrArray *survey_against(const GPtrArray *bases, const GPtrArray *members, doub
     GPtrArray *comparisons = new_comparisons(members->len);
     /* A lone BASE is trusted. It may lie among the runs that are held to it, and needs no voucher.
      */
-    const bool trusted = bases->len == 1 && has_finished(members, bases->pdata[0]);
+    const bool trusted = bases->len == 1 && fleet_has_finished(members, bases->pdata[0]);
     for (guint i = 0; i < members->len; i++) {
         g_autoptr(GPtrArray) own = choose_bases(bases, members->pdata[i]);
         Comparison *comparison = comparison_new(find_baseline(made, own, band), members->pdata[i]);

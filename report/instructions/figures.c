@@ -63,8 +63,7 @@ static void draw_all(Plot *plot, const Rows *rows, const char *field, const char
     if (packed) {
         plot_key(plot, "packed", style_marker("packed", STYLE_KEY_GREY, 0.8).text);
     }
-    plot_label(plot, AXIS_X, label);
-    plot_logarithmic(plot, AXIS_X, 2);
+    plot_log_axis(plot, AXIS_X, label, 2);
 }
 
 static void draw_rates(Plot *plot, const Rows *rows, const char *name G_GNUC_UNUSED)
@@ -86,7 +85,7 @@ static void draw_slow_paths(Plot *plot, const Rows *rows, const char *name G_GNU
     for (guint scale = 0; scale < G_N_ELEMENTS(scales); scale++) {
         for (guint i = 0; i < all->len; i++) {
             const json_t *row = all->pdata[i];
-            if (strcmp(kinds_operands(row), scales[MAX(scale, 1)]) == 0) {
+            if (strcmp(record_param(row, "operands"), scales[MAX(scale, 1)]) == 0) {
                 strip_point(
                     &strip, record_text(row, "name"), 0,
                     record_number(scale == 0 ? kinds_ordinary(rows, row) : row, "latency_cycles"));
@@ -94,12 +93,9 @@ static void draw_slow_paths(Plot *plot, const Rows *rows, const char *name G_GNU
         }
         const Style style = scale == 0 ? style_marker("default", STYLE_KEY_GREY, 0.5)
                                        : style_nth("points", scale - 1);
-        if (plot_series(plot, scales[scale], style.text)) {
-            plot_key(plot, scales[scale], style.text);
-        }
+        plot_keyed_series(plot, scales[scale], style.text);
     }
-    plot_label(plot, AXIS_X, "latency (cycles)");
-    plot_logarithmic(plot, AXIS_X, 2);
+    plot_log_axis(plot, AXIS_X, "latency (cycles)", 2);
 }
 
 static void draw_matrices(Plot *plot, const Rows *rows, const char *name G_GNUC_UNUSED)
@@ -117,12 +113,9 @@ static void draw_matrices(Plot *plot, const Rows *rows, const char *name G_GNUC_
             const double share = k == 0 ? 1 : record_number(row, "peak_fraction");
             strip_point(&strip, line, 0, 2e-3 * record_number(row, "gops") / share);
         }
-        if (plot_series(plot, series[k], styles[k].text)) {
-            plot_key(plot, series[k], styles[k].text);
-        }
+        plot_keyed_series(plot, series[k], styles[k].text);
     }
-    plot_label(plot, AXIS_X, "TFLOP/s");
-    plot_logarithmic(plot, AXIS_X, 10);
+    plot_log_axis(plot, AXIS_X, "TFLOP/s", 10);
 }
 
 const FigureKind instructions_figures[] = {

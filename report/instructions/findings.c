@@ -74,7 +74,7 @@ static void find_slow_paths(GString *text, const Rows *rows)
         if (worst[k] && penalty_of(rows, worst[k]) >= SAME_WITHIN) {
             g_string_append_printf(
                 text, "%s takes %s times as long on %s operands. ", record_text(worst[k], "name"),
-                text_figure(penalty_of(rows, worst[k])).text, kinds_operands(worst[k]));
+                text_figure(penalty_of(rows, worst[k])).text, record_param(worst[k], "operands"));
         }
     }
 }

@@ -4,14 +4,9 @@
 
 #define SOURCE_PREFIX "source."
 
-const char *kinds_operands(const json_t *slow)
-{
-    return record_text(json_object_get(slow, "params"), "operands");
-}
-
 Kind kinds_of(const json_t *row)
 {
-    if (*kinds_operands(row)) {
+    if (*record_param(row, "operands")) {
         return KIND_SLOW_PATH;
     }
     if (record_has(row, "operation", "mma")) {
@@ -37,7 +32,7 @@ const json_t *kinds_ordinary(const Rows *rows, const json_t *slow)
 {
     for (guint i = 0; i < rows->rows->len; i++) {
         const json_t *row = rows->rows->pdata[i];
-        if (record_has(row, "name", record_text(slow, "name")) && !*kinds_operands(row)) {
+        if (record_has(row, "name", record_text(slow, "name")) && !*record_param(row, "operands")) {
             return row;
         }
     }

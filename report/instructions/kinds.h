@@ -16,8 +16,6 @@ Kind kinds_of(const json_t *row);
 /* The rows of a kind, borrowed; with `measured`, only those that are ok. */
 GPtrArray *kinds_select(const Rows *rows, Kind kind, bool measured);
 
-/* Where a slow path's operands lie, and the row of the same instruction on ordinary ones. */
-const char *kinds_operands(const json_t *slow);
 const json_t *kinds_ordinary(const Rows *rows, const json_t *slow);
 
 /* What a source row's name says of its operator: add, mul-add. */

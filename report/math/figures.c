@@ -70,10 +70,7 @@ static guint look_of(const Rows *rows, const char *variant)
 static Style marker_of(guint look, unsigned colour)
 {
     static const int symbols[] = {7, 12, 4, 8, 10, 2, 1, 6, 14, 3, 9, 13, 5, 11};
-    char kind[64];
-    g_snprintf(kind, sizeof kind, "points pointtype %d pointsize 0.9 linewidth 1.5",
-               symbols[look % G_N_ELEMENTS(symbols)]);
-    return style_of(kind, colour);
+    return style_points(symbols[look % G_N_ELEMENTS(symbols)], 0.9, colour);
 }
 
 /* Whether some implementation's error is between these. No format means any. */
@@ -130,8 +127,7 @@ static void draw_trade(Plot *plot, const Rows *rows, const char *name)
         }
     }
     plot->columns = "throughput (Gop/s), its height in the figure, largest error (ulp)";
-    plot_label(plot, AXIS_X, "throughput (Gop/s)");
-    plot_logarithmic(plot, AXIS_X, 10);
+    plot_log_axis(plot, AXIS_X, "throughput (Gop/s)", 10);
     set_error_axis(plot, AXIS_Y);
 }
 
@@ -167,9 +163,7 @@ static void draw_binades(Plot *plot, const Rows *rows, const char *name, const c
         }
         const guint look = look_of(rows, variant);
         const Style style = style_line(look, look == 0 ? 3 : 1.5);
-        if (plot_series(plot, variant, style.text)) {
-            plot_key(plot, variant, style.text);
-        }
+        plot_keyed_series(plot, variant, style.text);
     }
     plot_label(plot, AXIS_X, label);
     plot_set(plot, "set xrange [%g:%g]", plot->least[AXIS_X] - 0.5, plot->greatest[AXIS_X] + 0.5);
@@ -219,9 +213,7 @@ static void draw_overview(Plot *plot, const Rows *rows, const char *format)
             }
         }
         const Style style = marker_of(look, style_nth_colour(look));
-        if (plot_series(plot, variant, style.text)) {
-            plot_key(plot, variant, style.text);
-        }
+        plot_keyed_series(plot, variant, style.text);
     }
     set_error_axis(plot, AXIS_X);
 }

@@ -59,11 +59,9 @@ static void compare_variant(GString *list, const Rows *rows, const char *variant
         }
     }
     if (speeds->len > 0) {
-        const Summary summary =
-            statistics_summarize(&g_array_index(speeds, double, 0), speeds->len);
         g_string_append_printf(
             list, "%s%s typically has %s times the speed, and is more accurate in %u of %u",
-            list->len > 0 ? "; " : "", variant, text_figure(summary.median).text, better,
+            list->len > 0 ? "; " : "", variant, text_figure(statistics_median(speeds)).text, better,
             speeds->len);
     }
 }

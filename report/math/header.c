@@ -24,7 +24,7 @@ static void add_own_text(GString *support, const json_t *row)
     const char *text = record_text(json_object_get(row, "implementation"), "text");
     g_autoptr(GRegex) marks = g_regex_new("^#line .*\n", G_REGEX_MULTILINE, 0, NULL);
     g_autofree char *bare = g_regex_replace_literal(marks, text, -1, 0, "", 0, NULL);
-    g_autofree char *hash = text_slug(record_text(json_object_get(row, "params"), "input"));
+    g_autofree char *hash = text_slug(record_param(row, "input"));
     g_autofree char *whole =
         g_strdup_printf("namespace {\nnamespace fpmap_own_%s {\n%s}\n}\n", hash, bare);
     add_once(support,
@@ -56,7 +56,7 @@ static void add_support(GString *support, const Pick *pick)
 static void add_figures(GString *header, const Pick *pick, const MathNeed *need, int arity)
 {
     const json_t *row = pick->chosen;
-    const char *measured = record_text(json_object_get(row, "params"), "range");
+    const char *measured = record_param(row, "range");
     g_autofree char *range = need->ranges ? range_text(need->ranges, arity) : g_strdup(measured);
     text_add_comment(header, "%s: %s %s ulp %s%s, %s.", record_text(row, "variant"),
                      record_flag(row, "lower_bound") ? "at least" : "at most",

@@ -61,7 +61,7 @@ double reading_error_within(const json_t *row, const Range *ranges)
     const double faults = reading_faults(row, "nan") + reading_faults(row, "infinity") +
                           reading_faults(row, "flushed");
     const double error = faults > 0 ? HUGE_VAL : record_number(row, "max_ulp");
-    const char *text = record_text(json_object_get(row, "params"), "range");
+    const char *text = record_param(row, "range");
     Range own[2] = {{-HUGE_VAL, HUGE_VAL}, {-HUGE_VAL, HUGE_VAL}};
     if (!ranges || isnan(error)) {
         return error;

@@ -136,8 +136,7 @@ static void tabulate_results(GPtrArray *tables, const Rows *rows, const char *na
             safe = record_number(row, "wanted_ulp") > 0 ? record_number(row, "wanted_ulp") : safe;
             g_autofree char *title = g_strdup_printf(
                 "%s(%s) = %s. Safe is within %g ulp; absolutely, within %g ulp of 1", name,
-                record_text(json_object_get(row, "params"), "at"), record_text(row, "exact"), safe,
-                safe);
+                record_param(row, "at"), record_text(row, "exact"), safe, safe);
             table = table_new(title, "What each implementation returns.", columns);
             g_ptr_array_add(tables, table);
         }

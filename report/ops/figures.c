@@ -71,8 +71,7 @@ static void draw_bars(Plot *plot, const Rows *rows, const char *field, const cha
     }
     plot->columns = "the place of the bar, its value, the operation";
     plot_label(plot, AXIS_X, "operation");
-    plot_label(plot, AXIS_Y, label);
-    plot_logarithmic(plot, AXIS_Y, 10);
+    plot_log_axis(plot, AXIS_Y, label, 10);
 }
 
 static void draw_throughput(Plot *plot, const Rows *rows, const char *name G_GNUC_UNUSED)
@@ -100,11 +99,10 @@ static void draw_tradeoff(Plot *plot, const Rows *rows, const char *name)
 
     g_autoptr(GPtrArray) variants = g_ptr_array_new();
     const char *keyed = "";
-    for (guint i = 0; i < rows->rows->len; i++) {
-        const json_t *row = rows->rows->pdata[i];
-        if (!record_has(row, "name", name) || !record_has(row, "status", "ok")) {
-            continue;
-        }
+    g_autoptr(GPtrArray) own = rows_with(rows->rows, "name", name);
+    g_autoptr(GPtrArray) measured = rows_with(own, "status", "ok");
+    for (guint i = 0; i < measured->len; i++) {
+        const json_t *row = measured->pdata[i];
         const char *format = record_text(row, "format");
         const char *variant = record_text(row, "variant");
         g_autofree char *description = g_strconcat(format, " ", variant, NULL);
@@ -125,10 +123,8 @@ static void draw_tradeoff(Plot *plot, const Rows *rows, const char *name)
     if (has_front) {
         front_key(plot);
     }
-    plot_label(plot, AXIS_X, "accuracy (correct bits)");
-    plot_label(plot, AXIS_Y, throughput_label);
-    plot_logarithmic(plot, AXIS_X, 2);
-    plot_logarithmic(plot, AXIS_Y, 10);
+    plot_log_axis(plot, AXIS_X, "accuracy (correct bits)", 2);
+    plot_log_axis(plot, AXIS_Y, throughput_label, 10);
 }
 
 /* A line for each format: its default, or the first variant that was measured without it. */
@@ -154,15 +150,12 @@ static void draw_threads(Plot *plot, const Rows *rows, const char *name)
         const Style style = style_of(kind, rows_colour(format));
         g_autofree char *text =
             g_strjoin(" ", format, strcmp(variant, "default") == 0 ? NULL : variant, NULL);
-        if (plot_series(plot, text, style.text)) {
-            plot_key(plot, text, style.text);
+        if (plot_keyed_series(plot, text, style.text)) {
             drawn = format;
         }
     }
-    plot_label(plot, AXIS_X, "threads (one dependent chain each)");
-    plot_label(plot, AXIS_Y, throughput_label);
-    plot_logarithmic(plot, AXIS_X, 10);
-    plot_logarithmic(plot, AXIS_Y, 10);
+    plot_log_axis(plot, AXIS_X, "threads (one dependent chain each)", 10);
+    plot_log_axis(plot, AXIS_Y, throughput_label, 10);
 }
 
 const FigureKind ops_figures[] = {

@@ -1,19 +1,6 @@
 #include "core/text.h"
+#include "report/draw/fields.h"
 #include "report/ops/ops.h"
-
-static const Column columns[] = {
-    {"op", CELL_GROUP},
-    {"format", CELL_FORMAT},
-    {"variant", CELL_TEXT},
-    {"Gop/s", CELL_NUMBER},
-    {"of peak", CELL_NUMBER},
-    {"cycles", CELL_NUMBER},
-    {"ns", CELL_NUMBER},
-    {"bits", CELL_NUMBER},
-    {"max ulp", CELL_NUMBER},
-    {"notes", CELL_TEXT},
-    {0},
-};
 
 static const Column class_columns[] = {
     {"format", CELL_TEXT},
@@ -28,28 +15,25 @@ static const Column class_columns[] = {
 
 static GPtrArray *tabulate(const Rows *rows)
 {
-    Table *table = table_new(
-        "Operations",
+    static const FieldColumn columns[] = {
+        {"op", CELL_GROUP, "name", cell_text},
+        {"format", CELL_FORMAT, "format", cell_text},
+        {"variant", CELL_TEXT, "variant", cell_text},
+        {"Gop/s", CELL_NUMBER, "gops", cell_figure},
+        {"of peak", CELL_NUMBER, "peak_fraction", cell_percent},
+        {"cycles", CELL_NUMBER, "latency_cycles", cell_figure},
+        {"ns", CELL_NUMBER, "latency_ns", cell_figure},
+        {"bits", CELL_NUMBER, "bits", cell_tenths},
+        {"max ulp", CELL_NUMBER, "max_ulp", cell_figure},
+        {"notes", CELL_TEXT, "", cell_remarks},
+        {0},
+    };
+    const char *about =
         "Cycles and ns are latency. Bits are -log2 of the largest relative error; correct rounding "
         "is at most 0.5 ulp. A wrong result is a NaN, an infinity or a sign of zero that MPFR does "
-        "not give.",
-        columns);
-    for (guint i = 0; i < rows->rows->len; i++) {
-        const json_t *row = rows->rows->pdata[i];
-        table_begin_line(table, record_text(row, "name"), record_has(row, "status", "failed"));
-        table_text(table, record_text(row, "name"));
-        table_text(table, record_text(row, "format"));
-        table_text(table, record_text(row, "variant"));
-        table_figure(table, record_number(row, "gops"));
-        table_tenths(table, 100 * record_number(row, "peak_fraction"), "%");
-        table_figure(table, record_number(row, "latency_cycles"));
-        table_figure(table, record_number(row, "latency_ns"));
-        table_tenths(table, record_number(row, "bits"), "");
-        table_figure(table, record_number(row, "max_ulp"));
-        table_remarks(table, row);
-    }
+        "not give.";
     GPtrArray *tables = table_new_list();
-    g_ptr_array_add(tables, table);
+    g_ptr_array_add(tables, fields_table("Operations", about, columns, rows->rows, "name"));
     return tables;
 }
 
@@ -68,8 +52,7 @@ static void add_class_line(Table *table, const json_t *row)
             table_figure(table, record_number(errors, "max_ulp"));
         }
     }
-    g_autofree char *input = record_join(row, "worst_input");
-    table_text(table, input);
+    cell_list(table, row, "worst_input");
 }
 
 static Table *tabulate_classes(const Rows *rows, const char *name)

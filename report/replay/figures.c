@@ -66,9 +66,7 @@ static void add_format(Plot *plot, const ModeResult *result)
 
 static void draw_keyed(Plot *plot, const char *text, const char *kind, unsigned colour)
 {
-    if (plot_series(plot, text, style_of(kind, colour).text)) {
-        plot_key(plot, text, style_of(kind, colour).text);
-    }
+    plot_keyed_series(plot, text, style_of(kind, colour).text);
 }
 
 static void draw_search(Plot *plot, const Rows *rows, const char *name)
@@ -99,10 +97,9 @@ static void draw_search(Plot *plot, const Rows *rows, const char *name)
     plot_point(plot, ends[1], record_number(fewest->worst, "tolerance"));
     draw_keyed(plot, "tolerance", "lines linewidth 1.5 dashtype 2", STYLE_KEY_GREY);
     plot_label(plot, AXIS_X, "bits of fraction");
-    plot_label(plot, AXIS_Y, "relative error");
     plot_set(plot, "set xrange [%g:%g]", ends[0], ends[1]);
     plot_set(plot, "set xtics %g", ceil((ends[1] - ends[0]) / 12));
-    plot_logarithmic(plot, AXIS_Y, 10);
+    plot_log_axis(plot, AXIS_Y, "relative error", 10);
 }
 
 const FigureKind replay_figures[] = {

@@ -17,10 +17,7 @@ static unsigned colour_of(const json_t *row)
 
 static Style symbol_of(bool fused, bool mixed, unsigned colour)
 {
-    char kind[64];
-    g_snprintf(kind, sizeof kind, "points pointtype %d pointsize 1.1 linewidth 1.5",
-               (fused ? 9 : 7) - mixed);
-    return style_of(kind, colour);
+    return style_points((fused ? 9 : 7) - mixed, 1.1, colour);
 }
 
 static void draw_tradeoff(Plot *plot, const Rows *rows, const char *name)
@@ -53,10 +50,8 @@ static void draw_tradeoff(Plot *plot, const Rows *rows, const char *name)
     if (any_mixed) {
         plot_key(plot, "wider arithmetic", symbol_of(false, true, STYLE_KEY_GREY).text);
     }
-    plot_label(plot, AXIS_X, "accuracy after the last step (correct bits)");
-    plot_label(plot, AXIS_Y, "speed (Gcell/s)");
-    plot_logarithmic(plot, AXIS_X, 2);
-    plot_logarithmic(plot, AXIS_Y, 10);
+    plot_log_axis(plot, AXIS_X, "accuracy after the last step (correct bits)", 2);
+    plot_log_axis(plot, AXIS_Y, "speed (Gcell/s)", 10);
 }
 
 /* A precision's variants have the same bits, so each has one line, under its best speed. */
@@ -87,16 +82,12 @@ static void draw_growth(Plot *plot, const Rows *rows, const char *name)
             is_mixed(best) ? "lines linewidth 2 dashtype 2" : "lines linewidth 2", colour_of(best));
         g_autofree char *label =
             g_strdup_printf("%s: %s", precision, text_figure(record_number(best, "gcells")).text);
-        if (plot_series(plot, label, style.text)) {
-            plot_key(plot, label, style.text);
-        }
+        plot_keyed_series(plot, label, style.text);
     }
     plot_set(plot, "set key title 'Gcell/s at best'");
-    plot_label(plot, AXIS_X, "steps");
-    plot_label(plot, AXIS_Y, "error (in roundings of the stored format)");
     plot_set(plot, "set ylabel offset -1, 0");
-    plot_logarithmic(plot, AXIS_X, 10);
-    plot_logarithmic(plot, AXIS_Y, 2);
+    plot_log_axis(plot, AXIS_X, "steps", 10);
+    plot_log_axis(plot, AXIS_Y, "error (in roundings of the stored format)", 2);
 }
 
 const FigureKind stencil_figures[] = {

@@ -7,14 +7,9 @@ enum {
     MODELLED_RANK_LIMIT = 64
 };
 
-static const json_t *params_of(const json_t *row)
-{
-    return json_object_get(row, "params");
-}
-
 char *stencil_precision_of(const json_t *row)
 {
-    const char *accum = record_text(params_of(row), "accum");
+    const char *accum = record_param(row, "accum");
     return g_strconcat(record_text(row, "format"), *accum ? " in " : "", accum, NULL);
 }
 
@@ -27,12 +22,12 @@ static double share_of_copy(const json_t *row)
 
 static void add_line(Table *table, const json_t *row)
 {
-    const char *accum = record_text(params_of(row), "accum");
+    const char *accum = record_param(row, "accum");
     table_begin_line(table, "", record_has(row, "status", "failed"));
     table_text(table, record_text(row, "format"));
     table_text(table, *accum ? accum : record_text(row, "format"));
     table_text(table, record_text(row, "variant"));
-    table_text(table, record_text(params_of(row), "size"));
+    table_text(table, record_param(row, "size"));
     table_figure(table, record_number(row, "gcells"));
     table_tenths(table, 100 * share_of_copy(row), "%");
     table_text(table, record_has(row, "outcome", "")
@@ -65,10 +60,9 @@ static Table *tabulate_one(const GPtrArray *own)
     g_autoptr(GString) title = g_string_new(record_text(own->pdata[0], "name"));
     for (guint i = 0; i < own->len; i++) {
         if (json_object_get(own->pdata[i], "error_steps")) {
-            g_string_append_printf(
-                title, ": %s steps of %s",
-                text_count(record_number(params_of(own->pdata[i]), "steps")).text,
-                record_text(own->pdata[i], "field"));
+            g_string_append_printf(title, ": %s steps of %s",
+                                   text_count(rows_number(own->pdata[i], "steps")).text,
+                                   record_text(own->pdata[i], "field"));
             break;
         }
     }

@@ -49,7 +49,7 @@ Figure candidate_error(const json_t *row, const char *error_field, const char *b
 
 static const char *label_of(const json_t *row)
 {
-    const char *types = record_text(json_object_get(row, "params"), "types");
+    const char *types = record_param(row, "types");
     return *types ? types : record_text(row, "format");
 }
 

@@ -33,8 +33,7 @@ static void draw_choice(Plot *plot, const json_t *chosen)
     const Style ring = style_of("points pointtype 4 pointsize 2 linewidth 1.5", STYLE_ALARM_RED);
     if (chosen && candidate_speed(chosen) > 0) {
         add_point(plot, chosen);
-        plot_series(plot, "chosen", ring.text);
-        plot_key(plot, "chosen", ring.text);
+        plot_keyed_series(plot, "chosen", ring.text);
     }
 }
 
@@ -62,13 +61,12 @@ static void draw_tradeoff(Plot *plot, const Rows *rows, const char *name)
         front_key(plot);
     }
     draw_choice(plot, candidates_choose(own));
-    plot_label(plot, AXIS_X, "accuracy (correct bits)");
-    plot_label(plot, AXIS_Y,
-               own->len > 0 && record_has(own->pdata[0], "suite", "tune")
-                   ? "time for one launch (ms)"
-                   : "time for one evaluation (ps)");
-    plot_logarithmic(plot, AXIS_X, 2);
-    plot_logarithmic(plot, AXIS_Y, 10);
+    plot_log_axis(plot, AXIS_X, "accuracy (correct bits)", 2);
+    plot_log_axis(plot, AXIS_Y,
+                  own->len > 0 && record_has(own->pdata[0], "suite", "tune")
+                      ? "time for one launch (ms)"
+                      : "time for one evaluation (ps)",
+                  10);
 }
 
 const FigureKind candidates_figures[] = {

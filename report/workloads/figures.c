@@ -18,18 +18,10 @@ static double time_of(const Rows *rows, const json_t *row)
     return result_nanoseconds(row) * (is_on_gpu(rows) ? 1e3 : 1);
 }
 
-static const char *accum_of(const json_t *row)
-{
-    return record_text(json_object_get(row, "params"), "accum");
-}
-
 static Style symbol_of(guint method, unsigned colour)
 {
     static const int symbols[] = {7, 4, 8, 12, 10, 14, 1, 2, 3, 6};
-    char kind[64];
-    g_snprintf(kind, sizeof kind, "points pointtype %d pointsize 0.9 linewidth 1.5",
-               symbols[method % G_N_ELEMENTS(symbols)]);
-    return style_of(kind, colour);
+    return style_points(symbols[method % G_N_ELEMENTS(symbols)], 0.9, colour);
 }
 
 static void add_tradeoff_point(Plot *plot, const Rows *rows, const json_t *row)
@@ -40,7 +32,7 @@ static void add_tradeoff_point(Plot *plot, const Rows *rows, const json_t *row)
 /* A wider accumulator shows as a ring of its own colour round the symbol. */
 static void draw_row(Plot *plot, const Rows *rows, const json_t *row, guint method)
 {
-    const char *accum = accum_of(row);
+    const char *accum = record_param(row, "accum");
     g_autofree char *label = result_label(row);
     if (*accum) {
         add_tradeoff_point(plot, rows, row);
@@ -56,18 +48,17 @@ static void label_time(Plot *plot, const Rows *rows, const json_t *row)
 {
     g_autofree char *label = g_strdup_printf("time for one %s (%s)", record_text(row, "work_unit"),
                                              is_on_gpu(rows) ? "ps" : "ns");
-    plot_label(plot, AXIS_Y, label);
-    plot_logarithmic(plot, AXIS_Y, 10);
+    plot_log_axis(plot, AXIS_Y, label, 10);
 }
 
 /* With a wider accumulator most methods give the same bits, and their rings would pile up. */
 static bool is_needless(const Rows *rows, const json_t *row)
 {
-    for (guint i = 0; *accum_of(row) && i < rows->rows->len; i++) {
+    for (guint i = 0; *record_param(row, "accum") && i < rows->rows->len; i++) {
         const json_t *other = rows->rows->pdata[i];
         if (rows_match(other, record_text(row, "name"), record_text(row, "format"),
                        record_text(other, "variant")) &&
-            g_str_equal(accum_of(other), accum_of(row)) &&
+            g_str_equal(record_param(other, "accum"), record_param(row, "accum")) &&
             result_nanoseconds(other) < result_nanoseconds(row) &&
             record_number(other, "bits") > 0.9 * record_number(row, "bits")) {
             return true;
@@ -99,9 +90,8 @@ static void draw_tradeoff(Plot *plot, const Rows *rows, const char *name)
             !g_ptr_array_find(front, row, NULL)) {
             continue;
         }
-        const json_t *params = json_object_get(row, "params");
         g_autofree char *method =
-            g_strjoin(" ", record_text(row, "variant"), record_text(params, "range"), NULL);
+            g_strjoin(" ", record_text(row, "variant"), record_param(row, "range"), NULL);
         const guint place = rows_index(methods, method);
         if (place == methods->len) {
             g_ptr_array_add(methods, g_steal_pointer(&method));
@@ -111,7 +101,7 @@ static void draw_tradeoff(Plot *plot, const Rows *rows, const char *name)
             plot_key(plot, record_text(row, "format"),
                      symbol_of(0, rows_colour(record_text(row, "format"))).text);
         }
-        mixed = mixed || json_object_get(params, "accum");
+        mixed = mixed || *record_param(row, "accum");
         last = row;
     }
     for (guint i = 0; methods->len > 1 && i < methods->len; i++) {
@@ -124,8 +114,7 @@ static void draw_tradeoff(Plot *plot, const Rows *rows, const char *name)
     if (has_front) {
         front_key(plot);
     }
-    plot_label(plot, AXIS_X, "accuracy (correct bits)");
-    plot_logarithmic(plot, AXIS_X, 2);
+    plot_log_axis(plot, AXIS_X, "accuracy (correct bits)", 2);
     label_time(plot, rows, last);
 }
 
@@ -152,8 +141,7 @@ static const json_t *draw_sweeps(Plot *plot, const Rows *rows, const char *name,
         for (guint k = 0; k < sweep->len; k++) {
             add_point(plot, rows, sweep->pdata[k], parameter);
         }
-        if (plot_series(plot, label, line_of(row, false).text)) {
-            plot_key(plot, label, line_of(row, false).text);
+        if (plot_keyed_series(plot, label, line_of(row, false).text)) {
             last = row;
         }
     }
@@ -162,20 +150,19 @@ static const json_t *draw_sweeps(Plot *plot, const Rows *rows, const char *name,
 
 static void add_time(Plot *plot, const Rows *rows, const json_t *point, const char *parameter)
 {
-    plot_point(plot, result_number(point, parameter), time_of(rows, point));
+    plot_point(plot, rows_number(point, parameter), time_of(rows, point));
 }
 
 static void add_bits(Plot *plot, const Rows *rows G_GNUC_UNUSED, const json_t *point,
                      const char *parameter)
 {
-    plot_point(plot, result_number(point, parameter), front_place(point));
+    plot_point(plot, rows_number(point, parameter), front_place(point));
 }
 
 static void draw_time_over(Plot *plot, const Rows *rows, const char *name, const char *parameter)
 {
     label_time(plot, rows, draw_sweeps(plot, rows, name, parameter, add_time));
-    plot_label(plot, AXIS_X, parameter);
-    plot_logarithmic(plot, AXIS_X, 10);
+    plot_log_axis(plot, AXIS_X, parameter, 10);
 }
 
 static void draw_sizes(Plot *plot, const Rows *rows, const char *name)
@@ -191,10 +178,8 @@ static void draw_threads(Plot *plot, const Rows *rows, const char *name)
 static void draw_errors(Plot *plot, const Rows *rows, const char *name)
 {
     draw_sweeps(plot, rows, name, "size", add_bits);
-    plot_label(plot, AXIS_X, "size");
-    plot_label(plot, AXIS_Y, "accuracy (correct bits)");
-    plot_logarithmic(plot, AXIS_X, 10);
-    plot_logarithmic(plot, AXIS_Y, 2);
+    plot_log_axis(plot, AXIS_X, "size", 10);
+    plot_log_axis(plot, AXIS_Y, "accuracy (correct bits)", 2);
 }
 
 static void add_lost(Plot *plot, const Rows *rows G_GNUC_UNUSED, const json_t *point,
@@ -202,18 +187,15 @@ static void add_lost(Plot *plot, const Rows *rows G_GNUC_UNUSED, const json_t *p
 {
     const double width = format_width(record_text(point, "format"));
     if (!record_flag(point, "error_free")) {
-        plot_point(plot, result_number(point, parameter),
-                   exp2(width - record_number(point, "bits")));
+        plot_point(plot, rows_number(point, parameter), exp2(width - record_number(point, "bits")));
     }
 }
 
 static void draw_growth(Plot *plot, const Rows *rows, const char *name)
 {
     draw_sweeps(plot, rows, name, "length", add_lost);
-    plot_label(plot, AXIS_X, "multiplications, and as many divisions");
-    plot_label(plot, AXIS_Y, "largest error, in single roundings");
-    plot_logarithmic(plot, AXIS_X, 4);
-    plot_logarithmic(plot, AXIS_Y, 2);
+    plot_log_axis(plot, AXIS_X, "multiplications, and as many divisions", 4);
+    plot_log_axis(plot, AXIS_Y, "largest error, in single roundings", 2);
 }
 
 static void add_roof(Plot *plot, const Rows *rows G_GNUC_UNUSED, const json_t *point,
@@ -226,10 +208,8 @@ static void add_roof(Plot *plot, const Rows *rows G_GNUC_UNUSED, const json_t *p
 static void draw_roofline(Plot *plot, const Rows *rows, const char *name)
 {
     draw_sweeps(plot, rows, name, "intensity", add_roof);
-    plot_label(plot, AXIS_X, "FMAs for each byte read or written");
-    plot_label(plot, AXIS_Y, "throughput (Gop/s)");
-    plot_logarithmic(plot, AXIS_X, 10);
-    plot_logarithmic(plot, AXIS_Y, 10);
+    plot_log_axis(plot, AXIS_X, "FMAs for each byte read or written", 10);
+    plot_log_axis(plot, AXIS_Y, "throughput (Gop/s)", 10);
 }
 
 static void draw_convergence(Plot *plot, const Rows *rows, const char *name)
@@ -244,10 +224,11 @@ static void draw_convergence(Plot *plot, const Rows *rows, const char *name)
                 plot_point(plot, json_number_value(json_array_get(step, 0)),
                            json_number_value(json_array_get(step, which)));
             }
-            const Style solid = style_of(
-                *accum_of(row) ? "linespoints linewidth 2 pointsize 0.6 pointtype 7 pointinterval 8"
-                               : "lines linewidth 2",
-                rows_colour(record_text(row, "format")));
+            const Style solid =
+                style_of(*record_param(row, "accum")
+                             ? "linespoints linewidth 2 pointsize 0.6 pointtype 7 pointinterval 8"
+                             : "lines linewidth 2",
+                         rows_colour(record_text(row, "format")));
             const Style style = which == 1 ? line_of(row, true) : solid;
             if (plot_series(plot, label, style.text) && which == 2) {
                 plot_key(plot, label, style.text);
@@ -256,8 +237,7 @@ static void draw_convergence(Plot *plot, const Rows *rows, const char *name)
     }
     plot_key(plot, "claimed", style_of("lines linewidth 2 dashtype 2", STYLE_KEY_GREY).text);
     plot_label(plot, AXIS_X, "iteration");
-    plot_label(plot, AXIS_Y, "relative residual");
-    plot_logarithmic(plot, AXIS_Y, 10);
+    plot_log_axis(plot, AXIS_Y, "relative residual", 10);
 }
 
 const FigureKind workloads_figures[] = {

@@ -10,25 +10,12 @@ enum {
     WORK_WORTH_TIMING = 10000,
 };
 
-static const json_t *find_plain(const Rows *rows, const char *name, const char *format,
-                                const char *variant)
-{
-    for (guint i = 0; i < rows->rows->len; i++) {
-        const json_t *row = rows->rows->pdata[i];
-        if (rows_match(row, name, format, variant) && record_number(row, "gops") > 0 &&
-            !json_object_get(json_object_get(row, "params"), "accum")) {
-            return row;
-        }
-    }
-    return NULL;
-}
-
 static void find_summation(GString *text, const Rows *rows)
 {
     static const char *const methods[] = {"atomic", "kahan", "exact", "in-order"};
-    const json_t *tree = find_plain(rows, "sum", "f32", "tree");
+    const json_t *tree = rows_find(rows, "sum", "f32", "tree");
     for (size_t i = 0; tree && i < G_N_ELEMENTS(methods); i++) {
-        const json_t *row = find_plain(rows, "sum", "f32", methods[i]);
+        const json_t *row = rows_find(rows, "sum", "f32", methods[i]);
         if (row && result_has_answer(row) && result_has_answer(tree)) {
             g_autofree char *item = g_strdup_printf(
                 "%s takes %s times as long for %.0f bits", methods[i],
@@ -53,7 +40,7 @@ static void find_false_convergence(GString *text, const Rows *rows)
     for (guint i = 0; i < rows->rows->len; i++) {
         const json_t *row = rows->rows->pdata[i];
         const double claimed = record_number(row, "claimed_residual");
-        if (claimed <= result_number(row, "tolerance") && !record_flag(row, "tolerance_met") &&
+        if (claimed <= rows_number(row, "tolerance") && !record_flag(row, "tolerance_met") &&
             record_number(row, "residual") > claimed) {
             g_autofree char *label = result_label(row);
             g_autofree char *item =
@@ -98,8 +85,7 @@ static void find_outcomes(GString *text, const Rows *rows)
 /* On one matrix the whole solves compare. The built-in problems differ in size between formats. */
 static double cost_of(const json_t *row)
 {
-    return json_object_get(json_object_get(row, "params"), "input") ? record_number(row, "seconds")
-                                                                    : result_nanoseconds(row);
+    return *record_param(row, "input") ? record_number(row, "seconds") : result_nanoseconds(row);
 }
 
 /* With too little work to time, the narrowest that meets the tolerance is as good as any. */

@@ -5,21 +5,16 @@
 #include "core/text.h"
 #include "study/front.h"
 
-static const char *param_of(const json_t *row, const char *name)
-{
-    return record_text(json_object_get(row, "params"), name);
-}
-
 char *result_method(const json_t *row)
 {
     GString *method =
         g_string_new(record_has(row, "variant", "default") ? "" : record_text(row, "variant"));
-    if (*param_of(row, "accum")) {
+    if (*record_param(row, "accum")) {
         g_string_append_printf(method, "%sin %s", method->len > 0 ? " " : "",
-                               param_of(row, "accum"));
+                               record_param(row, "accum"));
     }
-    if (*param_of(row, "range")) {
-        g_string_append_printf(method, " on %s", param_of(row, "range"));
+    if (*record_param(row, "range")) {
+        g_string_append_printf(method, " on %s", record_param(row, "range"));
     }
     return g_string_free(method, FALSE);
 }
@@ -28,12 +23,6 @@ char *result_label(const json_t *row)
 {
     g_autofree char *method = result_method(row);
     return g_strjoin(" ", record_text(row, "format"), *method ? method : NULL, NULL);
-}
-
-double result_number(const json_t *row, const char *name)
-{
-    const double param = record_number(json_object_get(row, "params"), name);
-    return isnan(param) ? record_number(row, name) : param;
 }
 
 double result_nanoseconds(const json_t *row)
@@ -52,19 +41,12 @@ GPtrArray *results_front(const Rows *rows, const char *name)
     g_autoptr(GPtrArray) answers = results_answers(rows, name);
     g_autoptr(GPtrArray) candidates = g_ptr_array_new();
     for (guint i = 0; i < answers->len; i++) {
-        const char *hardest = param_of(answers->pdata[answers->len - 1], "range");
-        if (g_str_equal(param_of(answers->pdata[i], "range"), hardest)) {
+        const char *hardest = record_param(answers->pdata[answers->len - 1], "range");
+        if (g_str_equal(record_param(answers->pdata[i], "range"), hardest)) {
             g_ptr_array_add(candidates, answers->pdata[i]);
         }
     }
     return front_of(candidates, (Merit){rows_gops, rows_bits, .step = 0.5, .least = 0.5});
-}
-
-static int compare_parameters(const void *left, const void *right, void *parameter)
-{
-    const double a = result_number(*(json_t *const *)left, parameter);
-    const double b = result_number(*(json_t *const *)right, parameter);
-    return (a > b) - (a < b);
 }
 
 GPtrArray *result_sweep(const Rows *rows, const json_t *row, const char *parameter)
@@ -75,26 +57,26 @@ GPtrArray *result_sweep(const Rows *rows, const json_t *row, const char *paramet
         if (rows_match(point, record_text(row, "name"), record_text(row, "format"),
                        record_text(row, "variant")) &&
             record_has(point, "sweep", parameter) &&
-            g_str_equal(param_of(point, "accum"), param_of(row, "accum"))) {
+            g_str_equal(record_param(point, "accum"), record_param(row, "accum"))) {
             g_ptr_array_add(sweep, point);
         }
     }
     if (sweep->len > 0 && record_has(row, "status", "ok")) {
         g_ptr_array_add(sweep, (json_t *)row);
     }
-    g_ptr_array_sort_with_data(sweep, compare_parameters, (char *)parameter);
+    rows_sort(sweep, parameter);
     return sweep;
 }
 
 const json_t *result_nearest(const Rows *rows, const json_t *row, const json_t *other)
 {
     g_autoptr(GPtrArray) sweep = result_sweep(rows, row, "size");
-    const double size = result_number(other, "size");
+    const double size = rows_number(other, "size");
     const json_t *nearest = row;
     for (guint i = 0; i < sweep->len; i++) {
         const json_t *point = sweep->pdata[i];
-        if (fabs(log2(result_number(point, "size") / size)) <
-            fabs(log2(result_number(nearest, "size") / size))) {
+        if (fabs(log2(rows_number(point, "size") / size)) <
+            fabs(log2(rows_number(nearest, "size") / size))) {
             nearest = point;
         }
     }
@@ -104,14 +86,9 @@ const json_t *result_nearest(const Rows *rows, const json_t *row, const json_t *
 GPtrArray *results_answers(const Rows *rows, const char *name)
 {
     GPtrArray *answers = g_ptr_array_new();
-    const json_t *first = NULL;
-    for (guint i = 0; i < rows->rows->len; i++) {
-        const json_t *row = rows->rows->pdata[i];
-        if (!record_has(row, "name", name)) {
-            continue;
-        }
-        first = first ? first : row;
-        const json_t *nearest = result_nearest(rows, row, first);
+    g_autoptr(GPtrArray) own = rows_with(rows->rows, "name", name);
+    for (guint i = 0; i < own->len; i++) {
+        const json_t *nearest = result_nearest(rows, own->pdata[i], own->pdata[0]);
         if (result_has_answer(nearest)) {
             g_ptr_array_add(answers, (json_t *)nearest);
         }

@@ -10,9 +10,6 @@ char *result_method(const json_t *row);
 /* The same after its format: "f16 tree, in f32". */
 char *result_label(const json_t *row);
 
-/* A number among its params, or else among its fields. */
-double result_number(const json_t *row, const char *name);
-
 /* Of one unit of its work. Sizes differ between formats, so this is what compares. */
 double result_nanoseconds(const json_t *row);
 

@@ -2,39 +2,18 @@
 #include <string.h>
 
 #include "core/text.h"
+#include "report/draw/fields.h"
 #include "report/workloads/results.h"
 #include "report/workloads/workloads.h"
 
 enum {
     DIGITS_SHOWN = 24,
-    COLUMN_LIMIT = 20,
+    FIXED_COLUMNS = 5,
 };
-
-/* A column that a table has only if one of its rows has the field. */
-typedef struct {
-    const char *field;
-    Column column;
-    void (*add)(Table *table, const json_t *row, const char *field);
-} Extra;
-
-static void add_figure(Table *table, const json_t *row, const char *field)
-{
-    table_figure(table, record_number(row, field));
-}
-
-static void add_tenths(Table *table, const json_t *row, const char *field)
-{
-    table_tenths(table, record_number(row, field), "");
-}
-
-static void add_percent(Table *table, const json_t *row, const char *field)
-{
-    table_tenths(table, 100 * record_number(row, field), "%");
-}
 
 static void add_count(Table *table, const json_t *row, const char *field)
 {
-    const double count = result_number(row, field);
+    const double count = rows_number(row, field);
     table_text(table, isnan(count) ? "" : text_count(count).text);
 }
 
@@ -43,11 +22,6 @@ static void add_residual(Table *table, const json_t *row, const char *field)
     const double residual = record_number(row, field);
     g_autofree char *text = g_strdup_printf("%.1e", residual);
     table_text(table, isnan(residual) ? "" : text);
-}
-
-static void add_text(Table *table, const json_t *row, const char *field)
-{
-    table_text(table, record_text(row, field));
 }
 
 static void add_distinct(Table *table, const json_t *row, const char *field)
@@ -74,18 +48,41 @@ static void add_value(Table *table, const json_t *row, const char *field)
     }
 }
 
-static const Extra extras[] = {
-    {"gbytes", {"GB/s", CELL_NUMBER}, add_figure},
-    {"peak_fraction", {"of bound", CELL_NUMBER}, add_percent},
-    {"bits", {"bits", CELL_NUMBER}, add_tenths},
-    {"input_bits", {"inputs allow", CELL_NUMBER}, add_tenths},
-    {"iterations", {"iterations", CELL_NUMBER}, add_count},
-    {"claimed_residual", {"claims", CELL_NUMBER}, add_residual},
-    {"residual", {"true residual", CELL_NUMBER}, add_residual},
-    {"order", {"order", CELL_TEXT}, add_text},
-    {"distinct", {"distinct", CELL_TEXT}, add_distinct},
-    {"value", {"value", CELL_TEXT}, add_value},
-    {"outcome", {"outcome", CELL_TEXT}, add_text},
+static void add_method(Table *table, const json_t *row, const char *field G_GNUC_UNUSED)
+{
+    g_autofree char *method = result_method(row);
+    table_text(table, method);
+}
+
+static void add_size(Table *table, const json_t *row, const char *field)
+{
+    add_count(table, row, isnan(rows_number(row, field)) ? "threads" : field);
+}
+
+static void add_milliseconds(Table *table, const json_t *row, const char *field)
+{
+    table_figure(table, 1e3 * record_number(row, field));
+}
+
+/* After the first FIXED_COLUMNS, a table has only those whose field one of its rows has. */
+static const FieldColumn all_columns[] = {
+    {"format", CELL_FORMAT, "format", cell_text},
+    {"method", CELL_TEXT, "", add_method},
+    {"size", CELL_NUMBER, "size", add_size},
+    {"ms", CELL_NUMBER, "seconds", add_milliseconds},
+    {"G/s", CELL_NUMBER, "gops", cell_figure},
+    {"GB/s", CELL_NUMBER, "gbytes", cell_figure},
+    {"of bound", CELL_NUMBER, "peak_fraction", cell_percent},
+    {"bits", CELL_NUMBER, "bits", cell_tenths},
+    {"inputs allow", CELL_NUMBER, "input_bits", cell_tenths},
+    {"iterations", CELL_NUMBER, "iterations", add_count},
+    {"claims", CELL_NUMBER, "claimed_residual", add_residual},
+    {"true residual", CELL_NUMBER, "residual", add_residual},
+    {"order", CELL_TEXT, "order", cell_text},
+    {"distinct", CELL_TEXT, "distinct", add_distinct},
+    {"value", CELL_TEXT, "value", add_value},
+    {"outcome", CELL_TEXT, "outcome", cell_text},
+    {"notes", CELL_TEXT, "id", cell_remarks},
 };
 
 static const json_t *first_with(const GPtrArray *own, const char *field)
@@ -98,41 +95,17 @@ static const json_t *first_with(const GPtrArray *own, const char *field)
     return NULL;
 }
 
-static void add_line(Table *table, const json_t *row, const GPtrArray *own)
-{
-    g_autofree char *method = result_method(row);
-    table_begin_line(table, "", record_has(row, "status", "failed"));
-    table_text(table, record_text(row, "format"));
-    table_text(table, method);
-    add_count(table, row, isnan(result_number(row, "size")) ? "threads" : "size");
-    table_figure(table, 1e3 * record_number(row, "seconds"));
-    table_figure(table, record_number(row, "gops"));
-    for (size_t k = 0; k < G_N_ELEMENTS(extras); k++) {
-        if (first_with(own, extras[k].field)) {
-            extras[k].add(table, row, extras[k].field);
-        }
-    }
-    table_remarks(table, row);
-}
-
 static Table *tabulate_one(const GPtrArray *own)
 {
-    Column columns[COLUMN_LIMIT + 1] = {{"format", CELL_FORMAT},
-                                        {"method", CELL_TEXT},
-                                        {"size", CELL_NUMBER},
-                                        {"ms", CELL_NUMBER},
-                                        {"G/s", CELL_NUMBER}};
-    size_t count = 5;
-    for (size_t k = 0; k < G_N_ELEMENTS(extras); k++) {
-        if (first_with(own, extras[k].field)) {
-            columns[count++] = extras[k].column;
+    FieldColumn columns[G_N_ELEMENTS(all_columns) + 1] = {0};
+    for (size_t k = 0, count = 0; k < G_N_ELEMENTS(all_columns); k++) {
+        if (k < FIXED_COLUMNS || first_with(own, all_columns[k].field)) {
+            columns[count++] = all_columns[k];
         }
     }
-    columns[count] = (Column){"notes", CELL_TEXT};
-
     const json_t *first = own->pdata[0];
     const json_t *exact = first_with(own, "exact");
-    const bool one_truth = exact && json_object_get(json_object_get(exact, "params"), "input");
+    const bool one_truth = exact && *record_param(exact, "input");
     g_autofree char *title = g_strdup_printf("%s%s%s", record_text(first, "name"),
                                              one_truth ? ", which is exactly " : "",
                                              one_truth ? record_text(exact, "exact") : "");
@@ -140,23 +113,14 @@ static Table *tabulate_one(const GPtrArray *own)
         "G/s is 10^9 of its units of work a second; the unit is one %s. Bits are -log2 of the "
         "relative error.",
         record_text(first_with(own, "work_unit"), "work_unit"));
-    Table *table = table_new(title, about, columns);
-    for (guint i = 0; i < own->len; i++) {
-        add_line(table, own->pdata[i], own);
-    }
-    return table;
+    return fields_table(title, about, columns, own, "");
 }
 
 static GPtrArray *tabulate(const Rows *rows)
 {
     GPtrArray *tables = table_new_list();
     for (guint k = 0; k < rows->names->len; k++) {
-        g_autoptr(GPtrArray) own = g_ptr_array_new();
-        for (guint i = 0; i < rows->rows->len; i++) {
-            if (record_has(rows->rows->pdata[i], "name", rows->names->pdata[k])) {
-                g_ptr_array_add(own, rows->rows->pdata[i]);
-            }
-        }
+        g_autoptr(GPtrArray) own = rows_with(rows->rows, "name", rows->names->pdata[k]);
         g_ptr_array_add(tables, tabulate_one(own));
     }
     return tables;

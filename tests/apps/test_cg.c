@@ -1,5 +1,5 @@
 /* Conjugate gradients, with the CPU's kernels and with a GPU's, which the CPU runs on fibers. */
-#include "apps/cg/cg.h"
+#include "apps/app.h"
 #include "apps/cg/measure.h"
 #include "apps/inverse.h"
 #include "device/build.h"

@@ -1,6 +1,6 @@
 /* The dense solve, on synthetic problems and on files. */
+#include "apps/app.h"
 #include "apps/inverse.h"
-#include "apps/lu/lu.h"
 #include "apps/lu/solver.h"
 #include "device/build.h"
 #include "tests/support/check.h"

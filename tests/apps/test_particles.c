@@ -1,6 +1,6 @@
 /* nbody and md against MPFR, and the checks that stand between a wrong kernel and its record. */
+#include "apps/app.h"
 #include "apps/particles/lattice.h"
-#include "apps/particles/particles.h"
 #include "device/build.h"
 #include "device/mix_bound.h"
 #include "tests/support/check.h"

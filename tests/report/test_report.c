@@ -237,7 +237,7 @@ TEST(an_axis_fits_its_points_and_writes_its_tics_one_way)
         g_autoptr(Plot) plot = plot_new("axis", "", PLOT_WIDE, PLOT_WIDE);
         plot_point(plot, 1, cases[i].least);
         plot_point(plot, 2, cases[i].greatest);
-        plot_logarithmic(plot, AXIS_Y, 10);
+        plot_log_axis(plot, AXIS_Y, "", 10);
         require_contains(plot->settings->str, cases[i].tics);
     }
 }
