@@ -193,11 +193,13 @@ static bool answer(const Question *question, const Run *run, GError **error)
     if (choice.unknown) {
         return refuse_unknown(&ops, choice.unknown, error);
     }
-    return choice.best || FAIL(error, FAULT_CHECK,
-                               "%s: no format in this run is sure to have %.4g bits for this mix; the "
-                               "most is %.1f, in %s. "
-                               "`fpmap run ops --formats mpN` measures a wider one",
-                               verdict_name(choice_verdict(&choice)), bits, choice.most_accurate->bits, choice.most_accurate->format);
+    return choice.best ||
+           FAIL(error, FAULT_CHECK,
+                "%s: no format in this run is sure to have %.4g bits for this mix; the "
+                "most is %.1f, in %s. "
+                "`fpmap run ops --formats mpN` measures a wider one",
+                verdict_name(choice_verdict(&choice)), bits, choice.most_accurate->bits,
+                choice.most_accurate->format);
 }
 
 bool advise_command(int argc, char **argv, GError **error)

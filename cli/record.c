@@ -135,18 +135,26 @@ static void say_saved(const json_t *launches)
 }
 
 /* Each reason once, with the first launch that it is of. */
+/* Refusals for want of room differ in the sizes that they give, and are still one cause. */
+static const char *cause_of(const json_t *refusal)
+{
+    const char *reason = record_text(refusal, "reason");
+    const char *advice = g_strrstr(reason, ": raise --limit");
+    return advice ? advice : reason;
+}
+
 static void say_refused(const json_t *refusals)
 {
     g_autoptr(GHashTable) said = g_hash_table_new(g_str_hash, g_str_equal);
     size_t left = json_array_size(refusals);
     for (size_t i = 0; left > 0 && g_hash_table_size(said) < MOST_LISTED; i++) {
-        const char *reason = record_text(json_array_get(refusals, i), "reason");
+        const char *reason = cause_of(json_array_get(refusals, i));
         if (!g_hash_table_add(said, (char *)reason)) {
             continue;
         }
         size_t others = 0;
         for (size_t k = i + 1; k < json_array_size(refusals); k++) {
-            others += record_has(json_array_get(refusals, k), "reason", reason);
+            others += g_str_equal(cause_of(json_array_get(refusals, k)), reason);
         }
         say_launch(json_array_get(refusals, i), "refused");
         if (others > 0) {

@@ -20,9 +20,8 @@ static const Prediction *fastest(const Choice *choice, const char *but)
     g_autoptr(GArray) candidates = verdict_candidates();
     for (guint i = 0; i < choice->predictions->len; i++) {
         const Prediction *each = &g_array_index(choice->predictions, Prediction, i);
-        const Candidate candidate = {each,
-                                     choice_judge(choice, each),
-                                     1 / each->nanoseconds, each->bits, format_width(each->format)};
+        const Candidate candidate = {each, choice_judge(choice, each), 1 / each->nanoseconds,
+                                     each->bits, format_width(each->format)};
         if (strcmp(each->format, but) != 0) {
             g_array_append_val(candidates, candidate);
         }
@@ -107,7 +106,10 @@ void choice_clear(Choice *choice)
 
 Verdict choice_verdict(const Choice *choice)
 {
-    return choice->unknown ? VERDICT_NOT_SHOWN : choice->best ? VERDICT_MET : choice->most_accurate ? choice_judge(choice, choice->most_accurate) : VERDICT_NOT_MET;
+    return choice->unknown         ? VERDICT_NOT_SHOWN
+           : choice->best          ? VERDICT_MET
+           : choice->most_accurate ? choice_judge(choice, choice->most_accurate)
+                                   : VERDICT_NOT_MET;
 }
 
 Verdict choice_judge(const Choice *choice, const Prediction *prediction)

@@ -9,7 +9,8 @@ static json_t *inspect(const char *architecture, const char *name, const char *f
     toolchain_free(rig_cross_toolchain(architecture));
     g_auto(Outcome) outcome =
         invoke((Invocation){.arguments = WORDS("inspect", name, "--formats", format, "--variants",
-                                               g_str_equal(format, "dd") ? "finite" : "default", "--arch", architecture, "--json")},
+                                               g_str_equal(format, "dd") ? "finite" : "default",
+                                               "--arch", architecture, "--json")},
                0);
     json_t *record = json_loads(outcome.output, 0, NULL);
     require(record, "not one record: %s", outcome.output);

@@ -392,4 +392,5 @@ RUN_TESTS(cmocka_unit_test(a_messy_table_reads_as_the_clean_one),
           cmocka_unit_test(a_command_without_options_is_told_of_none),
           cmocka_unit_test(only_a_plain_file_of_a_sane_size_is_read),
           cmocka_unit_test(arrays_are_read_exactly), cmocka_unit_test(bad_arrays_are_refused),
-          cmocka_unit_test(a_nist_set_has_its_certified_mean), cmocka_unit_test(a_set_in_nists_layout_has_its_mean))
+          cmocka_unit_test(a_nist_set_has_its_certified_mean),
+          cmocka_unit_test(a_set_in_nists_layout_has_its_mean))

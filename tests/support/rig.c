@@ -61,7 +61,8 @@ Toolchain *rig_cross_toolchain(const char *architecture)
             ? toolchain_open(target == TARGET_NVIDIA ? "cuda" : "hip", architecture, &absence)
             : NULL;
     g_clear_error(&absence);
-    need_tool(toolchain, target == TARGET_NVIDIA ? "NVRTC and nvdisasm" : "hipRTC and llvm-objdump");
+    need_tool(toolchain,
+              target == TARGET_NVIDIA ? "NVRTC and nvdisasm" : "hipRTC and llvm-objdump");
     return toolchain;
 }
 

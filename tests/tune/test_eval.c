@@ -257,7 +257,9 @@ TEST(all_of_the_public_cores_have_points)
 {
     need_public_data();
     guint count = 0;
-    for (const char *const *name = WORDS("daisy", "fptaylor-real2float", "hamming-ch3", "precimonious", "rump"); *name; name++) {
+    for (const char *const *name =
+             WORDS("daisy", "fptaylor-real2float", "hamming-ch3", "precimonious", "rump");
+         *name; name++) {
         g_autofree char *path = g_strdup_printf(PUBLIC_CORES "/%s.fpcore", *name);
         count += require_points(path);
     }
@@ -268,13 +270,15 @@ TEST(cores_with_each_kind_of_precondition_have_points)
 {
     g_autofree char *folder = scratch_folder();
     g_autofree char *path = g_build_filename(folder, "cores.fpcore", NULL);
-    scratch_write(folder, "cores.fpcore",
+    scratch_write(
+        folder, "cores.fpcore",
         "(FPCore (x y) :name \"box\" :pre (and (<= -3 x 7/2) (< 0.5 y 2e3)) (/ x y))\n"
         "(FPCore (x) :name \"open\" :pre (>= x 0) (- (sqrt (+ x 2)) (sqrt x)))\n"
         "(FPCore (x) :name \"none\" (- (cos x) 1))\n"
         "(FPCore (a b) :name \"tied\" :pre (and (!= a 0) (>= (* b b) a)) (sqrt (- (* b b) a)))\n"
         "(FPCore (a) :name \"fixed\" :pre (== a 12345) (let ([b (* a a)]) (- b a)))\n"
-        "(FPCore (n) :name \"loop\" :pre (<= 1 n 9) (while (< i n) ([i 0 (+ i 1)] [s 0 (+ s i)]) s))\n");
+        "(FPCore (n) :name \"loop\" :pre (<= 1 n 9) (while (< i n) ([i 0 (+ i 1)] [s 0 (+ s i)]) "
+        "s))\n");
     assert_int_equal(require_points(path), 6);
 }
 
@@ -289,4 +293,5 @@ RUN_TESTS(cmocka_unit_test(a_fused_product_leaves_its_rounding_error),
           cmocka_unit_test(a_file_goes_on_past_a_core_that_cannot_be_run),
           cmocka_unit_test(a_mistake_is_named),
           cmocka_unit_test(every_primitive_compiles_for_both_gpus),
-          cmocka_unit_test(all_of_the_public_cores_have_points), cmocka_unit_test(cores_with_each_kind_of_precondition_have_points))
+          cmocka_unit_test(all_of_the_public_cores_have_points),
+          cmocka_unit_test(cores_with_each_kind_of_precondition_have_points))
