@@ -31,7 +31,7 @@ declare -A ARGUMENTS=(
     [replay]="$ROOT/tests/replay/version-1/opencl --as f16"
 )
 OLD_CODE='// Written by fpmap'
-OLD_ARRAY=$'\x93NUMPY....'"{'descr': '<f4', 'fortran_order': False, 'shape': (1, 1, 1), }"
+OLD_ARRAY=$'\x93NUMPY....'"{'descr': '<f4', 'fortran_order': False, 'shape': (1, 1, 1),   }"
 RESUMING='run sum variance app math eval'
 COMPILING="$RESUMING tune stencil"
 EMITTING='math tune stencil'
