@@ -6,8 +6,8 @@ void apps_plan_one(Plan *plan, const App *app, const Settings *settings, const S
                    bool sweeps, const DeviceInfo *device)
 {
     g_autoptr(GArray) formats = settings_formats(settings, FORMAT_DEFAULTS);
-    for (guint i = 0; i < formats->len; i++) {
-        app->plan(plan, settings, &g_array_index(formats, Format, i), system, sweeps, device);
+    FOR_EACH (const Format, format, formats) {
+        app->plan(plan, settings, format, system, sweeps, device);
     }
 }
 

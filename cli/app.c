@@ -105,8 +105,8 @@ static bool check_tolerance(const Request *request, const Run *run, GError **err
 {
     g_autoptr(GPtrArray) results = run_results(run);
     bool met = false;
-    for (guint i = 0; i < results->len; i++) {
-        met = met || verdict_of(results->pdata[i]) == VERDICT_MET;
+    FOR_EACH (const json_t, record, results) {
+        met = met || verdict_of(record) == VERDICT_MET;
     }
     const bool solves = ((const Question *)request->own)->app->accept != NULL;
     return !solves || verdict_conclude(met ? VERDICT_MET : VERDICT_NOT_MET, error);

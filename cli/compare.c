@@ -88,8 +88,7 @@ static void print_tables(const Request *request, const GPtrArray *bases,
 static void print_notes(FILE *output, const GPtrArray *comparisons)
 {
     g_autoptr(json_t) runs_of_note = json_object();
-    for (guint i = 0; i < comparisons->len; i++) {
-        const Comparison *comparison = comparisons->pdata[i];
+    FOR_EACH (const Comparison, comparison, comparisons) {
         g_autoptr(GPtrArray) notes = diagnosis_notes(comparison);
         g_autofree char *path = text_one_line(comparison->member->path);
         for (guint k = 0; k < notes->len; k++) {
@@ -117,8 +116,7 @@ static void print_notes(FILE *output, const GPtrArray *comparisons)
 static guint print_verdicts(FILE *output, const GPtrArray *comparisons, Verdict verdict)
 {
     guint count = 0;
-    for (guint i = 0; i < comparisons->len; i++) {
-        const Comparison *comparison = comparisons->pdata[i];
+    FOR_EACH (const Comparison, comparison, comparisons) {
         if (comparison_verdict(comparison) != verdict || ++count > RUNS_NAMED) {
             continue;
         }
@@ -157,8 +155,7 @@ static bool conclude(FILE *output, const GPtrArray *comparisons, GError **error)
 static bool check_baseline(const char *path, const GPtrArray *bases, GError **error)
 {
     const Member *unfinished = NULL;
-    for (guint i = 0; i < bases->len; i++) {
-        const Member *member = bases->pdata[i];
+    FOR_EACH (const Member, member, bases) {
         if (member->header && !member->missing && member->metrics->len > 0 &&
             (member->measured > 0 || bases->len > 1)) {
             return true;

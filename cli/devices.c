@@ -3,6 +3,7 @@
 
 #include "cli/arguments.h"
 #include "cli/commands.h"
+#include "cli/output.h"
 #include "core/interrupt.h"
 #include "core/progress.h"
 #include "core/text.h"
@@ -39,8 +40,7 @@ static void print_device(const DeviceInfo *info, bool json)
         record_set_number(device, "peak_f64_gflops", wide);
         record_set_text(device, toolchain ? "compiler" : "reason",
                         toolchain ? toolchain->version : absence->message);
-        g_autofree char *line = record_line(device);
-        fputs(line, stdout);
+        output_record(device);
         return;
     }
     const bool cpu = catalog_is_cpu(info);

@@ -93,11 +93,11 @@ static bool inspect(const Request *request, const char *architecture, GPtrArray 
         return false;
     }
     bool any = false;
-    for (guint i = 0; i < records->len; i++) {
-        g_ptr_array_add(all, json_incref(records->pdata[i]));
-        any = any || record_has(records->pdata[i], "status", "ok");
+    FOR_EACH (json_t, record, records) {
+        g_ptr_array_add(all, json_incref(record));
+        any = any || record_has(record, "status", "ok");
         if (request->json) {
-            output_record(records->pdata[i]);
+            output_record(record);
         }
     }
     if (!request->json) {

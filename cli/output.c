@@ -30,9 +30,9 @@ void output_records(const Run *run, bool with_failed)
 {
     g_autoptr(GPtrArray) results = run_results(run);
     output_record(run->header);
-    for (guint i = 0; i < results->len; i++) {
-        if (with_failed || !record_has(results->pdata[i], "status", "failed")) {
-            output_record(results->pdata[i]);
+    FOR_EACH (const json_t, record, results) {
+        if (with_failed || !record_has(record, "status", "failed")) {
+            output_record(record);
         }
     }
 }

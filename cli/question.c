@@ -16,8 +16,8 @@ enum {
 
 static void relabel(const Plan *plan, const char *suite)
 {
-    for (guint i = 0; i < plan->tasks->len; i++) {
-        json_t *record = ((Task *)plan->tasks->pdata[i])->record;
+    FOR_EACH (const Task, task, plan->tasks) {
+        json_t *record = task->record;
         g_autofree char *id = g_strconcat(suite, strchr(record_text(record, "id"), '/'), NULL);
         record_set_text(record, "id", id);
         record_set_text(record, "suite", suite);
@@ -36,8 +36,8 @@ typedef struct {
 static char *digest_of(const Plan *plan)
 {
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
-    for (guint i = 0; i < plan->tasks->len; i++) {
-        g_autofree char *line = record_line(((const Task *)plan->tasks->pdata[i])->record);
+    FOR_EACH (const Task, task, plan->tasks) {
+        g_autofree char *line = record_line(task->record);
         g_checksum_update(digest, (const guchar *)line, -1);
     }
     return g_strndup(g_checksum_get_string(digest), DIGEST_DIGITS);
@@ -69,8 +69,7 @@ static void salvage(const Request *request, Journal *journal, bool shown, GError
 
 static bool check_users_code(const Plan *plan, GError **error)
 {
-    for (guint i = 0; i < plan->programs->len; i++) {
-        const Program *program = plan->programs->pdata[i];
+    FOR_EACH (const Program, program, plan->programs) {
         if (program->is_users && program_was_refused(program)) {
             return FAIL(error, FAULT_CHECK, "your %s does not compile: %s", program->name,
                         program->fault->message);

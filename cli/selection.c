@@ -67,8 +67,8 @@ bool selection_check_records(const Request *request, const GPtrArray *records, G
 bool selection_check(const Request *request, const Plan *plan, GError **error)
 {
     g_autoptr(GPtrArray) records = g_ptr_array_new();
-    for (guint i = 0; i < plan->tasks->len; i++) {
-        g_ptr_array_add(records, ((const Task *)plan->tasks->pdata[i])->record);
+    FOR_EACH (const Task, task, plan->tasks) {
+        g_ptr_array_add(records, task->record);
     }
     return selection_check_records(request, records, error);
 }

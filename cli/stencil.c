@@ -112,8 +112,8 @@ static bool choose_precisions(Request *request, GError **error)
     const Settings *settings = &request->settings;
     for (guint i = 0; i < MAX(settings->formats->len, 1); i++) {
         bool kept = false;
-        for (guint k = 0; k < question->precisions->len; k++) {
-            const char *name = g_array_index(question->precisions, Precision, k).real.name;
+        FOR_EACH (const Precision, precision, question->precisions) {
+            const char *name = precision->real.name;
             kept = kept || settings->formats->len == 0 ||
                    g_str_equal(name, settings->formats->pdata[i]);
         }
@@ -211,15 +211,14 @@ static bool conclude(const Request *request, const Run *run, GError **error)
     const Question *question = request->own;
     g_autoptr(GPtrArray) results = run_results(run);
     const json_t *fastest = NULL;
-    for (guint i = 0; i < results->len; i++) {
-        if (!record_has(results->pdata[i], "unsaved", "")) {
+    FOR_EACH (const json_t, record, results) {
+        if (!record_has(record, "unsaved", "")) {
             return FAIL(error, FAULT_NO_DISK, "%s; make room, or give --save another file",
-                        record_text(results->pdata[i], "unsaved"));
+                        record_text(record, "unsaved"));
         }
-        fastest =
-            record_number(results->pdata[i], "gcells") > fmax(record_number(fastest, "gcells"), 0)
-                ? results->pdata[i]
-                : fastest;
+        fastest = record_number(record, "gcells") > fmax(record_number(fastest, "gcells"), 0)
+                      ? record
+                      : fastest;
     }
     if (!question->program || request->silent) {
         return true;

@@ -17,8 +17,7 @@ static bool composite_plan(Plan *plan, const Settings *settings, const DeviceInf
         variance_plan(plan, settings, NULL, NULL, device);
     }
     g_autoptr(GArray) formats = settings_formats(settings, FORMAT_DEFAULTS);
-    for (guint i = 0; i < formats->len; i++) {
-        const Format *format = &g_array_index(formats, Format, i);
+    FOR_EACH (const Format, format, formats) {
         functions_plan(plan, &(Precision){*format, *format, settings}, device);
     }
     return true;

@@ -56,8 +56,7 @@ GArray *reduction_precisions(const Settings *settings)
 {
     g_autoptr(GArray) formats = settings_formats(settings, FORMAT_DEFAULTS);
     GArray *precisions = g_array_new(FALSE, FALSE, sizeof(Precision));
-    for (guint i = 0; i < formats->len; i++) {
-        const Format *real = &g_array_index(formats, Format, i);
+    FOR_EACH (const Format, real, formats) {
         g_autoptr(GArray) own = workload_precisions(settings, real, real->accum);
         g_array_append_vals(precisions, own->data, own->len);
     }

@@ -10,7 +10,7 @@
 #include <errno.h>
 #include <stdbool.h>
 
-#include <glib.h>
+#include "core/array.h"
 
 typedef enum {
     FAULT_CHECK = 1, /* a check did not hold */

@@ -4,8 +4,9 @@
 
 #include <stdbool.h>
 
-#include <glib.h>
 #include <jansson.h>
+
+#include "core/array.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 

@@ -199,8 +199,8 @@ char *run_describe_failures(const Run *run)
 
 static bool has_suite(const GPtrArray *results, const char *suite)
 {
-    for (guint i = 0; i < results->len; i++) {
-        if (record_has(results->pdata[i], "suite", suite)) {
+    FOR_EACH (const json_t, record, results) {
+        if (record_has(record, "suite", suite)) {
             return true;
         }
     }
@@ -235,9 +235,9 @@ static void describe_disturbed(GString *text, const GPtrArray *results)
 {
     const json_t *first = NULL;
     double count = 0;
-    for (guint i = 0; i < results->len; i++) {
-        if (record_flag(results->pdata[i], "disturbed")) {
-            first = first ? first : results->pdata[i];
+    FOR_EACH (const json_t, record, results) {
+        if (record_flag(record, "disturbed")) {
+            first = first ? first : record;
             count++;
         }
     }

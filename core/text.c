@@ -38,6 +38,15 @@ void text_list_add(GString *list, const char *item)
     g_string_append_printf(list, "%s%s", list->len > 0 ? ", " : "", item);
 }
 
+void text_list_printf(GString *list, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_string_append(list, list->len > 0 ? ", " : "");
+    g_string_append_vprintf(list, format, arguments);
+    va_end(arguments);
+}
+
 static void expand(GPtrArray *words, const char *pattern)
 {
     const char *open = strchr(pattern, '{');

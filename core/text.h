@@ -12,6 +12,7 @@ char *text_slug(const char *text);
 
 /* Adds an item to a list with commas. */
 void text_list_add(GString *list, const char *item);
+void text_list_printf(GString *list, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Adds a line of comment to C source, which nothing in the text can end early or prolong. */
 void text_add_comment(GString *source, const char *format, ...) G_GNUC_PRINTF(2, 3);

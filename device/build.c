@@ -203,8 +203,7 @@ bool build_programs(const Toolchain *toolchain, const GPtrArray *programs, GErro
     g_autoptr(GChecksum) common = digest_common(toolchain);
     g_autoptr(GPtrArray) missing = g_ptr_array_new();
     g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < programs->len; i++) {
-        Program *program = programs->pdata[i];
+    FOR_EACH (Program, program, programs) {
         if (program->image || program->fault) {
             continue;
         }

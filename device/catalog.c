@@ -118,8 +118,7 @@ static void add_new_gpus(GArray *all, const GArray *devices)
     for (guint i = 0; devices && i < devices->len; i++) {
         const DeviceInfo *device = &g_array_index(devices, DeviceInfo, i);
         bool seen = false;
-        for (guint k = 0; k < all->len; k++) {
-            const DeviceInfo *other = &g_array_index(all, DeviceInfo, k);
+        FOR_EACH (const DeviceInfo, other, all) {
             seen = seen || (strcmp(other->backend, device->backend) != 0 &&
                             strcmp(other->uuid, device->uuid) == 0);
         }

@@ -102,8 +102,8 @@ void device_forget_programs(Device *device)
 static bool take_memory(Device *device, size_t size, void **memory, GError **error)
 {
     double held = 0;
-    for (guint i = 0; i < device->allocations->len; i++) {
-        held += (double)g_array_index(device->allocations, Allocation, i).size;
+    FOR_EACH (const Allocation, allocation, device->allocations) {
+        held += (double)allocation->size;
     }
     g_autoptr(GError) cause = NULL;
     if (!device_can_hold(&device->info, held + (double)size, error)) {

@@ -149,8 +149,7 @@ static void plan_matrices(Plan *plan, const Settings *settings, const DeviceInfo
     g_autoptr(json_t) params = json_object();
     for (const Format *const *type = instruction_types; *type; type++) {
         const Instruction *chosen = NULL;
-        for (guint i = 0; i < all->len; i++) {
-            const Instruction *instruction = &g_array_index(all, Instruction, i);
+        FOR_EACH (const Instruction, instruction, all) {
             g_autofree char *lack = instruction_lack(instruction, device, NULL);
             if (instruction->meaning->feed == FEED_MATRIX && instruction->y.type == *type &&
                 !lack && !instruction->result.type->packs && !instruction->entry->untimed &&

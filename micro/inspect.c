@@ -94,8 +94,7 @@ static void plan_instructions(Plan *plan, const Settings *settings, const Device
     const char *architecture = device->architecture;
     g_autoptr(GArray) all =
         instruction_list(instruction_table(architecture), target_of(architecture));
-    for (guint i = 0; i < all->len; i++) {
-        const Instruction *instruction = &g_array_index(all, Instruction, i);
+    FOR_EACH (const Instruction, instruction, all) {
         if (instruction->entry->untimed || !instructions_select(settings, instruction)) {
             continue;
         }

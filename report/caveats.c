@@ -28,9 +28,9 @@ char *caveats_of_verification(const Run *run)
     g_autoptr(GPtrArray) results = run_results(run);
     g_autoptr(json_t) obstacles = json_object();
     double verified = 0;
-    for (guint i = 0; i < results->len; i++) {
-        const char *obstacle = record_text(results->pdata[i], "unverified");
-        verified += record_flag(results->pdata[i], "verified");
+    FOR_EACH (const json_t, row, results) {
+        const char *obstacle = record_text(row, "unverified");
+        verified += record_flag(row, "verified");
         if (*obstacle) {
             record_set_number(obstacles, obstacle, fmax(record_number(obstacles, obstacle), 0) + 1);
         }

@@ -64,8 +64,7 @@ GArray *chapters_of(const Run *run)
             clear_section(&section);
         }
     }
-    for (guint i = 0; i < sections->len; i++) {
-        Section *section = &g_array_index(sections, Section, i);
+    FOR_EACH (Section, section, sections) {
         for (int k = 0; section->chapter->findings[k]; k++) {
             const bool leads = sections->len == 1 || k < section->chapter->headlines;
             find(leads ? section->headlines : section->findings, section->chapter->findings[k],
@@ -91,11 +90,9 @@ void chapters_print(FILE *output, const Run *run)
     g_autofree char *device = text_one_line(record_text(run_device(run), "name"));
     g_autoptr(GArray) sections = chapters_of(run);
     fprintf(output, "%s\n", device);
-    for (guint i = 0; i < sections->len; i++) {
-        const Section *section = &g_array_index(sections, Section, i);
+    FOR_EACH (const Section, section, sections) {
         g_autoptr(GPtrArray) tables = section->chapter->tables(&section->rows);
-        for (guint k = 0; k < tables->len; k++) {
-            const Table *table = tables->pdata[k];
+        FOR_EACH (const Table, table, tables) {
             if (!table->page_only) {
                 table_print(output, table, section->chapter != &ops_chapter);
             }

@@ -34,13 +34,11 @@ static void find_costs(GString *text, const Rows *rows)
                            : operation_of(rows->rows->pdata[0]);
     g_autoptr(GString) list = g_string_new(NULL);
     double idle = 0;
-    for (guint i = 0; i < rows->rows->len; i++) {
-        const json_t *row = rows->rows->pdata[i];
+    FOR_EACH (const json_t, row, rows->rows) {
         if (g_str_equal(operation_of(row), name) && record_number(row, "picojoules") > 0) {
             g_autofree char *label = label_of(row);
-            g_autofree char *item = g_strdup_printf(
-                "%s in %s", text_figure(record_number(row, "picojoules")).text, label);
-            text_list_add(list, item);
+            text_list_printf(list, "%s in %s", text_figure(record_number(row, "picojoules")).text,
+                             label);
             idle = record_number(row, "idle_watts");
         }
     }
@@ -56,8 +54,7 @@ static void find_costs(GString *text, const Rows *rows)
 static void find_endurance(GString *text, const Rows *rows)
 {
     const json_t *worst = NULL;
-    for (guint i = 0; i < rows->rows->len; i++) {
-        const json_t *row = rows->rows->pdata[i];
+    FOR_EACH (const json_t, row, rows->rows) {
         worst = held_share(row) > 0 && !(held_share(row) >= held_share(worst)) ? row : worst;
     }
     if (worst && held_share(worst) >= HELD_ABOVE) {
@@ -81,8 +78,7 @@ static void draw(Plot *plot, const Rows *rows, double (*value_of)(const json_t *
     g_auto(Strip) strip;
     strip_init(&strip, plot);
     for (guint k = 0; k < G_N_ELEMENTS(operations); k++) {
-        for (guint i = 0; i < rows->rows->len; i++) {
-            const json_t *row = rows->rows->pdata[i];
+        FOR_EACH (const json_t, row, rows->rows) {
             g_autofree char *label = label_of(row);
             if (g_str_equal(operation_of(row), operations[k])) {
                 strip_point(&strip, label, 0, value_of(row));

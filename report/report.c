@@ -51,11 +51,10 @@ static void render(void *data, guint index)
 static bool add_galleries(Report *report, const GPtrArray *galleries, GError **error)
 {
     g_autoptr(GPtrArray) plots = g_ptr_array_new();
-    for (guint i = 0; i < galleries->len; i++) {
-        g_ptr_array_extend(plots, ((const Gallery *)galleries->pdata[i])->plots, NULL, NULL);
+    FOR_EACH (const Gallery, gallery, galleries) {
+        g_ptr_array_extend(plots, gallery->plots, NULL, NULL);
     }
-    for (guint i = 0; i < plots->len; i++) {
-        Plot *plot = plots->pdata[i];
+    FOR_EACH (Plot, plot, plots) {
         if (g_hash_table_contains(report->names, plot->name)) {
             g_autofree char *taken = plot->name;
             plot->name = g_strdup_printf("%s_%u", taken, g_hash_table_size(report->names));
@@ -115,8 +114,8 @@ static void add_opening(Page *page, const Run *run, const GArray *sections, bool
                         one_of_several ? ". " : "", record_text(run->header, "date"));
     g_autofree char *failures = caveats_of_failures(run);
     g_autoptr(GPtrArray) headlines = g_ptr_array_new();
-    for (guint i = 0; i < sections->len; i++) {
-        g_ptr_array_extend(headlines, g_array_index(sections, Section, i).headlines, NULL, NULL);
+    FOR_EACH (const Section, section, sections) {
+        g_ptr_array_extend(headlines, section->headlines, NULL, NULL);
     }
     page_begin_article(page, title, subtitle);
     page_chapter(page, "Findings", "");

@@ -20,8 +20,8 @@ GPtrArray *rows_distinct(const GPtrArray *records, const char *field)
 {
     GPtrArray *list = g_ptr_array_new();
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < records->len; i++) {
-        char *text = (char *)record_text(records->pdata[i], field);
+    FOR_EACH (const json_t, row, records) {
+        char *text = (char *)record_text(row, field);
         if (g_hash_table_add(seen, text)) {
             g_ptr_array_add(list, text);
         }
@@ -32,8 +32,7 @@ GPtrArray *rows_distinct(const GPtrArray *records, const char *field)
 GPtrArray *rows_with(const GPtrArray *records, const char *field, const char *text)
 {
     GPtrArray *selected = g_ptr_array_new();
-    for (guint i = 0; i < records->len; i++) {
-        json_t *record = records->pdata[i];
+    FOR_EACH (json_t, record, records) {
         if (record_has(record, field, text)) {
             g_ptr_array_add(selected, record);
         }
@@ -67,8 +66,7 @@ void rows_init(Rows *rows, const Run *run, const char *suite)
     *rows = (Rows){run, g_ptr_array_new(), .points = g_ptr_array_new()};
     g_auto(GStrv) suites = g_strsplit(suite, " ", -1);
     g_autoptr(GPtrArray) results = run_results(run);
-    for (guint i = 0; i < results->len; i++) {
-        json_t *record = results->pdata[i];
+    FOR_EACH (json_t, record, results) {
         const bool own = g_strv_contains((const char *const *)suites, record_text(record, "suite"));
         if (own && record_has(record, "sweep", "")) {
             g_ptr_array_add(rows->rows, record);
@@ -100,8 +98,7 @@ bool rows_match(const json_t *record, const char *name, const char *format, cons
 
 const json_t *rows_find(const Rows *rows, const char *name, const char *format, const char *variant)
 {
-    for (guint i = 0; i < rows->rows->len; i++) {
-        const json_t *row = rows->rows->pdata[i];
+    FOR_EACH (const json_t, row, rows->rows) {
         if (rows_match(row, name, format, variant) && record_has(row, "status", "ok") &&
             !*record_param(row, "accum")) {
             return row;
@@ -145,8 +142,7 @@ void rows_sort(GPtrArray *records, const char *name)
 GPtrArray *rows_sweep(const Rows *rows, const char *name, const char *format, const char *variant)
 {
     GPtrArray *sweep = g_ptr_array_new();
-    for (guint i = 0; i < rows->points->len; i++) {
-        json_t *point = rows->points->pdata[i];
+    FOR_EACH (json_t, point, rows->points) {
         if (rows_match(point, name, format, variant) && record_has(point, "sweep", "threads") &&
             rows_threads(point) > 0 && record_number(point, "gops") > 0) {
             g_ptr_array_add(sweep, point);

@@ -31,8 +31,7 @@ static double width_of(const json_t *row)
 const json_t *candidates_choose(const GPtrArray *own)
 {
     g_autoptr(GArray) candidates = verdict_candidates();
-    for (guint i = 0; i < own->len; i++) {
-        const json_t *row = own->pdata[i];
+    FOR_EACH (const json_t, row, own) {
         const Candidate candidate = {row, verdict_of(row), candidate_speed(row),
                                      candidate_bits(row), width_of(row)};
         g_array_append_val(candidates, candidate);
@@ -43,10 +42,9 @@ const json_t *candidates_choose(const GPtrArray *own)
 Verdict candidates_verdict(const GPtrArray *own)
 {
     Verdict verdict = own->len > 0 ? VERDICT_NOT_MET : VERDICT_NOT_SHOWN;
-    for (guint i = 0; i < own->len; i++) {
-        const bool cannot_run = record_has(own->pdata[i], "status", "unsupported");
-        verdict =
-            verdict_of_either(verdict, cannot_run ? VERDICT_NOT_MET : verdict_of(own->pdata[i]));
+    FOR_EACH (const json_t, record, own) {
+        const bool cannot_run = record_has(record, "status", "unsupported");
+        verdict = verdict_of_either(verdict, cannot_run ? VERDICT_NOT_MET : verdict_of(record));
     }
     return verdict;
 }
@@ -54,8 +52,8 @@ Verdict candidates_verdict(const GPtrArray *own)
 const json_t *candidates_most_accurate(const GPtrArray *own)
 {
     const json_t *best = NULL;
-    for (guint i = 0; i < own->len; i++) {
-        best = candidate_bits(own->pdata[i]) > candidate_bits(best) ? own->pdata[i] : best;
+    FOR_EACH (const json_t, record, own) {
+        best = candidate_bits(record) > candidate_bits(best) ? record : best;
     }
     return best;
 }

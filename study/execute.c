@@ -308,8 +308,7 @@ bool execute_plan(const Plan *plan, const Execution *execution, GError **error)
     g_autoptr(GPtrArray) checks = g_ptr_array_new();
     g_autoptr(GPtrArray) programs = g_ptr_array_new();
     Forecast forecast = forecast_new(execution->journal->run->header);
-    for (guint i = 0; i < plan->tasks->len; i++) {
-        Task *task = plan->tasks->pdata[i];
+    FOR_EACH (Task, task, plan->tasks) {
         if (!journal_has_finished(execution->journal, record_text(task->record, "id"))) {
             g_ptr_array_add(tasks, task);
             forecast_add(&forecast, task->record);

@@ -20,8 +20,7 @@ static bool find_window(const GArray *readings, double from, double to, Window *
                         GError **error)
 {
     *window = (Window){NULL, NULL};
-    for (guint i = 0; i < readings->len; i++) {
-        const Reading *reading = &g_array_index(readings, Reading, i);
+    FOR_EACH (const Reading, reading, readings) {
         if (reading->seconds >= from && reading->seconds <= to) {
             window->first = window->first ? window->first : reading;
             window->last = reading;
@@ -41,8 +40,7 @@ static double watts_of(Window window)
 static double launches_in(const GArray *launches, Window window)
 {
     double count = 0;
-    for (guint i = 0; i < launches->len; i++) {
-        const LaunchTime *launch = &g_array_index(launches, LaunchTime, i);
+    FOR_EACH (const LaunchTime, launch, launches) {
         const double inside =
             fmin(launch->end, window.last->seconds) - fmax(launch->start, window.first->seconds);
         count += fmax(inside, 0) / (launch->end - launch->start);
@@ -54,8 +52,7 @@ static double launches_in(const GArray *launches, Window window)
 static Summary seconds_between(const GArray *launches, double from, double to)
 {
     g_autoptr(GArray) seconds = g_array_new(FALSE, FALSE, sizeof(double));
-    for (guint i = 0; i < launches->len; i++) {
-        const LaunchTime *launch = &g_array_index(launches, LaunchTime, i);
+    FOR_EACH (const LaunchTime, launch, launches) {
         if (launch->start >= from && launch->start <= to) {
             g_array_append_val(seconds, launch->seconds);
         }

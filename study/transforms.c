@@ -65,8 +65,7 @@ const Task *transforms_check(Plan *plan, const Format *format, CompileModes mode
     if (!format_is_pair(format)) {
         return NULL;
     }
-    for (guint i = 0; i < plan->checks->len; i++) {
-        const Task *task = plan->checks->pdata[i];
+    FOR_EACH (const Task, task, plan->checks) {
         if (task->measure == check && record_has(task->record, "format", format->name)) {
             return task;
         }

@@ -102,8 +102,8 @@ static void cg_plan(Plan *plan, const Settings *settings, const Format *format,
     }
     g_autoptr(GArray) precisions =
         workload_precisions(settings, format, format_is_narrow(format) ? format->accum : NULL);
-    for (guint i = 0; i < precisions->len; i++) {
-        plan_precision(plan, &g_array_index(precisions, Precision, i), system, sweeps, device);
+    FOR_EACH (const Precision, precision, precisions) {
+        plan_precision(plan, precision, system, sweeps, device);
     }
 }
 

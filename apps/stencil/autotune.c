@@ -192,8 +192,7 @@ static bool run_round(Autotuner *tuner, const GArray *layouts, bool keep_chunks,
     const DeviceInfo *device = tuner->goal->device;
     const guint first = tuner->entries->len;
     g_autoptr(GPtrArray) unbuilt = g_ptr_array_new();
-    for (guint i = 0; i < layouts->len; i++) {
-        const Layout *layout = &g_array_index(layouts, Layout, i);
+    FOR_EACH (const Layout, layout, layouts) {
         const Tuned entry = {
             *layout, layout->loads == LOADS_PLAIN ? NULL : program_of(tuner, layout, unbuilt), 0};
         g_array_append_val(tuner->entries, entry);

@@ -189,8 +189,7 @@ StencilProblem *problem_read(const char *where, const GPtrArray *inputs, GError 
 
 const GivenArray *problem_given(const StencilProblem *problem, guint array)
 {
-    for (guint i = 0; i < problem->given->len; i++) {
-        const GivenArray *given = problem->given->pdata[i];
+    FOR_EACH (const GivenArray, given, problem->given) {
         if (strcmp(given->name, stencil_array(problem->stencil, array)->name) == 0) {
             return given;
         }

@@ -18,12 +18,10 @@ GArray *stencil_precisions(const Settings *settings)
 {
     g_autoptr(GArray) formats = settings_formats(settings, FORMAT_DEFAULTS);
     GArray *precisions = g_array_new(FALSE, FALSE, sizeof(Precision));
-    for (guint i = 0; i < formats->len; i++) {
-        const Format *format = &g_array_index(formats, Format, i);
+    FOR_EACH (const Format, format, formats) {
         const bool mixes = format_is_narrow(format) && settings->formats->len == 0;
         g_autoptr(GArray) own = workload_precisions(settings, format, mixes ? format->accum : NULL);
-        for (guint k = 0; k < own->len; k++) {
-            const Precision *precision = &g_array_index(own, Precision, k);
+        FOR_EACH (const Precision, precision, own) {
             g_array_append_vals(precisions, precision,
                                 precision->accum.exponent >= format->exponent);
         }
@@ -58,9 +56,9 @@ static Program *tools_of(Plan *plan, const Scheme *scheme, const Format *compare
                          const DeviceInfo *device)
 {
     g_autoptr(Program) tools = generate_tools(scheme, compared, device);
-    for (guint i = 0; i < plan->programs->len; i++) {
-        if (g_string_equal(((Program *)plan->programs->pdata[i])->source, tools->source)) {
-            return plan->programs->pdata[i];
+    FOR_EACH (Program, program, plan->programs) {
+        if (g_string_equal(program->source, tools->source)) {
+            return program;
         }
     }
     g_ptr_array_add(plan->programs, tools);
@@ -93,8 +91,7 @@ static StencilJob *add_task(Plan *plan, StencilJob job, const char *hash)
                  stencil_measure, &job, sizeof job);
     workload_record_finite(task->record, &job.goal.scheme.precision, task->program);
     task->spares = g_ptr_array_new_with_free_func((GDestroyNotify)program_free);
-    for (guint i = 0; i < job.first->len; i++) {
-        const Layout *layout = &g_array_index(job.first, Layout, i);
+    FOR_EACH (const Layout, layout, job.first) {
         if (layout->loads != LOADS_PLAIN) {
             g_ptr_array_add(task->spares,
                             generate_tuned(&job.goal.scheme, layout, job.goal.device));
@@ -133,8 +130,7 @@ void stencil_plan(Plan *plan, const StencilProblem *problem, const GArray *preci
 {
     g_autofree char *hash = problem->runs_through ? problem_hash(problem) : NULL;
     StencilJob *last = NULL;
-    for (guint i = 0; i < precisions->len; i++) {
-        const Precision *precision = &g_array_index(precisions, Precision, i);
+    FOR_EACH (const Precision, precision, precisions) {
         const Scheme scheme = {problem->stencil, *precision, problem->stays_in_range};
         StencilJob job = {.goal = {problem, scheme, .device = device}};
         problem_size(problem, precision, device, job.size);

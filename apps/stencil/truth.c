@@ -252,8 +252,8 @@ Cutout *cutout_new(const StencilProblem *problem, const int size[STENCIL_AXES],
 
 void cutout_free(Cutout *cutout)
 {
-    for (guint i = 0; i < cutout->snapshots->len; i++) {
-        values_free(g_array_index(cutout->snapshots, Snapshot, i).values, cutout->cells);
+    FOR_EACH (Snapshot, snapshot, cutout->snapshots) {
+        values_free(snapshot->values, cutout->cells);
     }
     g_array_unref(cutout->snapshots);
     g_free(cutout->first_values);

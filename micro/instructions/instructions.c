@@ -147,9 +147,8 @@ static void plan_table(Planner planner, const Entry *table)
     g_autoptr(GArray) all = instruction_list(table, target_of(planner.device->architecture));
     g_autoptr(GPtrArray) lacks = g_ptr_array_new_with_free_func(g_free);
     g_auto(GStrv) features = processor_features();
-    for (guint i = 0; i < all->len; i++) {
-        g_ptr_array_add(
-            lacks, instruction_lack(&g_array_index(all, Instruction, i), planner.device, features));
+    FOR_EACH (const Instruction, instruction, all) {
+        g_ptr_array_add(lacks, instruction_lack(instruction, planner.device, features));
     }
     for (guint i = 0; i < all->len; i++) {
         const Instruction *instruction = &g_array_index(all, Instruction, i);
@@ -185,9 +184,8 @@ static GArray *list_everything(void)
 static void instructions_list_names(GPtrArray *names)
 {
     g_autoptr(GArray) everything = list_everything();
-    for (guint i = 0; i < everything->len; i++) {
-        g_ptr_array_add(names,
-                        (char *)instruction_family(&g_array_index(everything, Instruction, i)));
+    FOR_EACH (Instruction, instruction, everything) {
+        g_ptr_array_add(names, (char *)instruction_family(instruction));
     }
 }
 
@@ -195,8 +193,8 @@ static bool instructions_has_name(const char *word)
 {
     g_autoptr(GArray) everything = list_everything();
     bool found = false;
-    for (guint i = 0; i < everything->len; i++) {
-        found = found || instruction_is_called(&g_array_index(everything, Instruction, i), word);
+    FOR_EACH (const Instruction, instruction, everything) {
+        found = found || instruction_is_called(instruction, word);
     }
     return found;
 }

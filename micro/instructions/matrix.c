@@ -165,8 +165,7 @@ static const char *name_rounding(const GArray *dots, const Format *format)
     MPFR_DECL_INIT(exact, EXACT_BITS);
     for (size_t m = 0; m < G_N_ELEMENTS(modes); m++) {
         bool fits = true;
-        for (guint i = 0; i < dots->len; i++) {
-            const Dot *dot = &g_array_index(dots, Dot, i);
+        FOR_EACH (const Dot, dot, dots) {
             find_exact(exact, dot);
             fits = fits && dot->result == encoding_round_word(format, exact, modes[m].mode);
         }

@@ -182,8 +182,8 @@ bool errors_try_patches(Errors *errors, Scanner *scanner, const GArray *patches,
     if (!trials) {
         return false;
     }
-    for (guint i = 0; i < trials->len; i++) {
-        add_trial(errors, row, &g_array_index(trials, Trial, i));
+    FOR_EACH (const Trial, trial, trials) {
+        add_trial(errors, row, trial);
     }
 
     guint next = 0;

@@ -244,8 +244,7 @@ static void add_llvms(ListBuilder *builder)
 
 static void add_own(ListBuilder *builder, const Own *own)
 {
-    for (guint i = 0; i < own->definitions->len; i++) {
-        const Definition *definition = &g_array_index(own->definitions, Definition, i);
+    FOR_EACH (const Definition, definition, own->definitions) {
         if (!own_implements(definition, builder->function) ||
             strcmp(definition->format, builder->format->name) != 0) {
             continue;

@@ -115,8 +115,7 @@ static void plan_function(Planner *planner, const Function *function, const Form
     g_autoptr(GArray) all = implementations_of(function, format, planner->target, question->own);
     const bool unasked = format_is_narrow(format) && settings->formats->len == 0 &&
                          !implementation_is_narrow(function);
-    for (guint i = 0; i < all->len; i++) {
-        const Implementation *implementation = &g_array_index(all, Implementation, i);
+    FOR_EACH (const Implementation, implementation, all) {
         /* With --fast-math the default is that form already. */
         if (implementation->own ||
             (!unasked && settings_select(settings->variants, implementation->variant) &&

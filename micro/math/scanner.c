@@ -144,8 +144,8 @@ GArray *scanner_screen(Scanner *scanner, const GArray *patches, const GArray *fi
 {
     g_autoptr(GArray) screenings = g_array_new(FALSE, FALSE, sizeof(Screening));
     uint32_t slot = 0;
-    for (guint i = 0; i < patches->len; i++) {
-        slot = MAX(slot, g_array_index(patches, Patch, i).count);
+    FOR_EACH (const Patch, patch, patches) {
+        slot = MAX(slot, patch->count);
     }
     double seconds = 0;
     const bool screened =

@@ -6,8 +6,7 @@
 
 static bool has_variant(const Rows *ops, const char *format, const char *variant)
 {
-    for (guint i = 0; i < ops->rows->len; i++) {
-        const json_t *row = ops->rows->pdata[i];
+    FOR_EACH (const json_t, row, ops->rows) {
         if (record_has(row, "format", format) && record_has(row, "variant", variant)) {
             return true;
         }
@@ -18,8 +17,7 @@ static bool has_variant(const Rows *ops, const char *format, const char *variant
 static const Prediction *fastest(const Choice *choice, const char *but)
 {
     g_autoptr(GArray) candidates = verdict_candidates();
-    for (guint i = 0; i < choice->predictions->len; i++) {
-        const Prediction *each = &g_array_index(choice->predictions, Prediction, i);
+    FOR_EACH (const Prediction, each, choice->predictions) {
         const Candidate candidate = {each, choice_judge(choice, each), 1 / each->nanoseconds,
                                      each->bits, format_width(each->format)};
         if (strcmp(each->format, but) != 0) {
@@ -32,8 +30,7 @@ static const Prediction *fastest(const Choice *choice, const char *but)
 static const Prediction *most_accurate(const Choice *choice)
 {
     const Prediction *best = NULL;
-    for (guint i = 0; i < choice->predictions->len; i++) {
-        const Prediction *each = &g_array_index(choice->predictions, Prediction, i);
+    FOR_EACH (const Prediction, each, choice->predictions) {
         best = each->bits > (best ? best->bits : -1) ? each : best;
     }
     return best;
@@ -63,8 +60,7 @@ const json_t *choice_missing_row(const Rows *ops, const Prediction *prediction)
 /* A packed form is a candidate only where the device has it. */
 static const Prediction *find_unknown(const Choice *choice, const Rows *ops)
 {
-    for (guint i = 0; i < choice->predictions->len; i++) {
-        const Prediction *each = &g_array_index(choice->predictions, Prediction, i);
+    FOR_EACH (const Prediction, each, choice->predictions) {
         const json_t *row = each->missing ? choice_missing_row(ops, each) : NULL;
         const bool lacking = row ? !record_has(row, "status", "unsupported")
                                  : each->missing && g_str_equal(each->variant, "default");
@@ -80,8 +76,7 @@ void choice_init(Choice *choice, const Rows *ops, Need need)
     /* The `fast` variants are no candidates: most have no error bound. */
     static const char *const variants[] = {"default", "packed"};
     *choice = (Choice){need, .predictions = g_array_new(FALSE, FALSE, sizeof(Prediction))};
-    for (guint i = 0; i < ops->formats->len; i++) {
-        const char *format = ops->formats->pdata[i];
+    FOR_EACH (const char, format, ops->formats) {
         for (size_t j = 0; j < G_N_ELEMENTS(variants); j++) {
             if (has_variant(ops, format, variants[j])) {
                 const Prediction prediction =

@@ -83,9 +83,8 @@ static void append_unmeasured(GString *text, const Choice *choice)
     g_autoptr(GString) list = g_string_new(NULL);
     for (char **name = usual; *name; name++) {
         bool wanted = choice_could_win(choice, *name);
-        for (guint i = 0; i < choice->predictions->len; i++) {
-            wanted = wanted &&
-                     strcmp(g_array_index(choice->predictions, Prediction, i).format, *name) != 0;
+        FOR_EACH (const Prediction, prediction, choice->predictions) {
+            wanted = wanted && strcmp(prediction->format, *name) != 0;
         }
         if (wanted) {
             text_list_add(list, *name);
@@ -146,8 +145,7 @@ Table *reasons_table(const Choice *choice)
     static const char *const answers[] = {
         [VERDICT_NOT_MET] = "no", [VERDICT_NOT_SHOWN] = "too close", [VERDICT_MET] = "yes"};
     Table *table = table_new("Predicted for this mix", "", columns);
-    for (guint i = 0; i < choice->predictions->len; i++) {
-        const Prediction *each = &g_array_index(choice->predictions, Prediction, i);
+    FOR_EACH (const Prediction, each, choice->predictions) {
         const bool known = isfinite(each->nanoseconds);
         const char *enough = answers[choice_judge(choice, each)];
         g_autofree char *label = choice_label(each);
@@ -204,8 +202,7 @@ json_t *reasons_to_json(const Choice *choice, const Run *run)
         json_object_set_new(record, "runner_up", prediction_to_json(choice, choice->runner_up));
     }
     json_t *formats = json_array();
-    for (guint i = 0; i < choice->predictions->len; i++) {
-        const Prediction *each = &g_array_index(choice->predictions, Prediction, i);
+    FOR_EACH (const Prediction, each, choice->predictions) {
         json_array_append_new(formats, prediction_to_json(choice, each));
     }
     json_object_set_new(record, "formats", formats);

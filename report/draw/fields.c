@@ -44,8 +44,7 @@ Table *fields_table(const char *title, const char *about, const FieldColumn *col
         g_array_append_vals(headings, &(Column){column->heading, column->kind}, 1);
     }
     Table *table = table_new(title, about, &g_array_index(headings, Column, 0));
-    for (guint i = 0; i < records->len; i++) {
-        const json_t *record = records->pdata[i];
+    FOR_EACH (const json_t, record, records) {
         table_begin_line(table, record_text(record, group), record_has(record, "status", "failed"));
         for (const FieldColumn *column = columns; column->heading; column++) {
             column->write(table, record, column->field);

@@ -104,8 +104,7 @@ void page_list(Page *page, const GPtrArray *sentences)
 
 static bool is_used(const Rows *rows, const char *word)
 {
-    for (guint i = 0; i < rows->rows->len; i++) {
-        const json_t *row = rows->rows->pdata[i];
+    FOR_EACH (const json_t, row, rows->rows) {
         if ((record_has(row, "name", word) || record_has(row, "variant", word) ||
              record_has(row, "outcome", word)) &&
             record_has(row, "status", "ok")) {

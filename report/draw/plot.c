@@ -184,8 +184,7 @@ void plot_log_axis(Plot *plot, Axis axis, const char *label, int base)
         const Figure text =
             tic_text(values[i], values[0], values[tics->len - 1], axis == AXIS_X && base == 10);
         g_autofree char *quoted = quote(text.text);
-        g_autofree char *tic = g_strdup_printf("%s %.6g", quoted, values[i]);
-        text_list_add(list, tic);
+        text_list_printf(list, "%s %.6g", quoted, values[i]);
         keep_tic(plot, axis, values[i], quoted);
     }
     plot_set(plot, "set %ctics (%s)", letter, list->str);

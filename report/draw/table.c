@@ -127,8 +127,8 @@ void table_remarks(Table *table, const json_t *record)
 
 static bool is_empty(const Table *table, guint column)
 {
-    for (guint i = 0; i < table->lines->len; i++) {
-        const char *cell = ((const Line *)table->lines->pdata[i])->cells->pdata[column];
+    FOR_EACH (const Line, line, table->lines) {
+        const char *cell = line->cells->pdata[column];
         if (*cell && strcmp(cell, "-") != 0) {
             return false;
         }
@@ -144,8 +144,8 @@ void table_drop_empty_columns(Table *table)
             table->columns[kept++] = *column;
             continue;
         }
-        for (guint i = 0; i < table->lines->len; i++) {
-            g_ptr_array_remove_index(((Line *)table->lines->pdata[i])->cells, kept);
+        FOR_EACH (const Line, line, table->lines) {
+            g_ptr_array_remove_index(line->cells, kept);
         }
     }
     table->columns[kept] = (Column){0};
@@ -185,8 +185,7 @@ void table_print(FILE *output, const Table *table, bool titled)
     g_autoptr(GArray) widths = g_array_new(FALSE, FALSE, sizeof(int));
     for (guint column = 0; table->columns[column].heading; column++) {
         int width = (int)g_utf8_strlen(table->columns[column].heading, -1);
-        for (guint i = 0; i < table->lines->len; i++) {
-            const Line *line = table->lines->pdata[i];
+        FOR_EACH (const Line, line, table->lines) {
             width = MAX(width, (int)g_utf8_strlen(line->cells->pdata[column], -1));
         }
         g_ptr_array_add(headings, (char *)table->columns[column].heading);

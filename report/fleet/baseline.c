@@ -26,8 +26,8 @@
 static GPtrArray *gather(const GPtrArray *members, GQuark id)
 {
     GPtrArray *same = g_ptr_array_new();
-    for (guint i = 0; i < members->len; i++) {
-        const Metrics *row = metrics_find(((const Member *)members->pdata[i])->metrics, id);
+    FOR_EACH (const Member, member, members) {
+        const Metrics *row = metrics_find(member->metrics, id);
         if (row && row->status == ROW_OK) {
             g_ptr_array_add(same, (Metrics *)row);
         }
@@ -45,8 +45,8 @@ static int compare_floats(const void *left, const void *right)
 static float rank_metric(const GPtrArray *same, Metric metric, double share)
 {
     g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(float));
-    for (guint i = 0; i < same->len; i++) {
-        const float value = ((const Metrics *)same->pdata[i])->values[metric];
+    FOR_EACH (const Metrics, row, same) {
+        const float value = row->values[metric];
         if (!isnan(value)) {
             g_array_append_val(values, value);
         }
@@ -110,10 +110,9 @@ static Metrics combine(const Baseline *baseline, const GPtrArray *same)
 static GList *list_rows(const GPtrArray *members)
 {
     g_autoptr(GHashTable) by_id = g_hash_table_new(g_int_hash, g_int_equal);
-    for (guint i = 0; i < members->len; i++) {
-        const GArray *metrics = ((const Member *)members->pdata[i])->metrics;
-        for (guint k = 0; k < metrics->len; k++) {
-            Metrics *row = &g_array_index(metrics, Metrics, k);
+    FOR_EACH (const Member, member, members) {
+        const GArray *metrics = member->metrics;
+        FOR_EACH (Metrics, row, metrics) {
             if (row->status != ROW_OK || !g_hash_table_contains(by_id, &row->id)) {
                 g_hash_table_insert(by_id, &row->id, row);
             }
@@ -174,8 +173,7 @@ static void raise_row(const Baseline *baseline, Metrics *row)
 static bool beats_most_rows(const Baseline *baseline, const Member *member, const GPtrArray *rows)
 {
     guint beaten = 0;
-    for (guint i = 0; i < rows->len; i++) {
-        const Metrics *median = rows->pdata[i];
+    FOR_EACH (const Metrics, median, rows) {
         beaten += lead_of(baseline, median, metrics_find(member->metrics, median->id)) > 0;
     }
     return 2 * beaten > rows->len;
@@ -189,8 +187,7 @@ static void raise_to_leaders(Baseline *baseline, const GPtrArray *rows)
             g_ptr_array_add(leaders, baseline->members->pdata[i]);
         }
     }
-    for (guint i = 0; i < rows->len; i++) {
-        Metrics *row = rows->pdata[i];
+    FOR_EACH (Metrics, row, rows) {
         g_autoptr(GPtrArray) same = gather(leaders, row->id);
         take_speeds(row, same);
         raise_row(baseline, row);
@@ -202,8 +199,7 @@ static void raise_each_kind(Baseline *baseline)
 {
     g_autoptr(GHashTable) kinds =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
-    for (guint i = 0; i < baseline->metrics->len; i++) {
-        Metrics *row = &g_array_index(baseline->metrics, Metrics, i);
+    FOR_EACH (Metrics, row, baseline->metrics) {
         if (row->host || isnan(metrics_speed(row, row)) || metrics_is_launch_bound(row, row)) {
             continue;
         }
@@ -233,8 +229,7 @@ Baseline *baseline_new(const GPtrArray *members, double band)
     for (guint i = 0; i < members->len && !fleet_is_finished(baseline->first); i++) {
         baseline->first = members->pdata[i];
     }
-    for (guint i = 0; i < members->len; i++) {
-        const Member *member = members->pdata[i];
+    FOR_EACH (const Member, member, members) {
         baseline->one_build &= member->measured == 0 || fleet_share_build(baseline->first, member);
         baseline->one_sample &=
             member->measured == 0 || fleet_share_operands(baseline->first, member);

@@ -8,8 +8,7 @@
 static size_t count_slower(const Comparison *comparison, GQuark kind)
 {
     size_t count = 0;
-    for (guint i = 0; i < comparison->regressions->len; i++) {
-        const Regression *regression = &g_array_index(comparison->regressions, Regression, i);
+    FOR_EACH (const Regression, regression, comparison->regressions) {
         count += regression->kind == REGRESSION_SLOWER && regression->base->kind == kind;
     }
     return count;
@@ -21,8 +20,7 @@ static void add_line(Table *table, const Comparison *comparison, GQuark kind)
     g_autoptr(GArray) speeds = g_array_new(FALSE, FALSE, sizeof(double));
     double least = HUGE_VAL;
     double greatest = 0;
-    for (guint i = 0; i < metrics->len; i++) {
-        const Metrics *base = &g_array_index(metrics, Metrics, i);
+    FOR_EACH (const Metrics, base, metrics) {
         if (base->kind != kind || base->host) {
             continue;
         }
@@ -58,10 +56,9 @@ Table *breakdown_table(const GPtrArray *comparisons)
     };
     Table *table = table_new("Speed over the base's, by kind of work", "", columns);
     g_autoptr(GPtrArray) kinds = g_ptr_array_new();
-    for (guint i = 0; i < metrics->len; i++) {
-        const char *kind = g_quark_to_string(g_array_index(metrics, Metrics, i).kind);
-        if (g_array_index(metrics, Metrics, i).status == ROW_OK &&
-            !g_ptr_array_find(kinds, kind, NULL)) {
+    FOR_EACH (const Metrics, row, metrics) {
+        const char *kind = g_quark_to_string(row->kind);
+        if (row->status == ROW_OK && !g_ptr_array_find(kinds, kind, NULL)) {
             g_ptr_array_add(kinds, (char *)kind);
         }
     }

@@ -228,14 +228,12 @@ static void compare_rows(Evidence *evidence, const Baseline *baseline, const Mem
     const GArray *bases = baseline->metrics;
     const GArray *runs = member->metrics;
     const bool in_baseline = baseline_includes(baseline, member);
-    for (guint i = 0; i < bases->len; i++) {
-        const Metrics *base = &g_array_index(bases, Metrics, i);
+    FOR_EACH (const Metrics, base, bases) {
         const Metrics *run = metrics_find(runs, base->id);
         const bool is_its_own = in_baseline && base->lone && run && run->status == ROW_OK;
         compare_row(evidence, is_its_own ? NULL : base, run);
     }
-    for (guint i = 0; i < runs->len; i++) {
-        const Metrics *run = &g_array_index(runs, Metrics, i);
+    FOR_EACH (const Metrics, run, runs) {
         if (!metrics_find(bases, run->id)) {
             compare_row(evidence, NULL, run);
         }
@@ -246,8 +244,8 @@ static void compare_rows(Evidence *evidence, const Baseline *baseline, const Mem
 static void settle_doubts(Evidence *evidence)
 {
     g_autoptr(json_t) doubtful = json_object();
-    for (guint i = 0; i < evidence->doubts->len; i++) {
-        count_one(doubtful, metrics_limit(g_array_index(evidence->doubts, Regression, i).base));
+    FOR_EACH (const Regression, regression, evidence->doubts) {
+        count_one(doubtful, metrics_limit(regression->base));
     }
     for (guint i = 0; i < evidence->doubts->len; i++) {
         Regression regression = g_array_index(evidence->doubts, Regression, i);
@@ -318,8 +316,8 @@ static void sum_up(const Evidence *evidence)
 {
     Comparison *comparison = evidence->comparison;
     g_array_sort(comparison->regressions, compare_regressions);
-    for (guint i = 0; i < comparison->regressions->len; i++) {
-        comparison->counts[g_array_index(comparison->regressions, Regression, i).kind]++;
+    FOR_EACH (const Regression, regression, comparison->regressions) {
+        comparison->counts[regression->kind]++;
     }
     comparison->typical = statistics_median(evidence->speeds);
 }
@@ -380,8 +378,8 @@ void comparison_free(Comparison *comparison)
 
 static bool has_disturbed_row(const Member *member)
 {
-    for (guint i = 0; i < member->metrics->len; i++) {
-        if (g_array_index(member->metrics, Metrics, i).status == ROW_DISTURBED) {
+    FOR_EACH (const Metrics, row, member->metrics) {
+        if (row->status == ROW_DISTURBED) {
             return true;
         }
     }

@@ -290,9 +290,8 @@ static void note_clock(GPtrArray *notes, const Member *member)
 {
     const double rated = fleet_device_number(member, "clock_mhz");
     double highest = (double)NAN;
-    for (guint i = 0; i < member->metrics->len; i++) {
-        highest =
-            fmax(highest, metrics_value(&g_array_index(member->metrics, Metrics, i), METRIC_CLOCK));
+    FOR_EACH (const Metrics, row, member->metrics) {
+        highest = fmax(highest, metrics_value(row, METRIC_CLOCK));
     }
     if (highest < LOW_CLOCK * rated) {
         add_note(notes, "its clock stayed below %s MHz, and it is rated at %s",
@@ -304,8 +303,7 @@ static void note_clock(GPtrArray *notes, const Member *member)
 static const Member *largest_of(const Baseline *baseline)
 {
     const Member *largest = baseline->first;
-    for (guint i = 0; i < baseline->members->len; i++) {
-        const Member *other = baseline->members->pdata[i];
+    FOR_EACH (const Member, other, baseline->members) {
         if (fleet_device_number(other, "units") > fleet_device_number(largest, "units")) {
             largest = other;
         }

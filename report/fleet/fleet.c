@@ -146,8 +146,7 @@ static void read_member(void *data, guint index)
 static bool read_representatives(const GPtrArray *members, GError **error)
 {
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
-    for (guint i = 0; i < members->len; i++) {
-        Member *member = members->pdata[i];
+    FOR_EACH (Member, member, members) {
         guint k = 0;
         while (k < chosen->len && !fleet_share_model(chosen->pdata[k], member)) {
             k++;
@@ -158,8 +157,7 @@ static bool read_representatives(const GPtrArray *members, GError **error)
             chosen->pdata[k] = member;
         }
     }
-    for (guint k = 0; k < chosen->len; k++) {
-        Member *member = chosen->pdata[k];
+    FOR_EACH (Member, member, chosen) {
         member->run = run_read(member->path, error);
         if (!member->run) {
             return false;

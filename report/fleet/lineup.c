@@ -13,9 +13,9 @@ enum {
 
 static const Regression *find_regression(const Comparison *comparison, GQuark id)
 {
-    for (guint i = 0; i < comparison->regressions->len; i++) {
-        if (regression_row(&g_array_index(comparison->regressions, Regression, i))->id == id) {
-            return &g_array_index(comparison->regressions, Regression, i);
+    FOR_EACH (const Regression, regression, comparison->regressions) {
+        if (regression_row(regression)->id == id) {
+            return regression;
         }
     }
     return NULL;
@@ -27,8 +27,7 @@ static void add_line(Table *table, const Metrics *base, const GPtrArray *compari
     table_text(table, g_quark_to_string(base->id));
     table_figure(table, metrics_value(base, METRIC_GOPS));
     table_tenths(table, metrics_value(base, METRIC_BITS), "");
-    for (guint i = 0; i < comparisons->len; i++) {
-        const Comparison *comparison = comparisons->pdata[i];
+    FOR_EACH (const Comparison, comparison, comparisons) {
         const Metrics *run = metrics_find(comparison->member->metrics, base->id);
         const Regression *regression = find_regression(comparison, base->id);
         const double speed =
@@ -56,8 +55,7 @@ void lineup_print(FILE *output, const GPtrArray *comparisons)
         own[2] = (Column){"", CELL_TEXT};
     }
     g_autoptr(Table) table = table_new("Each run's rate over the base's", "", columns);
-    for (guint i = 0; i < metrics->len; i++) {
-        const Metrics *base = &g_array_index(metrics, Metrics, i);
+    FOR_EACH (const Metrics, base, metrics) {
         bool shown = !base->point && base->status == ROW_OK;
         for (guint k = 0; k < comparisons->len; k++) {
             const Regression *regression = find_regression(comparisons->pdata[k], base->id);

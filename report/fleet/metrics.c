@@ -169,8 +169,8 @@ GArray *metrics_of(const Run *run)
 {
     g_autoptr(GPtrArray) results = run_results(run);
     double bandwidth = 0;
-    for (guint i = 0; i < results->len; i++) {
-        bandwidth = fmax(bandwidth, record_number(results->pdata[i], "gbytes"));
+    FOR_EACH (const json_t, row, results) {
+        bandwidth = fmax(bandwidth, record_number(row, "gbytes"));
     }
     GArray *metrics = g_array_new(FALSE, FALSE, sizeof(Metrics));
     g_array_set_size(metrics, results->len);

@@ -65,8 +65,7 @@ static void clear_layer(void *pointer)
 /* By its device, or by its folder where another has that device too. */
 static char *label_of(const GPtrArray *members, const Member *member)
 {
-    for (guint i = 0; i < members->len; i++) {
-        const Member *other = members->pdata[i];
+    FOR_EACH (const Member, other, members) {
         if (other != member && other->run && fleet_share_model(other, member)) {
             g_autofree char *folder = g_path_get_dirname(member->run->path);
             return g_path_get_basename(folder);
@@ -79,8 +78,7 @@ static GArray *layers_of(const GPtrArray *members, const char *suite)
 {
     GArray *layers = g_array_new(FALSE, FALSE, sizeof(Layer));
     g_array_set_clear_func(layers, clear_layer);
-    for (guint i = 0; i < members->len; i++) {
-        const Member *member = members->pdata[i];
+    FOR_EACH (const Member, member, members) {
         if (member->run) {
             Layer layer = {.label = label_of(members, member)};
             rows_init(&layer.rows, member->run, suite);
@@ -93,8 +91,7 @@ static GArray *layers_of(const GPtrArray *members, const char *suite)
 static void add_operation(Strip *strip, const Rows *rows, const char *name, const char *field,
                           double shift)
 {
-    for (guint i = 0; i < rows->rows->len; i++) {
-        const json_t *row = rows->rows->pdata[i];
+    FOR_EACH (const json_t, row, rows->rows) {
         const bool plain = record_has(row, "variant", "default");
         if (record_has(row, "name", name) && (plain || record_has(row, "variant", "packed"))) {
             g_autofree char *line =
@@ -119,8 +116,7 @@ static void add_instructions(Strip *strip, const Rows *rows, const char *name G_
                              double shift)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < rows->rows->len; i++) {
-        const json_t *row = rows->rows->pdata[i];
+    FOR_EACH (const json_t, row, rows->rows) {
         const bool wide = record_has(row, "format", "f32") || record_has(row, "format", "f64");
         g_autofree char *line =
             g_strconcat(record_text(row, "operation"), " ", record_text(row, "format"), NULL);
@@ -133,8 +129,7 @@ static void add_instructions(Strip *strip, const Rows *rows, const char *name G_
 
 static void keep_best_bandwidths(json_t *best, const GPtrArray *records)
 {
-    for (guint i = 0; i < records->len; i++) {
-        const json_t *row = records->pdata[i];
+    FOR_EACH (const json_t, row, records) {
         const double copy = 2 * sizeof(float) * record_number(row, "copy_gcells");
         const char *line = copy > 0 ? "a plain copy" : record_text(row, "name");
         if (record_has(row, "format", "f32") && !record_flag(row, "launch_bound")) {
@@ -176,8 +171,8 @@ static void draw_fronts(Plot *plot, const GArray *layers, const char *name)
     for (guint i = 0; i < layers->len; i++) {
         const Layer *layer = &g_array_index(layers, Layer, i);
         g_autoptr(GPtrArray) front = pareto_front(&layer->rows, name);
-        for (guint k = 0; k < front->len; k++) {
-            plot_point(plot, front_place(front->pdata[k]), record_number(front->pdata[k], "gops"));
+        FOR_EACH (const json_t, row, front) {
+            plot_point(plot, front_place(row), record_number(row, "gops"));
         }
         plot_keyed_series(plot, layer->label, style_nth("linespoints", i).text);
     }
@@ -200,10 +195,9 @@ static void overlay_operations(GPtrArray *galleries, const GArray *layers)
     Gallery *rates = gallery_new("Throughput, device by device", "To the right is faster.");
     Gallery *waits = gallery_new("Latency, device by device", "To the left is faster.");
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < layers->len; i++) {
-        const GPtrArray *names = g_array_index(layers, Layer, i).rows.names;
-        for (guint k = 0; k < names->len; k++) {
-            const char *name = names->pdata[k];
+    FOR_EACH (const Layer, layer, layers) {
+        const GPtrArray *names = layer->rows.names;
+        FOR_EACH (const char, name, names) {
             if (!g_hash_table_add(seen, (char *)name)) {
                 continue;
             }

@@ -32,9 +32,9 @@ static void clear_cause(void *pointer)
 /* It is valid until another is added. */
 static Cause *find_cause(GArray *causes, GQuark name)
 {
-    for (guint i = 0; i < causes->len; i++) {
-        if (g_array_index(causes, Cause, i).name == name) {
-            return &g_array_index(causes, Cause, i);
+    FOR_EACH (Cause, cause, causes) {
+        if (cause->name == name) {
+            return cause;
         }
     }
     const Cause cause = {name, .speeds = g_array_new(FALSE, FALSE, sizeof(double))};
@@ -65,8 +65,7 @@ static double describe_clock(GString *text, const GPtrArray *slower)
 {
     g_autoptr(GArray) now = g_array_new(FALSE, FALSE, sizeof(double));
     g_autoptr(GArray) before = g_array_new(FALSE, FALSE, sizeof(double));
-    for (guint i = 0; i < slower->len; i++) {
-        const Regression *regression = slower->pdata[i];
+    FOR_EACH (const Regression, regression, slower) {
         const double clocks[] = {metrics_value(regression->run, METRIC_CLOCK),
                                  metrics_value(regression->base, METRIC_CLOCK)};
         if (clocks[0] > 0 && clocks[1] > 0) {
@@ -86,15 +85,14 @@ static double describe_clock(GString *text, const GPtrArray *slower)
 static void count_rows(GArray *causes, const Comparison *comparison, const GPtrArray *slower)
 {
     const GArray *metrics = comparison->baseline->metrics;
-    for (guint i = 0; i < metrics->len; i++) {
-        const Metrics *base = &g_array_index(metrics, Metrics, i);
+    FOR_EACH (const Metrics, base, metrics) {
         if (!base->host &&
             !isnan(metrics_speed(base, metrics_find(comparison->member->metrics, base->id)))) {
             find_cause(causes, metrics_limit(base))->rows++;
         }
     }
-    for (guint i = 0; i < slower->len; i++) {
-        find_cause(causes, metrics_limit(((const Regression *)slower->pdata[i])->base))->slower++;
+    FOR_EACH (const Regression, regression, slower) {
+        find_cause(causes, metrics_limit(regression->base))->slower++;
     }
 }
 
@@ -102,8 +100,8 @@ static void count_rows(GArray *causes, const Comparison *comparison, const GPtrA
 static bool is_all_arithmetic(const GArray *causes)
 {
     guint units = 0;
-    for (guint i = 0; i < causes->len; i++) {
-        units += is_widespread(&g_array_index(causes, Cause, i));
+    FOR_EACH (const Cause, cause, causes) {
+        units += is_widespread(cause);
     }
     return units > CAUSES_NAMED;
 }
@@ -134,9 +132,9 @@ static void describe_causes(GString *text, GArray *causes)
 char *slowness_describe(const Comparison *comparison)
 {
     g_autoptr(GPtrArray) slower = g_ptr_array_new();
-    for (guint i = 0; i < comparison->regressions->len; i++) {
-        if (g_array_index(comparison->regressions, Regression, i).kind == REGRESSION_SLOWER) {
-            g_ptr_array_add(slower, &g_array_index(comparison->regressions, Regression, i));
+    FOR_EACH (Regression, regression, comparison->regressions) {
+        if (regression->kind == REGRESSION_SLOWER) {
+            g_ptr_array_add(slower, regression);
         }
     }
     g_autoptr(GArray) causes = g_array_new(FALSE, FALSE, sizeof(Cause));
@@ -146,8 +144,7 @@ char *slowness_describe(const Comparison *comparison)
 
     GString *text = g_string_new(NULL);
     const double clock = describe_clock(text, slower);
-    for (guint i = 0; i < slower->len; i++) {
-        const Regression *regression = slower->pdata[i];
+    FOR_EACH (const Regression, regression, slower) {
         GQuark name = blame(causes, regression);
         if (all_arithmetic && name != g_quark_from_static_string(LIMIT_MEMORY)) {
             name = g_quark_from_static_string("arithmetic");

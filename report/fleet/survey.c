@@ -44,11 +44,11 @@ static GPtrArray *choose_bases(const GPtrArray *bases, const Member *member)
 /* A baseline of many runs takes a while to make, so each is made once and kept in `made`. */
 static Baseline *find_baseline(GPtrArray *made, const GPtrArray *bases, double band)
 {
-    for (guint i = 0; i < made->len; i++) {
-        const GPtrArray *own = ((const Baseline *)made->pdata[i])->members;
+    FOR_EACH (Baseline, baseline, made) {
+        const GPtrArray *own = baseline->members;
         if (own->len == bases->len &&
             memcmp(own->pdata, bases->pdata, own->len * sizeof(void *)) == 0) {
-            return made->pdata[i];
+            return baseline;
         }
     }
     g_ptr_array_add(made, baseline_new(bases, band));
@@ -115,8 +115,7 @@ Table *survey_table(const GPtrArray *comparisons, const char *title, const char 
         {"verdict", CELL_LONG},   {0},
     };
     Table *table = table_new(title, about, columns);
-    for (guint i = 0; i < comparisons->len; i++) {
-        const Comparison *comparison = comparisons->pdata[i];
+    FOR_EACH (const Comparison, comparison, comparisons) {
         const Member *member = comparison->member;
         if (comparisons->len > PASSING_SHOWN && !comparison_stands_out(comparison)) {
             continue;
@@ -138,8 +137,7 @@ Table *survey_table(const GPtrArray *comparisons, const char *title, const char 
 static void add_regressions(Table *table, const Comparison *comparison)
 {
     size_t seen[REGRESSION_COUNT] = {0};
-    for (guint i = 0; i < comparison->regressions->len; i++) {
-        const Regression *regression = &g_array_index(comparison->regressions, Regression, i);
+    FOR_EACH (const Regression, regression, comparison->regressions) {
         const size_t place = seen[regression->kind]++;
         if (place > REGRESSIONS_SHOWN) {
             continue;
@@ -192,12 +190,12 @@ static char *describe_models(const GPtrArray *comparisons)
     json_t *places = NULL;
     json_object_foreach (models, name, places) {
         const Comparison *first = comparisons->pdata[json_integer_value(json_array_get(places, 0))];
-        g_autofree char *item =
-            json_array_size(places) == 1
-                ? g_strdup_printf("%s (%s)", name, first->member->path)
-                : g_strdup_printf("%s of %s", text_count((double)json_array_size(places)).text,
-                                  name);
-        text_list_add(text, item);
+        if (json_array_size(places) == 1) {
+            text_list_printf(text, "%s (%s)", name, first->member->path);
+        } else {
+            text_list_printf(text, "%s of %s", text_count((double)json_array_size(places)).text,
+                             name);
+        }
     }
     g_string_prepend(text, "The runs are: ");
     return g_string_free(g_string_append_c(text, '.'), FALSE);

@@ -32,12 +32,11 @@ static bool draw_group(Strip *strip, const GPtrArray *all, size_t group, const c
                        const char *field)
 {
     const double shift = LINE_HEIGHT * ((double)group / (G_N_ELEMENTS(groups) - 1) - 0.5);
-    for (guint i = 0; i < all->len; i++) {
-        g_autofree char *line = line_of(all->pdata[i]);
+    FOR_EACH (const json_t, row, all) {
+        g_autofree char *line = line_of(row);
         strip_line(strip, line);
-        if (group_of(all->pdata[i]) == groups[group] &&
-            record_has(all->pdata[i], "variant", variant)) {
-            strip_point(strip, line, shift, record_number(all->pdata[i], field));
+        if (group_of(row) == groups[group] && record_has(row, "variant", variant)) {
+            strip_point(strip, line, shift, record_number(row, field));
         }
     }
     g_autofree char *description = g_strconcat(groups[group], " ", variant, NULL);
@@ -83,8 +82,7 @@ static void draw_slow_paths(Plot *plot, const Rows *rows, const char *name G_GNU
     g_auto(Strip) strip;
     strip_init(&strip, plot);
     for (guint scale = 0; scale < G_N_ELEMENTS(scales); scale++) {
-        for (guint i = 0; i < all->len; i++) {
-            const json_t *row = all->pdata[i];
+        FOR_EACH (const json_t, row, all) {
             if (strcmp(record_param(row, "operands"), scales[MAX(scale, 1)]) == 0) {
                 strip_point(
                     &strip, record_text(row, "name"), 0,
@@ -107,8 +105,7 @@ static void draw_matrices(Plot *plot, const Rows *rows, const char *name G_GNUC_
     g_auto(Strip) strip;
     strip_init(&strip, plot);
     for (size_t k = 0; k < G_N_ELEMENTS(series); k++) {
-        for (guint i = 0; i < all->len; i++) {
-            const json_t *row = all->pdata[i];
+        FOR_EACH (const json_t, row, all) {
             g_autofree char *line = kinds_short_name(row);
             const double share = k == 0 ? 1 : record_number(row, "peak_fraction");
             strip_point(&strip, line, 0, 2e-3 * record_number(row, "gops") / share);

@@ -15,10 +15,9 @@ enum {
 /* The first instruction of an operation in a format is its plainest. */
 static const json_t *plainest(const GPtrArray *all, const char *operation, const char *format)
 {
-    for (guint i = 0; i < all->len; i++) {
-        if (record_has(all->pdata[i], "operation", operation) &&
-            record_has(all->pdata[i], "format", format)) {
-            return all->pdata[i];
+    FOR_EACH (const json_t, row, all) {
+        if (record_has(row, "operation", operation) && record_has(row, "format", format)) {
+            return row;
         }
     }
     return NULL;
@@ -33,12 +32,11 @@ static void find_basics(GString *text, const Rows *rows)
     for (size_t i = 0; i < G_N_ELEMENTS(basics); i++) {
         const json_t *row = plainest(all, basics[i][0], basics[i][1]);
         if (row) {
-            g_autofree char *item =
-                g_strdup_printf(list->len == 0 ? "%s takes %.1f cycles and gives %s results a clock"
-                                               : "%s %.1f and %s",
-                                record_text(row, "name"), record_number(row, "latency_cycles"),
-                                text_figure(record_number(row, "per_clock")).text);
-            text_list_add(list, item);
+            text_list_printf(list,
+                             list->len == 0 ? "%s takes %.1f cycles and gives %s results a clock"
+                                            : "%s %.1f and %s",
+                             record_text(row, "name"), record_number(row, "latency_cycles"),
+                             text_figure(record_number(row, "per_clock")).text);
         }
     }
     if (all->len > 0) {
@@ -60,8 +58,7 @@ static void find_slow_paths(GString *text, const Rows *rows)
     static const char *const basic[] = {"add", "mul", "fma", NULL};
     g_autoptr(GPtrArray) all = kinds_select(rows, KIND_SLOW_PATH, true);
     const json_t *worst[2] = {NULL, NULL};
-    for (guint i = 0; i < all->len; i++) {
-        const json_t *row = all->pdata[i];
+    FOR_EACH (const json_t, row, all) {
         const json_t **held = &worst[!g_strv_contains(basic, record_text(row, "operation"))];
         if (penalty_of(rows, row) > (*held ? penalty_of(rows, *held) : 0)) {
             *held = row;
@@ -84,8 +81,7 @@ static void find_flushing(GString *text, const Rows *rows)
     g_autoptr(GString) list = g_string_new(NULL);
     guint examined = 0;
     guint count = 0;
-    for (guint i = 0; i < rows->rows->len; i++) {
-        const json_t *row = rows->rows->pdata[i];
+    FOR_EACH (const json_t, row, rows->rows) {
         g_autofree char *fate = kinds_subnormals(row);
         g_autofree char *name = kinds_short_name(row);
         examined += *fate != '\0';
@@ -110,11 +106,11 @@ static void list_formats(GString *list, const GPtrArray *all, const char *name, 
                          bool value)
 {
     g_string_truncate(list, 0);
-    for (guint i = 0; i < all->len; i++) {
-        g_autofree char *own = kinds_operator(all->pdata[i]);
-        const json_t *answer = json_object_get(all->pdata[i], field);
+    FOR_EACH (const json_t, row, all) {
+        g_autofree char *own = kinds_operator(row);
+        const json_t *answer = json_object_get(row, field);
         if (strcmp(own, name) == 0 && answer && json_is_true(answer) == value) {
-            text_list_add(list, record_text(all->pdata[i], "format"));
+            text_list_add(list, record_text(row, "format"));
         }
     }
 }
@@ -148,8 +144,7 @@ static void find_widening(GString *text, const Rows *rows)
     for (size_t k = 0; k < G_N_ELEMENTS(formats); k++) {
         g_autoptr(GString) through = g_string_new(NULL);
         g_autoptr(GString) own = g_string_new(NULL);
-        for (guint i = 0; i < all->len; i++) {
-            const json_t *row = all->pdata[i];
+        FOR_EACH (const json_t, row, all) {
             g_autofree char *name = kinds_operator(row);
             if (record_has(row, "format", formats[k]) && json_object_get(row, "through_f32") &&
                 strcmp(name, "mul-add") != 0) {
@@ -174,18 +169,15 @@ static void find_matrix_rates(GString *text, const Rows *rows)
     for (guint k = 0; k < formats->len; k++) {
         double gops = 0;
         double share = (double)NAN;
-        for (guint i = 0; i < all->len; i++) {
-            if (record_has(all->pdata[i], "format", formats->pdata[k])) {
-                gops = fmax(gops, record_number(all->pdata[i], "gops"));
-                share = fmax(share, record_number(all->pdata[i], "peak_fraction"));
-            }
+        g_autoptr(GPtrArray) own = rows_with(all, "format", formats->pdata[k]);
+        FOR_EACH (const json_t, row, own) {
+            gops = fmax(gops, record_number(row, "gops"));
+            share = fmax(share, record_number(row, "peak_fraction"));
         }
         if (gops > 0) {
             g_autofree char *known = g_strdup_printf("%.0f%%", 100 * share);
-            g_autofree char *item =
-                g_strdup_printf("%s in %s (%s)", text_figure(2e-3 * gops).text,
-                                (char *)formats->pdata[k], isnan(share) ? "peak unknown" : known);
-            text_list_add(text, item);
+            text_list_printf(text, "%s in %s (%s)", text_figure(2e-3 * gops).text,
+                             (char *)formats->pdata[k], isnan(share) ? "peak unknown" : known);
         }
     }
     if (text->len > 0) {
@@ -198,8 +190,7 @@ static void find_matrix_rates(GString *text, const Rows *rows)
 static void find_matrix_rounding(GString *text, const Rows *rows)
 {
     g_autoptr(GPtrArray) all = kinds_select(rows, KIND_MATRIX, true);
-    for (guint i = 0; i < all->len; i++) {
-        const json_t *row = all->pdata[i];
+    FOR_EACH (const json_t, row, all) {
         if (record_has(row, "value", "")) {
             continue;
         }

@@ -19,8 +19,7 @@ Kind kinds_of(const json_t *row)
 GPtrArray *kinds_select(const Rows *rows, Kind kind, bool measured)
 {
     GPtrArray *selected = g_ptr_array_new();
-    for (guint i = 0; i < rows->rows->len; i++) {
-        json_t *row = rows->rows->pdata[i];
+    FOR_EACH (json_t, row, rows->rows) {
         if (kinds_of(row) == kind && (!measured || record_has(row, "status", "ok"))) {
             g_ptr_array_add(selected, row);
         }
@@ -30,8 +29,7 @@ GPtrArray *kinds_select(const Rows *rows, Kind kind, bool measured)
 
 const json_t *kinds_ordinary(const Rows *rows, const json_t *slow)
 {
-    for (guint i = 0; i < rows->rows->len; i++) {
-        const json_t *row = rows->rows->pdata[i];
+    FOR_EACH (const json_t, row, rows->rows) {
         if (record_has(row, "name", record_text(slow, "name")) && !*record_param(row, "operands")) {
             return row;
         }

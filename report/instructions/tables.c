@@ -67,8 +67,7 @@ static Table *tabulate_slow_paths(const Rows *rows)
                              "highest but one.",
                              columns);
     g_autoptr(GPtrArray) all = kinds_select(rows, KIND_SLOW_PATH, false);
-    for (guint i = 0; i < all->len; i++) {
-        const json_t *row = all->pdata[i];
+    FOR_EACH (const json_t, row, all) {
         const json_t *ordinary = kinds_ordinary(rows, row);
         const double cycles = record_number(row, "latency_cycles");
         if (record_has(row, "status", "unsupported")) {

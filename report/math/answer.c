@@ -99,8 +99,7 @@ Table *picks_table(const GArray *picks, const MathNeed *need)
     };
     g_autofree char *title = g_strdup_printf("The fastest within %g ulp", need->max_ulp);
     Table *table = table_new(title, "", columns);
-    for (guint i = 0; i < picks->len; i++) {
-        const Pick *pick = &g_array_index(picks, Pick, i);
+    FOR_EACH (const Pick, pick, picks) {
         const double speed = record_number(pick->chosen, "gops");
         g_autofree char *note = note_of(pick, need);
         table_begin_line(table, "", !pick->chosen);

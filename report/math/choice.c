@@ -54,8 +54,7 @@ static Pooled pool(const GArray *all, const Pick *pick, const json_t *row, const
     Pooled pooled = {row, row, .verdict = VERDICT_MET};
     double log_speed = 0;
     double count = 0;
-    for (guint i = 0; i < all->len; i++) {
-        const Rows *rows = &g_array_index(all, Rows, i);
+    FOR_EACH (const Rows, rows, all) {
         const json_t *twin = rows_find(rows, pick->name, pick->format, record_text(row, "variant"));
         const bool counts = strcmp(architecture_of(rows->run), pick->architecture) == 0 && twin &&
                             reading_is_whole(twin);
@@ -79,8 +78,7 @@ static GArray *pool_variants(const Pick *pick, const GArray *all, const Rows *ro
                              const MathNeed *need)
 {
     GArray *variants = g_array_new(FALSE, FALSE, sizeof(Pooled));
-    for (guint i = 0; i < rows->variants->len; i++) {
-        const char *variant = rows->variants->pdata[i];
+    FOR_EACH (const char, variant, rows->variants) {
         const json_t *row = rows_find(rows, pick->name, pick->format, variant);
         if (row && reading_is_whole(row) && settings_select(need->variants, variant) &&
             !isnan(reading_error_within(row, need->ranges))) {
@@ -104,8 +102,7 @@ static void choose(Pick *pick, const GArray *all, const Rows *rows, const MathNe
     const Pooled *fast_math = NULL;
     pick->standard = rows_find(rows, pick->name, pick->format, "default");
     pick->nearest.verdict = VERDICT_NOT_SHOWN;
-    for (guint i = 0; i < variants->len; i++) {
-        const Pooled *each = &g_array_index(variants, Pooled, i);
+    FOR_EACH (const Pooled, each, variants) {
         if (record_has(each->row, "variant", "fast-math")) {
             fast_math = each->verdict == VERDICT_MET ? each : NULL;
         } else if (each->verdict == VERDICT_MET
@@ -129,8 +126,7 @@ static void choose(Pick *pick, const GArray *all, const Rows *rows, const MathNe
 static Pick *find_pick(GArray *picks, const char *architecture, const char *name,
                        const char *format)
 {
-    for (guint i = 0; i < picks->len; i++) {
-        Pick *pick = &g_array_index(picks, Pick, i);
+    FOR_EACH (Pick, pick, picks) {
         if (strcmp(pick->architecture, architecture) == 0 && strcmp(pick->name, name) == 0 &&
             (!format || strcmp(pick->format, format) == 0)) {
             return pick;
@@ -141,8 +137,7 @@ static Pick *find_pick(GArray *picks, const char *architecture, const char *name
 
 static void add_picks(GArray *picks, const GArray *all, const Rows *rows, const MathNeed *need)
 {
-    for (guint i = 0; i < rows->rows->len; i++) {
-        const json_t *row = rows->rows->pdata[i];
+    FOR_EACH (const json_t, row, rows->rows) {
         Pick pick = {rows->run, architecture_of(rows->run), record_text(row, "name"),
                      .format = record_text(row, "format")};
         const bool asked = need->formats->len > 0 || reading_is_whole(row);

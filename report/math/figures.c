@@ -77,8 +77,7 @@ static Style marker_of(guint look, unsigned colour)
 static bool has_error(const Rows *rows, const char *name, const char *format, double above,
                       double below)
 {
-    for (guint i = 0; i < rows->rows->len; i++) {
-        const json_t *row = rows->rows->pdata[i];
+    FOR_EACH (const json_t, row, rows->rows) {
         const double ulps = record_number(row, "max_ulp");
         if (record_has(row, "name", name) && (!format || record_has(row, "format", format)) &&
             ulps > above && ulps < below) {
@@ -103,8 +102,7 @@ static void draw_trade(Plot *plot, const Rows *rows, const char *name)
         const char *variant = rows->variants->pdata[v];
         const guint look = look_of(rows, variant);
         bool drawn = false;
-        for (guint f = 0; f < rows->formats->len; f++) {
-            char *format = rows->formats->pdata[f];
+        FOR_EACH (char, format, rows->formats) {
             const json_t *row = rows_find(rows, name, format, variant);
             g_autofree char *description = g_strconcat(format, " ", variant, NULL);
             const double ulps = record_number(row, "max_ulp");
@@ -120,8 +118,7 @@ static void draw_trade(Plot *plot, const Rows *rows, const char *name)
             plot_key(plot, variant, marker_of(look, STYLE_KEY_GREY).text);
         }
     }
-    for (guint f = 0; f < rows->formats->len; f++) {
-        const char *format = rows->formats->pdata[f];
+    FOR_EACH (const char, format, rows->formats) {
         if (g_ptr_array_find(formats, format, NULL)) {
             plot_key(plot, format, style_of("lines linewidth 6", rows_colour(format)).text);
         }
@@ -203,8 +200,7 @@ static void draw_overview(Plot *plot, const Rows *rows, const char *format)
     for (guint v = 0; rows->names->len > 1 && v < rows->variants->len; v++) {
         const char *variant = rows->variants->pdata[v];
         const guint look = look_of(rows, variant);
-        for (guint i = 0; i < rows->names->len; i++) {
-            const char *name = rows->names->pdata[i];
+        FOR_EACH (const char, name, rows->names) {
             const json_t *row = rows_find(rows, name, format, variant);
             const double ulps = record_number(row, "max_ulp");
             if (row && reading_is_whole(row) && is_ever_wrong(rows, name, NULL) &&

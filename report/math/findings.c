@@ -16,8 +16,7 @@ static void find_coverage(GString *text, const Rows *rows)
     double documented = 0;
     double beyond = 0;
     g_autoptr(GString) names = g_string_new(NULL);
-    for (guint i = 0; i < rows->rows->len; i++) {
-        const json_t *row = rows->rows->pdata[i];
+    FOR_EACH (const json_t, row, rows->rows) {
         if (!reading_is_whole(row)) {
             continue;
         }
@@ -25,9 +24,8 @@ static void find_coverage(GString *text, const Rows *rows)
         exhaustive += record_flag(row, "exhaustive");
         documented += !record_has(row, "documented", "");
         if (record_flag(row, "exceeds_documented") && ++beyond <= NAMED) {
-            g_string_append_printf(names, "%s%s in %s (%s)", beyond > 1 ? ", " : "",
-                                   record_text(row, "name"), record_text(row, "format"),
-                                   record_text(row, "variant"));
+            text_list_printf(names, "%s in %s (%s)", record_text(row, "name"),
+                             record_text(row, "format"), record_text(row, "variant"));
         }
     }
     if (measured > 0) {

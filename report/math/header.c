@@ -196,8 +196,8 @@ static void add_preface(GString *header, const Run *run, const MathNeed *need)
 
 char *header_of_picks(const GArray *picks, const MathNeed *need, const char *file, GError **error)
 {
-    for (guint i = 0; i < picks->len; i++) {
-        if (!check_pick(&g_array_index(picks, Pick, i), error)) {
+    FOR_EACH (const Pick, pick, picks) {
+        if (!check_pick(pick, error)) {
             return NULL;
         }
     }

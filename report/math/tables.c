@@ -23,10 +23,8 @@ static void add_faults(Table *table, const json_t *row)
     g_autoptr(GString) list = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
         const double count = reading_faults(row, kinds[i][0]);
-        g_autofree char *item =
-            g_strdup_printf(count < 1e4 ? "%.0f %s" : "%.1e %s", count, kinds[i][1]);
         if (count > 0) {
-            text_list_add(list, item);
+            text_list_printf(list, count < 1e4 ? "%.0f %s" : "%.1e %s", count, kinds[i][1]);
         }
     }
     table_text(table, list->str);
@@ -62,8 +60,7 @@ static Table *tabulate_errors(const Rows *rows)
         "result. One with >= is a lower bound; the others are over every input. Wrong NaNs, "
         "infinities and zeros, and flushed subnormals, are counted apart and are not in it.",
         columns);
-    for (guint i = 0; i < rows->rows->len; i++) {
-        const json_t *row = rows->rows->pdata[i];
+    FOR_EACH (const json_t, row, rows->rows) {
         if ((reading_is_at(row) && record_has(row, "status", "ok")) ||
             record_has(row, "status", "unsupported")) {
             continue;
@@ -126,8 +123,7 @@ static void tabulate_results(GPtrArray *tables, const Rows *rows, const char *na
     };
     Table *table = NULL;
     double safe = SAFE_ULPS;
-    for (guint i = 0; i < rows->rows->len; i++) {
-        const json_t *row = rows->rows->pdata[i];
+    FOR_EACH (const json_t, row, rows->rows) {
         if (!reading_is_at(row) || !record_has(row, "name", name) ||
             !record_has(row, "status", "ok")) {
             continue;
@@ -154,8 +150,7 @@ static Table *tabulate_absent(const Rows *rows)
     };
     Table *table = table_new("Math functions that are not there", "", columns);
     g_autoptr(json_t) groups = json_object();
-    for (guint i = 0; i < rows->rows->len; i++) {
-        json_t *row = rows->rows->pdata[i];
+    FOR_EACH (json_t, row, rows->rows) {
         g_autofree char *key =
             g_strconcat(record_text(row, "variant"), " ", record_text(row, "reason"), NULL);
         if (record_has(row, "status", "unsupported")) {
@@ -171,8 +166,7 @@ static Table *tabulate_absent(const Rows *rows)
         g_autoptr(GString) names = g_string_new(NULL);
         for (size_t i = 0; i < MIN(json_array_size(group), NAMED); i++) {
             const json_t *row = json_array_get(group, i);
-            g_string_append_printf(names, "%s%s %s", i > 0 ? ", " : "", record_text(row, "name"),
-                                   record_text(row, "format"));
+            text_list_printf(names, "%s %s", record_text(row, "name"), record_text(row, "format"));
         }
         if (json_array_size(group) > NAMED) {
             g_string_append_printf(names, " and %zu more", json_array_size(group) - NAMED);

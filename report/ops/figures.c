@@ -52,8 +52,7 @@ static void draw_bars(Plot *plot, const Rows *rows, const char *field, const cha
         plot_series(plot, format, bar_style(format).text);
         plot_key(plot, format, bar_style(format).text);
     }
-    for (guint i = 0; i < rows->variants->len; i++) {
-        const char *variant = rows->variants->pdata[i];
+    FOR_EACH (const char, variant, rows->variants) {
         bool drawn = false;
         for (guint place = 0; strcmp(variant, "default") != 0 && place < rows->formats->len;
              place++) {
@@ -101,8 +100,7 @@ static void draw_tradeoff(Plot *plot, const Rows *rows, const char *name)
     const char *keyed = "";
     g_autoptr(GPtrArray) own = rows_with(rows->rows, "name", name);
     g_autoptr(GPtrArray) measured = rows_with(own, "status", "ok");
-    for (guint i = 0; i < measured->len; i++) {
-        const json_t *row = measured->pdata[i];
+    FOR_EACH (const json_t, row, measured) {
         const char *format = record_text(row, "format");
         const char *variant = record_text(row, "variant");
         g_autofree char *description = g_strconcat(format, " ", variant, NULL);
@@ -133,8 +131,7 @@ static void draw_threads(Plot *plot, const Rows *rows, const char *name)
     /* Formats often lie on one line, and different symbols show them all. */
     static const int symbols[] = {8, 10, 6, 4, 12};
     const char *drawn = "";
-    for (guint i = 0; i < rows->rows->len; i++) {
-        const json_t *row = rows->rows->pdata[i];
+    FOR_EACH (const json_t, row, rows->rows) {
         const char *format = record_text(row, "format");
         const char *variant = record_text(row, "variant");
         if (!record_has(row, "name", name) || strcmp(format, drawn) == 0) {

@@ -123,8 +123,7 @@ static void find_shortcuts(GString *text, const Rows *rows)
 {
     const json_t *chosen[2][2] = {{NULL}};
     double best[2] = {SAME_WITHIN, 4};
-    for (guint i = 0; i < rows->rows->len; i++) {
-        const json_t *row = rows->rows->pdata[i];
+    FOR_EACH (const json_t, row, rows->rows) {
         const json_t *plain =
             rows_find(rows, record_text(row, "name"), record_text(row, "format"), "default");
         const double scores[2] = {rows_gops(row) / rows_gops(plain),
@@ -152,8 +151,7 @@ static void find_shortcuts(GString *text, const Rows *rows)
 static void find_host(GString *text, const Rows *rows)
 {
     const char *name = leading_name(rows);
-    for (guint i = 0; i < rows->formats->len; i++) {
-        const char *format = rows->formats->pdata[i];
+    FOR_EACH (const char, format, rows->formats) {
         const json_t *device = rows_find(rows, name, format, "default");
         const json_t *host = rows_find(rows, name, format, "host-mpfr");
         if (!are_timed(device, host)) {
@@ -197,12 +195,10 @@ static void find_peak(GString *text, const Rows *rows)
     const char *name = leading_name(rows);
     size_t throttled = 0;
     g_autoptr(GString) shares = g_string_new(NULL);
-    for (guint i = 0; i < rows->rows->len; i++) {
-        const json_t *row = rows->rows->pdata[i];
+    FOR_EACH (const json_t, row, rows->rows) {
         throttled += record_flag(row, "throttled");
         if (record_has(row, "name", name) && record_number(row, "peak_fraction") > 0) {
-            g_string_append_printf(shares, "%s%.1f%% in ", shares->len > 0 ? ", " : "",
-                                   100 * record_number(row, "peak_fraction"));
+            text_list_printf(shares, "%.1f%% in ", 100 * record_number(row, "peak_fraction"));
             append_label(shares, row);
         }
     }

@@ -5,8 +5,7 @@
 GPtrArray *pareto_front(const Rows *rows, const char *name)
 {
     g_autoptr(GPtrArray) candidates = g_ptr_array_new();
-    for (guint i = 0; i < rows->rows->len; i++) {
-        json_t *row = rows->rows->pdata[i];
+    FOR_EACH (json_t, row, rows->rows) {
         if (record_has(row, "name", name) && record_has(row, "status", "ok") &&
             !rows_is_host(row)) {
             g_ptr_array_add(candidates, row);

@@ -59,8 +59,7 @@ static Table *tabulate_classes(const Rows *rows, const char *name)
 {
     Table *table = table_new("Largest error in ulps for each class of operand, and the worst input",
                              "", class_columns);
-    for (guint i = 0; i < rows->rows->len; i++) {
-        const json_t *row = rows->rows->pdata[i];
+    FOR_EACH (const json_t, row, rows->rows) {
         if (record_has(row, "name", name) && json_object_get(row, "classes")) {
             add_class_line(table, row);
         }

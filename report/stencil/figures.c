@@ -26,8 +26,7 @@ static void draw_tradeoff(Plot *plot, const Rows *rows, const char *name)
     const json_t *last = NULL;
     bool any_fused = false;
     bool any_mixed = false;
-    for (guint i = 0; i < own->len; i++) {
-        const json_t *row = own->pdata[i];
+    FOR_EACH (const json_t, row, own) {
         const bool fused = record_has(row, "variant", "fused");
         if (candidate_bits(row) >= 0) {
             plot_point(plot, front_place(row), record_number(row, "gcells"));

@@ -58,11 +58,11 @@ static Table *tabulate_one(const GPtrArray *own)
                                      {"notes", CELL_TEXT},
                                      {0}};
     g_autoptr(GString) title = g_string_new(record_text(own->pdata[0], "name"));
-    for (guint i = 0; i < own->len; i++) {
-        if (json_object_get(own->pdata[i], "error_steps")) {
+    FOR_EACH (const json_t, row, own) {
+        if (json_object_get(row, "error_steps")) {
             g_string_append_printf(title, ": %s steps of %s",
-                                   text_count(rows_number(own->pdata[i], "steps")).text,
-                                   record_text(own->pdata[i], "field"));
+                                   text_count(rows_number(row, "steps")).text,
+                                   record_text(row, "field"));
             break;
         }
     }
@@ -135,10 +135,10 @@ static GPtrArray *tabulate(const Rows *rows)
             g_ptr_array_add(tables, tabulate_one(own));
         }
     }
-    for (guint i = 0; i < rows->rows->len; i++) {
-        if (json_object_get(rows->rows->pdata[i], "slabs")) {
-            g_ptr_array_add(tables, tabulate_slabs(rows->rows->pdata[i]));
-            add_model(model, rows->rows->pdata[i]);
+    FOR_EACH (json_t, row, rows->rows) {
+        if (json_object_get(row, "slabs")) {
+            g_ptr_array_add(tables, tabulate_slabs(row));
+            add_model(model, row);
         }
     }
     if (model->lines->len > 0) {

@@ -8,8 +8,7 @@
 GPtrArray *candidates_of(const Rows *rows, const char *name)
 {
     GPtrArray *own = g_ptr_array_new();
-    for (guint i = 0; i < rows->rows->len; i++) {
-        json_t *row = rows->rows->pdata[i];
+    FOR_EACH (json_t, row, rows->rows) {
         if ((!name || record_has(row, "name", name)) && !record_has(row, "variant", "reference")) {
             g_ptr_array_add(own, row);
         }
@@ -57,8 +56,7 @@ static const char *label_of(const json_t *row)
 static const json_t *nearest_with(const GPtrArray *own, Verdict verdict)
 {
     const json_t *nearest = NULL;
-    for (guint i = 0; i < own->len; i++) {
-        const json_t *row = own->pdata[i];
+    FOR_EACH (const json_t, row, own) {
         if (verdict_of(row) == verdict &&
             (!nearest || candidate_bits(row) > candidate_bits(nearest) ||
              (candidate_bits(row) == candidate_bits(nearest) &&

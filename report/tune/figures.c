@@ -18,8 +18,7 @@ static Style symbol_of(bool mixed, unsigned colour)
 
 static bool draw_kind(Plot *plot, const GPtrArray *own, const char *format, bool mixed)
 {
-    for (guint i = 0; i < own->len; i++) {
-        const json_t *row = own->pdata[i];
+    FOR_EACH (const json_t, row, own) {
         if (record_has(row, "format", format) && candidate_is_mixed(row) == mixed &&
             candidate_speed(row) > 0 && candidate_bits(row) >= 0) {
             add_point(plot, row);
@@ -46,8 +45,7 @@ static void draw_tradeoff(Plot *plot, const Rows *rows, const char *name)
     }
     const bool has_front = front_draw(plot);
     bool any_mixed = false;
-    for (guint i = 0; i < rows->formats->len; i++) {
-        const char *format = rows->formats->pdata[i];
+    FOR_EACH (const char, format, rows->formats) {
         const bool mixed = draw_kind(plot, own, format, true);
         if (draw_kind(plot, own, format, false) || mixed) {
             plot_key(plot, format, symbol_of(false, rows_colour(format)).text);

@@ -84,8 +84,7 @@ static void draw_tradeoff(Plot *plot, const Rows *rows, const char *name)
     const bool has_front = front_draw(plot);
     const json_t *last = NULL;
     bool mixed = false;
-    for (guint i = 0; i < answers->len; i++) {
-        const json_t *row = answers->pdata[i];
+    FOR_EACH (const json_t, row, answers) {
         if ((is_needless(rows, row) || is_serial(rows, row)) &&
             !g_ptr_array_find(front, row, NULL)) {
             continue;
@@ -130,8 +129,7 @@ static const json_t *draw_sweeps(Plot *plot, const Rows *rows, const char *name,
                                  const char *parameter, AddPoint *add_point)
 {
     const json_t *last = NULL;
-    for (guint i = 0; i < rows->rows->len; i++) {
-        const json_t *row = rows->rows->pdata[i];
+    FOR_EACH (const json_t, row, rows->rows) {
         if (!record_has(row, "name", name) ||
             record_has(last, "format", record_text(row, "format"))) {
             continue;
@@ -214,8 +212,7 @@ static void draw_roofline(Plot *plot, const Rows *rows, const char *name)
 
 static void draw_convergence(Plot *plot, const Rows *rows, const char *name)
 {
-    for (guint i = 0; i < rows->rows->len; i++) {
-        const json_t *row = rows->rows->pdata[i];
+    FOR_EACH (const json_t, row, rows->rows) {
         const json_t *history = json_object_get(row, "history");
         g_autofree char *label = result_label(row);
         for (size_t which = 1; record_has(row, "name", name) && which <= 2; which++) {

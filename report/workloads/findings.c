@@ -17,11 +17,9 @@ static void find_summation(GString *text, const Rows *rows)
     for (size_t i = 0; tree && i < G_N_ELEMENTS(methods); i++) {
         const json_t *row = rows_find(rows, "sum", "f32", methods[i]);
         if (row && result_has_answer(row) && result_has_answer(tree)) {
-            g_autofree char *item = g_strdup_printf(
-                "%s takes %s times as long for %.0f bits", methods[i],
-                text_figure(result_nanoseconds(row) / result_nanoseconds(tree)).text,
-                record_number(row, "bits"));
-            text_list_add(text, item);
+            text_list_printf(text, "%s takes %s times as long for %.0f bits", methods[i],
+                             text_figure(result_nanoseconds(row) / result_nanoseconds(tree)).text,
+                             record_number(row, "bits"));
         }
     }
     if (text->len > 0) {
@@ -37,15 +35,12 @@ static void find_summation(GString *text, const Rows *rows)
 
 static void find_false_convergence(GString *text, const Rows *rows)
 {
-    for (guint i = 0; i < rows->rows->len; i++) {
-        const json_t *row = rows->rows->pdata[i];
+    FOR_EACH (const json_t, row, rows->rows) {
         const double claimed = record_number(row, "claimed_residual");
         if (claimed <= rows_number(row, "tolerance") && !record_flag(row, "tolerance_met") &&
             record_number(row, "residual") > claimed) {
             g_autofree char *label = result_label(row);
-            g_autofree char *item =
-                g_strdup_printf("%s (%.1e)", label, record_number(row, "residual"));
-            text_list_add(text, item);
+            text_list_printf(text, "%s (%.1e)", label, record_number(row, "residual"));
         }
     }
     if (text->len > 0) {
@@ -58,8 +53,7 @@ static void find_false_convergence(GString *text, const Rows *rows)
 static void find_outcomes(GString *text, const Rows *rows)
 {
     g_autoptr(GPtrArray) outcomes = rows_distinct(rows->rows, "outcome");
-    for (guint k = 0; k < outcomes->len; k++) {
-        const char *outcome = outcomes->pdata[k];
+    FOR_EACH (const char, outcome, outcomes) {
         g_autoptr(GPtrArray) seen = g_ptr_array_new_with_free_func(g_free);
         g_autoptr(GString) list = g_string_new(NULL);
         for (guint i = 0; *outcome && i < rows->rows->len; i++) {
@@ -92,8 +86,7 @@ static double cost_of(const json_t *row)
 static const json_t *choose_solver(const Rows *rows, bool timed)
 {
     g_autoptr(GArray) candidates = verdict_candidates();
-    for (guint i = 0; i < rows->rows->len; i++) {
-        const json_t *row = rows->rows->pdata[i];
+    FOR_EACH (const json_t, row, rows->rows) {
         const Candidate candidate = {
             row, verdict_of(row), timed && cost_of(row) > 0 ? 1 / cost_of(row) : 0,
             timed ? fmax(rows_bits(row), 0) : 0, format_width(record_text(row, "format"))};
@@ -105,8 +98,7 @@ static const json_t *choose_solver(const Rows *rows, bool timed)
 static void state_nearest_solver(GString *text, const Rows *rows)
 {
     const json_t *nearest = NULL;
-    for (guint i = 0; i < rows->rows->len; i++) {
-        const json_t *row = rows->rows->pdata[i];
+    FOR_EACH (const json_t, row, rows->rows) {
         const double residual = record_number(row, "residual");
         nearest =
             residual >= 0 && !(record_number(nearest, "residual") <= residual) ? row : nearest;
@@ -159,9 +151,9 @@ void workloads_choose(GString *text, const Rows *rows)
 {
     bool aimed = false;
     double most_work = 0;
-    for (guint i = 0; i < rows->rows->len; i++) {
-        aimed = aimed || json_object_get(rows->rows->pdata[i], "tolerance_met");
-        most_work = fmax(most_work, record_number(rows->rows->pdata[i], "work"));
+    FOR_EACH (const json_t, row, rows->rows) {
+        aimed = aimed || json_object_get(row, "tolerance_met");
+        most_work = fmax(most_work, record_number(row, "work"));
     }
     if (rows->names->len > 1 || (most_work == 0 && !aimed)) {
         return;

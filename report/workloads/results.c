@@ -40,10 +40,10 @@ GPtrArray *results_front(const Rows *rows, const char *name)
 {
     g_autoptr(GPtrArray) answers = results_answers(rows, name);
     g_autoptr(GPtrArray) candidates = g_ptr_array_new();
-    for (guint i = 0; i < answers->len; i++) {
+    FOR_EACH (json_t, row, answers) {
         const char *hardest = record_param(answers->pdata[answers->len - 1], "range");
-        if (g_str_equal(record_param(answers->pdata[i], "range"), hardest)) {
-            g_ptr_array_add(candidates, answers->pdata[i]);
+        if (g_str_equal(record_param(row, "range"), hardest)) {
+            g_ptr_array_add(candidates, row);
         }
     }
     return front_of(candidates, (Merit){rows_gops, rows_bits, .step = 0.5, .least = 0.5});
@@ -52,8 +52,7 @@ GPtrArray *results_front(const Rows *rows, const char *name)
 GPtrArray *result_sweep(const Rows *rows, const json_t *row, const char *parameter)
 {
     GPtrArray *sweep = g_ptr_array_new();
-    for (guint i = 0; i < rows->points->len; i++) {
-        json_t *point = rows->points->pdata[i];
+    FOR_EACH (json_t, point, rows->points) {
         if (rows_match(point, record_text(row, "name"), record_text(row, "format"),
                        record_text(row, "variant")) &&
             record_has(point, "sweep", parameter) &&
@@ -73,8 +72,7 @@ const json_t *result_nearest(const Rows *rows, const json_t *row, const json_t *
     g_autoptr(GPtrArray) sweep = result_sweep(rows, row, "size");
     const double size = rows_number(other, "size");
     const json_t *nearest = row;
-    for (guint i = 0; i < sweep->len; i++) {
-        const json_t *point = sweep->pdata[i];
+    FOR_EACH (const json_t, point, sweep) {
         if (fabs(log2(rows_number(point, "size") / size)) <
             fabs(log2(rows_number(nearest, "size") / size))) {
             nearest = point;

@@ -87,9 +87,9 @@ static const FieldColumn all_columns[] = {
 
 static const json_t *first_with(const GPtrArray *own, const char *field)
 {
-    for (guint i = 0; i < own->len; i++) {
-        if (json_object_get(own->pdata[i], field)) {
-            return own->pdata[i];
+    FOR_EACH (const json_t, row, own) {
+        if (json_object_get(row, field)) {
+            return row;
         }
     }
     return NULL;
