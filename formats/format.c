@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "core/text.h"
-#include "formats/alias.h"
 #include "formats/fpmap/mp_mpfr.h"
 
 #define BIAS(e) ((1 << ((e)-1)) - 1)
@@ -126,9 +125,25 @@ static bool find_mp(const char *name, Format *format)
     return true;
 }
 
+/* fpmap's name for a format that goes by another, in any letter case; or the word itself. */
+static const char *resolve_alias(const char *word)
+{
+    static const char *const aliases[][2] = {
+        {"half", "f16"},  {"fp16", "f16"},         {"bfloat16", "bf16"},  {"single", "f32"},
+        {"float", "f32"}, {"fp32", "f32"},         {"float-float", "ff"}, {"double", "f64"},
+        {"fp64", "f64"},  {"double-double", "dd"}, {"int", "i32"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(aliases); i++) {
+        if (g_ascii_strcasecmp(word, aliases[i][0]) == 0) {
+            return aliases[i][1];
+        }
+    }
+    return word;
+}
+
 const Format *format_lookup(const char *name)
 {
-    name = alias_resolve(name);
+    name = resolve_alias(name);
     for (const Format *row = format_table; row < format_table + FORMAT_COUNT; row++) {
         if (g_ascii_strcasecmp(name, row->name) == 0) {
             return row;
