@@ -20,11 +20,6 @@ enum {
 /* The likeliest first. */
 static const size_t usual_sub_groups[] = {16, 32, 8, 64, 4};
 
-static const Allocation *allocation_at(const Harness *harness, guint index)
-{
-    return &g_array_index(harness->launch->capture->allocations, Allocation, index);
-}
-
 /* Runs it, and compares all its memory with the references. */
 static bool run_and_compare(Harness *harness, bool *same, GError **error)
 {
@@ -45,11 +40,10 @@ static bool is_output(const Harness *harness, const View *view)
     if (view->size == 0) {
         return false;
     }
-    const Allocation *allocation = allocation_at(harness, view->allocation);
-    const char *before = view_bytes(view, allocation->before);
+    const char *before = view_before(view, harness->launch->capture);
     const char *replayed = view_bytes(view, harness->references->pdata[view->allocation]);
     return view->stored || memcmp(before, replayed, view->size) != 0 ||
-           memcmp(before, view_bytes(view, allocation->after), view->size) != 0;
+           memcmp(before, view_after(view, harness->launch->capture), view->size) != 0;
 }
 
 static void find_outputs(Harness *harness)
@@ -110,10 +104,9 @@ static bool judge_outputs(Trial *trial, Harness *harness, GError **error)
     trial->scores = g_ptr_array_new_with_free_func((GDestroyNotify)score_free);
     for (guint i = 0; i < harness->outputs->len; i++) {
         const View *view = harness->outputs->pdata[i];
-        const Allocation *allocation = allocation_at(harness, view->allocation);
-        Score *score =
-            score_new(view->type, view->stride, view->size, view_bytes(view, allocation->before),
-                      view_bytes(view, allocation->after), error);
+        const Capture *capture = harness->launch->capture;
+        Score *score = score_new(view->type, view->stride, view->size, view_before(view, capture),
+                                 view_after(view, capture), error);
         if (!score) {
             return false;
         }
@@ -148,7 +141,8 @@ void baseline_run(Trial *trial, Harness *harness)
 {
     const RecordedLaunch *launch = harness->launch;
     for (guint i = 0; i < launch->capture->allocations->len; i++) {
-        g_ptr_array_add(harness->references, g_bytes_ref(allocation_at(harness, i)->after));
+        g_ptr_array_add(harness->references,
+                        g_bytes_ref(capture_allocation(harness->launch->capture, i)->after));
     }
     find_outputs(harness);
     if (!replay_untouched(trial, harness, &trial->failure)) {

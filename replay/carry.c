@@ -27,11 +27,6 @@ Carry *carry_new(void)
     return g_ptr_array_new_with_free_func(free_patch);
 }
 
-static const Allocation *allocation_at(const RecordedLaunch *launch, guint index)
-{
-    return &g_array_index(launch->capture->allocations, Allocation, index);
-}
-
 static const Change *change_at(const Patch *patch, guint index)
 {
     return &g_array_index(patch->changes, Change, index);
@@ -83,7 +78,7 @@ static void forget_overwritten(Carry *carry, const Allocation *allocation, const
 
 void carry_keep(Carry *carry, const RecordedLaunch *launch, const View *output, const char *values)
 {
-    const Allocation *allocation = allocation_at(launch, output->allocation);
+    const Allocation *allocation = capture_allocation(launch->capture, output->allocation);
     const char *recorded = view_bytes(output, allocation->after);
     const size_t size = type_or_bytes(output->type)->size;
     Patch patch = {allocation->address, g_bytes_get_size(allocation->after), size,
@@ -112,7 +107,7 @@ static bool is_read(const Patch *patch, const RecordedLaunch *launch, guint allo
         const View *view = &g_array_index(launch->views, View, i);
         if (view->allocation == allocation && (view->loaded || !view->stored) &&
             view->offset <= last && view->offset + view->size > first) {
-            return belongs_to(patch, allocation_at(launch, allocation));
+            return belongs_to(patch, capture_allocation(launch->capture, allocation));
         }
     }
     return false;
@@ -144,7 +139,7 @@ static void apply_patch(const Patch *patch, GBytes *before, char *memory)
 static GBytes *patch_allocation(const Carry *carry, const RecordedLaunch *launch, guint index,
                                 GError **error)
 {
-    GBytes *before = allocation_at(launch, index)->before;
+    GBytes *before = capture_allocation(launch->capture, index)->before;
     const size_t size = g_bytes_get_size(before);
     char *memory = NULL;
     for (guint i = 0; i < carry->len; i++) {
@@ -169,7 +164,7 @@ Capture *carry_apply(const Carry *carry, const RecordedLaunch *launch, GError **
     Capture *carried = g_memdup2(launch->capture, sizeof *carried);
     carried->allocations = g_array_new(FALSE, FALSE, sizeof(Allocation));
     for (guint i = 0; i < launch->capture->allocations->len; i++) {
-        Allocation allocation = *allocation_at(launch, i);
+        Allocation allocation = *capture_allocation(launch->capture, i);
         allocation.before = patch_allocation(carry, launch, i, error);
         if (!allocation.before) {
             carry_release(carried);
@@ -183,7 +178,7 @@ Capture *carry_apply(const Carry *carry, const RecordedLaunch *launch, GError **
 void carry_release(Capture *carried)
 {
     for (guint i = 0; i < carried->allocations->len; i++) {
-        g_bytes_unref(g_array_index(carried->allocations, Allocation, i).before);
+        g_bytes_unref(capture_allocation(carried, i)->before);
     }
     g_array_unref(carried->allocations);
     g_free(carried);

@@ -120,13 +120,11 @@ bool harness_adopt(Harness *harness, GError **error)
 
 static GPtrArray *new_scores(const Harness *harness, GError **error)
 {
-    const GArray *allocations = harness->launch->capture->allocations;
     g_autoptr(GPtrArray) scores = g_ptr_array_new_with_free_func((GDestroyNotify)score_free);
     for (guint i = 0; i < harness->outputs->len; i++) {
         const View *view = harness->outputs->pdata[i];
         Score *score = score_new(
-            view->type, view->stride, view->size,
-            view_bytes(view, g_array_index(allocations, Allocation, view->allocation).before),
+            view->type, view->stride, view->size, view_before(view, harness->launch->capture),
             view_bytes(view, harness->references->pdata[view->allocation]), error);
         if (!score) {
             return NULL;
@@ -147,9 +145,7 @@ static GPtrArray *new_scores(const Harness *harness, GError **error)
 static void round_stores(const Harness *harness, const View *view, char *values)
 {
     const Binary own = type_binary(view->type);
-    const GArray *allocations = harness->launch->capture->allocations;
-    const char *before =
-        view_bytes(view, g_array_index(allocations, Allocation, view->allocation).before);
+    const char *before = view_before(view, harness->launch->capture);
     if (!arithmetic_narrows(&harness->mode, own)) {
         return;
     }
@@ -204,8 +200,7 @@ bool harness_pass_on(Harness *harness, Carry *carry, GError **error)
 bool harness_find_stray(Harness *harness, const View **stray, GError **error)
 {
     const RecordedLaunch *launch = harness->launch;
-    const GArray *allocations =
-        (harness->carried ? harness->carried : launch->capture)->allocations;
+    const Capture *start = harness->carried ? harness->carried : launch->capture;
     *stray = NULL;
     const bool has_untraced = origin_has_stores(&g_array_index(launch->usage.origins, Origin, 0));
     for (guint i = 0; has_untraced && i < launch->views->len; i++) {
@@ -213,12 +208,11 @@ bool harness_find_stray(Harness *harness, const View **stray, GError **error)
         if (view->size == 0 || g_ptr_array_find(harness->outputs, view, NULL)) {
             continue;
         }
-        GBytes *before = g_array_index(allocations, Allocation, view->allocation).before;
         const char *memory = worker_read(harness->worker, view->allocation, error);
         if (!memory) {
             return false;
         }
-        *stray = memcmp(memory + view->offset, view_bytes(view, before), view->size) != 0 ? view
+        *stray = memcmp(memory + view->offset, view_before(view, start), view->size) != 0 ? view
                                                                                           : *stray;
     }
     return true;

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "core/command.h"
-#include "replay/library.h"
+#include "replay/real_build.h"
 #include "replay/score.h"
 #include "study/verdict.h"
 
@@ -15,7 +15,7 @@ typedef struct {
     const Harness *harness;
     const View *view;
     const Score *score;
-    double library_atol; /* that it needs with a real math library; 0 if it passes with one */
+    double atol; /* that it needs with and without a real build's differences; 0 if it passes */
 } Evidence;
 
 /* Gives a reason for "not shown" and its remedy, or NULL if it finds none. */
@@ -132,18 +132,21 @@ static char *doubt_inputs(const Evidence *evidence, char **remedy)
     return g_strdup("the search leaves out the errors that earlier launches pass on to this one");
 }
 
-static char *doubt_library(const Evidence *evidence, char **remedy)
+static char *doubt_real_build(const Evidence *evidence, char **remedy)
 {
-    if (evidence->library_atol == 0) {
+    static const char *const causes[] = {
+        [DIFFERS_CALLED] = "the last bits of math functions, divisions or square roots",
+        [DIFFERS_INLINED] = "the last bits of math functions"};
+    if (evidence->atol == 0) {
         return NULL;
     }
+    const char *functions = causes[evidence->trial->differences & ~(guint)DIFFERS_FUSED];
+    const bool fused = evidence->trial->differences & DIFFERS_FUSED;
     *remedy = g_strdup("To settle it, compare the results with those of a real build in float");
-    return g_strdup_printf("whether %s passes depends on the last bits of %s, which a real build "
-                           "in float computes in its own way",
-                           evidence->view->name,
-                           evidence->trial->library == LIBRARY_INLINED
-                               ? "math functions"
-                               : "math functions, divisions or square roots");
+    return g_strdup_printf("whether %s passes depends on %s%s%s, which is up to the compiler",
+                           evidence->view->name, functions ? functions : "",
+                           functions && fused ? ", or on " : "",
+                           fused ? "whether products are fused into sums" : "");
 }
 
 /* The reason of the first of a list of doubts that applies, or NULL. */
@@ -184,12 +187,10 @@ bool judgement_is_possible(const Harness *harness)
     return possible;
 }
 
-/* The --atol that a verdict names must also cover the library, and the unmodified replay's noise.
- */
-static double record_atol(const Evidence *evidence, const Deviation *deviation, json_t *record)
+/* The --atol that a verdict names must also cover the unmodified replay's noise. */
+static double record_atol(const Evidence *evidence, json_t *record)
 {
-    const double atol = fmax(fmax(deviation_atol_needed(deviation), evidence->library_atol),
-                             evidence->harness->fidelity.atol_needed);
+    const double atol = fmax(evidence->atol, evidence->harness->fidelity.atol_needed);
     json_object_del(record, "atol_needed");
     if (atol > 0) {
         record_set_number(record, "atol_needed", atol);
@@ -214,20 +215,20 @@ void judgement_record(const Trial *trial, const Harness *harness, guint output, 
     static Doubt *const of_small_errors[] = {doubt_noise, NULL};
     static Doubt *const of_a_pass[] = {doubt_emulation, doubt_stray,  doubt_effect,
                                        doubt_coverage,  doubt_inputs, NULL};
-    static Doubt *const of_a_close_call[] = {doubt_library, NULL};
+    static Doubt *const of_a_close_call[] = {doubt_real_build, NULL};
     const Tolerance *tolerance = &harness->settings->tolerance;
-    const Evidence evidence = {trial, harness, harness->outputs->pdata[output],
-                               trial->scores->pdata[output],
-                               library_atol_needed(trial, tolerance, output)};
-    const Deviation deviation = score_deviation(evidence.score, tolerance);
-    const double atol = record_atol(&evidence, &deviation, record);
+    const Deviation deviation = score_deviation(trial->scores->pdata[output], tolerance);
+    const Evidence evidence = {
+        trial, harness, harness->outputs->pdata[output], trial->scores->pdata[output],
+        fmax(deviation_atol_needed(&deviation), real_build_atol_needed(trial, tolerance, output))};
+    const double atol = record_atol(&evidence, record);
     const bool passes = deviation_is_within(&deviation);
     const bool pass_in_doubt = has_doubt(&evidence, of_anything) ||
                                (!mode_is_ieee(&trial->mode) && has_doubt(&evidence, of_a_pass));
     const bool clearly_fails =
         !passes && (deviation_stagnates(&deviation) ||
                     score_norm_error(evidence.score) > CLEAR_OF_NOISE * harness->fidelity.error);
-    const bool might_pass = passes || library_may_pass(trial, tolerance, output);
+    const bool might_pass = real_build_may_pass(trial, tolerance, output);
     record_set_flag(record, "pass_in_doubt", pass_in_doubt);
     if (record_doubt(&evidence, of_anything, record) ||
         (!clearly_fails && record_doubt(&evidence, of_small_errors, record)) ||

@@ -56,6 +56,7 @@ static bool read_code(RecordedLaunch *launch, GError **error)
     }
     launch->sites = json_incref(rewritten.sites);
     launch->uses_library = rewritten.uses_library;
+    launch->may_fuse = rewritten.may_fuse;
     return true;
 }
 

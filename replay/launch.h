@@ -16,6 +16,7 @@ typedef struct {
     Usage usage;
     json_t *sites;
     bool uses_library; /* it may have math functions on doubles */
+    bool may_fuse;     /* or products of doubles that a compiler may fuse into sums */
     GArray *views;     /* of View: all that an argument or a variable leads to, written or not */
     char *refusal;     /* why it cannot be replayed, or NULL */
 } RecordedLaunch;

@@ -92,8 +92,7 @@ static const View *find_new_array(const Readback *readback, const RecordedLaunch
 {
     for (guint i = 0; i < launch->views->len; i++) {
         const View *view = &g_array_index(launch->views, View, i);
-        GBytes *before =
-            g_array_index(launch->capture->allocations, Allocation, view->allocation).before;
+        GBytes *before = capture_allocation(launch->capture, view->allocation)->before;
         if ((view->loaded || !view->stored) && (!view->type || type_is_float(view->type)) &&
             !is_all_zeros(view_bytes(view, before), view->size) &&
             !g_hash_table_contains(readback->known, before)) {
@@ -110,7 +109,7 @@ static const View *find_new_array(const Readback *readback, const RecordedLaunch
 static void add_memory(Readback *readback, const Capture *capture)
 {
     for (guint i = 0; i < capture->allocations->len; i++) {
-        const Allocation *allocation = &g_array_index(capture->allocations, Allocation, i);
+        const Allocation *allocation = capture_allocation(capture, i);
         g_hash_table_add(readback->known, g_bytes_ref(allocation->before));
         g_hash_table_add(readback->known, g_bytes_ref(allocation->after));
         readback->shares_memory |=

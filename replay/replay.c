@@ -5,16 +5,16 @@
 #include "replay/baseline.h"
 #include "replay/blame.h"
 #include "replay/judgement.h"
-#include "replay/library.h"
+#include "replay/real_build.h"
 #include "replay/score.h"
 #include "replay/search.h"
 #include "study/verdict.h"
 
 typedef struct {
     Carry *carry;
-    Carry *coarse_carry;  /* the same, with a less accurate math library */
-    bool library_matters; /* in some launch so far */
-    bool is_idle;         /* the mode changes nothing in any launch */
+    Carry *second_carry; /* the same, with a real build's differences... */
+    guint differences;   /* ...in the launches so far */
+    bool is_idle;        /* the mode changes nothing in any launch */
 } ModeHistory;
 
 /* What lasts from one launch to the next. */
@@ -177,9 +177,8 @@ static Trial begin_format(Replay *replay)
     trial.lacks_carry = carry_reaches(replay->history->written, replay->launch);
     record_set_integer(trial.fields, "exponent_bits", replay->exponent_bits);
     record_set_integer(trial.fields, "fraction_bits", replay->fraction_bits);
-    if (library_matters(replay->launch, &mode)) {
-        library_allow_for(&trial, &replay->harness, NULL, false);
-    }
+    trial.differences = real_build_differences(replay->launch, &mode);
+    real_build_run(&trial, &replay->harness, NULL, false);
     return trial;
 }
 
@@ -195,7 +194,7 @@ static bool try_format(void *data, int bits, bool *passes, GError **error)
     trial_run(&trial, &replay->harness, false);
     *passes = !trial.stray && trial_error(&trial, tolerance) <= tolerance->relative;
     for (guint i = 0; *passes && i < trial.scores->len; i++) {
-        *passes = library_atol_needed(&trial, tolerance, i) == 0;
+        *passes = real_build_atol_needed(&trial, tolerance, i) == 0;
     }
     progress_step(trial.mode.name);
     return keep_trial(replay, &trial, varied, error);
@@ -241,17 +240,18 @@ static bool run_mode(Replay *replay, guint index, GError **error)
     ModeHistory *history = &replay->history->modes[index];
     g_auto(Trial) trial = trial_begin(&g_array_index(replay->settings->modes, Mode, index));
     trial.is_idle = history->is_idle;
-    history->library_matters |= library_matters(replay->launch, &trial.mode);
-    if (history->library_matters && tolerance_is_given(&replay->settings->tolerance)) {
-        library_allow_for(&trial, harness, history->coarse_carry, replay->is_followed);
+    if (tolerance_is_given(&replay->settings->tolerance)) {
+        history->differences |= real_build_differences(replay->launch, &trial.mode);
+        trial.differences = history->differences;
+        real_build_run(&trial, harness, history->second_carry, replay->is_followed);
     }
     if (harness_start_from(harness, history->carry, &trial.failure)) {
         record_set_flag(trial.fields, "carried", harness->carried != NULL);
         trial_run(&trial, harness, true);
     }
     if (trial.scores && replay->is_followed &&
-        harness_pass_on(harness, history->carry, &trial.failure) && !history->library_matters) {
-        harness_pass_on(harness, history->coarse_carry, &trial.failure);
+        harness_pass_on(harness, history->carry, &trial.failure) && !trial.second_scores) {
+        harness_pass_on(harness, history->second_carry, &trial.failure);
     }
     return conclude_trial(replay, &trial, error);
 }
@@ -271,12 +271,10 @@ static bool is_worth_searching(const Replay *replay)
 /* An element that the launch changed is one where the old contents differ from the recording. */
 static void note_written(const Replay *replay)
 {
-    const GArray *allocations = replay->launch->capture->allocations;
     for (guint i = 0; i < replay->harness.outputs->len; i++) {
         const View *view = replay->harness.outputs->pdata[i];
-        const Allocation *allocation = &g_array_index(allocations, Allocation, view->allocation);
         carry_keep(replay->history->written, replay->launch, view,
-                   view_bytes(view, allocation->before));
+                   view_before(view, replay->launch->capture));
     }
 }
 
@@ -310,7 +308,7 @@ static bool changes_any(const GPtrArray *launches, const Mode *mode)
 static void clear_mode_history(void *data)
 {
     g_ptr_array_unref(((ModeHistory *)data)->carry);
-    g_ptr_array_unref(((ModeHistory *)data)->coarse_carry);
+    g_ptr_array_unref(((ModeHistory *)data)->second_carry);
 }
 
 bool replay_launches(const GPtrArray *launches, const ReplaySettings *settings, Sink sink,

@@ -13,7 +13,7 @@ Trial trial_begin(const Mode *mode)
 void trial_clear(Trial *trial)
 {
     g_clear_pointer(&trial->scores, g_ptr_array_unref);
-    g_clear_pointer(&trial->coarse_scores, g_ptr_array_unref);
+    g_clear_pointer(&trial->second_scores, g_ptr_array_unref);
     g_clear_error(&trial->failure);
     json_decref(trial->fields);
 }

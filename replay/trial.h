@@ -4,12 +4,12 @@
 
 #include "replay/harness.h"
 
-/* How its results depend on math functions that a real build would compute otherwise. */
+/* How a real build may differ from the emulation; see real_build.h. */
 typedef enum {
-    LIBRARY_NONE,
-    LIBRARY_CALLED,
-    LIBRARY_INLINED,
-} LibraryUse;
+    DIFFERS_CALLED = 1 << 0,
+    DIFFERS_INLINED = 1 << 1,
+    DIFFERS_FUSED = 1 << 2,
+} Difference;
 
 typedef struct {
     Mode mode;
@@ -19,8 +19,8 @@ typedef struct {
     const View *stray; /* that it changed, and the ieee replay did not; sought under a tolerance */
     bool is_idle;      /* the mode changes nothing in any launch */
     bool lacks_carry;  /* it starts from the recording, though earlier launches wrote its inputs */
-    LibraryUse library;
-    GPtrArray *coarse_scores; /* of LIBRARY_CALLED: with less accurate functions, if that ran */
+    guint differences;
+    GPtrArray *second_scores; /* of a run with those differences, if there was one */
 } Trial;
 
 Trial trial_begin(const Mode *mode);

@@ -100,7 +100,7 @@ static void add_argument(GArray *views, const Capture *capture, const Usage *usa
         memcpy(&address, bytes + offset, sizeof address);
         const int found = capture_find_address(capture, address);
         if (found >= 0) {
-            const uint64_t start = g_array_index(capture->allocations, Allocation, found).address;
+            const uint64_t start = capture_allocation(capture, (guint)found)->address;
             g_autofree char *member = g_strdup_printf("%s+%zu", name, offset);
             add_view(views, size == sizeof address ? name : member,
                      usage_find_origin(usage, (int)index, offset, NULL),
@@ -117,7 +117,7 @@ static void add_allocation(GArray *views, const Capture *capture, const Usage *u
             return;
         }
     }
-    const char *variable = g_array_index(capture->allocations, Allocation, index).variable;
+    const char *variable = capture_allocation(capture, index)->variable;
     g_autofree char *name = variable ? names_plain(variable) : g_strdup_printf("memory%u", index);
     add_view(views, name, variable ? usage_find_origin(usage, -1, 0, variable) : NULL,
              (View){.argument = -1, .allocation = index});
@@ -125,8 +125,7 @@ static void add_allocation(GArray *views, const Capture *capture, const Usage *u
 
 static void measure_view(View *view, const GArray *views, const Capture *capture)
 {
-    size_t end =
-        g_bytes_get_size(g_array_index(capture->allocations, Allocation, view->allocation).before);
+    size_t end = g_bytes_get_size(capture_allocation(capture, view->allocation)->before);
     for (guint i = 0; i < views->len; i++) {
         const View *other = view_at(views, i);
         const bool outranks = other->stored == view->stored ? other < view : other->stored;
@@ -166,10 +165,8 @@ typedef struct {
 /* An integer counts as small if, read as a float, it would be subnormal or a NaN. */
 static ValueCounts count_values(const View *view, const Capture *capture, const Format *width)
 {
-    const Allocation *allocation =
-        &g_array_index(capture->allocations, Allocation, view->allocation);
-    const char *before = view_bytes(view, allocation->before);
-    const char *after = view_bytes(view, allocation->after);
+    const char *before = view_before(view, capture);
+    const char *after = view_after(view, capture);
     const size_t size = width->size;
     const Format *real = format_sized(NUMBER_FLOAT, size);
     const double limit = real ? ldexp(1, real->bits - 1) : HUGE_VAL;

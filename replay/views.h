@@ -62,4 +62,15 @@ static inline const char *view_bytes(const View *view, GBytes *allocation)
     return (const char *)g_bytes_get_data(allocation, NULL) + view->offset;
 }
 
+/* What it held before the recorded launch, and after. */
+static inline const char *view_before(const View *view, const Capture *capture)
+{
+    return view_bytes(view, capture_allocation(capture, view->allocation)->before);
+}
+
+static inline const char *view_after(const View *view, const Capture *capture)
+{
+    return view_bytes(view, capture_allocation(capture, view->allocation)->after);
+}
+
 #endif

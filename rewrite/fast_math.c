@@ -1,5 +1,7 @@
 #include "rewrite/fast_math.h"
 
+#include <string.h>
+
 enum {
     TERM_LIMIT = 8,      /* that are regrouped at once; a longer chain is done in pieces */
     EXPANSION_LIMIT = 6, /* of terms into their own, in search of two that cancel */
@@ -261,4 +263,19 @@ GraphNode *fast_math_transform(FastMath *fast, GraphNode *lane)
     GraphNode *form = transform(fast, lane, lane->site);
     g_hash_table_insert(fast->forms, lane, form);
     return form;
+}
+
+bool fast_math_could_fuse(const Graph *graph)
+{
+    bool found = false;
+    for (guint i = 0; !found && i < graph->sites->len; i++) {
+        const Site *site = graph->sites->pdata[i];
+        const GraphNode *lane = site->lanes->pdata[0];
+        for (int k = 0; is_sum(lane) && lane->type == STEP_F64 && k < 2; k++) {
+            found |=
+                unsigned_term((Addend){.node = lane->operands[k]}).node->kind == STEP_MULTIPLY &&
+                !strstr(site->instruction, ".rn");
+        }
+    }
+    return found;
 }

@@ -274,6 +274,7 @@ void rewrite_graph(Graph *graph, const RewriteOptions *options, Rewritten *rewri
         graph->start = steps_of(arithmetic_start, &rewriter.arithmetic);
         graph->end = steps_of(arithmetic_end, &rewriter.arithmetic);
     }
+    rewritten->may_fuse = fast_math_could_fuse(graph);
     rewritten->sites = describe_sites(graph);
     rewritten->summary = summarize(&rewriter);
 }

@@ -29,6 +29,7 @@ typedef struct {
     GBytes *code;
     size_t control_words; /* in its control block; 0 if no site changed, and it has none */
     bool uses_library;    /* it may have math functions on doubles */
+    bool may_fuse;        /* or products of doubles that a compiler may fuse into sums */
 
     /*
      * An array, in the order of the control block, and the same under any options. Each has its

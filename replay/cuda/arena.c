@@ -13,7 +13,7 @@ static GArray *cover(const Capture *capture, uint64_t unit)
 {
     g_autoptr(GArray) each = ranges_new();
     for (guint i = 0; i < capture->allocations->len; i++) {
-        const Allocation *allocation = &g_array_index(capture->allocations, Allocation, i);
+        const Allocation *allocation = capture_allocation(capture, i);
         const uint64_t end = allocation->address + g_bytes_get_size(allocation->before);
         if (!allocation->variable) {
             ranges_add(each, (Range){.start = allocation->address, .end = end});

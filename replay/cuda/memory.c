@@ -96,7 +96,7 @@ bool memory_open(const Capture *opened, int device, GError **error)
         return false;
     }
     for (guint i = 0; i < capture->allocations->len; i++) {
-        const Allocation *recorded = &g_array_index(capture->allocations, Allocation, i);
+        const Allocation *recorded = capture_allocation(capture, i);
         placed[i] = (Placed){.recorded = recorded, .size = g_bytes_get_size(recorded->before)};
         if (!recorded->variable) {
             placed[i].address = arena_locate(&arena, recorded->address);

@@ -159,8 +159,7 @@ bool reach_read_before(Capture *capture, const GArray *sizes, GError **error)
     Reach reach = {capture, known, mapped, 0};
     bool read = read_mapped(mapped, error);
     for (guint i = 0; read && i < sizes->len; i++) {
-        read = take(&reach, &g_array_index(capture->allocations, Allocation, i),
-                    g_array_index(sizes, size_t, i), error);
+        read = take(&reach, capture_allocation(capture, i), g_array_index(sizes, size_t, i), error);
     }
     for (guint i = 0; read && i < capture->arguments->len; i++) {
         read = scan(&reach, g_array_index(capture->arguments, KernelArgument, i).value, 0, error);
@@ -186,7 +185,7 @@ static bool is_shared_with_host(uint64_t address)
 bool reach_read_after(Capture *capture, GError **error)
 {
     for (guint i = 0; i < capture->allocations->len; i++) {
-        Allocation *allocation = &g_array_index(capture->allocations, Allocation, i);
+        Allocation *allocation = capture_allocation(capture, i);
         g_autoptr(GBytes) after =
             read_memory(allocation->address, g_bytes_get_size(allocation->before), error);
         if (!after) {

@@ -48,7 +48,7 @@ size_t capture_threads(const Capture *capture)
 int capture_find_address(const Capture *capture, uint64_t address)
 {
     for (guint i = 0; i < capture->allocations->len; i++) {
-        const Allocation *allocation = &g_array_index(capture->allocations, Allocation, i);
+        const Allocation *allocation = capture_allocation(capture, i);
         if (allocation->address != 0 &&
             address - allocation->address < g_bytes_get_size(allocation->before)) {
             return (int)i;

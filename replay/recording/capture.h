@@ -67,6 +67,11 @@ Capture *capture_new(void);
 void capture_free(Capture *capture);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Capture, capture_free)
 
+static inline Allocation *capture_allocation(const Capture *capture, guint index)
+{
+    return &g_array_index(capture->allocations, Allocation, index);
+}
+
 /* Of the whole launch. */
 size_t capture_threads(const Capture *capture);
 

@@ -212,7 +212,7 @@ static bool read_allocations(const char *folder, const json_t *launch, Capture *
     const json_t *list = read_array(launch, "allocations", RECORDING_MOST_ALLOCATIONS, error);
     g_array_set_size(capture->allocations, (guint)json_array_size(list));
     for (guint i = 0; i < capture->allocations->len; i++) {
-        Allocation *allocation = &g_array_index(capture->allocations, Allocation, i);
+        Allocation *allocation = capture_allocation(capture, i);
         if (!read_allocation(folder, json_array_get(list, i), i, allocation, error)) {
             return false;
         }

@@ -17,7 +17,7 @@ size_t writer_size(const Capture *capture)
     size_t size =
         g_bytes_get_size(capture->code) + (capture->image ? g_bytes_get_size(capture->image) : 0);
     for (guint i = 0; i < capture->allocations->len; i++) {
-        const Allocation *allocation = &g_array_index(capture->allocations, Allocation, i);
+        const Allocation *allocation = capture_allocation(capture, i);
         size += g_bytes_get_size(allocation->before) * (has_changed(allocation) ? 2 : 1);
     }
     return size;
@@ -112,8 +112,7 @@ static bool save_files(const char *folder, const Capture *capture, GError **erro
     json_t *allocations = json_array();
     json_object_set_new(launch, "allocations", allocations);
     for (guint i = 0; i < capture->allocations->len; i++) {
-        if (!save_allocation(folder, i, &g_array_index(capture->allocations, Allocation, i),
-                             allocations, error)) {
+        if (!save_allocation(folder, i, capture_allocation(capture, i), allocations, error)) {
             return false;
         }
     }

@@ -120,6 +120,16 @@ a_close_call_on_a_math_function_is_not_met() {
     replay 0 recording --as f32 --tolerance 6e-8 --atol "$atol"
 }
 
+# Fused, each value is within 6e-8; otherwise some are off by 6e-5. CUDA may have fused it already.
+a_product_that_may_be_fused_is_not_shown() {
+    run_both 1 square 1.0001220703125 0.0001220703125 1 1
+    if replay 0 recording --as f32 --tolerance 1e-6; then
+        [ "$(real_misses 1e-6)" = 0 ]
+    else
+        grep -q 'not shown for f32: .* whether products are fused' said
+    fi
+}
+
 # OpenCL lets that build's sine of a float be off by 2^-11.
 relaxed_math_needs_a_wide_tolerance() {
     [ ${#DOUBLE[@]} = 2 ] || skip "it is about OpenCL's options"
@@ -160,4 +170,5 @@ run_tests minima_and_stores rounding_to_whole_numbers conversions_from_integers 
     conversions_to_integers comparisons_and_the_search a_lost_update_is_not_met \
     errors_are_carried_from_launch_to_launch a_close_call_on_a_math_function_is_not_met \
     errors_that_pass_through_the_host_are_not_shown relaxed_math_needs_a_wide_tolerance \
-    noise_is_drawn_anew_in_each_launch a_header_may_change_after_the_recording
+    a_product_that_may_be_fused_is_not_shown noise_is_drawn_anew_in_each_launch \
+    a_header_may_change_after_the_recording

@@ -257,7 +257,7 @@ bool snapshot_take_before(Snapshot *snapshot, GError **error)
         if (!copy) {
             return false;
         }
-        g_array_index(snapshot->capture->allocations, Allocation, i).before = copy;
+        capture_allocation(snapshot->capture, i)->before = copy;
         follow_pointers(snapshot, copy);
     }
     return true;
@@ -266,7 +266,7 @@ bool snapshot_take_before(Snapshot *snapshot, GError **error)
 bool snapshot_take_after(Snapshot *snapshot, GError **error)
 {
     for (guint i = 0; i < snapshot->sources->len; i++) {
-        Allocation *allocation = &g_array_index(snapshot->capture->allocations, Allocation, i);
+        Allocation *allocation = capture_allocation(snapshot->capture, i);
         if (!(allocation->after = copy_source(snapshot, i, error))) {
             return false;
         }

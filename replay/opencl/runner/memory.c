@@ -20,11 +20,6 @@ struct Memory {
     GPtrArray *views; /* sub-buffers */
 };
 
-static const Allocation *allocation_at(const Memory *memory, guint index)
-{
-    return &g_array_index(memory->capture->allocations, Allocation, index);
-}
-
 /* An address just past an allocation's end moves with it, unless another starts there. */
 static uint64_t move_word(const GArray *moves, uint64_t word)
 {
@@ -73,13 +68,13 @@ static bool is_best_shared(const Memory *memory, guint index)
             return true;
         }
     }
-    return allocation_at(memory, index)->address != 0;
+    return capture_allocation(memory->capture, index)->address != 0;
 }
 
 static bool allocate(Memory *memory, guint index, GError **error)
 {
     const Target *target = memory->target;
-    const Allocation *allocation = allocation_at(memory, index);
+    const Allocation *allocation = capture_allocation(memory->capture, index);
     Block *block = &memory->blocks[index];
     cl_int status = CL_SUCCESS;
     block->size = g_bytes_get_size(allocation->before);
@@ -131,7 +126,8 @@ Memory *memory_new(const Target *target, const Capture *capture, GError **error)
         good = allocate(memory, i, error);
     }
     for (guint i = 0; good && i < count; i++) {
-        memory->blocks[i].start = prepare(memory, allocation_at(memory, i)->before, error);
+        memory->blocks[i].start =
+            prepare(memory, capture_allocation(memory->capture, i)->before, error);
         good = memory->blocks[i].start != NULL;
     }
     if (!good) {
@@ -271,7 +267,8 @@ bool memory_read(const Memory *memory, guint allocation, void *to, GError **erro
     }
     /* A word that the kernel left alone is the recorded one, whatever it looks like. */
     const void *start = g_bytes_get_data(block->start, NULL);
-    const void *recorded = g_bytes_get_data(allocation_at(memory, allocation)->before, NULL);
+    const void *recorded =
+        g_bytes_get_data(capture_allocation(memory->capture, allocation)->before, NULL);
     for (size_t at = 0; memory->outward->len > 0 && at + sizeof(uint64_t) <= block->size;
          at += sizeof(uint64_t)) {
         const uint64_t word = word_at(to, at) == word_at(start, at)

@@ -66,6 +66,13 @@ KERNEL(wave)
     y[I] = sin(x[I]) - p;
 }
 
+/* In two statements, so that it is left to the device's compiler whether they are fused. */
+KERNEL(square)
+{
+    const REAL product = x[I] * x[I];
+    y[I] = product - p;
+}
+
 /* After each launch of this one, the program sets p to y[0] - 1. */
 KERNEL(rescale)
 {

@@ -22,9 +22,9 @@ static void check(cudaError_t status)
 int main(int argc, char **argv)
 {
     const std::map<std::string, decltype(&window)> kernels = {
-        {"window", window}, {"clip", clip},      {"whole", whole}, {"cell", cell},
-        {"count", count},   {"total", total},    {"decay", decay}, {"grow", grow},
-        {"wave", wave},     {"rescale", rescale}};
+        {"window", window}, {"clip", clip},       {"whole", whole},  {"cell", cell},
+        {"count", count},   {"total", total},     {"decay", decay},  {"grow", grow},
+        {"wave", wave},     {"rescale", rescale}, {"square", square}};
     if (argc != 6) {
         return 2;
     }

@@ -1,0 +1,74 @@
+#include "replay/real_build.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "replay/score.h"
+#include "rewrite/functions.h"
+
+/* CUDA's common float functions are within 4 ulps, and a rewritten one is seldom within 1. */
+#define INLINED_MAY_UNDERSTATE 4
+
+/* On an H100, rewritten exp, log, pow and sin had 0.94 to 1.88 times the float functions' error. */
+#define INLINED_MAY_OVERSTATE 2
+
+/* In a build with relaxed math, OpenCL lets a float's function be off by 2^-11. */
+#define RELAXED_FRACTION_BITS 10
+
+static int function_bits(const Capture *capture)
+{
+    const bool is_relaxed = strstr(capture->options, "-cl-fast-relaxed-math") ||
+                            strstr(capture->options, "-cl-unsafe-math-optimizations");
+    return is_relaxed ? RELAXED_FRACTION_BITS : COARSE_FRACTION_BITS;
+}
+
+/* A narrower format's own rounding hides a float function's error, and a wider one has double's. */
+guint real_build_differences(const RecordedLaunch *launch, const Mode *mode)
+{
+    if (mode->fraction_bits <= function_bits(launch->capture) ||
+        mode->fraction_bits > binary_of(STEP_F32).fraction_bits) {
+        return 0;
+    }
+    const Difference library = launch->capture->kind == CODE_PTX ? DIFFERS_INLINED : DIFFERS_CALLED;
+    return (launch->uses_library ? library : 0) |
+           (launch->may_fuse && !mode->contract ? DIFFERS_FUSED : 0);
+}
+
+static bool needs_second_run(const Trial *trial)
+{
+    return trial->differences & (DIFFERS_CALLED | DIFFERS_FUSED);
+}
+
+void real_build_run(Trial *trial, Harness *harness, Carry *carry, bool passes_on)
+{
+    g_auto(Trial) second = trial_begin(&trial->mode);
+    second.mode.contract |= (trial->differences & DIFFERS_FUSED) != 0;
+    second.mode.function_bits =
+        trial->differences & DIFFERS_CALLED ? function_bits(harness->launch->capture) : 0;
+    if (needs_second_run(trial) && harness_start_from(harness, carry, &second.failure)) {
+        trial_run(&second, harness, false);
+    }
+    if (second.scores && (!passes_on || harness_pass_on(harness, carry, &second.failure))) {
+        trial->second_scores = g_steal_pointer(&second.scores);
+    }
+}
+
+double real_build_atol_needed(const Trial *trial, const Tolerance *tolerance, guint output)
+{
+    const bool is_inlined = trial->differences & DIFFERS_INLINED;
+    const double share = is_inlined ? 1.0 / INLINED_MAY_UNDERSTATE : 1;
+    const double first =
+        is_inlined ? score_atol_needed(trial->scores->pdata[output], tolerance, share) : 0;
+    if (!trial->second_scores) {
+        return needs_second_run(trial) ? HUGE_VAL : first;
+    }
+    return fmax(first, score_atol_needed(trial->second_scores->pdata[output], tolerance, share));
+}
+
+bool real_build_may_pass(const Trial *trial, const Tolerance *tolerance, guint output)
+{
+    const double share = trial->differences & DIFFERS_INLINED ? INLINED_MAY_OVERSTATE : 1;
+    return score_atol_needed(trial->scores->pdata[output], tolerance, share) == 0 ||
+           (trial->second_scores &&
+            score_atol_needed(trial->second_scores->pdata[output], tolerance, share) == 0);
+}
