@@ -106,8 +106,7 @@ static bool is_named_formula(const Question *question, const char *word, const c
 static bool sort_operands(Question *question, GError **error)
 {
     for (int pass = 0; pass < 2; pass++) {
-        for (guint i = 0; i < question->operands->len; i++) {
-            const char *word = question->operands->pdata[i];
+        FOR_EACH (const char, word, question->operands) {
             g_autofree char *name = assigned_name(word);
             if (pass != (name != NULL)) {
                 continue;
@@ -149,8 +148,7 @@ static bool mark(const GPtrArray *cores, const char *wanted, bool *kept)
 static bool select_cores(Question *question, GError **error)
 {
     g_autofree bool *kept = g_new0(bool, question->cores->len + 1);
-    for (guint i = 0; i < question->only->len; i++) {
-        const char *list = question->only->pdata[i];
+    FOR_EACH (const char, list, question->only) {
         g_auto(GStrv) names = g_strsplit(*list ? list : " ", ",", -1);
         for (char **name = names; *name && !mark(question->cores, list, kept); name++) {
             if (!mark(question->cores, *name, kept)) {

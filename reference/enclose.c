@@ -1,6 +1,7 @@
 #include "reference/enclose.h"
 
 #include "formats/composed.h"
+#include "formats/scoped.h"
 
 /* Reducing an angle takes as many bits of pi as the angle has before its point. */
 enum {
@@ -50,21 +51,18 @@ static mpfr_srcptr end_of(mpfi_srcptr x, int end, mpfr_ptr zero)
 void enclose_monotone(mpfi_ptr result, mpfi_srcptr x, Unary *function)
 {
     MPFR_DECL_INIT(zero, 2);
-    mpfr_t value;
-    mpfr_init2(value, mpfi_get_prec(result));
+    SCOPED_MPFR(value, mpfi_get_prec(result));
     for (int end = 0; end < count_ends(x); end++) {
         take_in(result, value, function(value, end_of(x, end, zero), MPFR_RNDD), end == 0);
     }
     enclose_sign_zeros(result);
-    mpfr_clear(value);
 }
 
 /* For a function whose extremes over the box are at its corners. */
 static Enclosure over_corners(mpfi_ptr result, mpfi_srcptr x, mpfi_srcptr y, Binary *function)
 {
     MPFR_DECL_INIT(zero, 2);
-    mpfr_t value;
-    mpfr_init2(value, mpfi_get_prec(result));
+    SCOPED_MPFR(value, mpfi_get_prec(result));
     for (int i = 0; i < count_ends(x); i++) {
         for (int k = 0; k < count_ends(y); k++) {
             const int inexact = function(value, end_of(x, i, zero), end_of(y, k, zero), MPFR_RNDD);
@@ -72,7 +70,6 @@ static Enclosure over_corners(mpfi_ptr result, mpfi_srcptr x, mpfi_srcptr y, Bin
         }
     }
     enclose_sign_zeros(result);
-    mpfr_clear(value);
     return ENCLOSED;
 }
 
@@ -129,12 +126,9 @@ Enclosure enclose_fma(mpfi_ptr result, const mpfi_srcptr *x)
 
 static bool holds_whole_number(mpfi_srcptr x)
 {
-    mpfr_t whole;
-    mpfr_init2(whole, mpfi_get_prec(x));
+    SCOPED_MPFR(whole, mpfi_get_prec(x));
     mpfr_ceil(whole, &x->left);
-    const bool holds = mpfr_lessequal_p(whole, &x->right);
-    mpfr_clear(whole);
-    return holds;
+    return mpfr_lessequal_p(whole, &x->right);
 }
 
 Enclosure enclose_pow(mpfi_ptr result, const mpfi_srcptr *x)

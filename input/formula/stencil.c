@@ -144,8 +144,7 @@ static bool number_arrays(const Assembly *assembly, GError **error)
                                   "to it, as in p[i,j,k] = p[i-1,j,k] + ...");
     }
     add_array(assembly, (guint)field, NULL);
-    for (guint i = 0; i < stencil->terms->len; i++) {
-        Term *term = &g_array_index(stencil->terms, Term, i);
+    FOR_EACH (Term, term, stencil->terms) {
         const int array = term->kind == TERM_ELEMENT ? add_array(assembly, term->array, error) : 0;
         if (array < 0) {
             return false;

@@ -49,7 +49,7 @@ encodings_in() {
 encodings_stay_in_formats() {
     local -a folders
     read -ra folders <<<"${ROWS//,/}"
-    encodings_in --exclude-dir={formats,tune} "${folders[@]}" >"$TMPDIR/encodings"
+    encodings_in --exclude-dir={formats,kernel} "${folders[@]}" >"$TMPDIR/encodings"
     diff /dev/null "$TMPDIR/encodings"
 }
 

@@ -62,12 +62,10 @@ static double bits_gone(const Format *format, const Quantity *quantity, double l
 /* What rounding does to the exact value itself. */
 static Taint of_rounding(const Format *format, const Node *node, const Quantity *quantity)
 {
-    mpfr_t rounded;
-    mpfr_init2(rounded, MAX(mpfi_get_prec(quantity->interval), encoding_precision(format)));
+    SCOPED_MPFR(rounded, MAX(mpfi_get_prec(quantity->interval), encoding_precision(format)));
     mpfr_set(rounded, value_of(quantity), MPFR_RNDN);
     encoding_round(format, rounded);
     const double error = log_distance(rounded, value_of(quantity));
-    mpfr_clear(rounded);
     return error == HUGE_VAL
                ? (Taint){error, format->bits + 1, node, CAUSE_OVERFLOWS}
                : (Taint){error, bits_gone(format, quantity, error), node, CAUSE_UNDERFLOWS};

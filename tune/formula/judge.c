@@ -83,12 +83,9 @@ static bool is_held(mpfr_srcptr rounded, const Variable *variable, double x)
     }
     const bool negated = primitive_is(variable->value->primitive, "neg");
     const Node *literal = negated ? node_last(variable->value) : variable->value;
-    mpq_t number;
-    mpq_init(number);
+    SCOPED_MPQ(number);
     (negated ? mpq_neg : mpq_set)(number, literal->number);
-    const bool held = literal->kind == NODE_NUMBER && mpfr_cmp_q(rounded, number) == 0;
-    mpq_clear(number);
-    return held;
+    return literal->kind == NODE_NUMBER && mpfr_cmp_q(rounded, number) == 0;
 }
 
 /* Divides a point's error between the rounding of its inputs and the arithmetic. */
@@ -208,16 +205,14 @@ static void judge_chunk(void *data, guint chunk)
     const Query *query = job->evidence->query;
     const Format *format = job->evidence->format;
     g_auto(Evaluator) evaluator;
-    mpfr_t result;
     evaluator_init(&evaluator, query);
-    mpfr_init2(result, encoding_precision(format));
+    SCOPED_MPFR(result, encoding_precision(format));
     for (guint i = chunk; i < query->points->len; i += CHUNKS) {
         const Point *point = &g_array_index(query->points, Point, i);
         load_result(format, job->results, i, result);
         job->errors[i] = divide_error(&evaluator, format, point->x, point->truth, result);
         job->errors[i].total = log_error(result, point->truth);
     }
-    mpfr_clear(result);
     prover_free_caches();
 }
 

@@ -55,8 +55,7 @@ guint8 *sweep_encode(const Runner *runner, const Model *model, const GPtrArray *
     const int input = find_variable(model);
     guint8 *table = runner_new_inputs(runner, count);
     size_t next = (size_t)input * count;
-    for (guint k = 0; k < boxes->len; k++) {
-        const Box *box = boxes->pdata[k];
+    FOR_EACH (const Box, box, boxes) {
         const uint64_t first = first_bits(model, box->ranges[input]);
         const uint64_t end = first + sweep_count(model, box);
         for (uint64_t bits = first; bits < end; bits++) {
