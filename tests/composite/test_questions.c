@@ -239,7 +239,7 @@ TEST(the_suite_loses_the_bits_that_theory_says)
     static const char *const figures[] = {"workload-sum", "size-sum", "growth-undo", "roofline-mix",
                                           "workload-threads-horner"};
     for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
-        g_autofree char *name = g_strdup_printf("figures/%s.svg", figures[i]);
+        g_autofree char *name = g_strdup_printf("figures/%s.gp", figures[i]);
         assert_true(scratch_has(folder, name));
     }
 }
