@@ -58,7 +58,7 @@ RPATH = -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/$(1)'
 LIBS = $(GLIB_LIBS) $(PACKAGE_LIBS) -fopenmp -ldl -lm
 LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(call RPATH,../lib) $(LDFLAGS)
 
-FOLDERS := core formats reference input input/formula device device/cpu study \
+FOLDERS := core formats reference input input/formula input/source device device/cpu study \
     rewrite rewrite/ptx rewrite/spirv micro micro/ops micro/instructions micro/math composite \
     apps apps/host apps/lu apps/cg apps/particles apps/stencil \
     tune/formula tune/formula/bound tune/kernel replay replay/recording \
@@ -137,7 +137,7 @@ $(BUILD)/libshared.a: $(patsubst %.c,$(BUILD)/shared/%.o,$(SHARED_SOURCES))
 	@rm -f $@
 	@$(AR) qcs $@ $^
 
-include $(wildcard replay/*/rules.mk) packaging/rules.mk
+include input/source/rules.mk $(wildcard replay/*/rules.mk) packaging/rules.mk
 
 # Links to the disassemblers, which need not be on the user's PATH. A file stands for them, since make
 # takes a link to be as old as what it points to.
@@ -175,7 +175,7 @@ lint: $(BUILD)/constants
 	@set -e; for table in $(CONSTANTS); do \
 	    $< $${table%:*} | clang-format --assume-filename=constants.h | diff - formats/fpmap/$${table#*:}; done
 	@scripts/lint.sh $(LANGUAGE) -Iformats $(CUDA_CFLAGS) $(HIP_CFLAGS) $(MPI_CFLAGS) \
-	    $(OPENCL_CFLAGS) $(CUPTI_CFLAGS)
+	    $(OPENCL_CFLAGS) $(CUPTI_CFLAGS) $(LIBCLANG_CFLAGS)
 
 format:
 	@git ls-files -z -co --exclude-standard '*.c' '*.h' '*.cu' '*.cuh' '*.cpp' | xargs -0 clang-format -i

@@ -36,7 +36,7 @@ static error_t parse_one(int key, char *value, struct argp_state *state)
     if (key == ARGP_KEY_ERROR && !*parse->error) {
         refuse_option(parse->syntax, state->argv[parse->accepted], parse->error);
     }
-    if (key != ARGP_KEY_ARG && (key < ARGUMENTS_FIRST_KEY || key >= ARGP_KEY_END)) {
+    if (key >= ARGP_KEY_END) {
         return ARGP_ERR_UNKNOWN;
     }
     parse->accepted = state->next;

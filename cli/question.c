@@ -139,11 +139,12 @@ bool question_answer(Request *request, const char *command, PlanQuestion *plan_q
            answer(request, &device, (Course){&plan, .conclude = conclude}, error);
 }
 
-bool question_answer_in_rounds(Request *request, const char *command, Conduct *conduct,
-                               Conclude *conclude, GError **error)
+bool question_answer_in_rounds(Request *request, const char *command, Prepare *prepare,
+                               Conduct *conduct, Conclude *conclude, GError **error)
 {
     DeviceInfo device;
     return choose_one_device(request, command, &device, error) &&
+           prepare(request, &device, error) &&
            answer(request, &device, (Course){.conduct = conduct, .conclude = conclude}, error);
 }
 

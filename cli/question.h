@@ -21,9 +21,12 @@ bool question_answer(Request *request, const char *command, PlanQuestion *plan_q
 /* Makes plans and carries them out, each in the light of the records so far. */
 typedef bool Conduct(const Request *request, const Execution *execution, GError **error);
 
+/* Reads what depends on the device, before any output is touched. */
+typedef bool Prepare(const Request *request, const DeviceInfo *device, GError **error);
+
 /* The same, for a search. What a failed record means is for `conclude` to say. */
-bool question_answer_in_rounds(Request *request, const char *command, Conduct *conduct,
-                               Conclude *conclude, GError **error);
+bool question_answer_in_rounds(Request *request, const char *command, Prepare *prepare,
+                               Conduct *conduct, Conclude *conclude, GError **error);
 
 /* The same, for code that comes with its device. The Execution has no toolchain. */
 bool question_answer_compiled(Request *request, const char *command, const DeviceInfo *device,

@@ -9,9 +9,8 @@
 /*
  * The user's own headers are put in place, each once, with #line marks that keep a compiler's
  * messages pointing at the right file. The system's are left out, since NVRTC and hipRTC have none:
- * input/standard.cuh stands in for them. Nor is a header of types that fpmap wrote, or one with the
- * name `generated` that it has yet to write; that may be NULL.
+ * input/standard.cuh stands in for them. It needs no libclang, since the compiler does the rest.
  */
-char *code_read(const char *path, const char *generated, GError **error);
+char *code_read(const char *path, GError **error);
 
 #endif

@@ -3,7 +3,7 @@
 #
 #   packaging/dist.sh BUILD [nvrtc]
 #
-# The C library, the GPU's driver, MPI and all of OpenCL are the node's own. So is NVRTC, which is
+# The C library, the GPU's driver, MPI, libclang and all of OpenCL are the node's own. So is NVRTC, which is
 # over 100 MB, unless it is asked for; CUPTI and NVIDIA's disassemblers then come along too.
 set -euo pipefail
 # shellcheck source=packaging/tree.sh

@@ -117,6 +117,7 @@ drop_links_into_checkout() {
         rm "$link"
         case ${link##*/} in
         spirv-*) ;;
+        libclang.so) say "libclang stays in the checkout: 'fpmap tune' will need the system's" ;;
         pocl.icd) say "PoCL stays in the checkout: OpenCL will replay on the system's devices" ;;
         llvm-spirv)
             rm -f "${link%/*}/clang"

@@ -87,6 +87,15 @@ if opencl=$(find_opencl); then
     echo "OPENCL_LIBS := $(toolkit_libraries "$opencl") -lOpenCL"
 fi
 
+if libclang=$(find_libclang); then
+    echo "HAVE_LIBCLANG := yes"
+    echo "LIBCLANG_CFLAGS := $(toolkit_includes "$libclang")"
+    # Set-up's own is where the loader would not look.
+    if [[ $libclang != /usr/* && $libclang != /usr ]] && path=$(first_existing "$libclang"/lib*/libclang.so*); then
+        link_to libclang.so "$path"
+    fi
+fi
+
 for tool in nvdisasm cuobjdump llvm-objdump llvm-readelf spirv-val spirv-as spirv-dis; do
     if path=$(find_tool $tool); then
         link_to $tool "$path"

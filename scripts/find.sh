@@ -132,6 +132,13 @@ find_clang() {
         version=$("$clang" -dumpversion) && [ "${version%%.*}" -ge 15 ] && echo "$clang"
 }
 
+# The newest that has its headers. LIBCLANG_ROOT=none builds without.
+find_libclang() {
+    local -a versioned
+    mapfile -t versioned < <(printf '%s\n' /usr/lib/llvm-* | sort -rV)
+    find_toolkit clang-c/Index.h "${LIBCLANG_ROOT:-}" "${versioned[@]}" /usr/local /usr "$DEPS/libclang"
+}
+
 find_libclc() {
     first_existing ${LIBCLC:+"$LIBCLC"} {/usr/lib,/usr/lib64,/usr/share,"$DEPS/share"}/clc/nvptx64--nvidiacl.bc
 }

@@ -16,6 +16,7 @@ absent=()
 find_cuda >/dev/null || absent+=(':!device/cuda' ':!device/rtc.c')
 find_cupti >/dev/null || absent+=(':!replay/cuda' ':!tests/mocks/driver*')
 find_opencl >/dev/null || absent+=(':!replay/opencl/*/*' ':!replay/opencl/status.c' ':!*/opencl_subject.c' ':!*/force_opencl.c')
+find_libclang >/dev/null || absent+=(':!input/source/libclang')
 find_mpi >/dev/null || absent+=(':!device/mpi')
 find_hip >/dev/null || absent+=(':!device/hip')
 # By default the analyser follows 225,000 steps of each function, which takes five minutes in all.

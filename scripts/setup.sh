@@ -2,7 +2,7 @@
 # Installs what is missing for some purposes, and says what before it does.
 #
 #   scripts/setup.sh [--dry-run] [build] [run] [test] [lint] [cuda] [hip] [mpi] [disassemblers]
-#                    [llvm-math] [opencl] [browser] [install] [runtime] [deb] [patchelf]
+#                    [libclang] [llvm-math] [opencl] [browser] [install] [runtime] [deb] [patchelf]
 #
 # With root, or sudo, it uses the system's packages; without, conda-forge into ./.deps. If it can do
 # neither, it names the packages and fails. `run` also brings NVRTC if there is an NVIDIA driver;
@@ -10,6 +10,7 @@
 # `run` and `test` try for too, brings one for each GPU toolkit that is there. `llvm-math` brings
 # clang, libclc and, where apt has source packages, the source of LLVM libc. `opencl` brings what
 # records and replays OpenCL: its headers and loader, a PoCL that takes SPIR-V, and the compilers.
+# `libclang`, which `test` needs and `build` tries for, brings what `fpmap tune` reads C++ with.
 # `browser` brings Chromium, in which a test opens the report. `install` brings the GPU's tools as
 # `run` does, and `runtime` the system's gnuplot and C++ compiler, which an installed fpmap starts.
 set -euo pipefail
@@ -40,6 +41,7 @@ llvm-objdump llvm                 llvm                llvm-tools
 clang        clang-19             clang               clang
 clang-19     clang-19             clang19             clang-19
 opencl       ocl-icd-opencl-dev   ocl-icd-devel       -
+libclang     libclang-dev         clang-devel         -
 libclc       libclc-19            libclc              -
 mpirun       openmpi-bin          openmpi             openmpi
 mpi          libopenmpi-dev       openmpi-devel       openmpi
@@ -65,6 +67,7 @@ is_present() {
     clang-omp) clang-tidy /dev/null -- -x c -include omp.h >/dev/null 2>&1 ;;
     cuda) find_cuda >/dev/null ;;
     clang) find_clang >/dev/null ;;
+    libclang) find_libclang >/dev/null ;;
     libclc) find_libclc >/dev/null ;;
     hip) find_hip >/dev/null ;;
     opencl) find_opencl >/dev/null ;;
@@ -228,6 +231,19 @@ install_opencl() {
     find_spirv_compilers >/dev/null || install_packages clang-19
 }
 
+# conda-forge's goes in a folder of its own, since the linters hold .deps to an older clang.
+install_libclang() {
+    if is_present libclang || [ "${LIBCLANG_ROOT:-}" = none ]; then
+        return 0
+    fi
+    say "missing: libclang"
+    install_from_system libclang || install_from_conda "$DEPS/libclang" clangdev || {
+        say "cannot install it here. It is libclang-dev for apt, clang-devel for dnf, and conda-forge's"
+        say "clangdev. LIBCLANG_ROOT names its folder, or with none leaves it out."
+        return 1
+    }
+}
+
 # No package has LLVM libc's math for GPUs. This asks the system's own mirrors for the source, with
 # lists of its own, so it needs no root and leaves apt's settings alone.
 fetch_llvm_source() {
@@ -281,6 +297,7 @@ runtime=false
 llvm_math=false
 opencl=false
 disassemblers=no
+libclang=no
 needs=(cc pkg-config glib-2.0 jansson gmp mpfr mpfi spirv)
 # These serve a finished build, perhaps under sudo, where its libraries may be out of sight.
 if [[ $* == runtime || $* == patchelf ]]; then
@@ -291,7 +308,8 @@ cuda=no
 for purpose in "$@"; do
     case $purpose in
     --dry-run) dry_run=true ;;
-    build) ;;
+    build) libclang=${libclang/no/wanted} ;;
+    libclang) libclang=needed ;;
     run)
         needs+=(c++)
         wanted+=(gnuplot)
@@ -307,6 +325,7 @@ for purpose in "$@"; do
     test)
         needs+=(c++ cmocka gnuplot)
         wanted+=(patchelf groff)
+        libclang=needed
         if have dpkg; then
             wanted+=(dpkg-dev)
         fi
@@ -326,7 +345,7 @@ for purpose in "$@"; do
     hip) needs+=(hip hipcc) ;;
     *)
         say "unknown purpose '$purpose'; the purposes are build, run, test, lint, cuda, hip, mpi,"
-        say "disassemblers, llvm-math, opencl, browser, install, runtime, deb and patchelf"
+        say "disassemblers, libclang, llvm-math, opencl, browser, install, runtime, deb and patchelf"
         exit 2
         ;;
     esac
@@ -334,6 +353,10 @@ done
 
 install_packages "${needs[@]}"
 install_packages "${wanted[@]}" || say "going on without"
+case $libclang in
+needed) install_libclang ;;
+wanted) install_libclang || say "going on without, so 'fpmap tune' will not work" ;;
+esac
 case $cuda in
 needed)
     install_cuda

@@ -9,7 +9,7 @@ build=$1
 
 TOGETHER=(apps_cg apps_inverse apps_lu apps_particles apps_stencil composite_questions device_kernels
     formats_device formats_libm micro_math rewrite_ptx_device tune_bound tune_eval tune_eval_verdicts
-    tune_kernel tune_kernel_verdicts)
+    tune_kernel tune_kernel_source tune_kernel_verdicts)
 SCRIPTS=(tests/cli/test_header.sh tests/cli/test_stencil.sh tests/cli/test_tuned_header.sh
     tests/replay/test_cuda.sh tests/replay/test_real_builds.sh)
 # These check that a loop's time grows with its trips, so they need the GPU to themselves.
@@ -17,8 +17,8 @@ ALONE=(micro_checks micro_instructions)
 
 # Tests in those programs that use no GPU, and need public data, OpenCL, LLVM or AMD's compilers.
 OMITTED=(it_compiles_for_amd it_compiles_for_gfx90a its_kernels_compile_for_both_gpus
-    every_primitive_compiles_for_both_gpus an_ordinary_kernel_compiles_for_every_gpu
-    every_compiler_shows_where_a_value_drops_to_float_or_double an_overflow_of_shared_memory_is_recognised
+    every_primitive_compiles_for_both_gpus ordinary_and_plain_kernels_compile_for_every_gpu
+    every_gpus_compiler_is_understood_and_has_its_own_branches
     the_program_builds_with_hipcc the_header_serves_hip_too_and_a_clash_is_pointed_out
     several_gpus_share_one_header llvms_functions_are_inlined_into_the_header
     relaxed_math_needs_a_wide_tolerance

@@ -48,8 +48,8 @@ static bool is_listed(const GArray *definitions, const Definition *definition)
 
 bool own_read(Own *own, const char *path, GError **error)
 {
-    *own = (Own){code_read(path, NULL, error),
-                 .definitions = g_array_new(FALSE, FALSE, sizeof(Definition))};
+    *own =
+        (Own){code_read(path, error), .definitions = g_array_new(FALSE, FALSE, sizeof(Definition))};
     g_array_set_clear_func(own->definitions, clear_definition);
     if (!own->text) {
         return false;

@@ -163,7 +163,7 @@ the_package_runs_and_depends_on_no_gpu() {
     DEBFULLNAME='' DEBEMAIL='The packagers <packages@example.org>' make_from "$build" deb
     package=$(echo "$build"/fpmap_*.deb)
     [ "$(dpkg-deb -f "$package" Maintainer)" = 'The packagers <packages@example.org>' ]
-    dpkg-deb -f "$package" Recommends | grep 'g++.*gnuplot'
+    dpkg-deb -f "$package" Recommends | grep 'g++.*gnuplot.*libclang1'
     dpkg-deb -f "$package" Depends | grep 'libc6 (>= ' | grep -vE 'cuda|nvidia|hip|openmpi|mpich|opencl'
     [ "$(dpkg-deb -c "$package" | awk '{ print $2 }' | sort -u)" = root/root ]
 

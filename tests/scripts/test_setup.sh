@@ -37,6 +37,13 @@ setup_gets_a_pocl_and_its_clang_for_opencl() {
     grep 'apt-get install .*clang-19' <<<"$said"
 }
 
+setup_gets_libclang_where_there_is_none() {
+    export LIBCLANG_ROOT=$TMPDIR
+    PURPOSE=build setup_with 0 cc apt-get | grep 'apt-get install .*libclang-dev'
+    PURPOSE=build setup_with 0 cc dnf | grep 'dnf install .*clang-devel'
+    PURPOSE=build setup_with 1000 cc micromamba | grep 'micromamba create .*\.deps/libclang .*clangdev'
+}
+
 setup_otherwise_names_the_packages_and_fails() {
     local said status=0
     said=$(setup_with 1000 cc apt-get) || status=$?
@@ -46,4 +53,5 @@ setup_otherwise_names_the_packages_and_fails() {
 }
 
 run_tests setup_uses_the_system_with_root setup_uses_conda_forge_without_root \
-    setup_gets_a_pocl_and_its_clang_for_opencl setup_otherwise_names_the_packages_and_fails
+    setup_gets_a_pocl_and_its_clang_for_opencl setup_gets_libclang_where_there_is_none \
+    setup_otherwise_names_the_packages_and_fails

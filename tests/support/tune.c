@@ -18,16 +18,21 @@ json_t *tune_results(const Outcome *outcome)
     return results;
 }
 
-Outcome tune(const char *body, const char *const *more, int status)
+Outcome tune_in(const char *folder, const char *const *more, int status)
 {
-    g_autofree char *folder = scratch_folder();
-    g_autofree char *text = g_strdup_printf(
-        "__global__ void k(const real *x, real *y) {\nconst int i = threadIdx.x;\n%s\n}\n", body);
-    scratch_write(folder, "k.cu", text);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     command_add(builder,
                 WORDS("tune", "k.cu", "--grid", "1", "--block", "64", "--quick", "--json"));
     command_add(builder, more);
     g_auto(GStrv) words = g_strv_builder_end(builder);
     return invoke((Invocation){(const char *const *)words, .folder = folder}, status);
+}
+
+Outcome tune(const char *body, const char *const *more, int status)
+{
+    g_autofree char *folder = scratch_folder();
+    g_autofree char *text = g_strdup_printf(
+        "__global__ void k(const real *x, real *y) {\nconst int i = threadIdx.x;\n%s\n}\n", body);
+    scratch_write(folder, "k.cu", text);
+    return tune_in(folder, more, status);
 }

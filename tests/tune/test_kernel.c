@@ -88,10 +88,9 @@ TEST(a_mistake_is_named_before_anything_is_chosen)
         {"y[i] = R(DT);", WORDS(TUNE_ARRAYS), 2, "k.cu:3: in R(DT)"},
         {"y[i] = R(1/3);", WORDS(TUNE_ARRAYS), 2, "would divide integers"},
         {"volatile real *v = y; v[i] += v[0];", WORDS(TUNE_ARRAYS), 2, "cannot be volatile"},
-        {"} __constant__ real w[2]; __device__ real f() { return w[0];", WORDS(TUNE_ARRAYS), 2,
-         "nothing fills w"},
+        {"} __constant__ real w[2]; __global__ void j(real *y) { *y = w[0];",
+         WORDS("--kernel", "j", "--arg", "y=zeros:1"), 2, "--arg w=VALUE"},
         {"y[i] = z;", WORDS(TUNE_ARRAYS), 2, "k.cu:3: "},
-        {"y[i] = x[i] * 0.1;", WORDS(TUNE_ARRAYS), 2, "k.cu:3: 0.1 is a double"},
         {"y[i] = x[i];", WORDS("--arg", "x=zeros:64", "y=zeros:60"), 2,
          "writes past the 60 elements of y"},
         {"y[i] = x[i];", WORDS("--arg", "x=zeros:60", "y=zeros:64"), 2, "y[60] is NaN"},
@@ -105,72 +104,45 @@ TEST(a_mistake_is_named_before_anything_is_chosen)
     }
 }
 
-static Program *cross_compile(const UserKernel *kernel, const char *architecture, const char *first,
-                              const char *second, Purpose purpose)
+/* `types` has two names, and each gets a format. */
+typedef struct {
+    const char *architecture;
+    const char *formats[2];
+    Purpose purpose;
+} Build;
+
+static Program *cross_compile(KernelRequest request, const char *const *types, Build build)
 {
-    g_autoptr(Toolchain) toolchain =
-        *architecture ? rig_cross_toolchain(architecture) : toolchain_open("cpu", "host", NULL);
-    const Assignment assignment = {.formats = {format_named(first), format_named(second)}};
-    Program *program = assignment_program(kernel, &assignment, purpose, (CompileModes){0},
-                                          &(DeviceInfo){0}, 128, 32);
+    g_autoptr(Toolchain) toolchain = rig_cross_toolchain(build.architecture);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_ptr_array_add(names, (char *)types[0]);
+    g_ptr_array_add(names, (char *)types[1]);
+    request.types = names;
+    request.architecture = build.architecture;
+    static const DeviceInfo device;
+    UserKernel kernel;
+    require_ok(user_kernel_read(&kernel, &request, &error));
+    const Assignment assignment = {{format_named(build.formats[0]), format_named(build.formats[1])},
+                                   build.purpose == PURPOSE_REFERENCE ||
+                                       build.purpose == PURPOSE_NOISY};
+    Program *program =
+        assignment_program(&kernel, &assignment, build.purpose,
+                           (ProgramOptions){&device, .threads = 128, .warp_size = 32});
     g_autoptr(GPtrArray) programs = g_ptr_array_new();
     g_ptr_array_add(programs, program);
     require_ok(build_programs(toolchain, programs, &error));
+    g_autoptr(GPtrArray) lines = diagnosis_of_log(&kernel, program->log ? program->log : "");
+    if (lines->len > 0) {
+        g_free(program->log);
+        program->log = g_strdup(lines->pdata[0]);
+    }
+    user_kernel_clear(&kernel);
     return program;
 }
 
-static GPtrArray *two_types(void)
+TEST(ordinary_and_plain_kernels_compile_for_every_gpu)
 {
-    GPtrArray *types = g_ptr_array_new();
-    g_ptr_array_add(types, "real");
-    g_ptr_array_add(types, "accum");
-    return types;
-}
-
-TEST(every_compiler_shows_where_a_value_drops_to_float_or_double)
-{
-    static const char *const expected[] = {
-        ":4: 0.1 is a double",
-        ":5: expf computes in float whatever the named types are; write exp",
-        ":6: 0.3f is a float whatever the named types are; write R(0.3)",
-        ":7: M_PI is a double",
-        ":8: 1e-3 is a double",
-        ":9: ",
-        ":10: "};
-    g_autofree char *folder = scratch_folder();
-    scratch_write(
-        folder, "k.cu",
-        "#define DT 1e-3\r\ntemplate <class real, class accum>\r\n"
-        "__global__ void k(real *y, accum *z, int n, double d) {\r\n"
-        "y[0] = 0.1 * y[0];\r\ny[1] = expf(y[1]);\r\nz[0] += 0.3f;\r\ny[2] = real(M_PI);\r\n"
-        "y[3] = fma(y[3], DT, z[0]);\r\nz[1] = z[1] * (1.0 / n);\r\ndouble t = y[4];\r\n"
-        "y[5] = 0.5 * y[5] / d + 2.f / y[6] + R(0.1);\r\n}");
-    g_autofree char *path = g_build_filename(folder, "k.cu", NULL);
-    g_autoptr(GPtrArray) types = two_types();
-    UserKernel kernel;
-    require_ok(user_kernel_read(&kernel, &(KernelRequest){path, .types = types}, &error));
-    for (const char *const *architecture = WORDS("", "sm_90", "gfx90a"); *architecture;
-         architecture++) {
-        g_autoptr(Program) program =
-            cross_compile(&kernel, *architecture, "f32", "f32", PURPOSE_CHECK);
-        g_autoptr(GPtrArray) lines = diagnosis_of_log(&kernel, program->log);
-        require(lines->len == G_N_ELEMENTS(expected), "%u lines from: %s", lines->len,
-                program->log);
-        for (guint i = 0; i < lines->len; i++) {
-            require_contains((const char *)lines->pdata[i], expected[i]);
-        }
-        require_contains((const char *)lines->pdata[5], "goes through float or double");
-    }
-    user_kernel_clear(&kernel);
-}
-
-TEST(an_ordinary_kernel_compiles_for_every_gpu)
-{
-    static const struct {
-        const char *architecture;
-        const char *formats[2];
-        Purpose purpose;
-    } cases[] = {
+    static const Build builds[] = {
         {"sm_90", {"f32", "f32"}, PURPOSE_CHECK},
         {"sm_90", {"ff", "bf16"}, PURPOSE_CANDIDATE},
         {"sm_75", {"f16", "bf16"}, PURPOSE_CANDIDATE},
@@ -178,37 +150,40 @@ TEST(an_ordinary_kernel_compiles_for_every_gpu)
         {"sm_90", {"mp64", "mp64"}, PURPOSE_NOISY},
         {"gfx90a", {"f16", "mp64"}, PURPOSE_CANDIDATE},
     };
-    g_autoptr(GPtrArray) types = two_types();
-    UserKernel kernel;
-    require_ok(user_kernel_read(
-        &kernel, &(KernelRequest){ORDINARY, "ordinary", types, .shared = 128}, &error));
-    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(builds); i++) {
         g_autoptr(Program) program =
-            cross_compile(&kernel, cases[i].architecture, cases[i].formats[0], cases[i].formats[1],
-                          cases[i].purpose);
-        require(program->image, "%s for %s: %s", program->name, cases[i].architecture,
+            cross_compile((KernelRequest){ORDINARY, "ordinary", .shared = 128},
+                          WORDS("real", "accum"), builds[i]);
+        require(program->image, "%s for %s: %s", program->name, builds[i].architecture,
                 program->log);
     }
-    user_kernel_clear(&kernel);
+    for (size_t i = 2; i < 5; i++) {
+        g_autoptr(Program) program = cross_compile((KernelRequest){.path = "tests/tune/plain.cu"},
+                                                   WORDS("float", "double"), builds[i]);
+        require(program->image, "%s for %s: %s", program->name, builds[i].architecture,
+                program->log);
+    }
 }
 
-TEST(an_overflow_of_shared_memory_is_recognised)
+TEST(every_gpus_compiler_is_understood_and_has_its_own_branches)
 {
     g_autofree char *folder = scratch_folder();
     scratch_write(folder, "k.cu",
-                  "__global__ void k(real *y, accum *z) { __shared__ real s[4096];\n"
-                  "s[threadIdx.x] = y[threadIdx.x]; __syncthreads(); y[0] = s[threadIdx.y]; }");
+                  "__global__ void big(real *y, accum *z) { __shared__ real s[4096];\r\n"
+                  "s[threadIdx.x] = y[threadIdx.x]; __syncthreads(); y[0] = s[threadIdx.y]; }\r\n"
+                  "__global__ void bad(real *y, accum *z) {\r\n#if __CUDA_ARCH__ == 900\r\n"
+                  "y[0] = a;\r\n#elif defined(__HIP__)\r\ny[0] = b;\r\n#endif\r\n}");
     g_autofree char *path = g_build_filename(folder, "k.cu", NULL);
-    g_autoptr(GPtrArray) types = two_types();
-    UserKernel kernel;
-    require_ok(user_kernel_read(&kernel, &(KernelRequest){path, .types = types}, &error));
-    for (const char *const *architecture = WORDS("sm_90", "gfx90a"); *architecture;
-         architecture++) {
-        g_autoptr(Program) program =
-            cross_compile(&kernel, *architecture, "mp192", "f32", PURPOSE_REFERENCE);
-        require(diagnosis_is_shared_memory(program->log), "%s: %s", *architecture, program->log);
+    static const char *const cases[][2] = {{"sm_90", "k.cu:5: "}, {"gfx90a", "k.cu:7: "}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const Build build = {cases[i][0], {"mp192", "mp192"}, PURPOSE_REFERENCE};
+        g_autoptr(Program) big =
+            cross_compile((KernelRequest){path, .name = "big"}, WORDS("real", "accum"), build);
+        require(diagnosis_is_out_of_memory(big->log), "%s: %s", cases[i][0], big->log);
+        g_autoptr(Program) bad =
+            cross_compile((KernelRequest){path, .name = "bad"}, WORDS("real", "accum"), build);
+        require_contains(bad->log, cases[i][1]);
     }
-    user_kernel_clear(&kernel);
 }
 
 /* A made-up kernel: type t needs the format at place t + 1, and wider ones cost more. */
@@ -257,7 +232,6 @@ RUN_TESTS(cmocka_unit_test(shared_memory_shuffles_atomics_and_functions_work_in_
           cmocka_unit_test(zeroed_memory_is_zero_and_limits_are_the_formats_own),
           cmocka_unit_test(a_crash_or_a_hang_costs_that_candidate_alone),
           cmocka_unit_test(a_mistake_is_named_before_anything_is_chosen),
-          cmocka_unit_test(every_compiler_shows_where_a_value_drops_to_float_or_double),
-          cmocka_unit_test(an_ordinary_kernel_compiles_for_every_gpu),
-          cmocka_unit_test(an_overflow_of_shared_memory_is_recognised),
+          cmocka_unit_test(ordinary_and_plain_kernels_compile_for_every_gpu),
+          cmocka_unit_test(every_gpus_compiler_is_understood_and_has_its_own_branches),
           cmocka_unit_test(the_search_tries_all_of_a_few_and_finds_its_way_among_many))

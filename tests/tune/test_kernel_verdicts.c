@@ -100,7 +100,8 @@ TEST(the_rounding_of_a_kernels_own_floats_is_measured)
 TEST(floats_that_cannot_be_widened_leave_it_not_shown)
 {
     static const char *const bodies[] = {
-        "float t = i + 0.5f;\nint whole = t;\ny[i] = x[i] + whole;",
+        "volatile float t = i + 0.5f; y[i] = x[i] * t;",
+        "y[i] = x[i] * __int_as_float(0x3f800000 + i);",
         "union { int bits; float value; } one = {0x3f800000};\ny[i] = x[i] * one.value;"};
     for (size_t i = 0; i < G_N_ELEMENTS(bodies); i++) {
         g_autoptr(json_t) record = expect("not shown", bodies[i], WORDS(TUNE_ARRAYS, IN_F32));

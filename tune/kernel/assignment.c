@@ -3,11 +3,10 @@
 #include <string.h>
 
 #include "core/text.h"
-#include "device/embedded.h"
 #include "formats/constant.h"
-#include "input/code.h"
 #include "input/formula/prover.h"
 #include "study/workload.h"
+#include "tune/kernel/layout.h"
 
 Assignment assignment_uniform(const Format *format)
 {
@@ -28,33 +27,49 @@ char *assignment_text(const Assignment *assignment, const GPtrArray *types)
     return g_string_free(text, FALSE);
 }
 
-static bool is_first_of_its_format(const Assignment *assignment, guint type)
+static void add_once(GPtrArray *formats, const Format *format)
 {
-    for (guint i = 0; i < type; i++) {
-        if (strcmp(assignment->formats[i].name, assignment->formats[type].name) == 0) {
-            return false;
+    for (guint i = 0; i < formats->len; i++) {
+        if (strcmp(((const Format *)formats->pdata[i])->name, format->name) == 0) {
+            return;
         }
     }
-    return true;
+    g_ptr_array_add(formats, (void *)format);
+}
+
+/* The distinct formats that numbers have: the assignment's, and those of plain types that meet
+ * them. */
+static GPtrArray *formats_of(const UserKernel *kernel, const Assignment *assignment)
+{
+    GPtrArray *formats = g_ptr_array_new();
+    for (guint i = 0; i < kernel->types->len; i++) {
+        add_once(formats, &assignment->formats[i]);
+    }
+    for (Plain plain = 0; !assignment->widened && plain < PLAIN_COUNT; plain++) {
+        if (kernel->retyping.uses[plain]) {
+            add_once(formats, plain_format(plain));
+        }
+    }
+    return formats;
 }
 
 /* The constant, and under the complement of its key the same with the other sign. */
-static void define_literal(GString *source, const UserKernel *kernel, const Assignment *assignment,
-                           const Constant *constant, const char *alone)
+static void define_literal(GString *source, const Constants *constants, guint index,
+                           const GPtrArray *formats)
 {
+    const Constant *constant = &g_array_index(constants->list, Constant, index);
     g_auto(Prover) prover;
-    prover_init(&prover, kernel->pool);
+    prover_init(&prover, constants->pool);
     g_autofree char *escaped = g_strescape(constant->text, NULL);
     for (int negated = 0; negated < 2; negated++) {
         g_string_append_printf(source,
                                "template <> struct literal<%shash(\"%s\")> {\n"
-                               "    typedef number<%s> Alone;\n",
-                               negated ? "~" : "", escaped, alone);
-        for (guint i = 0; i < kernel->types->len; i++) {
-            const Format *format = &assignment->formats[i];
+                               "    typedef number<%s_format> Alone;\n",
+                               negated ? "~" : "", escaped, ((Format *)formats->pdata[0])->name);
+        for (guint i = 0; i < formats->len; i++) {
+            const Format *format = formats->pdata[i];
             Encoded value;
-            if (!is_first_of_its_format(assignment, i) ||
-                !prover_round(&prover, negated ? constant->negated : constant->value, format,
+            if (!prover_round(&prover, negated ? constant->negated : constant->value, format,
                               value.bytes)) {
                 continue;
             }
@@ -68,17 +83,12 @@ static void define_literal(GString *source, const UserKernel *kernel, const Assi
     }
 }
 
-/* For the check, each type gets a struct of its own, so that they mix as different formats do. */
-static char *struct_name(const Assignment *assignment, guint type, Purpose purpose)
+void assignment_include_formats(GString *source, const UserKernel *kernel,
+                                const Assignment *assignment)
 {
-    return purpose == PURPOSE_CHECK ? g_strdup_printf("format%u", type)
-                                    : g_strconcat(assignment->formats[type].name, "_format", NULL);
-}
-
-static void include_formats(GString *source, const UserKernel *kernel, const Assignment *assignment)
-{
-    for (guint i = 0; i < kernel->types->len; i++) {
-        format_include_libm(source, &assignment->formats[i]);
+    g_autoptr(GPtrArray) formats = formats_of(kernel, assignment);
+    for (guint i = 0; i < formats->len; i++) {
+        format_include_libm(source, formats->pdata[i]);
     }
 }
 
@@ -89,7 +99,7 @@ static void define_limits(GString *source, const Format *format)
     const long exponents[] = {1 - format->bits, format_least_full_exponent(format, false),
                               format->exponent};
     mpfr_t value;
-    mpfr_init2(value, format->encoding == ENCODING_PAIR ? format->bits / 2 : format->bits);
+    mpfr_init2(value, format_word(format)->bits);
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         Encoded encoded;
         mpfr_set_ui(value, i < 2 ? 1 : 2, MPFR_RNDN);
@@ -110,103 +120,120 @@ static bool is_reference(Purpose purpose)
     return purpose == PURPOSE_REFERENCE || purpose == PURPOSE_NOISY;
 }
 
-static void define_format(GString *source, const char *name, const Format *format, Purpose purpose)
+static void define_format(GString *source, const Format *format, Purpose purpose)
 {
+    const char *name = format->name;
     g_string_append_printf(source,
                            "#define FPMAP_FORMAT(name) %s_##name\n"
-                           "struct %s%s {\n    FPMAP_FORMAT_MEMBERS(%d, %s)\n",
-                           format->name, purpose == PURPOSE_NOISY ? "plain_" : "", name,
-                           format->bits, is_reference(purpose) ? "true" : "false");
+                           "struct %s_%s {\n    FPMAP_FORMAT_MEMBERS(%d, %s)\n",
+                           name, name, purpose == PURPOSE_NOISY ? "quiet" : "format", format->bits,
+                           is_reference(purpose) ? "true" : "false");
     define_limits(source, format);
     g_string_append(source, "};\n#undef FPMAP_FORMAT\n");
     if (purpose == PURPOSE_NOISY) {
-        g_string_append_printf(source, "typedef noisy<plain_%s> %s;\n", name, name);
+        g_string_append_printf(source, "typedef noisy<%s_quiet> %s_format;\n", name, name);
     }
 }
 
-static void define_formats(GString *source, const UserKernel *kernel, const Assignment *assignment,
-                           Purpose purpose)
+void assignment_define_formats(GString *source, const UserKernel *kernel,
+                               const Assignment *assignment, Purpose purpose)
 {
+    g_autoptr(GPtrArray) formats = formats_of(kernel, assignment);
     g_string_append(source, "namespace fpmap {\n");
-    for (guint i = 0; i < kernel->types->len; i++) {
-        g_autofree char *name = struct_name(assignment, i, purpose);
-        if (purpose == PURPOSE_CHECK || is_first_of_its_format(assignment, i)) {
-            define_format(source, name, &assignment->formats[i], purpose);
-        }
+    for (guint i = 0; i < formats->len; i++) {
+        define_format(source, formats->pdata[i], purpose);
     }
-    g_autofree char *first = struct_name(assignment, 0, purpose);
-    for (guint i = 0; i < kernel->constants->len; i++) {
-        define_literal(source, kernel, assignment, &g_array_index(kernel->constants, Constant, i),
-                       first);
+    for (guint i = 0; i < kernel->constants.list->len; i++) {
+        define_literal(source, &kernel->constants, i, formats);
     }
     g_string_append(source, "}\n");
 }
 
-static void define_types(GString *source, const UserKernel *kernel, const Assignment *assignment,
-                         Purpose purpose)
+/*
+ * float and double stay two types even in one format, since functions may be overloaded on them.
+ * For the check all do, so that they mix as different formats will.
+ */
+static void define_type(GString *source, const char *name, const Format *format, Purpose purpose)
 {
-    g_string_append(source, "#define FPMAP_TYPES 1\n");
-    for (guint i = 0; i < kernel->types->len; i++) {
-        g_autofree char *name = struct_name(assignment, i, purpose);
-        const char *type = kernel->types->pdata[i];
-        g_string_append_printf(source, "typedef fpmap::number<fpmap::%s> %s;\n#define %s %s\n",
-                               name, type, type, type);
+    const Plain plain = plain_called(name);
+    const char *identifier = type_identifier(name);
+    if (plain < PLAIN_COUNT || purpose == PURPOSE_CHECK) {
+        g_string_append_printf(source,
+                               "struct %s_format : fpmap::%s_format {};\n"
+                               "typedef fpmap::number<%s_format> %s;\n",
+                               identifier, format->name, identifier, identifier);
+    } else {
+        g_string_append_printf(source, "typedef fpmap::number<fpmap::%s_format> %s;\n",
+                               format->name, identifier);
     }
-    if (kernel->constants->len > 0) {
-        g_string_append(source, "#define R(constant) FPMAP_LITERAL(#constant)\n");
+    if (plain == PLAIN_COUNT) {
+        g_string_append_printf(source, "typedef %s %s;\n", identifier, name);
+    }
+}
+
+void assignment_define_types(GString *source, const UserKernel *kernel,
+                             const Assignment *assignment, Purpose purpose)
+{
+    g_autoptr(GString) all = g_string_new(NULL);
+    for (guint i = 0; i < kernel->types->len; i++) {
+        define_type(source, kernel->types->pdata[i], &assignment->formats[i], purpose);
+        text_list_add(all, type_identifier(kernel->types->pdata[i]));
+    }
+    g_string_append_printf(source, "typedef fpmap::Common<%s> " TYPE_WIDEST ";\n", all->str);
+    for (Plain plain = 0; plain < PLAIN_COUNT; plain++) {
+        const char *name = plain_names[plain];
+        if (assignment->widened && types_find(kernel->types, name) < 0) {
+            define_type(source, name, &assignment->formats[0], purpose);
+        } else if (!assignment->widened && kernel->retyping.uses[plain]) {
+            g_string_append_printf(source, "typedef fpmap::number<fpmap::%s_format> %s%s;\n",
+                                   plain_format(plain)->name, plain > PLAIN_FLOAT ? "" : "plain_",
+                                   name);
+        }
+    }
+}
+
+static void define_no_initializers(GString *source, const Signature *signature)
+{
+    for (guint i = 0; i < signature->buffers->len; i++) {
+        const Buffer *buffer = signature_buffer(signature, i);
+        if (buffer->kind == BUFFER_GLOBAL) {
+            g_string_append_printf(source, "#define " KERNEL_VALUES "%s\n", buffer->name);
+        }
     }
 }
 
 Program *assignment_program(const UserKernel *kernel, const Assignment *assignment, Purpose purpose,
-                            CompileModes modes, const DeviceInfo *device, int threads,
-                            int warp_size)
+                            ProgramOptions options)
 {
     g_autofree char *name = assignment_text(assignment, kernel->types);
-    Program *program = program_new(name, purpose == PURPOSE_CANDIDATE ? modes : (CompileModes){0});
+    Program *program =
+        program_new(name, purpose == PURPOSE_CANDIDATE ? options.modes : (CompileModes){0});
     GString *source = program->source;
     for (guint i = 0; i < kernel->types->len; i++) {
         program->exact_transforms |=
-            workload_needs_exact_transforms(&assignment->formats[i], device);
+            workload_needs_exact_transforms(&assignment->formats[i], options.device);
     }
-    g_string_append_printf(source, "#define FPMAP_WARP_SIZE %d\n%s", warp_size,
-                           purpose == PURPOSE_CHECK ? "#define FPMAP_STRICT\n" : "");
+    g_string_append_printf(source, "#define FPMAP_WARP_SIZE %d\n%s", options.warp_size,
+                           assignment->widened ? "#define FPMAP_STRICT\n" : "");
     g_string_append_printf(source,
                            is_reference(purpose) ? "#define FPMAP_BOUNDS __launch_bounds__(%d)\n"
                                                  : "#define FPMAP_BOUNDS\n",
-                           threads);
-    include_formats(source, kernel, assignment);
+                           options.threads);
+    if (options.initializers) {
+        g_string_append(source, options.initializers);
+    } else {
+        define_no_initializers(source, &kernel->signature);
+    }
+    assignment_include_formats(source, kernel, assignment);
     g_string_append(source, "#include \"tune/kernel/dialect.cuh\"\n");
     g_string_append(source, purpose == PURPOSE_NOISY ? "#include \"tune/kernel/noisy.cuh\"\n" : "");
-    define_formats(source, kernel, assignment, purpose);
+    assignment_define_formats(source, kernel, assignment, purpose);
     g_string_append(source, "namespace fpmap_user {\nFPMAP_STANDARD_NAMES\n");
-    define_types(source, kernel, assignment, purpose);
-    g_string_append_printf(source, "%s\n}\nusing fpmap_user::%s" KERNEL_ENTRY ";\n",
-                           purpose == PURPOSE_CHECK ? kernel->strict_text
-                           : assignment->widened    ? kernel->wide_text
-                                                    : kernel->text,
-                           kernel->scope);
+    assignment_define_types(source, kernel, assignment, purpose);
+    g_string_append_printf(source,
+                           "%s}\n#line 1 \"fpmap\"\nusing fpmap_user::%s" KERNEL_ENTRY ";\n",
+                           assignment->widened ? kernel->wide_text : kernel->text, kernel->scope);
     program_export(program, KERNEL_ENTRY);
+    layout_add_kernel(program, &kernel->signature);
     return program;
-}
-
-char *assignment_header(const UserKernel *kernel, const Assignment *assignment,
-                        const GPtrArray *remarks)
-{
-    GString *header = g_string_new(CODE_TYPES_MARK "\n");
-    for (guint i = 0; i < remarks->len; i++) {
-        text_add_comment(header, "%s", (const char *)remarks->pdata[i]);
-    }
-    g_autoptr(GString) includes = g_string_new(NULL);
-    include_formats(includes, kernel, assignment);
-    g_string_append(includes, "#include \"tune/kernel/collective.cuh\"\n");
-    g_string_append(header,
-                    "#ifndef FPMAP_TYPES\n#if defined(__HIP__)\n#include <hip/hip_runtime.h>\n"
-                    "#endif\n#include <stdint.h>\n#include <cmath>\n#include <limits>\n");
-    embedded_flatten(header, includes->str);
-    g_string_append(header, "namespace std {\nFPMAP_USE_FUNCTIONS\n}\n");
-    define_formats(header, kernel, assignment, PURPOSE_CANDIDATE);
-    g_string_append_c(header, '\n');
-    define_types(header, kernel, assignment, PURPOSE_CANDIDATE);
-    g_string_append(header, "#endif\n");
-    return g_string_free(header, FALSE);
 }

@@ -1,4 +1,4 @@
-/* A user's kernel with a format for each of its named types: as a program, and as a header. */
+/* A user's kernel with a format for each of its tuned types: as a program. */
 #ifndef TUNE_KERNEL_ASSIGNMENT_H
 #define TUNE_KERNEL_ASSIGNMENT_H
 
@@ -17,7 +17,7 @@ typedef enum {
     PURPOSE_CANDIDATE,
     PURPOSE_REFERENCE, /* quick to compile, and sure to fit its block */
     PURPOSE_NOISY, /* the same in noisy.cuh's arithmetic, to see whether the reference converges */
-    PURPOSE_CHECK, /* never run: it compiles only if no value drops to float or double */
+    PURPOSE_CHECK, /* never run: it compiles only if the types can have different formats */
 } Purpose;
 
 Assignment assignment_uniform(const Format *format);
@@ -25,13 +25,24 @@ Assignment assignment_uniform(const Format *format);
 /* "real=f16,accum=f32" */
 char *assignment_text(const Assignment *assignment, const GPtrArray *types);
 
-/* `warp_size` is what the CPU pretends to have. */
-Program *assignment_program(const UserKernel *kernel, const Assignment *assignment, Purpose purpose,
-                            CompileModes modes, const DeviceInfo *device, int threads,
-                            int warp_size);
+typedef struct {
+    const DeviceInfo *device;
+    CompileModes modes;
+    int threads;              /* in a block */
+    int warp_size;            /* what the CPU pretends to have */
+    const char *initializers; /* encode.h's, or NULL for none */
+} ProgramOptions;
 
-/* It needs no other file of fpmap's. `remarks` are lines for its opening comment. */
-char *assignment_header(const UserKernel *kernel, const Assignment *assignment,
-                        const GPtrArray *remarks);
+Program *assignment_program(const UserKernel *kernel, const Assignment *assignment, Purpose purpose,
+                            ProgramOptions options);
+
+/* Its parts, which a header has too: the formats' files, their structs and constants, and typedefs.
+ */
+void assignment_include_formats(GString *source, const UserKernel *kernel,
+                                const Assignment *assignment);
+void assignment_define_formats(GString *source, const UserKernel *kernel,
+                               const Assignment *assignment, Purpose purpose);
+void assignment_define_types(GString *source, const UserKernel *kernel,
+                             const Assignment *assignment, Purpose purpose);
 
 #endif

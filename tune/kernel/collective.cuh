@@ -150,7 +150,7 @@ template <typename Number> __device__ inline Number add_by_warp(Number *total, N
 
 template <typename Format>
 __device__ inline number<Format> atomicAdd(number<Format> *total,
-                                           typename Only<true, number<Format>>::Result more)
+                                           typename EnableIf<true, number<Format>>::Result more)
 {
     [[maybe_unused]] auto *address = &total->value;
     if constexpr (!__is_class(typename Format::Value)) {

@@ -4,12 +4,10 @@
 
 #include "tune/kernel/kernel.h"
 
-/* "FILE:LINE: reason" for each line at fault, with the fix where it is a loss of precision. */
+/* "FILE:LINE: reason" for each line at fault, with a remedy where one is known. */
 GPtrArray *diagnosis_of_log(const UserKernel *kernel, const char *log);
 
-/* The same for literals that compile, but were rounded to a float or a double on the way. */
-GPtrArray *diagnosis_of_literals(const UserKernel *kernel);
-
-bool diagnosis_is_shared_memory(const char *log);
+/* Whether it needs more shared, constant or parameter memory than a GPU has. */
+bool diagnosis_is_out_of_memory(const char *log);
 
 #endif

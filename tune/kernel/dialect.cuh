@@ -2,8 +2,6 @@
  * What a user's kernel may take for granted, on every back end: CUDA's and HIP's spellings alike,
  * and the system headers that its file has lost. The includer defines FPMAP_WARP_SIZE.
  */
-#define FPMAP_TUNING 1
-
 #include "input/standard.cuh"
 
 #if !FPMAP_GPU
@@ -14,6 +12,20 @@
 #endif
 
 #include "tune/kernel/collective.cuh"
+#include "tune/kernel/mixing.cuh"
+
+namespace fpmap
+{
+template <int index, typename First, typename... Rest> struct Nth : Nth<index - 1, Rest...> {
+};
+template <typename First, typename... Rest> struct Nth<0, First, Rest...> {
+    typedef First Type;
+};
+
+/* For decltype: a pointer to one of a kernel's parameters. */
+template <int index, typename... Parameters>
+__device__ typename Nth<index, Parameters...>::Type *parameter(void (*)(Parameters...));
+} // namespace fpmap
 
 #if FPMAP_AMD
 #define __shfl_sync(mask, ...) __shfl(__VA_ARGS__)
@@ -46,6 +58,25 @@ namespace fpmap_standard
 template <typename Type> struct numeric_limits;
 FPMAP_USE_FUNCTIONS
 using ::min, ::max, ::size_t, fpmap::min, fpmap::max;
+
+#define FPMAP_PLAIN_LIMIT(Type, name, value)                                                       \
+    static constexpr FPMAP_METHOD Type name()                                                      \
+    {                                                                                              \
+        return value;                                                                              \
+    }
+#define FPMAP_PLAIN_LIMITS(Type, least, greatest, most_negative, gap, endless)                     \
+    template <> struct numeric_limits<Type> {                                                      \
+        FPMAP_PLAIN_LIMIT(Type, min, least)                                                        \
+        FPMAP_PLAIN_LIMIT(Type, max, greatest)                                                     \
+        FPMAP_PLAIN_LIMIT(Type, lowest, most_negative)                                             \
+        FPMAP_PLAIN_LIMIT(Type, epsilon, gap)                                                      \
+        FPMAP_PLAIN_LIMIT(Type, infinity, endless)                                                 \
+    };
+FPMAP_PLAIN_LIMITS(float, FLT_MIN, FLT_MAX, -FLT_MAX, FLT_EPSILON,
+                   __builtin_bit_cast(float, 0x7f800000))
+FPMAP_PLAIN_LIMITS(double, DBL_MIN, DBL_MAX, -DBL_MAX, DBL_EPSILON,
+                   __builtin_bit_cast(double, 0x7ffULL << 52))
+FPMAP_PLAIN_LIMITS(int, -0x7fffffff - 1, 0x7fffffff, -0x7fffffff - 1, 0, 0)
 } // namespace fpmap_standard
 #else
 #include <algorithm>
@@ -54,5 +85,25 @@ using ::min, ::max, ::size_t, fpmap::min, fpmap::max;
 namespace std
 {
 FPMAP_USE_FUNCTIONS
+using fpmap::min, fpmap::max;
 } // namespace std
+
+/* For the kernel's own floats and doubles. The C library has these names, but not the functions. */
+namespace fpmap_user
+{
+#define FPMAP_HOST_FUNCTION(Type, name, result)                                                    \
+    inline Type name(Type x, [[maybe_unused]] Type y = 0)                                          \
+    {                                                                                              \
+        return result;                                                                             \
+    }
+FPMAP_HOST_FUNCTION(float, rsqrt, 1 / sqrtf(x))
+FPMAP_HOST_FUNCTION(double, rsqrt, 1 / sqrt(x))
+FPMAP_HOST_FUNCTION(float, rsqrtf, 1 / sqrtf(x))
+FPMAP_HOST_FUNCTION(float, __expf, expf(x))
+FPMAP_HOST_FUNCTION(float, __logf, logf(x))
+FPMAP_HOST_FUNCTION(float, __sinf, sinf(x))
+FPMAP_HOST_FUNCTION(float, __cosf, cosf(x))
+FPMAP_HOST_FUNCTION(float, __powf, powf(x, y))
+FPMAP_HOST_FUNCTION(float, __fdividef, x / y)
+} // namespace fpmap_user
 #endif

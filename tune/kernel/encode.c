@@ -7,6 +7,7 @@
 #include "core/interrupt.h"
 #include "core/parallel.h"
 #include "core/random.h"
+#include "formats/constant.h"
 #include "input/formula/prover.h"
 
 enum {
@@ -16,57 +17,38 @@ enum {
 
 typedef struct {
     const Argument *argument;
-    const Storage *storage;
+    const Format *format;
     guint8 *bytes;
     atomic_bool unfit; /* some value is not an integer of that type */
 } Filling;
 
-bool storage_is_whole(const Storage *storage)
-{
-    return storage->kind == ELEMENT_SIGNED || storage->kind == ELEMENT_UNSIGNED;
-}
-
-Storage storage_of(const Argument *argument, const Assignment *assignment)
+const Format *argument_format(const Argument *argument, const Assignment *assignment)
 {
     const Parameter *parameter = argument->parameter;
-    Storage storage = {parameter->kind, {.name = "whole", .size = parameter->size}};
-    if (parameter->kind == ELEMENT_NAMED) {
-        storage.format = assignment->formats[parameter->type];
-    } else if (parameter->kind == ELEMENT_FLOATING && assignment->widened) {
-        storage.format = assignment->formats[0];
-    } else if (parameter->kind == ELEMENT_FLOATING) {
-        format_find(parameter->size == sizeof(float) ? "f32" : "f64", &storage.format, NULL);
+    if (parameter->type >= 0) {
+        return &assignment->formats[parameter->type];
     }
-    return storage;
+    return assignment->widened && parameter->type_name ? &assignment->formats[0]
+                                                       : parameter->format;
 }
 
-void storage_load(const Storage *storage, mpfr_ptr value, const guint8 *bytes, size_t index)
+/* Returns false if the format is an integer type that does not hold it. */
+static bool store(const Format *format, guint8 *bytes, mpfr_srcptr value)
 {
-    const size_t size = storage->format.size;
-    if (!storage_is_whole(storage)) {
-        encoding_load(&storage->format, value, bytes + index * size);
-        return;
-    }
-    uint64_t word = 0;
-    memcpy(&word, bytes + index * size, size);
-    const uint64_t sign = storage->kind == ELEMENT_SIGNED ? (uint64_t)1 << (8 * size - 1) : 0;
-    mpfr_set_ui(value, word ^ sign, MPFR_RNDN);
-    mpfr_sub_ui(value, value, sign, MPFR_RNDN);
-}
-
-/* Returns whether an integer holds it. */
-static bool store(const Storage *storage, guint8 *bytes, mpfr_srcptr value)
-{
-    if (!storage_is_whole(storage)) {
-        encoding_store(&storage->format, bytes, value);
+    encoding_store(format, bytes, value);
+    if (!format_is_integer(format)) {
         return true;
     }
-    const uint64_t word = mpfr_sgn(value) < 0 ? (uint64_t)mpfr_get_si(value, MPFR_RNDN)
-                                              : mpfr_get_ui(value, MPFR_RNDN);
     MPFR_DECL_INIT(held, WHOLE_PRECISION);
-    memcpy(bytes, &word, storage->format.size);
-    storage_load(storage, held, bytes, 0);
+    encoding_load(format, held, bytes);
     return mpfr_equal_p(held, value);
+}
+
+/* The place of one of its scalars among all those of the structs. */
+static size_t place_among_all(const Parameter *parameter, size_t row, size_t index)
+{
+    return index / parameter->per_element * row + parameter->first +
+           parameter_offset(parameter, index % parameter->per_element, NULL);
 }
 
 /* Integers are drawn from LO to HI, both included. */
@@ -83,72 +65,121 @@ static void fill_chunk(void *data, guint chunk)
 {
     Filling *filling = data;
     const Argument *argument = filling->argument;
-    MPFR_DECL_INIT(value, WHOLE_PRECISION);
+    const Format *format = filling->format;
+    mpfr_t value;
+    mpfr_init2(value, MAX(encoding_precision(format) + 2, WHOLE_PRECISION));
     for (size_t i = (size_t)chunk * CHUNK; i < MIN(argument->count, (chunk + 1UL) * CHUNK); i++) {
         if (argument->series.numbers) {
-            numbers_get(argument->series.numbers, i, value);
+            numbers_get(argument->series.numbers,
+                        argument->row ? place_among_all(argument->parameter, argument->row, i) : i,
+                        value);
         } else {
-            mpfr_set_d(value, draw(argument, storage_is_whole(filling->storage), i), MPFR_RNDN);
+            mpfr_set_d(value, draw(argument, format_is_integer(format), i), MPFR_RNDN);
         }
-        if (!store(filling->storage, filling->bytes + i * filling->storage->format.size, value)) {
+        if (!store(format, filling->bytes + i * format->size, value)) {
             filling->unfit = true;
         }
     }
+    mpfr_clear(value);
     prover_free_caches();
 }
 
-static bool store_scalar(const Formula *scalar, const Storage *storage, guint8 *bytes)
+static bool store_scalar(const Formula *scalar, const Format *format, guint8 *bytes)
 {
     g_auto(Prover) prover;
     prover_init(&prover, scalar);
-    if (!storage_is_whole(storage)) {
-        return prover_round(&prover, scalar->body, &storage->format, bytes);
+    if (!format_is_integer(format)) {
+        return prover_round(&prover, scalar->body, format, bytes);
     }
     const Quantity *value = prover_ask(&prover, scalar->body, NULL, WHOLE_PRECISION);
-    return value && store(storage, bytes, &value->interval->left);
+    return value && store(format, bytes, &value->interval->left);
 }
 
 /* For integers a guard is all ones. */
-static void add_guard(const Storage *storage, guint8 *end)
+static void add_guard(const Format *format, guint8 *end, size_t count)
 {
     MPFR_DECL_INIT(not_a_number, 2);
     mpfr_set_nan(not_a_number);
-    memset(end, 0xff, ARGUMENT_GUARD * storage->format.size);
-    for (size_t i = 0; !storage_is_whole(storage) && i < ARGUMENT_GUARD; i++) {
-        encoding_store(&storage->format, end + i * storage->format.size, not_a_number);
+    memset(end, 0xff, count * format->size);
+    for (size_t i = 0; !format_is_integer(format) && i < count; i++) {
+        encoding_store(format, end + i * format->size, not_a_number);
     }
 }
 
-bool argument_encode(Argument *argument, const Storage *storage, GError **error)
+bool argument_encode(Argument *argument, const Format *format, GError **error)
 {
     const char *name = argument->parameter->name;
-    if (argument_bytes(argument, storage)) {
+    if (argument_bytes(argument, format)) {
         return true;
     }
-    Filling filling = {argument, storage,
-                       g_try_malloc_n(argument->count + ARGUMENT_GUARD, storage->format.size),
-                       false};
+    Filling filling = {argument, format, g_try_malloc(argument_size(argument, format)), false};
     if (!filling.bytes) {
         return FAIL(error, FAULT_RUN, "there is not enough memory for %s in %s", name,
-                    storage->format.name);
+                    format->name);
     }
-    g_hash_table_insert(argument->encoded, g_strdup(storage->format.name), filling.bytes);
-    add_guard(storage, filling.bytes + argument->count * storage->format.size);
+    g_hash_table_insert(argument->encoded, g_strdup(format->name), filling.bytes);
+    add_guard(format, filling.bytes + argument->count * format->size, argument->guard);
     if (argument->scalar) {
-        filling.unfit = !store_scalar(argument->scalar, storage, filling.bytes);
-    } else if (argument->series.numbers && !storage_is_whole(storage)) {
-        numbers_encode(argument->series.numbers, &storage->format, filling.bytes);
+        filling.unfit = !store_scalar(argument->scalar, format, filling.bytes);
+        for (size_t i = 1; i < argument->count; i++) {
+            memcpy(filling.bytes + i * format->size, filling.bytes, format->size);
+        }
+    } else if (argument->series.numbers && !argument->row && !format_is_integer(format)) {
+        numbers_encode(argument->series.numbers, format, filling.bytes);
     } else {
         parallel_for((guint)((argument->count - 1) / CHUNK + 1), fill_chunk, &filling);
     }
     return interrupt_check(error) &&
            (!filling.unfit ||
             FAIL(error, FAULT_INPUT, "--arg %s: it takes %s whole numbers of %zu bits", name,
-                 storage->kind == ELEMENT_SIGNED ? "signed" : "unsigned",
-                 8 * storage->format.size));
+                 format->kind == NUMBER_SIGNED ? "signed" : "unsigned", 8 * format->size));
 }
 
-const guint8 *argument_bytes(const Argument *argument, const Storage *storage)
+const guint8 *argument_bytes(const Argument *argument, const Format *format)
 {
-    return g_hash_table_lookup(argument->encoded, storage->format.name);
+    return g_hash_table_lookup(argument->encoded, format->name);
+}
+
+static char *spell_scalar(const Argument *argument, const Assignment *assignment, size_t index)
+{
+    const Parameter *parameter = argument->parameter;
+    const Format *format = argument_format(argument, assignment);
+    const guint8 *bytes = argument_bytes(argument, format) + index * format->size;
+    if (format_is_integer(format)) {
+        return g_strdup_printf("(%s)%" G_GUINT64_FORMAT "U", format->c_type,
+                               word_get(format, bytes, 0));
+    }
+    GString *text = g_string_new(NULL);
+    const bool retyped = parameter->type >= 0 || assignment->widened;
+    const bool number = retyped || !format_is_native(format);
+    if (number) {
+        g_string_printf(text, "%s({}, ",
+                        retyped ? type_identifier(parameter->type_name) : parameter->type_name);
+    }
+    constant_append(text, format, bytes);
+    return g_string_free(g_string_append(text, number ? ")" : ""), FALSE);
+}
+
+/* One flat list serves for any array or struct, since C++ lets inner braces be left out. */
+char *arguments_initializers(const Signature *signature, const GArray *arguments,
+                             const Assignment *assignment)
+{
+    GString *text = g_string_new(NULL);
+    for (guint index = 0; index < signature->buffers->len; index++) {
+        const Buffer *buffer = signature_buffer(signature, index);
+        if (buffer->kind != BUFFER_GLOBAL) {
+            continue;
+        }
+        g_auto(GStrv) scalars = g_new0(char *, buffer->scalars + 1);
+        for (guint i = 0; i < arguments->len; i++) {
+            const Argument *argument = &g_array_index(arguments, Argument, i);
+            for (size_t k = 0; argument->parameter->buffer == index && k < argument->count; k++) {
+                scalars[place_among_all(argument->parameter, 0, k)] =
+                    spell_scalar(argument, assignment, k);
+            }
+        }
+        g_autofree char *list = g_strjoinv(", ", scalars);
+        g_string_append_printf(text, "#define " KERNEL_VALUES "%s = {%s}\n", buffer->name, list);
+    }
+    return g_string_free(text, FALSE);
 }

@@ -4,26 +4,20 @@
 
 #include "tune/kernel/arguments.h"
 
-/* An array is followed by this many NaNs, to show up a kernel that goes past its end. */
-enum {
-    ARGUMENT_GUARD = 1024
-};
-
-/* How its elements are held. */
-typedef struct {
-    ElementKind kind;
-    Format format; /* of integers, only the size */
-} Storage;
-
-Storage storage_of(const Argument *argument, const Assignment *assignment);
-
-bool storage_is_whole(const Storage *storage);
-
-void storage_load(const Storage *storage, mpfr_ptr value, const guint8 *bytes, size_t index);
+const Format *argument_format(const Argument *argument, const Assignment *assignment);
 
 /* Makes its bytes and their guard, unless it has them. Each value is rounded once. */
-bool argument_encode(Argument *argument, const Storage *storage, GError **error);
+bool argument_encode(Argument *argument, const Format *format, GError **error);
 
-const guint8 *argument_bytes(const Argument *argument, const Storage *storage);
+const guint8 *argument_bytes(const Argument *argument, const Format *format);
+
+static inline size_t argument_size(const Argument *argument, const Format *format)
+{
+    return (argument->count + argument->guard) * format->size;
+}
+
+/* The macros that initialize the variables which --arg fills. The arguments have been encoded. */
+char *arguments_initializers(const Signature *signature, const GArray *arguments,
+                             const Assignment *assignment);
 
 #endif

@@ -20,8 +20,9 @@ static guint record_worst(const Tuning *tuning, const Assignment *assignment,
         }
     }
     const Argument *argument = tuning_argument(tuning, worst);
-    const int width = storage_of(argument, assignment).format.bits;
-    deviation_record(&arrays[worst], width > 0 ? width : assignment->formats[0].bits, record);
+    const Format *format = argument_format(argument, assignment);
+    deviation_record(&arrays[worst],
+                     (format_is_integer(format) ? assignment->formats : format)->bits, record);
     record_set_text(record, "worst_array", argument->parameter->name);
     return worst;
 }
@@ -35,7 +36,7 @@ static double atol_for_all(const Tuning *tuning, const Deviation *arrays)
     return atol;
 }
 
-static void record_doubtful_zeros(const Tuning *tuning, json_t *record)
+static void record_unresolved_zeros(const Tuning *tuning, json_t *record)
 {
     g_autofree char *remedy =
         g_strdup_printf("Add --atol %g, or more, to settle it", tuning->atol_to_settle);
@@ -45,13 +46,12 @@ static void record_doubtful_zeros(const Tuning *tuning, json_t *record)
 
 static void record_hidden_rounding(const Tuning *tuning, json_t *record)
 {
-    const Token *plain = tuning->kernel.plain;
     g_autofree char *reason =
         g_strdup_printf("the reference cannot be built with the kernel's own floats and doubles "
-                        "widened, so their rounding is not measured; the first is at %s:%d",
-                        plain->file, plain->line);
+                        "widened, so their rounding is not measured: %s",
+                        tuning->kernel.doubt);
     verdict_record(record, &tuning->settings->tolerance, VERDICT_NOT_SHOWN, reason,
-                   "Give them a named type, such as accum, and add that to --types");
+                   "Put a plainer form of that line under #ifdef FPMAP_TUNING");
 }
 
 void tune_judge_candidate(const Tuning *tuning, const Assignment *assignment,
@@ -67,8 +67,8 @@ void tune_judge_candidate(const Tuning *tuning, const Assignment *assignment,
             deviation_explain(&arrays[worst], tuning_argument(tuning, worst)->parameter->name);
         verdict_record_miss(record, &tuning->settings->tolerance, reason, atol);
     } else if (tuning->atol_to_settle > 0) {
-        record_doubtful_zeros(tuning, record);
-    } else if (tuning->kernel.plain && !tuning->reference.widened) {
+        record_unresolved_zeros(tuning, record);
+    } else if (!tuning->reference.widened) {
         record_hidden_rounding(tuning, record);
     } else {
         verdict_record(record, &tuning->settings->tolerance, VERDICT_MET, NULL, NULL);

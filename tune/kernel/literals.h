@@ -1,36 +1,56 @@
 /*
- * The floating-point literals of a user's kernel. R(0.1) is rounded straight into whichever format
- * it meets; a bare 0.1 has been rounded to a double before any format sees it.
+ * The constants of a user's kernel. A bare 0.1 has been rounded to a double before any format sees
+ * it, so it becomes FPMAP_R(0.1), which is rounded once, straight into the format that it meets. A
+ * user can write that as R(0.1).
  */
 #ifndef TUNE_KERNEL_LITERALS_H
 #define TUNE_KERNEL_LITERALS_H
 
 #include "input/formula/tree.h"
-#include "input/tokens.h"
+#include "input/source/unit.h"
+
+#define LITERAL_MACRO "FPMAP_R"
+
+/* For the preprocessor: it keeps what an R() held before its macros were expanded. */
+#define LITERAL_AS_TYPED "__fpmap_as_typed"
+#define LITERAL_DEFINITION "R(...)=R(" LITERAL_AS_TYPED "(#__VA_ARGS__) __VA_ARGS__)"
 
 typedef struct {
-    char *text; /* what R has in its brackets, without spaces */
+    char *text; /* what is in its parentheses, without spaces */
     const Node *value;
     const Node *negated;
 } Constant;
 
-/* An array of the distinct Constants in the tokens. Their nodes go in `pool`. */
-GArray *literals_find_constants(const GArray *tokens, Formula *pool, GError **error);
+typedef struct {
+    Formula *pool;
+    GArray *list; /* the distinct Constants */
+} Constants;
 
-/* Whether it is a literal that its own type has to round, or a constant such as M_PI. */
-bool literals_is_rounded(const Token *token);
+void constants_init(Constants *constants);
+void constants_clear(Constants *constants);
 
-/* For a floating literal, or M_PI: adds it to the constants as if it were in an R(), and returns
- * that text. */
-char *literals_add_typed(GArray *constants, const Token *token, Formula *pool);
+/* It fails unless the text is a formula with a value. */
+bool constants_add(Constants *constants, const char *text, GError **error);
 
-/* Whether it is in code or a macro, and not in another preprocessor line. */
-bool literals_is_in_code(const Token *token);
+/* Edits each of the user's R() into FPMAP_R(), and adds it. `strict` refuses one that is wrong. */
+bool literals_take_users(Unit *unit, Constants *constants, bool strict, GError **error);
 
-/* The next token from this one on that has no edit and is not inside an R(). */
-Token *literals_next_bare(Token *token);
+/* For a floating literal or a constant such as M_PI, its text as a formula; otherwise NULL. */
+char *literal_text(const Token *token);
 
-/* Edits each bare literal that loses nothing, such as 0.5, into number.cuh's fpmap::exact. */
-void literals_mark_exact(const GArray *tokens);
+/* Whether such a token, or INFINITY, is a float and not a double. */
+bool literal_is_float(const Token *token);
+
+/* Whether its own type holds it exactly. */
+bool literal_is_exact(const Token *token);
+
+/* Whether it calls one of the math functions, such as exp, expf or max. */
+bool is_math_call(const AstNode *node);
+
+/*
+ * An expression of literals, operators and math functions, as a formula; otherwise NULL. With
+ * `deep`, it may also have FPMAP_R(), casts to tuned types, and the names of constants.
+ */
+char *literals_fold(const Unit *unit, const AstNode *node, bool deep);
 
 #endif

@@ -34,10 +34,10 @@
                           x...);                                                                   \
     }
 
-#define FPMAP_BLIND_TO_NOISE(name, if_level)                                                       \
+#define FPMAP_IGNORING_NOISE(name, if_equal)                                                       \
     template <typename...> static FPMAP_METHOD bool do_##name(Value a, Value b)                    \
     {                                                                                              \
-        return are_level(a, b) ? if_level : Plain::do_##name(a, b);                                \
+        return are_equal_but_for_noise(a, b) ? if_equal : Plain::do_##name(a, b);                  \
     }
 
 namespace fpmap
@@ -47,9 +47,9 @@ template <typename Plain> struct noisy : Plain {
     typedef typename Plain::Value Value;
 
     static constexpr int noise_bits = 16;
-    static constexpr int doubtful_bits = noise_bits + 8; /* after some operations on it */
+    static constexpr int uncertain_bits = noise_bits + 8; /* after some operations on it */
 
-    static FPMAP_METHOD fpmap_u32 scramble(Value x)
+    static FPMAP_METHOD fpmap_u32 hash_of(Value x)
     {
         const fpmap_u32 top = x.limb[Plain::bits / 32 - 1];
         return (x.limb[0] ^ (top >> 7) ^ (top << 9) ^ (fpmap_u32)x.exponent) * 0x9e3779b1U;
@@ -60,7 +60,7 @@ template <typename Plain> struct noisy : Plain {
     {
         if (inexact && mp_exponent_is_regular(result.exponent) &&
             (mp_exponent_is_regular(operands.exponent) && ...)) {
-            const fpmap_u32 noise = (scramble(operands) + ...) >> (32 - noise_bits);
+            const fpmap_u32 noise = (hash_of(operands) + ...) >> (32 - noise_bits);
             result.limb[0] = result.limb[0] >> noise_bits << noise_bits | noise | 1;
         }
         return result;
@@ -77,15 +77,15 @@ template <typename Plain> struct noisy : Plain {
         return rest.exponent == MP_EXPONENT_ZERO;
     }
 
-    static FPMAP_METHOD bool are_level(Value a, Value b)
+    static FPMAP_METHOD bool are_equal_but_for_noise(Value a, Value b)
     {
         return mp_exponent_is_regular(a.exponent) && mp_exponent_is_regular(b.exponent) &&
-               difference(a, b).exponent <= a.exponent - (Plain::bits - doubtful_bits);
+               difference(a, b).exponent <= a.exponent - (Plain::bits - uncertain_bits);
     }
 
     static FPMAP_METHOD Value epsilon()
     {
-        return Plain::do_ldexp(Plain::epsilon(), doubtful_bits);
+        return Plain::do_ldexp(Plain::epsilon(), uncertain_bits);
     }
 
     template <typename...> static FPMAP_METHOD Value do_add(Value a, Value b)
@@ -139,8 +139,8 @@ template <typename Plain> struct noisy : Plain {
     FPMAP_SOMETIMES_EXACT(exp2) FPMAP_SOMETIMES_EXACT(exp10) FPMAP_SOMETIMES_EXACT(pow)
     FPMAP_SOMETIMES_EXACT(cbrt) FPMAP_SOMETIMES_EXACT(sinpi) FPMAP_SOMETIMES_EXACT(cospi)
 
-    FPMAP_BLIND_TO_NOISE(lt, false) FPMAP_BLIND_TO_NOISE(le, true) FPMAP_BLIND_TO_NOISE(eq, true)
-    FPMAP_BLIND_TO_NOISE(gt, false) FPMAP_BLIND_TO_NOISE(ge, true) FPMAP_BLIND_TO_NOISE(ne, false)
+    FPMAP_IGNORING_NOISE(lt, false) FPMAP_IGNORING_NOISE(le, true) FPMAP_IGNORING_NOISE(eq, true)
+    FPMAP_IGNORING_NOISE(gt, false) FPMAP_IGNORING_NOISE(ge, true) FPMAP_IGNORING_NOISE(ne, false)
     /* clang-format on */
 };
 
@@ -149,6 +149,6 @@ template <typename Plain> struct noisy : Plain {
 #undef FPMAP_PLAIN
 #undef FPMAP_NEVER_EXACT
 #undef FPMAP_SOMETIMES_EXACT
-#undef FPMAP_BLIND_TO_NOISE
+#undef FPMAP_IGNORING_NOISE
 
 #endif

@@ -2,10 +2,10 @@
  * fpmap::number<Format>: a format as a type that an ordinary kernel can use in place of float.
  *
  * Where two formats meet, the work is done in the one with more bits. Integers, floats and doubles
- * convert to a number by themselves; the way back takes a cast, so that expf(x) does not compile.
+ * convert to a number by themselves; the way back takes a cast, so no precision is lost unseen.
  *
- * With FPMAP_STRICT, neither does a float or double that is no variable: 0.1, M_PI, 1.0 / n. Such a
- * value was rounded before any format saw it.
+ * FPMAP_STRICT is for the reference. It refuses a float or a double that is no variable, such as
+ * the result of a function that has no form for numbers: that was rounded before any format saw it.
  */
 #ifndef FPMAP_NUMBER_CUH
 #define FPMAP_NUMBER_CUH
@@ -77,10 +77,17 @@
 namespace fpmap
 {
 
-template <bool condition, typename Type = void> struct Only {
+template <bool condition, typename Type = void> struct EnableIf {
 };
-template <typename Type> struct Only<true, Type> {
+template <typename Type> struct EnableIf<true, Type> {
     typedef Type Result;
+};
+
+template <typename A, typename B> struct Same {
+    static constexpr bool value = false;
+};
+template <typename A> struct Same<A, A> {
+    static constexpr bool value = true;
 };
 
 /* FNV-1a, without the spaces. */
@@ -145,6 +152,9 @@ template <fpmap_u64 key> struct Operand<literal<key>> : Operand<void> {
     typedef typename literal<key>::Alone Number;
 };
 
+template <typename Type> struct Operand<const Type> : Operand<Type> {
+};
+
 template <typename Format> struct Operand<number<Format>> : Operand<void> {
     static constexpr int rank = Format::bits;
     typedef number<Format> Number;
@@ -164,8 +174,8 @@ struct Highest<A, B, Rest...>
 
 /* The type that an operation is done in. There is none unless an operand brings a format. */
 template <typename... Types>
-using Common =
-    typename Only<((Operand<Types>::rank >= 0) && ...), typename Highest<Types...>::Number>::Result;
+using Common = typename EnableIf<((Operand<Types>::rank >= 0) && ...),
+                                 typename Highest<Types...>::Number>::Result;
 
 /* Memory that is all zeros has to be 0, as it is for a float. In an mpN it is no number at all. */
 template <typename Value> FPMAP_METHOD auto as_read(Value x, int) -> decltype(x.exponent, Value())
@@ -208,7 +218,7 @@ template <typename Format> struct number {
     template <typename Type> FPMAP_METHOD number(exact<Type> x) : value(from_double(x.value))
     {
     }
-    template <typename Whole, typename Only<Operand<Whole>::whole, int>::Result = 0>
+    template <typename Whole, typename EnableIf<Operand<Whole>::whole, int>::Result = 0>
     FPMAP_METHOD number(Whole n)
         : value((long long)n == (int)n ? Format::do_from_int((int)n) : from_double((double)n))
     {
@@ -232,7 +242,7 @@ template <typename Format> struct number {
     {
         return Format::do_ne(read(), Format::do_from_int(0));
     }
-    template <typename Whole, typename Only<Operand<Whole>::whole, int>::Result = 0>
+    template <typename Whole, typename EnableIf<Operand<Whole>::whole, int>::Result = 0>
     explicit FPMAP_METHOD operator Whole() const
     {
         const number whole(Raw(), Format::do_trunc(read()));
@@ -246,7 +256,11 @@ template <typename Format> struct number {
     template <typename Other> FPMAP_METHOD typename Other::Value as() const
     {
         const Value own = read();
-        return Other::do_from_any(Format::do_to_any(&own));
+        if constexpr (Same<Value, typename Other::Value>::value) {
+            return own;
+        } else {
+            return Other::do_from_any(Format::do_to_any(&own));
+        }
     }
     static FPMAP_METHOD Value from_double(double x)
     {
@@ -273,7 +287,7 @@ template <typename Type> struct Held<Type &> : Held<Type> {
 };
 template <typename... Types>
 using Refused =
-    typename Only<(Held<Types>::rounded || ...) && ((Held<Types>::rank > 0) || ...)>::Result;
+    typename EnableIf<(Held<Types>::rounded || ...) && ((Held<Types>::rank > 0) || ...)>::Result;
 
 #define FPMAP_REFUSE(name, First)                                                                  \
     template <typename A, typename B> Refused<A, B> name(First, B &&) = delete;
@@ -393,13 +407,8 @@ FPMAP_METHOD void sincos(A a, number<Format> *sine, number<Format> *cosine)
     *cosine = cos(a);
 }
 
-/* For host code that sums up or prints its results. */
+/* For host code that prints its results. */
 #if !defined(FPMAP_STRICT)
-template <typename Format> FPMAP_METHOD double &operator+=(double &total, number<Format> x)
-{
-    return total += (double)x;
-}
-
 template <typename Stream, typename Format>
 FPMAP_HOST auto operator<<(Stream &stream, number<Format> x) -> decltype(stream << 0.0)
 {

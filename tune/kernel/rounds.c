@@ -52,14 +52,8 @@ static bool check_kernel(const Tuning *tuning, const Execution *execution, GErro
     if (!build_programs(execution->toolchain, programs, error)) {
         return false;
     }
-    if (program->fault && !diagnosis_is_shared_memory(program->log)) {
-        return report_faults(tuning, program, error);
-    }
-    g_autoptr(GPtrArray) warnings = diagnosis_of_literals(&tuning->kernel);
-    for (guint i = 0; i < warnings->len; i++) {
-        progress_warn("%s", (const char *)warnings->pdata[i]);
-    }
-    return true;
+    return !program->fault || diagnosis_is_out_of_memory(program->log) ||
+           report_faults(tuning, program, error);
 }
 
 static const json_t *run_reference(Tuning *tuning, int bits, const Execution *execution,
@@ -84,8 +78,7 @@ static void forgo_widening(Tuning *tuning, const Program *program)
 {
     g_autoptr(GPtrArray) lines =
         diagnosis_of_log(&tuning->kernel, program->log ? program->log : "");
-    progress_warn("the reference does not compile with float and double widened: %s",
-                  lines->len > 0 ? (const char *)lines->pdata[0] : program->fault->message);
+    tuning->kernel.doubt = g_strdup(lines->len > 0 ? lines->pdata[0] : program->fault->message);
     g_clear_pointer(&tuning->kernel.wide_text, g_free);
     tuning_forget_inputs(tuning);
 }
@@ -107,8 +100,9 @@ static const json_t *run_reference(Tuning *tuning, int bits, const Execution *ex
         return NULL;
     }
     const Task *task = plan.tasks->pdata[0];
-    if (task->program->fault && diagnosis_is_shared_memory(task->program->log) && !cpu) {
-        return run_reference_on_cpu(tuning, bits, execution, "overflows shared memory", error);
+    if (task->program->fault && diagnosis_is_out_of_memory(task->program->log) && !cpu) {
+        return run_reference_on_cpu(tuning, bits, execution, "overflows shared or constant memory",
+                                    error);
     }
     if (task->program->fault && program_was_refused(task->program) && tuning->kernel.wide_text) {
         forgo_widening(tuning, task->program);
@@ -133,7 +127,7 @@ static const json_t *run_reference(Tuning *tuning, int bits, const Execution *ex
                 : FAULT_INPUT,
             "the reference, in %s, failed: %s. Check --grid, --block%s and the arrays' lengths",
             record_text(record, "format"), record_text(record, "reason"),
-            tuning->kernel.dynamic_shared ? ", --shared" : "");
+            tuning->kernel.dynamic_shared.file ? ", --shared" : "");
         return NULL;
     }
     return record;
@@ -158,9 +152,10 @@ static int first_reference_bits(const Tolerance *tolerance, int widest)
     return MIN((needed + REFERENCE_SPARE_BITS + 31) / 32 * 32, REFERENCE_BITS_LIMIT);
 }
 
-/* Widens the reference until it has settled, and returns its record. */
-static const json_t *settle_reference(Tuning *tuning, const Execution *execution, int widest,
-                                      GError **error)
+/* Runs the reference until its two widths agree, and returns its record. If they agree to some
+ * bits, the width is doubled. If that gains nothing, rounding is not the cause, and it gives up. */
+static const json_t *converge_reference(Tuning *tuning, const Execution *execution, int widest,
+                                        GError **error)
 {
     int bits = first_reference_bits(&tuning->settings->tolerance, widest);
     double agreement = 0;
@@ -193,7 +188,7 @@ Assignment tuner_assignment(const Tuning *tuning, const json_t *row)
 }
 
 /* The choice so far, or failing that the most accurate; and then the front. */
-static GArray *find_leaders(const Tuning *tuning, const Run *run)
+static GArray *find_starting_points(const Tuning *tuning, const Run *run)
 {
     g_autoptr(GPtrArray) own = run_results(run);
     for (guint i = own->len; i-- > 0;) {
@@ -207,12 +202,12 @@ static GArray *find_leaders(const Tuning *tuning, const Run *run)
     if (chosen) {
         g_ptr_array_insert(best, 0, (json_t *)chosen);
     }
-    GArray *leaders = g_array_new(FALSE, FALSE, sizeof(Assignment));
+    GArray *starts = g_array_new(FALSE, FALSE, sizeof(Assignment));
     for (guint i = 0; i < best->len; i++) {
         const Assignment assignment = tuner_assignment(tuning, best->pdata[i]);
-        g_array_append_val(leaders, assignment);
+        g_array_append_val(starts, assignment);
     }
-    return leaders;
+    return starts;
 }
 
 static bool run_round(Tuning *tuning, const GArray *batch, const Execution *execution,
@@ -236,8 +231,8 @@ static bool run_search(Tuning *tuning, Search *search, const Execution *executio
     for (guint count = 1;;) {
         const double start = now();
         const guint tried = g_hash_table_size(search->tried);
-        g_autoptr(GArray) leaders = find_leaders(tuning, execution->journal->run);
-        g_autoptr(GArray) batch = search_next(search, leaders, count);
+        g_autoptr(GArray) starts = find_starting_points(tuning, execution->journal->run);
+        g_autoptr(GArray) batch = search_next(search, starts, count);
         if (batch->len == 0 || (tried > 0 && start >= deadline)) {
             if (tried < search_size(search)) {
                 progress_say("tried %u of %s assignments: %s", tried,
@@ -266,19 +261,24 @@ bool tuner_run(Tuning *tuning, const Execution *execution, double budget, GError
                                                        : TUNER_FORMATS),
                 tuning->kernel.types);
     const int widest = g_array_index(search.formats, Format, search.formats->len - 1).bits;
-    Execution patient = *execution;
-    patient.timeout_seconds = (int)fmax(budget, LEAST_REFERENCE_SECONDS);
-    patient.quiet = true;
+    Execution for_reference = *execution;
+    for_reference.timeout_seconds = (int)fmax(budget, LEAST_REFERENCE_SECONDS);
+    for_reference.quiet = true;
     tuning->device = execution->device;
     const json_t *reference = check_kernel(tuning, execution, error)
-                                  ? settle_reference(tuning, &patient, widest, error)
+                                  ? converge_reference(tuning, &for_reference, widest, error)
                                   : NULL;
     if (!reference) {
         return false;
     }
+    if (tuning->kernel.doubt) {
+        progress_warn(
+            "the errors leave out the rounding of the kernel's own floats and doubles: %s",
+            tuning->kernel.doubt);
+    }
     /* A candidate that takes far longer than the reference has hung. */
-    Execution strict = *execution;
-    strict.timeout_seconds =
+    Execution for_candidates = *execution;
+    for_candidates.timeout_seconds =
         LEAST_CANDIDATE_SECONDS + (int)(4 * record_number(reference, "wall_seconds"));
-    return run_search(tuning, &search, &strict, deadline, error);
+    return run_search(tuning, &search, &for_candidates, deadline, error);
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 
 enum {
-    FEW = 256
+    EXHAUSTIVE_UP_TO = 256
 };
 
 typedef struct {
@@ -44,13 +44,13 @@ static void offer(const Round *round, const Assignment *assignment)
 }
 
 /* Each type in turn moved by `step` places among the formats. */
-static void offer_moves(const Round *round, const Assignment *leader, int step)
+static void offer_neighbours(const Round *round, const Assignment *start, int step)
 {
     const Search *search = round->search;
     for (guint type = 0; type < search->types->len; type++) {
         for (int i = MAX(-step, 0); i < (int)search->formats->len - MAX(step, 0); i++) {
-            if (strcmp(format_at(search, (guint)i)->name, leader->formats[type].name) == 0) {
-                Assignment moved = *leader;
+            if (strcmp(format_at(search, (guint)i)->name, start->formats[type].name) == 0) {
+                Assignment moved = *start;
                 moved.formats[type] = *format_at(search, (guint)(i + step));
                 offer(round, &moved);
             }
@@ -72,7 +72,7 @@ static void offer_all(const Round *round)
     }
 }
 
-GArray *search_next(Search *search, const GArray *leaders, guint count)
+GArray *search_next(Search *search, const GArray *starts, guint count)
 {
     Round round = {search, g_array_new(FALSE, FALSE, sizeof(Assignment)), G_MAXUINT};
     for (guint i = 0; i < search->formats->len; i++) {
@@ -83,18 +83,17 @@ GArray *search_next(Search *search, const GArray *leaders, guint count)
         return round.batch;
     }
     round.count = count;
-    /* The best may move any distance, since a wider format can be the faster: f64 after ff. */
-    for (int step = 1; leaders->len > 0 && step < (int)search->formats->len; step++) {
-        offer_moves(&round, &g_array_index(leaders, Assignment, 0), -step);
-        offer_moves(&round, &g_array_index(leaders, Assignment, 0), step);
+    for (int step = 1; starts->len > 0 && step < (int)search->formats->len; step++) {
+        offer_neighbours(&round, &g_array_index(starts, Assignment, 0), -step);
+        offer_neighbours(&round, &g_array_index(starts, Assignment, 0), step);
     }
-    for (guint i = 1; i < leaders->len; i++) {
+    for (guint i = 1; i < starts->len; i++) {
         for (int step = 1; step <= 2; step++) {
-            offer_moves(&round, &g_array_index(leaders, Assignment, i), -step);
-            offer_moves(&round, &g_array_index(leaders, Assignment, i), step);
+            offer_neighbours(&round, &g_array_index(starts, Assignment, i), -step);
+            offer_neighbours(&round, &g_array_index(starts, Assignment, i), step);
         }
     }
-    if (search_size(search) <= FEW) {
+    if (search_size(search) <= EXHAUSTIVE_UP_TO) {
         offer_all(&round);
     }
     return round.batch;

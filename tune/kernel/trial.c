@@ -4,33 +4,26 @@
 
 #include "core/text.h"
 #include "device/catalog.h"
+#include "formats/encoding.h"
 #include "study/timing.h"
 #include "tune/kernel/judge.h"
+#include "tune/kernel/memory.h"
 
 enum {
     PARALLEL_FROM = 4096,
     JUDGED_LAUNCHES = 8, /* of a kernel whose results vary, as those of atomics do */
 };
 
-/* An argument on the device. */
-typedef struct {
-    const guint8 *bytes; /* on the host */
-    size_t size;         /* with the guard */
-    void *memory;
-    void *pristine; /* a copy of an array that the kernel may write */
-} Placed;
-
 typedef struct {
     Device *device;
     const Tuning *tuning;
     Launch launch;
-    Placed *placed;
+    Memory memory;
 } Trial;
 
 static void trial_clear(Trial *trial)
 {
-    g_free(trial->launch.arguments);
-    g_free(trial->placed);
+    memory_clear(&trial->memory);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Trial, trial_clear)
@@ -39,22 +32,14 @@ static bool set_up(Trial *trial, const Program *program, const Assignment *assig
                    GError **error)
 {
     const Tuning *tuning = trial->tuning;
-    Device *device = trial->device;
-    trial->placed = g_new0(Placed, tuning->arguments->len);
-    trial->launch = (Launch){device_kernel(device, program, KERNEL_ENTRY, error), tuning->grid,
-                             tuning->block, g_new(void *, tuning->arguments->len), 0};
-    bool ready = trial->launch.kernel != NULL;
-    for (guint i = 0; ready && i < tuning->arguments->len; i++) {
-        const Argument *argument = tuning_argument(tuning, i);
-        const Storage storage = storage_of(argument, assignment);
-        const bool array = argument->parameter->is_array;
-        Placed *placed = &trial->placed[i];
-        placed->bytes = argument_bytes(argument, &storage);
-        placed->size = (argument->count + ARGUMENT_GUARD) * storage.format.size;
-        trial->launch.arguments[i] = array ? (void *)&placed->memory : (void *)placed->bytes;
-        ready = !array || device_place(device, &placed->memory, placed->bytes, placed->size, error);
+    trial->memory = (Memory){trial->device, &tuning->kernel.signature, tuning->arguments,
+                             .assignment = assignment};
+    if (!memory_place(&trial->memory, program, error)) {
+        return false;
     }
-    return ready;
+    trial->launch = (Launch){device_kernel(trial->device, program, KERNEL_ENTRY, error),
+                             tuning->grid, tuning->block, trial->memory.slots, 0};
+    return trial->launch.kernel != NULL;
 }
 
 static bool launch_once(const Trial *trial, double *seconds, GError **error)
@@ -64,33 +49,17 @@ static bool launch_once(const Trial *trial, double *seconds, GError **error)
            device_stop_clock(trial->device, seconds, error);
 }
 
-static bool copy_writable(const Trial *trial, bool restoring, GError **error)
-{
-    bool copied = true;
-    for (guint i = 0; copied && i < trial->tuning->arguments->len; i++) {
-        Placed *placed = &trial->placed[i];
-        if (placed->memory && !tuning_argument(trial->tuning, i)->parameter->is_const) {
-            copied = restoring ? trial->device->backend->copy(placed->memory, placed->pristine,
-                                                              placed->size, error)
-                               : device_place(trial->device, &placed->pristine, NULL, placed->size,
-                                              error) &&
-                                     trial->device->backend->copy(placed->pristine, placed->memory,
-                                                                  placed->size, error);
-        }
-    }
-    return copied;
-}
-
 static bool launch_afresh(void *data, int trips G_GNUC_UNUSED, double *seconds, GError **error)
 {
-    return copy_writable(data, true, error) && launch_once(data, seconds, error);
+    return memory_restore(&((const Trial *)data)->memory, error) &&
+           launch_once(data, seconds, error);
 }
 
 static bool time_launches(Trial *trial, json_t *record, GError **error)
 {
     const Effort *effort = trial->tuning->settings->effort;
     Summary summary;
-    if (!copy_writable(trial, false, error) ||
+    if (!memory_save(&trial->memory, error) ||
         !timing_fixed((Timed){launch_afresh, trial}, effort, &summary, error)) {
         return false;
     }
@@ -109,11 +78,8 @@ static GPtrArray *download_checked(const Trial *trial, GError **error)
 {
     g_autoptr(GPtrArray) arrays = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < trial->tuning->arguments->len; i++) {
-        const Placed *placed = &trial->placed[i];
         const bool checked = tuning_argument(trial->tuning, i)->checked;
-        g_ptr_array_add(
-            arrays,
-            checked ? device_download(trial->device, placed->memory, placed->size, error) : NULL);
+        g_ptr_array_add(arrays, checked ? memory_fetch(&trial->memory, i, error) : NULL);
         if (checked && !arrays->pdata[i]) {
             return NULL;
         }
@@ -124,8 +90,9 @@ static GPtrArray *download_checked(const Trial *trial, GError **error)
 static ArrayResult result_of(const Trial *trial, const Assignment *assignment,
                              const GPtrArray *arrays, guint index)
 {
-    return (ArrayResult){storage_of(tuning_argument(trial->tuning, index), assignment),
-                         trial->placed[index].bytes, arrays->pdata[index]};
+    const Argument *argument = tuning_argument(trial->tuning, index);
+    const Format *format = argument_format(argument, assignment);
+    return (ArrayResult){*format, argument_bytes(argument, format), arrays->pdata[index]};
 }
 
 /* Keeps each array's worst launch so far, and returns whether any differs from the last one. */
@@ -134,9 +101,9 @@ static bool compare_launch(const Trial *trial, const Assignment *assignment,
 {
     bool varies = false;
     for (guint i = 0; i < arrays->len; i++) {
-        if (arrays->pdata[i] &&
-            (!last || memcmp(arrays->pdata[i], last->pdata[i], trial->placed[i].size) != 0)) {
-            const ArrayResult result = result_of(trial, assignment, arrays, i);
+        const ArrayResult result = result_of(trial, assignment, arrays, i);
+        const size_t size = argument_size(tuning_argument(trial->tuning, i), &result.format);
+        if (result.after && (!last || memcmp(result.after, last->pdata[i], size) != 0)) {
             const Deviation own = array_truth_compare(trial->tuning->truths->pdata[i], &result,
                                                       trial->tuning->settings->tolerance);
             worst[i] = !last || deviation_is_worse(&own, &worst[i]) ? own : worst[i];
@@ -191,13 +158,13 @@ bool trial_candidate(Device *device, const Task *task, json_t *record, GError **
 }
 
 /* The first element that is NaN, or the count. */
-static size_t find_nan(const Storage *storage, const guint8 *results, size_t count)
+static size_t find_nan(const Format *format, const guint8 *results, size_t count)
 {
     size_t first = count;
 #pragma omp parallel for reduction(min : first) if (count >= PARALLEL_FROM)
     for (size_t i = 0; i < count; i++) {
         MPFR_DECL_INIT(own, 64);
-        storage_load(storage, own, results, i);
+        encoding_load(format, own, results + i * format->size);
         first = mpfr_nan_p(own) ? MIN(first, i) : first;
     }
     return first;
@@ -207,23 +174,22 @@ static size_t find_nan(const Storage *storage, const guint8 *results, size_t cou
 static bool keep_truth(const Trial *trial, guint index, bool *changed, GError **error)
 {
     const Argument *argument = tuning_argument(trial->tuning, index);
-    const Storage storage = storage_of(argument, &trial->tuning->reference);
-    const Placed *placed = &trial->placed[index];
-    const size_t size = argument->count * storage.format.size;
-    g_autofree guint8 *results =
-        device_download(trial->device, placed->memory, placed->size, error);
+    const Format *format = argument_format(argument, &trial->tuning->reference);
+    const guint8 *before = argument_bytes(argument, format);
+    const size_t size = argument->count * format->size;
+    g_autofree guint8 *results = memory_fetch(&trial->memory, index, error);
     if (!results) {
         return false;
     }
-    if (memcmp(results + size, placed->bytes + size, placed->size - size) != 0) {
+    if (memcmp(results + size, before + size, argument->guard * format->size) != 0) {
         return FAIL(error, FAULT_INPUT, "the kernel writes past the %s elements of %s",
                     text_count((double)argument->count).text, argument->parameter->name);
     }
     if (!argument->checked) {
         return true;
     }
-    const size_t bad = find_nan(&storage, results, argument->count);
-    *changed = *changed || memcmp(results, placed->bytes, size) != 0;
+    const size_t bad = find_nan(format, results, argument->count);
+    *changed = *changed || memcmp(results, before, size) != 0;
     memcpy(((ArrayTruth *)trial->tuning->truths->pdata[index])->values, results, size);
     return bad == argument->count || FAIL(error, FAULT_INPUT,
                                           "%s[%zu] is NaN: the kernel reads past an array's end, "
@@ -241,8 +207,7 @@ static bool run_wider(Device *device, const Task *task, GError **error)
                 launch_once(&trial, &seconds, error);
     for (guint i = 0; kept && i < tuning->arguments->len; i++) {
         const Parameter *parameter = tuning_argument(tuning, i)->parameter;
-        kept =
-            !parameter->is_array || parameter->is_const || keep_truth(&trial, i, &changed, error);
+        kept = parameter->is_const || keep_truth(&trial, i, &changed, error);
     }
     return kept && device_release_all(device, error) &&
            (changed || FAIL(error, FAULT_INPUT, "the kernel changes nothing that is checked"));
@@ -261,9 +226,9 @@ static bool judge_noisy_run(const Trial *trial, const Assignment *noisy, json_t 
         const ArrayTruth *truth = tuning->truths->pdata[i];
         if (truth) {
             const ArrayResult result = result_of(trial, noisy, arrays, i);
-            deviations[i] = array_truth_check(
-                truth, argument_bytes(tuning_argument(tuning, i), &truth->storage), &result,
-                tune_agreement(tuning));
+            deviations[i] =
+                array_truth_check(truth, argument_bytes(tuning_argument(tuning, i), &truth->format),
+                                  &result, tune_agreement(tuning));
         }
     }
     tune_judge_reference(tuning, noisy, deviations, record);

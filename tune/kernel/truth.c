@@ -25,14 +25,19 @@ typedef struct {
 
 typedef void Visit(const Comparison *comparison, Element *element, Deviation *deviation);
 
-static size_t mapped_size(const ArrayTruth *truth)
+static void load(const Format *format, mpfr_ptr value, const guint8 *bytes, size_t index)
 {
-    return truth->count * (sizeof *truth->updates + truth->storage.format.size);
+    encoding_load(format, value, bytes + index * format->size);
 }
 
-ArrayTruth *array_truth_new(const Storage *storage, size_t count, GError **error)
+static size_t mapped_size(const ArrayTruth *truth)
 {
-    ArrayTruth truth = {*storage, count, NULL, NULL};
+    return truth->count * (sizeof *truth->updates + truth->format.size);
+}
+
+ArrayTruth *array_truth_new(const Format *format, size_t count, GError **error)
+{
+    ArrayTruth truth = {*format, count, NULL, NULL};
     truth.updates =
         mmap(NULL, mapped_size(&truth), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (truth.updates == MAP_FAILED) {
@@ -51,9 +56,9 @@ void array_truth_free(ArrayTruth *truth)
     }
 }
 
-static void add_value(const Storage *storage, const Element *element, Deviation *deviation)
+static void add_value(const Format *format, const Element *element, Deviation *deviation)
 {
-    if (storage_is_whole(storage)) {
+    if (format_is_integer(format)) {
         deviation_add_integer(deviation, element->index, mpfr_get_ld(element->result, MPFR_RNDN),
                               mpfr_get_ld(element->reference, MPFR_RNDN));
     } else {
@@ -64,9 +69,9 @@ static void add_value(const Storage *storage, const Element *element, Deviation 
 static Deviation visit_all(const Comparison *comparison, Tolerance tolerance, Visit *visit)
 {
     const ArrayTruth *truth = comparison->truth;
-    const Storage *storage = &comparison->result->storage;
+    const Format *format = &comparison->result->format;
     const mpfr_prec_t precision =
-        MAX(MAX(encoding_precision(&storage->format), truth->storage.format.bits), WHOLE_BITS);
+        MAX(MAX(encoding_precision(format), truth->format.bits), WHOLE_BITS);
     Deviation all = {.tolerance = tolerance};
 #pragma omp parallel if (truth->count >= PARALLEL_FROM)
     {
@@ -76,10 +81,10 @@ static Deviation visit_all(const Comparison *comparison, Tolerance tolerance, Vi
 #pragma omp for nowait
         for (size_t i = 0; i < truth->count; i++) {
             element.index = i;
-            storage_load(&truth->storage, element.reference, truth->values, i);
-            storage_load(storage, element.result, comparison->result->after, i);
-            add_value(storage, &element, &own);
-            if (!storage_is_whole(storage)) {
+            load(&truth->format, element.reference, truth->values, i);
+            load(format, element.result, comparison->result->after, i);
+            add_value(format, &element, &own);
+            if (!format_is_integer(format)) {
                 visit(comparison, &element, &own);
             }
         }
@@ -95,11 +100,11 @@ static void take_out_noise(const Comparison *comparison, Element *element,
                            Deviation *deviation G_GNUC_UNUSED)
 {
     const ArrayTruth *truth = comparison->truth;
-    const Format *format = &truth->storage.format;
+    const Format *format = &truth->format;
     MPFR_DECL_INIT(noise, WHOLE_BITS);
     MPFR_DECL_INIT(update, WHOLE_BITS);
     mpfr_sub(noise, element->result, element->reference, MPFR_RNDA);
-    storage_load(&truth->storage, element->spare, comparison->reference_before, element->index);
+    load(&truth->format, element->spare, comparison->reference_before, element->index);
     mpfr_sub(update, element->reference, element->spare, MPFR_RNDZ);
     if (mpfr_regular_p(element->spare) && mpfr_cmpabs(update, noise) > 0) {
         truth->updates[element->index] = mpfr_get_d(update, MPFR_RNDN);
@@ -121,7 +126,7 @@ static void add_update(const Comparison *comparison, Element *element, Deviation
     const double update = comparison->truth->updates[element->index];
     if (update != 0) {
         const ArrayResult *result = comparison->result;
-        storage_load(&result->storage, element->spare, result->before, element->index);
+        load(&result->format, element->spare, result->before, element->index);
         deviation_add_update(deviation, (long double)update,
                              mpfr_equal_p(element->result, element->spare));
     }

@@ -11,7 +11,7 @@
 #include "tune/kernel/encode.h"
 
 typedef struct {
-    Storage storage;
+    Format format;
     size_t count;
     guint8 *values;
     double *updates; /* how far each moved from an old value that was not 0 */
@@ -19,12 +19,12 @@ typedef struct {
 
 /* An array as one run left it. */
 typedef struct {
-    Storage storage;
+    Format format;
     const guint8 *before;
     const guint8 *after;
 } ArrayResult;
 
-ArrayTruth *array_truth_new(const Storage *storage, size_t count, GError **error);
+ArrayTruth *array_truth_new(const Format *format, size_t count, GError **error);
 
 /* Safe on NULL. */
 void array_truth_free(ArrayTruth *truth);

@@ -28,23 +28,23 @@ Program *tuning_program(const Tuning *tuning, const Assignment *assignment, Purp
                         const DeviceInfo *device)
 {
     const Extent block = tuning->block;
-    return assignment_program(&tuning->kernel, assignment, purpose, tuning->settings->modes, device,
-                              block.x * block.y * block.z,
-                              catalog_is_cpu(tuning->device) ? CPU_WARP_SIZE
-                                                             : tuning->device->warp_size);
+    g_autofree char *initializers =
+        purpose == PURPOSE_CHECK
+            ? NULL
+            : arguments_initializers(&tuning->kernel.signature, tuning->arguments, assignment);
+    const ProgramOptions options = {
+        device, tuning->settings->modes, block.x * block.y * block.z,
+        catalog_is_cpu(tuning->device) ? CPU_WARP_SIZE : tuning->device->warp_size, initializers};
+    return assignment_program(&tuning->kernel, assignment, purpose, options);
 }
 
 /* Of the code without its layout, and of the arguments. */
 static char *hash_of(const Tuning *tuning)
 {
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
-    for (const Token *token = &g_array_index(tuning->kernel.tokens, Token, 0);
-         token->kind != TOKEN_END; token++) {
-        const bool line_mark = token->directive && token_is(token - token->directive + 2, "line");
-        if (!line_mark) {
-            g_checksum_update(digest, (const guchar *)token->text.start,
-                              (gssize)span_length(token->text));
-        }
+    for (const Token *token = unit_token(tuning->kernel.retyping.unit, 0); token->kind != TOKEN_END;
+         token++) {
+        g_checksum_update(digest, (const guchar *)token->text, -1);
     }
     for (guint i = 0; i < tuning->arguments->len; i++) {
         const Argument *argument = tuning_argument(tuning, i);
@@ -84,8 +84,7 @@ static bool encode_all(Tuning *tuning, const Assignment *assignment, GError **er
 {
     for (guint i = 0; i < tuning->arguments->len; i++) {
         Argument *argument = &g_array_index(tuning->arguments, Argument, i);
-        const Storage storage = storage_of(argument, assignment);
-        if (!argument_encode(argument, &storage, error)) {
+        if (!argument_encode(argument, argument_format(argument, assignment), error)) {
             return false;
         }
     }
@@ -98,9 +97,9 @@ static bool map_truths(Tuning *tuning, GError **error)
     tuning->truths = g_ptr_array_new_with_free_func((GDestroyNotify)array_truth_free);
     for (guint i = 0; i < tuning->arguments->len; i++) {
         const Argument *argument = tuning_argument(tuning, i);
-        const Storage storage = storage_of(argument, &tuning->reference);
+        const Format *format = argument_format(argument, &tuning->reference);
         ArrayTruth *truth =
-            argument->checked ? array_truth_new(&storage, argument->count, error) : NULL;
+            argument->checked ? array_truth_new(format, argument->count, error) : NULL;
         if (argument->checked && !truth) {
             return false;
         }
@@ -117,7 +116,7 @@ static double bytes_of(const Tuning *tuning, const Assignment *assignment, bool 
         const Argument *argument = tuning_argument(tuning, i);
         const Parameter *parameter = argument->parameter;
         const int copies = parameter->is_array ? 1 + (timed && !parameter->is_const) : 0;
-        bytes += copies * (double)(argument->count * storage_of(argument, assignment).format.size);
+        bytes += copies * (double)(argument->count * argument_format(argument, assignment)->size);
     }
     return bytes;
 }

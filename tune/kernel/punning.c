@@ -1,0 +1,81 @@
+/* Finds code that reads the bits of a number, which in another format would mean something else. */
+#include <string.h>
+
+#include "tune/kernel/retype.h"
+
+/* What a pointer or a reference was to, before any casts. NULL if it was neither. */
+static const AstType *pointee_of(const AstNode *node)
+{
+    node = ast_unwrap(node);
+    while (node->kind == AST_CAST && ast_is_expression(ast_last_child(node))) {
+        node = ast_unwrap(ast_last_child(node));
+    }
+    const TypeKind kind = node->type->kind;
+    return kind == TYPE_POINTER || kind == TYPE_ARRAY ? node->type->element : NULL;
+}
+
+static bool is_bytes(const AstType *type)
+{
+    return type->kind == TYPE_VOID || (type->kind == TYPE_INTEGER && type->size == 1);
+}
+
+static bool are_at_odds(const AstType *a, const AstType *b)
+{
+    return a && b && a->kind != TYPE_OTHER && b->kind != TYPE_OTHER && !is_bytes(a) &&
+           !is_bytes(b) && holds_numbers(a) != holds_numbers(b);
+}
+
+/* An extern __shared__ array is commonly carved into arrays of several types. */
+static bool names_unsized_array(const AstNode *node, const void *data G_GNUC_UNUSED)
+{
+    const AstNode *variable = node->kind == AST_NAME ? node->target : NULL;
+    if (!variable || variable->kind != AST_VARIABLE) {
+        return false;
+    }
+    const AstNode *value = ast_last_child(variable);
+    return (variable->type->kind == TYPE_ARRAY && variable->type->length == 0) ||
+           (variable->type->kind == TYPE_POINTER && value && value->end <= node->begin &&
+            ast_find(value, names_unsized_array, NULL));
+}
+
+static bool is_punning_cast(const Unit *unit, const AstNode *node)
+{
+    const AstNode *from = ast_last_child(node);
+    if (!ast_is_expression(from) || ast_find(from, names_unsized_array, NULL)) {
+        return false;
+    }
+    if (node->type->kind == TYPE_POINTER) {
+        return are_at_odds(node->type->element, pointee_of(from));
+    }
+    /* A cast to a reference has the type that it refers to. */
+    const Token *token = unit_token(unit, from->begin) - 1;
+    return (token_is(token - 1, "&") || (token_is(token - 1, ">") && token_is(token - 2, "&"))) &&
+           are_at_odds(node->type, ast_unwrap(from)->type);
+}
+
+static bool is_punning_union(const AstType *type)
+{
+    bool plain = false;
+    bool number = false;
+    bool scalar = false;
+    for (guint i = 0; type->is_union && i < type->fields->len; i++) {
+        const AstType *member = g_array_index(type->fields, AstField, i).type;
+        number |= holds_numbers(member);
+        plain |= !holds_numbers(member);
+        scalar |= member->kind != TYPE_ARRAY && member->kind != TYPE_RECORD;
+    }
+    return plain && number && scalar;
+}
+
+void retype_check_punning(Retyping *retyping, const AstNode *node)
+{
+    const bool copies =
+        node->kind == AST_CALL && strcmp(node->name, "memcpy") == 0 && node->children->len > 2;
+    if (is_punning_union(node->type) ||
+        (node->kind == AST_CAST && is_punning_cast(retyping->unit, node)) ||
+        (copies && are_at_odds(pointee_of(ast_child(node, 1)), pointee_of(ast_child(node, 2))))) {
+        retype_doubt(retyping, node,
+                     "this reads a floating-point number as another type, which needs its format "
+                     "to stay as it is");
+    }
+}
