@@ -134,7 +134,6 @@ static void say_saved(const json_t *launches)
     }
 }
 
-/* Each reason once, with the first launch that it is of. */
 /* Refusals for want of room differ in the sizes that they give, and are still one cause. */
 static const char *cause_of(const json_t *refusal)
 {
@@ -143,6 +142,7 @@ static const char *cause_of(const json_t *refusal)
     return advice ? advice : reason;
 }
 
+/* Each reason once, with the first launch that it is of. */
 static void say_refused(const json_t *refusals)
 {
     g_autoptr(GHashTable) said = g_hash_table_new(g_str_hash, g_str_equal);

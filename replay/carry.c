@@ -146,11 +146,7 @@ static GBytes *patch_allocation(const Carry *carry, const RecordedLaunch *launch
         if (!is_read(carry->pdata[i], launch, index)) {
             continue;
         }
-        if (!memory && (memory = g_try_malloc(size))) {
-            memcpy(memory, g_bytes_get_data(before, NULL), size);
-        }
-        if (!memory) {
-            FAULT_SET(error, FAULT_RUN, "out of memory for a copy of %zu bytes", size);
+        if (!memory && !(memory = capture_copy(g_bytes_get_data(before, NULL), size, error))) {
             return NULL;
         }
         apply_patch(carry->pdata[i], before, memory);

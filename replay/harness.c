@@ -107,12 +107,12 @@ bool harness_adopt(Harness *harness, GError **error)
             return false;
         }
         if (size > 0 && memcmp(memory, old, size) != 0) {
-            void *copy = g_try_malloc(size);
+            void *copy = capture_copy(memory, size, error);
             if (!copy) {
-                return FAIL(error, FAULT_RUN, "out of memory for a copy of %zu bytes", size);
+                return false;
             }
             g_bytes_unref(harness->references->pdata[i]);
-            harness->references->pdata[i] = g_bytes_new_take(memcpy(copy, memory, size), size);
+            harness->references->pdata[i] = g_bytes_new_take(copy, size);
         }
     }
     return true;

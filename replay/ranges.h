@@ -2,7 +2,9 @@
 #ifndef REPLAY_RANGES_H
 #define REPLAY_RANGES_H
 
+#include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 #include <glib.h>
 
@@ -58,6 +60,43 @@ static inline void ranges_add(GArray *ranges, Range range)
 static inline size_t ranges_first_word(uint64_t address)
 {
     return -address % sizeof(uint64_t);
+}
+
+static inline uint64_t ranges_word_at(const void *bytes, size_t offset)
+{
+    uint64_t word = 0;
+    memcpy(&word, (const char *)bytes + offset, sizeof word);
+    return word;
+}
+
+/* An address just past a range's end moves with it, unless another starts there. */
+static inline uint64_t ranges_move(const GArray *ranges, uint64_t word)
+{
+    const Range *range = ranges_find(ranges, word, 1);
+    return range ? word + range->shift : word;
+}
+
+/* Moves every aligned word of some memory, which was at `address`. */
+static inline void ranges_relocate(const GArray *ranges, char *bytes, size_t size, uint64_t address)
+{
+    for (size_t at = ranges_first_word(address); at + sizeof address <= size;
+         at += sizeof address) {
+        const uint64_t word = ranges_move(ranges, ranges_word_at(bytes, at));
+        memcpy(bytes + at, &word, sizeof word);
+    }
+}
+
+/* Whether any such word points into a range. */
+static inline bool ranges_are_used_by(const GArray *ranges, GBytes *memory, uint64_t address)
+{
+    size_t size = 0;
+    const void *bytes = g_bytes_get_data(memory, &size);
+    bool found = false;
+    for (size_t at = ranges_first_word(address); !found && at + sizeof address <= size;
+         at += sizeof address) {
+        found = ranges_find(ranges, ranges_word_at(bytes, at), 1);
+    }
+    return found;
 }
 
 #endif

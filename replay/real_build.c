@@ -31,7 +31,7 @@ guint real_build_differences(const RecordedLaunch *launch, const Mode *mode)
     }
     const Difference library = launch->capture->kind == CODE_PTX ? DIFFERS_INLINED : DIFFERS_CALLED;
     return (launch->uses_library ? library : 0) |
-           (launch->may_fuse && !mode->contract ? DIFFERS_FUSED : 0);
+           (launch->may_fuse && !mode_has(mode, FAST_CONTRACT) ? DIFFERS_FUSED : 0);
 }
 
 static bool needs_second_run(const Trial *trial)
@@ -42,7 +42,7 @@ static bool needs_second_run(const Trial *trial)
 void real_build_run(Trial *trial, Harness *harness, Carry *carry, bool passes_on)
 {
     g_auto(Trial) second = trial_begin(&trial->mode);
-    second.mode.contract |= (trial->differences & DIFFERS_FUSED) != 0;
+    second.mode.fast_math |= trial->differences & DIFFERS_FUSED ? 1U << FAST_CONTRACT : 0;
     second.mode.function_bits =
         trial->differences & DIFFERS_CALLED ? function_bits(harness->launch->capture) : 0;
     if (needs_second_run(trial) && harness_start_from(harness, carry, &second.failure)) {

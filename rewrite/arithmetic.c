@@ -29,12 +29,12 @@ static bool narrows(const Mode *mode, StepType type)
 
 bool arithmetic_alters(const Mode *mode, StepType type)
 {
-    return narrows(mode, type) || mode->noise != NOISE_NONE || mode_has_fast_math(mode);
+    return narrows(mode, type) || mode->noise != NOISE_NONE || mode->fast_math != 0;
 }
 
 bool arithmetic_flushes(const Mode *mode, StepType type)
 {
-    return mode->flush && (type == STEP_F32 || mode->exponent_bits > 0);
+    return mode_has(mode, FAST_FLUSH) && (type == STEP_F32 || mode->exponent_bits > 0);
 }
 
 static int precision_of(const Mode *mode, StepType type)

@@ -45,7 +45,7 @@ static GraphNode *signed_node(FastMath *fast, Addend term)
 static GraphNode *make_sum(FastMath *fast, Addend first, Addend second)
 {
     const Addend terms[] = {unsigned_term(first), unsigned_term(second)};
-    for (int i = 0; fast->mode->contract && i < 2; i++) {
+    for (int i = 0; mode_has(fast->mode, FAST_CONTRACT) && i < 2; i++) {
         const GraphNode *form = g_hash_table_lookup(fast->forms, terms[i].node);
         form = form ? form : terms[i].node;
         if (form->kind == STEP_MULTIPLY) {
@@ -234,9 +234,10 @@ static GraphNode *transform(FastMath *fast, GraphNode *node, guint site)
     if (node->site != site || !node->operands[0]) {
         return node;
     }
-    GraphNode *regrouped = fast->mode->reassociate && (is_sum(node) || node->kind == STEP_MULTIPLY)
-                               ? reassociate(fast, node)
-                               : NULL;
+    GraphNode *regrouped =
+        mode_has(fast->mode, FAST_REASSOCIATE) && (is_sum(node) || node->kind == STEP_MULTIPLY)
+            ? reassociate(fast, node)
+            : NULL;
     if (regrouped) {
         return regrouped;
     }
@@ -251,13 +252,12 @@ static GraphNode *transform(FastMath *fast, GraphNode *node, guint site)
         copy.operands[i] = transform(fast, copy.operands[i], site);
     }
     node = graph_derive(fast->graph, copy);
-    return fast->mode->approximate ? approximate(fast, node) : node;
+    return mode_has(fast->mode, FAST_APPROXIMATE) ? approximate(fast, node) : node;
 }
 
 GraphNode *fast_math_transform(FastMath *fast, GraphNode *lane)
 {
-    const Mode *mode = fast->mode;
-    if (!mode->contract && !mode->approximate && !mode->reassociate) {
+    if ((fast->mode->fast_math & ~(1U << FAST_FLUSH)) == 0) {
         return lane;
     }
     GraphNode *form = transform(fast, lane, lane->site);

@@ -5,14 +5,6 @@
 #include "rewrite/graph.h"
 #include "rewrite/mode.h"
 
-typedef enum {
-    FAST_CONTRACT,
-    FAST_FLUSH,
-    FAST_APPROXIMATE,
-    FAST_REASSOCIATE,
-    FAST_MATH_PARTS
-} FastMathPart;
-
 typedef struct {
     Graph *graph;
     const Mode *mode;

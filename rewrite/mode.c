@@ -7,7 +7,10 @@
 enum {
     MOST_EXPONENT_BITS = 11,
     MOST_FRACTION_BITS = 52,
+    ALL_FAST_MATH = (1 << FAST_MATH_PARTS) - 1,
 };
+
+const char *const fast_math_names[] = {"contract", "ftz", "approx", "reassoc"};
 
 static const char *const noises[] = {[NOISE_SR] = "sr",
                                      [NOISE_UPDOWN] = "updown",
@@ -30,12 +33,11 @@ static void spell(Mode *mode, const char *format)
     if (mode->precision > 0) {
         g_string_append_printf(name, ":%d", mode->precision);
     }
-    const bool whole = mode->contract && mode->flush && mode->approximate && mode->reassociate;
+    const bool whole = mode->fast_math == ALL_FAST_MATH;
     add_word(name, whole, "fast-math");
-    add_word(name, !whole && mode->contract, "contract");
-    add_word(name, !whole && mode->flush, "ftz");
-    add_word(name, !whole && mode->approximate, "approx");
-    add_word(name, !whole && mode->reassociate, "reassoc");
+    for (FastMathPart part = 0; !whole && part < FAST_MATH_PARTS; part++) {
+        add_word(name, mode_has(mode, part), fast_math_names[part]);
+    }
     add_word(name, name->len == 0, "ieee");
     g_strlcpy(mode->name, name->str, sizeof mode->name);
 }
@@ -115,20 +117,12 @@ static bool take_noise(Mode *mode, const char *word, GError **error)
 
 static bool take_fast_math(Mode *mode, const char *word)
 {
-    const struct {
-        const char *name;
-        bool *on;
-    } parts[] = {{"contract", &mode->contract},
-                 {"ftz", &mode->flush},
-                 {"approx", &mode->approximate},
-                 {"reassoc", &mode->reassociate}};
-    bool taken = false;
-    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
-        if (strcmp(word, "fast-math") == 0 || strcmp(word, parts[i].name) == 0) {
-            taken = *parts[i].on = true;
-        }
+    guint parts = strcmp(word, "fast-math") == 0 ? ALL_FAST_MATH : 0;
+    for (FastMathPart part = 0; part < FAST_MATH_PARTS; part++) {
+        parts |= (guint)(strcmp(word, fast_math_names[part]) == 0) << part;
     }
-    return taken;
+    mode->fast_math |= parts;
+    return parts != 0;
 }
 
 static bool take_word(Mode *mode, GString *format, const char *word, GError **error)
@@ -177,10 +171,5 @@ bool mode_parse(const char *text, Mode *mode, GError **error)
 
 bool mode_is_ieee(const Mode *mode)
 {
-    return mode->exponent_bits == 0 && mode->noise == NOISE_NONE && !mode_has_fast_math(mode);
-}
-
-bool mode_has_fast_math(const Mode *mode)
-{
-    return mode->contract || mode->flush || mode->approximate || mode->reassociate;
+    return mode->exponent_bits == 0 && mode->noise == NOISE_NONE && mode->fast_math == 0;
 }

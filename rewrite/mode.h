@@ -13,6 +13,16 @@ typedef enum {
     NOISE_PB,     /* ...and on operands */
 } Noise;
 
+typedef enum {
+    FAST_CONTRACT,
+    FAST_FLUSH,
+    FAST_APPROXIMATE,
+    FAST_REASSOCIATE,
+    FAST_MATH_PARTS
+} FastMathPart;
+
+extern const char *const fast_math_names[FAST_MATH_PARTS];
+
 enum {
     MODE_LEAST_EXPONENT_BITS = 2,
     MODE_LEAST_FRACTION_BITS = 1,
@@ -23,11 +33,8 @@ typedef struct {
     int exponent_bits; /* 0 for each instruction's own; none gets more than its own */
     int fraction_bits; /* stored */
     Noise noise;
-    int precision; /* the virtual one; 0 for that of the format */
-    bool contract;
-    bool flush;
-    bool approximate;
-    bool reassociate;
+    int precision;     /* the virtual one; 0 for that of the format */
+    guint fast_math;   /* a bit for each FastMathPart */
     int function_bits; /* unless 0, math functions on doubles keep only so many bits of fraction */
 } Mode;
 
@@ -49,7 +56,9 @@ static inline Mode mode_ieee(void)
 
 bool mode_is_ieee(const Mode *mode);
 
-/* Any part of it. */
-bool mode_has_fast_math(const Mode *mode);
+static inline bool mode_has(const Mode *mode, FastMathPart part)
+{
+    return mode->fast_math >> part & 1;
+}
 
 #endif

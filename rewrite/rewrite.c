@@ -232,13 +232,11 @@ static json_t *summarize(const Rewriter *rewriter)
     record_set_integer(summary, "instructions", rewriter->graph->sites->len);
     record_set_integer(summary, "rewritten", rewriter->rewritten);
     json_object_set_new(summary, "uninstrumented", left);
-    if (mode_has_fast_math(mode)) {
-        static const char *const names[] = {"contract", "ftz", "approx", "reassoc"};
-        const bool asked[] = {mode->contract, mode->flush, mode->approximate, mode->reassociate};
+    if (mode->fast_math != 0) {
         json_t *counts = json_object();
         for (FastMathPart part = 0; part < FAST_MATH_PARTS; part++) {
-            if (asked[part]) {
-                record_set_integer(counts, names[part], rewriter->applied_counts[part]);
+            if (mode_has(mode, part)) {
+                record_set_integer(counts, fast_math_names[part], rewriter->applied_counts[part]);
             }
         }
         json_object_set_new(summary, "fast_math", counts);

@@ -22,6 +22,7 @@ typedef enum {
     CALL_GRAPH,
     CALL_BEGIN_CAPTURE,
     CALL_END_CAPTURE,
+    CALL_READBACK, /* a copy whose source may be device memory */
 } CallKind;
 
 typedef struct {
@@ -36,6 +37,12 @@ typedef struct {
         CUPTI_DRIVER_TRACE_CBID_##call##_ptsz, kind, true                                          \
     }
 
+#define COPY(call, suffix)                                                                         \
+    {CUPTI_DRIVER_TRACE_CBID_##call, CALL_READBACK, false},                                        \
+    {                                                                                              \
+        CUPTI_DRIVER_TRACE_CBID_##call##_##suffix, CALL_READBACK, true                             \
+    }
+
 static const Watched watched[] = {
     WATCH(cuLaunchKernel, CALL_PLAIN),
     WATCH(cuLaunchKernelEx, CALL_EXTENDED),
@@ -48,13 +55,6 @@ static const Watched watched[] = {
     WATCH(cuStreamBeginRecaptureToGraph, CALL_BEGIN_CAPTURE),
 #endif
     WATCH(cuStreamEndCapture, CALL_END_CAPTURE),
-};
-
-#define COPY(call, per_thread)                                                                     \
-    CUPTI_DRIVER_TRACE_CBID_##call, CUPTI_DRIVER_TRACE_CBID_##call##_##per_thread
-
-/* The copies whose source may be device memory. */
-static const CUpti_CallbackId readbacks[] = {
     COPY(cuMemcpy, ptds),
     COPY(cuMemcpyAsync, ptsz),
     COPY(cuMemcpyDtoH_v2, ptds),
@@ -243,15 +243,6 @@ static const Watched *find_watched(CUpti_CallbackId id)
     return NULL;
 }
 
-static bool is_readback(CUpti_CallbackId id)
-{
-    bool found = false;
-    for (size_t i = 0; !found && i < G_N_ELEMENTS(readbacks); i++) {
-        found = readbacks[i] == id;
-    }
-    return found;
-}
-
 static void CUPTIAPI on_call(void *unused G_GNUC_UNUSED, CUpti_CallbackDomain domain,
                              CUpti_CallbackId id, const void *callback)
 {
@@ -262,7 +253,7 @@ static void CUPTIAPI on_call(void *unused G_GNUC_UNUSED, CUpti_CallbackDomain do
     const int programs_errno = errno;
     const CUpti_CallbackData *data = callback;
     const Watched *call = find_watched(id);
-    if (is_readback(id)) {
+    if (call && call->kind == CALL_READBACK) {
         if (data->callbackSite == CUPTI_API_ENTER) {
             recorder_count_readback();
         }
@@ -303,9 +294,6 @@ static CUptiResult subscribe(void)
     }
     for (size_t i = 0; i < G_N_ELEMENTS(watched); i++) {
         enable(subscriber, watched[i].id);
-    }
-    for (size_t i = 0; i < G_N_ELEMENTS(readbacks); i++) {
-        enable(subscriber, readbacks[i]);
     }
     return CUPTI_SUCCESS;
 }

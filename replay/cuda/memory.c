@@ -7,7 +7,6 @@
 #include "replay/ranges.h"
 
 enum {
-    WORD = sizeof(uint64_t),
     SPARE_ALIGNMENT = 256,
     HEADROOM = 1 << 30, /* left free for modules, local memory and the control block */
 };
@@ -28,33 +27,6 @@ static CUdeviceptr spares;
 static GArray *forward;  /* every allocation's recorded range */
 static GArray *backward; /* the present ranges of those that have moved */
 static GPtrArray *arguments;
-
-/* A pointer just past an allocation's end goes with it. */
-static void translate(const GArray *moves, char *data, size_t size, uint64_t address)
-{
-    for (size_t i = ranges_first_word(address); i + WORD <= size; i += WORD) {
-        uint64_t word = 0;
-        memcpy(&word, data + i, WORD);
-        const Range *range = ranges_find(moves, word, 1);
-        if (range) {
-            word += range->shift;
-            memcpy(data + i, &word, WORD);
-        }
-    }
-}
-
-static bool points_into(const GArray *ranges, const Placed *one)
-{
-    const char *data = g_bytes_get_data(one->recorded->before, NULL);
-    for (size_t i = ranges_first_word(one->recorded->address); i + WORD <= one->size; i += WORD) {
-        uint64_t word = 0;
-        memcpy(&word, data + i, WORD);
-        if (ranges_find(ranges, word, 1)) {
-            return true;
-        }
-    }
-    return false;
-}
 
 static size_t spare_size(const Placed *one)
 {
@@ -128,14 +100,14 @@ static bool prepare(Placed *one, const GArray *moving, GError **error)
     if (one->is_plain) {
         return true;
     }
-    one->is_plain = !one->translated && !points_into(moving, one);
+    one->is_plain = !one->translated &&
+                    !ranges_are_used_by(moving, one->recorded->before, one->recorded->address);
     if (!one->is_plain) {
-        one->translated = one->translated ? one->translated : g_try_malloc(one->size);
-        if (!one->translated) {
-            return FAIL(error, FAULT_RUN, "there is no room on the host for %zu bytes", one->size);
+        if (!one->translated && !(one->translated = capture_copy(NULL, one->size, error))) {
+            return false;
         }
         memcpy(one->translated, g_bytes_get_data(one->recorded->before, NULL), one->size);
-        translate(forward, one->translated, one->size, one->recorded->address);
+        ranges_relocate(forward, one->translated, one->size, one->recorded->address);
     }
     return !one->spare || CALL(cuMemcpyHtoD, one->spare, start_of(one), one->size);
 }
@@ -164,7 +136,7 @@ bool memory_bind(CUmodule module, GError **error)
         const void *value =
             g_bytes_get_data(g_array_index(capture->arguments, KernelArgument, i).value, &size);
         g_ptr_array_add(arguments, g_memdup2(value, size));
-        translate(forward, arguments->pdata[i], size, 0);
+        ranges_relocate(forward, arguments->pdata[i], size, 0);
     }
     bool prepared = true;
     for (guint i = 0; prepared && i < capture->allocations->len; i++) {
@@ -196,7 +168,7 @@ bool memory_read(guint allocation, void *to, GError **error)
         return false;
     }
     if (backward->len > 0) {
-        translate(backward, to, one->size, one->recorded->address);
+        ranges_relocate(backward, to, one->size, one->recorded->address);
     }
     return true;
 }

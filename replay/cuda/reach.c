@@ -85,9 +85,8 @@ static bool find_allocation(uint64_t address, Range *range)
 
 static GBytes *read_memory(uint64_t address, size_t size, GError **error)
 {
-    g_autofree void *copy = g_try_malloc(size);
+    g_autofree void *copy = capture_copy(NULL, size, error);
     if (!copy) {
-        FAULT_SET(error, FAULT_RUN, "there is no room on the host for a copy of %zu bytes", size);
         return NULL;
     }
     Range reserved;
@@ -141,8 +140,7 @@ static bool scan(Reach *reach, GBytes *bytes, uint64_t address, GError **error)
     const char *data = g_bytes_get_data(bytes, &size);
     uint64_t last = 0;
     for (size_t i = ranges_first_word(address); i + sizeof last <= size; i += sizeof last) {
-        uint64_t word = 0;
-        memcpy(&word, data + i, sizeof word);
+        const uint64_t word = ranges_word_at(data, i);
         if (word != last && (address == 0 || ranges_find(reach->mapped, word, 0)) &&
             !follow(reach, word, error)) {
             return false;

@@ -1,5 +1,7 @@
 #include "replay/recording/capture.h"
 
+#include <string.h>
+
 static void clear_passed(void *data)
 {
     g_bytes_unref(((KernelArgument *)data)->value);
@@ -55,4 +57,14 @@ int capture_find_address(const Capture *capture, uint64_t address)
         }
     }
     return -1;
+}
+
+void *capture_copy(const void *bytes, size_t size, GError **error)
+{
+    void *copy = g_try_malloc(MAX(size, 1));
+    if (!copy) {
+        FAULT_SET(error, FAULT_RUN, "out of memory for a copy of %zu bytes; run a smaller problem",
+                  size);
+    }
+    return copy && bytes ? memcpy(copy, bytes, size) : copy;
 }

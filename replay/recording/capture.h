@@ -78,4 +78,7 @@ size_t capture_threads(const Capture *capture);
 /* The allocation that held an address in the recorded process, or -1. */
 int capture_find_address(const Capture *capture, uint64_t address);
 
+/* A copy of some memory, or for NULL only room for one. It fails if the host has too little. */
+void *capture_copy(const void *bytes, size_t size, GError **error);
+
 #endif

@@ -12,7 +12,7 @@ enum {
 AtomicCall atomic_call(Translator *translator, const Site *site, const Instruction *instruction)
 {
     const Id function = builder_id(translator->builder);
-    builder_add(translator->builder, SECTION_FUNCTIONS, SpvOpFunctionCall,
+    builder_put(translator->builder, SpvOpFunctionCall,
                 WORDS(instruction->type, instruction->result, function,
                       word_at(instruction, POINTER_WORD), word_at(instruction, ATOMIC_VALUE_WORD),
                       translator->control, translator->state));
@@ -26,27 +26,23 @@ static StepType word_type(const Translator *translator, const AtomicCall *call)
 }
 
 /* Takes the parameters that atomic_call passes, and gives the cell as a pointer to an integer. */
-static Id write_head(Translator *translator, const AtomicCall *call, Id entry)
+static Id write_head(Translator *translator, const AtomicCall *call)
 {
     Builder *builder = translator->builder;
     const Instruction *atomic = call->instruction;
     const Instruction *pointer = spirv_type_of(translator->module, word_at(atomic, POINTER_WORD));
     const Id control = builder_pointer(builder, SpvStorageClassCrossWorkgroup, STEP_U32);
     const Id state = builder_pointer(builder, SpvStorageClassFunction, STEP_U64);
-    const Id type =
-        builder_declare(builder, SpvOpTypeFunction, 0,
-                        WORDS(atomic->type, pointer->result, atomic->type, control, state));
-    builder_add(builder, SECTION_FUNCTIONS, SpvOpFunction,
-                WORDS(atomic->type, call->function, 0, type));
-    const Id cell = builder_value(builder, SpvOpFunctionParameter, pointer->result, (Words){0});
-    translator->atomic_inputs[ATOMIC_TERM] =
-        builder_value(builder, SpvOpFunctionParameter, atomic->type, (Words){0});
-    translator->control = builder_value(builder, SpvOpFunctionParameter, control, (Words){0});
-    translator->state = builder_value(builder, SpvOpFunctionParameter, state, (Words){0});
-    builder_add(builder, SECTION_FUNCTIONS, SpvOpLabel, WORDS(entry));
+    Id given[4];
+    builder_begin_function(builder, call->function,
+                           WORDS(atomic->type, pointer->result, atomic->type, control, state),
+                           given);
+    translator->atomic_inputs[ATOMIC_TERM] = given[1];
+    translator->control = given[2];
+    translator->state = given[3];
     return builder_value(builder, SpvOpBitcast,
                          builder_pointer(builder, word_at(pointer, 2), word_type(translator, call)),
-                         WORDS(cell));
+                         WORDS(given[0]));
 }
 
 /* One attempt, which is true if it succeeded. What the cell held is left as ATOMIC_SUM. */
@@ -78,14 +74,12 @@ void atomic_write_function(Translator *translator, const AtomicCall *call)
     if (word_type(translator, call) == STEP_U64) {
         builder_require(builder, SpvCapabilityInt64Atomics);
     }
-    const Id cell = write_head(translator, call, builder_id(builder));
-    builder_add(builder, SECTION_FUNCTIONS, SpvOpBranch, WORDS(attempt));
-    builder_add(builder, SECTION_FUNCTIONS, SpvOpLabel, WORDS(attempt));
+    const Id cell = write_head(translator, call);
+    builder_put(builder, SpvOpBranch, WORDS(attempt));
+    builder_put(builder, SpvOpLabel, WORDS(attempt));
     const Id succeeded = write_attempt(translator, call, cell);
-    builder_add(builder, SECTION_FUNCTIONS, SpvOpBranchConditional,
-                WORDS(succeeded, done, attempt));
-    builder_add(builder, SECTION_FUNCTIONS, SpvOpLabel, WORDS(done));
-    builder_add(builder, SECTION_FUNCTIONS, SpvOpReturnValue,
-                WORDS(translator->atomic_inputs[ATOMIC_SUM]));
-    builder_add(builder, SECTION_FUNCTIONS, SpvOpFunctionEnd, (Words){0});
+    builder_put(builder, SpvOpBranchConditional, WORDS(succeeded, done, attempt));
+    builder_put(builder, SpvOpLabel, WORDS(done));
+    builder_put(builder, SpvOpReturnValue, WORDS(translator->atomic_inputs[ATOMIC_SUM]));
+    builder_put(builder, SpvOpFunctionEnd, (Words){0});
 }

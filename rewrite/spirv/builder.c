@@ -74,6 +74,16 @@ Id builder_value(Builder *builder, SpvOp op, Id type, Words operands)
     return id;
 }
 
+void builder_begin_function(Builder *builder, Id function, Words types, Id *parameters)
+{
+    const Id type = builder_declare(builder, SpvOpTypeFunction, 0, types);
+    builder_put(builder, SpvOpFunction, WORDS(types.at[0], function, 0, type));
+    for (guint i = 1; i < types.count; i++) {
+        parameters[i - 1] = builder_value(builder, SpvOpFunctionParameter, types.at[i], (Words){0});
+    }
+    builder_put(builder, SpvOpLabel, WORDS(builder_id(builder)));
+}
+
 void builder_require(Builder *builder, uint32_t capability)
 {
     if (g_hash_table_insert(builder->declared, key_of(SpvOpCapability, capability, (Words){0}),

@@ -55,6 +55,15 @@ void builder_add_text(Builder *builder, Section section, SpvOp op, Words head, c
 /* One in a function, with a new result. */
 Id builder_value(Builder *builder, SpvOp op, Id type, Words operands);
 
+/* One in a function, with no result. */
+static inline void builder_put(Builder *builder, SpvOp op, Words operands)
+{
+    builder_add(builder, SECTION_FUNCTIONS, op, operands);
+}
+
+/* Begins a function and its first block. `types` are its result's and then its parameters'. */
+void builder_begin_function(Builder *builder, Id function, Words types, Id *parameters);
+
 /* These add each thing once. A type has 0 for its `type`. */
 void builder_require(Builder *builder, uint32_t capability);
 Id builder_declare(Builder *builder, SpvOp op, Id type, Words operands);

@@ -16,10 +16,9 @@ static void write_copier(Translator *translator, Id block, bool writes)
     Builder *builder = translator->builder;
     const Id nothing = builder_type(builder, STEP_VOID);
     const Id pointer = builder_pointer(builder, SpvStorageClassCrossWorkgroup, STEP_U32);
-    const Id type = builder_declare(builder, SpvOpTypeFunction, 0, WORDS(nothing, pointer));
-    const Id kernel = builder_value(builder, SpvOpFunction, nothing, WORDS(0, type));
-    Id places[2] = {builder_value(builder, SpvOpFunctionParameter, pointer, (Words){0})};
-    builder_add(builder, SECTION_FUNCTIONS, SpvOpLabel, WORDS(builder_id(builder)));
+    const Id kernel = builder_id(builder);
+    Id places[2];
+    builder_begin_function(builder, kernel, WORDS(nothing, pointer), places);
     places[1] = builder_value(builder, SpvOpBitcast, pointer, WORDS(block));
     const Id index = spirv_thread_index(translator);
     for (int i = 0; i < 2; i++) {
@@ -28,9 +27,9 @@ static void write_copier(Translator *translator, Id block, bool writes)
     }
     const Id word =
         builder_value(builder, SpvOpLoad, builder_type(builder, STEP_U32), WORDS(places[!writes]));
-    builder_add(builder, SECTION_FUNCTIONS, SpvOpStore, WORDS(places[writes], word));
-    builder_add(builder, SECTION_FUNCTIONS, SpvOpReturn, (Words){0});
-    builder_add(builder, SECTION_FUNCTIONS, SpvOpFunctionEnd, (Words){0});
+    builder_put(builder, SpvOpStore, WORDS(places[writes], word));
+    builder_put(builder, SpvOpReturn, (Words){0});
+    builder_put(builder, SpvOpFunctionEnd, (Words){0});
     Id ids[2];
     builder_add_text(
         builder, SECTION_MODEL, SpvOpEntryPoint, WORDS(SpvExecutionModelKernel, kernel),

@@ -195,8 +195,7 @@ static const Instruction *write_head(Splicer *splicer, const Instruction *functi
     /* It now writes memory, whatever it did before. */
     const uint32_t promises = word_at(function, 3) &
                               ~(uint32_t)(SpvFunctionControlPureMask | SpvFunctionControlConstMask);
-    builder_add(builder, SECTION_FUNCTIONS, SpvOpFunction,
-                WORDS(function->type, function->result, promises, type));
+    builder_put(builder, SpvOpFunction, WORDS(function->type, function->result, promises, type));
     const Instruction *at = function + 1;
     for (; at->op == SpvOpFunctionParameter; at++) {
         copy(splicer, SECTION_FUNCTIONS, at);

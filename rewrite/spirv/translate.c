@@ -206,8 +206,7 @@ static Id translate_step(Translator *translator, const Step *step)
     case STEP_LOAD:
         return emit(translator, SpvOpLoad, STEP_U64, WORDS(translator->state));
     case STEP_STORE:
-        builder_add(translator->builder, SECTION_FUNCTIONS, SpvOpStore,
-                    WORDS(translator->state, operands.ids[0]));
+        builder_put(translator->builder, SpvOpStore, WORDS(translator->state, operands.ids[0]));
         return 0;
     default:
         return compute(translator, step, operands);
@@ -233,13 +232,13 @@ static void assemble(Translator *translator, Id type, Id id, const StepId *lanes
         const bool wide = steps_at(translator->steps, lanes[0])->type == STEP_F64;
         const Id bits = emit(translator, SpvOpBitcast, wide ? STEP_U64 : STEP_U32,
                              WORDS(spirv_step_value(translator, lanes[0])));
-        builder_add(builder, SECTION_FUNCTIONS, SpvOpBitcast, WORDS(type, id, bits));
+        builder_put(builder, SpvOpBitcast, WORDS(type, id, bits));
         return;
     }
     Id vector = builder_declare(builder, SpvOpConstantNull, type, (Words){0});
     for (guint lane = 0; lane < count; lane++) {
         const Id next = lane + 1 == count ? id : builder_id(builder);
-        builder_add(builder, SECTION_FUNCTIONS, SpvOpCompositeInsert,
+        builder_put(builder, SpvOpCompositeInsert,
                     WORDS(type, next, spirv_step_value(translator, lanes[lane]), vector, lane));
         vector = next;
     }
@@ -256,8 +255,7 @@ static void write_with_rounded_operands(Translator *translator, const Site *site
         assemble(translator, type->result, words[site->first_operand + i],
                  &g_array_index(site->results, StepId, (size_t)i * lanes), lanes);
     }
-    builder_add(translator->builder, SECTION_FUNCTIONS, instruction->op,
-                (Words){words + 1, instruction->count - 1});
+    builder_put(translator->builder, instruction->op, (Words){words + 1, instruction->count - 1});
 }
 
 void spirv_translate_site(Translator *translator, const Site *site, const Instruction *instruction)
@@ -294,23 +292,17 @@ void spirv_translate_finish(Translator *translator)
     const Id truth = builder_type(builder, STEP_BOOL);
     const Id word = builder_type(builder, STEP_U32);
     const Id pointer = builder_pointer(builder, SpvStorageClassCrossWorkgroup, STEP_U32);
-    const Id type =
-        builder_declare(builder, SpvOpTypeFunction, 0, WORDS(nothing, truth, pointer, word));
-    builder_add(builder, SECTION_FUNCTIONS, SpvOpFunction,
-                WORDS(nothing, translator->set_flag, 0, type));
-    const Id condition = builder_value(builder, SpvOpFunctionParameter, truth, (Words){0});
-    translator->control = builder_value(builder, SpvOpFunctionParameter, pointer, (Words){0});
-    const Id index = builder_value(builder, SpvOpFunctionParameter, word, (Words){0});
-
-    const Id start = builder_id(builder);
-    const Id noting = builder_id(builder);
+    Id given[3];
+    builder_begin_function(builder, translator->set_flag, WORDS(nothing, truth, pointer, word),
+                           given);
+    translator->control = given[1];
+    const Id setting = builder_id(builder);
     const Id done = builder_id(builder);
-    builder_add(builder, SECTION_FUNCTIONS, SpvOpLabel, WORDS(start));
-    builder_add(builder, SECTION_FUNCTIONS, SpvOpBranchConditional, WORDS(condition, noting, done));
-    builder_add(builder, SECTION_FUNCTIONS, SpvOpLabel, WORDS(noting));
-    write_set_flag(translator, index);
-    builder_add(builder, SECTION_FUNCTIONS, SpvOpBranch, WORDS(done));
-    builder_add(builder, SECTION_FUNCTIONS, SpvOpLabel, WORDS(done));
-    builder_add(builder, SECTION_FUNCTIONS, SpvOpReturn, (Words){0});
-    builder_add(builder, SECTION_FUNCTIONS, SpvOpFunctionEnd, (Words){0});
+    builder_put(builder, SpvOpBranchConditional, WORDS(given[0], setting, done));
+    builder_put(builder, SpvOpLabel, WORDS(setting));
+    write_set_flag(translator, given[2]);
+    builder_put(builder, SpvOpBranch, WORDS(done));
+    builder_put(builder, SpvOpLabel, WORDS(done));
+    builder_put(builder, SpvOpReturn, (Words){0});
+    builder_put(builder, SpvOpFunctionEnd, (Words){0});
 }

@@ -271,7 +271,7 @@ TEST(what_is_inlined_from_sycl_has_its_callers_line)
 static bool takes(GBytes *code, GError **error)
 {
     const RewriteOptions options = {
-        .mode = {.noise = NOISE_SR, .contract = true, .reassociate = true}};
+        .mode = {.noise = NOISE_SR, .fast_math = 1 << FAST_CONTRACT | 1 << FAST_REASSOCIATE}};
     g_auto(Rewritten) rewritten = {0};
     g_auto(Rewritten) whole = {0};
     g_auto(Usage) usage;

@@ -230,11 +230,9 @@ static cl_int read_region(const Snapshot *snapshot, const Region *region, void *
 static GBytes *copy_source(const Snapshot *snapshot, guint index, GError **error)
 {
     const Source *source = &g_array_index(snapshot->sources, Source, index);
-    g_autofree void *room = g_try_malloc(source->size);
+    g_autofree void *room = capture_copy(NULL, source->size, error);
     cl_event event = NULL;
     if (!room) {
-        FAULT_SET(error, FAULT_RUN, "there is no memory to copy %zu bytes: run a smaller problem",
-                  source->size);
         return NULL;
     }
     if (!gate_check(error) ||

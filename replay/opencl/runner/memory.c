@@ -20,42 +20,16 @@ struct Memory {
     GPtrArray *views; /* sub-buffers */
 };
 
-/* An address just past an allocation's end moves with it, unless another starts there. */
-static uint64_t move_word(const GArray *moves, uint64_t word)
-{
-    const Range *range = ranges_find(moves, word, 1);
-    return range ? word + range->shift : word;
-}
-
-static uint64_t word_at(const void *bytes, size_t offset)
-{
-    uint64_t word = 0;
-    memcpy(&word, (const char *)bytes + offset, sizeof word);
-    return word;
-}
-
 /* Bytes that hold no address are not copied. */
 static GBytes *move_inward(const Memory *memory, GBytes *bytes, GError **error)
 {
-    size_t size = 0;
-    const void *data = g_bytes_get_data(bytes, &size);
-    char *copy = NULL;
-    for (size_t at = 0; memory->inward->len > 0 && at + sizeof(uint64_t) <= size;
-         at += sizeof(uint64_t)) {
-        const uint64_t moved = move_word(memory->inward, word_at(data, at));
-        if (moved == word_at(data, at)) {
-            continue;
-        }
-        if (!copy) {
-            if (!(copy = g_try_malloc(size))) {
-                FAULT_SET(error, FAULT_RUN, "there is no memory for a copy of %zu bytes", size);
-                return NULL;
-            }
-            memcpy(copy, data, size);
-        }
-        memcpy(copy + at, &moved, sizeof moved);
+    if (memory->inward->len == 0 || !ranges_are_used_by(memory->inward, bytes, 0)) {
+        return g_bytes_ref(bytes);
     }
-    return copy ? g_bytes_new_take(copy, size) : g_bytes_ref(bytes);
+    const size_t size = g_bytes_get_size(bytes);
+    char *copy = capture_copy(g_bytes_get_data(bytes, NULL), size, error);
+    ranges_relocate(memory->inward, copy, copy ? size : 0, 0);
+    return copy ? g_bytes_new_take(copy, size) : NULL;
 }
 
 /* A sub-buffer cannot start just anywhere, and a buffer has no address. */
@@ -191,7 +165,7 @@ static bool suits_parameter(cl_kernel kernel, guint index, const KernelArgument 
     }
     if (passed->kind == ARGUMENT_VALUE) {
         return g_bytes_get_size(passed->value) == sizeof(uint64_t) &&
-               word_at(g_bytes_get_data(passed->value, NULL), 0) == 0;
+               ranges_word_at(g_bytes_get_data(passed->value, NULL), 0) == 0;
     }
     return passed->kind != ARGUMENT_LOCAL || passed->size == sizeof(cl_mem);
 }
@@ -271,9 +245,9 @@ bool memory_read(const Memory *memory, guint allocation, void *to, GError **erro
         g_bytes_get_data(capture_allocation(memory->capture, allocation)->before, NULL);
     for (size_t at = 0; memory->outward->len > 0 && at + sizeof(uint64_t) <= block->size;
          at += sizeof(uint64_t)) {
-        const uint64_t word = word_at(to, at) == word_at(start, at)
-                                  ? word_at(recorded, at)
-                                  : move_word(memory->outward, word_at(to, at));
+        const uint64_t word = ranges_word_at(to, at) == ranges_word_at(start, at)
+                                  ? ranges_word_at(recorded, at)
+                                  : ranges_move(memory->outward, ranges_word_at(to, at));
         memcpy((char *)to + at, &word, sizeof word);
     }
     return true;
