@@ -30,8 +30,8 @@ the_header_compiles_and_keeps_its_promise() {
     expect_status 0 fpmap math "${ASKED[@]}" --quick --max-ulp 2 --emit chosen.h --out run
     grep -q 'Gop/s and .* cycles on -10:10' chosen.h
     is_between 0.4 "$(error_in_use)" 2
-    [ -s run/figures/math-exp.svg ]
-    [ -s run/figures/binades-sin.svg ]
+    [ -s run/figures/math-exp.dat ]
+    [ -s run/figures/binades-sin.dat ]
 
     expect_status 0 fpmap math "${ASKED[@]}" run --max-ulp 0.63 --emit chosen.h
     is_between 0.4 "$(error_in_use)" 0.63
