@@ -134,19 +134,23 @@ static char *doubt_inputs(const Evidence *evidence, char **remedy)
 
 static char *doubt_real_build(const Evidence *evidence, char **remedy)
 {
+    /* In the order of the bits of Difference. */
     static const char *const causes[] = {
-        [DIFFERS_CALLED] = "the last bits of math functions, divisions or square roots",
-        [DIFFERS_INLINED] = "the last bits of math functions"};
+        "the last bits of math functions, divisions or square roots",
+        "the last bits of math functions", "whether products are fused into sums",
+        "whether subnormals are flushed"};
     if (evidence->atol == 0) {
         return NULL;
     }
-    const char *functions = causes[evidence->trial->differences & ~(guint)DIFFERS_FUSED];
-    const bool fused = evidence->trial->differences & DIFFERS_FUSED;
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (guint i = 0; i < G_N_ELEMENTS(causes); i++) {
+        if (evidence->trial->differences >> i & 1) {
+            g_string_append_printf(list, "%s%s", list->len > 0 ? ", or on " : "", causes[i]);
+        }
+    }
     *remedy = g_strdup("To settle it, compare the results with those of a real build in float");
-    return g_strdup_printf("whether %s passes depends on %s%s%s, which is up to the compiler",
-                           evidence->view->name, functions ? functions : "",
-                           functions && fused ? ", or on " : "",
-                           fused ? "whether products are fused into sums" : "");
+    return g_strdup_printf("whether %s passes depends on %s, which is up to the compiler",
+                           evidence->view->name, list->str);
 }
 
 /* The reason of the first of a list of doubts that applies, or NULL. */

@@ -22,6 +22,13 @@ static int function_bits(const Capture *capture)
     return is_relaxed ? RELAXED_FRACTION_BITS : COARSE_FRACTION_BITS;
 }
 
+/* The options that let an OpenCL device flush subnormal floats, though it keeps a double's. */
+static bool may_flush(const Capture *capture)
+{
+    return strstr(capture->options, "-cl-denorms-are-zero") ||
+           function_bits(capture) == RELAXED_FRACTION_BITS;
+}
+
 /* A narrower format's own rounding hides a float function's error, and a wider one has double's. */
 guint real_build_differences(const RecordedLaunch *launch, const Mode *mode)
 {
@@ -31,18 +38,20 @@ guint real_build_differences(const RecordedLaunch *launch, const Mode *mode)
     }
     const Difference library = launch->capture->kind == CODE_PTX ? DIFFERS_INLINED : DIFFERS_CALLED;
     return (launch->uses_library ? library : 0) |
-           (launch->may_fuse && !mode_has(mode, FAST_CONTRACT) ? DIFFERS_FUSED : 0);
+           (launch->may_fuse && !mode_has(mode, FAST_CONTRACT) ? DIFFERS_FUSED : 0) |
+           (may_flush(launch->capture) && !mode_has(mode, FAST_FLUSH) ? DIFFERS_FLUSHED : 0);
 }
 
 static bool needs_second_run(const Trial *trial)
 {
-    return trial->differences & (DIFFERS_CALLED | DIFFERS_FUSED);
+    return trial->differences & (DIFFERS_CALLED | DIFFERS_FUSED | DIFFERS_FLUSHED);
 }
 
 void real_build_run(Trial *trial, Harness *harness, Carry *carry, bool passes_on)
 {
     g_auto(Trial) second = trial_begin(&trial->mode);
     second.mode.fast_math |= trial->differences & DIFFERS_FUSED ? 1U << FAST_CONTRACT : 0;
+    second.mode.fast_math |= trial->differences & DIFFERS_FLUSHED ? 1U << FAST_FLUSH : 0;
     second.mode.function_bits =
         trial->differences & DIFFERS_CALLED ? function_bits(harness->launch->capture) : 0;
     if (needs_second_run(trial) && harness_start_from(harness, carry, &second.failure)) {

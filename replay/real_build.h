@@ -7,6 +7,7 @@
  *   PTX has the library inlined, and the rewritten double algorithm stands in for the float one.
  *   The errors must then fit in a quarter of the tolerance.
  * - The device's last compiler may fuse a product into a sum, so the second run fuses all it can.
+ * - Some of OpenCL's options let it flush subnormal floats, and then the second run does.
  *
  * The second run carries its own errors from launch to launch.
  */

@@ -9,6 +9,7 @@ typedef enum {
     DIFFERS_CALLED = 1 << 0,
     DIFFERS_INLINED = 1 << 1,
     DIFFERS_FUSED = 1 << 2,
+    DIFFERS_FLUSHED = 1 << 3,
 } Difference;
 
 typedef struct {

@@ -21,7 +21,7 @@ OMITTED=(it_compiles_for_amd it_compiles_for_gfx90a its_kernels_compile_for_both
     every_gpus_compiler_is_understood_and_has_its_own_branches
     the_program_builds_with_hipcc the_header_serves_hip_too_and_a_clash_is_pointed_out
     several_gpus_share_one_header llvms_functions_are_inlined_into_the_header
-    relaxed_math_needs_a_wide_tolerance
+    relaxed_math_needs_a_wide_tolerance a_build_that_may_flush_is_not_met_on_subnormals
     a_header_may_change_after_the_recording f32_claims_to_solve_a_power_network_and_f64_does
     the_documented_bounds_are_those_that_were_published all_of_the_public_cores_have_points)
 

@@ -64,5 +64,29 @@ the_intercept_layers_sycl_capture_is_replayed() {
     all_between "$records" bf16 2 bits 5 11
 }
 
+# As the layer would save 32 threads that each sum a 1 over their sub-group of 8, and triple it.
+a_synthetic_capture_is_replayed_with_the_sub_groups_that_it_had() {
+    need_opencl
+    local dump=Enqueue_0000_Kernel_k_Arg_0_Buffer_0000.bin
+    cd "$(mktemp -d)"
+    mkdir -p Replay/Enqueue_0_k/{Pre,Post}
+    (
+        cd Replay/Enqueue_0_k
+        echo 'kernel void k(global float *x) { x += get_global_id(0); *x = 3 * sub_group_reduce_add(*x); }' |
+            "$PLUGINS/clang" -x cl -cl-std=CL2.0 -O2 -target spir64 -c -emit-llvm - -o - | "$PLUGINS/llvm-spirv" -o kernel.spv
+        printf k >kernelName.txt
+        echo 0 >enqueueNumber.txt
+        : >buildOptions.txt
+        printf '32 \n32 \n0 \n' >worksizes.txt
+        printf handle_a >Argument0.bin
+        printf '\0\0\x80\x3f%.0s' {1..32} >Pre/$dump
+        printf '\0\0\xc0\x41%.0s' {1..32} >Post/$dump
+    )
+    fpmap replay . --as sr --samples 2 --json | tee records
+    grep '"variant":"ieee"' records | grep '"identical":true' | grep -q '"sub_group_guessed":true'
+    grep -q '"variant":"sr".*"instruction":"OpGroupFAdd"' records
+}
+
 run_tests the_example_is_recorded_unchanged_and_replayed \
+    a_synthetic_capture_is_replayed_with_the_sub_groups_that_it_had \
     the_intercept_layers_opencl_capture_is_replayed the_intercept_layers_sycl_capture_is_replayed

@@ -139,6 +139,17 @@ relaxed_math_needs_a_wide_tolerance() {
     grep -qE 'not shown for f32: .* would pass with --atol 0.000[1-4]' said
 }
 
+# The products are about 1e-39, which a float holds to 20 bits unless it is flushed.
+a_build_that_may_flush_is_not_met_on_subnormals() {
+    [ ${#DOUBLE[@]} = 2 ] || skip "it is about OpenCL's options"
+    run_both 1 grow 1 0.001 1e-39 1
+    replay 0 recording --as f32 --tolerance 1e-4
+    KERNELS+=' -cl-denorms-are-zero'
+    run_both 1 grow 1 0.001 1e-39 1
+    replay 1 recording --as f32 --tolerance 1e-4
+    grep -q 'not shown for f32: .*whether subnormals are flushed' said
+}
+
 # Each launch moves 2% of the values by an ulp of 1.2e-7, and should choose them anew.
 noise_is_drawn_anew_in_each_launch() {
     run_both 3 decay 1.5 0 1.6e-9 3
@@ -171,4 +182,4 @@ run_tests minima_and_stores rounding_to_whole_numbers conversions_from_integers 
     errors_are_carried_from_launch_to_launch a_close_call_on_a_math_function_is_not_met \
     errors_that_pass_through_the_host_are_not_shown relaxed_math_needs_a_wide_tolerance \
     a_product_that_may_be_fused_is_not_shown noise_is_drawn_anew_in_each_launch \
-    a_header_may_change_after_the_recording
+    a_build_that_may_flush_is_not_met_on_subnormals a_header_may_change_after_the_recording
