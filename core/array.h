@@ -22,12 +22,10 @@ static inline void *array_element_at(const GArray *array, guint index)
  * Declares `item` as each pointer of a GPtrArray in turn, or as a pointer to each element of a
  * GArray. The outer loop runs once, to declare the index, so `break` and `continue` work as usual.
  */
-/* NOLINTBEGIN(bugprone-macro-parentheses): `Type *item` is a declaration */
 #define FOR_EACH(Type, item, array)                                                                \
     for (guint item##_index = 0, item##_once = 1; item##_once; item##_once = 0)                    \
         for (Type *item = NULL;                                                                    \
              item##_index < (array)->len && (item = ARRAY_AT(array, item##_index), 1);             \
              item##_index++)
-/* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

@@ -3,6 +3,7 @@
  * which is nearly every one that people have, is rounded in integer arithmetic. The rest, and any
  * case that 127 bits do not decide, go through MPFR and encoding_store.
  */
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
