@@ -102,8 +102,7 @@ static bool judge_outputs(Trial *trial, Harness *harness, GError **error)
 {
     find_outputs(harness);
     trial->scores = g_ptr_array_new_with_free_func((GDestroyNotify)score_free);
-    for (guint i = 0; i < harness->outputs->len; i++) {
-        const View *view = harness->outputs->pdata[i];
+    FOR_EACH (const View, view, harness->outputs) {
         const Capture *capture = harness->launch->capture;
         Score *score = score_new(view->type, view->stride, view->size, view_before(view, capture),
                                  view_after(view, capture), error);

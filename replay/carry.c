@@ -103,8 +103,7 @@ static bool is_read(const Patch *patch, const RecordedLaunch *launch, guint allo
 {
     const size_t first = change_at(patch, 0)->offset;
     const size_t last = change_at(patch, patch->changes->len - 1)->offset;
-    for (guint i = 0; i < launch->views->len; i++) {
-        const View *view = &g_array_index(launch->views, View, i);
+    FOR_EACH (const View, view, launch->views) {
         if (view->allocation == allocation && (view->loaded || !view->stored) &&
             view->offset <= last && view->offset + view->size > first) {
             return belongs_to(patch, capture_allocation(launch->capture, allocation));

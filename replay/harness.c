@@ -121,8 +121,7 @@ bool harness_adopt(Harness *harness, GError **error)
 static GPtrArray *new_scores(const Harness *harness, GError **error)
 {
     g_autoptr(GPtrArray) scores = g_ptr_array_new_with_free_func((GDestroyNotify)score_free);
-    for (guint i = 0; i < harness->outputs->len; i++) {
-        const View *view = harness->outputs->pdata[i];
+    FOR_EACH (const View, view, harness->outputs) {
         Score *score = score_new(
             view->type, view->stride, view->size, view_before(view, harness->launch->capture),
             view_bytes(view, harness->references->pdata[view->allocation]), error);

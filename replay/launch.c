@@ -93,8 +93,7 @@ void launch_free(RecordedLaunch *launch)
 
 static bool stores_anything_narrowed(const RecordedLaunch *launch, const Mode *mode)
 {
-    for (guint i = 0; i < launch->views->len; i++) {
-        const View *view = &g_array_index(launch->views, View, i);
+    FOR_EACH (const View, view, launch->views) {
         if (view->stored && arithmetic_narrows(mode, type_binary(view->type))) {
             return true;
         }

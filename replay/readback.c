@@ -90,8 +90,7 @@ static bool is_all_zeros(const char *bytes, size_t size)
 
 static const View *find_new_array(const Readback *readback, const RecordedLaunch *launch)
 {
-    for (guint i = 0; i < launch->views->len; i++) {
-        const View *view = &g_array_index(launch->views, View, i);
+    FOR_EACH (const View, view, launch->views) {
         GBytes *before = capture_allocation(launch->capture, view->allocation)->before;
         if ((view->loaded || !view->stored) && (!view->type || type_is_float(view->type)) &&
             !is_all_zeros(view_bytes(view, before), view->size) &&

@@ -128,8 +128,7 @@ static void warn(const Replay *replay, const char *about, const char *text)
 
 static void warn_of_types(const Replay *replay)
 {
-    for (guint i = 0; i < replay->harness.outputs->len; i++) {
-        const View *view = replay->harness.outputs->pdata[i];
+    FOR_EACH (const View, view, replay->harness.outputs) {
         g_autofree char *doubt = doubt_of_type(view);
         if (doubt) {
             warn(replay, view->name, doubt);
@@ -271,8 +270,7 @@ static bool is_worth_searching(const Replay *replay)
 /* An element that the launch changed is one where the old contents differ from the recording. */
 static void note_written(const Replay *replay)
 {
-    for (guint i = 0; i < replay->harness.outputs->len; i++) {
-        const View *view = replay->harness.outputs->pdata[i];
+    FOR_EACH (const View, view, replay->harness.outputs) {
         carry_keep(replay->history->written, replay->launch, view,
                    view_before(view, replay->launch->capture));
     }

@@ -193,8 +193,7 @@ static void rewrite_site(Rewriter *rewriter, guint index, guint end_node)
 static json_t *describe_sites(const Graph *graph)
 {
     json_t *sites = json_array();
-    for (guint i = 0; i < graph->sites->len; i++) {
-        const Site *site = graph->sites->pdata[i];
+    FOR_EACH (const Site, site, graph->sites) {
         json_t *entry = json_object();
         record_set_text(entry, "instruction", site->instruction);
         record_set_text(entry, "function", site->function);

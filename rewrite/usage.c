@@ -42,8 +42,7 @@ void usage_clear(Usage *usage)
 const Origin *usage_find_origin(const Usage *usage, int argument, size_t offset,
                                 const char *variable)
 {
-    for (guint i = 0; i < usage->origins->len; i++) {
-        const Origin *origin = &g_array_index(usage->origins, Origin, i);
+    FOR_EACH (const Origin, origin, usage->origins) {
         if (origin->argument == argument && origin->offset == offset &&
             g_strcmp0(origin->variable, variable) == 0) {
             return origin;

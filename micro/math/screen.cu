@@ -1,5 +1,5 @@
 /*
- * Screens an implementation's results. The host defines ARITY, and CANCELS as the function's trait,
+ * Screens an implementation's results. The host defines ARITY, and CANCELS as the function's flag,
  * and then makes a SCREEN_KERNEL for each format. The truth is either
  *
  *   Wide     WIDE, the vendor's f64 function of x and y, which has 29 bits to spare over f32; or

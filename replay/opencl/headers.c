@@ -143,8 +143,7 @@ static GPtrArray *list_folders(const char *options)
     g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
     GPtrArray *folders = g_ptr_array_new_with_free_func(g_free);
     opencl_add_options(words, options ? options : "", NULL);
-    for (guint i = 0; i < words->len; i++) {
-        const char *word = words->pdata[i];
+    FOR_EACH (const char, word, words) {
         if (g_str_has_prefix(word, "-I")) {
             g_ptr_array_add(folders, g_strdup(word + strlen("-I")));
         }

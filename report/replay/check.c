@@ -25,8 +25,7 @@ static bool writes_anything(const LaunchResults *launch)
 static Decision decide(const GPtrArray *launches, const char *mode)
 {
     Decision decision = {.verdict = VERDICT_NOT_SHOWN};
-    for (guint i = 0; i < launches->len; i++) {
-        const LaunchResults *launch = launches->pdata[i];
+    FOR_EACH (const LaunchResults, launch, launches) {
         const ModeResult *own = mode ? launches_result(launch, mode) : launches_fewest(launch);
         const ModeResult *result = own ? own : launches_result(launch, "ieee");
         const Verdict verdict = own ? result_verdict(own) : VERDICT_NOT_SHOWN;

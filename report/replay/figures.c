@@ -14,8 +14,7 @@ enum {
 
 static const LaunchResults *first_launch(const GPtrArray *launches, const char *name)
 {
-    for (guint i = 0; i < launches->len; i++) {
-        const LaunchResults *launch = launches->pdata[i];
+    FOR_EACH (const LaunchResults, launch, launches) {
         if (strcmp(launch->name, name) == 0) {
             return launch;
         }
@@ -77,8 +76,7 @@ static void draw_search(Plot *plot, const Rows *rows, const char *name)
     if (!fewest) {
         return;
     }
-    for (guint i = 0; i < launch->tried->len; i++) {
-        const ModeResult *result = launch->tried->pdata[i];
+    FOR_EACH (const ModeResult, result, launch->tried) {
         if (strcmp(result->search, "fraction_bits") == 0) {
             add_format(plot, result);
         }

@@ -28,8 +28,7 @@ static void tell(GString *text, const Rows *rows, Telling *telling)
 {
     g_autoptr(GPtrArray) launches = launches_of(rows);
     guint told = 0;
-    for (guint i = 0; i < launches->len; i++) {
-        const LaunchResults *launch = launches->pdata[i];
+    FOR_EACH (const LaunchResults, launch, launches) {
         g_autoptr(GString) own = g_string_new(NULL);
         for (guint k = 0; k < launch->results->len; k++) {
             tell_pass(own, launches->len > 1 ? launch->title : NULL, launch->results->pdata[k],
@@ -276,8 +275,7 @@ static void find_accuracy(GString *text, const Rows *rows)
         return;
     }
     const GPtrArray *results = launches_fullest(launches)->results;
-    for (guint i = 0; i < results->len; i++) {
-        const ModeResult *result = results->pdata[i];
+    FOR_EACH (const ModeResult, result, results) {
         if (!*result->search) {
             tell_worst_launch(text, launches, result->mode);
         }
@@ -329,8 +327,7 @@ static void find_advice(GString *text, const Rows *rows)
 {
     bool lacks_lines = false;
     bool lacks_blame = false;
-    for (guint i = 0; i < rows->rows->len; i++) {
-        const json_t *row = rows->rows->pdata[i];
+    FOR_EACH (const json_t, row, rows->rows) {
         const json_t *blamed =
             json_array_get(json_object_get(json_object_get(row, "blame"), "sites"), 0);
         const json_t *site = blamed ? blamed : json_object_get(row, "first_nonfinite");

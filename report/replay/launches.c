@@ -49,8 +49,7 @@ GPtrArray *launches_of(const Rows *rows)
 {
     GPtrArray *launches = g_ptr_array_new_with_free_func(free_launch);
     g_autoptr(GPtrArray) results = run_results(rows->run);
-    for (guint i = 0; i < results->len; i++) {
-        json_t *record = results->pdata[i];
+    FOR_EACH (json_t, record, results) {
         if (!record_has(record, "suite", "replay")) {
             continue;
         }
@@ -78,8 +77,7 @@ bool result_is_ieee(const ModeResult *result)
 const json_t *result_deciding(const ModeResult *result)
 {
     const json_t *deciding = result->worst;
-    for (guint i = 0; i < result->records->len; i++) {
-        const json_t *record = result->records->pdata[i];
+    FOR_EACH (const json_t, record, result->records) {
         deciding = verdict_of(record) < verdict_of(deciding) ? record : deciding;
     }
     return deciding;
@@ -113,8 +111,7 @@ bool result_is_worse(const ModeResult *result, const ModeResult *other)
 
 const ModeResult *launches_result(const LaunchResults *launch, const char *mode)
 {
-    for (guint i = 0; i < launch->results->len; i++) {
-        const ModeResult *result = launch->results->pdata[i];
+    FOR_EACH (const ModeResult, result, launch->results) {
         if (!*result->search && strcmp(result->mode, mode) == 0) {
             return result;
         }
@@ -125,8 +122,7 @@ const ModeResult *launches_result(const LaunchResults *launch, const char *mode)
 const LaunchResults *launches_fullest(const GPtrArray *launches)
 {
     const LaunchResults *fullest = NULL;
-    for (guint i = 0; i < launches->len; i++) {
-        const LaunchResults *launch = launches->pdata[i];
+    FOR_EACH (const LaunchResults, launch, launches) {
         fullest = !fullest || launch->results->len > fullest->results->len ? launch : fullest;
     }
     return fullest;

@@ -24,8 +24,7 @@ static void add_verdicts(Table *table, const LaunchResults *launch)
     const ModeResult *fewest = launches_fewest(launch);
     g_autoptr(GString) meeting = g_string_new(NULL);
     bool judged = false;
-    for (guint i = 0; i < launch->results->len; i++) {
-        const ModeResult *result = launch->results->pdata[i];
+    FOR_EACH (const ModeResult, result, launch->results) {
         if (!result_is_ieee(result) && result != fewest) {
             judged |= json_object_get(result->worst, "tolerance_met") != NULL;
             if (result_verdict(result) == VERDICT_MET) {
@@ -45,8 +44,7 @@ static void add_remarks(Table *table, const LaunchResults *launch)
 {
     const json_t *noted = NULL;
     double left = 0;
-    for (guint i = 0; i < launch->results->len; i++) {
-        const ModeResult *result = launch->results->pdata[i];
+    FOR_EACH (const ModeResult, result, launch->results) {
         left = MAX(left, result_uninstrumented(result));
         for (guint k = 0; k < result->records->len && !noted; k++) {
             const json_t *record = result->records->pdata[k];
@@ -67,8 +65,7 @@ Table *summary_table(const GPtrArray *launches)
     const GPtrArray *results = launches_fullest(launches)->results;
     g_autoptr(GArray) columns = g_array_new(TRUE, TRUE, sizeof(Column));
     g_array_append_vals(columns, first, G_N_ELEMENTS(first));
-    for (guint i = 0; i < results->len; i++) {
-        const ModeResult *result = results->pdata[i];
+    FOR_EACH (const ModeResult, result, results) {
         g_array_append_vals(columns, &(Column){result->mode, CELL_NUMBER}, !*result->search);
     }
     const guint modes_end = columns->len;
@@ -78,8 +75,7 @@ Table *summary_table(const GPtrArray *launches)
                     launches_about_errors(launches->pdata[0]), NULL);
     Table *table = table_new("The error of each launch, in its worst output", about,
                              &g_array_index(columns, Column, 0));
-    for (guint i = 0; i < launches->len; i++) {
-        const LaunchResults *launch = launches->pdata[i];
+    FOR_EACH (const LaunchResults, launch, launches) {
         table_begin_line(table, "", false);
         table_cell(table, "%.0f", launch->number);
         g_autofree char *name =

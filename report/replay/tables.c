@@ -163,8 +163,7 @@ static void add_output_tables(GPtrArray *tables, const LaunchResults *launch)
         histogram_columns);
     Table *worst = code_new_table(launch, "the worst elements",
                                   "Those that are farthest from the reference.", worst_columns);
-    for (guint i = 0; i < launch->results->len; i++) {
-        const ModeResult *result = launch->results->pdata[i];
+    FOR_EACH (const ModeResult, result, launch->results) {
         const bool many = (launch->results->len - 1) * result->records->len > MANY_RECORDS;
         for (guint k = 0; k < result->records->len; k++) {
             add_error(errors, result, result->records->pdata[k]);

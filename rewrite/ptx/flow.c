@@ -72,8 +72,7 @@ static GPtrArray *registers_in(const Scan *scan, const char *operand)
 static void mark(const Scan *scan, const char *operand, Register marks)
 {
     g_autoptr(GPtrArray) registers = registers_in(scan, operand);
-    for (guint i = 0; i < registers->len; i++) {
-        Register *reg = registers->pdata[i];
+    FOR_EACH (Register, reg, registers) {
         reg->holds |= marks.holds;
         reg->uses |= marks.uses;
         reg->loaded |= marks.loaded;
@@ -233,8 +232,7 @@ static void read_function(Flow *flow, const Item *function)
         scan.memory[i] = is_alone ? new_register(flow) : flow->memory[i];
     }
     g_hash_table_insert(flow->functions, (void *)function, scan.named);
-    for (guint i = 0; i < function->statements->len; i++) {
-        const Statement *statement = &g_array_index(function->statements, Statement, i);
+    FOR_EACH (const Statement, statement, function->statements) {
         if (statement->operands[0] && statement->operands[1]) {
             read_instruction(&scan, statement);
         }
@@ -313,8 +311,7 @@ Flow *flow_new(const PtxModule *module)
     for (size_t i = 0; i < G_N_ELEMENTS(spaces); i++) {
         flow->memory[i] = new_register(flow);
     }
-    for (guint i = 0; i < module->items->len; i++) {
-        const Item *item = module->items->pdata[i];
+    FOR_EACH (const Item, item, module->items) {
         if (item->statements) {
             read_function(flow, item);
         }

@@ -12,8 +12,7 @@ enum {
 GHashTable *idioms_find_definitions(const GArray *statements)
 {
     GHashTable *definitions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < statements->len; i++) {
-        Statement *statement = &g_array_index(statements, Statement, i);
+    FOR_EACH (Statement, statement, statements) {
         const char *written = statement->operands[0];
         for (char *name; written && *written != '[' && (name = ptx_next_word(&written));) {
             const bool again = statement->guard || g_hash_table_contains(definitions, name);

@@ -204,8 +204,7 @@ static bool reach(PtxModule *module, const char *kernel, GError **error)
     module->kernel = start;
     start->reached = true;
     g_ptr_array_add(pending, start);
-    for (guint i = 0; i < pending->len; i++) {
-        Item *item = pending->pdata[i];
+    FOR_EACH (Item, item, pending) {
         if (item->body && !ptx_read_body(module, item, error)) {
             return false;
         }
@@ -214,8 +213,7 @@ static bool reach(PtxModule *module, const char *kernel, GError **error)
             reach_mentioned(module, g_array_index(item->statements, Statement, k).text, pending);
         }
     }
-    for (guint i = 0; i < module->items->len; i++) {
-        Item *item = module->items->pdata[i];
+    FOR_EACH (Item, item, module->items) {
         const Item *defined = item->name ? g_hash_table_lookup(module->named, item->name) : item;
         item->reached = defined->reached && (item == defined || !item->body);
     }

@@ -63,8 +63,7 @@ static bool needs_register_cap(const PtxSites *sites, const Item *item)
 static size_t put_items(Translation *translation, const PtxModule *module, int register_cap)
 {
     size_t after_settings = 0;
-    for (guint i = 0; i < module->items->len; i++) {
-        const Item *item = module->items->pdata[i];
+    FOR_EACH (const Item, item, module->items) {
         if (!item->reached) {
             continue;
         }
@@ -86,8 +85,7 @@ static size_t put_items(Translation *translation, const PtxModule *module, int r
 /* The library's sine and cosine take their polynomials from tables, where others have literals. */
 static bool has_library_table(const PtxModule *module)
 {
-    for (guint i = 0; i < module->items->len; i++) {
-        const Item *item = module->items->pdata[i];
+    FOR_EACH (const Item, item, module->items) {
         if (item->reached && item->name && g_str_has_prefix(item->name, "__cudart_") &&
             !g_str_has_suffix(item->name, "_f")) {
             return true;

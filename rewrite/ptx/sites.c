@@ -394,8 +394,7 @@ static void follow(const Walk *walk, const Statement *statement)
 /* The number in the module's `.target sm_90`. */
 static guint64 target_of(const PtxModule *module)
 {
-    for (guint i = 0; i < module->items->len; i++) {
-        const Item *item = module->items->pdata[i];
+    FOR_EACH (const Item, item, module->items) {
         const char *name = item->kind == ITEM_SETTING ? strstr(item->head, "sm_") : NULL;
         if (name && g_str_has_prefix(item->head, ".target")) {
             return g_ascii_strtoull(name + strlen("sm_"), NULL, 10);
@@ -412,8 +411,7 @@ void ptx_sites_init(PtxSites *sites, const PtxModule *module)
     g_autoptr(Flow) flow = flow_new(module);
     const bool has_warp_match = target_of(module) >= 70;
     g_autoptr(GHashTable) held = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    for (guint i = 0; i < module->items->len; i++) {
-        const Item *item = module->items->pdata[i];
+    FOR_EACH (const Item, item, module->items) {
         const GArray *statements = item->statements;
         g_autoptr(GHashTable) definitions = statements ? idioms_find_definitions(statements) : NULL;
         const Walk walk = {sites, item, definitions, held, flow, has_warp_match};

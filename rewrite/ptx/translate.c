@@ -45,8 +45,7 @@ static const char *const names[] = {
 static bool *find_needed(const Graph *graph)
 {
     bool *needed = g_new0(bool, graph->steps->len);
-    for (guint i = 0; i < graph->sites->len; i++) {
-        const Site *site = graph->sites->pdata[i];
+    FOR_EACH (const Site, site, graph->sites) {
         for (guint lane = 0; lane < site->results->len; lane++) {
             needed[g_array_index(site->results, StepId, lane)] = true;
         }

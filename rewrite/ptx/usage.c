@@ -230,8 +230,7 @@ static void check_indirect_calls(const Trace *trace)
 {
     bool calls = false;
     bool points = false;
-    for (guint i = 0; i < trace->module->items->len; i++) {
-        const Item *item = trace->module->items->pdata[i];
+    FOR_EACH (const Item, item, trace->module->items) {
         points |= item->reached && item->kind == ITEM_VARIABLE &&
                   ptx_names_function(trace->module, strchrnul(item->head, '='));
         for (guint k = 0; item->statements && k < item->statements->len; k++) {

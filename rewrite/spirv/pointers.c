@@ -201,8 +201,7 @@ static void add_copy(Pointers *pointers, Holder *variable, Copy copy)
     if (!variable->copies) {
         variable->copies = g_array_new(FALSE, FALSE, sizeof(Copy));
     }
-    for (guint i = 0; i < variable->copies->len; i++) {
-        const Copy *known = &g_array_index(variable->copies, Copy, i);
+    FOR_EACH (const Copy, known, variable->copies) {
         if (known->start == copy.start && known->source.base == copy.source.base) {
             return;
         }

@@ -271,8 +271,7 @@ static void write_entry_point(Splicer *splicer, const Instruction *entry)
 static void find_replaced(Splicer *splicer)
 {
     const Instruction *at = splicer->module->first;
-    for (guint i = 0; i < splicer->graph->sites->len; i++) {
-        Site *site = splicer->graph->sites->pdata[i];
+    FOR_EACH (Site, site, splicer->graph->sites) {
         while (at->words < splicer->module->words + site->place) {
             at++;
         }

@@ -36,8 +36,7 @@ static GBytes *move_inward(const Memory *memory, GBytes *bytes, GError **error)
 static bool is_best_shared(const Memory *memory, guint index)
 {
     const GArray *arguments = memory->capture->arguments;
-    for (guint i = 0; i < arguments->len; i++) {
-        const KernelArgument *passed = &g_array_index(arguments, KernelArgument, i);
+    FOR_EACH (const KernelArgument, passed, arguments) {
         if (passed->kind == ARGUMENT_MEMORY && passed->allocation == index && passed->offset > 0) {
             return true;
         }

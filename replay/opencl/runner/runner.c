@@ -87,8 +87,7 @@ static char *portable_options(const char *options)
     g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
     GString *line = g_string_new(NULL);
     opencl_add_options(words, options, NULL);
-    for (guint i = 0; i < words->len; i++) {
-        const char *word = words->pdata[i];
+    FOR_EACH (const char, word, words) {
         g_string_append_printf(line, strchr(word, ' ') ? "%.2s\"%s\" " : "%.2s%s ", word, word + 2);
     }
     return g_string_free(line, FALSE);
