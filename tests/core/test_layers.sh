@@ -49,7 +49,9 @@ encodings_in() {
 encodings_stay_in_formats() {
     local -a folders
     read -ra folders <<<"${ROWS//,/}"
-    encodings_in --exclude-dir={formats,kernel} "${folders[@]}" >"$TMPDIR/encodings"
+    # In these two files a `type` is one of the user's C types, and not a Format.
+    encodings_in --exclude-dir=formats --exclude={parameters,punning}.c "${folders[@]}" \
+        >"$TMPDIR/encodings"
     diff /dev/null "$TMPDIR/encodings"
 }
 
