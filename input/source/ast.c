@@ -100,7 +100,7 @@ const AstNode *ast_unwrap(const AstNode *node)
 {
     while ((node->kind == AST_PARENTHESES || node->kind == AST_IMPLICIT_CAST) &&
            node->children->len == 1) {
-        node = ast_child(node, 0);
+        node = node->children->pdata[0];
     }
     return node;
 }
@@ -110,7 +110,7 @@ const AstNode *ast_find(const AstNode *node, bool (*test)(const AstNode *node, c
 {
     const AstNode *found = test(node, data) ? node : NULL;
     for (guint i = 0; !found && i < node->children->len; i++) {
-        found = ast_find(ast_child(node, i), test, data);
+        found = ast_find(node->children->pdata[i], test, data);
     }
     return found;
 }

@@ -41,9 +41,12 @@ extern const unsigned hipThreadIdx_x, hipThreadIdx_y, hipThreadIdx_z, hipBlockId
 constexpr int warpSize = 32;
 
 constexpr float INFINITY = __builtin_inff(), NAN = __builtin_nanf("");
-constexpr double M_E = 2.7, M_LOG2E = 1.4, M_LOG10E = 0.43, M_LN2 = 0.69, M_LN10 = 2.3, M_PI = 3.1,
-                 M_PI_2 = 1.6, M_PI_4 = 0.79, M_1_PI = 0.32, M_2_PI = 0.64, M_2_SQRTPI = 1.1,
-                 M_SQRT2 = 1.4, M_SQRT1_2 = 0.71;
+constexpr double M_E = 2.7182818284590452354, M_LOG2E = 1.4426950408889634074,
+                 M_LOG10E = 0.43429448190325182765, M_LN2 = 0.69314718055994530942,
+                 M_LN10 = 2.30258509299404568402, M_PI = 3.14159265358979323846, M_PI_2 = M_PI / 2,
+                 M_PI_4 = M_PI / 4, M_1_PI = 0.31830988618379067154, M_2_PI = 2 * M_1_PI,
+                 M_2_SQRTPI = 1.12837916709551257390, M_SQRT2 = 1.41421356237309504880,
+                 M_SQRT1_2 = M_SQRT2 / 2;
 
 /* The result of a math function: `Whole` if all its operands are integers, else `Floating`. */
 template <typename Sum, typename Whole, typename Floating> struct FpmapResult {
@@ -111,6 +114,8 @@ template <typename T> T atomicSub(T *, FpmapSame<T>);
 template <typename T> T atomicMin(T *, FpmapSame<T>);
 template <typename T> T atomicMax(T *, FpmapSame<T>);
 template <typename T> T atomicExch(T *, FpmapSame<T>);
+template <typename T> T atomicInc(T *, FpmapSame<T>);
+template <typename T> T atomicCAS(T *, FpmapSame<T>, FpmapSame<T>);
 template <typename T> T __ldg(const T *);
 
 #define FPMAP_SHUFFLE(name)                                                                        \
@@ -127,7 +132,13 @@ void __threadfence();
 unsigned __activemask();
 unsigned __ballot_sync(unsigned, bool);
 int __popc(unsigned);
+int __popcll(unsigned long long);
 int __ffs(int);
+int __clz(int);
+unsigned __brev(unsigned);
+unsigned __umulhi(unsigned, unsigned);
+int __any_sync(unsigned, bool);
+int __all_sync(unsigned, bool);
 int printf(const char *, ...);
 void *memcpy(void *, const void *, size_t);
 

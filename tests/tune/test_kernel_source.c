@@ -75,7 +75,7 @@ TEST(plain_doubles_are_tuned_among_host_code_macros_and_headers)
         "static std::vector<double> speed; double band = 3;\n"
         "template <class T> Box<T>::Box(cudaStream_t s) : stream(s) { check(s); }\n"
         "KERNEL drag(const double *x,\n#if WIDE\n long unused,\n#endif\n double *y) {\n"
-        "  const int i = threadIdx.x, half = 2;\n"
+        "  const int i = threadIdx.x, half = cells / 5;\n"
         "  auto speed = norm(x[i]);\n  int band = speed * half;\n"
         "  y[i] = PICK(band > 2, weights[0], twice_g) * speed-MINUS_ONE / (i + 3) + OFFSET;\n"
         "}\nint main() { drag<<<1, 64>>>(speed.data(), 0); std::cout << band; }\n");
@@ -84,8 +84,8 @@ TEST(plain_doubles_are_tuned_among_host_code_macros_and_headers)
     scratch_write(headers, "physics.h",
                   "#pragma once\n#define KERNEL extern \"C\" __global__ void\n"
                   "#define PICK(c, a, b) ((c) ? (a) : (b))\n#define MINUS_ONE -1.0\n"
-                  "const double g = 9.81, twice_g = 2 * g;\n"
-                  "__constant__ double weights[] = {1.0 / 3, 2};\n"
+                  "const double g = 9.81, twice_g = 2 * g;\nconst int cells = g + 1e0;\n"
+                  "__constant__ double weights[(int)2.5] = {1.0 / 3, 2};\n"
                   "template <class T> __device__ T norm(T x) { return sqrt(x * x + 0.1); }\n");
     g_auto(Outcome) outcome = tune_in(
         folder, WORDS("-I", "include", "-DOFFSET=0.7", "--arg", "x=x.txt", "y=zeros:64", EXACTLY),
@@ -111,10 +111,10 @@ static long double mixed_exactly(int i)
 /* In floats throughout, scale * x - 1 would be a hundred times worse. */
 TEST(a_double_variable_keeps_its_precision_where_it_meets_a_tuned_type)
 {
-    g_autofree char *folder =
-        folder_with("#define fp float\n__global__ void k(const fp *x, fp *y, double scale) {\n"
-                    "const int i = threadIdx.x; float kept = sqrtf(x[i]) * 0.3; kept += x[i];\n"
-                    "fp gap = scale * x[i] - 1; y[i] = gap * kept; }\n");
+    g_autofree char *folder = folder_with(
+        "#define fp float\n__global__ void k(const fp *x, fp *y, double scale) {\n"
+        "const int i = threadIdx.x; float kept[] = {sqrtf(x[i]) * 0.3}; kept[0] += x[i];\n"
+        "fp gap = scale * x[i] - 1; y[i] = gap * kept[0]; }\n");
     g_auto(Outcome) outcome = tune_in(
         folder, WORDS("--types", "fp", "--arg", "x=x.txt", "y=zeros:64", "scale=1.001", EXACTLY),
         0);
@@ -191,6 +191,8 @@ TEST(what_cannot_be_tuned_is_refused_with_its_true_line)
         {"__global__ void k(float *y,\nState *s) { y[0] = 1; }", "k.cu:2: unknown type name"},
         {"__global__ void k(float *y,\nfloat **rows) {}", "k.cu:2: --arg cannot give rows"},
         {"__global__ void k(float *y) {\n*(int *)&y[0] = 1; }", "k.cu:2: this reads a floating"},
+        {"__global__ void k(float *y) {\n*y = *(float *)((char *)y + 64); }",
+         "k.cu:2: this counts in bytes"},
         {"template <int n>\n__global__ void k(float *y) {}", "k.cu:1: the template parameter n"},
         {"template <class F> __global__ void k(F f) {\nf(1); }",
          "k.cu:2: the kernel calls a function"},

@@ -59,7 +59,7 @@ static void define_literal(GString *source, const Constants *constants, guint in
 {
     const Constant *constant = &g_array_index(constants->list, Constant, index);
     g_auto(Prover) prover;
-    prover_init(&prover, constants->pool);
+    prover_init(&prover, constant->pool);
     g_autofree char *escaped = g_strescape(constant->text, NULL);
     for (int negated = 0; negated < 2; negated++) {
         g_string_append_printf(source,

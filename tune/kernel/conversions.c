@@ -140,11 +140,24 @@ static void narrow(const Visitor *visitor, const AstNode *node, const char *type
     unit_wrap(visitor->unit, node->begin, node->end, opening, ")");
 }
 
+static void narrow_implicitly(const Visitor *visitor, const AstNode *node, const AstType *to)
+{
+    const bool floating = to->kind == TYPE_FLOAT || to->kind == TYPE_DOUBLE;
+    if (floating && visitor->retyping->widened) {
+        retype_doubt(visitor->retyping, node, "this is rounded to a float or a double");
+    }
+    if (floating || to->kind == TYPE_INTEGER || to->kind == TYPE_BOOL) {
+        narrow(visitor, node, to->spelling + (to->is_const ? strlen("const ") : 0));
+    }
+    if (floating || to->kind == TYPE_INTEGER) {
+        retype_note_change(visitor->retyping, node->begin, true);
+    }
+}
+
 /* Returns whether it has dealt with the operand too. */
 static bool visit_cast(const Visitor *visitor, const AstNode *node)
 {
     const AstNode *from = ast_last_child(node);
-    const TypeKind to = node->type->kind;
     if (!ast_is_expression(from)) {
         return false;
     }
@@ -152,19 +165,66 @@ static bool visit_cast(const Visitor *visitor, const AstNode *node)
         meet_number(visitor, from, node->kind != AST_CAST && is_operand(visitor->unit, node));
         return true;
     }
-    if (!is_number(from) || node->kind == AST_CAST || node->parent->kind == AST_CAST) {
-        return false;
-    }
-    if (is_plain(node) && visitor->retyping->widened) {
-        retype_doubt(visitor->retyping, node, "this is rounded to a float or a double");
-    }
-    if (is_plain(node) || to == TYPE_INTEGER || to == TYPE_BOOL) {
-        narrow(visitor, node, node->type->spelling);
-    }
-    if (is_plain(node) || to == TYPE_INTEGER) {
-        retype_note_change(visitor->retyping, node->begin, true);
+    if (is_number(from) && node->kind != AST_CAST && node->parent->kind != AST_CAST) {
+        narrow_implicitly(visitor, node, node->type);
     }
     return false;
+}
+
+/* In a static variable's initializer, a number has to be one FPMAP_R(). */
+static bool fold_static(const Visitor *visitor, const AstNode *node)
+{
+    const bool folded = visitor->constant &&
+                        !is_users_constant(without_sign(visitor->unit, node)) &&
+                        retype_fold(visitor->retyping, node, true, "");
+    if (folded) {
+        retype_note_change(visitor->retyping, node->begin, true);
+    }
+    return folded;
+}
+
+static void visit_element(const Visitor *visitor, const AstNode *element, const AstType *type)
+{
+    const bool to_number = type->kind == TYPE_LONG_DOUBLE;
+    if (to_number && fold_static(visitor, element)) {
+        return;
+    }
+    if (to_number && is_plain(element)) {
+        meet_number(visitor, element, false);
+        return;
+    }
+    if (is_number(element)) {
+        narrow_implicitly(visitor, element, type);
+    }
+    visit(visitor, element);
+}
+
+/*
+ * A braced list has no casts in the tree, so its elements are matched with the members that they
+ * initialize. Inner braces may be left out. Returns the first element that this type does not take.
+ */
+static guint visit_list(const Visitor *visitor, const AstNode *list, guint next,
+                        const AstType *type)
+{
+    const size_t members = type->kind == TYPE_ARRAY ? type->length
+                           : type->fields           ? type->fields->len
+                                                    : 1;
+    for (size_t i = 0; i < members && next < list->children->len; i++) {
+        const AstNode *element = list->children->pdata[next];
+        const AstType *member = type->kind == TYPE_ARRAY ? type->element
+                                : type->fields ? g_array_index(type->fields, AstField, i).type
+                                               : type;
+        const bool elided = element->kind != AST_INITIALIZER_LIST &&
+                            (member->kind == TYPE_ARRAY ||
+                             (member->kind == TYPE_RECORD && element->type->kind != TYPE_RECORD));
+        if (elided) {
+            next = visit_list(visitor, list, next, member);
+        } else {
+            visit_element(visitor, element, member);
+            next++;
+        }
+    }
+    return next;
 }
 
 static void visit_math_call(const Visitor *visitor, const AstNode *node)
@@ -263,10 +323,13 @@ static bool visit_expression(const Visitor *visitor, const AstNode *node)
     if (is_users_constant(node)) {
         return true;
     }
-    if (visitor->constant && is_number(node) &&
-        !is_users_constant(without_sign(visitor->unit, node)) &&
-        retype_fold(visitor->retyping, node, true, "")) {
-        retype_note_change(visitor->retyping, node->begin, true);
+    if (is_number(node) && fold_static(visitor, node)) {
+        return true;
+    }
+    if (node->kind == AST_INITIALIZER_LIST) {
+        for (guint i = visit_list(visitor, node, 0, node->type); i < node->children->len; i++) {
+            visit(visitor, node->children->pdata[i]);
+        }
         return true;
     }
     if (node->target && node->target->is_instance &&

@@ -58,7 +58,7 @@ static Unit *read_file(const KernelRequest *request, const GPtrArray *types, GEr
 static Unit *parsed(Unit *unit, const GPtrArray *types, GError **error)
 {
     g_autoptr(Unit) own = unit;
-    g_autofree char *declarations = retype_declarations(types, false, "float");
+    g_autofree char *declarations = retype_declarations(types, false, "long double");
     return own && unit_parse(own, declarations, error) ? g_steal_pointer(&own) : NULL;
 }
 
@@ -205,13 +205,29 @@ static bool remove_template(UserKernel *kernel, Unit *unit, const AstNode *funct
     return true;
 }
 
-/* In `typedef float a, real;` the edit starts at the comma. */
+/* In `typedef float real, other;` the other keeps its type, in a typedef of its own. */
+static void split_typedef(const GPtrArray *types, Unit *unit, const AstNode *node)
+{
+    const Token *comma = unit_token(unit, node->end);
+    if (!token_is(comma, ",") || is_named_type(types, comma[1].text)) {
+        return;
+    }
+    const Token *declarator = unit_token(unit, node->begin);
+    while (declarator < comma && !token_is(declarator, "*") && !token_is(declarator + 1, ",")) {
+        declarator++;
+    }
+    g_autofree char *specifiers = unit_excerpt(unit, node->begin, declarator->begin);
+    unit_replace(unit, comma->begin, comma->end, "; %s", specifiers);
+}
+
+/* In `typedef float other, real;` the edit starts at the comma. */
 static void retarget_typedef(UserKernel *kernel, Unit *unit, const AstNode *node)
 {
     const Token *before = unit_token(unit, node->name_at) - 1;
     const bool listed = token_is(before, ",");
     unit_replace(unit, listed ? before->begin : node->begin, node->end, "%stypedef %s %s",
                  listed ? "; " : "", type_identifier(node->name), node->name);
+    split_typedef(kernel->types, unit, node);
     if (!kernel->own_type.file) {
         kernel->own_type = unit_place(unit, node->name_at);
         kernel->own_type_name = g_intern_string(node->name);

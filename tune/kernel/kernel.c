@@ -150,6 +150,20 @@ static char *print_for_launch(UserKernel *kernel, Unit *unit, const KernelReques
     return unit_print(unit, true);
 }
 
+/* The reference is not timed, and its loops take long to compile once they are unrolled. */
+static void forbid_unrolling(Unit *unit)
+{
+    for (const Token *token = unit_token(unit, 0); token->kind != TOKEN_END; token++) {
+        if (token->in_directive && token_is(token, "unroll")) {
+            const Token *last = token;
+            while (!last[1].starts_line) {
+                last++;
+            }
+            unit_replace(unit, token->begin, last->end, "unroll 1");
+        }
+    }
+}
+
 static bool widen(UserKernel *kernel, Unit *code, const KernelRequest *request, GError **error)
 {
     g_auto(Retyping) wide = {kernel->types, true, .constants = &kernel->constants};
@@ -160,6 +174,7 @@ static bool widen(UserKernel *kernel, Unit *code, const KernelRequest *request, 
         kernel->doubt = g_strdup(wide.doubt->message);
         return true;
     }
+    forbid_unrolling(wide.unit);
     kernel->wide_text = print_for_launch(kernel, wide.unit, request, error);
     return kernel->wide_text != NULL;
 }

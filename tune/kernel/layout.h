@@ -1,6 +1,6 @@
 /*
  * Where the members of a kernel's structs are. That depends on the formats and on the user's
- * alignas and #pragma, so the compiler is asked: each program has a small kernel that reports it.
+ * alignas, so the compiler is asked: each program has a small kernel that reports it.
  */
 #ifndef TUNE_KERNEL_LAYOUT_H
 #define TUNE_KERNEL_LAYOUT_H

@@ -10,18 +10,20 @@
 static void clear_constant(void *constant)
 {
     g_free(((Constant *)constant)->text);
+    formula_free(((Constant *)constant)->pool);
 }
 
 void constants_init(Constants *constants)
 {
-    *constants = (Constants){formula_new(), g_array_new(FALSE, FALSE, sizeof(Constant))};
+    *constants = (Constants){g_array_new(FALSE, FALSE, sizeof(Constant)),
+                             g_hash_table_new(g_str_hash, g_str_equal)};
     g_array_set_clear_func(constants->list, clear_constant);
 }
 
 void constants_clear(Constants *constants)
 {
     g_clear_pointer(&constants->list, g_array_unref);
-    g_clear_pointer(&constants->pool, formula_free);
+    g_clear_pointer(&constants->texts, g_hash_table_unref);
 }
 
 static bool check_value(Formula *pool, const Node *value, GError **error)
@@ -35,19 +37,18 @@ static bool check_value(Formula *pool, const Node *value, GError **error)
 
 bool constants_add(Constants *constants, const char *text, GError **error)
 {
-    for (guint i = 0; i < constants->list->len; i++) {
-        if (strcmp(g_array_index(constants->list, Constant, i).text, text) == 0) {
-            return true;
-        }
+    if (g_hash_table_contains(constants->texts, text)) {
+        return true;
     }
-    const Node *value =
-        infix_parse_constant(constants->pool, (Span){text, strchr(text, '\0')}, error);
-    if (!value || !check_value(constants->pool, value, error)) {
+    g_autoptr(Formula) pool = formula_new();
+    const Node *value = infix_parse_constant(pool, (Span){text, strchr(text, '\0')}, error);
+    if (!value || !check_value(pool, value, error)) {
         return false;
     }
-    const Constant constant = {g_strdup(text), value,
-                               node_call(constants->pool, "neg", value, NULL)};
+    const Node *negated = node_call(pool, "neg", value, NULL);
+    const Constant constant = {g_strdup(text), g_steal_pointer(&pool), value, negated};
     g_array_append_val(constants->list, constant);
+    g_hash_table_add(constants->texts, constant.text);
     return true;
 }
 

@@ -16,17 +16,20 @@
 #define LITERAL_DEFINITION "R(...)=R(" LITERAL_AS_TYPED "(#__VA_ARGS__) __VA_ARGS__)"
 
 typedef struct {
-    char *text; /* what is in its parentheses, without spaces */
+    char *text;    /* what is in its parentheses, without spaces */
+    Formula *pool; /* of its two nodes */
     const Node *value;
     const Node *negated;
 } Constant;
 
 typedef struct {
-    Formula *pool;
     GArray *list; /* the distinct Constants */
+    GHashTable *texts;
 } Constants;
 
 void constants_init(Constants *constants);
+
+/* Safe on a zeroed one. */
 void constants_clear(Constants *constants);
 
 /* It fails unless the text is a formula with a value. */

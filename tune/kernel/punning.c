@@ -53,6 +53,23 @@ static bool is_punning_cast(const Unit *unit, const AstNode *node)
            are_at_odds(node->type, ast_unwrap(from)->type);
 }
 
+static bool points_to_numbers(const AstNode *node, const void *data G_GNUC_UNUSED)
+{
+    return node->type->kind == TYPE_POINTER && holds_numbers(node->type->element);
+}
+
+/* Such as (float *)((char *)rows + i * pitch), where the pitch is right for one format only. */
+static bool steps_by_bytes(const Unit *unit, const AstNode *node)
+{
+    const AstType *type = node->type;
+    if (node->kind != AST_BINARY || type->kind != TYPE_POINTER || !is_bytes(type->element)) {
+        return false;
+    }
+    g_autofree char *text = unit_excerpt(unit, node->begin, node->end);
+    return !strstr(text, "sizeof") && ast_find(node, points_to_numbers, NULL) &&
+           !ast_find(node, names_unsized_array, NULL);
+}
+
 static bool is_punning_union(const AstType *type)
 {
     bool plain = false;
@@ -69,6 +86,10 @@ static bool is_punning_union(const AstType *type)
 
 void retype_check_punning(Retyping *retyping, const AstNode *node)
 {
+    if (steps_by_bytes(retyping->unit, node)) {
+        retype_doubt(retyping, node,
+                     "this counts in bytes, which needs the format to stay as it is");
+    }
     const bool copies =
         node->kind == AST_CALL && strcmp(node->name, "memcpy") == 0 && node->children->len > 2;
     if (is_punning_union(node->type) ||

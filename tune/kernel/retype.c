@@ -118,12 +118,41 @@ static void retype_keyword(Retyping *retyping, const Token *token, Plain plain)
     }
 }
 
+/*
+ * Edits `const int n = 1e6` into the integer that it is, which the compiler may need to know.
+ * Inside a function it must be made of literals alone. `ends` gets each such stretch, by its first
+ * token.
+ */
+static void freeze_integers(Unit *unit, const AstNode *node, bool in_function, GHashTable *ends)
+{
+    const AstNode *from = ast_last_child(node);
+    if ((node->kind == AST_CAST || node->kind == AST_IMPLICIT_CAST) && node->has_value && from &&
+        (from->type->kind == TYPE_FLOAT || from->type->kind == TYPE_DOUBLE)) {
+        g_autofree char *constant = literals_fold(unit, from, false);
+        if (constant || !in_function) {
+            unit_replace(unit, node->begin, node->end, "((%s)%lld)", node->type->spelling,
+                         node->value);
+            g_hash_table_insert(ends, (void *)unit_token(unit, node->begin),
+                                (void *)(unit_token(unit, node->end) - 1));
+            return;
+        }
+    }
+    for (guint i = 0; i < node->children->len; i++) {
+        freeze_integers(unit, node->children->pdata[i], in_function || node->kind == AST_FUNCTION,
+                        ends);
+    }
+}
+
 static Unit *retype_words(Retyping *retyping, Unit *kernel, GError **error)
 {
     bool done = true;
+    g_autoptr(GHashTable) frozen = g_hash_table_new(NULL, NULL);
     retyping->unit = kernel;
+    freeze_integers(kernel, kernel->ast->root, false, frozen);
     for (const Token *token = unit_token(kernel, 0); done && token->kind != TOKEN_END; token++) {
-        if (token_is(token, LITERAL_MACRO) && token_closer(token + 1)->kind != TOKEN_END) {
+        if (g_hash_table_contains(frozen, token)) {
+            token = g_hash_table_lookup(frozen, token);
+        } else if (token_is(token, LITERAL_MACRO) && token_closer(token + 1)->kind != TOKEN_END) {
             token = token_closer(token + 1);
         } else if (plain_called(token->text) < PLAIN_COUNT) {
             retype_keyword(retyping, token, plain_called(token->text));

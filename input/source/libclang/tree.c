@@ -107,6 +107,18 @@ static AstNode *new_node(const Copier *copier, CXCursor cursor)
     return node;
 }
 
+static bool is_floating(const AstNode *node)
+{
+    return node && node->type->kind >= TYPE_FLOAT && node->type->kind <= TYPE_LONG_DOUBLE;
+}
+
+static bool is_worth_evaluating(const AstNode *node)
+{
+    return ast_is_expression(node) && node->type->kind == TYPE_INTEGER &&
+           (is_floating(node->parent) || is_floating(ast_last_child(node)) ||
+            node->parent->kind == AST_INITIALIZER_LIST);
+}
+
 static void evaluate(AstNode *node, CXCursor cursor)
 {
     CXEvalResult result = clang.Cursor_Evaluate(cursor);
@@ -146,9 +158,7 @@ static enum CXChildVisitResult copy_child(CXCursor cursor, CXCursor parent G_GNU
     g_ptr_array_add(copier->parent->children, node);
     copy_children(copier, node, cursor);
     expose(node, cursor);
-    const TypeKind outer = node->parent->type->kind;
-    if (ast_is_expression(node) && node->type->kind == TYPE_INTEGER && outer >= TYPE_FLOAT &&
-        outer <= TYPE_LONG_DOUBLE) {
+    if (is_worth_evaluating(node)) {
         evaluate(node, cursor);
     }
     if (node->kind == AST_NAME || node->kind == AST_CALL || node->kind == AST_TYPE_NAME) {
