@@ -2,7 +2,7 @@
 #ifndef INPUT_CELLS_H
 #define INPUT_CELLS_H
 
-#include "input/source.h"
+#include "input/source_file.h"
 
 /* Whether the start of the cell matches a regular expression. Too slow for every row of a file. */
 bool cell_matches(Span cell, const char *pattern);

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 
 #include "input/bounds.h"
-#include "input/source.h"
+#include "input/source_file.h"
 
 typedef struct {
     GString *text;

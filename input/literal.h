@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "input/source.h"
+#include "input/source_file.h"
 
 typedef struct {
     char point;   /* '.' or ',' */

@@ -3,7 +3,7 @@
 #define INPUT_NPY_H
 
 #include "input/numbers.h"
-#include "input/source.h"
+#include "input/source_file.h"
 
 enum {
     NPY_RANK_LIMIT = 64

@@ -3,7 +3,7 @@
 #define INPUT_ROWS_H
 
 #include "input/bounds.h"
-#include "input/source.h"
+#include "input/source_file.h"
 
 typedef struct {
     Span rest;

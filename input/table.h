@@ -3,7 +3,7 @@
 #define INPUT_TABLE_H
 
 #include "input/series.h"
-#include "input/source.h"
+#include "input/source_file.h"
 
 /* Adds to the series' numbers, and sets its column's name and their origin. */
 bool table_read(const Source *source, const SeriesOptions *options, Series *series, GError **error);

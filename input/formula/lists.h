@@ -2,7 +2,7 @@
 #ifndef INPUT_FORMULA_LISTS_H
 #define INPUT_FORMULA_LISTS_H
 
-#include "input/source.h"
+#include "input/source_file.h"
 
 typedef struct {
     Span text;        /* of a list, its opening bracket; of a string, with its quotes */

@@ -2,7 +2,7 @@
 #ifndef INPUT_FORMULA_SCANNER_H
 #define INPUT_FORMULA_SCANNER_H
 
-#include "input/source.h"
+#include "input/source_file.h"
 
 typedef enum {
     SYMBOL_END,

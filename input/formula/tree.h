@@ -5,7 +5,7 @@
 #ifndef INPUT_FORMULA_TREE_H
 #define INPUT_FORMULA_TREE_H
 
-#include "input/source.h"
+#include "input/source_file.h"
 #include "reference/primitive.h"
 
 typedef enum {

@@ -108,7 +108,10 @@ const AstNode *ast_unwrap(const AstNode *node)
 const AstNode *ast_find(const AstNode *node, bool (*test)(const AstNode *node, const void *data),
                         const void *data)
 {
-    const AstNode *found = test(node, data) ? node : NULL;
+    if (test(node, data)) {
+        return node;
+    }
+    const AstNode *found = NULL;
     for (guint i = 0; !found && i < node->children->len; i++) {
         found = ast_find(node->children->pdata[i], test, data);
     }

@@ -17,8 +17,8 @@
 #include "core/progress.h"
 #include "device/embedded.h"
 #include "device/target.h"
-#include "input/source.h"
 #include "input/source/quoting.h"
+#include "input/source_file.h"
 
 /* Those of a system, a toolkit or its samples, which a machine without them cannot tell by looking.
  */

@@ -1,4 +1,4 @@
-#include "input/source.h"
+#include "input/source_file.h"
 
 #include <fcntl.h>
 #include <string.h>

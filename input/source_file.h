@@ -1,6 +1,6 @@
 /* A user's file in memory, pieces of it, and the errors that point into it. */
-#ifndef INPUT_SOURCE_H
-#define INPUT_SOURCE_H
+#ifndef INPUT_SOURCE_FILE_H
+#define INPUT_SOURCE_FILE_H
 
 #include "core/fault.h"
 
