@@ -19,7 +19,8 @@ static bool refuse_option(const Syntax *syntax, const char *word, GError **error
     g_autoptr(GString) choices = g_string_new(NULL);
     for (const struct argp_option *option = syntax->options; option->name; option++) {
         g_autofree char *spelling = g_strconcat("--", option->name, NULL);
-        if (strcmp(spelling, name) == 0) {
+        const bool is_short = strlen(name) == 2 && name[1] == option->key;
+        if (strcmp(spelling, name) == 0 || is_short) {
             return option->arg ? FAIL(error, FAULT_INPUT, "%s needs a value: %s %s", name, name,
                                       option->arg)
                                : FAIL(error, FAULT_INPUT, "%s takes no value", name);

@@ -52,7 +52,7 @@ _fpmap_formats() {
 
 _fpmap_value() {
     local line
-    line=$(grep -e "^ *$1=" <<<"$help") || return
+    line=$(grep -E -e "^ *(-., )?$1=" <<<"$help") || return
     case $1 in
     --formats | --accum) _fpmap_offer_list "$(_fpmap_formats "$1" | _fpmap_words)" ;;
     --variants) _fpmap_offer_list "$(_fpmap_help run | sed -n 's/^Variants: //p' | _fpmap_words)" ;;
@@ -121,7 +121,7 @@ _fpmap() {
         if [[ ${before[-1]} == --* ]] && _fpmap_value "${before[-1]}"; then
             return
         elif [[ $current == -* ]]; then
-            _fpmap_offer "$(sed -n 's/^ \{6\}\(--[a-z-]*\)[= ].*/\1/p' <<<"$help") --help"
+            _fpmap_offer "$(sed -nE 's/^  (-.,|   ) (--[a-z-]*)[= ].*/\2/p' <<<"$help") --help"
         else
             _fpmap_operand "${before[@]:2}"
         fi

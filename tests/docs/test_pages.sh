@@ -75,7 +75,7 @@ page_of() {
 }
 
 options_in_help() {
-    fpmap "$1" --help | grep -oE -- "^ {2,6}$OPTION" | tr -d ' ' | sort -u
+    fpmap "$1" --help | grep -oE -- "^ {2,6}(-., )?$OPTION" | sed 's/.* //' | sort -u
 }
 
 options_in_tables() {

@@ -32,7 +32,7 @@ the_man_page_has_every_command_and_option() {
     for command in $(commands); do
         sed -n "/^   fpmap $command\$/,/^ \{0,3\}[^ ]/p" rendered >section
         for option in $(options_of "$command" | grep -vx -e --help); do
-            grep -qE "^ +$option([= ]|\$)" section
+            grep -qE "^ +(-., )?$option([= ]|\$)" section
         done
     done
     grep -F "fpmap eval '(b-sqrt(b*b-4))/2'" rendered

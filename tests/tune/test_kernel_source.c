@@ -3,6 +3,7 @@
  * of the same kernels, retyped by hand and compiled into this test.
  */
 #include <math.h>
+#include <string.h>
 
 #include "tests/support/check.h"
 #include "tests/support/tune.h"
@@ -207,6 +208,17 @@ TEST(what_cannot_be_tuned_is_refused_with_its_true_line)
     }
 }
 
+TEST(math_names_the_true_line_too_and_needs_no_libclang)
+{
+    g_autofree char *folder = folder_with(
+        "#ifdef NO\n#include \"x.txt\"\n#endif\n__device__ float my_exp(float x) {\nreturn z; }");
+    g_auto(Outcome) outcome = invoke(
+        (Invocation){WORDS("math", "exp", "--with", "k.cu", "--variants", "my_exp", "--quick"),
+                     WORDS("FPMAP_LIBCLANG", "libm.so.6"), .folder = folder},
+        FAULT_CHECK);
+    assert_true(strstr(outcome.errors, "k.cu:5:") || strstr(outcome.errors, "k.cu(5)"));
+}
+
 TEST(without_libclang_it_says_what_is_missing)
 {
     g_auto(Outcome) outcome =
@@ -222,4 +234,5 @@ RUN_TESTS(cmocka_unit_test(plain_doubles_are_tuned_among_host_code_macros_and_he
           cmocka_unit_test(members_of_structs_vectors_and_constant_memory_are_filled),
           cmocka_unit_test(a_dead_branch_is_dead),
           cmocka_unit_test(what_cannot_be_tuned_is_refused_with_its_true_line),
+          cmocka_unit_test(math_names_the_true_line_too_and_needs_no_libclang),
           cmocka_unit_test(without_libclang_it_says_what_is_missing))
