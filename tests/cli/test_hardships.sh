@@ -157,6 +157,7 @@ prepare() {
     cp "$FPMAP_BUILD/fpmap" card
     cp "$FPMAP_BUILD/mocks/card.so" card/lib/fpmap/cuda.so
     cp "$FPMAP_BUILD/mocks/runner.so" card/lib/fpmap/cuda-runner.so
+    find "$PLUGINS" \( -name ast-reader.so -o -name libclang.so \) -exec cp -P {} card/lib/fpmap/ \;
     printf '#!/bin/sh\nexec c++ "$@"\n' >card/lib/fpmap/nvrtc
     chmod +x cramped card/lib/fpmap/nvrtc
     # shellcheck disable=SC2086
