@@ -319,7 +319,8 @@ bool tune_command(int argc, char **argv, GError **error)
     question.kernel = (KernelRequest){.types = question.types,
                                       .includes = question.includes,
                                       .defines = question.defines,
-                                      .words = question.words};
+                                      .words = question.words,
+                                      .checked = question.checked};
     question.tuning.settings = &request.settings;
     const bool answered =
         request_parse(&request, keys, &syntax, argc, argv, error) &&

@@ -117,7 +117,7 @@ struct AstNode {
     bool is_instance;
     bool is_invalid;
     bool is_definition;
-    bool has_value; /* it is an integer constant, in a list, or to or from a floating type */
+    bool has_value; /* an integer constant: a sizeof, in a list, or to or from a floating type */
     long long value;
 };
 

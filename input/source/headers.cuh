@@ -14,16 +14,48 @@
 #define NAN NAN
 #define M_PI M_PI
 #define M_E M_E
+#define M_LOG2E M_LOG2E
+#define M_LOG10E M_LOG10E
+#define M_LN2 M_LN2
+#define M_LN10 M_LN10
+#define M_PI_2 M_PI_2
+#define M_PI_4 M_PI_4
+#define M_1_PI M_1_PI
+#define M_2_PI M_2_PI
+#define M_2_SQRTPI M_2_SQRTPI
+#define M_SQRT2 M_SQRT2
+#define M_SQRT1_2 M_SQRT1_2
 
 #define NULL nullptr
 #define assert(...) ((void)0)
 #define CHAR_BIT 8
+#define UCHAR_MAX 255
+#define SHRT_MAX 32767
+#define USHRT_MAX 65535
 #define INT_MAX 2147483647
 #define INT_MIN (-INT_MAX - 1)
 #define UINT_MAX 4294967295U
+#define LONG_MAX 9223372036854775807L
+#define ULONG_MAX 18446744073709551615UL
+#define LLONG_MAX 9223372036854775807LL
+#define ULLONG_MAX 18446744073709551615ULL
 #define INT32_MAX INT_MAX
 #define UINT32_MAX UINT_MAX
+#define INT64_MAX LONG_MAX
+#define UINT64_MAX ULONG_MAX
+#define INTPTR_MAX LONG_MAX
+#define UINTPTR_MAX ULONG_MAX
+#define SIZE_MAX ULONG_MAX
 #define RAND_MAX INT_MAX
+#define FLT_RADIX 2
+#define FLT_MANT_DIG 24
+#define FLT_DIG 6
+#define FLT_MAX_EXP 128
+#define FLT_MIN_EXP (-125)
+#define DBL_MANT_DIG 53
+#define DBL_DIG 15
+#define DBL_MAX_EXP 1024
+#define DBL_MIN_EXP (-1021)
 #define FLT_EPSILON 0x1p-23f
 #define FLT_MIN 0x1p-126f
 #define FLT_MAX 0x1.fffffep127f
@@ -37,12 +69,20 @@
 #define CUDART_PI_F ((float)M_PI)
 #define CUDART_PI M_PI
 
-#define __mul24(a, b) ((int)(a) * (int)(b))
-#define __umul24(a, b) ((unsigned)(a) * (unsigned)(b))
+#define __mul24(a, b)                                                                              \
+    ((int)((long long)((int)((unsigned)(a) << 8) >> 8) * ((int)((unsigned)(b) << 8) >> 8)))
+#define __umul24(a, b) (((unsigned)(a)&0xffffff) * ((unsigned)(b)&0xffffff))
 #define __int2float_rn(n) ((float)(int)(n))
 #define __float2int_rn(x) ((int)rintf(x))
 #define __float2int_rd(x) ((int)floorf(x))
 #define __float2int_rz(x) ((int)(x))
+#define __float2int_ru(x) ((int)ceilf(x))
+#define __uint2float_rn(n) ((float)(unsigned)(n))
+#define __int2double_rn(n) ((double)(int)(n))
+#define __double2int_rn(x) ((int)rint(x))
+#define __double2int_rd(x) ((int)floor(x))
+#define __double2int_rz(x) ((int)(x))
+#define __double2float_rn(x) ((float)(x))
 #define __half2float(x) ((float)(x))
 #define __float2half(x) ((__half)(x))
 #define __float2half_rn __float2half

@@ -20,17 +20,23 @@
 #include "input/source/quoting.h"
 #include "input/source_file.h"
 
-/* Those of a system, a toolkit or its samples, which a machine without them cannot tell by looking.
+/*
+ * Those of a system, a toolkit or its samples, which a machine without them cannot tell by looking.
+ * In quotes, a name such as cuda_config.h may be the user's, with macros that the kernel tests.
  */
-static bool is_system_header(const char *name)
+static bool is_system_header(const char *name, bool quoted)
 {
+    static const char known[] =
+        "^((cu(da|b)|thrust|hip|sys|cooperative_groups)/|cu(blas|rand|fft|sparse|solver|dnn|til)|"
+        "(cuda(_(runtime(_api)?|fp(8|16)|bf16|profiler_api|gl_interop))?|cuComplex|"
+        "cooperative_groups|nv(ml|rtc|ToolsExt)|nccl|helper_(cuda|timer|functions|string)|"
+        "device_(launch_parameters|functions|atomic_functions)|vector_(types|functions)|"
+        "math(_constants|_functions)?|std(io|lib|int|def|arg|bool)|float|limits|assert|string|time|"
+        "unistd|omp|mpi)\\.h$)";
     g_autofree char *installed = g_build_filename("/usr/include", name, NULL);
     return !strchr(name, '.') || g_file_test(installed, G_FILE_TEST_EXISTS) ||
-           g_regex_match_simple(
-               "^(cuda|cu(blas|rand|fft|sparse|solver|dnn|til|Complex|b/)|cooperative_groups|nv|"
-               "nccl|thrust/|hip|roc|helper_(cuda|timer|functions|string)|device_|vector_|sm_|"
-               "sys/|math|std|(float|limits|assert|string|time|unistd|omp|mpi)\\.h)",
-               name, 0, 0);
+           g_regex_match_simple(known, name, 0, 0) ||
+           (!quoted && g_regex_match_simple("^(cuda|nv|hip|roc|device_|sm_|mma)", name, 0, 0));
 }
 
 static void add_target_macros(GStrvBuilder *options, const char *architecture)
@@ -47,13 +53,18 @@ static void add_target_macros(GStrvBuilder *options, const char *architecture)
                                       NULL};
     const Target target = target_of(architecture);
     command_add(options, target == TARGET_AMD ? amd : nvidia);
-    if (target != TARGET_CPU) {
-        g_autofree char *macro =
-            target == TARGET_AMD
-                ? g_strdup_printf("-D__%.*s__", (int)strcspn(architecture, ":"), architecture)
-                : g_strdup_printf("-D__CUDA_ARCH__=%ld0",
-                                  strtol(architecture + strlen("sm_"), NULL, 10));
-        g_strv_builder_add(options, macro);
+    /* The CPU takes the branches for the device too, as if it were an sm_75. */
+    const long version = target == TARGET_CPU ? 75 : strtol(architecture + strlen("sm_"), NULL, 10);
+    g_autofree char *macro =
+        target == TARGET_AMD
+            ? g_strdup_printf("-D__%.*s__", (int)strcspn(architecture, ":"), architecture)
+            : g_strdup_printf("-D__CUDA_ARCH__=%ld0", version);
+    g_strv_builder_add(options, macro);
+    if (target == TARGET_AMD) {
+        g_strv_builder_add(options, g_str_has_prefix(architecture, "gfx9")
+                                        ? "-D__AMDGCN_WAVEFRONT_SIZE=64"
+                                        : "-D__AMDGCN_WAVEFRONT_SIZE=32");
+        g_strv_builder_add(options, "-D__AMDGCN_WAVEFRONT_SIZE__=__AMDGCN_WAVEFRONT_SIZE");
     }
 }
 
@@ -123,10 +134,12 @@ static bool check_error(const PreprocessRequest *request, GHashTable *overlays,
     }
     g_autofree char *name = g_strndup(found->message + 1, (size_t)(tail - found->message - 1));
     const char *text = g_hash_table_lookup(overlays, found->file);
-    if (is_system_header(name) || is_generated(request, name) || strstr(tail, "use \"quotes\"")) {
+    const bool quoted = !text || text[found->offset] != '<';
+    if (is_system_header(name, quoted) || is_generated(request, name) ||
+        strstr(tail, "use \"quotes\"")) {
         return true;
     }
-    if (text && text[found->offset] == '<') {
+    if (!quoted) {
         progress_warn(
             "%s:%u: going on without <%s>; if the kernel needs it, name its folder with -I", file,
             found->line, name);

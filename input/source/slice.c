@@ -157,6 +157,13 @@ GPtrArray *slice_find_kernels(const Unit *unit, GError **error)
         if (!check_gap(unit, next, statement->first, error)) {
             return NULL;
         }
+        for (const Token *token = unit_token(unit, node->name_at);
+             node->kind != AST_RECORD && token < statement->last; token++) {
+            if (token_is(token, "__global__")) {
+                refuse_unread(unit, token, error);
+                return NULL;
+            }
+        }
         if (node->kind == AST_FUNCTION && token_is(statement->last, "}") &&
             declaration_word(unit, node, "__global__")) {
             g_ptr_array_add(kernels, (void *)node);
@@ -165,6 +172,26 @@ GPtrArray *slice_find_kernels(const Unit *unit, GError **error)
     }
     return check_gap(unit, next, unit_token(unit, G_MAXUINT), error) ? g_steal_pointer(&kernels)
                                                                      : NULL;
+}
+
+void slice_empty_host_functions(Unit *unit)
+{
+    static const char *const needed[] = {"__global__", "__device__", "constexpr", NULL};
+    static const char *const enders[] = {";", "{", "}", NULL};
+    bool is_needed = false;
+    for (const Token *token = unit_token(unit, 0); token->kind != TOKEN_END; token++) {
+        const bool body =
+            token_is(token, "{") && token_is(token - 1 - token_is(token - 1, "const"), ")");
+        const Token *closer = body ? token_closer(token) : token;
+        if (closer->kind == TOKEN_END) {
+            return;
+        }
+        if (body && !is_needed) {
+            unit_replace(unit, token->begin, closer->end, "{};");
+        }
+        token = closer;
+        is_needed = !token_is_any(token, enders) && (is_needed || token_is_any(token, needed));
+    }
 }
 
 static bool is_for_host(const Unit *unit, const AstNode *node)

@@ -23,6 +23,12 @@ char *declaration_scope(const AstNode *node);
 GPtrArray *slice_find_kernels(const Unit *unit, GError **error);
 
 /*
+ * Edits each one's body into `{};`, by the tokens alone. With a parameter of an unknown type, clang
+ * can take a function for a variable, and skip all up to the next semicolon.
+ */
+void slice_empty_host_functions(Unit *unit);
+
+/*
  * Edits away all but the kernel and the declarations that it reaches, which leaves no host code.
  * `also` is text whose words count as the kernel's. Returns the AstNodes of what went.
  */

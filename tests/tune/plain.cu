@@ -44,5 +44,5 @@ __global__ void plain(const float4 *bodies, const half *charges, float *out, Set
         most = fmaxf(most, __fdividef(pull, 3) * __half2float(charges[i]));
     }
     const float sum = cg::reduce(warp, clip(most), cg::plus<float>());
-    __stcs(out + i, sum * settings.dt + clip(total) + gravity.z);
+    __stcs(out + i, sum * settings.dt + clip(total) + gravity.z * (size_t)settings.dt);
 }

@@ -59,7 +59,7 @@ TEST(zeroed_memory_is_zero_and_limits_are_the_formats_own)
 TEST(a_crash_or_a_hang_costs_that_candidate_alone)
 {
     g_auto(Outcome) outcome =
-        tune("if (sizeof(real) == 4) *(volatile int *)(8L * i) = 1;\n"
+        tune("if (std::numeric_limits<real>::digits == 24) *(volatile int *)(8L * i) = 1;\n"
              "for (real t = 0; t < 300; t += 1) *(volatile char *)&y[i] = 0;\ny[i] = x[i] / 3;",
              WORDS(TUNE_ARRAYS, "--formats", "bf16,f32,f64", "--tolerance", "1e-9"), 0);
     g_autoptr(json_t) results = tune_results(&outcome);

@@ -73,7 +73,9 @@ TEST(plain_doubles_are_tuned_among_host_code_macros_and_headers)
 {
     g_autofree char *folder = folder_with(
         "#include <vector>\n#include <cuda_runtime.h>\n#include \"physics.h\"\n"
-        "static std::vector<double> speed; double band = 3;\n"
+        "static std::vector<double> speed; double band = 3; using narrow = __half;\n"
+        "template <class T> int count(std::list<T> &a, std::list<int> &b) {\n"
+        "for (std::list<int>::iterator at = b.begin(); at != b.end(); at++) { a.pop(); } }\n"
         "template <class T> Box<T>::Box(cudaStream_t s) : stream(s) { check(s); }\n"
         "KERNEL drag(const double *x,\n#if WIDE\n long unused,\n#endif\n double *y) {\n"
         "  const int i = threadIdx.x, half = cells / 5;\n"
@@ -181,6 +183,28 @@ TEST(a_dead_branch_is_dead)
     require_contains(outcome.errors, "Nothing is within");
 }
 
+/* Each term is 0 only if it is read as a GPU's compiler reads it. */
+TEST(integers_limits_and_predefined_macros_have_their_true_values)
+{
+    g_autofree char *folder = folder_with(
+        "#include <cfloat>\n#ifndef M_PI_2\n#define M_PI_2 1.57\n#endif\n"
+        "constexpr int most = std::numeric_limits<int>::max();\n"
+        "__global__ void k(const real *x, real *y, int m) { const int i = threadIdx.x;\n"
+        "const unsigned long long top = -m; const long long odd = -(1LL << 60) - m;\n"
+        "real zero = x[i] * top < 0 || x[i] * (1.0 / ULLONG_MAX) < 0;\n"
+        "zero += (real(m) * (0.5 * most) < 1e9) + (real(M_PI_2) < 1.5707);\n"
+        "zero += (long long)real(odd) - odd + __umul24(m << 24, 3);\n"
+        "#if __CUDA_ARCH__ < 600 || FLT_MANT_DIG != 24\nzero += 1;\n#endif\n"
+        "const real pair[] = {1, 2}; y[i] = zero + sizeof pair / sizeof *pair - 2 + x[i] / 3; }\n");
+    g_auto(Outcome) outcome = tune_in(folder,
+                                      WORDS("--arg", "x=random:64:1:1", "y=zeros:64", "m=1",
+                                            "--formats", "dd", "--tolerance", "1e-40"),
+                                      1);
+    require_contains(outcome.errors, "near 0.333333,");
+    g_autoptr(json_t) results = tune_results(&outcome);
+    assert_true(record_number(json_object_get(results, "real=dd"), "rel_error") < 1e-30);
+}
+
 TEST(what_cannot_be_tuned_is_refused_with_its_true_line)
 {
     static const char *const cases[][2] = {
@@ -188,6 +212,25 @@ TEST(what_cannot_be_tuned_is_refused_with_its_true_line)
          "k.cu:5: "},
         {"#include \"own.h\"\n__global__ void k(float *y) { y[0] = f(1); }", "own.h:3: "},
         {"\n#include \"absent.h\"", "k.cu:2: cannot find \"absent.h\"; name its folder with -I"},
+        {"#include \"cuda_config.h\"", "k.cu:1: cannot find"},
+        {"template <class T> __device__ T f(T x) { return sizeof(T) == 4 ? x : 2 * x; }\n"
+         "__global__ void k(real *y) { *y = f(*y); }",
+         "k.cu:1: this depends on the size"},
+        {"__global__ void k(double *y) {\n*y = 16 / sizeof(double); }",
+         "k.cu:2: this depends on the size"},
+        {"template <class T> __device__ T f(T x) { return x; }\n__device__ float f(float) { return "
+         "1; }\n"
+         "__global__ void k(real *y) { *y = f(*y); }",
+         "k.cu:2: this form of f is for float"},
+        {"template <class T> struct S { enum { n = 9 }; };\ntemplate <> struct S<float> { enum { n "
+         "= 3 }; };\n"
+         "template <class T> __global__ void k(T *y) { *y = S<T>::n; }",
+         "k.cu:2: this form of S is for float"},
+        {"__device__ float total = 0;\n__global__ void k(float *y) { atomicAdd(&total, *y = 1); }",
+         "k.cu:2: this can write to total"},
+        {"__device__ float2 sums[2], table[2];\n__global__ void k(float *y) { float2 a = table[0]; "
+         "*y = table[1].x;\nsums[1].x += a.y; }",
+         "k.cu:3: this can write to sums"},
         {"#if !defined(N)\n#error set N\n#endif", "k.cu:2: set N"},
         {"__global__ void k(float *y,\nState *s) { y[0] = 1; }", "k.cu:2: unknown type name"},
         {"__global__ void k(float *y,\nfloat **rows) {}", "k.cu:2: --arg cannot give rows"},
@@ -233,6 +276,7 @@ RUN_TESTS(cmocka_unit_test(plain_doubles_are_tuned_among_host_code_macros_and_he
           cmocka_unit_test(literals_and_float_functions_do_not_hold_a_wide_format_back),
           cmocka_unit_test(members_of_structs_vectors_and_constant_memory_are_filled),
           cmocka_unit_test(a_dead_branch_is_dead),
+          cmocka_unit_test(integers_limits_and_predefined_macros_have_their_true_values),
           cmocka_unit_test(what_cannot_be_tuned_is_refused_with_its_true_line),
           cmocka_unit_test(math_names_the_true_line_too_and_needs_no_libclang),
           cmocka_unit_test(without_libclang_it_says_what_is_missing))

@@ -92,7 +92,7 @@ void assignment_include_formats(GString *source, const UserKernel *kernel,
     }
 }
 
-/* The members that number.cuh's `limits` needs. */
+/* The members that operations.cuh's `limits` needs. */
 static void define_limits(GString *source, const Format *format)
 {
     static const char *const names[] = {"epsilon", "least", "greatest"};

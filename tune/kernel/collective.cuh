@@ -7,7 +7,7 @@
 #ifndef FPMAP_COLLECTIVE_CUH
 #define FPMAP_COLLECTIVE_CUH
 
-#include "tune/kernel/number.cuh"
+#include "tune/kernel/operations.cuh"
 
 #if defined(__CUDACC__) || defined(__HIP__) || defined(FPMAP_WARP_SIZE)
 namespace fpmap

@@ -6,6 +6,7 @@
 #include "input/bounds.h"
 #include "input/source/preprocess.h"
 #include "input/source/slice.h"
+#include "tune/kernel/overloads.h"
 
 static bool is_named_type(const GPtrArray *types, const char *name)
 {
@@ -293,6 +294,16 @@ static bool check_types(const GPtrArray *types, const Unit *unit, const char *pa
                 types->len > 0 ? "too many" : "no");
 }
 
+static bool check_overloads(const GPtrArray *types, const Unit *unit, GError **error)
+{
+    for (guint i = 0; i < types->len; i++) {
+        if (is_named_type(types, types->pdata[i])) {
+            return overloads_check(unit, types->pdata[i], error);
+        }
+    }
+    return true;
+}
+
 static void note_unchecked(UserKernel *kernel, const Unit *unit, const GPtrArray *removed)
 {
     for (guint i = 0; !kernel->unchecked.file && i < removed->len; i++) {
@@ -312,12 +323,21 @@ static Unit *cut_out(UserKernel *kernel, const KernelRequest *request, const cha
                      GError **error)
 {
     g_autoptr(Unit) file = parsed(read_file(request, kernel->types, error), kernel->types, error);
-    const AstNode *function = file ? choose_kernel(file, request->path, name, error) : NULL;
-    if (!function) {
+    if (!file) {
         return NULL;
     }
     literals_take_users(file, &kernel->constants, false, NULL);
     unit_forget_edits(file);
+    g_autoptr(GPtrArray) kernels = slice_find_kernels(file, NULL);
+    if (!kernels) {
+        g_autoptr(Unit) whole = file;
+        slice_empty_host_functions(whole);
+        file = parsed(unit_edited(whole), kernel->types, error);
+    }
+    const AstNode *function = file ? choose_kernel(file, request->path, name, error) : NULL;
+    if (!function) {
+        return NULL;
+    }
     g_autoptr(GPtrArray) removed = slice_keep_only(file, function, name ? request->name : "");
     note_unchecked(kernel, file, removed);
     kernel->name = g_strdup(function->name);
@@ -353,7 +373,8 @@ Unit *kernel_isolate(UserKernel *kernel, const KernelRequest *request, GError **
                                      literals_take_users(code, &kernel->constants, true, error)
                                  ? parsed(unit_edited(code), kernel->types, error)
                                  : NULL;
-    return edited && check_types(kernel->types, edited, request->path, error)
+    return edited && check_types(kernel->types, edited, request->path, error) &&
+                   check_overloads(kernel->types, edited, error)
                ? g_steal_pointer(&edited)
                : NULL;
 }

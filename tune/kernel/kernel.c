@@ -68,6 +68,50 @@ static void find_globals(const Unit *unit, const AstNode *node, const KernelRequ
     }
 }
 
+/* Whether this is assigned to, or an element or a member of it is, or its address is passed on. */
+static bool may_be_written(const Unit *unit, const AstNode *node)
+{
+    static const char *const parts[] = {"[", ".", NULL};
+    static const char *const updates[] = {
+        "=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", "++", "--", NULL};
+    static const char *const prefixes[] = {"&", "++", "--", NULL};
+    const AstNode *outer = node->parent;
+    const Token *next = unit_token(unit, node->end);
+    if (outer->kind == AST_IMPLICIT_CAST) {
+        return outer->type->kind == TYPE_POINTER && !outer->type->element->is_const &&
+               may_be_written(unit, outer);
+    }
+    if (outer->kind == AST_PARENTHESES || token_is_any(next, parts)) {
+        return may_be_written(unit, outer);
+    }
+    return token_is_any(next, updates) || node->type->kind == TYPE_POINTER ||
+           (outer->kind == AST_UNARY && token_is_any(unit_token(unit, outer->begin), prefixes)) ||
+           (outer->kind == AST_CALL && outer->type->kind != TYPE_OTHER) ||
+           outer->kind == AST_VARIABLE;
+}
+
+static bool writes_global(const AstNode *node, const void *unit)
+{
+    const AstNode *variable = node->kind == AST_NAME ? node->target : NULL;
+    return variable && variable->kind == AST_VARIABLE && !variable->is_external &&
+           declaration_is_global(variable) && !variable->type->is_const &&
+           !declaration_word(unit, variable, "const") &&
+           !declaration_word(unit, variable, "__constant__") &&
+           !declaration_word(unit, variable, "__shared__") && may_be_written(unit, node);
+}
+
+/* Only the parameters' arrays are read back, so a result that is anywhere else would always pass.
+ */
+static bool check_results(const Unit *unit, const KernelRequest *request, GError **error)
+{
+    const AstNode *write = ast_find(unit->ast->root, writes_global, unit);
+    return !write || (request->checked && request->checked->len > 0) ||
+           unit_refuse(unit, write->begin, error,
+                       "this can write to %s, which is no parameter and cannot be judged; if it is "
+                       "not a result, name those that are with --check",
+                       write->name);
+}
+
 /* Each tuned type is a struct of its own here, so that it can be told through any typedef. */
 static bool read_signature(UserKernel *kernel, const KernelRequest *request, GError **error)
 {
@@ -185,7 +229,7 @@ bool user_kernel_read(UserKernel *kernel, const KernelRequest *request, GError *
     constants_init(&kernel->constants);
     kernel->retyping = (Retyping){kernel->types, .constants = &kernel->constants};
     g_autoptr(Unit) code = kernel_isolate(kernel, request, error);
-    if (!code || !retype(&kernel->retyping, code, error)) {
+    if (!code || !check_results(code, request, error) || !retype(&kernel->retyping, code, error)) {
         return false;
     }
     if (kernel->retyping.doubt) {

@@ -18,9 +18,10 @@ typedef struct {
     const char *architecture;
     const GPtrArray *includes;
     const GPtrArray *defines;
-    const GPtrArray *words; /* of --arg */
-    const char *header;     /* the name of an included file that need not exist yet, or NULL */
-    size_t shared;          /* the length of an extern __shared__ array */
+    const GPtrArray *words;   /* of --arg */
+    const char *header;       /* the name of an included file that need not exist yet, or NULL */
+    size_t shared;            /* the length of an extern __shared__ array */
+    const GPtrArray *checked; /* the names in --check, or NULL */
 } KernelRequest;
 
 typedef struct {

@@ -153,6 +153,28 @@ bool is_math_call(const AstNode *node)
             strcmp(node->target->scope, "fpmap_single") == 0);
 }
 
+bool is_sizeof(const Unit *unit, const AstNode *node)
+{
+    return node->kind == AST_EXPRESSION && token_is(unit_token(unit, node->begin), "sizeof");
+}
+
+/* These have a made-up value in the tree, and their true one only when the kernel is compiled. */
+static bool is_stand_in(const AstNode *node, const void *unit)
+{
+    const AstNode *target = node->kind == AST_NAME ? node->target : NULL;
+    if (target && target->is_external) {
+        return strcmp(target->name, "warpSize") == 0 ||
+               strcmp(target->scope, "numeric_limits") == 0;
+    }
+    return is_sizeof(unit, node) ||
+           (target && target->end <= node->begin && ast_find(target, is_stand_in, unit));
+}
+
+bool has_true_value(const Unit *unit, const AstNode *node)
+{
+    return node->has_value && !ast_find(node, is_stand_in, unit);
+}
+
 typedef struct {
     const Unit *unit;
     bool deep;
@@ -199,8 +221,10 @@ static bool fold_operator(const Folder *folder, const AstNode *node)
 static bool fold(const Folder *folder, const AstNode *node)
 {
     const TypeKind kind = node->type->kind;
-    if (node->has_value) {
-        g_string_append_printf(folder->text, node->value < 0 ? "(%lld)" : "%lld", node->value);
+    if (has_true_value(folder->unit, node)) {
+        g_string_append_printf(folder->text,
+                               node->value < 0 && node->type->is_signed ? "(%lld)" : "%llu",
+                               node->value);
         return true;
     }
     if (folder->text->len > LIMIT_NODES || !(kind == TYPE_FLOAT || kind == TYPE_DOUBLE ||

@@ -49,6 +49,10 @@ bool literal_is_exact(const Token *token);
 
 /* Whether it calls one of the math functions, such as exp, expf or max. */
 bool is_math_call(const AstNode *node);
+bool is_sizeof(const Unit *unit, const AstNode *node);
+
+/* Whether its `value` holds in every format and on every device. */
+bool has_true_value(const Unit *unit, const AstNode *node);
 
 /*
  * An expression of literals, operators and math functions, as a formula; otherwise NULL. With

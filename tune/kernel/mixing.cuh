@@ -2,7 +2,7 @@
 #ifndef FPMAP_MIXING_CUH
 #define FPMAP_MIXING_CUH
 
-#include "tune/kernel/number.cuh"
+#include "tune/kernel/operations.cuh"
 
 #define FPMAP_R(...) FPMAP_LITERAL(#__VA_ARGS__)
 #define FPMAP_INFINITY (fpmap::exact<float>{INFINITY})

@@ -84,8 +84,39 @@ static bool is_punning_union(const AstType *type)
     return plain && number && scalar;
 }
 
+/* Such as sizeof(real) == 4 or 16 / sizeof(real), which would give the reference another meaning.
+ */
+static bool depends_on_size(const Unit *unit, const AstNode *node)
+{
+    static const char *const comparisons[] = {"==", "!=", "<", "<=", ">", ">=", NULL};
+    const AstNode *operand = ast_child(node, 0);
+    if (!is_sizeof(unit, node) || node->value != sizeof(long double) ||
+        (operand && !is_number(operand))) {
+        return false;
+    }
+    const AstNode *use = node->parent;
+    while (
+        use->type->kind == TYPE_INTEGER &&
+        (use->kind == AST_PARENTHESES || use->kind == AST_IMPLICIT_CAST || use->kind == AST_CAST)) {
+        use = use->parent;
+    }
+    if (use->kind != AST_BINARY) {
+        return ast_is_expression(use) && is_number(use);
+    }
+    const AstNode *left = ast_unwrap(ast_child(use, 0));
+    const Token *symbol = unit_token(unit, ast_child(use, 0)->end);
+    const bool counts_elements = left != node && is_sizeof(unit, left) && ast_child(left, 0) &&
+                                 holds_numbers(ast_child(left, 0)->type);
+    return token_is_any(symbol, comparisons) || (token_is(symbol, "/") && !counts_elements);
+}
+
 void retype_check_punning(Retyping *retyping, const AstNode *node)
 {
+    if (depends_on_size(retyping->unit, node)) {
+        retype_doubt(retyping, node,
+                     "this depends on the size of a floating type, which differs in the reference; "
+                     "use std::numeric_limits, or a constant");
+    }
     if (steps_by_bytes(retyping->unit, node)) {
         retype_doubt(retyping, node,
                      "this counts in bytes, which needs the format to stay as it is");

@@ -126,8 +126,8 @@ static void retype_keyword(Retyping *retyping, const Token *token, Plain plain)
 static void freeze_integers(Unit *unit, const AstNode *node, bool in_function, GHashTable *ends)
 {
     const AstNode *from = ast_last_child(node);
-    if ((node->kind == AST_CAST || node->kind == AST_IMPLICIT_CAST) && node->has_value && from &&
-        (from->type->kind == TYPE_FLOAT || from->type->kind == TYPE_DOUBLE)) {
+    if ((node->kind == AST_CAST || node->kind == AST_IMPLICIT_CAST) && has_true_value(unit, node) &&
+        from && (from->type->kind == TYPE_FLOAT || from->type->kind == TYPE_DOUBLE)) {
         g_autofree char *constant = literals_fold(unit, from, false);
         if (constant || !in_function) {
             unit_replace(unit, node->begin, node->end, "((%s)%lld)", node->type->spelling,

@@ -112,11 +112,11 @@ static bool is_floating(const AstNode *node)
     return node && node->type->kind >= TYPE_FLOAT && node->type->kind <= TYPE_LONG_DOUBLE;
 }
 
-static bool is_worth_evaluating(const AstNode *node)
+static bool is_worth_evaluating(const AstNode *node, CXCursor cursor)
 {
     return ast_is_expression(node) && node->type->kind == TYPE_INTEGER &&
            (is_floating(node->parent) || is_floating(ast_last_child(node)) ||
-            node->parent->kind == AST_INITIALIZER_LIST);
+            node->parent->kind == AST_INITIALIZER_LIST || cursor.kind == CXCursor_UnaryExpr);
 }
 
 static void evaluate(AstNode *node, CXCursor cursor)
@@ -158,7 +158,7 @@ static enum CXChildVisitResult copy_child(CXCursor cursor, CXCursor parent G_GNU
     g_ptr_array_add(copier->parent->children, node);
     copy_children(copier, node, cursor);
     expose(node, cursor);
-    if (is_worth_evaluating(node)) {
+    if (is_worth_evaluating(node, cursor)) {
         evaluate(node, cursor);
     }
     if (node->kind == AST_NAME || node->kind == AST_CALL || node->kind == AST_TYPE_NAME) {
