@@ -20,6 +20,16 @@ __device__ float4 operator*(float4 a, float s)
     return make_float4(a.x * s, a.y * s, a.z * s, a.w * s);
 }
 
+__device__ float2 fminf(float2 a, float limit)
+{
+    return make_float2(fminf(a.x, limit), fminf(a.y, limit));
+}
+
+__device__ int2 min(int2 a, int limit)
+{
+    return make_int2(min(a.x, limit), min(a.y, limit));
+}
+
 __device__ float clip(float x)
 {
     return fminf(x, FLT_MAX);
@@ -33,7 +43,7 @@ __device__ double clip(double x)
 __global__ void plain(const float4 *bodies, const half *charges, float *out, Settings settings)
 {
     const auto warp = cg::tiled_partition<32>(cg::this_thread_block());
-    const int i = threadIdx.x;
+    const int i = min((int)threadIdx.x, 1023);
     const float4 body = __ldg(&bodies[i]) * Settings::damping;
     double total = 0;
     float most = -INFINITY;

@@ -184,16 +184,20 @@ TEST(a_dead_branch_is_dead)
 }
 
 /* Each term is 0 only if it is read as a GPU's compiler reads it. */
-TEST(integers_limits_and_predefined_macros_have_their_true_values)
+TEST(integers_macros_and_overloads_mean_what_they_do_on_a_gpu)
 {
     g_autofree char *folder = folder_with(
         "#include <cfloat>\n#ifndef M_PI_2\n#define M_PI_2 1.57\n#endif\n"
         "constexpr int most = std::numeric_limits<int>::max();\n"
+        "__device__ int2 min(int2 a, int2 b) { return {min(a.x, b.x), min(a.y, b.y)}; }\n"
+        "namespace own { __device__ float expf(float) { return 0; }\n"
+        "__device__ real nothing(real x) { return expf(x); } }\n"
         "__global__ void k(const real *x, real *y, int m) { const int i = threadIdx.x;\n"
         "const unsigned long long top = -m; const long long odd = -(1LL << 60) - m;\n"
         "real zero = x[i] * top < 0 || x[i] * (1.0 / ULLONG_MAX) < 0;\n"
         "zero += (real(m) * (0.5 * most) < 1e9) + (real(M_PI_2) < 1.5707);\n"
         "zero += (long long)real(odd) - odd + __umul24(m << 24, 3);\n"
+        "zero += own::nothing(x[i]) + min(m, 0);\n"
         "#if __CUDA_ARCH__ < 600 || FLT_MANT_DIG != 24\nzero += 1;\n#endif\n"
         "const real pair[] = {1, 2}; y[i] = zero + sizeof pair / sizeof *pair - 2 + x[i] / 3; }\n");
     g_auto(Outcome) outcome = tune_in(folder,
@@ -276,7 +280,7 @@ RUN_TESTS(cmocka_unit_test(plain_doubles_are_tuned_among_host_code_macros_and_he
           cmocka_unit_test(literals_and_float_functions_do_not_hold_a_wide_format_back),
           cmocka_unit_test(members_of_structs_vectors_and_constant_memory_are_filled),
           cmocka_unit_test(a_dead_branch_is_dead),
-          cmocka_unit_test(integers_limits_and_predefined_macros_have_their_true_values),
+          cmocka_unit_test(integers_macros_and_overloads_mean_what_they_do_on_a_gpu),
           cmocka_unit_test(what_cannot_be_tuned_is_refused_with_its_true_line),
           cmocka_unit_test(math_names_the_true_line_too_and_needs_no_libclang),
           cmocka_unit_test(without_libclang_it_says_what_is_missing))

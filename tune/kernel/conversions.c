@@ -9,6 +9,7 @@
  */
 #include <string.h>
 
+#include "tune/kernel/overloads.h"
 #include "tune/kernel/retype.h"
 
 typedef struct {
@@ -347,6 +348,10 @@ static bool visit_expression(const Visitor *visitor, const AstNode *node)
     }
     if (node->kind == AST_CALL && strcmp(node->name, "printf") == 0) {
         narrow_for_printing(visitor, node);
+    } else if (is_number(node) && overloads_has_rival(node)) {
+        /* A name in parentheses is not looked up in its arguments' namespaces. */
+        wrap_in_cast(visitor->unit, ast_child(node, 0), "");
+        retype_note_change(visitor->retyping, node->begin, false);
     } else if (node->kind == AST_CONDITIONAL && is_number(node)) {
         visit_conditional(visitor, node);
     } else if (node->kind == AST_NAME) {

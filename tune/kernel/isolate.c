@@ -367,6 +367,7 @@ Unit *kernel_isolate(UserKernel *kernel, const KernelRequest *request, GError **
     if (!chosen) {
         choose_types(kernel->types, code, function, arguments);
     }
+    overloads_show_builtins(code);
     edit_declarations(kernel, code, code->ast->root);
     edit_words(kernel, code, function);
     g_autoptr(Unit) edited = remove_template(kernel, code, function, arguments, error) &&

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "device/embedded.h"
 #include "input/source/slice.h"
 
 /* A bit for each parameter that is of this kind, or points to it. */
@@ -61,4 +62,40 @@ bool overloads_check(const Unit *unit, const char *name, GError **error)
                "this form of %s is for float or double alone, and %s would pass it by; tune "
                "the plain type, as in --types float or --kernel 'NAME<float>'",
                node->name, name);
+}
+
+static bool is_scalar_form(const AstNode *node, const void *name)
+{
+    return node->kind == AST_FUNCTION && strcmp(node->name, name) == 0 &&
+           !parameters_of_kind(node, TYPE_RECORD);
+}
+
+void overloads_show_builtins(Unit *unit)
+{
+    static const char everywhere[] =
+        "^(min|max|abs|(fmin|fmax|fabs|floor|fmod|sqrt|exp|log|pow|sin|cos)f?)$";
+    const AstNode *root = unit->ast->root;
+    for (guint i = 0; i < root->children->len; i++) {
+        const AstNode *node = ast_child(root, i);
+        if (node->kind == AST_FUNCTION && g_regex_match_simple(everywhere, node->name, 0, 0) &&
+            !ast_find(root, is_scalar_form, node->name)) {
+            const Token *first = declaration_start(unit, node);
+            g_autofree char *declaration = g_strdup_printf("using ::%s; ", node->name);
+            unit_wrap(unit, first->begin, node->end, declaration, "");
+        }
+    }
+}
+
+bool overloads_has_rival(const AstNode *call)
+{
+    const AstNode *function = call->kind == AST_CALL ? call->target : NULL;
+    if (!function || function->is_external || function->is_instance || !*function->name ||
+        !declaration_is_global(function) || parameters_of_kind(function, TYPE_RECORD)) {
+        return false;
+    }
+    g_autofree char *builtins = embedded_text("input/source/builtins.cuh");
+    const int stem = (int)strlen(function->name) - g_str_has_suffix(function->name, "f");
+    g_autofree char *whole = g_strdup_printf("FPMAP_MATH(%s)", function->name);
+    g_autofree char *single = g_strdup_printf("FPMAP_MATH(%.*s)", stem, function->name);
+    return strstr(builtins, whole) || strstr(builtins, single);
 }
