@@ -14,7 +14,8 @@
 
 static inline Binary binary_of(StepType type)
 {
-    return type_binary(type == STEP_F32 ? TYPE(F32) : TYPE(F64));
+    const Format *format = type == STEP_F32 ? TYPE(F32) : TYPE(F64);
+    return (Binary){format->exponent_bits, format->bits - 1};
 }
 
 /* Of its largest numbers. That of its least normal one is 1 less this. */

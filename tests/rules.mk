@@ -3,7 +3,7 @@
 TEST_SOURCES := $(wildcard tests/*/test_*.c)
 # These try headers, documents, packages and the page, so a sanitized build has nothing new to show them.
 PLAIN_SCRIPTS := tests/formats/% tests/docs/% tests/scripts/% tests/report/test_browser.sh \
-    tests/device/test_nvml.sh
+    tests/report/test_sample.sh tests/device/test_nvml.sh
 TEST_SCRIPTS := $(filter-out $(if $(SANITIZE),$(PLAIN_SCRIPTS)),$(wildcard tests/*/test_*.sh))
 SUPPORT_SOURCES := $(wildcard tests/support/*.c)
 TESTS := $(patsubst tests/%.c,$(BUILD)/tests/%,$(subst /test_,_,$(TEST_SOURCES)))

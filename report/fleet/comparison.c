@@ -9,8 +9,9 @@
  *
  * Two builds of fpmap may run different code for a row, and that is not the card's fault. Then only
  * single instructions and a plain copy can fail it. Rows in ff, dd and mpN are made of those
- * instructions, so they are left out if they differ, unless their results are plainly wrong. Any
- * other difference leaves the card not shown.
+ * instructions, so they are left out if they differ, unless their results are plainly wrong. So
+ * is an error that was searched for, since a better search finds worse inputs. Any other difference
+ * leaves the card not shown.
  */
 #include "report/fleet/comparison.h"
 
@@ -282,6 +283,13 @@ static bool is_grossly_wrong(const Regression *regression)
            (metrics_value(base, METRIC_WRONG) == 0 && metrics_value(run, METRIC_WRONG) > 0);
 }
 
+static bool says_nothing_of_card(const Regression *regression)
+{
+    const bool is_found_error =
+        regression->kind == REGRESSION_LESS_ACCURATE && regression->base->searched;
+    return is_found_error || (regression->base->software && !is_grossly_wrong(regression));
+}
+
 static void allow_for_other_build(const Evidence *evidence)
 {
     GArray *regressions = evidence->comparison->regressions;
@@ -289,8 +297,8 @@ static void allow_for_other_build(const Evidence *evidence)
         json_object_get(evidence->proven, "f32") && json_object_get(evidence->proven, "f64");
     for (guint i = regressions->len; i-- > 0;) {
         Regression *regression = &g_array_index(regressions, Regression, i);
-        if (may_be_the_codes_doing(regression) && regression->base->software && words_proven &&
-            !is_grossly_wrong(regression)) {
+        if (may_be_the_codes_doing(regression) && words_proven &&
+            says_nothing_of_card(regression)) {
             evidence->comparison->rebuilt++;
             g_array_remove_index_fast(regressions, i);
         } else if (may_be_the_codes_doing(regression)) {

@@ -107,6 +107,16 @@ static bool streams(const json_t *record, double bandwidth)
            passes * fmax(record_number(record, "arrays"), 2) > record_number(record, "copy_gcells");
 }
 
+/* An iterative solver stops by its residual, so that is held steady, and the error of its x is not.
+ */
+static double bits_of(const json_t *record)
+{
+    const double residual = record_number(record, "residual");
+    return json_object_get(record, "claimed_residual") && residual > 0
+               ? fmax(-log2(residual), 0)
+               : record_number(record, "bits");
+}
+
 static void take_values(Metrics *row, const json_t *record)
 {
     const double values[METRIC_COUNT] = {
@@ -115,7 +125,7 @@ static void take_values(Metrics *row, const json_t *record)
         [METRIC_LATENCY] = record_number(record, "latency_ns"),
         [METRIC_SECONDS] = record_number(record, "seconds"),
         [METRIC_CLOCK] = record_number(record, "clock_mhz"),
-        [METRIC_BITS] = record_number(record, "bits"),
+        [METRIC_BITS] = bits_of(record),
         [METRIC_ULPS] = record_number(record, "max_ulp"),
         [METRIC_WRONG] =
             fmax(total_of(record, "classes", "wrong"), total_of(record, "faults", "count")),
@@ -155,6 +165,7 @@ static Metrics metrics_of_record(const json_t *record, double bandwidth)
         .streams = streams(record, bandwidth),
         .hardware = times_one_instruction(record),
         .software = uses_software(record),
+        .searched = record_flag(record, "lower_bound"),
     };
     take_values(&row, record);
     return row;

@@ -53,6 +53,7 @@ typedef struct {
     bool streams : 1;    /* ...at over half of the memory's bandwidth */
     bool hardware : 1;   /* it times one instruction, which any build of fpmap does alike */
     bool software : 1;   /* its arithmetic is fpmap's own code: ff, dd or mpN */
+    bool searched : 1;   /* its error is the worst that a search of fpmap's found */
     bool lone : 1;       /* of a baseline of several runs: only one of them measured it */
     bool disputed : 1;   /* of such a baseline: no result has a majority among its runs */
 

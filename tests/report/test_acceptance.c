@@ -73,8 +73,11 @@ static void write_card(const char *folder, const char *name, Change change)
 /* Its closing lines and its error, without the tables. */
 static char *compare(const char *folder, const char *base, const char *run, int status)
 {
+    /* GLib never frees its first table of quarks, which a whole run's ids outgrow. */
     g_auto(Outcome) outcome =
-        invoke((Invocation){WORDS("compare", base, run, "--json"), .folder = folder}, status);
+        invoke((Invocation){WORDS("compare", base, run, "--json"), .folder = folder,
+                            .environment = WORDS("ASAN_OPTIONS", "detect_leaks=0")},
+               status);
     return g_steal_pointer(&outcome.errors);
 }
 
@@ -176,6 +179,15 @@ TEST(another_build_of_fpmap_is_not_the_cards_fault_and_hides_none)
         {{"^ops/mul/mp256/default$", .fields = "{'bits':31}", .header = OTHER_BUILD},
          1,
          "not shown: .*ops/mul/mp256/default: bits 31"},
+        {{"^math/sin/f64/default", .fields = "{'max_ulp':189}", .header = OTHER_BUILD},
+         0,
+         "1 of 1 pass"},
+        {{"^math/sin/f64/default", .fields = "{'max_ulp':189}"}, 1, "fails: wrong results"},
+        {{"^math/sin/f32/default", .fields = "{'max_ulp':189}", .header = OTHER_BUILD},
+         1,
+         "not shown"},
+        {{"^apps/cg/f64", .fields = "{'bits':15}", .header = OTHER_BUILD}, 0, "1 of 1 pass"},
+        {{"^apps/cg/f64", .fields = "{'residual':1e-4}"}, 1, "fails: wrong results"},
         {{"^math/exp/f32", 0.8, .header = OTHER_BUILD},
          1,
          "not shown: worse than a baseline that ran other code"},

@@ -86,8 +86,10 @@ bool scratch_has(const char *folder, const char *name)
 size_t count_occurrences(const char *text, const char *part)
 {
     size_t count = 0;
-    for (const char *at = strstr(text, part); at; at = strstr(at + 1, part)) {
-        count++;
+    /* Under ASan each call of strstr would measure the whole text. */
+    const size_t length = strlen(part);
+    for (const char *at = text; *at; at++) {
+        count += *at == *part && strncmp(at, part, length) == 0;
     }
     return count;
 }
