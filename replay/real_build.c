@@ -15,18 +15,21 @@
 /* In a build with relaxed math, OpenCL lets a float's function be off by 2^-11. */
 #define RELAXED_FRACTION_BITS 10
 
+static bool is_relaxed(const Capture *capture)
+{
+    return strstr(capture->options, "-cl-fast-relaxed-math") ||
+           strstr(capture->options, "-cl-unsafe-math-optimizations");
+}
+
 static int function_bits(const Capture *capture)
 {
-    const bool is_relaxed = strstr(capture->options, "-cl-fast-relaxed-math") ||
-                            strstr(capture->options, "-cl-unsafe-math-optimizations");
-    return is_relaxed ? RELAXED_FRACTION_BITS : COARSE_FRACTION_BITS;
+    return is_relaxed(capture) ? RELAXED_FRACTION_BITS : COARSE_FRACTION_BITS;
 }
 
 /* The options that let an OpenCL device flush subnormal floats, though it keeps a double's. */
 static bool may_flush(const Capture *capture)
 {
-    return strstr(capture->options, "-cl-denorms-are-zero") ||
-           function_bits(capture) == RELAXED_FRACTION_BITS;
+    return strstr(capture->options, "-cl-denorms-are-zero") || is_relaxed(capture);
 }
 
 /* A narrower format's own rounding hides a float function's error, and a wider one has double's. */

@@ -48,10 +48,9 @@ bool choice_could_win(const Choice *choice, const char *format)
 
 const json_t *choice_missing_row(const Rows *ops, const Prediction *prediction)
 {
-    for (guint i = 0; i < ops->rows->len; i++) {
-        if (rows_match(ops->rows->pdata[i], prediction->missing, prediction->format,
-                       prediction->variant)) {
-            return ops->rows->pdata[i];
+    FOR_EACH (const json_t, row, ops->rows) {
+        if (rows_match(row, prediction->missing, prediction->format, prediction->variant)) {
+            return row;
         }
     }
     return NULL;
@@ -101,10 +100,11 @@ void choice_clear(Choice *choice)
 
 Verdict choice_verdict(const Choice *choice)
 {
-    return choice->unknown         ? VERDICT_NOT_SHOWN
-           : choice->best          ? VERDICT_MET
-           : choice->most_accurate ? choice_judge(choice, choice->most_accurate)
-                                   : VERDICT_NOT_MET;
+    if (choice->unknown) {
+        return VERDICT_NOT_SHOWN;
+    }
+    const Prediction *nearest = choice->best ? choice->best : choice->most_accurate;
+    return nearest ? choice_judge(choice, nearest) : VERDICT_NOT_MET;
 }
 
 Verdict choice_judge(const Choice *choice, const Prediction *prediction)
