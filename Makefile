@@ -127,7 +127,8 @@ $(addprefix $(PLUGINS)/,cuda.so nvrtc hip.so hiprtc mpi.so): device/backend.h co
 	@$(COMPILE) -MF /dev/null $(call RPATH,..) $(LDFLAGS) $(filter %.c,$^) $(TOOLKIT) $(GLIB_LIBS) -o $@
 
 # The recorders are loaded into other people's programs, so their copy of the library exports nothing.
-SHARED_SOURCES := $(filter core/% formats/format.c formats/method.c formats/word.c rewrite/% replay/%,$(LIBRARY_SOURCES))
+SHARED_SOURCES := $(filter core/% formats/format.c formats/method.c formats/word.c rewrite/% replay/% \
+    study/program/copies.c,$(LIBRARY_SOURCES))
 HIDDEN := -fPIC -fvisibility=hidden
 $(BUILD)/shared/%.o: %.c $(BUILD)/shared/common.h.gch
 	@mkdir -p $(@D)

@@ -4,7 +4,7 @@
 # shellcheck source=tests/support/tap.sh
 source tests/support/tap.sh
 
-ROWS='cli, micro composite apps tune replay report, rewrite study input, device reference, formats, core'
+ROWS='cli, micro composite apps tune replay report, rewrite study, input, device reference, formats, core'
 
 # Takes lines of FILE:#include "HEADER", and prints those that do not run downward.
 upward() {
