@@ -1,12 +1,14 @@
 /*
  * The control block: 32-bit words in device memory, through which the host steers rewritten code
  * and hears from it. It starts as zeros, with which the code runs. The random numbers depend on
- * the seed and the thread alone, so give a program's every launch its own seed.
+ * the seed and the thread alone, so give a program's every launch its own seed. A whole PTX module
+ * needs only one, since it also mixes in the launch's number.
  *
- * In PTX it is a variable of the module. In SPIR-V, a lone kernel takes it as a last, extra
- * argument. A whole module must keep its kernels' signatures, so there it is a variable too, and
- * since OpenCL hides variables from the host, the module gets two more kernels. Each takes a buffer
- * and copies one word for each work-item, into the block or out of it.
+ * In PTX it is a variable of the module, which can be set in the cubin (ptx/assemble.h). In SPIR-V,
+ * a lone kernel takes it as a last, extra argument. A whole module must keep its kernels'
+ * signatures, so there it is a variable too, and since OpenCL hides variables from the host, the
+ * module gets two more kernels. Each takes a buffer and copies one word for each work-item, into
+ * the block or out of it.
  */
 #ifndef REWRITE_CONTROL_H
 #define REWRITE_CONTROL_H
@@ -14,6 +16,7 @@
 #include <stddef.h>
 
 #define CONTROL_VARIABLE "fpmap_control"
+#define CONTROL_COUNTERS "fpmap_calls" /* of noisy PTX with calls; zero it to repeat a launch */
 #define CONTROL_WRITER "fpmap_write_control"
 #define CONTROL_READER "fpmap_read_control"
 
@@ -37,7 +40,7 @@ static inline size_t control_word(size_t site, SiteWord word)
     return CONTROL_SITES + site * SITE_WORDS + word;
 }
 
-/* The words that the host exchanges. In PTX, counters of calls may follow them. */
+/* The words that the host exchanges. */
 static inline size_t control_size(size_t sites)
 {
     return CONTROL_SITES + sites * SITE_WORDS;

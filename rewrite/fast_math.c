@@ -265,17 +265,12 @@ GraphNode *fast_math_transform(FastMath *fast, GraphNode *lane)
     return form;
 }
 
-bool fast_math_could_fuse(const Graph *graph)
+bool fast_math_could_fuse(const Site *site)
 {
+    const GraphNode *lane = site->lanes->pdata[0];
     bool found = false;
-    for (guint i = 0; !found && i < graph->sites->len; i++) {
-        const Site *site = graph->sites->pdata[i];
-        const GraphNode *lane = site->lanes->pdata[0];
-        for (int k = 0; is_sum(lane) && lane->type == STEP_F64 && k < 2; k++) {
-            found |=
-                unsigned_term((Addend){.node = lane->operands[k]}).node->kind == STEP_MULTIPLY &&
-                !strstr(site->instruction, ".rn");
-        }
+    for (int k = 0; is_sum(lane) && lane->type == STEP_F64 && k < 2; k++) {
+        found |= unsigned_term((Addend){.node = lane->operands[k]}).node->kind == STEP_MULTIPLY;
     }
-    return found;
+    return found && !strstr(site->instruction, ".rn");
 }

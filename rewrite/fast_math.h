@@ -15,7 +15,7 @@ typedef struct {
 /* What takes a lane's place: new nodes over those of the block so far, or the lane itself. */
 GraphNode *fast_math_transform(FastMath *fast, GraphNode *lane);
 
-/* Whether a sum of doubles takes a product, and is not marked .rn to keep the two apart. */
-bool fast_math_could_fuse(const Graph *graph);
+/* Whether it is a sum of doubles that takes a product, with no .rn to keep the two apart. */
+bool fast_math_could_fuse(const Site *site);
 
 #endif

@@ -32,13 +32,9 @@ static bool ends_horner_steps(const GraphNode *node, int steps)
                            ends_horner_steps(node->operands[1], steps - 1)));
 }
 
-bool functions_seem_inlined(const Graph *graph)
+bool functions_seem_inlined(const Site *site)
 {
-    bool found = false;
-    for (guint i = 0; !found && i < graph->nodes->len; i++) {
-        const GraphNode *node = graph->nodes->pdata[i];
-        found = node->type == STEP_F64 &&
-                (node->kind == STEP_CALL || ends_horner_steps(node, POLYNOMIAL_STEPS));
-    }
-    return found;
+    const GraphNode *lane = site->lanes->pdata[0];
+    return lane->type == STEP_F64 &&
+           (lane->kind == STEP_CALL || ends_horner_steps(lane, POLYNOMIAL_STEPS));
 }

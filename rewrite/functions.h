@@ -18,7 +18,7 @@ int functions_coarse_bits(const Site *site, int bits);
 /* Whether there is any such site. */
 bool functions_are_called(const Graph *graph);
 
-/* Whether there is what an inlined function is made of: a polynomial, or a hardware estimate. */
-bool functions_seem_inlined(const Graph *graph);
+/* Whether it is what an inlined function is made of: a polynomial, or a hardware estimate. */
+bool functions_seem_inlined(const Site *site);
 
 #endif

@@ -11,17 +11,27 @@ static void free_site(void *data)
     g_free(site);
 }
 
+static void free_left(void *data)
+{
+    Left *left = data;
+    g_free(left->instruction);
+    g_free(left->function);
+    g_free(left->file);
+    g_free(left);
+}
+
 void graph_init(Graph *graph)
 {
-    *graph = (Graph){g_ptr_array_new_with_free_func(free_site),
-                     g_ptr_array_new_with_free_func(g_free), json_object(), .steps = steps_new()};
+    *graph =
+        (Graph){g_ptr_array_new_with_free_func(free_site), g_ptr_array_new_with_free_func(g_free),
+                g_ptr_array_new_with_free_func(free_left), .steps = steps_new()};
 }
 
 void graph_clear(Graph *graph)
 {
     g_ptr_array_unref(graph->sites);
     g_ptr_array_unref(graph->nodes);
-    json_decref(graph->left);
+    g_ptr_array_unref(graph->left);
     g_array_unref(graph->steps);
 }
 
@@ -41,21 +51,13 @@ Site *graph_add_site(Graph *graph, const Location *where)
 
 void graph_leave(Graph *graph, const Location *where, const char *reason, Binary format)
 {
-    g_autofree char *key = g_strconcat(where->instruction, " ", reason, NULL);
-    json_t *entry = json_object_get(graph->left, key);
-    if (!entry) {
-        entry = json_object();
-        record_set_text(entry, "instruction", where->instruction);
-        record_set_text(entry, "reason", reason);
-        record_set_integer(entry, "exponent_bits", format.exponent_bits);
-        record_set_integer(entry, "fraction_bits", format.fraction_bits);
-        if (where->file && *where->file) {
-            record_set_text(entry, "file", where->file);
-            record_set_integer(entry, "line", where->line);
-        }
-        json_object_set_new_nocheck(graph->left, key, entry);
-    }
-    record_set_integer(entry, "count", json_integer_value(json_object_get(entry, "count")) + 1);
+    const Left left = {g_strdup(where->instruction),
+                       g_strdup(where->function),
+                       g_strdup(where->file ? where->file : ""),
+                       where->line,
+                       reason,
+                       format};
+    g_ptr_array_add(graph->left, g_memdup2(&left, sizeof left));
 }
 
 GraphNode *graph_derive(Graph *graph, GraphNode node)

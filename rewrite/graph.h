@@ -44,7 +44,18 @@ typedef struct {
      */
     StepRange steps;
     GArray *results;
+    bool altered; /* the mode can change its result */
 } Site;
+
+/* A floating-point instruction that is no site, or that a mode cannot act on. */
+typedef struct {
+    char *instruction;
+    char *function;
+    char *file; /* "" if the code does not say */
+    guint line;
+    const char *reason;
+    Binary format;
+} Left;
 
 struct GraphNode {
     StepKind
@@ -61,7 +72,7 @@ struct GraphNode {
 typedef struct {
     GPtrArray *sites;
     GPtrArray *nodes;
-    json_t *left; /* the floating-point instructions that are no sites */
+    GPtrArray *left; /* of Left */
 
     /* After rewrite_graph. Either range may be empty. */
     Steps *steps;
@@ -86,8 +97,9 @@ typedef struct {
 Site *graph_add_site(Graph *graph, const Location *where);
 
 /*
- * Notes an instruction that stays as it is, and why in a few words. `format` is the one that it
- * rounds to, so that a mode which would change that format is known to be emulated only in part.
+ * Notes an instruction that stays as it is, and why in a literal of a few words. `format` is the
+ * one that it rounds to, so that a mode which would change that format is known to be emulated only
+ * in part.
  */
 void graph_leave(Graph *graph, const Location *where, const char *reason, Binary format);
 

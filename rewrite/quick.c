@@ -152,6 +152,16 @@ Forms quick_stochastic(Steps *steps, StepKind kind, Forms *operands[3], double l
     return value;
 }
 
+bool quick_may_alarm(const Steps *steps, StepId end)
+{
+    bool found = false;
+    for (StepId id = 1; !found && id < end; id++) {
+        found =
+            steps_at(steps, id)->kind == STEP_STORE && steps_at(steps, id)->immediate == SLOT_PEAK;
+    }
+    return found;
+}
+
 void quick_start(Steps *steps)
 {
     STORE(SLOT_PEAK, F32(0));

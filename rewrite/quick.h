@@ -29,6 +29,9 @@ StepId quick_operation(Steps *steps, Binary format, StepKind kind, const StepId 
 /* ADD to SQRT, rounded stochastically to a float. It fills in the forms that it needs. */
 Forms quick_stochastic(Steps *steps, StepKind kind, Forms *operands[3], double least);
 
+/* Whether any step before `end` leads to the alarm. */
+bool quick_may_alarm(const Steps *steps, StepId end);
+
 void quick_start(Steps *steps);
 
 /* Raises the alarm if it is due. `format` is that of floats, or NULL for stochastic rounding. */

@@ -5,6 +5,7 @@
 #include "rewrite/emit.h"
 #include "rewrite/fast_math.h"
 #include "rewrite/functions.h"
+#include "rewrite/summary.h"
 
 /* A node's steps, made when first needed. Once its site is done, both are the site's result. */
 typedef struct {
@@ -19,7 +20,6 @@ typedef struct {
     FastMath fast;
     GArray *values; /* of Evaluated, by a node's index */
     guint next_node;
-    guint rewritten;
     guint applied_counts[FAST_MATH_PARTS];
 } Rewriter;
 
@@ -141,7 +141,7 @@ static bool is_affected(const RewriteOptions *options, const Site *site)
     return options->watched || arithmetic_alters(mode, type_of(site));
 }
 
-static void count_site(Rewriter *rewriter, const Site *site)
+static void count_site(Rewriter *rewriter, Site *site)
 {
     const Mode *mode = &rewriter->options->mode;
     const GraphNode *lane = site->lanes->pdata[0];
@@ -155,9 +155,9 @@ static void count_site(Rewriter *rewriter, const Site *site)
     }
     if (lane->kind == STEP_CALL && arithmetic_skips_calls(mode, lane->type)) {
         leave_function(rewriter, site);
-        rewriter->rewritten += loosened;
+        site->altered = loosened;
     } else if (arithmetic_alters(mode, type_of(site))) {
-        rewriter->rewritten += loosened || mode->exponent_bits > 0 || mode->noise != NOISE_NONE;
+        site->altered = loosened || mode->exponent_bits > 0 || mode->noise != NOISE_NONE;
     }
 }
 
@@ -208,29 +208,16 @@ static json_t *describe_sites(const Graph *graph)
     return sites;
 }
 
-/* Whether an instruction that was left would have given other results under the mode. */
-static bool is_unemulated(const Mode *mode, const json_t *entry)
-{
-    const Binary format = {(int)record_number(entry, "exponent_bits"),
-                           (int)record_number(entry, "fraction_bits")};
-    return arithmetic_narrows(mode, format) ||
-           (mode->noise != NOISE_NONE && format.exponent_bits > 0);
-}
-
-static json_t *summarize(const Rewriter *rewriter)
+static json_t *summarize(const Rewriter *rewriter, Rewritten *rewritten)
 {
     const Mode *mode = &rewriter->options->mode;
-    json_t *summary = json_object();
-    json_t *left = json_array();
-    const char *key = NULL;
-    json_t *entry = NULL;
-    json_object_foreach (rewriter->graph->left, key, entry) {
-        record_set_flag(entry, "unemulated", is_unemulated(mode, entry));
-        json_array_append(left, entry);
+    json_t *summary = summary_new();
+    const char *name = NULL;
+    const json_t *function = NULL;
+    json_object_foreach (rewritten->functions, name, function) {
+        summary_add(summary, function);
+        rewritten->may_fuse |= record_flag(function, "may_fuse");
     }
-    record_set_integer(summary, "instructions", rewriter->graph->sites->len);
-    record_set_integer(summary, "rewritten", rewriter->rewritten);
-    json_object_set_new(summary, "uninstrumented", left);
     if (mode->fast_math != 0) {
         json_t *counts = json_object();
         for (FastMathPart part = 0; part < FAST_MATH_PARTS; part++) {
@@ -271,9 +258,10 @@ void rewrite_graph(Graph *graph, const RewriteOptions *options, Rewritten *rewri
         graph->start = steps_of(arithmetic_start, &rewriter.arithmetic);
         graph->end = steps_of(arithmetic_end, &rewriter.arithmetic);
     }
-    rewritten->may_fuse = fast_math_could_fuse(graph);
+    rewritten->may_alarm = quick_may_alarm(graph->steps, graph->start.first);
+    rewritten->functions = summary_of_functions(graph, &options->mode);
     rewritten->sites = describe_sites(graph);
-    rewritten->summary = summarize(&rewriter);
+    rewritten->summary = summarize(&rewriter, rewritten);
 }
 
 void rewritten_clear(Rewritten *rewritten)
@@ -281,5 +269,7 @@ void rewritten_clear(Rewritten *rewritten)
     g_bytes_unref(rewritten->code);
     json_decref(rewritten->sites);
     json_decref(rewritten->summary);
+    json_decref(rewritten->functions);
+    json_decref(rewritten->kernels);
     *rewritten = (Rewritten){0};
 }

@@ -15,6 +15,18 @@
 #include "rewrite/graph.h"
 #include "rewrite/mode.h"
 
+/* A kernel of a whole PTX module, and how its program launches it. */
+typedef struct {
+    const char *name;
+    size_t largest_block; /* in threads, or 0 if not known; a smaller one allows more registers */
+
+    /*
+     * Unless 0, as many as the original has, and this gets no more. Give it for a kernel that is
+     * launched cooperatively, so that a grid which the GPU held at once still fits.
+     */
+    int registers;
+} LaunchedKernel;
+
 typedef struct {
     Mode mode;
     bool quick;   /* PTX may use faster steps, and must run again without if they raise the alarm */
@@ -22,18 +34,25 @@ typedef struct {
     bool watched; /* the sites note the infinities and NaNs that they make */
     size_t sub_group; /* SPIR-V is pinned to this size, unless it is 0 */
     size_t threads; /* noise in PTX is repeatable in launches of up to this many, or 2^20 if more */
-    size_t largest_block; /* of a whole PTX module's launches, if known; it allows more registers */
+
+    /* Of a whole PTX module, only these and what they call are rewritten; for NULL, all. */
+    const LaunchedKernel *kernels;
+    size_t kernel_count;
 } RewriteOptions;
 
 typedef struct {
     GBytes *code;
-    size_t control_words; /* in its control block; 0 if no site changed, and it has none */
+    size_t control_words; /* or 0 if no site changed; but a whole PTX module always has the block */
+    bool may_alarm;       /* it has quick code that can raise the alarm */
     bool uses_library;    /* it may have math functions on doubles */
     bool may_fuse;        /* or products of doubles that a compiler may fuse into sums */
 
     /*
-     * An array, in the order of the control block, and the same under any options. Each has its
-     * `instruction`, `function`, `place`, `type` (f32 or f64), and any `file` and `line`.
+     * An array, in the order of the control block, and the same under any options but `kernels`.
+     * Each has its `instruction`, `function`, `place`, `type` (f32 or f64), and any `file` and
+     * `line`. If PTX says that this line was inlined, it has `callers`, an array of {file, line}
+     * from the nearest outward. The site and each caller may have `inlined`, the symbol of the
+     * inlined function that their line is in.
      */
     json_t *sites;
 
@@ -45,12 +64,21 @@ typedef struct {
      * to.
      */
     json_t *summary;
+    json_t *functions; /* the same for each function, as summary.h gives it */
+
+    /*
+     * Of PTX, an object with a member for each kernel that was rewritten. Each has `instructions`,
+     * `rewritten` and `uninstrumented` as above, and the flags `uses_library` and `may_fuse`, of
+     * all that it reaches; and `functions`, the names of those that have floating point, with its
+     * own.
+     */
+    json_t *kernels;
 } Rewritten;
 
 void rewritten_clear(Rewritten *rewritten);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rewritten, rewritten_clear)
 
-/* Gives the graph its steps, and fills in `sites`, `summary` and `control_words`. */
+/* Gives the graph its steps, and fills in all but `code`, `uses_library` and `kernels`. */
 void rewrite_graph(Graph *graph, const RewriteOptions *options, Rewritten *rewritten);
 
 #endif

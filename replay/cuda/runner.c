@@ -19,6 +19,8 @@ static CUmodule module;
 static CUfunction function;
 static CUdeviceptr control_block;
 static size_t control_block_words;
+static CUdeviceptr counters;
+static size_t counters_size;
 
 static bool choose_device(const char *device, DeviceInfo *info, GError **error)
 {
@@ -130,19 +132,26 @@ static bool allow_launch(GError **error)
                  1));
 }
 
-static bool find_control_block(size_t words, GError **error)
+static bool find_control_block(GBytes *code, size_t words, GError **error)
 {
     size_t size = 0;
-    control_block = 0;
+    control_block = counters = 0;
     control_block_words = words;
-    return words == 0 || CALL(cuModuleGetGlobal, &control_block, &size, module, CONTROL_VARIABLE);
+    if (words == 0) {
+        return true;
+    }
+    const bool counts = g_strstr_len(g_bytes_get_data(code, NULL), (gssize)g_bytes_get_size(code),
+                                     CONTROL_COUNTERS);
+    return CALL(cuModuleGetGlobal, &control_block, &size, module, CONTROL_VARIABLE) &&
+           (!counts ||
+            CALL(cuModuleGetGlobal, &counters, &counters_size, module, CONTROL_COUNTERS));
 }
 
 static bool runner_load(GBytes *code, size_t control_words, GError **error)
 {
     const bool original = !code && capture->image && load_module(capture->image, 0, NULL);
     return (original || compile(code ? code : capture->code, error)) && allow_launch(error) &&
-           find_control_block(control_words, error) && memory_bind(module, error);
+           find_control_block(code, control_words, error) && memory_bind(module, error);
 }
 
 static bool launch(GError **error)
@@ -175,6 +184,7 @@ static bool runner_run(uint32_t *control, size_t words, double *seconds, GError 
 {
     const size_t size = MIN(words, control_block_words) * sizeof *control;
     if (!((!control_block || CALL(cuMemsetD32, control_block, 0, control_block_words)) &&
+          (!counters || CALL(cuMemsetD32, counters, 0, counters_size / sizeof(uint32_t))) &&
           (size == 0 || CALL(cuMemcpyHtoD, control_block, control, size)) &&
           memory_restore(error) && fpmap_backend.start_clock(error) && launch(error))) {
         return false;

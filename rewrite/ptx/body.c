@@ -50,37 +50,6 @@ static void split_statement(Statement *statement)
     statement->operands = split_operands(text);
 }
 
-/* Takes a file's number and a line, unless the file is a library's header. */
-static bool take_location(const PtxModule *module, const char *numbers, Statement *where)
-{
-    char *rest = NULL;
-    const guint number = (guint)g_ascii_strtoull(numbers, &rest, 10);
-    const char *file = g_hash_table_lookup(module->files, GUINT_TO_POINTER(number));
-    const guint line = (guint)g_ascii_strtoull(rest, NULL, 10);
-    if (!file || line == 0 ||
-        (strstr(rest, "inlined_at") && strstr(file, "/include/") && strstr(file, "cuda"))) {
-        return false;
-    }
-    where->file = file;
-    where->line = line;
-    return true;
-}
-
-/* What was inlined from CUDA's own headers is put down to the line that called it. */
-static void read_location(const PtxModule *module, const char *directive, Statement *where)
-{
-    const char *caller = strstr(directive, "inlined_at");
-    if (!take_location(module, directive + strlen(".loc"), where) && caller) {
-        const char *file = where->file;
-        const guint line = where->line;
-        if (take_location(module, caller + strlen("inlined_at"), where) &&
-            strstr(where->file, "/include/") && file) {
-            where->file = file;
-            where->line = line;
-        }
-    }
-}
-
 static bool is_location(const char *text)
 {
     return g_str_has_prefix(text, ".loc") && g_ascii_isspace(text[strlen(".loc")]);
@@ -116,7 +85,8 @@ bool ptx_read_body(const PtxModule *module, Item *item, GError **error)
         Statement statement = where;
         statement.text = g_strndup(start, (size_t)(last - start) + 1);
         if (is_location(start)) {
-            read_location(module, statement.text, &where);
+            const SourceLine *source = sources_locate(module->sources, statement.text);
+            where.source = source ? source : where.source;
             g_free(statement.text);
         } else {
             split_statement(&statement);

@@ -312,7 +312,7 @@ Flow *flow_new(const PtxModule *module)
         flow->memory[i] = new_register(flow);
     }
     FOR_EACH (const Item, item, module->items) {
-        if (item->statements) {
+        if (item->statements && !item->spared) {
             read_function(flow, item);
         }
     }

@@ -18,12 +18,14 @@ static void free_item(void *data)
     if (item->statements) {
         g_array_unref(item->statements);
     }
+    g_clear_pointer(&item->mentions, g_ptr_array_unref);
     g_free(item);
 }
 
 void ptx_free(PtxModule *module)
 {
-    g_hash_table_unref(module->files);
+    sources_free(module->sources);
+    g_ptr_array_unref(module->pointed_at);
     g_hash_table_unref(module->named);
     g_ptr_array_unref(module->items);
     g_free(module->text);
@@ -133,8 +135,8 @@ static bool read_setting(Reader *reader)
                  (Item){ITEM_SETTING, .head = g_strdup(line->str), .reached = true});
     } else if (quote) {
         const guint number = (guint)g_ascii_strtoull(line->str + strlen(".file"), NULL, 10);
-        g_hash_table_replace(reader->module->files, GUINT_TO_POINTER(number),
-                             g_strndup(quote + 1, (size_t)(string_end(quote) - quote - 1)));
+        g_autofree char *path = g_strndup(quote + 1, (size_t)(string_end(quote) - quote - 1));
+        sources_add_file(reader->module->sources, number, path);
     }
     return true;
 }
@@ -169,6 +171,10 @@ static bool read_item(Reader *reader, GError **error)
                     *start == '.' ? "starts something that never ends" : "is no directive");
     }
     if (starts_with(start, ".section")) {
+        g_autofree char *section = g_strndup(start, (size_t)(reader->place - start));
+        if (body && g_strstr_len(section, body - start, ".debug_str")) {
+            sources_add_names(reader->module->sources, section + (body - start));
+        }
         return true;
     }
     Item item = {.head = g_strndup(start, (size_t)(stop - start) + !body),
@@ -181,54 +187,6 @@ static bool read_item(Reader *reader, GError **error)
     add_item(reader->module, item);
     return item.reached || item.name ||
            FAIL(error, FAULT_INPUT, "line %u of the PTX declares no name", item.place);
-}
-
-static void reach_mentioned(const PtxModule *module, const char *text, GPtrArray *pending)
-{
-    for (char *word; (word = ptx_next_word(&text)); g_free(word)) {
-        Item *item = g_hash_table_lookup(module->named, word);
-        if (item && !item->reached) {
-            item->reached = true;
-            g_ptr_array_add(pending, item);
-        }
-    }
-}
-
-static bool reach(PtxModule *module, const char *kernel, GError **error)
-{
-    Item *start = g_hash_table_lookup(module->named, kernel);
-    if (!start || start->kind != ITEM_KERNEL || !start->body) {
-        return FAIL(error, FAULT_INPUT, "the PTX has no kernel %.200s", kernel);
-    }
-    g_autoptr(GPtrArray) pending = g_ptr_array_new();
-    module->kernel = start;
-    start->reached = true;
-    g_ptr_array_add(pending, start);
-    FOR_EACH (Item, item, pending) {
-        if (item->body && !ptx_read_body(module, item, error)) {
-            return false;
-        }
-        reach_mentioned(module, item->body ? "" : item->head, pending);
-        for (guint k = 0; item->body && k < item->statements->len; k++) {
-            reach_mentioned(module, g_array_index(item->statements, Statement, k).text, pending);
-        }
-    }
-    FOR_EACH (Item, item, module->items) {
-        const Item *defined = item->name ? g_hash_table_lookup(module->named, item->name) : item;
-        item->reached = defined->reached && (item == defined || !item->body);
-    }
-    return true;
-}
-
-static bool reach_all(PtxModule *module, GError **error)
-{
-    bool read = true;
-    for (guint i = 0; read && i < module->items->len; i++) {
-        Item *item = module->items->pdata[i];
-        item->reached = true;
-        read = !item->body || ptx_read_body(module, item, error);
-    }
-    return read;
 }
 
 static char *copy_text(GBytes *code, GError **error)
@@ -250,8 +208,8 @@ PtxModule *ptx_read_items(GBytes *code, GError **error)
 {
     g_autoptr(PtxModule) module = g_new(PtxModule, 1);
     *module = (PtxModule){copy_text(code, error), g_ptr_array_new_with_free_func(free_item),
-                          g_hash_table_new(g_str_hash, g_str_equal),
-                          .files = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+                          g_hash_table_new(g_str_hash, g_str_equal), sources_new(),
+                          .pointed_at = g_ptr_array_new()};
     if (!module->text) {
         return NULL;
     }
@@ -263,11 +221,4 @@ PtxModule *ptx_read_items(GBytes *code, GError **error)
         }
     }
     return g_steal_pointer(&module);
-}
-
-PtxModule *ptx_read(GBytes *code, const char *kernel, GError **error)
-{
-    g_autoptr(PtxModule) module = ptx_read_items(code, error);
-    const bool read = module && (kernel ? reach(module, kernel, error) : reach_all(module, error));
-    return read ? g_steal_pointer(&module) : NULL;
 }

@@ -2,6 +2,7 @@
 #ifndef REWRITE_PTX_MODULE_H
 #define REWRITE_PTX_MODULE_H
 
+#include "rewrite/ptx/source.h"
 #include "rewrite/type.h"
 
 enum {
@@ -18,13 +19,12 @@ typedef enum {
 
 typedef struct {
     StatementKind kind;
-    char *text;       /* whole, with no comment */
-    char *guard;      /* %p or !%p, or NULL */
-    char *opcode;     /* of an instruction, with its modifiers; else "" */
-    GStrv operands;   /* with no spaces */
-    guint place;      /* its line in the PTX */
-    const char *file; /* of the user's source, or NULL */
-    guint line;
+    char *text;               /* whole, with no comment */
+    char *guard;              /* %p or !%p, or NULL */
+    char *opcode;             /* of an instruction, with its modifiers; else "" */
+    GStrv operands;           /* with no spaces */
+    guint place;              /* its line in the PTX */
+    const SourceLine *source; /* or NULL */
 } Statement;
 
 typedef enum {
@@ -43,16 +43,20 @@ typedef struct {
     const char *end;
     guint place; /* of that brace */
     bool reached;
-    bool calls;         /* its body has a call */
-    GArray *statements; /* once a body is reached; the first and last are its braces */
+    bool spared;         /* it stays in the module, but is not rewritten */
+    bool calls;          /* its body has a call... */
+    bool calls_pointer;  /* ...through a pointer */
+    GPtrArray *mentions; /* once it is reached, the other Items that it names */
+    GArray *statements;  /* once a body is reached; the first and last are its braces */
 } Item;
 
 typedef struct {
-    char *text;         /* with spaces for comments */
-    GPtrArray *items;   /* in order */
-    GHashTable *named;  /* a name's last Item that defines it, or else that declares it */
-    GHashTable *files;  /* by number */
-    const Item *kernel; /* NULL if the whole module is wanted */
+    char *text;        /* with spaces for comments */
+    GPtrArray *items;  /* in order */
+    GHashTable *named; /* a name's last Item that defines it, or else that declares it */
+    Sources *sources;
+    GPtrArray *pointed_at; /* of the functions reached, those whose address is taken */
+    const Item *kernel;    /* NULL if the whole module is wanted */
 } PtxModule;
 
 /* Finds the items, and reads no bodies. */
@@ -62,6 +66,9 @@ PtxModule *ptx_read_items(GBytes *code, GError **error);
 PtxModule *ptx_read(GBytes *code, const char *kernel, GError **error);
 void ptx_free(PtxModule *module);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtxModule, ptx_free)
+
+/* The Items that one of a module that is read may come to use, itself first. */
+GPtrArray *ptx_reach(const PtxModule *module, Item *start);
 
 /* For ptx_read. */
 bool ptx_read_body(const PtxModule *module, Item *item, GError **error);

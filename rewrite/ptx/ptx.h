@@ -10,7 +10,7 @@ bool ptx_usage(GBytes *code, const char *kernel, Usage *usage, GError **error);
 
 /*
  * Keeps only what `kernel` reaches, which compiles sooner. For NULL it rewrites the whole module,
- * which a program can then load in place of its own, and launch in any way that it did that.
+ * or the options' `kernels` in it. A program can then load that in place of its own.
  */
 bool ptx_rewrite(GBytes *code, const char *kernel, const RewriteOptions *options,
                  Rewritten *rewritten, GError **error);

@@ -1,13 +1,11 @@
 /* The module written again, with steps in place of its sites. */
 #include "rewrite/control.h"
-#include "rewrite/functions.h"
+#include "rewrite/ptx/kernels.h"
 #include "rewrite/ptx/ptx.h"
 #include "rewrite/ptx/translate.h"
 
 enum {
     LEAST_COUNTERS = 1 << 20,
-    LARGEST_BLOCK = 1024,
-    BLOCK_REGISTERS = 65536,
 };
 
 static const Site *replacement_of(const PtxSites *sites, const Statement *statement)
@@ -48,22 +46,18 @@ static void put_body(Translation *translation, const GArray *statements)
     }
 }
 
-/*
- * Steps take registers, and a launch fails if its block then needs more than there are. A kernel
- * that states its own bounds is safe. Whoever runs a lone kernel knows its block, and sets the cap.
- */
-static bool needs_register_cap(const PtxSites *sites, const Item *item)
-{
-    return item->kind == ITEM_KERNEL && item->statements && !ptx_has(item->head, "maxntid") &&
-           !ptx_has(item->head, "reqntid") && !ptx_has(item->head, "maxnreg") &&
-           (item->calls || has_replacement(sites, item->statements));
-}
-
 /* Returns the place in the text after the settings, where variables may be declared. */
-static size_t put_items(Translation *translation, const PtxModule *module, int register_cap)
+static size_t put_items(Translation *translation, const PtxModule *module,
+                        const RewriteOptions *options)
 {
+    g_autoptr(GHashTable) changed = g_hash_table_new(NULL, NULL);
+    FOR_EACH (Item, item, module->items) {
+        if (item->statements && has_replacement(translation->sites, item->statements)) {
+            g_hash_table_add(changed, item);
+        }
+    }
     size_t after_settings = 0;
-    FOR_EACH (const Item, item, module->items) {
+    FOR_EACH (Item, item, module->items) {
         if (!item->reached) {
             continue;
         }
@@ -71,7 +65,8 @@ static size_t put_items(Translation *translation, const PtxModule *module, int r
             after_settings = translation->text->len;
         }
         g_string_append_printf(translation->text, "%s\n", item->head);
-        if (register_cap > 0 && needs_register_cap(translation->sites, item)) {
+        const int register_cap = kernels_register_cap(module, item, options, changed);
+        if (register_cap > 0) {
             g_string_append_printf(translation->text, ".maxnreg %d\n", register_cap);
         }
         if (item->statements) {
@@ -79,19 +74,37 @@ static size_t put_items(Translation *translation, const PtxModule *module, int r
             put_body(translation, item->statements);
         }
     }
-    return after_settings;
+    return after_settings > 0 ? after_settings : translation->text->len;
 }
 
-/* The library's sine and cosine take their polynomials from tables, where others have literals. */
-static bool has_library_table(const PtxModule *module)
+/* With an initializer, the control block is among the cubin's bytes. The counters are not. */
+static void declare_variables(Translation *translation, size_t place, size_t control_words)
 {
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (control_words > 0) {
+        g_string_printf(text, ".visible .global .align 4 .u32 " CONTROL_VARIABLE "[%zu] = {0};\n",
+                        control_words);
+    }
+    if (translation->counted) {
+        g_string_append_printf(text, ".visible .global .align 4 .u32 " CONTROL_COUNTERS "[%zu];\n",
+                               translation->counters);
+    }
+    g_string_insert(translation->text, (gssize)place, text->str);
+}
+
+static void describe_callers(const PtxModule *module, const PtxSites *sites, json_t *described)
+{
+    size_t index = 0;
     FOR_EACH (const Item, item, module->items) {
-        if (item->reached && item->name && g_str_has_prefix(item->name, "__cudart_") &&
-            !g_str_has_suffix(item->name, "_f")) {
-            return true;
+        for (guint k = 0; item->statements && k < item->statements->len; k++) {
+            const Statement *statement = &g_array_index(item->statements, Statement, k);
+            const bool is_site = g_hash_table_contains(sites->site_of, statement);
+            if (is_site && statement->source) {
+                sources_describe_callers(statement->source, json_array_get(described, index));
+            }
+            index += is_site;
         }
     }
-    return false;
 }
 
 bool ptx_rewrite(GBytes *code, const char *kernel, const RewriteOptions *options,
@@ -99,28 +112,24 @@ bool ptx_rewrite(GBytes *code, const char *kernel, const RewriteOptions *options
 {
     *rewritten = (Rewritten){0};
     g_autoptr(PtxModule) module = ptx_read(code, kernel, error);
-    if (!module) {
+    if (!module || !kernels_choose(module, options, error)) {
         return false;
     }
     g_auto(PtxSites) sites;
     ptx_sites_init(&sites, module);
     rewrite_graph(&sites.graph, options, rewritten);
-    rewritten->uses_library = functions_seem_inlined(&sites.graph) || has_library_table(module);
+    describe_callers(module, &sites, rewritten->sites);
+    kernels_summarize(module, rewritten);
+    if (!kernel) {
+        rewritten->control_words = control_size(sites.graph.sites->len);
+    }
 
     g_auto(Translation) translation;
     translation_init(&translation, &sites);
     translation.counters = (size_t)1 << g_bit_storage(MAX(options->threads, LEAST_COUNTERS) - 1);
-    const size_t block = options->largest_block > 0 ? options->largest_block : LARGEST_BLOCK;
-    const bool caps = !kernel && rewritten->control_words > 0;
-    const size_t place =
-        put_items(&translation, module, caps ? ptx_register_cap(BLOCK_REGISTERS, block) : 0);
-    if (rewritten->control_words > 0) {
-        rewritten->control_words += translation.counted ? translation.counters : 0;
-        g_autofree char *variable =
-            g_strdup_printf(".visible .global .align 4 .u32 " CONTROL_VARIABLE "[%zu];\n",
-                            rewritten->control_words);
-        g_string_insert(translation.text, (gssize)place, variable);
-    }
+    translation.by_launch = !kernel;
+    const size_t place = put_items(&translation, module, options);
+    declare_variables(&translation, place, rewritten->control_words);
     rewritten->code = g_bytes_new(translation.text->str, translation.text->len);
     return true;
 }

@@ -85,7 +85,8 @@ static GraphNode *node_of(const Walk *walk, const char *operand, StepType type)
 
 static Location locate(const Walk *walk, const Statement *statement)
 {
-    return (Location){statement->opcode, walk->function->name, statement->file, statement->line,
+    const SourceLine source = statement->source ? *statement->source : (SourceLine){0};
+    return (Location){statement->opcode, walk->function->name, source.file, source.line,
                       statement->place};
 }
 
@@ -412,7 +413,7 @@ void ptx_sites_init(PtxSites *sites, const PtxModule *module)
     const bool has_warp_match = target_of(module) >= 70;
     g_autoptr(GHashTable) held = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     FOR_EACH (const Item, item, module->items) {
-        const GArray *statements = item->statements;
+        const GArray *statements = item->spared ? NULL : item->statements;
         g_autoptr(GHashTable) definitions = statements ? idioms_find_definitions(statements) : NULL;
         const Walk walk = {sites, item, definitions, held, flow, has_warp_match};
         for (guint k = 0; statements && k < statements->len; k++) {

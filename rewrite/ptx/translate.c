@@ -125,12 +125,16 @@ static void put_thread(Translation *translation, StepId id)
     if (translation->in_call) {
         translation->counted = true;
         PUT("\tand.b64 %%fpmap_place, %%fpmap%u, %zu;\n", id, translation->counters - 1);
-        PUT("\tmad.lo.u64 %%fpmap_place, %%fpmap_place, 4, %%fpmap_block;\n");
-        PUT("\tatom.global.add.u32 %%fpmap_word, [%%fpmap_place+%zu], 1;\n",
-            4 * control_size(translation->sites->graph.sites->len));
+        PUT("\tmov.u64 %%fpmap_size, " CONTROL_COUNTERS ";\n");
+        PUT("\tmad.lo.u64 %%fpmap_place, %%fpmap_place, 4, %%fpmap_size;\n");
+        PUT("\tatom.global.add.u32 %%fpmap_word, [%%fpmap_place], 1;\n");
         PUT("\tcvt.u64.u32 %%fpmap_size, %%fpmap_word;\n\tadd.u64 %%fpmap_size, %%fpmap_size, "
             "1;\n");
         PUT("\tmad.lo.u64 %%fpmap%u, %%fpmap_size, 0x9e3779b97f4a7c15, %%fpmap%u;\n", id, id);
+    }
+    if (translation->by_launch) {
+        PUT("\tmov.u64 %%fpmap_size, %%gridid;\n");
+        PUT("\tmad.lo.u64 %%fpmap%u, %%fpmap_size, 0xd1342543de82ef95, %%fpmap%u;\n", id, id);
     }
     PUT("\t}\n");
 }

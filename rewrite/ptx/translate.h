@@ -9,6 +9,7 @@ typedef struct {
     const PtxSites *sites;
     bool *needed;    /* for each step */
     size_t counters; /* of calls: a power of two */
+    bool by_launch;  /* each launch has random numbers of its own */
     bool in_call;    /* the function at hand is no kernel */
     bool counted;    /* some function has counted its calls */
 } Translation;

@@ -11,7 +11,10 @@
 #define BLOCK ((blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x)
 #define I                                                                                          \
     (((BLOCK * blockDim.z + threadIdx.z) * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x)
+#define NOTE_LAUNCH(which) asm volatile("mov.u64 %0, %%gridid;" : "=l"(launches[which]))
+VARIABLE unsigned long long launches[2];
 #else
+#define NOTE_LAUNCH(which)
 #define KERNEL kernel
 #define FUNCTION __attribute__((noinline))
 #define CONSTANT constant
@@ -30,10 +33,12 @@ FUNCTION double scale(double x)
 
 KERNEL void first(GLOBAL const double *inputs)
 {
+    NOTE_LAUNCH(0);
     between[I] = scale(inputs[I]);
 }
 
 KERNEL void second(GLOBAL double *outputs)
 {
+    NOTE_LAUNCH(1);
     outputs[I] = scale(between[I]) + weights[1];
 }

@@ -36,9 +36,7 @@ TEST(rewritten_code_assembles_in_every_mode)
         const RewriteOptions options = {
             .quick = true, .masked = i == 6, .watched = i == 0 || i == 6};
         g_auto(Rewritten) rewritten = rewrite(code, "zoo", modes[i], options);
-        const size_t counters = i >= 4 ? 1 << 20 : 0;
-        assert_int_equal(rewritten.control_words,
-                         control_size(json_array_size(rewritten.sites)) + counters);
+        assert_int_equal(rewritten.control_words, control_size(json_array_size(rewritten.sites)));
         nvcc_assemble(rewritten.code, "sm_75", modes[i]);
     }
 }
@@ -62,10 +60,10 @@ TEST(a_whole_module_keeps_all_that_its_program_may_name)
         g_auto(Rewritten) rewritten =
             rewrite(code, NULL, modes[i], (RewriteOptions){.quick = true});
         g_autoptr(PtxModule) after = ptx_read_items(rewritten.code, NULL);
-        assert_int_equal(after->items->len, before->items->len + 1);
+        const guint added = after->items->len - before->items->len;
         for (guint k = 0; k < before->items->len; k++) {
             const Item *old = before->items->pdata[k];
-            const Item *new = after->items->pdata[k + (old->kind != ITEM_SETTING)];
+            const Item *new = after->items->pdata[k + (old->kind == ITEM_SETTING ? 0 : added)];
             require(g_str_has_prefix(new->head, old->head), "%s became %s", old->head, new->head);
             /* zoo has bounds of its own, and sampler has no doubles. */
             assert_int_equal(strstr(new->head, ".maxnreg 64") != NULL,
@@ -78,7 +76,10 @@ TEST(a_whole_module_keeps_all_that_its_program_may_name)
 TEST(a_function_that_kernels_share_is_rewritten_once)
 {
     g_autoptr(GBytes) code = nvcc_ptx("tests/rewrite/module.cu", "sm_90", "-O3");
-    g_auto(Rewritten) whole = rewrite(code, NULL, "f32+sr", (RewriteOptions){.largest_block = 400});
+    const LaunchedKernel kernels[] = {{"first", .largest_block = 400},
+                                      {"second", .largest_block = 512}};
+    g_auto(Rewritten) whole =
+        rewrite(code, NULL, "f32+sr", (RewriteOptions){.kernels = kernels, .kernel_count = 2});
     g_autofree char *text = text_of(whole.code);
     assert_int_equal(count_occurrences(text, ".maxnreg 128\n"), 2);
     g_auto(Rewritten) first = rewrite(code, "first", "f32+sr", (RewriteOptions){0});

@@ -298,15 +298,22 @@ static void launch_in_shape(void *module, const char *kernel, int which, uint64_
 }
 
 /* One operation. A thread's Nth call of a function has a stream of its own; its kernel's is 0. */
-static double on_host(Interpreter *host, int thread, int call, double a, double b)
+static double on_host(Interpreter *host, uint64_t launch, int thread, int call, double a, double b)
 {
     host->control[CONTROL_SEED] = SEED;
-    host->thread = (uint64_t)thread + (uint64_t)call * UINT64_C(0x9e3779b97f4a7c15);
+    host->thread = (uint64_t)thread + (uint64_t)call * UINT64_C(0x9e3779b97f4a7c15) +
+                   launch * UINT64_C(0xd1342543de82ef95);
     return interpreter_run(host, (double[]){a, b, 0});
 }
 
-static void check_round(const char *mode, int round, const double weights[2], const double *values)
+static void check_round(void *module, const char *mode, int round, const double weights[2],
+                        const double *values)
 {
+    uint64_t launches[2];
+    uint64_t address = 0;
+    assert_int_equal(driver.find_variable(&address, NULL, module, "launches"), 0);
+    assert_int_equal(driver.download(launches, address, sizeof launches), 0);
+    assert_int_not_equal(launches[0], launches[1]);
     g_auto(Interpreter) product;
     g_auto(Interpreter) sum;
     interpreter_init(&product);
@@ -316,9 +323,10 @@ static void check_round(const char *mode, int round, const double weights[2], co
     interpreter_rewrite(&product, mode, (RewriteOptions){0});
     interpreter_rewrite(&sum, mode, (RewriteOptions){0});
     for (int i = 0; i < THREADS; i++) {
-        double x = on_host(&product, i, 2 * round + 1, 1 + (double)i / THREADS, weights[0]);
-        x = on_host(&product, i, 2 * round + 2, x, weights[0]);
-        x = on_host(&sum, i, 0, x, weights[1]);
+        double x =
+            on_host(&product, launches[0], i, 2 * round + 1, 1 + (double)i / THREADS, weights[0]);
+        x = on_host(&product, launches[1], i, 2 * round + 2, x, weights[0]);
+        x = on_host(&sum, launches[1], i, 0, x, weights[1]);
         require(values[i] == x, "%s, round %d: value %d is %a, not %a", mode, round, i, values[i],
                 x);
     }
@@ -346,7 +354,7 @@ static void check_whole_module(GBytes *code, const char *mode, uint64_t array)
         launch_in_shape(module, "first", round, array);
         launch_in_shape(module, "second", !round, array);
         assert_int_equal(driver.download(values, array, sizeof values), 0);
-        check_round(mode, round, weights, values);
+        check_round(module, mode, round, weights, values);
     }
 }
 

@@ -1,0 +1,152 @@
+/* Whole modules of PTX, as a running program is given them. No GPU is needed. */
+#include "core/text.h"
+#include "rewrite/control.h"
+#include "rewrite/ptx/assemble.h"
+#include "rewrite/ptx/module.h"
+#include "rewrite/ptx/ptx.h"
+#include "tests/support/check.h"
+
+#define HEADER ".version 8.0\n.target sm_90\n.address_size 64\n"
+#define REGISTERS ".reg .f64 %fd<4>; .reg .b64 %rd<4>;"
+#define SQUARE REGISTERS "ld.f64 %fd1, [%rd1]; mul.f64 %fd2, %fd1, %fd1; st.f64 [%rd1], %fd2;"
+
+/* `through` calls a pointer that `maker` stored, and `rounds_down` cannot be rewritten in full. */
+static const char program[] =
+    HEADER ".func shared() {" SQUARE "ret; }\n"
+           ".func pointed() {" SQUARE "ret; }\n"
+           ".visible .entry first() {" SQUARE "call shared; ret; }\n"
+           ".visible .entry second() {" SQUARE "call shared; ret; }\n"
+           ".visible .entry rounds_down() {" SQUARE
+           "add.rm.f64 %fd3, %fd1, %fd2; st.f64 [%rd1+8], %fd3; ret; }\n"
+           ".visible .entry maker() {" REGISTERS "mov.u64 %rd2, pointed; st.u64 [%rd1], %rd2; }\n"
+           ".visible .entry through() .maxntid 64 {" REGISTERS
+           "ld.u64 %rd2, [%rd1]; shape: .callprototype _ (); call %rd2, (), shape; ret; }\n";
+
+static Rewritten rewrite(const char *text, const char *mode, RewriteOptions options)
+{
+    g_autoptr(GBytes) code = g_bytes_new(text, strlen(text));
+    Rewritten rewritten;
+    require_ok(mode_parse(mode, &options.mode, &error) &&
+               ptx_rewrite(code, NULL, &options, &rewritten, &error));
+    return rewritten;
+}
+
+static GBytes *assemble(GBytes *code)
+{
+    need_program("ptxas");
+    GBytes *cubin = NULL;
+    require_ok((cubin = ptx_assemble(code, "ptxas", 90, &error)));
+    return cubin;
+}
+
+static char *item_text(GBytes *code, const char *name)
+{
+    g_autoptr(PtxModule) module = ptx_read_items(code, NULL);
+    const Item *item = g_hash_table_lookup(module->named, name);
+    require(item && item->body, "%s is gone", name);
+    return g_strdup_printf("%s%.*s", item->head, (int)(item->end - item->body), item->body);
+}
+
+TEST(only_the_kernels_that_run_are_rewritten)
+{
+    static const struct {
+        const char *name;
+        bool rewritten;
+        const char *cap;
+    } expected[] = {{"first", true, ".maxnreg 128"},   {"shared", true, NULL},
+                    {"second", false, ".maxnreg 64"},  {"rounds_down", false, NULL},
+                    {"through", false, ".maxnreg 40"}, {"pointed", true, NULL},
+                    {"maker", false, ".maxnreg 64"}};
+    const LaunchedKernel kernels[] = {{"first", .largest_block = 400}, {"through", 64, 34}};
+    g_auto(Rewritten) rewritten =
+        rewrite(program, "sr", (RewriteOptions){.kernels = kernels, .kernel_count = 2});
+    for (size_t i = 0; i < G_N_ELEMENTS(expected); i++) {
+        g_autofree char *text = item_text(rewritten.code, expected[i].name);
+        require((strstr(text, "%fpmap") != NULL) == expected[i].rewritten &&
+                    (expected[i].cap ? strstr(text, expected[i].cap) != NULL
+                                     : !strstr(text, ".maxnreg")),
+                "%.200s", text);
+    }
+    assert_int_equal(json_object_size(rewritten.kernels), 2);
+    assert_int_equal(json_array_size(rewritten.sites), 3);
+    g_bytes_unref(assemble(rewritten.code));
+
+    g_autoptr(GBytes) code = g_bytes_new_static(program, strlen(program));
+    const RewriteOptions absent = {.kernels = &(LaunchedKernel){.name = "shared"},
+                                   .kernel_count = 1};
+    Rewritten none;
+    require_fault(ptx_rewrite(code, NULL, &absent, &none, &error), FAULT_INPUT, "no kernel shared");
+}
+
+TEST(each_kernel_has_the_summary_of_what_it_reaches)
+{
+    g_auto(Rewritten) rewritten = rewrite(program, "f32", (RewriteOptions){0});
+    g_autofree char *second = record_line(json_object_get(rewritten.kernels, "second"));
+    g_autofree char *through = record_line(json_object_get(rewritten.kernels, "through"));
+    g_autofree char *partly = record_line(json_object_get(rewritten.kernels, "rounds_down"));
+    assert_string_equal(second, "{\"instructions\":2,\"rewritten\":2,\"uninstrumented\":[],"
+                                "\"functions\":[\"second\",\"shared\"]}\n");
+    require_contains(through, "\"functions\":[\"pointed\"]");
+    require_contains(partly, "\"unemulated\":true");
+    require_near(record_number(rewritten.summary, "rewritten"), 5, 0);
+}
+
+TEST(a_site_has_its_callers)
+{
+    g_auto(Rewritten) rewritten = rewrite(
+        HEADER ".entry k() {\n.loc 1 17 3\n"
+               ".loc 2 8 5, function_name $a, inlined_at 1 17 3\n"
+               ".loc 2 40 9, function_name $b, inlined_at 2 8 5\nadd.f64 %fd1, %fd2, %fd3;\n"
+               ".loc 1 19 3\n.loc 2 8 5, function_name $a, inlined_at 1 19 3\n"
+               ".loc 3 900 1, function_name $b, inlined_at 2 8 5\n"
+               ".loc 3 700 1, function_name $b, inlined_at 3 900 1\nmul.f64 %fd1, %fd2, %fd3; }\n"
+               ".file 1 \"main.cu\"\n.file 2 \"/cuda/include/reduce.h\"\n"
+               ".file 3 \"/usr/local/cuda/bin/../targets/x86_64-linux/include/cub/cub.cuh\"\n"
+               ".section .debug_str {\n$a:\n.b8 115,117\n.b8 109,0\n$b:\n.b8 97,100,100,0\n}\n",
+        "f32", (RewriteOptions){0});
+    g_autofree char *first = record_line(json_array_get(rewritten.sites, 0));
+    g_autofree char *second = record_line(json_array_get(rewritten.sites, 1));
+    require_contains(first, "reduce.h\",\"line\":40,\"inlined\":\"add\",\"callers\":[{\"file\":"
+                            "\"/cuda/include/reduce.h\",\"line\":8,\"inlined\":\"sum\"},"
+                            "{\"file\":\"main.cu\",\"line\":17}]");
+    require_contains(second, "reduce.h\",\"line\":8,\"inlined\":\"sum\",\"callers\":[{\"file\":"
+                             "\"main.cu\",\"line\":19}]");
+}
+
+/* The truth is what ptxas makes of the same values in the initializer. */
+TEST(the_control_block_is_set_in_the_cubin)
+{
+    static const char *const modes[] = {"ieee", "sr"};
+    static const uint32_t words[100] = {7, 0xfedcba98, 0, 0, 1};
+    for (size_t i = 0; i < G_N_ELEMENTS(modes); i++) {
+        g_auto(Rewritten) rewritten = rewrite(program, modes[i], (RewriteOptions){.quick = true});
+        g_autoptr(GString) text = g_string_new_len(g_bytes_get_data(rewritten.code, NULL),
+                                                   (gssize)g_bytes_get_size(rewritten.code));
+        assert_int_equal(g_string_replace(text, "= {0}", "= {7, 0xfedcba98, 0, 0, 1}", 0), 1);
+        g_autoptr(GBytes) edited = g_bytes_new(text->str, text->len);
+        g_autoptr(GBytes) expected = assemble(edited);
+        g_autoptr(GBytes) cubin = assemble(rewritten.code);
+        g_autoptr(GBytes) set = NULL;
+        require_ok((set = ptx_set_control(cubin, words, rewritten.control_words, &error)));
+        assert_true(g_bytes_equal(set, expected));
+        assert_in_range(g_bytes_get_size(cubin), 1, 100000);
+        require_fault(ptx_set_control(cubin, words, 100, &error), FAULT_RUN, "has 19 words");
+        g_autoptr(GBytes) cut = g_bytes_new_from_bytes(cubin, 0, g_bytes_get_size(cubin) / 2);
+        require_fault(ptx_set_control(cut, words, 2, &error), FAULT_RUN, "no initial values");
+    }
+}
+
+TEST(ptx_from_a_later_compiler_for_one_architecture_assembles)
+{
+    static const char text[] = ".version 9.9\n.target sm_90a, debug\n.address_size 64\n"
+                               ".entry k() { wgmma.fence.sync.aligned; ret; }\n";
+    g_auto(Rewritten) rewritten = rewrite(text, "f32", (RewriteOptions){0});
+    g_bytes_unref(assemble(rewritten.code));
+    require_fault(ptx_assemble(rewritten.code, "ptxas", 80, &error), FAULT_RUN, "ptxas failed");
+}
+
+RUN_TESTS(cmocka_unit_test(only_the_kernels_that_run_are_rewritten),
+          cmocka_unit_test(each_kernel_has_the_summary_of_what_it_reaches),
+          cmocka_unit_test(a_site_has_its_callers),
+          cmocka_unit_test(the_control_block_is_set_in_the_cubin),
+          cmocka_unit_test(ptx_from_a_later_compiler_for_one_architecture_assembles))
