@@ -52,35 +52,35 @@ bool arithmetic_skips_calls(const Mode *mode, StepType type)
 
 static bool rounds_quickly(const Arithmetic *arithmetic, StepType type)
 {
-    const Mode *mode = arithmetic->mode;
-    return arithmetic->quick && mode->noise == NOISE_NONE &&
-           format_of(mode, type).fraction_bits + QUICK_SPARE_BITS <= binary_of(type).fraction_bits;
+    const Binary format = format_of(arithmetic->mode, type);
+    const Binary own = binary_of(type);
+    return arithmetic->quick && arithmetic->mode->noise == NOISE_NONE &&
+           format.fraction_bits + QUICK_SPARE_BITS <= own.fraction_bits &&
+           (arithmetic->allows_alarm || format.exponent_bits < own.exponent_bits);
 }
 
-static bool dithers_quickly(const Arithmetic *arithmetic, StepType type)
+/* Whether quick code may give a type the format of one that the hardware has. */
+static bool is_quickly(const Arithmetic *arithmetic, StepType type, StepType hardware)
 {
-    const Mode *mode = arithmetic->mode;
-    return arithmetic->quick && type == STEP_F32 && mode->noise == NOISE_SR && !narrows(mode, type);
+    const Binary format = format_of(arithmetic->mode, type);
+    return arithmetic->quick && format.exponent_bits == binary_of(hardware).exponent_bits &&
+           format.fraction_bits == binary_of(hardware).fraction_bits;
 }
 
-/* If floats round quickly, so do doubles. */
 void arithmetic_start(const Arithmetic *arithmetic)
 {
     if (arithmetic->mode->noise != NOISE_NONE) {
         rng_seed(arithmetic->steps);
     }
-    if (rounds_quickly(arithmetic, STEP_F64) || dithers_quickly(arithmetic, STEP_F32)) {
+    if (quick_may_alarm(arithmetic->steps)) {
         quick_start(arithmetic->steps);
     }
 }
 
 void arithmetic_end(const Arithmetic *arithmetic)
 {
-    const Binary format = format_of(arithmetic->mode, STEP_F32);
-    if (rounds_quickly(arithmetic, STEP_F64)) {
-        quick_end(arithmetic->steps, &format);
-    } else if (dithers_quickly(arithmetic, STEP_F32)) {
-        quick_end(arithmetic->steps, NULL);
+    if (quick_may_alarm(arithmetic->steps)) {
+        quick_end(arithmetic->steps, format_of(arithmetic->mode, STEP_F32));
     }
 }
 
@@ -110,6 +110,9 @@ static StepId to_nearest(const Arithmetic *arithmetic, StepType type, StepId num
     const Binary format = format_of(arithmetic->mode, type);
     if (!narrows(arithmetic->mode, type)) {
         return number;
+    }
+    if (is_quickly(arithmetic, type, STEP_F32)) {
+        return quick_to_float(steps, number);
     }
     /* A constant folds either way, but the quick way would leave its alarm to be checked. */
     if (rounds_quickly(arithmetic, type) && steps_at(steps, number)->kind != STEP_CONSTANT) {
@@ -192,6 +195,14 @@ static StepId result_of(const Arithmetic *arithmetic, const GraphNode *node, Ste
     if (mode->noise == NOISE_UPDOWN && !narrows(mode, node->type)) {
         return rounding_updown_native(steps, plain_step(steps, node, operands));
     }
+    if (has_exact_result(node->kind) && !noisy && is_quickly(arithmetic, node->type, STEP_F32)) {
+        return quick_as_floats(steps, node->kind, operands);
+    }
+    const bool divides = node->kind == STEP_DIVIDE || node->kind == STEP_SQRT;
+    if (has_exact_result(node->kind) && !divides && mode->noise == NOISE_SR &&
+        is_quickly(arithmetic, node->type, STEP_F64)) {
+        return quick_stochastic_double(steps, node->kind, operands);
+    }
     if (has_exact_result(node->kind) && rounds_quickly(arithmetic, node->type)) {
         return quick_operation(steps, format_of(mode, node->type), node->kind, operands);
     }
@@ -233,9 +244,10 @@ Forms arithmetic_apply(const Arithmetic *arithmetic, const GraphNode *node, Form
     if (ready[0] && (node->kind == STEP_NEGATE || node->kind == STEP_ABSOLUTE)) {
         return change_sign(arithmetic->steps, node->kind, *ready[0]);
     }
-    if (has_exact_result(node->kind) && dithers_quickly(arithmetic, node->type)) {
-        return quick_stochastic(arithmetic->steps, node->kind, ready,
-                                least_of(arithmetic, node->type));
+    if (has_exact_result(node->kind) && arithmetic->mode->noise == NOISE_SR &&
+        is_quickly(arithmetic, node->type, STEP_F32)) {
+        return quick_stochastic_float(arithmetic->steps, node->kind, ready,
+                                      least_of(arithmetic, node->type));
     }
     const StepId result = result_of(arithmetic, node, plain);
     return flushed(arithmetic, node->type,

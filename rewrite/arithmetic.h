@@ -13,6 +13,7 @@ typedef struct {
     Steps *steps;
     const Mode *mode;
     bool quick;
+    bool allows_alarm;
     bool flushes;    /* the instruction at hand does, whatever the mode */
     int coarse_bits; /* unless 0, the instruction at hand keeps only so many bits of fraction */
 } Arithmetic;

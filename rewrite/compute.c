@@ -62,7 +62,7 @@ static double compute_float(const Step *step, double a, double b, double c)
 /* The volatile variables keep the arithmetic between the two changes of direction. */
 static uint64_t compute_directed(const Step *step, StepType from, const uint64_t operands[3])
 {
-    static const int directions[] = {FE_TONEAREST, FE_DOWNWARD, FE_UPWARD};
+    static const int directions[] = {FE_TONEAREST, FE_DOWNWARD, FE_UPWARD, FE_TOWARDZERO};
     const volatile double a = steps_decode(from, operands[0]);
     const volatile double b = steps_decode(from, operands[1]);
     const volatile double c = steps_decode(from, operands[2]);

@@ -30,12 +30,17 @@ static StepId is_below(Steps *steps, StepId value, double limit)
 }
 
 /* Dekker's, with the operands put in order. Knuth's can overflow where the sum does not. */
+StepId exact_sum_error(Steps *steps, StepId sum, StepId a, StepId b)
+{
+    const StepId swapped = LESS(ABSOLUTE(a), ABSOLUTE(b));
+    const StepId absorbed = SUBTRACT(sum, SELECT(swapped, b, a));
+    return SUBTRACT(SELECT(swapped, a, b), absorbed);
+}
+
 static Unrounded split_sum(Steps *steps, StepId a, StepId b)
 {
     const StepId high = ADD(a, b);
-    const StepId swapped = LESS(ABSOLUTE(a), ABSOLUTE(b));
-    const StepId absorbed = SUBTRACT(high, SELECT(swapped, b, a));
-    return (Unrounded){high, .low = SUBTRACT(SELECT(swapped, a, b), absorbed)};
+    return (Unrounded){high, .low = exact_sum_error(steps, high, a, b)};
 }
 
 static Unrounded settle(Steps *steps, Unrounded value)

@@ -20,6 +20,9 @@ Unrounded exact_operation(Steps *steps, StepKind kind, const StepId operands[3])
 /* Of two doubles. */
 Unrounded exact_sum(Steps *steps, StepId a, StepId b);
 
+/* What `sum`, which is a + b rounded in any direction, lacks. */
+StepId exact_sum_error(Steps *steps, StepId sum, StepId a, StepId b);
+
 /* low * unit, as a double. */
 StepId exact_excess(Steps *steps, Unrounded value);
 

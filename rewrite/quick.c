@@ -106,6 +106,32 @@ StepId quick_operation(Steps *steps, Binary format, StepKind kind, const StepId 
     return round_by_sum(steps, format, first, kind == STEP_MULTIPLY ? operands : NULL);
 }
 
+/* Converting is slow, so a double that was made from a float is not converted back. */
+static StepId float_of(Steps *steps, StepId number)
+{
+    const Step step = *steps_at(steps, number);
+    if (step.kind == STEP_NEGATE || step.kind == STEP_ABSOLUTE) {
+        return steps_apply(steps, step.kind, float_of(steps, step.operands[0]), 0, 0);
+    }
+    const bool widened =
+        step.kind == STEP_CONVERT && steps_at(steps, step.operands[0])->type == STEP_F32;
+    return widened ? step.operands[0] : CONVERT(STEP_F32, number);
+}
+
+StepId quick_to_float(Steps *steps, StepId number)
+{
+    return CONVERT(STEP_F64, float_of(steps, number));
+}
+
+StepId quick_as_floats(Steps *steps, StepKind kind, const StepId operands[3])
+{
+    StepId floats[3] = {0};
+    for (int i = 0; i < 3 && operands[i]; i++) {
+        floats[i] = float_of(steps, operands[i]);
+    }
+    return CONVERT(STEP_F64, directed(steps, DIRECTION_NEAREST, kind, floats));
+}
+
 static StepId wide_of(Steps *steps, Forms *value)
 {
     value->wide = value->wide ? value->wide : CONVERT(STEP_F64, value->plain);
@@ -131,31 +157,84 @@ static StepId scaled_result(Steps *steps, StepKind kind, Forms *operands[3])
     return steps_apply(steps, kind, a, b, operands[2] ? scaled_of(steps, operands[2]) : 0);
 }
 
+/* A double's high word, read as a float, keeps its order and is quicker to compare. */
+static StepId overflow_as_float(Steps *steps, StepId scaled)
+{
+    const StepId limit = BITS(high_word(steps, F64(ldexp(1, FLT_MAX_EXP + SCALE_EXPONENT))));
+    const StepId fits = LESS(ABSOLUTE(BITS(high_word(steps, scaled))), limit);
+    return MULTIPLY(scaled, SELECT(fits, F64(1), F64(HUGE_VAL)));
+}
+
 /*
  * Adds random bits to those that a float lacks, and drops them. The values stay doubles from one
  * operation to the next, since converting is the slowest thing that a GPU does with them.
  */
-Forms quick_stochastic(Steps *steps, StepKind kind, Forms *operands[3], double least)
+Forms quick_stochastic_float(Steps *steps, StepKind kind, Forms *operands[3], double least)
 {
+    const StepType type = steps_at(steps, operands[0]->plain)->type;
     const StepId result = BITS(scaled_result(steps, kind, operands));
     const StepId random = SHIFT_RIGHT(rng_word(steps), U32(32 - DROPPED_BITS));
     const StepId word =
         AND(ADD(result, CONVERT(STEP_U64, random)), U64(UINT64_MAX << DROPPED_BITS));
-    raise_peak(steps, ABSOLUTE(BITS(high_word(steps, BITS(word)))));
-
-    Forms value = {.scaled = BITS(word), .in_format = true, .least = least};
+    Forms value = {
+        .scaled = overflow_as_float(steps, BITS(word)), .in_format = true, .least = least};
     if (least > 0) {
         value.scaled = rounding_flush(steps, value.scaled, ldexp(least, SCALE_EXPONENT));
     }
     value.wide = MULTIPLY(value.scaled, F64(ldexp(1, -SCALE_EXPONENT)));
-    value.plain = CONVERT(STEP_F32, value.wide);
+    value.plain = CONVERT(type, value.wide);
     return value;
 }
 
-bool quick_may_alarm(const Steps *steps, StepId end)
+/*
+ * What a * b + c exceeds `cut` by, to far more bits than a random number has. Taking `cut` from c
+ * first leaves the last FMA with only small terms; rounding that toward zero keeps it finite.
+ */
+static StepId fused_error(Steps *steps, const StepId operands[3], StepId cut, StepId scale)
+{
+    const StepId a = MULTIPLY(operands[0], scale);
+    const StepId minus_cut = NEGATE(MULTIPLY(cut, scale));
+    if (!operands[2]) {
+        return FMA(a, operands[1], minus_cut);
+    }
+    const StepId c = MULTIPLY(operands[2], scale);
+    const StepId rest = directed(steps, DIRECTION_TO_ZERO, STEP_ADD, (StepId[]){c, minus_cut, 0});
+    return ADD(FMA(a, operands[1], rest), exact_sum_error(steps, rest, c, minus_cut));
+}
+
+/* `lost` times `lift` is to the binade of `cut` as the chance of the next double out is to 1. */
+static StepId step_out_by_chance(Steps *steps, StepId cut, StepId lost, StepId lift)
+{
+    const StepId binade = AND(BITS(cut), U64(DOUBLE_EXPONENT));
+    const StepId fraction = SHIFT_LEFT(CONVERT(STEP_U64, rng_word(steps)), U32(DBL_MANT_DIG - 33));
+    const StepId drawn = BITS(OR(binade, fraction));
+    const StepId steps_out = LESS(FMA(ABSOLUTE(lost), NEGATE(lift), drawn), BITS(binade));
+    return BITS(ADD(BITS(cut), SELECT(steps_out, U64(1), U64(0))));
+}
+
+/*
+ * Rounds toward zero, finds what that lost, and by chance adds one to the bits. An infinity or a
+ * NaN fails the comparison, and stays. What a tiny product loses would underflow unless scaled.
+ */
+StepId quick_stochastic_double(Steps *steps, StepKind kind, const StepId operands[3])
+{
+    const StepId cut = directed(steps, DIRECTION_TO_ZERO, kind, operands);
+    const StepId per_ulp = F64(1 / DBL_EPSILON);
+    if (kind == STEP_ADD || kind == STEP_SUBTRACT) {
+        const StepId term = kind == STEP_ADD ? operands[1] : NEGATE(operands[1]);
+        return step_out_by_chance(steps, cut, exact_sum_error(steps, cut, operands[0], term),
+                                  per_ulp);
+    }
+    StepId tiny = LESS(ABSOLUTE(cut), F64(0x1p-500));
+    tiny = operands[2] ? AND(tiny, LESS(ABSOLUTE(operands[2]), F64(0x1p-500))) : tiny;
+    const StepId lost = fused_error(steps, operands, cut, SELECT(tiny, per_ulp, F64(1)));
+    return step_out_by_chance(steps, cut, lost, SELECT(tiny, F64(1), per_ulp));
+}
+
+bool quick_may_alarm(const Steps *steps)
 {
     bool found = false;
-    for (StepId id = 1; !found && id < end; id++) {
+    for (StepId id = 1; !found && id < steps->len; id++) {
         found =
             steps_at(steps, id)->kind == STEP_STORE && steps_at(steps, id)->immediate == SLOT_PEAK;
     }
@@ -167,11 +246,8 @@ void quick_start(Steps *steps)
     STORE(SLOT_PEAK, F32(0));
 }
 
-/* Stochastic rounding's peak is a double's high word, read as a float, which keeps the order. */
-void quick_end(Steps *steps, const Binary *format)
+void quick_end(Steps *steps, Binary format)
 {
-    const uint64_t scaled_overflow = steps_encode(STEP_F64, ldexp(1, FLT_MAX_EXP + SCALE_EXPONENT));
-    const StepId limit = format ? F32(overflow_limit(binary_of(STEP_F32), *format))
-                                : steps_word(steps, STEP_F32, scaled_overflow >> 32);
+    const StepId limit = F32(overflow_limit(binary_of(STEP_F32), format));
     SET_FLAG(CONTROL_ALARM, NOT(LESS(LOAD(SLOT_PEAK, STEP_F32), limit)));
 }

@@ -1,7 +1,8 @@
 /*
- * Rounding in about ten instructions an operation, for devices that have directed
- * rounding and fast subnormals. It gives what rounding.h defines, except for very large numbers:
- * those raise the alarm, and the launch must be done again the general way.
+ * Rounding in a few instructions an operation, for devices that have directed rounding and fast
+ * subnormals. It gives what rounding.h defines, with one exception. A format with fewer bits but
+ * the whole range of its type, as bf16 has in a float, fails on very large numbers: those raise the
+ * alarm, and the launch must be done again the general way.
  */
 #ifndef REWRITE_QUICK_H
 #define REWRITE_QUICK_H
@@ -26,15 +27,22 @@ StepId quick_nearest(Steps *steps, Binary format, StepId number);
 /* ADD to SQRT, of numbers in the format. */
 StepId quick_operation(Steps *steps, Binary format, StepKind kind, const StepId operands[3]);
 
-/* ADD to SQRT, rounded stochastically to a float. It fills in the forms that it needs. */
-Forms quick_stochastic(Steps *steps, StepKind kind, Forms *operands[3], double least);
+/* A double to the nearest float, as a double; and ADD to SQRT of those, by floats' instructions. */
+StepId quick_to_float(Steps *steps, StepId number);
+StepId quick_as_floats(Steps *steps, StepKind kind, const StepId operands[3]);
 
-/* Whether any step before `end` leads to the alarm. */
-bool quick_may_alarm(const Steps *steps, StepId end);
+/* ADD to SQRT of floats in either type, rounded stochastically. It fills in the forms it needs. */
+Forms quick_stochastic_float(Steps *steps, StepKind kind, Forms *operands[3], double least);
+
+/* ADD, SUBTRACT, MULTIPLY or FMA of doubles, rounded stochastically. */
+StepId quick_stochastic_double(Steps *steps, StepKind kind, const StepId operands[3]);
+
+/* Whether any step leads to the alarm. */
+bool quick_may_alarm(const Steps *steps);
 
 void quick_start(Steps *steps);
 
-/* Raises the alarm if it is due. `format` is that of floats, or NULL for stochastic rounding. */
-void quick_end(Steps *steps, const Binary *format);
+/* Raises the alarm if it is due. `format` is that of floats. */
+void quick_end(Steps *steps, Binary format);
 
 #endif

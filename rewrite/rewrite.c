@@ -242,12 +242,13 @@ void rewrite_graph(Graph *graph, const RewriteOptions *options, Rewritten *rewri
     const guint end_node = graph->nodes->len;
     g_autoptr(GHashTable) forms = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) values = g_array_new(FALSE, TRUE, sizeof(Evaluated));
-    const bool quick = options->quick && !options->masked && !options->watched;
-    Rewriter rewriter = {graph,
-                         options,
-                         {graph->steps, &options->mode, .quick = quick},
-                         {graph, &options->mode, .forms = forms},
-                         .values = g_array_set_size(values, end_node)};
+    const bool allows_alarm = !options->masked && !options->watched;
+    Rewriter rewriter = {
+        graph,
+        options,
+        {graph->steps, &options->mode, options->quick, .allows_alarm = allows_alarm},
+        {graph, &options->mode, .forms = forms},
+        .values = g_array_set_size(values, end_node)};
     const StepId first = graph->steps->len;
     *rewritten = (Rewritten){0};
     for (guint i = 0; i < graph->sites->len; i++) {
@@ -258,7 +259,7 @@ void rewrite_graph(Graph *graph, const RewriteOptions *options, Rewritten *rewri
         graph->start = steps_of(arithmetic_start, &rewriter.arithmetic);
         graph->end = steps_of(arithmetic_end, &rewriter.arithmetic);
     }
-    rewritten->may_alarm = quick_may_alarm(graph->steps, graph->start.first);
+    rewritten->may_alarm = quick_may_alarm(graph->steps);
     rewritten->functions = summary_of_functions(graph, &options->mode);
     rewritten->sites = describe_sites(graph);
     rewritten->summary = summarize(&rewriter, rewritten);

@@ -29,7 +29,7 @@ typedef struct {
 
 typedef struct {
     Mode mode;
-    bool quick;   /* PTX may use faster steps, and must run again without if they raise the alarm */
+    bool quick;   /* PTX may use faster steps, and must run again without if any raises the alarm */
     bool masked;  /* the mode applies only at the sites that the control block chooses */
     bool watched; /* the sites note the infinities and NaNs that they make */
     size_t sub_group; /* SPIR-V is pinned to this size, unless it is 0 */

@@ -74,6 +74,7 @@ typedef enum {
     DIRECTION_NEAREST,
     DIRECTION_DOWN,
     DIRECTION_UP,
+    DIRECTION_TO_ZERO,
 } Direction;
 
 typedef enum {

@@ -1,6 +1,7 @@
 /* The module written again, with steps in place of its sites. */
 #include "rewrite/control.h"
 #include "rewrite/ptx/kernels.h"
+#include "rewrite/ptx/outline.h"
 #include "rewrite/ptx/ptx.h"
 #include "rewrite/ptx/translate.h"
 
@@ -71,6 +72,7 @@ static size_t put_items(Translation *translation, const PtxModule *module,
         }
         if (item->statements) {
             translation->in_call = item->kind != ITEM_KERNEL;
+            translation->outlines = outline_is_due(translation, item->statements);
             put_body(translation, item->statements);
         }
     }
@@ -78,7 +80,7 @@ static size_t put_items(Translation *translation, const PtxModule *module,
 }
 
 /* With an initializer, the control block is among the cubin's bytes. The counters are not. */
-static void declare_variables(Translation *translation, size_t place, size_t control_words)
+static void declare_additions(Translation *translation, size_t place, size_t control_words)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     if (control_words > 0) {
@@ -89,6 +91,7 @@ static void declare_variables(Translation *translation, size_t place, size_t con
         g_string_append_printf(text, ".visible .global .align 4 .u32 " CONTROL_COUNTERS "[%zu];\n",
                                translation->counters);
     }
+    g_string_append(text, translation->functions->str);
     g_string_insert(translation->text, (gssize)place, text->str);
 }
 
@@ -129,7 +132,7 @@ bool ptx_rewrite(GBytes *code, const char *kernel, const RewriteOptions *options
     translation.counters = (size_t)1 << g_bit_storage(MAX(options->threads, LEAST_COUNTERS) - 1);
     translation.by_launch = !kernel;
     const size_t place = put_items(&translation, module, options);
-    declare_variables(&translation, place, rewritten->control_words);
+    declare_additions(&translation, place, rewritten->control_words);
     rewritten->code = g_bytes_new(translation.text->str, translation.text->len);
     return true;
 }

@@ -2,6 +2,7 @@
 
 #include "rewrite/control.h"
 #include "rewrite/ptx/atomic.h"
+#include "rewrite/ptx/outline.h"
 
 #define PUT(...) g_string_append_printf(translation->text, __VA_ARGS__)
 
@@ -42,40 +43,53 @@ static const char *const names[] = {
 };
 
 /* Folding leaves many constants unused, and the driver's compiler takes its time over each line. */
-static bool *find_needed(const Graph *graph)
+static StepId *find_last_uses(const Graph *graph)
 {
-    bool *needed = g_new0(bool, graph->steps->len);
+    StepId *last_use = g_new0(StepId, graph->steps->len);
     FOR_EACH (const Site, site, graph->sites) {
-        for (guint lane = 0; lane < site->results->len; lane++) {
-            needed[g_array_index(site->results, StepId, lane)] = true;
+        FOR_EACH (const StepId, result, site->results) {
+            last_use[*result] = G_MAXUINT;
         }
     }
     for (StepId id = graph->steps->len - 1; id > 0; id--) {
         const Step *step = steps_at(graph->steps, id);
-        needed[id] |= step->type == STEP_VOID;
-        for (int i = 0; needed[id] && i < 3; i++) {
-            needed[step->operands[i]] = true;
+        last_use[id] = step->type == STEP_VOID ? id : last_use[id];
+        for (int i = 0; last_use[id] && i < 3; i++) {
+            last_use[step->operands[i]] = MAX(last_use[step->operands[i]], id);
         }
     }
-    return needed;
+    return last_use;
 }
 
 void translation_init(Translation *translation, const PtxSites *sites)
 {
-    *translation = (Translation){g_string_new(NULL), sites, .needed = find_needed(&sites->graph)};
+    *translation =
+        (Translation){g_string_new(NULL),
+                      sites,
+                      sites->graph.steps,
+                      find_last_uses(&sites->graph),
+                      g_string_new(NULL),
+                      .outlined = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
 }
 
 void translation_clear(Translation *translation)
 {
     g_string_free(translation->text, TRUE);
-    g_free(translation->needed);
+    g_string_free(translation->functions, TRUE);
+    g_hash_table_unref(translation->outlined);
+    g_free(translation->last_use);
+}
+
+const char *translate_type(StepType type)
+{
+    return types[type].arithmetic;
 }
 
 static void put_opcode(Translation *translation, const Step *step)
 {
-    static const char *const directions[] = {".rn", ".rm", ".rp"};
+    static const char *const directions[] = {".rn", ".rm", ".rp", ".rz"};
     const StepKind kind = step->kind;
-    const StepType from = steps_at(translation->sites->graph.steps, step->operands[0])->type;
+    const StepType from = steps_at(translation->steps, step->operands[0])->type;
     const char *type = types[step->type].arithmetic;
     if (kind == STEP_CALL) {
         PUT("%s", (const char *)translation->sites->handles->pdata[step->immediate]);
@@ -152,9 +166,9 @@ static void put_set_flag(Translation *translation, const Step *step)
     PUT("\t@%%fpmap_new st.volatile.global.u32 [%%fpmap_block+%zu], 1;\n\t}\n", offset);
 }
 
-static void put_step(Translation *translation, StepId id)
+void translate_step(Translation *translation, StepId id)
 {
-    const Steps *steps = translation->sites->graph.steps;
+    const Steps *steps = translation->steps;
     const Step *step = steps_at(steps, id);
     const size_t immediate = step->immediate;
     const char *bits = types[step->type].bits;
@@ -198,8 +212,8 @@ static void put_step(Translation *translation, StepId id)
 void translate_steps(Translation *translation, StepRange range)
 {
     for (StepId id = range.first; id < range.end; id++) {
-        if (translation->needed[id]) {
-            put_step(translation, id);
+        if (translation->last_use[id]) {
+            translate_step(translation, id);
         }
     }
 }
@@ -222,11 +236,18 @@ void translate_end(Translation *translation)
     }
 }
 
+static void put_site_steps(Translation *translation, const Site *site)
+{
+    if (!translation->outlines || !outline_steps(translation, site->steps)) {
+        translate_steps(translation, site->steps);
+    }
+}
+
 static void put_result(Translation *translation, const char *target, const Site *site, guint lane)
 {
     const StepId result = g_array_index(site->results, StepId, lane);
-    PUT("\tmov.%s %s, %%fpmap%u;\n",
-        types[steps_at(translation->sites->graph.steps, result)->type].bits, target, result);
+    PUT("\tmov.%s %s, %%fpmap%u;\n", types[steps_at(translation->steps, result)->type].bits, target,
+        result);
 }
 
 /* One operand, which may be a vector, made of the site's results from `lane` on. */
@@ -262,7 +283,7 @@ static void put_results_rounded(Translation *translation, const Statement *state
                                 const Site *site)
 {
     put_instruction(translation, statement, site);
-    translate_steps(translation, site->steps);
+    put_site_steps(translation, site);
     for (guint lane = 0; lane < site->lanes->len; lane++) {
         const GraphNode *input = ((const GraphNode *)site->lanes->pdata[lane])->operands[0];
         put_result(translation, translation->sites->handles->pdata[input->immediate], site, lane);
@@ -273,11 +294,11 @@ static void put_site(Translation *translation, const Statement *statement, const
 {
     switch (site->role) {
     case ROLE_REPLACES:
-        translate_steps(translation, site->steps);
+        put_site_steps(translation, site);
         put_result(translation, statement->operands[0], site, 0);
         break;
     case ROLE_OPERANDS:
-        translate_steps(translation, site->steps);
+        put_site_steps(translation, site);
         put_instruction(translation, statement, site);
         break;
     case ROLE_RESULTS:

@@ -192,13 +192,14 @@ static void check_against_host(size_t index, const char *words, RewriteOptions o
 TEST(noise_masks_and_the_watch_give_what_they_do_on_the_host)
 {
     static const char *const words[] = {"+sr", "+sr+ftz", "+updown", "+mca:20", "+rr", "+pb"};
-    static const size_t chosen[] = {0, 4, 7};
+    static const size_t chosen[] = {0, 4, 5, 7};
     need_gpu();
     for (size_t i = 0; i < G_N_ELEMENTS(chosen); i++) {
         for (size_t k = 0; k < G_N_ELEMENTS(words); k++) {
             check_against_host(chosen[i], words[k], (RewriteOptions){.quick = true});
         }
         check_against_host(chosen[i], "+sr", (RewriteOptions){.masked = true, .watched = true});
+        check_against_host(chosen[i], "+ftz", (RewriteOptions){.quick = true, .masked = true});
     }
 }
 

@@ -120,7 +120,7 @@ static StepId input(Steps *steps, StepType type, int index)
     return steps_add(steps, (Step){STEP_INPUT, type, .immediate = (uint64_t)index});
 }
 
-/* Quick rounding also has the arithmetic of floats go down and up. */
+/* Quick rounding also has the arithmetic of floats go down, up and toward zero. */
 static void add_computation(Steps *steps, size_t row, StepType type)
 {
     const StepKind kind = computations[row].kind;
@@ -136,7 +136,7 @@ static void add_computation(Steps *steps, size_t row, StepType type)
         steps_apply(steps, kind, x[0], x[1], x[2]);
     }
     for (Direction direction = DIRECTION_DOWN;
-         kind <= STEP_SQRT && type >= STEP_F32 && direction <= DIRECTION_UP; direction++) {
+         kind <= STEP_SQRT && type >= STEP_F32 && direction <= DIRECTION_TO_ZERO; direction++) {
         steps_add(steps, (Step){kind, type, direction, .operands = {x[0], x[1], x[2]}});
     }
 }
@@ -146,8 +146,9 @@ static void put_steps(GString *text, const char *meaning, const PtxSites *sites,
 {
     g_auto(Translation) translation;
     translation_init(&translation, sites);
-    memset(translation.needed, true, sites->graph.steps->len * sizeof *translation.needed);
-    translate_steps(&translation, (StepRange){first, sites->graph.steps->len});
+    for (StepId id = first; id < sites->graph.steps->len; id++) {
+        translate_step(&translation, id);
+    }
     g_autofree char *abridged = abridge(translation.text->str);
     g_string_append_printf(text, "// %s\n%s", meaning, abridged);
 }

@@ -29,7 +29,8 @@ static const Case cases[] = {
 
 static const Case own_cases[] = {
     {STEP_F32, {8, 23}, false}, {STEP_F32, {8, 23}, true},   {STEP_F64, {11, 52}, false},
-    {STEP_F32, {5, 10}, true},  {STEP_F64, {11, 40}, false},
+    {STEP_F32, {5, 10}, true},  {STEP_F64, {11, 40}, false}, {STEP_F64, {11, 52}, true},
+    {STEP_F64, {8, 23}, true},
 };
 
 static int operand_count(int usual)
@@ -52,6 +53,7 @@ static bool gave_up(Interpreter *interpreter, const double operands[3], double e
 {
     const bool alarmed = interpreter->control[CONTROL_ALARM];
     const double sizes = fabs(operands[0]) + fabs(operands[1]) + fabs(operands[2]) + fabs(expected);
+    require(!alarmed || interpreter->rewritten.may_alarm, "an alarm that was not foretold");
     require(!alarmed || !(sizes < 0x1p100), "an alarm for %a, %a and %a", operands[0], operands[1],
             operands[2]);
     interpreter->control[CONTROL_ALARM] = 0;
