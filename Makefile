@@ -61,7 +61,7 @@ LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(call RPATH,../lib) $(LDFLAGS)
 FOLDERS := core formats reference input input/formula input/source device device/cpu study study/program \
     rewrite rewrite/ptx rewrite/spirv micro micro/ops micro/instructions micro/math composite \
     apps apps/host apps/lu apps/cg apps/particles apps/stencil \
-    tune/formula tune/formula/bound tune/kernel replay replay/recording \
+    tune/formula tune/formula/bound tune/kernel replay replay/recording replay/live \
     report $(patsubst %/,%,$(wildcard report/*/))
 LIBRARY_SOURCES := $(filter-out device/rtc.c,$(wildcard $(FOLDERS:=/*.c) replay/opencl/spirv.c replay/opencl/headers.c))
 PROGRAM_SOURCES := $(wildcard cli/*.c)
@@ -128,7 +128,7 @@ $(addprefix $(PLUGINS)/,cuda.so nvrtc hip.so hiprtc mpi.so): device/backend.h co
 
 # The recorders are loaded into other people's programs, so their copy of the library exports nothing.
 SHARED_SOURCES := $(filter core/% formats/format.c formats/method.c formats/word.c rewrite/% replay/% \
-    study/program/copies.c,$(LIBRARY_SOURCES))
+    study/program/copies.c device/cache.c,$(LIBRARY_SOURCES))
 HIDDEN := -fPIC -fvisibility=hidden
 $(BUILD)/shared/%.o: %.c $(BUILD)/shared/common.h.gch
 	@mkdir -p $(@D)

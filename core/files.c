@@ -35,6 +35,13 @@ bool files_write(const char *folder, const char *name, const void *data, size_t 
     return files_replace(path, data, size, error);
 }
 
+bool files_append(const char *path, const void *data, size_t size, GError **error)
+{
+    const int file = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    const bool written = file >= 0 && write(file, data, size) == (ssize_t)size;
+    return ((file < 0 || close(file) == 0) && written) || FAIL_DISK(error, "write", path);
+}
+
 char *files_make_scratch(GError **error)
 {
     g_autofree char *folder = g_build_filename(g_get_tmp_dir(), "fpmap-XXXXXX", NULL);

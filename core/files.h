@@ -11,6 +11,9 @@ bool files_replace(const char *path, const void *data, size_t size, GError **err
 bool files_write(const char *folder, const char *name, const void *data, size_t size,
                  GError **error);
 
+/* Adds to a file's end in one write, so that what several processes add stays whole. */
+bool files_append(const char *path, const void *data, size_t size, GError **error);
+
 /* What to add to the message of a FAULT_NO_DISK in a scratch folder. */
 #define FILES_SCRATCH_REMEDY "; set TMPDIR to a folder that can be written and has room"
 

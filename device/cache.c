@@ -8,7 +8,7 @@ enum {
     DIGEST_LENGTH = 64
 };
 
-static char *cache_folder(void)
+char *cache_folder(void)
 {
     const char *named = g_getenv("FPMAP_CACHE");
     return named && *named ? g_strdup(named)

@@ -9,6 +9,8 @@
 
 #include "core/fault.h"
 
+char *cache_folder(void);
+
 /* NULL for a miss. */
 GBytes *cache_get(const char *key);
 

@@ -22,7 +22,8 @@
 
 enum {
     CONTROL_SEED,                     /* two words, the low first */
-    CONTROL_ALARM = CONTROL_SEED + 2, /* set if quick code met a number that it cannot handle */
+    CONTROL_EPOCH = CONTROL_SEED + 2, /* of a whole module: with PTX's %gridid, it names the launch */
+    CONTROL_ALARM, /* set if quick code met a number that it cannot handle */
     CONTROL_FIRST,                    /* which word was set first, or 0 */
     CONTROL_SITES,
 };

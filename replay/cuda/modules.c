@@ -43,6 +43,7 @@ static void clear_module(void *data)
     Module *module = data;
     g_ptr_array_unref(module->images);
     g_clear_pointer(&module->texts, g_ptr_array_unref);
+    g_clear_pointer(&module->swap, module->free_swap);
 }
 
 void module_release(Module *module)
@@ -75,10 +76,10 @@ static GPtrArray *images_new(void)
     return g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
 }
 
-static void note_load(void *key, CUlibrary library, const void *code, const char *path)
+static Module *read_load(const void *code, const char *path)
 {
     Module *module = g_atomic_rc_box_new0(Module);
-    *module = (Module){.library = library, .images = images_new()};
+    module->images = images_new();
     if (code) {
         image_add(module->images, code);
     } else if (path) {
@@ -90,9 +91,16 @@ static void note_load(void *key, CUlibrary library, const void *code, const char
     for (guint i = 0; inputs && i < inputs->len; i++) {
         g_ptr_array_add(module->images, g_bytes_ref(inputs->pdata[i]));
     }
+    return module;
+}
+
+static void note_load(const LoadCall *load, Module *module)
+{
     Handle *handle = g_new0(Handle, 1);
     handle->module = module;
-    g_hash_table_insert(handles, key, handle);
+    handle->module->library = load->library ? *load->library : NULL;
+    handle->module->module = load->module ? *load->module : NULL;
+    g_hash_table_insert(handles, load->library ? (void *)*load->library : (void *)*load->module, handle);
 }
 
 static gboolean belongs_to(void *key G_GNUC_UNUSED, void *handle, void *module)
@@ -152,28 +160,47 @@ SAME_PLACE(cuModuleLoadFatBinary, fatCubin, cuModuleLoadData, image);
 SAME_PLACE(cuLinkAddData, size, cuLinkAddData_v2, size);
 SAME_PLACE(cuLinkAddFile, path, cuLinkAddFile_v2, path);
 
-#define AS(call) ((const call##_params *)parameters)
+#define AS(call) ((call##_params *)parameters)
 
-void modules_note(CUpti_CallbackId call, const void *parameters)
+bool modules_find_load(CUpti_CallbackId call, const void *parameters, LoadCall *load)
 {
-    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = lock_tables();
     switch (call) {
     case CUPTI_DRIVER_TRACE_CBID_cuModuleLoad:
-        note_load(*AS(cuModuleLoad)->module, NULL, NULL, AS(cuModuleLoad)->fname);
-        break;
+        *load = (LoadCall){.module = AS(cuModuleLoad)->module, .path = &AS(cuModuleLoad)->fname};
+        return true;
     case CUPTI_DRIVER_TRACE_CBID_cuModuleLoadData:
     case CUPTI_DRIVER_TRACE_CBID_cuModuleLoadDataEx:
     case CUPTI_DRIVER_TRACE_CBID_cuModuleLoadFatBinary:
-        note_load(*AS(cuModuleLoadData)->module, NULL, AS(cuModuleLoadData)->image, NULL);
-        break;
+        *load = (LoadCall){.module = AS(cuModuleLoadData)->module, .code = &AS(cuModuleLoadData)->image};
+        return true;
     case CUPTI_DRIVER_TRACE_CBID_cuLibraryLoadData:
-        note_load(*AS(cuLibraryLoadData)->library, *AS(cuLibraryLoadData)->library,
-                  AS(cuLibraryLoadData)->code, NULL);
-        break;
+        *load = (LoadCall){.library = AS(cuLibraryLoadData)->library, .code = &AS(cuLibraryLoadData)->code};
+        return true;
     case CUPTI_DRIVER_TRACE_CBID_cuLibraryLoadFromFile:
-        note_load(*AS(cuLibraryLoadFromFile)->library, *AS(cuLibraryLoadFromFile)->library, NULL,
-                  AS(cuLibraryLoadFromFile)->fileName);
-        break;
+        *load = (LoadCall){.library = AS(cuLibraryLoadFromFile)->library,
+                           .path = &AS(cuLibraryLoadFromFile)->fileName};
+        return true;
+    default:
+        return false;
+    }
+}
+
+Module *modules_read(const LoadCall *load)
+{
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = lock_tables();
+    return read_load(load->code ? *load->code : NULL, load->path ? *load->path : NULL);
+}
+
+void modules_note(CUpti_CallbackId call, const void *parameters, Module *read)
+{
+    LoadCall load;
+    const bool loads = modules_find_load(call, parameters, &load);
+    g_autoptr(Module) loaded = !loads ? NULL : read ? g_atomic_rc_box_acquire(read) : modules_read(&load);
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = lock_tables();
+    if (loads) {
+        note_load(&load, g_steal_pointer(&loaded));
+    }
+    switch (call) {
     case CUPTI_DRIVER_TRACE_CBID_cuModuleUnload:
         note_unload(AS(cuModuleUnload)->hmod);
         break;
@@ -241,6 +268,11 @@ static Module *noted_module(void *key, bool *is_kernel)
         *is_kernel = handle->is_kernel;
     }
     return handle && handle->module ? g_atomic_rc_box_acquire(handle->module) : NULL;
+}
+
+Module *modules_find(void *handle)
+{
+    return noted_module(handle, NULL);
 }
 
 static GPtrArray *noted_libraries(void)

@@ -2,22 +2,8 @@
 #ifndef REPLAY_CUDA_SNAPSHOT_H
 #define REPLAY_CUDA_SNAPSHOT_H
 
-#include <cuda.h>
-
+#include "replay/cuda/calls.h"
 #include "replay/recording/capture.h"
-
-/* What all the ways of launching come to. */
-typedef struct {
-    CUfunction handle; /* or a CUkernel */
-    CUstream stream;
-    unsigned grid[3];
-    unsigned block[3];
-    unsigned cluster[3];
-    unsigned shared_bytes;
-    bool cooperative;
-    void **parameters;
-    void **extra;
-} LaunchCall;
 
 /*
  * Waits for the device, and fills in all but `after` of a capture that has its kernel's name. No

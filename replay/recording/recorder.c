@@ -1,9 +1,8 @@
 #include "replay/recording/recorder.h"
 
-#include <fcntl.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "core/files.h"
 #include "core/progress.h"
 #include "replay/recording/format.h"
 #include "replay/recording/names.h"
@@ -98,10 +97,7 @@ void recorder_refuse(const char *kernel, long number, const GError *reason)
     record_set_text(refusal, "reason", reason->message);
     g_autofree char *line = record_line(refusal);
     g_autofree char *path = g_build_filename(selection.folder, REFUSALS_FILE, NULL);
-    /* One write, so that the lines of several processes stay whole. */
-    const int file = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-    const bool written = file >= 0 && write(file, line, strlen(line)) == (ssize_t)strlen(line);
-    if ((file >= 0 && close(file) != 0) || !written) {
+    if (!files_append(path, line, strlen(line), NULL)) {
         progress_warn("launch %ld, of %s, was not saved: %s", number, kernel, reason->message);
     }
 }

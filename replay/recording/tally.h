@@ -25,6 +25,8 @@ typedef struct {
     atomic_long readbacks;
     atomic_size_t bytes;   /* that have been saved */
     atomic_long unwritten; /* launches that the disk did not take */
+    atomic_int processes;  /* that exec has given a seed */
+    atomic_int compiling;  /* how many processes wait for exec to rewrite a module */
     TalliedKernel kernels[TALLY_KERNELS];
 } Tally;
 

@@ -1,0 +1,71 @@
+#include "replay/live/order.h"
+
+#include <string.h>
+
+#include "core/files.h"
+
+#define ORDER_FILE "order.json"
+
+#define FIELDS "{ss ss ss ss sb ss sb sb sb sI sf sI sb}"
+
+bool order_write(const Order *order, GError **error)
+{
+    const Recipe *recipe = &order->recipe;
+    /* A path need not be UTF-8, as JSON must. */
+    g_autofree char *store = g_uri_escape_string(order->store, "/", FALSE);
+    g_autofree char *cuobjdump = g_uri_escape_string(order->cuobjdump, "/", FALSE);
+    g_autofree char *ptxas = g_uri_escape_string(order->ptxas, "/", FALSE);
+    g_autoptr(json_t) fields = json_pack(
+        FIELDS, "store", store, "cuobjdump", cuobjdump, "ptxas", ptxas, "toolchain",
+        order->toolchain, "rewrites", order->rewrites, "mode",
+        order->rewrites ? recipe->mode.name : "ieee", "quick", recipe->quick, "masked",
+        recipe->masked, "watched", recipe->watched, "seed", (json_int_t)order->seed,
+        "pause_seconds", order->pause_seconds, "pause_every", (json_int_t)order->pause_every,
+        "saves_copies", order->saves_copies);
+    json_object_set(fields, "launched", order->launched ? order->launched : json_null());
+    json_object_set(fields, "spared", order->spared ? order->spared : json_null());
+    json_object_set(fields, "watch", order->watch ? order->watch : json_null());
+    g_autofree char *line = record_line(fields);
+    return files_write(order->folder, ORDER_FILE, line, strlen(line), error);
+}
+
+static const char *path_in(const json_t *fields, const char *name)
+{
+    g_autofree char *path = g_uri_unescape_string(record_text(fields, name), NULL);
+    return g_intern_string(path ? path : "");
+}
+
+static json_t *optional(const json_t *fields, const char *name)
+{
+    json_t *value = json_object_get(fields, name);
+    return json_is_null(value) ? NULL : json_incref(value);
+}
+
+bool order_read(const char *folder, Order *order, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, ORDER_FILE, NULL);
+    json_error_t problem;
+    g_autoptr(json_t) fields = json_load_file(path, 0, &problem);
+    if (!fields) {
+        return FAIL(error, FAULT_RUN, "cannot read %s: %s", path, problem.text);
+    }
+    *order = (Order){
+        .folder = g_intern_string(folder),
+        .store = path_in(fields, "store"),
+        .cuobjdump = path_in(fields, "cuobjdump"),
+        .ptxas = path_in(fields, "ptxas"),
+        .toolchain = g_intern_string(record_text(fields, "toolchain")),
+        .rewrites = record_flag(fields, "rewrites"),
+        .recipe = {.quick = record_flag(fields, "quick"),
+                   .masked = record_flag(fields, "masked"),
+                   .watched = record_flag(fields, "watched")},
+        .seed = (uint64_t)json_integer_value(json_object_get(fields, "seed")),
+        .launched = optional(fields, "launched"),
+        .spared = optional(fields, "spared"),
+        .watch = optional(fields, "watch"),
+        .pause_seconds = record_number(fields, "pause_seconds"),
+        .pause_every = (long)record_number(fields, "pause_every"),
+        .saves_copies = record_flag(fields, "saves_copies"),
+    };
+    return mode_parse(record_text(fields, "mode"), &order->recipe.mode, error);
+}
