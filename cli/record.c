@@ -10,6 +10,7 @@
 #include "core/interrupt.h"
 #include "core/progress.h"
 #include "core/text.h"
+#include "replay/recording/environment.h"
 #include "replay/recording/manifest.h"
 #include "replay/recording/names.h"
 #include "replay/recording/program.h"
@@ -29,6 +30,8 @@ enum {
 };
 
 #define USAGE "fpmap record --out DIR -- PROGRAM [ARG...]"
+
+static const PluginNames recorders = {"cuda-recorder.so", "opencl-recorder.so"};
 
 static const struct argp_option options[] = {
     {"out", KEY_OUT, "DIR", 0, "The folder for the recording", 1},
@@ -95,7 +98,7 @@ static bool take(void *data, int key, const char *value, GError **error)
 }
 
 /* The program may change its folder, so every path is absolute. */
-static char **make_environment(Selection selection, const char *cuda, const char *opencl)
+static char **make_environment(Selection selection)
 {
     g_autofree char *folder = g_canonicalize_filename(selection.folder, NULL);
     g_autofree char *ptx = selection.ptx ? g_canonicalize_filename(selection.ptx, NULL) : NULL;
@@ -103,16 +106,7 @@ static char **make_environment(Selection selection, const char *cuda, const char
     selection.folder = folder;
     selection.ptx = ptx ? ptx : "";
     selection.cuobjdump = cuobjdump ? cuobjdump : "";
-    char **environment = selection_export(&selection, g_get_environ());
-    if (cuda) {
-        environment = g_environ_setenv(environment, "CUDA_INJECTION64_PATH", cuda, TRUE);
-    }
-    if (opencl) {
-        const char *others = g_getenv("OPENCL_LAYERS");
-        g_autofree char *layers = g_strjoin(":", opencl, others && *others ? others : NULL, NULL);
-        environment = g_environ_setenv(environment, "OPENCL_LAYERS", layers, TRUE);
-    }
-    return environment;
+    return selection_export(&selection, environment_with_plugins(&recorders));
 }
 
 static void say_launch(const json_t *launch, const char *verdict)
@@ -182,29 +176,6 @@ static bool refuse_unchosen(const json_t *kernels, GError **error)
                 list->str, json_array_size(kernels) > MOST_LISTED ? " and more" : "");
 }
 
-static bool refuse_unseen(bool cuda, bool opencl, GError **error)
-{
-    return FAIL(
-        error, FAULT_RUN, "no kernel launch was seen. For CUDA, %s. For OpenCL and SYCL, %s",
-        cuda ? "check that the program finds a GPU, that no profiler is attached, and that "
-               "libcupti is installed or on LD_LIBRARY_PATH"
-             : "build fpmap again with CUDA's CUPTI installed",
-        opencl ? "the loader must honour OPENCL_LAYERS, as ocl-icd 2.3 and later do, and SYCL "
-                 "needs ONEAPI_DEVICE_SELECTOR='opencl:*'"
-               : "build fpmap again with OpenCL's headers installed");
-}
-
-/* A program is run as it is, so it does not see the PoCL that replay does. */
-static void point_to_pocl(GError **error)
-{
-    g_autofree char *pocl = files_find_library("pocl.icd", NULL);
-    if (pocl && !g_getenv("OCL_ICD_VENDORS")) {
-        g_autofree char *quoted = command_quote(pocl);
-        fault_append(error, ". If it finds no OpenCL platform, set OCL_ICD_VENDORS=");
-        fault_append(error, quoted);
-    }
-}
-
 static bool check_ending(const char *program, int status, size_t saved, GError **error)
 {
     const char *kept =
@@ -234,9 +205,7 @@ static size_t summarise(const json_t *manifest, const char *folder)
 
 static bool record(const Selection *selection, char **command, GError **error)
 {
-    g_autofree char *cuda = files_find_library("cuda-recorder.so", NULL);
-    g_autofree char *opencl = files_find_library("opencl-recorder.so", NULL);
-    g_auto(GStrv) environment = make_environment(*selection, cuda, opencl);
+    g_auto(GStrv) environment = make_environment(*selection);
     int status = 0;
     if (!manifest_begin(selection->folder, error)) {
         output_advise_folder(error);
@@ -254,7 +223,7 @@ static bool record(const Selection *selection, char **command, GError **error)
     const size_t saved = summarise(manifest, selection->folder);
     if (!check_ending(command[0], status, saved, error)) {
         if (record_number(manifest, "seen") == 0 && !WIFSIGNALED(status)) {
-            point_to_pocl(error);
+            environment_point_to_pocl(error);
         }
         return false;
     }
@@ -275,8 +244,11 @@ static bool record(const Selection *selection, char **command, GError **error)
         return FAIL(error, FAULT_RUN, "nothing was saved, since every chosen launch was refused");
     }
     const json_t *kernels = json_object_get(manifest, "kernels");
-    return json_array_size(kernels) > 0 ? refuse_unchosen(kernels, error)
-                                        : refuse_unseen(cuda != NULL, opencl != NULL, error);
+    if (json_array_size(kernels) > 0) {
+        return refuse_unchosen(kernels, error);
+    }
+    environment_explain_no_launch(&recorders, error);
+    return false;
 }
 
 bool record_command(int argc, char **argv, GError **error)

@@ -21,10 +21,11 @@
 #define CONTROL_READER "fpmap_read_control"
 
 enum {
-    CONTROL_SEED,                     /* two words, the low first */
-    CONTROL_EPOCH = CONTROL_SEED + 2, /* of a whole module: with PTX's %gridid, it names the launch */
-    CONTROL_ALARM, /* set if quick code met a number that it cannot handle */
-    CONTROL_FIRST,                    /* which word was set first, or 0 */
+    CONTROL_SEED, /* two words, the low first */
+    CONTROL_EPOCH =
+        CONTROL_SEED + 2, /* of a whole module: with PTX's %gridid, it names the launch */
+    CONTROL_ALARM,        /* set if quick code met a number that it cannot handle */
+    CONTROL_FIRST,        /* which word was set first, or 0 */
     CONTROL_SITES,
 };
 

@@ -129,9 +129,10 @@ bool calls_subscribe(CUpti_CallbackFunc callback, const CUpti_CallbackId *others
     if (result != CUPTI_SUCCESS) {
         const char *reason = "an unknown error";
         cuptiGetResultString(result, &reason);
-        return FAIL(error, FAULT_RUN,
-                    "CUPTI gives %s. It serves one tool at a time, and needs a driver as new as itself",
-                    reason);
+        return FAIL(
+            error, FAULT_RUN,
+            "CUPTI gives %s. It serves one tool at a time, and needs a driver as new as itself",
+            reason);
     }
     for (const CUpti_CallbackId *id = modules_calls; *id; id++) {
         enable(subscriber, *id);

@@ -100,7 +100,8 @@ static void note_load(const LoadCall *load, Module *module)
     handle->module = module;
     handle->module->library = load->library ? *load->library : NULL;
     handle->module->module = load->module ? *load->module : NULL;
-    g_hash_table_insert(handles, load->library ? (void *)*load->library : (void *)*load->module, handle);
+    g_hash_table_insert(handles, load->library ? (void *)*load->library : (void *)*load->module,
+                        handle);
 }
 
 static gboolean belongs_to(void *key G_GNUC_UNUSED, void *handle, void *module)
@@ -171,10 +172,12 @@ bool modules_find_load(CUpti_CallbackId call, const void *parameters, LoadCall *
     case CUPTI_DRIVER_TRACE_CBID_cuModuleLoadData:
     case CUPTI_DRIVER_TRACE_CBID_cuModuleLoadDataEx:
     case CUPTI_DRIVER_TRACE_CBID_cuModuleLoadFatBinary:
-        *load = (LoadCall){.module = AS(cuModuleLoadData)->module, .code = &AS(cuModuleLoadData)->image};
+        *load = (LoadCall){.module = AS(cuModuleLoadData)->module,
+                           .code = &AS(cuModuleLoadData)->image};
         return true;
     case CUPTI_DRIVER_TRACE_CBID_cuLibraryLoadData:
-        *load = (LoadCall){.library = AS(cuLibraryLoadData)->library, .code = &AS(cuLibraryLoadData)->code};
+        *load = (LoadCall){.library = AS(cuLibraryLoadData)->library,
+                           .code = &AS(cuLibraryLoadData)->code};
         return true;
     case CUPTI_DRIVER_TRACE_CBID_cuLibraryLoadFromFile:
         *load = (LoadCall){.library = AS(cuLibraryLoadFromFile)->library,
@@ -195,7 +198,9 @@ void modules_note(CUpti_CallbackId call, const void *parameters, Module *read)
 {
     LoadCall load;
     const bool loads = modules_find_load(call, parameters, &load);
-    g_autoptr(Module) loaded = !loads ? NULL : read ? g_atomic_rc_box_acquire(read) : modules_read(&load);
+    g_autoptr(Module) loaded = !loads ? NULL
+                               : read ? g_atomic_rc_box_acquire(read)
+                                      : modules_read(&load);
     g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = lock_tables();
     if (loads) {
         note_load(&load, g_steal_pointer(&loaded));

@@ -107,7 +107,8 @@ uint32_t *agent_start_control(const Rebuilt *rebuilt, uint32_t epoch, GError **e
             return NULL;
         }
         for (size_t i = 0; i < json_array_size(sites); i++) {
-            words[control_word(i, SITE_CHOSEN)] = !places_have(order.spared, json_array_get(sites, i));
+            words[control_word(i, SITE_CHOSEN)] =
+                !places_have(order.spared, json_array_get(sites, i));
         }
     }
     return g_steal_pointer(&words);

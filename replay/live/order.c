@@ -15,13 +15,13 @@ bool order_write(const Order *order, GError **error)
     g_autofree char *store = g_uri_escape_string(order->store, "/", FALSE);
     g_autofree char *cuobjdump = g_uri_escape_string(order->cuobjdump, "/", FALSE);
     g_autofree char *ptxas = g_uri_escape_string(order->ptxas, "/", FALSE);
-    g_autoptr(json_t) fields = json_pack(
-        FIELDS, "store", store, "cuobjdump", cuobjdump, "ptxas", ptxas, "toolchain",
-        order->toolchain, "rewrites", order->rewrites, "mode",
-        order->rewrites ? recipe->mode.name : "ieee", "quick", recipe->quick, "masked",
-        recipe->masked, "watched", recipe->watched, "seed", (json_int_t)order->seed,
-        "pause_seconds", order->pause_seconds, "pause_every", (json_int_t)order->pause_every,
-        "saves_copies", order->saves_copies);
+    g_autoptr(json_t) fields =
+        json_pack(FIELDS, "store", store, "cuobjdump", cuobjdump, "ptxas", ptxas, "toolchain",
+                  order->toolchain, "rewrites", order->rewrites, "mode",
+                  order->rewrites ? recipe->mode.name : "ieee", "quick", recipe->quick, "masked",
+                  recipe->masked, "watched", recipe->watched, "seed", (json_int_t)order->seed,
+                  "pause_seconds", order->pause_seconds, "pause_every",
+                  (json_int_t)order->pause_every, "saves_copies", order->saves_copies);
     json_object_set(fields, "launched", order->launched ? order->launched : json_null());
     json_object_set(fields, "spared", order->spared ? order->spared : json_null());
     json_object_set(fields, "watch", order->watch ? order->watch : json_null());

@@ -7,7 +7,8 @@
 
 #include "core/record.h"
 
-/* Each takes one of a Rewritten's sites. This is its kernel, or its function that is not inlined. */
+/* Each takes one of a Rewritten's sites. This is its kernel, or its function that is not inlined.
+ */
 const char *place_of_function(const json_t *site);
 
 /* Its source line in that function, as reached through its callers. */

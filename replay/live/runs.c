@@ -1,0 +1,412 @@
+#include "replay/live/runs.h"
+
+#include <math.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "core/files.h"
+#include "core/interrupt.h"
+#include "core/parallel.h"
+#include "core/progress.h"
+#include "core/text.h"
+#include "device/cache.h"
+#include "replay/live/store.h"
+#include "replay/recording/environment.h"
+#include "replay/recording/tally.h"
+
+enum {
+    MOST_ATTEMPTS = 4, /* of one run */
+    MOST_PAUSES = 500,
+
+    /* A run that launches this many times as much, and this many more, no longer converges. */
+    RUNAWAY_FACTOR = 20,
+    RUNAWAY_LAUNCHES = 10000,
+};
+
+/* The slowed run sleeps for this share of the first run's time, within these bounds in seconds. */
+#define PAUSE_SHARE 0.3
+#define LEAST_PAUSE 0.25
+#define MOST_PAUSE 10.0
+
+/* A rewritten run's time limit: seconds, and multiples of the first run's and of its kernels'. */
+typedef struct {
+    double seconds;
+    double of_run;
+    double of_kernels;
+} Allowance;
+
+static const Allowance usual_allowance = {30, 5, 200};
+static const Allowance probe_allowance = {5, 2, 20};
+
+static const PluginNames plugins = {"cuda-exec.so", "opencl-exec.so"};
+
+/* Decides when a run has gone on for too long. */
+typedef struct {
+    const Tally *tally;
+    double limit; /* in seconds, or 0 for none */
+    long usual_launches;
+    double compiling; /* seconds, which do not count */
+    double asked;     /* when it last was */
+    bool runs_on;
+    char reason[160];
+} Watchdog;
+
+static const char *must_stop(double seconds, void *context)
+{
+    Watchdog *watchdog = context;
+    watchdog->compiling += watchdog->tally->compiling > 0 ? seconds - watchdog->asked : 0;
+    watchdog->asked = seconds;
+    const long launches = watchdog->tally->launches;
+    watchdog->runs_on = launches > RUNAWAY_FACTOR * watchdog->usual_launches + RUNAWAY_LAUNCHES;
+    if (watchdog->runs_on) {
+        g_snprintf(watchdog->reason, sizeof watchdog->reason,
+                   "it no longer ends: it had made %s launches, where the program needs %s",
+                   text_count((double)launches).text,
+                   text_count((double)watchdog->usual_launches).text);
+    } else if (seconds - watchdog->compiling > watchdog->limit) {
+        g_snprintf(watchdog->reason, sizeof watchdog->reason, "it had not ended after %.3g s",
+                   watchdog->limit);
+    }
+    return *watchdog->reason ? watchdog->reason : NULL;
+}
+
+static double time_limit(const Runs *runs, const Allowance *allowance)
+{
+    return runs->request->timeout > 0
+               ? runs->request->timeout
+               : ceil(allowance->seconds + allowance->of_run * runs->seconds +
+                      allowance->of_kernels * runs->log.seconds);
+}
+
+static bool raise_to(json_t *fields, const char *name, const json_t *use)
+{
+    const json_int_t value = json_integer_value(json_object_get(use, name));
+    const bool raises = value > json_integer_value(json_object_get(fields, name));
+    if (raises) {
+        record_set_integer(fields, name, value);
+    }
+    return raises;
+}
+
+static json_t *member(json_t *object, const char *name)
+{
+    if (!json_object_get(object, name)) {
+        json_object_set_new(object, name, json_object());
+    }
+    return json_object_get(object, name);
+}
+
+/* Adds a run's launches to those that are foreseen, and says whether it should have had more. */
+static bool learn(Runs *runs, const RunLog *log, bool unmodified)
+{
+    bool unforeseen = false;
+    FOR_EACH (const KernelLog, kernel, log->kernels) {
+        for (size_t i = 0; i < json_array_size(kernel->uses); i++) {
+            const json_t *use = json_array_get(kernel->uses, i);
+            const char *module = record_text(use, "module");
+            if (*module && (unmodified || record_flag(use, "unforeseen"))) {
+                json_t *known = member(member(runs->order.launched, module), kernel->name);
+                raise_to(known, "block", use);
+                raise_to(known, "registers", use);
+                record_set_flag(known, "missing", record_flag(use, "missing"));
+                unforeseen |= !unmodified;
+            }
+        }
+    }
+    return unforeseen;
+}
+
+static void warn_once(const char *text)
+{
+    static const char *said;
+    if (text && g_intern_string(text) != said) {
+        said = g_intern_string(text);
+        progress_warn("%s", text);
+    }
+}
+
+static void say_start(Runs *runs, const char *title)
+{
+    runs->made++;
+    runs->planned = MAX(runs->planned, runs->made);
+    progress_say("run %d of %d: %s", runs->made, runs->planned, title);
+}
+
+static bool read_run(Runs *runs, const Order *order, const RunResult *result, LiveRun *run,
+                     GError **error)
+{
+    g_autofree char *copies = g_build_filename(order->folder, RUN_COPIES, NULL);
+    warn_once(result->not_undone);
+    run->exit_status = result->exit_status;
+    run->signal = result->signal;
+    run->stopped = result->stopped != NULL;
+    run->answer =
+        answer_read(&runs->request->answer, result, order->saves_copies ? copies : NULL, error);
+    return run->answer && run_log_read(order->folder, &run->log, error);
+}
+
+/* `limit` is 0 for the first run. The caller clears `result`. */
+static bool make_run(Runs *runs, Order order, double limit, LiveRun *run, RunResult *result,
+                     GError **error)
+{
+    g_autofree char *folder =
+        g_strdup_printf("%s/run-%d", sandbox_folder(runs->sandbox), runs->made);
+    order.folder = folder;
+    order.saves_copies = runs->baseline ? baseline_needs_copies(runs->baseline)
+                                        : answer_spec_needs_copies(&runs->request->answer);
+    Tally *tally = order_write(&order, error) ? tally_open(folder, true, error) : NULL;
+    if (!tally) {
+        fault_append(error, FILES_SCRATCH_REMEDY);
+        return false;
+    }
+    Watchdog watchdog = {tally, limit, .usual_launches = runs->log.launches};
+    runs->environment = g_environ_setenv(runs->environment, ORDER_VARIABLE, folder, TRUE);
+    const RunRequest request = {.command = runs->request->command,
+                                .environment = runs->environment,
+                                .folder = folder,
+                                .files = runs->request->answer.files,
+                                .is_kept = limit == 0,
+                                .must_stop = limit > 0 ? must_stop : NULL,
+                                .context = &watchdog};
+    const bool ran = sandbox_run(runs->sandbox, &request, result, error) &&
+                     read_run(runs, &order, result, run, error);
+    run->seconds = result->seconds - watchdog.compiling;
+    run->runs_on = watchdog.runs_on;
+    tally_close(tally);
+    files_remove_tree(folder);
+    return ran;
+}
+
+void live_run_clear(LiveRun *run)
+{
+    g_clear_pointer(&run->answer, answer_free);
+    run_log_clear(&run->log);
+    *run = (LiveRun){0};
+}
+
+static const char *find_tool(const char *name)
+{
+    g_autofree char *path = files_find_tool(name, "", NULL);
+    g_autofree char *whole = path ? g_canonicalize_filename(path, NULL) : NULL;
+    return g_intern_string(whole ? whole : "");
+}
+
+/* The rewriter is part of this program, so a new build of either may give other code. */
+static const char *identify_toolchain(const char *ptxas)
+{
+    g_autoptr(GString) identity = g_string_new(NULL);
+    const char *const files[] = {"/proc/self/exe", ptxas};
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
+        struct stat status;
+        if (stat(files[i], &status) == 0) {
+            g_string_append_printf(identity, "%lld:%lld ", (long long)status.st_size,
+                                   (long long)status.st_mtime);
+        }
+    }
+    return g_intern_string(identity->str);
+}
+
+/* Modules reach the program through the cache, so one that cannot be written is done without. */
+static void choose_cache(const Runs *runs)
+{
+    g_autofree char *named = cache_folder();
+    g_autofree char *folder = g_canonicalize_filename(named, NULL);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GBytes) nothing = g_bytes_new(NULL, 0);
+    if (!cache_put("writable", nothing, &error)) {
+        progress_warn(
+            "rewritten modules are not being cached: %s; FPMAP_CACHE can name another folder",
+            error->message);
+        g_free(folder);
+        folder = g_build_filename(sandbox_folder(runs->sandbox), "cache", NULL);
+    }
+    g_setenv("FPMAP_CACHE", folder, TRUE);
+    sandbox_exempt(runs->sandbox, folder);
+}
+
+/* The last line that the program printed, of its errors if there are any. */
+static char *last_words(const RunResult *result)
+{
+    GBytes *stream = g_bytes_get_size(result->standard_error) > 0 ? result->standard_error
+                                                                  : result->standard_output;
+    size_t size = 0;
+    const char *all = g_bytes_get_data(stream, &size);
+    const size_t length = MIN(size, 300);
+    g_autofree char *end = g_strchomp(g_strndup(length > 0 ? all + size - length : "", length));
+    const char *line = strrchr(end, '\n');
+    return text_one_line(line ? line + 1 : end);
+}
+
+static bool check_ending(const Runs *runs, const RunResult *result, GError **error)
+{
+    const char *program = runs->request->command[0];
+    const bool launched = runs->log.launches > 0;
+    if (result->stopped) {
+        return FAIL(error, FAULT_RUN, "%s was stopped, unmodified: %s", program, result->stopped);
+    }
+    if ((result->exit_status == 0 && result->signal == 0) ||
+        (launched && runs->request->finds_nan)) {
+        return true;
+    }
+    g_autofree char *words = last_words(result);
+    g_autofree char *how = result->signal ? g_strdup_printf("signal %d (%s)", result->signal,
+                                                            g_strsignal(result->signal))
+                                          : g_strdup_printf("exit status %d", result->exit_status);
+    FAULT_SET(error, FAULT_RUN, "%s fails unmodified, with %s%s%s%s", program, how,
+              *words ? ", after printing \"" : "", words, *words ? "\"" : "");
+    if (!launched && result->signal == 0) {
+        environment_point_to_pocl(error);
+    } else if (result->signal == 0) {
+        fault_append(error, ". If that is how it always ends, run it as sh -c 'PROGRAM; exit 0'");
+    }
+    return false;
+}
+
+static bool run_first(Runs *runs, GError **error)
+{
+    g_auto(LiveRun) run = {0};
+    g_auto(RunResult) result = {0};
+    say_start(runs, "unmodified");
+    if (!make_run(runs, runs->order, 0, &run, &result, error)) {
+        return false;
+    }
+    runs->log = run.log;
+    run.log = (RunLog){0};
+    runs->seconds = run.seconds;
+    runs->exit_status = run.exit_status;
+    runs->signal = run.signal;
+    if (runs->log.fault) {
+        return FAIL(error, FAULT_RUN, "%s", runs->log.fault);
+    }
+    if (!check_ending(runs, &result, error)) {
+        return false;
+    }
+    if (runs->log.kernels->len == 0) {
+        environment_explain_no_launch(&plugins, error);
+        return false;
+    }
+    learn(runs, &runs->log, true);
+    runs->baseline = baseline_new(g_steal_pointer(&run.answer), error);
+    return runs->baseline != NULL;
+}
+
+bool runs_open(Runs *runs, const ExecRequest *request, GError **error)
+{
+    runs->request = request;
+    runs->sandbox = sandbox_open(error);
+    if (!runs->sandbox) {
+        return false;
+    }
+    choose_cache(runs);
+    g_autofree char *store = g_build_filename(sandbox_folder(runs->sandbox), "modules", NULL);
+    const char *ptxas = find_tool("ptxas");
+    runs->environment = environment_with_plugins(&plugins);
+    runs->order = (Order){.store = g_intern_string(store),
+                          .cuobjdump = find_tool("cuobjdump"),
+                          .ptxas = ptxas,
+                          .toolchain = identify_toolchain(ptxas),
+                          .launched = json_object()};
+    return (g_mkdir_with_parents(store, 0700) == 0 || FAIL_DISK(error, "make", store)) &&
+           run_first(runs, error);
+}
+
+static bool run_again(Runs *runs, double pause, GError **error)
+{
+    Order order = runs->order;
+    const long launches = MAX(runs->log.launches, 1);
+    const long every = (launches + MOST_PAUSES - 1) / MOST_PAUSES;
+    const long pauses = (launches + every - 1) / every;
+    order.pause_every = pause > 0 ? every : 0;
+    order.pause_seconds = pause / (double)pauses;
+    g_auto(LiveRun) run = {0};
+    g_auto(RunResult) result = {0};
+    say_start(runs, pause > 0 ? "unmodified but slowed, to find its timers" : "unmodified");
+    if (!make_run(runs, order, pause + time_limit(runs, &usual_allowance), &run, &result, error)) {
+        return false;
+    }
+    learn(runs, &run.log, true);
+    return baseline_add(runs->baseline, g_steal_pointer(&run.answer), pause, error);
+}
+
+bool runs_complete_baseline(Runs *runs, GError **error)
+{
+    bool ran = run_again(runs, CLAMP(PAUSE_SHARE * runs->seconds, LEAST_PAUSE, MOST_PAUSE), error);
+    while (ran && baseline_wants_run(runs->baseline)) {
+        runs->planned++;
+        ran = run_again(runs, 0, error);
+    }
+    return ran;
+}
+
+typedef struct {
+    const Runs *runs;
+    const Recipe *recipes;
+    GPtrArray *modules; /* their ids */
+} Preparation;
+
+/* A module that fails here fails again in the run, which says why. */
+static void prepare_one(void *data, guint index)
+{
+    const Preparation *preparation = data;
+    const guint modules = preparation->modules->len;
+    Order order = preparation->runs->order;
+    order.recipe = preparation->recipes[index / modules];
+    g_auto(ModuleCode) module = {0};
+    if (store_get(&order, preparation->modules->pdata[index % modules], &module)) {
+        g_autoptr(Rebuilt) rebuilt G_GNUC_UNUSED = store_rebuild(&order, &module, NULL);
+    }
+    progress_step(order.recipe.mode.name);
+}
+
+void runs_prepare(Runs *runs, const Recipe *recipes, size_t count)
+{
+    g_autoptr(GPtrArray) modules = g_ptr_array_new();
+    const char *id = NULL;
+    json_t *kernels = NULL;
+    json_object_foreach (runs->order.launched, id, kernels) {
+        g_ptr_array_add(modules, (char *)id);
+    }
+    Preparation preparation = {runs, recipes, modules};
+    progress_begin_minor("rewriting", count * modules->len);
+    parallel_for((guint)count * modules->len, prepare_one, &preparation);
+    progress_end();
+}
+
+bool runs_try(Runs *runs, Experiment *experiment, LiveRun *run, GError **error)
+{
+    const double limit =
+        time_limit(runs, experiment->is_probe ? &probe_allowance : &usual_allowance);
+    for (int attempt = 1;; attempt++) {
+        Order order = runs->order;
+        order.rewrites = true;
+        order.recipe = experiment->recipe;
+        order.seed = experiment->seed;
+        order.spared = experiment->spared;
+        order.watch = experiment->watch;
+        g_auto(RunResult) result = {0};
+        runs_prepare(runs, &order.recipe, 1);
+        if (!interrupt_check(error)) {
+            return false;
+        }
+        say_start(runs, experiment->title);
+        if (!make_run(runs, order, limit, run, &result, error)) {
+            return false;
+        }
+        const bool alarmed = run->log.alarm && experiment->recipe.quick;
+        if ((!learn(runs, &run->log, false) || attempt >= MOST_ATTEMPTS) && !alarmed) {
+            return true;
+        }
+        experiment->recipe.quick &= !alarmed;
+        runs->planned++;
+        live_run_clear(run);
+    }
+}
+
+bool runs_close(Runs *runs, GError **error)
+{
+    g_clear_pointer(&runs->baseline, baseline_free);
+    g_strfreev(runs->environment);
+    run_log_clear(&runs->log);
+    json_decref(runs->order.launched);
+    return sandbox_close(runs->sandbox, error);
+}

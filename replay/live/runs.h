@@ -1,0 +1,67 @@
+/* The runs of a user's program that one `fpmap exec` makes: unmodified first, and then rewritten.
+ */
+#ifndef REPLAY_LIVE_RUNS_H
+#define REPLAY_LIVE_RUNS_H
+
+#include "replay/live/log.h"
+#include "replay/live/request.h"
+#include "study/program/baseline.h"
+
+typedef struct {
+    const ExecRequest *request;
+    Sandbox *sandbox;
+    char **environment;
+    Order order; /* what all the runs' orders have in common */
+
+    /* Of the first unmodified run, which is the one that the user's files keep. */
+    Baseline *baseline;
+    RunLog log;
+    double seconds;
+    int exit_status; /* with --nan it may have failed */
+    int signal;
+
+    int made;
+    int planned; /* for the progress that is shown; add to it as runs are foreseen */
+} Runs;
+
+/* Makes the first unmodified run. Close it even if this fails. */
+bool runs_open(Runs *runs, const ExecRequest *request, GError **error);
+
+/* Makes the other unmodified runs, which tell timers and jitter from results. */
+bool runs_complete_baseline(Runs *runs, GError **error);
+
+/* Rewrites what has been launched under each recipe, in parallel. It only saves time. */
+void runs_prepare(Runs *runs, const Recipe *recipes, size_t count);
+
+typedef struct {
+    const char *title; /* for the progress */
+    Recipe recipe;
+    uint64_t seed;
+    json_t *spared; /* these two are as in an Order */
+    json_t *watch;
+    bool is_probe; /* it may well not end, and is given little time */
+} Experiment;
+
+typedef struct {
+    Answer *answer;
+    RunLog log;
+    double seconds;
+    bool runs_on; /* it was stopped for launching far more than the unmodified program */
+    int exit_status;
+    int signal;
+    bool stopped;
+} LiveRun;
+
+/*
+ * One rewritten run. It is made again if it launches what was not foreseen, or if quick code raises
+ * the alarm, and then `experiment` stops being quick. A crash or a hang is a result, and no error.
+ */
+bool runs_try(Runs *runs, Experiment *experiment, LiveRun *run, GError **error);
+
+void live_run_clear(LiveRun *run);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LiveRun, live_run_clear)
+
+/* Leaves the user's files as the first run did. */
+bool runs_close(Runs *runs, GError **error);
+
+#endif
