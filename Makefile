@@ -63,12 +63,13 @@ FOLDERS := core formats reference input input/formula input/source device device
     apps apps/host apps/lu apps/cg apps/particles apps/stencil \
     tune/formula tune/formula/bound tune/kernel replay replay/recording replay/live \
     report $(patsubst %/,%,$(wildcard report/*/))
-LIBRARY_SOURCES := $(filter-out device/rtc.c,$(wildcard $(FOLDERS:=/*.c) replay/opencl/spirv.c replay/opencl/headers.c))
+LIBRARY_SOURCES := $(filter-out device/rtc.c,$(wildcard $(FOLDERS:=/*.c) replay/cuda/cubin.c \
+    replay/opencl/spirv.c replay/opencl/headers.c))
 PROGRAM_SOURCES := $(wildcard cli/*.c)
 EMBEDDED := $(sort $(filter-out %_mpfr.h,$(wildcard formats/fpmap/*.h formats/fpmap/*/*.h)) \
     $(wildcard $(FOLDERS:=/*.cu) $(FOLDERS:=/*.cuh)) device/cpu/block.h micro/shape.h \
     micro/instructions/set.h micro/math/scan.h composite/digits.h apps/stencil/grid.h \
-    $(wildcard examples/stencils/*.stencil))
+    replay/recording/sitecustomize.py $(wildcard examples/stencils/*.stencil))
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 
 # Reading GLib's headers would be half of the build. The lint, which goes without this, sees an

@@ -14,6 +14,7 @@
 #include "replay/recording/manifest.h"
 #include "replay/recording/names.h"
 #include "replay/recording/program.h"
+#include "replay/recording/python.h"
 #include "replay/recording/selection.h"
 
 enum {
@@ -106,7 +107,8 @@ static char **make_environment(Selection selection)
     selection.folder = folder;
     selection.ptx = ptx ? ptx : "";
     selection.cuobjdump = cuobjdump ? cuobjdump : "";
-    return selection_export(&selection, environment_with_plugins(&recorders));
+    return selection_export(&selection,
+                            python_separate_arrays(environment_with_plugins(&recorders)));
 }
 
 static void say_launch(const json_t *launch, const char *verdict)
@@ -188,9 +190,22 @@ static bool check_ending(const char *program, int status, size_t saved, GError *
                                             program, WEXITSTATUS(status), kept);
 }
 
+static void say_changes(const json_t *kernels)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (size_t i = 0; i < json_array_size(kernels); i++) {
+        g_ptr_array_add(names, (char *)record_text(json_array_get(kernels, i), "name"));
+    }
+    g_autofree char *changes = environment_describe_changes(names);
+    if (changes) {
+        progress_say("%s", changes);
+    }
+}
+
 static size_t summarise(const json_t *manifest, const char *folder)
 {
     const size_t saved = json_array_size(json_object_get(manifest, "launches"));
+    say_changes(json_object_get(manifest, "kernels"));
     say_saved(json_object_get(manifest, "launches"));
     say_refused(json_object_get(manifest, "refusals"));
     if (saved > 0) {

@@ -6,6 +6,7 @@
 
 #include "core/command.h"
 #include "core/files.h"
+#include "replay/cuda/cubin.h"
 #include "rewrite/ptx/ptx.h"
 
 #define FATBIN_MAGIC "\x50\xed\x55\xba"
@@ -151,6 +152,8 @@ bool image_add_ptx(GPtrArray *texts, GBytes *image, const char *cuobjdump, GErro
 {
     if (image_is_text(image)) {
         add_text(texts, image);
+    } else if (has_magic(image, ELFMAG)) {
+        cubin_add_ptx(texts, image);
     }
     if (!has_magic(image, FATBIN_MAGIC)) {
         return true;
@@ -191,13 +194,20 @@ static int rank_of(GBytes *text, int architecture)
     return runs ? 3 * target + 2 * (*suffix == 'a') + (*suffix == 'f') : 0;
 }
 
+static bool has_lines(GBytes *text)
+{
+    return g_strstr_len(g_bytes_get_data(text, NULL), (gssize)g_bytes_get_size(text), ".file");
+}
+
 GBytes *image_choose_ptx(const GPtrArray *texts, const char *kernel, int architecture)
 {
     GBytes *best = NULL;
     int best_rank = 0;
     for (guint i = 0; i < texts->len; i++) {
         const int rank = rank_of(texts->pdata[i], architecture);
-        if (rank > best_rank && ptx_has_kernel(texts->pdata[i], kernel)) {
+        const bool better = rank > best_rank || (best && rank == best_rank && !has_lines(best) &&
+                                                 has_lines(texts->pdata[i]));
+        if (better && ptx_has_kernel(texts->pdata[i], kernel)) {
             best = texts->pdata[i];
             best_rank = rank;
         }

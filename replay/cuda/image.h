@@ -14,7 +14,10 @@ bool image_add_file(GPtrArray *images, const char *path, GError **error);
 
 bool image_is_text(GBytes *image);
 
-/* Adds an image's PTX, for each architecture that it has. `cuobjdump` is its path, or "". */
+/*
+ * Adds an image's PTX: a fatbin's for each architecture that it has, or what a cubin was assembled
+ * from, if that can be found. `cuobjdump` is its path, or "".
+ */
 bool image_add_ptx(GPtrArray *texts, GBytes *image, const char *cuobjdump, GError **error);
 
 /* Adds a file's text, or that of each .ptx file in a folder and in those just below it. */

@@ -4,6 +4,7 @@
 #include "replay/cuda/image.h"
 #include "replay/cuda/modules.h"
 #include "replay/cuda/reach.h"
+#include "replay/recording/library.h"
 #include "replay/recording/recorder.h"
 #include "rewrite/ptx/ptx.h"
 
@@ -62,13 +63,9 @@ static bool take_code(Capture *capture, Module *module, int architecture, GError
         }
     }
     if (!code) {
-        return FAIL(
-            error, FAULT_RUN,
-            "the program has no PTX for it that this GPU can run. Build with nvcc -gencode "
-            "arch=compute_%d,code=compute_%d as well; for CuPy set CUPY_COMPILE_WITH_PTX=1; "
-            "or give the PTX with --ptx (Triton's is in its cache folder, and Numba's is "
-            "kernel.inspect_lto_ptx())",
-            architecture, architecture);
+        g_autofree char *remedy = library_ptx_remedy(capture->kernel, architecture);
+        return FAIL(error, FAULT_RUN, "the program has no PTX for it that this GPU can run: %s",
+                    remedy);
     }
     capture->code = g_bytes_ref(code);
     if (module && module->images->len > 0 && !image_is_text(module->images->pdata[0])) {

@@ -2,6 +2,7 @@
 
 #include "core/command.h"
 #include "core/files.h"
+#include "replay/recording/python.h"
 
 char **environment_with_plugins(const PluginNames *plugins)
 {
@@ -16,7 +17,34 @@ char **environment_with_plugins(const PluginNames *plugins)
         g_autofree char *layers = g_strjoin(":", opencl, others && *others ? others : NULL, NULL);
         environment = g_environ_setenv(environment, "OPENCL_LAYERS", layers, TRUE);
     }
-    return environment;
+    return cuda ? python_show_ptx(environment) : environment;
+}
+
+static bool any_is_from(const GPtrArray *kernels, KernelLibrary library)
+{
+    for (guint i = 0; i < kernels->len; i++) {
+        if (library_of(kernels->pdata[i]) == library) {
+            return true;
+        }
+    }
+    return false;
+}
+
+char *environment_describe_changes(const GPtrArray *kernels)
+{
+    const bool cub = python_stops_cub() && any_is_from(kernels, LIBRARY_CUPY_REDUCTION);
+    const bool xla = python_stops_xla_autotuning() && any_is_from(kernels, LIBRARY_XLA);
+    if (!cub && !xla) {
+        return NULL;
+    }
+    return g_strconcat(
+        cub ? "CuPy ran its own reductions, since CUB's have no PTX (CUPY_ACCELERATORS is empty)"
+            : "",
+        cub && xla ? ", and " : "",
+        xla ? "XLA ran its default kernels, so that every run has the same "
+              "(--xla_gpu_autotune_level=0)"
+            : "",
+        "; sums may be added in another order than in a plain run", NULL);
 }
 
 void environment_explain_no_launch(const PluginNames *plugins, GError **error)

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "core/files.h"
+#include "replay/recording/environment.h"
 #include "replay/recording/format.h"
 #include "replay/recording/manifest.h"
 #include "replay/recording/names.h"
@@ -231,10 +232,50 @@ TEST(patterns_see_through_mangling)
     }
 }
 
+static void the_remedy_for_no_ptx_fits_the_library(void **state G_GNUC_UNUSED)
+{
+    static const char *const cases[][2] = {
+        {"_ZN2at6native29vectorized_elementwise_kernelILi2EEEv", "torch.compile"},
+        {"at::native::reduce_kernel", "torch.compile"},
+        {"sm90_xmma_gemm_f64f64_f64f64_f64_nn_n_tilesize64x64x16", "no remedy"},
+        {"nvjet_hsh_128x64_64x8_1x2_h_bz_TNT", "no remedy"},
+        {"cupy_multiply__float64_float64_float64", "CUPY_COMPILE_WITH_PTX"},
+        {"_ZN3cub6detail6reduce18DeviceReduceKernelIiEEv", "CUPY_ACCELERATORS"},
+        {"input_reduce_fusion_1", "XLA_FLAGS"},
+        {"_ZN8__main__1kB2v1B4cw51E5ArrayIdE", "numba-cuda"},
+        {"_Z9diffusionPd", "code=compute_90"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *remedy = library_ptx_remedy(cases[i][0], 90);
+        require(strstr(remedy, cases[i][1]), "%s: %s", cases[i][0], remedy);
+    }
+}
+
+static bool is_said_to_differ(const char *kernel)
+{
+    g_autoptr(GPtrArray) kernels = g_ptr_array_new();
+    g_ptr_array_add(kernels, (char *)kernel);
+    g_autofree char *changes = environment_describe_changes(kernels);
+    return changes != NULL;
+}
+
+static void a_setting_is_named_only_where_it_changed_the_kernels(void **state G_GNUC_UNUSED)
+{
+    g_unsetenv("CUPY_ACCELERATORS");
+    g_unsetenv("XLA_FLAGS");
+    assert_true(is_said_to_differ("cupy_sum") && is_said_to_differ("loop_add_fusion"));
+    assert_false(is_said_to_differ("cupy_maximum__float32") || is_said_to_differ("softmax"));
+    g_setenv("CUPY_ACCELERATORS", "", TRUE);
+    g_setenv("XLA_FLAGS", "--xla_gpu_autotune_level=4", TRUE);
+    assert_false(is_said_to_differ("cupy_sum") || is_said_to_differ("loop_add_fusion"));
+}
+
 RUN_TESTS(cmocka_unit_test(a_capture_comes_back), cmocka_unit_test(version_1_is_read),
           cmocka_unit_test(a_mangled_field_is_named),
           cmocka_unit_test(addresses_neither_overlap_nor_wrap),
           cmocka_unit_test(a_damaged_file_is_named),
           cmocka_unit_test(a_cut_off_recording_keeps_its_launches),
           cmocka_unit_test(a_recording_must_be_whole),
-          cmocka_unit_test(patterns_see_through_mangling))
+          cmocka_unit_test(patterns_see_through_mangling),
+          cmocka_unit_test(the_remedy_for_no_ptx_fits_the_library),
+          cmocka_unit_test(a_setting_is_named_only_where_it_changed_the_kernels))
