@@ -58,7 +58,8 @@ RPATH = -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/$(1)'
 LIBS = $(GLIB_LIBS) $(PACKAGE_LIBS) -fopenmp -ldl -lm
 LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(call RPATH,../lib) $(LDFLAGS)
 
-FOLDERS := core formats reference input input/formula input/source device device/cpu study study/program \
+FOLDERS := core formats reference input input/formula input/source device device/cpu study \
+    study/program study/program/sandbox \
     rewrite rewrite/ptx rewrite/spirv micro micro/ops micro/instructions micro/math composite \
     apps apps/host apps/lu apps/cg apps/particles apps/stencil \
     tune/formula tune/formula/bound tune/kernel replay replay/recording replay/live \
@@ -139,7 +140,7 @@ $(BUILD)/libshared.a: $(patsubst %.c,$(BUILD)/shared/%.o,$(SHARED_SOURCES))
 	@rm -f $@
 	@$(AR) qcs $@ $^
 
-include input/source/rules.mk $(wildcard replay/*/rules.mk) packaging/rules.mk
+include input/source/rules.mk study/program/preload/rules.mk $(wildcard replay/*/rules.mk) packaging/rules.mk
 
 # Links to the disassemblers, which need not be on the user's PATH. A file stands for them, since make
 # takes a link to be as old as what it points to.

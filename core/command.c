@@ -51,3 +51,16 @@ char *command_quote(const char *word)
     static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_./:,=+%";
     return *word && word[strspn(word, plain)] == '\0' ? g_strdup(word) : g_shell_quote(word);
 }
+
+bool command_fail_to_start(const char *program, const GError *cause, GError **error)
+{
+    if (cause->code == G_SPAWN_ERROR_NOENT) {
+        return FAIL(error, FAULT_INPUT, "there is no program '%s'%s", program,
+                    g_file_test(program, G_FILE_TEST_IS_REGULAR)
+                        ? " on the PATH (write ./ before one in this folder), or no interpreter"
+                        : "");
+    }
+    return cause->code == G_SPAWN_ERROR_ACCES
+               ? FAIL(error, FAULT_INPUT, "'%s' is not a program that you may run", program)
+               : FAIL(error, FAULT_RUN, "cannot run '%s': %s", program, cause->message);
+}

@@ -14,6 +14,9 @@ bool command_run(const char *const *arguments, const char *folder, char **output
 bool command_run_logged(const char *const *arguments, const char *folder, char **output, char **log,
                         GError **error);
 
+/* Sets the error for a user's program that GLib could not spawn, and is false. */
+bool command_fail_to_start(const char *program, const GError *cause, GError **error);
+
 /* Adds words, which end with NULL, to a command that is being built. */
 void command_add(GStrvBuilder *command, const char *const *words);
 

@@ -3,6 +3,8 @@
 #include <signal.h>
 #include <sys/wait.h>
 
+#include "core/command.h"
+
 static void restore_signals(void *mask)
 {
     signal(SIGXFSZ, SIG_DFL);
@@ -14,18 +16,9 @@ static bool start(char **command, char **environment, sigset_t *mask, GPid *proc
     const GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
                               G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
     g_autoptr(GError) cause = NULL;
-    if (g_spawn_async(NULL, command, environment, flags, restore_signals, mask, process, &cause)) {
-        return true;
-    }
-    if (cause->code == G_SPAWN_ERROR_NOENT) {
-        return FAIL(error, FAULT_INPUT, "there is no program '%s'%s", command[0],
-                    g_file_test(command[0], G_FILE_TEST_IS_REGULAR)
-                        ? " on the PATH (write ./ before one in this folder), or no interpreter"
-                        : "");
-    }
-    return cause->code == G_SPAWN_ERROR_ACCES
-               ? FAIL(error, FAULT_INPUT, "'%s' is not a program that you may run", command[0])
-               : FAIL(error, FAULT_RUN, "cannot run '%s': %s", command[0], cause->message);
+    return g_spawn_async(NULL, command, environment, flags, restore_signals, mask, process,
+                         &cause) ||
+           command_fail_to_start(command[0], cause, error);
 }
 
 static bool wait_for(GPid process, const sigset_t *watched, int *wait_status, GError **error)
