@@ -59,7 +59,7 @@ LIBS = $(GLIB_LIBS) $(PACKAGE_LIBS) -fopenmp -ldl -lm
 LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(call RPATH,../lib) $(LDFLAGS)
 
 FOLDERS := core formats reference input input/formula input/source device device/cpu study \
-    study/program study/program/sandbox \
+    study/program study/program/sandbox study/program/printed study/program/arrays \
     rewrite rewrite/ptx rewrite/spirv micro micro/ops micro/instructions micro/math composite \
     apps apps/host apps/lu apps/cg apps/particles apps/stencil \
     tune/formula tune/formula/bound tune/kernel replay replay/recording replay/live \

@@ -216,7 +216,7 @@ static void raise_each_kind(Baseline *baseline)
     }
 }
 
-Baseline *baseline_new(const GPtrArray *members, double band)
+Baseline *baseline_from(const GPtrArray *members, double band)
 {
     Baseline *baseline = g_rc_box_new(Baseline);
     *baseline = (Baseline){g_ptr_array_new(),

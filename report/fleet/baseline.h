@@ -14,7 +14,7 @@ typedef struct {
 } Baseline;
 
 /* Of at least one Member. It is counted by reference, since many comparisons share it. */
-Baseline *baseline_new(const GPtrArray *members, double band);
+Baseline *baseline_from(const GPtrArray *members, double band);
 Baseline *baseline_ref(Baseline *baseline);
 void baseline_unref(Baseline *baseline);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Baseline, baseline_unref)

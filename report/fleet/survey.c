@@ -51,7 +51,7 @@ static Baseline *find_baseline(GPtrArray *made, const GPtrArray *bases, double b
             return baseline;
         }
     }
-    g_ptr_array_add(made, baseline_new(bases, band));
+    g_ptr_array_add(made, baseline_from(bases, band));
     return made->pdata[made->len - 1];
 }
 
@@ -84,7 +84,8 @@ GPtrArray *survey_among(const GPtrArray *members)
                 g_array_append_val(places, i);
             }
         }
-        g_autoptr(Baseline) baseline = alike->len > 0 ? baseline_new(alike, COMPARISON_BAND) : NULL;
+        g_autoptr(Baseline) baseline =
+            alike->len > 0 ? baseline_from(alike, COMPARISON_BAND) : NULL;
         for (guint k = 0; k < alike->len; k++) {
             comparisons->pdata[g_array_index(places, guint, k)] =
                 comparison_new(baseline, alike->pdata[k]);
