@@ -1,8 +1,8 @@
 #include "replay/real_build.h"
 
 #include <math.h>
-#include <string.h>
 
+#include "replay/opencl/spirv.h"
 #include "replay/score.h"
 #include "rewrite/functions.h"
 
@@ -15,21 +15,9 @@
 /* In a build with relaxed math, OpenCL lets a float's function be off by 2^-11. */
 #define RELAXED_FRACTION_BITS 10
 
-static bool is_relaxed(const Capture *capture)
-{
-    return strstr(capture->options, "-cl-fast-relaxed-math") ||
-           strstr(capture->options, "-cl-unsafe-math-optimizations");
-}
-
 static int function_bits(const Capture *capture)
 {
-    return is_relaxed(capture) ? RELAXED_FRACTION_BITS : COARSE_FRACTION_BITS;
-}
-
-/* The options that let an OpenCL device flush subnormal floats, though it keeps a double's. */
-static bool may_flush(const Capture *capture)
-{
-    return strstr(capture->options, "-cl-denorms-are-zero") || is_relaxed(capture);
+    return opencl_is_relaxed(capture->options) ? RELAXED_FRACTION_BITS : COARSE_FRACTION_BITS;
 }
 
 /* A narrower format's own rounding hides a float function's error, and a wider one has double's. */
@@ -42,7 +30,9 @@ guint real_build_differences(const RecordedLaunch *launch, const Mode *mode)
     const Difference library = launch->capture->kind == CODE_PTX ? DIFFERS_INLINED : DIFFERS_CALLED;
     return (launch->uses_library ? library : 0) |
            (launch->may_fuse && !mode_has(mode, FAST_CONTRACT) ? DIFFERS_FUSED : 0) |
-           (may_flush(launch->capture) && !mode_has(mode, FAST_FLUSH) ? DIFFERS_FLUSHED : 0);
+           (opencl_may_flush(launch->capture->options) && !mode_has(mode, FAST_FLUSH)
+                ? DIFFERS_FLUSHED
+                : 0);
 }
 
 static bool needs_second_run(const Trial *trial)

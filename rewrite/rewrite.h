@@ -67,7 +67,7 @@ typedef struct {
     json_t *functions; /* the same for each function, as summary.h gives it */
 
     /*
-     * Of PTX, an object with a member for each kernel that was rewritten. Each has `instructions`,
+     * An object with a member for each kernel that was rewritten. Each has `instructions`,
      * `rewritten` and `uninstrumented` as above, and the flags `uses_library` and `may_fuse`, of
      * all that it reaches; and `functions`, the names of those that have floating point, with its
      * own.

@@ -15,7 +15,8 @@ source scripts/find.sh
 absent=()
 find_cuda >/dev/null || absent+=(':!device/cuda' ':!device/rtc.c')
 find_cupti >/dev/null || absent+=(':!replay/cuda' ':!tests/mocks/driver*')
-find_opencl >/dev/null || absent+=(':!replay/opencl/*/*' ':!replay/opencl/status.c' ':!*/opencl_subject.c' ':!*/force_opencl.c')
+find_opencl >/dev/null || absent+=(':!replay/opencl/*/*' ':!replay/opencl/status.c' ':!*/opencl_subject.c' ':!*/force_opencl.c'
+    ':!tests/replay/exec')
 find_libclang >/dev/null || absent+=(':!input/source/libclang')
 find_mpi >/dev/null || absent+=(':!device/mpi')
 find_hip >/dev/null || absent+=(':!device/hip')

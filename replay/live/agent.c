@@ -85,11 +85,16 @@ long agent_count_launch(void)
     return number;
 }
 
+void agent_hold_limit(bool holds)
+{
+    tally->compiling += holds ? 1 : -1;
+}
+
 Rebuilt *agent_rebuild(const ModuleCode *module, GError **error)
 {
-    tally->compiling++;
+    agent_hold_limit(true);
     Rebuilt *rebuilt = store_rebuild(&order, module, error);
-    tally->compiling--;
+    agent_hold_limit(false);
     return rebuilt;
 }
 
@@ -156,6 +161,9 @@ void agent_note_kernel(const KernelUse *use)
     record_set_text(event, "remedy", use->remedy);
     record_set_flag(event, "missing", use->missing);
     record_set_flag(event, "unforeseen", use->unforeseen);
+    record_set_flag(event, "from_source", use->from_source);
+    record_set_flag(event, "relaxed", use->relaxed);
+    record_set_flag(event, "may_flush", use->may_flush);
     log_event("kernel", event);
 }
 

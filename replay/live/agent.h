@@ -20,6 +20,9 @@ void agent_note_device(const char *backend, const char *name);
 /* Call it before a launch of a kernel or a graph. It may sleep. Gives how many came before. */
 long agent_count_launch(void);
 
+/* Holds the run's time limit while something is compiled, or lets it go on. The calls nest. */
+void agent_hold_limit(bool holds);
+
 /* store_rebuild, with the run's time limit held meanwhile. */
 Rebuilt *agent_rebuild(const ModuleCode *module, GError **error);
 
@@ -49,6 +52,11 @@ typedef struct {
     const char *remedy;
     bool missing;    /* the module's code lacks it */
     bool unforeseen; /* it would have been rewritten, had an earlier run launched it so */
+
+    bool from_source; /* its SPIR-V is clang's build of OpenCL C, which may differ from the driver's
+                       */
+    bool relaxed;     /* these two are opencl_is_relaxed and opencl_may_flush of its options */
+    bool may_flush;
 } KernelUse;
 
 /* Call it at a kernel's first launch, and whenever its block is larger than before. */

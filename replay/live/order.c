@@ -6,22 +6,29 @@
 
 #define ORDER_FILE "order.json"
 
-#define FIELDS "{ss ss ss ss sb ss sb sb sb sI sf sI sb}"
+#define FIELDS "{ss sb ss sb sb sb sI sf sI sb}"
+
+/* A path need not be UTF-8, as JSON must. */
+static void set_path(json_t *fields, const char *name, const char *path)
+{
+    g_autofree char *escaped = g_uri_escape_string(path ? path : "", "/", FALSE);
+    record_set_text(fields, name, escaped);
+}
 
 bool order_write(const Order *order, GError **error)
 {
     const Recipe *recipe = &order->recipe;
-    /* A path need not be UTF-8, as JSON must. */
-    g_autofree char *store = g_uri_escape_string(order->store, "/", FALSE);
-    g_autofree char *cuobjdump = g_uri_escape_string(order->cuobjdump, "/", FALSE);
-    g_autofree char *ptxas = g_uri_escape_string(order->ptxas, "/", FALSE);
     g_autoptr(json_t) fields =
-        json_pack(FIELDS, "store", store, "cuobjdump", cuobjdump, "ptxas", ptxas, "toolchain",
-                  order->toolchain, "rewrites", order->rewrites, "mode",
+        json_pack(FIELDS, "toolchain", order->toolchain, "rewrites", order->rewrites, "mode",
                   order->rewrites ? recipe->mode.name : "ieee", "quick", recipe->quick, "masked",
                   recipe->masked, "watched", recipe->watched, "seed", (json_int_t)order->seed,
                   "pause_seconds", order->pause_seconds, "pause_every",
                   (json_int_t)order->pause_every, "saves_copies", order->saves_copies);
+    set_path(fields, "store", order->store);
+    set_path(fields, "cuobjdump", order->cuobjdump);
+    set_path(fields, "ptxas", order->ptxas);
+    set_path(fields, "clang", order->clang);
+    set_path(fields, "llvm_spirv", order->llvm_spirv);
     json_object_set(fields, "launched", order->launched ? order->launched : json_null());
     json_object_set(fields, "spared", order->spared ? order->spared : json_null());
     json_object_set(fields, "watch", order->watch ? order->watch : json_null());
@@ -54,6 +61,8 @@ bool order_read(const char *folder, Order *order, GError **error)
         .store = path_in(fields, "store"),
         .cuobjdump = path_in(fields, "cuobjdump"),
         .ptxas = path_in(fields, "ptxas"),
+        .clang = path_in(fields, "clang"),
+        .llvm_spirv = path_in(fields, "llvm_spirv"),
         .toolchain = g_intern_string(record_text(fields, "toolchain")),
         .rewrites = record_flag(fields, "rewrites"),
         .recipe = {.quick = record_flag(fields, "quick"),

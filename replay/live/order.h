@@ -30,6 +30,8 @@ typedef struct {
     const char *store;     /* of all the runs: the code of the modules that they have launched */
     const char *cuobjdump; /* paths, or "" */
     const char *ptxas;
+    const char *clang;
+    const char *llvm_spirv;
     const char *toolchain; /* differs whenever a rewritten module might, for the cache */
 
     bool rewrites; /* otherwise the program is only observed */

@@ -304,6 +304,8 @@ bool runs_open(Runs *runs, const ExecRequest *request, GError **error)
     runs->order = (Order){.store = g_intern_string(store),
                           .cuobjdump = find_tool("cuobjdump"),
                           .ptxas = ptxas,
+                          .clang = find_tool("clang"),
+                          .llvm_spirv = find_tool("llvm-spirv"),
                           .toolchain = identify_toolchain(ptxas),
                           .launched = json_object()};
     return (g_mkdir_with_parents(store, 0700) == 0 || FAIL_DISK(error, "make", store)) &&

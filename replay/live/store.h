@@ -34,10 +34,7 @@ typedef struct {
     size_t control_words; /* these two are a Rewritten's */
     bool may_alarm;
 
-    /*
-     * A Rewritten's `summary` and `kernels`, and its flags `uses_library` and `may_fuse`. SPIR-V
-     * may have no `kernels`, and then the summary stands for each.
-     */
+    /* A Rewritten's `summary` and `kernels`, and its flags `uses_library` and `may_fuse`. */
     json_t *description;
 } Rebuilt;
 

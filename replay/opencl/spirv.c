@@ -98,14 +98,10 @@ static GBytes *translate(const char *translator, const char *folder, GError **er
     return g_bytes_new_take(code, size);
 }
 
-GBytes *opencl_spirv(const Capture *capture, GError **error)
+GBytes *opencl_compile(const Capture *capture, const char *clang, const char *translator,
+                       GError **error)
 {
-    if (capture->kind == CODE_SPIRV) {
-        return g_bytes_ref(capture->code);
-    }
-    g_autofree char *translator = files_find_tool("llvm-spirv", REMEDY, error);
-    g_autofree char *clang = translator ? files_find_tool("clang", REMEDY, error) : NULL;
-    g_autofree char *folder = clang ? files_make_scratch(error) : NULL;
+    g_autofree char *folder = files_make_scratch(error);
     if (!folder) {
         return NULL;
     }
@@ -124,4 +120,25 @@ GBytes *opencl_spirv(const Capture *capture, GError **error)
         g_propagate_error(error, g_steal_pointer(&cause));
     }
     return room ? g_steal_pointer(&code) : NULL;
+}
+
+GBytes *opencl_spirv(const Capture *capture, GError **error)
+{
+    if (capture->kind == CODE_SPIRV) {
+        return g_bytes_ref(capture->code);
+    }
+    g_autofree char *translator = files_find_tool("llvm-spirv", REMEDY, error);
+    g_autofree char *clang = translator ? files_find_tool("clang", REMEDY, error) : NULL;
+    return clang ? opencl_compile(capture, clang, translator, error) : NULL;
+}
+
+bool opencl_is_relaxed(const char *options)
+{
+    return strstr(options, "-cl-fast-relaxed-math") ||
+           strstr(options, "-cl-unsafe-math-optimizations");
+}
+
+bool opencl_may_flush(const char *options)
+{
+    return strstr(options, "-cl-denorms-are-zero") || opencl_is_relaxed(options);
 }

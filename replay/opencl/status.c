@@ -1,5 +1,9 @@
 #include "replay/opencl/status.h"
 
+#include <string.h>
+
+#include "core/text.h"
+
 #define NAME(status) [-(status)] = #status
 
 static const char *const names[] = {
@@ -52,4 +56,25 @@ bool opencl_check(cl_int status, const char *action, GError **error)
                     names[-status]);
     }
     return FAIL(error, FAULT_RUN, "OpenCL cannot %s: error %d", action, status);
+}
+
+/* From the first error on, since warnings may come before it. */
+void opencl_append_build_log(GetBuildInfo *ask, cl_program program, cl_device_id device,
+                             GError **error)
+{
+    size_t size = 0;
+    if (ask(program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size) != CL_SUCCESS) {
+        return;
+    }
+    g_autofree char *log = g_malloc0(size + 1);
+    if (ask(program, device, CL_PROGRAM_BUILD_LOG, size, log, NULL) == CL_SUCCESS &&
+        *g_strstrip(log)) {
+        const char *start = strstr(log, "error") ? strstr(log, "error") : log;
+        while (start > log && start[-1] != '\n') {
+            start--;
+        }
+        g_autofree char *quoted = g_strdup_printf(": %.600s", start);
+        g_autofree char *line = text_one_line(quoted);
+        fault_append(error, line);
+    }
 }

@@ -4,6 +4,13 @@
 #include "core/files.h"
 #include "replay/recording/python.h"
 
+/* An OpenCL program that loads a binary from a cache on disk never shows its source. */
+static const char *const no_binaries[][2] = {
+    {"PYOPENCL_NO_CACHE", "1"},
+    {"SYCL_CACHE_PERSISTENT", "0"},
+    {"OPENCV_OPENCL_CACHE_ENABLE", "0"},
+};
+
 char **environment_with_plugins(const PluginNames *plugins)
 {
     g_autofree char *cuda = files_find_library(plugins->cuda, NULL);
@@ -16,6 +23,9 @@ char **environment_with_plugins(const PluginNames *plugins)
         const char *others = g_getenv("OPENCL_LAYERS");
         g_autofree char *layers = g_strjoin(":", opencl, others && *others ? others : NULL, NULL);
         environment = g_environ_setenv(environment, "OPENCL_LAYERS", layers, TRUE);
+        for (size_t i = 0; i < G_N_ELEMENTS(no_binaries); i++) {
+            environment = g_environ_setenv(environment, no_binaries[i][0], no_binaries[i][1], TRUE);
+        }
     }
     return cuda ? python_show_ptx(environment) : environment;
 }

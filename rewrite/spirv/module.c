@@ -66,3 +66,9 @@ bool spirv_refuse(const SpirvModule *module, const Instruction *instruction, con
         "the SPIR-V is damaged: the instruction at word %td (opcode %u) %s; record it again",
         instruction->words - module->words, instruction->op, problem);
 }
+
+const char *spirv_function_name(const SpirvModule *module, Id function)
+{
+    const char *name = spirv_facts(module, function)->name;
+    return name ? name : "an unnamed function";
+}

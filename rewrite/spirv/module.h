@@ -96,6 +96,8 @@ bool spirv_constant(const SpirvModule *module, Id id, uint64_t *bits);
 /* Which function of OpenCL.std the instruction calls, or -1. */
 int spirv_standard_call(const SpirvModule *module, const Instruction *instruction);
 
+const char *spirv_function_name(const SpirvModule *module, Id function);
+
 /* A function's parameters follow its OpFunction. */
 guint spirv_parameter_count(const SpirvModule *module, const Instruction *function);
 

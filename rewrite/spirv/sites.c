@@ -230,16 +230,10 @@ static const char *reason_to_leave(const Finder *finder, const Candidate *candid
                : NULL;
 }
 
-static const char *name_of(const SpirvModule *module, Id function)
-{
-    const char *name = spirv_facts(module, function)->name;
-    return name ? name : "an unnamed function";
-}
-
 static Location locate(const Finder *finder, const Instruction *instruction, const char *name)
 {
     const SourceLine source = spirv_source_line(finder->module, &finder->lines);
-    return (Location){name, name_of(finder->module, instruction->function), source.file,
+    return (Location){name, spirv_function_name(finder->module, instruction->function), source.file,
                       source.line, (guint)(instruction->words - finder->module->words)};
 }
 
@@ -322,7 +316,8 @@ static void note_import(Finder *finder, const Instruction *call)
         widest = MAX(widest, shape_of(finder->module, call->words[i]).bits);
     }
     if (widest > 0 && !spirv_is(finder->module, word_at(call, 3), MARK_HAS_BODY)) {
-        const Location where = locate(finder, call, name_of(finder->module, word_at(call, 3)));
+        const Location where =
+            locate(finder, call, spirv_function_name(finder->module, word_at(call, 3)));
         graph_leave(finder->graph, &where, "a function that is not in the module",
                     binary_of_width(widest));
     }

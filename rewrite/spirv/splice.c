@@ -7,6 +7,7 @@
 #include "rewrite/functions.h"
 #include "rewrite/spirv/atomic.h"
 #include "rewrite/spirv/control.h"
+#include "rewrite/spirv/kernels.h"
 #include "rewrite/spirv/sites.h"
 #include "rewrite/spirv/spirv.h"
 #include "rewrite/spirv/translate.h"
@@ -338,6 +339,7 @@ bool spirv_rewrite(GBytes *code, const char *kernel, const RewriteOptions *optio
     careful.quick = false;
     rewrite_graph(&graph, &careful, rewritten);
     rewritten->uses_library = functions_are_called(&graph);
+    spirv_summarize_kernels(&module, &graph, rewritten);
     rewritten->code =
         splice(&module, &graph, rewritten->control_words, (uint32_t)options->sub_group);
     return true;

@@ -130,6 +130,17 @@ static Id word_constant(Translator *translator, uint64_t value)
     return builder_constant(translator->builder, STEP_U32, value);
 }
 
+/* A thread draws other random numbers in each launch of a whole module, which the epoch names. */
+static Id name_thread(Translator *translator)
+{
+    const Id address = control_address(translator, word_constant(translator, CONTROL_EPOCH));
+    const Id word = emit(translator, SpvOpLoad, STEP_U32, WORDS(address));
+    const Id epoch = emit(translator, SpvOpUConvert, STEP_U64, WORDS(word));
+    const Id stride = builder_constant(translator->builder, STEP_U64, 0xd1342543de82ef95);
+    const Id start = emit(translator, SpvOpIMul, STEP_U64, WORDS(epoch, stride));
+    return emit(translator, SpvOpIAdd, STEP_U64, WORDS(start, spirv_thread_index(translator)));
+}
+
 static Id call_set_flag(Translator *translator, Id condition, uint64_t index)
 {
     if (!translator->set_flag) {
@@ -196,7 +207,7 @@ static Id translate_step(Translator *translator, const Step *step)
     case STEP_APPROX_CALL:
         return call_again(translator, step, operands);
     case STEP_THREAD:
-        return spirv_thread_index(translator);
+        return name_thread(translator);
     case STEP_CONTROL: {
         const Id address = control_address(translator, word_constant(translator, step->immediate));
         return emit(translator, SpvOpLoad, STEP_U32, WORDS(address));

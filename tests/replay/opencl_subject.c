@@ -314,8 +314,9 @@ static void binary(void)
     cl_program program = built(load_source());
     size_t size = 0;
     OK(clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL));
-    const unsigned char *bytes = g_malloc(size);
+    const unsigned char *bytes = g_malloc0(size + 1);
     OK(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof bytes, &bytes, NULL));
+    size++; /* so that it is not traced back to its source, as one from a file would not be */
     program = made(clCreateProgramWithBinary(context, 1, &device, &size, &bytes, NULL, NULL));
     run_scale(kernel_of(built(program), "scale"), 2);
 }

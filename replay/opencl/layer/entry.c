@@ -1,10 +1,7 @@
 /* What the loader calls. It puts each part of the layer into the table of calls. */
 #include <string.h>
 
-#include "replay/opencl/layer/copies.h"
 #include "replay/opencl/layer/kernels.h"
-#include "replay/opencl/layer/launch.h"
-#include "replay/opencl/layer/objects.h"
 #include "replay/opencl/layer/programs.h"
 #include "replay/opencl/layer/regions.h"
 #include "replay/opencl/layer/waiting.h"
@@ -20,19 +17,16 @@ EXPORT cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, 
                              size_t *param_value_size_ret)
 {
     static const cl_layer_api_version version = CL_LAYER_API_VERSION_100;
-    static const char name[] = "fpmap record";
-    const bool is_version = param_name == CL_LAYER_API_VERSION;
-    const size_t size = is_version ? sizeof version : sizeof name;
-    if ((!is_version && param_name != CL_LAYER_NAME) || (param_value && param_value_size < size)) {
+    switch (param_name) {
+    case CL_LAYER_API_VERSION:
+        return layer_answer(&version, sizeof version, param_value_size, param_value,
+                            param_value_size_ret);
+    case CL_LAYER_NAME:
+        return layer_answer(plugin_name, strlen(plugin_name) + 1, param_value_size, param_value,
+                            param_value_size_ret);
+    default:
         return CL_INVALID_VALUE;
     }
-    if (param_value) {
-        memcpy(param_value, is_version ? (const void *)&version : name, size);
-    }
-    if (param_value_size_ret) {
-        *param_value_size_ret = size;
-    }
-    return CL_SUCCESS;
 }
 
 /* The loader fills the table's gaps from the next one. */
@@ -53,11 +47,9 @@ EXPORT cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dis
     layer_install(&table);
     programs_install(&table);
     kernels_install(&table);
-    objects_install(&table);
     regions_install(&table);
     waiting_install(&table);
-    copies_install(&table);
-    launch_install(&table);
+    plugin_install(&table);
     *num_entries_ret = entries;
     *layer_dispatch_ret = &table;
     return CL_SUCCESS;

@@ -8,6 +8,7 @@ typedef struct {
     cl_program program;
     bool holds_program;
     GArray *arguments;
+    GHashTable *settings; /* of clSetKernelExecInfo: GBytes, by name */
 } Kernel;
 
 static GMutex lock;
@@ -31,6 +32,20 @@ static GArray *copy_arguments(const GArray *from, guint count)
     return g_array_set_size(arguments, count);
 }
 
+/* `from` may be NULL. */
+static GHashTable *copy_settings(GHashTable *from)
+{
+    GHashTable *settings = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_bytes_unref);
+    if (from) {
+        GHashTableIter each;
+        g_hash_table_iter_init(&each, from);
+        for (void *name, *value; g_hash_table_iter_next(&each, &name, &value);) {
+            g_hash_table_insert(settings, name, g_bytes_ref(value));
+        }
+    }
+    return settings;
+}
+
 static void free_kernel(void *data)
 {
     Kernel *kernel = data;
@@ -38,6 +53,7 @@ static void free_kernel(void *data)
         programs_drop(kernel->program);
     }
     g_array_unref(kernel->arguments);
+    g_hash_table_unref(kernel->settings);
     g_free(kernel);
 }
 
@@ -64,8 +80,12 @@ static cl_kernel note(cl_kernel handle, cl_kernel model)
     }
     g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
     const Kernel *original = g_hash_table_lookup(kernels, model);
-    const Kernel kernel = {1, g_intern_string(name), program, programs_hold(program),
-                           copy_arguments(original ? original->arguments : NULL, count)};
+    const Kernel kernel = {1,
+                           g_intern_string(name),
+                           program,
+                           programs_hold(program),
+                           copy_arguments(original ? original->arguments : NULL, count),
+                           copy_settings(original ? original->settings : NULL)};
     g_hash_table_insert(kernels, handle, g_memdup2(&kernel, sizeof kernel));
     return handle;
 }
@@ -93,10 +113,15 @@ static cl_int create_all(cl_program program, cl_uint room, cl_kernel *handles, c
 
 static void count_holder(cl_kernel handle, bool more)
 {
-    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
+    g_mutex_lock(&lock);
     Kernel *kernel = g_hash_table_lookup(kernels, handle);
-    if (kernel && (more ? ++kernel->holders : --kernel->holders) == 0) {
-        g_hash_table_remove(kernels, handle);
+    const bool is_over = kernel && (more ? ++kernel->holders : --kernel->holders) == 0;
+    if (is_over) {
+        g_hash_table_steal(kernels, handle);
+    }
+    g_mutex_unlock(&lock);
+    if (is_over) {
+        free_kernel(kernel);
     }
 }
 
@@ -141,15 +166,30 @@ static cl_int set_svm_pointer(cl_kernel handle, cl_uint index, const void *point
                          (Given){GIVEN_POINTER, .pointer = pointer});
 }
 
+static cl_int pass_usm_pointer(cl_kernel handle, cl_uint index, const void *pointer)
+{
+    const clSetKernelArgMemPointerINTEL_fn set =
+        FIND_EXTENSION(layer_context_of(handle), clSetKernelArgMemPointerINTEL);
+    return set ? set(handle, index, pointer) : CL_INVALID_KERNEL;
+}
+
 static cl_int set_usm_pointer(cl_kernel handle, cl_uint index, const void *pointer)
 {
-    cl_context context = NULL;
-    const clSetKernelArgMemPointerINTEL_fn set =
-        ask(handle, CL_KERNEL_CONTEXT, &context, sizeof(cl_context))
-            ? FIND_EXTENSION(context, clSetKernelArgMemPointerINTEL)
-            : NULL;
-    return note_argument(set ? set(handle, index, pointer) : CL_INVALID_KERNEL, handle, index,
-                         (Given){GIVEN_POINTER, .pointer = pointer});
+    return note_argument(pass_usm_pointer(handle, index, pointer), handle, index,
+                         (Given){GIVEN_POINTER, .pointer = pointer, .is_usm = true});
+}
+
+static cl_int set_setting(cl_kernel handle, cl_kernel_exec_info name, size_t size,
+                          const void *value)
+{
+    const cl_int status = next->clSetKernelExecInfo(handle, name, size, value);
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
+    const Kernel *kernel = g_hash_table_lookup(kernels, handle);
+    if (status == CL_SUCCESS && kernel) {
+        g_hash_table_insert(kernel->settings, GUINT_TO_POINTER(name),
+                            g_bytes_new(value, value ? size : 0));
+    }
+    return status;
 }
 
 const char *kernels_name(cl_kernel handle)
@@ -159,13 +199,60 @@ const char *kernels_name(cl_kernel handle)
     return kernel ? kernel->name : NULL;
 }
 
-GArray *kernels_arguments(cl_kernel handle, cl_program *program)
+GArray *kernels_arguments(cl_kernel handle)
 {
     g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
     const Kernel *kernel = g_hash_table_lookup(kernels, handle);
-    *program = kernel ? kernel->program : NULL;
     return kernel ? copy_arguments(kernel->arguments, kernel->arguments->len)
                   : copy_arguments(NULL, 0);
+}
+
+cl_program kernels_program(cl_kernel handle)
+{
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
+    const Kernel *kernel = g_hash_table_lookup(kernels, handle);
+    return kernel ? kernel->program : NULL;
+}
+
+static cl_int pass_argument(cl_kernel to, cl_uint index, const Given *given)
+{
+    switch (given->kind) {
+    case GIVEN_BYTES:
+        return next->clSetKernelArg(to, index, g_bytes_get_size(given->bytes),
+                                    g_bytes_get_data(given->bytes, NULL));
+    case GIVEN_SIZE:
+        return next->clSetKernelArg(to, index, given->size, NULL);
+    case GIVEN_POINTER:
+        return given->is_usm ? pass_usm_pointer(to, index, given->pointer)
+                             : next->clSetKernelArgSVMPointer(to, index, given->pointer);
+    default:
+        return CL_INVALID_KERNEL_ARGS;
+    }
+}
+
+static GHashTable *settings_of(cl_kernel handle)
+{
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
+    const Kernel *kernel = g_hash_table_lookup(kernels, handle);
+    return copy_settings(kernel ? kernel->settings : NULL);
+}
+
+cl_int kernels_pass_on(cl_kernel handle, cl_kernel to)
+{
+    g_autoptr(GArray) arguments = kernels_arguments(handle);
+    g_autoptr(GHashTable) settings = settings_of(handle);
+    cl_int status = CL_SUCCESS;
+    for (guint i = 0; status == CL_SUCCESS && i < arguments->len; i++) {
+        status = pass_argument(to, i, &g_array_index(arguments, Given, i));
+    }
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, settings);
+    for (void *name, *value;
+         status == CL_SUCCESS && g_hash_table_iter_next(&each, &name, &value);) {
+        status = next->clSetKernelExecInfo(to, GPOINTER_TO_UINT(name), g_bytes_get_size(value),
+                                           g_bytes_get_data(value, NULL));
+    }
+    return status;
 }
 
 void kernels_install(cl_icd_dispatch *table)
@@ -178,5 +265,6 @@ void kernels_install(cl_icd_dispatch *table)
     table->clReleaseKernel = release;
     table->clSetKernelArg = set_argument;
     table->clSetKernelArgSVMPointer = set_svm_pointer;
+    table->clSetKernelExecInfo = set_setting;
     WRAP_EXTENSION(clSetKernelArgMemPointerINTEL, set_usm_pointer);
 }

@@ -16,6 +16,7 @@ typedef struct {
     GBytes *bytes;
     size_t size;
     const void *pointer;
+    bool is_usm;
 } Given;
 
 void kernels_install(cl_icd_dispatch *table);
@@ -24,6 +25,10 @@ void kernels_install(cl_icd_dispatch *table);
 const char *kernels_name(cl_kernel handle);
 
 /* Of a kernel that has a name: its program, and a copy of its arguments, an array of Given. */
-GArray *kernels_arguments(cl_kernel handle, cl_program *program);
+cl_program kernels_program(cl_kernel handle);
+GArray *kernels_arguments(cl_kernel handle);
+
+/* Gives another kernel the same arguments, and whatever clSetKernelExecInfo has set. */
+cl_int kernels_pass_on(cl_kernel handle, cl_kernel to);
 
 #endif

@@ -1,5 +1,7 @@
 #include "replay/opencl/layer/layer.h"
 
+#include <string.h>
+
 /* ISO C has no cast between these. */
 typedef union {
     void *object;
@@ -29,6 +31,56 @@ LayerFunction *layer_find_extension(cl_context context, const char *name)
         return NULL;
     }
     return (Address){next->clGetExtensionFunctionAddressForPlatform(platform, name)}.function;
+}
+
+cl_int layer_answer(const void *value, size_t size, size_t room, void *to, size_t *size_to)
+{
+    if (to && room < size) {
+        return CL_INVALID_VALUE;
+    }
+    if (to && size > 0) {
+        memcpy(to, value, size);
+    }
+    if (size_to) {
+        *size_to = size;
+    }
+    return CL_SUCCESS;
+}
+
+cl_int layer_launch(const LayerLaunch *launch, cl_event *event)
+{
+    return next->clEnqueueNDRangeKernel(launch->queue, launch->kernel, launch->dimensions,
+                                        launch->offset, launch->global, launch->local,
+                                        launch->event_count, launch->events, event);
+}
+
+size_t layer_sub_group_size(const LayerLaunch *launch, cl_device_id device)
+{
+    cl_uint most = 0;
+    size_t size = 0;
+    if (next->clGetDeviceInfo(device, CL_DEVICE_MAX_NUM_SUB_GROUPS, sizeof most, &most, NULL) !=
+            CL_SUCCESS ||
+        most == 0 || !launch->local) {
+        return 0;
+    }
+    const cl_int status = next->clGetKernelSubGroupInfo(
+        launch->kernel, device, CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE,
+        launch->dimensions * sizeof(size_t), launch->local, sizeof size, &size, NULL);
+    return status == CL_SUCCESS ? size : 0;
+}
+
+cl_context layer_context_of(cl_kernel kernel)
+{
+    cl_context context = NULL;
+    const cl_int status =
+        next->clGetKernelInfo(kernel, CL_KERNEL_CONTEXT, sizeof(cl_context), &context, NULL);
+    return status == CL_SUCCESS ? context : NULL;
+}
+
+CommandKernel *layer_find_command_kernel(cl_kernel kernel)
+{
+    return (CommandKernel *)layer_find_extension(layer_context_of(kernel),
+                                                 "clCommandNDRangeKernelKHR");
 }
 
 static void *wrap(const char *name, void *own)

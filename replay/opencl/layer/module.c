@@ -66,6 +66,28 @@ bool module_has_kernel(GBytes *module, const char *kernel)
     return false;
 }
 
+static bool is_of_sub_groups(uint32_t capability)
+{
+    return (capability >= SpvCapabilityGroupNonUniform &&
+            capability <= SpvCapabilityGroupNonUniformQuad) ||
+           capability == SpvCapabilitySubgroupShuffleINTEL ||
+           capability == SpvCapabilitySubgroupBufferBlockIOINTEL ||
+           capability == SpvCapabilityGroups;
+}
+
+bool module_uses_sub_groups(GBytes *module)
+{
+    for (Walk walk = walk_start(module); walk_step(&walk);) {
+        const uint32_t last = walk.words[walk.at + walk.length - 1];
+        if ((walk.opcode == SpvOpCapability && is_of_sub_groups(last)) ||
+            (walk_is_decoration(&walk, SpvDecorationBuiltIn) && last >= SpvBuiltInSubgroupSize &&
+             last <= SpvBuiltInSubgroupLocalInvocationId)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 const char *module_find_import(GBytes *importer, GBytes *exporter)
 {
     g_autoptr(GHashTable) exports = g_hash_table_new(g_str_hash, g_str_equal);

@@ -1,4 +1,4 @@
-/* The little that the recorder must know of SPIR-V. Any bytes are safe to pass. */
+/* The little that a layer must know of SPIR-V. Any bytes are safe to pass. */
 #ifndef REPLAY_OPENCL_LAYER_MODULE_H
 #define REPLAY_OPENCL_LAYER_MODULE_H
 
@@ -10,6 +10,9 @@
 bool module_is_spirv(const void *bytes, size_t size);
 
 bool module_has_kernel(GBytes *module, const char *kernel);
+
+/* Whether it reads the size, the number or the id of its sub-groups, or works across them. */
+bool module_uses_sub_groups(GBytes *module);
 
 /* A name that the one imports and the other exports, or NULL. It points into the first. */
 const char *module_find_import(GBytes *importer, GBytes *exporter);

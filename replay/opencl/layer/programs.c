@@ -10,21 +10,27 @@ typedef struct {
     CodeKind kind;
     GBytes *code;
     char *options;
-    const char *obstacle; /* to recording it, or NULL */
+    const char *obstacle; /* to rewriting it, or NULL */
 } Unit;
 
 typedef struct {
+    void *data;
+    GDestroyNotify destroy;
+} Attachment;
+
+typedef struct {
     guint holders;
+    guint kernels;         /* which are among the holders */
     GBytes *given;         /* its source or SPIR-V, unless it was linked */
     GHashTable *constants; /* see module_specialize */
     GArray *units;
     char *link_options;
+    Attachment attachment;
 } Program;
 
 static const char from_binary[] =
     "its program was made from a device's binary, which cannot be rewritten: have it built from "
-    "source or SPIR-V, with any cache of binaries off (PYOPENCL_NO_CACHE=1, "
-    "SYCL_CACHE_PERSISTENT=0), and for SYCL with -fsycl-targets=spir64";
+    "source or SPIR-V, with any cache of binaries off, and for SYCL with -fsycl-targets=spir64";
 static const char with_headers[] =
     "its program was compiled with headers that exist only in memory: put their text in the "
     "source, or in files that -I finds";
@@ -33,6 +39,7 @@ static const char unseen[] = "its kernel is built in, or was made in a way that 
 
 static GMutex lock;
 static GHashTable *programs;
+static GHashTable *binaries; /* a digest of each that the program has asked for, to a Program */
 
 static void clear_unit(void *data)
 {
@@ -41,9 +48,17 @@ static void clear_unit(void *data)
     g_free(unit->options);
 }
 
+static void clear_attachment(Attachment attachment)
+{
+    if (attachment.data) {
+        attachment.destroy(attachment.data);
+    }
+}
+
 static void free_program(void *data)
 {
     Program *program = data;
+    clear_attachment(program->attachment);
     g_bytes_unref(program->given);
     g_hash_table_unref(program->constants);
     g_array_unref(program->units);
@@ -72,6 +87,17 @@ static void add_unit(Program *program, Unit unit)
     unit.code = unit.code ? g_bytes_ref(unit.code) : NULL;
     unit.options = g_strdup(unit.options ? unit.options : "");
     g_array_append_val(program->units, unit);
+}
+
+/* What a binary was built from. It has no `given`, since no later build changes it. */
+static Program *copy_as_binary(const Program *model)
+{
+    Program *program = new_program();
+    program->link_options = g_strdup(model->link_options);
+    for (guint i = 0; i < model->units->len; i++) {
+        add_unit(program, g_array_index(model->units, Unit, i));
+    }
+    return program;
 }
 
 /* `code` is NULL for a binary. */
@@ -117,13 +143,57 @@ static cl_program create_with_il_khr(cl_context context, const void *code, size_
                   : layer_lacks_extension(status);
 }
 
+static void note_binary(cl_program handle, const unsigned char *binary, size_t size)
+{
+    g_autofree char *digest = g_compute_checksum_for_data(G_CHECKSUM_SHA256, binary, size);
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
+    const Program *program = g_hash_table_lookup(programs, handle);
+    if (program) {
+        g_hash_table_insert(binaries, g_steal_pointer(&digest), copy_as_binary(program));
+    }
+}
+
+/* Libraries keep their binaries in memory, and make programs of them again. */
+static cl_int get_info(cl_program handle, cl_program_info question, size_t room, void *answer,
+                       size_t *size)
+{
+    const cl_int status = next->clGetProgramInfo(handle, question, room, answer, size);
+    if (status != CL_SUCCESS || question != CL_PROGRAM_BINARIES || !answer) {
+        return status;
+    }
+    unsigned char *const *given = answer;
+    const size_t count = room / sizeof *given;
+    g_autofree size_t *sizes = g_new0(size_t, count);
+    const bool sized = next->clGetProgramInfo(handle, CL_PROGRAM_BINARY_SIZES,
+                                              count * sizeof *sizes, sizes, NULL) == CL_SUCCESS;
+    for (size_t i = 0; sized && i < count; i++) {
+        if (sizes[i] > 0 && given[i]) {
+            note_binary(handle, given[i], sizes[i]);
+        }
+    }
+    return status;
+}
+
+static bool recognise(cl_program handle, const unsigned char *binary, size_t size)
+{
+    g_autofree char *digest = g_compute_checksum_for_data(G_CHECKSUM_SHA256, binary, size);
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
+    const Program *model = g_hash_table_lookup(binaries, digest);
+    if (model) {
+        g_hash_table_insert(programs, handle, copy_as_binary(model));
+    }
+    return model != NULL;
+}
+
 static cl_program create_with_binary(cl_context context, cl_uint count, const cl_device_id *devices,
-                                     const size_t *sizes, const unsigned char **binaries,
+                                     const size_t *sizes, const unsigned char **codes,
                                      cl_int *statuses, cl_int *status)
 {
     cl_program handle =
-        next->clCreateProgramWithBinary(context, count, devices, sizes, binaries, statuses, status);
-    return handle ? note_module(handle, binaries[0], sizes[0]) : NULL;
+        next->clCreateProgramWithBinary(context, count, devices, sizes, codes, statuses, status);
+    return !handle || recognise(handle, codes[0], sizes[0])
+               ? handle
+               : note_module(handle, codes[0], sizes[0]);
 }
 
 static cl_int set_constant(cl_program handle, cl_uint id, size_t size, const void *value)
@@ -137,6 +207,20 @@ static cl_int set_constant(cl_program handle, cl_uint id, size_t size, const voi
         g_hash_table_insert(program->constants, GUINT_TO_POINTER(id), bits);
     }
     return status;
+}
+
+/* One that has kernels cannot be built again, and they go on using its attachment. */
+static void detach(cl_program handle)
+{
+    Attachment attachment = {0};
+    g_mutex_lock(&lock);
+    Program *program = g_hash_table_lookup(programs, handle);
+    if (program && program->kernels == 0) {
+        attachment = program->attachment;
+        program->attachment = (Attachment){0};
+    }
+    g_mutex_unlock(&lock);
+    clear_attachment(attachment);
 }
 
 /* Before the driver has it, whose callback may already launch. Returns the earlier units. */
@@ -174,6 +258,7 @@ static cl_int note_outcome(cl_int status, cl_program handle, GArray *earlier)
 static cl_int build(cl_program handle, cl_uint count, const cl_device_id *devices,
                     const char *options, void (*notify)(cl_program, void *), void *data)
 {
+    detach(handle);
     g_autoptr(GArray) earlier = note_compile(handle, options, false);
     return note_outcome(next->clBuildProgram(handle, count, devices, options, notify, data), handle,
                         earlier);
@@ -183,6 +268,7 @@ static cl_int compile(cl_program handle, cl_uint count, const cl_device_id *devi
                       const char *options, cl_uint header_count, const cl_program *headers,
                       const char **names, void (*notify)(cl_program, void *), void *data)
 {
+    detach(handle);
     g_autoptr(GArray) earlier = note_compile(handle, options, header_count > 0);
     const cl_int status = next->clCompileProgram(handle, count, devices, options, header_count,
                                                  headers, names, notify, data);
@@ -212,36 +298,64 @@ static cl_program link_programs(cl_context context, cl_uint count, const cl_devi
     return handle;
 }
 
-bool programs_hold(cl_program handle)
+static bool hold(cl_program handle, bool is_kernel)
 {
     g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
     Program *program = g_hash_table_lookup(programs, handle);
     if (program) {
         program->holders++;
+        program->kernels += is_kernel;
     }
     return program != NULL;
 }
 
+static void drop(cl_program handle, bool is_kernel)
+{
+    g_mutex_lock(&lock);
+    Program *program = g_hash_table_lookup(programs, handle);
+    const bool is_over = program && --program->holders == 0;
+    if (is_over) {
+        g_hash_table_steal(programs, handle);
+    } else if (program) {
+        program->kernels -= is_kernel;
+    }
+    g_mutex_unlock(&lock);
+    if (is_over) {
+        free_program(program);
+    }
+}
+
+bool programs_hold(cl_program handle)
+{
+    return hold(handle, true);
+}
+
 void programs_drop(cl_program handle)
 {
-    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
-    Program *program = g_hash_table_lookup(programs, handle);
-    if (program && --program->holders == 0) {
-        g_hash_table_remove(programs, handle);
-    }
+    drop(handle, true);
 }
 
 static cl_int retain(cl_program handle)
 {
-    programs_hold(handle);
+    hold(handle, false);
     return next->clRetainProgram(handle);
 }
 
 /* First, since another thread may be given the same handle at once. */
 static cl_int release(cl_program handle)
 {
-    programs_drop(handle);
+    drop(handle, false);
     return next->clReleaseProgram(handle);
+}
+
+void *programs_attachment(cl_program handle, void *(*make)(void), GDestroyNotify destroy)
+{
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
+    Program *program = g_hash_table_lookup(programs, handle);
+    if (program && !program->attachment.data) {
+        program->attachment = (Attachment){make(), destroy};
+    }
+    return program ? program->attachment.data : NULL;
 }
 
 /* A SYCL runtime links libraries in whether or not the kernel's module calls them. */
@@ -320,6 +434,8 @@ bool programs_describe(cl_program handle, Capture *capture, GError **error)
 void programs_install(cl_icd_dispatch *table)
 {
     programs = g_hash_table_new_full(NULL, NULL, NULL, free_program);
+    binaries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_program);
+    table->clGetProgramInfo = get_info;
     table->clCreateProgramWithSource = create_with_source;
     table->clCreateProgramWithIL = create_with_il;
     table->clCreateProgramWithBinary = create_with_binary;

@@ -11,6 +11,12 @@ void programs_install(cl_icd_dispatch *table);
 bool programs_hold(cl_program handle);
 void programs_drop(cl_program handle);
 
+/*
+ * A plug-in's own data about a program, made at the first call; NULL for one that is not known. It
+ * is destroyed, under no lock, when the program is freed or built again.
+ */
+void *programs_attachment(cl_program handle, void *(*make)(void), GDestroyNotify destroy);
+
 /* Gives a capture that names its kernel the code, its kind and the options. */
 bool programs_describe(cl_program handle, Capture *capture, GError **error);
 

@@ -5,10 +5,10 @@
 static GMutex lock;
 static GHashTable *regions;
 
-static void *note(void *start, size_t size, cl_context context, bool is_usm)
+static void *note(void *start, Region region)
 {
     if (start) {
-        const Region region = {start, size, context, is_usm};
+        region.start = start;
         g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
         g_hash_table_insert(regions, start, g_memdup2(&region, sizeof region));
     }
@@ -27,7 +27,8 @@ static void forget(const void *start)
 static void *allocate_svm(cl_context context, cl_svm_mem_flags flags, size_t size,
                           cl_uint alignment)
 {
-    return note(next->clSVMAlloc(context, flags, size, alignment), size, context, false);
+    return note(next->clSVMAlloc(context, flags, size, alignment),
+                (Region){.size = size, .context = context});
 }
 
 static void free_svm(cl_context context, void *start)
@@ -53,7 +54,8 @@ static void *allocate_host(cl_context context, const cl_mem_properties_intel *pr
 {
     const clHostMemAllocINTEL_fn allocate = FIND_EXTENSION(context, clHostMemAllocINTEL);
     return allocate
-               ? note(allocate(context, properties, size, alignment, status), size, context, true)
+               ? note(allocate(context, properties, size, alignment, status),
+                      (Region){.size = size, .context = context, .is_usm = true, .is_host = true})
                : layer_lacks_extension(status);
 }
 
@@ -61,8 +63,8 @@ static void *allocate_on(clDeviceMemAllocINTEL_fn allocate, cl_context context, 
                          const cl_mem_properties_intel *properties, size_t size, cl_uint alignment,
                          cl_int *status)
 {
-    return allocate ? note(allocate(context, device, properties, size, alignment, status), size,
-                           context, true)
+    return allocate ? note(allocate(context, device, properties, size, alignment, status),
+                           (Region){.size = size, .context = context, .is_usm = true})
                     : layer_lacks_extension(status);
 }
 

@@ -9,6 +9,7 @@ typedef struct {
     size_t size;
     cl_context context;
     bool is_usm;
+    bool is_host; /* USM that is the host's own memory */
 } Region;
 
 void regions_install(cl_icd_dispatch *table);

@@ -41,7 +41,7 @@ static cl_int complete_user_event(cl_event event, cl_int outcome)
     return next->clSetUserEventStatus(event, outcome);
 }
 
-static bool any_is_incomplete(void)
+bool waiting_has_user_events(void)
 {
     g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
     return g_hash_table_size(incomplete) > 0;
@@ -53,6 +53,19 @@ static void call_back(cl_event event, cl_int status, void *data)
     callback_depth++;
     callback->notify(event, status, callback->data);
     callback_depth--;
+}
+
+bool waiting_is_in_callback(void)
+{
+    return callback_depth > 0;
+}
+
+cl_int waiting_progress(cl_event event)
+{
+    cl_int progress = CL_QUEUED;
+    const cl_int status = next->clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS,
+                                               sizeof progress, &progress, NULL);
+    return status == CL_SUCCESS ? progress : status;
 }
 
 static cl_int set_callback(cl_event event, cl_int moment, void (*notify)(cl_event, cl_int, void *),
@@ -72,16 +85,7 @@ static cl_int set_callback(cl_event event, cl_int moment, void (*notify)(cl_even
 static bool wait_for_start(cl_event event, GError **error)
 {
     const gint64 deadline = g_get_monotonic_time() + (gint64)USER_EVENT_SECONDS * G_USEC_PER_SEC;
-    while (any_is_incomplete()) {
-        cl_int progress = CL_QUEUED;
-        if (!opencl_check(next->clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS,
-                                               sizeof progress, &progress, NULL),
-                          "follow a command", error)) {
-            return false;
-        }
-        if (progress <= CL_RUNNING) {
-            break;
-        }
+    while (waiting_has_user_events() && waiting_progress(event) > CL_RUNNING) {
         if (g_get_monotonic_time() > deadline) {
             return FAIL(error, FAULT_RUN,
                         "it seems to wait for a user event that is not complete yet: complete that "

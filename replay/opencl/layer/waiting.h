@@ -10,6 +10,13 @@
 
 void waiting_install(cl_icd_dispatch *table);
 
+/* Whether any user event is incomplete, and whether this thread is in an event's callback. */
+bool waiting_has_user_events(void);
+bool waiting_is_in_callback(void);
+
+/* CL_QUEUED down to CL_COMPLETE, or negative if the command or the question failed. */
+cl_int waiting_progress(cl_event event);
+
 /* Waits for a command of a queue, and releases its event. If it fails, that may yet run. */
 bool waiting_finish(cl_command_queue queue, cl_event event, GError **error);
 

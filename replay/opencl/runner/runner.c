@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#include "core/text.h"
 #include "replay/opencl/runner/memory.h"
 #include "replay/opencl/spirv.h"
 
@@ -59,28 +58,6 @@ static bool create_program(GBytes *code, bool is_spirv, GError **error)
     return opencl_check(status, "take the kernel's code", error);
 }
 
-/* From the first error on, since warnings may come before it. */
-static void append_build_log(GError *error)
-{
-    size_t size = 0;
-    if (clGetProgramBuildInfo(state.program, state.target.device, CL_PROGRAM_BUILD_LOG, 0, NULL,
-                              &size) != CL_SUCCESS) {
-        return;
-    }
-    g_autofree char *log = g_malloc0(size + 1);
-    if (clGetProgramBuildInfo(state.program, state.target.device, CL_PROGRAM_BUILD_LOG, size, log,
-                              NULL) == CL_SUCCESS &&
-        *g_strstrip(log)) {
-        const char *start = strstr(log, "error") ? strstr(log, "error") : log;
-        while (start > log && start[-1] != '\n') {
-            start--;
-        }
-        g_autofree char *old = error->message;
-        g_autofree char *longer = g_strdup_printf("%s: %.600s", old, start);
-        error->message = text_one_line(longer);
-    }
-}
-
 /* One vendor's options mean nothing to another's compiler. */
 static char *portable_options(const char *options)
 {
@@ -100,10 +77,8 @@ static bool build(const char *options, GError **error)
         g_autofree char *portable = portable_options(options);
         status = clBuildProgram(state.program, 1, &state.target.device, portable, NULL, NULL);
     }
-    GError *cause = NULL;
-    if (!opencl_check(status, "build the kernel", &cause)) {
-        append_build_log(cause);
-        g_propagate_error(error, cause);
+    if (!opencl_check(status, "build the kernel", error)) {
+        opencl_append_build_log(clGetProgramBuildInfo, state.program, state.target.device, error);
         return false;
     }
     return true;

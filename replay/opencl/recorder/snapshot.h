@@ -1,6 +1,6 @@
 /* A launch's arguments, and copies of all the memory that they lead to. The gate must be closed. */
-#ifndef REPLAY_OPENCL_LAYER_SNAPSHOT_H
-#define REPLAY_OPENCL_LAYER_SNAPSHOT_H
+#ifndef REPLAY_OPENCL_RECORDER_SNAPSHOT_H
+#define REPLAY_OPENCL_RECORDER_SNAPSHOT_H
 
 #include "replay/opencl/layer/layer.h"
 #include "replay/recording/capture.h"

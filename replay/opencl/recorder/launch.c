@@ -1,22 +1,14 @@
-#include "replay/opencl/layer/launch.h"
+#include "replay/opencl/recorder/launch.h"
 
 #include "core/text.h"
 #include "replay/opencl/layer/kernels.h"
 #include "replay/opencl/layer/programs.h"
-#include "replay/opencl/layer/snapshot.h"
 #include "replay/opencl/layer/waiting.h"
+#include "replay/opencl/recorder/snapshot.h"
 #include "replay/recording/recorder.h"
 
-/* A call of clEnqueueNDRangeKernel. */
 typedef struct {
-    cl_command_queue queue;
-    cl_kernel kernel;
-    cl_uint dimensions;
-    const size_t *offset;
-    const size_t *global;
-    const size_t *local;
-    cl_uint event_count;
-    const cl_event *events;
+    LayerLaunch launch;
     cl_event *event;
 
     bool was_made;
@@ -26,51 +18,34 @@ typedef struct {
 static void make_call(Call *call, cl_event *event)
 {
     call->was_made = true;
-    call->status = next->clEnqueueNDRangeKernel(call->queue, call->kernel, call->dimensions,
-                                                call->offset, call->global, call->local,
-                                                call->event_count, call->events, event);
+    call->status = layer_launch(&call->launch, event);
 }
 
 static bool describe_shape(const Call *call, Capture *capture, GError **error)
 {
-    const bool is_valid = call->global && call->dimensions >= 1 && call->dimensions <= 3;
-    capture->dimensions = is_valid ? (int)call->dimensions : 0;
+    const bool is_valid =
+        call->launch.global && call->launch.dimensions >= 1 && call->launch.dimensions <= 3;
+    capture->dimensions = is_valid ? (int)call->launch.dimensions : 0;
     for (int i = 0; i < capture->dimensions; i++) {
-        capture->grid[i] = call->global[i];
-        capture->block[i] = call->local ? call->local[i] : 0;
-        capture->offset[i] = call->offset ? call->offset[i] : 0;
+        capture->grid[i] = call->launch.global[i];
+        capture->block[i] = call->launch.local ? call->launch.local[i] : 0;
+        capture->offset[i] = call->launch.offset ? call->launch.offset[i] : 0;
     }
     return (is_valid && capture_threads(capture) > 0) ||
            FAIL(error, FAULT_RUN, "it has no work-items: choose another launch with --skip");
-}
-
-/* 0 if the device has no sub-groups, or chose a work-group that their size may depend on. */
-static size_t sub_group_size(const Call *call, cl_device_id device)
-{
-    cl_uint most = 0;
-    size_t size = 0;
-    if (next->clGetDeviceInfo(device, CL_DEVICE_MAX_NUM_SUB_GROUPS, sizeof most, &most, NULL) !=
-            CL_SUCCESS ||
-        most == 0 || !call->local) {
-        return 0;
-    }
-    const cl_int status = next->clGetKernelSubGroupInfo(
-        call->kernel, device, CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE,
-        call->dimensions * sizeof(size_t), call->local, sizeof size, &size, NULL);
-    return status == CL_SUCCESS ? size : 0;
 }
 
 static Snapshot *describe(const Call *call, Capture *capture, GError **error)
 {
     cl_context context = NULL;
     cl_device_id device = NULL;
-    cl_program program = NULL;
+    cl_program program = kernels_program(call->launch.kernel);
     char name[1024] = "";
-    g_autoptr(GArray) arguments = kernels_arguments(call->kernel, &program);
-    if (!opencl_check(next->clGetCommandQueueInfo(call->queue, CL_QUEUE_CONTEXT, sizeof(cl_context),
-                                                  &context, NULL),
+    g_autoptr(GArray) arguments = kernels_arguments(call->launch.kernel);
+    if (!opencl_check(next->clGetCommandQueueInfo(call->launch.queue, CL_QUEUE_CONTEXT,
+                                                  sizeof(cl_context), &context, NULL),
                       "find the queue's context", error) ||
-        !opencl_check(next->clGetCommandQueueInfo(call->queue, CL_QUEUE_DEVICE,
+        !opencl_check(next->clGetCommandQueueInfo(call->launch.queue, CL_QUEUE_DEVICE,
                                                   sizeof(cl_device_id), &device, NULL),
                       "find the queue's device", error) ||
         !opencl_check(next->clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof name - 1, name, NULL),
@@ -79,18 +54,19 @@ static Snapshot *describe(const Call *call, Capture *capture, GError **error)
         return NULL;
     }
     capture->device = g_strstrip(text_one_line(name));
-    capture->sub_group = sub_group_size(call, device);
-    return snapshot_new(context, device, call->kernel, arguments, capture, error);
+    capture->sub_group = layer_sub_group_size(&call->launch, device);
+    return snapshot_new(context, device, call->launch.kernel, arguments, capture, error);
 }
 
 /* A marker waits for all that the kernel would, in either kind of queue, and holds nothing up. */
 static bool wait_for_turn(const Call *call, GError **error)
 {
     cl_event marker = NULL;
-    return opencl_check(next->clEnqueueMarkerWithWaitList(call->queue, call->event_count,
-                                                          call->events, &marker),
+    return opencl_check(next->clEnqueueMarkerWithWaitList(call->launch.queue,
+                                                          call->launch.event_count,
+                                                          call->launch.events, &marker),
                         "wait for the commands before it", error) &&
-           waiting_finish(call->queue, marker, error);
+           waiting_finish(call->launch.queue, marker, error);
 }
 
 static bool run(Call *call, GError **error)
@@ -104,7 +80,7 @@ static bool run(Call *call, GError **error)
         *call->event = event;
         next->clRetainEvent(event);
     }
-    return waiting_finish(call->queue, event, error);
+    return waiting_finish(call->launch.queue, event, error);
 }
 
 static bool take_capture(Call *call, Capture *capture, GError **error)
@@ -138,8 +114,8 @@ static cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint d
                              const size_t *offset, const size_t *global, const size_t *local,
                              cl_uint event_count, const cl_event *events, cl_event *event)
 {
-    Call call = {queue,       kernel, dimensions, offset, global,    local,
-                 event_count, events, event,      false,  CL_SUCCESS};
+    Call call = {{queue, kernel, dimensions, offset, global, local, event_count, events},
+                 .event = event};
     const char *name = kernels_name(kernel);
     long number = 0;
     if (name && recorder_wants(name, &number)) {
@@ -161,22 +137,14 @@ static cl_int enqueue_task(cl_command_queue queue, cl_kernel kernel, cl_uint eve
     return enqueue_kernel(queue, kernel, 1, NULL, &one, &one, event_count, events, event);
 }
 
-/* The extension is provisional, and the names of its types differ among the headers. */
-typedef cl_int CommandKernel(void *buffer, cl_command_queue queue, const void *properties,
-                             cl_kernel kernel, cl_uint dimensions, const size_t *offset,
-                             const size_t *global, const size_t *local, cl_uint point_count,
-                             const cl_uint *points, cl_uint *point, void *command);
-
 static cl_int command_kernel(void *buffer, cl_command_queue queue, const void *properties,
                              cl_kernel kernel, cl_uint dimensions, const size_t *offset,
                              const size_t *global, const size_t *local, cl_uint point_count,
                              const cl_uint *points, cl_uint *point, void *command)
 {
     const char *name = kernels_name(kernel);
-    cl_context context = NULL;
     long number = 0;
-    if (!name || next->clGetKernelInfo(kernel, CL_KERNEL_CONTEXT, sizeof(cl_context), &context,
-                                       NULL) != CL_SUCCESS) {
+    if (!name) {
         return CL_INVALID_KERNEL;
     }
     if (recorder_wants(name, &number)) {
@@ -186,8 +154,7 @@ static cl_int command_kernel(void *buffer, cl_command_queue queue, const void *p
                   "it: enqueue it directly");
         recorder_refuse(name, number, reason);
     }
-    CommandKernel *add =
-        (CommandKernel *)layer_find_extension(context, "clCommandNDRangeKernelKHR");
+    CommandKernel *add = layer_find_command_kernel(kernel);
     return add ? add(buffer, queue, properties, kernel, dimensions, offset, global, local,
                      point_count, points, point, command)
                : CL_INVALID_OPERATION;

@@ -1,11 +1,11 @@
-#include "replay/opencl/layer/snapshot.h"
+#include "replay/opencl/recorder/snapshot.h"
 
 #include <string.h>
 
 #include "replay/opencl/layer/kernels.h"
-#include "replay/opencl/layer/objects.h"
 #include "replay/opencl/layer/regions.h"
 #include "replay/opencl/layer/waiting.h"
+#include "replay/opencl/recorder/objects.h"
 #include "replay/recording/recorder.h"
 
 /* Where an allocation is copied from: a buffer, or else a region. */

@@ -1,4 +1,4 @@
-#include "replay/opencl/layer/copies.h"
+#include "replay/opencl/recorder/copies.h"
 
 #include "replay/recording/recorder.h"
 

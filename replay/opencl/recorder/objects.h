@@ -1,6 +1,6 @@
 /* The living objects that a kernel can be given. Only this tells a handle from a number. */
-#ifndef REPLAY_OPENCL_LAYER_OBJECTS_H
-#define REPLAY_OPENCL_LAYER_OBJECTS_H
+#ifndef REPLAY_OPENCL_RECORDER_OBJECTS_H
+#define REPLAY_OPENCL_RECORDER_OBJECTS_H
 
 #include "replay/opencl/layer/layer.h"
 

@@ -1,4 +1,4 @@
-#include "replay/opencl/layer/objects.h"
+#include "replay/opencl/recorder/objects.h"
 
 static GMutex lock;
 static GHashTable *kinds;

@@ -1,0 +1,9 @@
+/* Turns profiling on in every queue, hides that from the program, and follows its waits. */
+#ifndef REPLAY_OPENCL_EXEC_QUEUES_H
+#define REPLAY_OPENCL_EXEC_QUEUES_H
+
+#include "replay/opencl/layer/layer.h"
+
+void queues_install(cl_icd_dispatch *table);
+
+#endif

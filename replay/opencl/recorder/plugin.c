@@ -1,0 +1,13 @@
+/* opencl-recorder.so: the layer of `fpmap record`. Every call is passed on unchanged. */
+#include "replay/opencl/recorder/copies.h"
+#include "replay/opencl/recorder/launch.h"
+#include "replay/opencl/recorder/objects.h"
+
+const char plugin_name[] = "fpmap record";
+
+void plugin_install(cl_icd_dispatch *table)
+{
+    objects_install(table);
+    copies_install(table);
+    launch_install(table);
+}
