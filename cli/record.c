@@ -5,14 +5,12 @@
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "core/command.h"
+#include "cli/record_summary.h"
 #include "core/files.h"
 #include "core/interrupt.h"
-#include "core/progress.h"
 #include "core/text.h"
 #include "replay/recording/environment.h"
 #include "replay/recording/manifest.h"
-#include "replay/recording/names.h"
 #include "replay/recording/program.h"
 #include "replay/recording/python.h"
 #include "replay/recording/selection.h"
@@ -38,8 +36,8 @@ static const struct argp_option options[] = {
     {"out", KEY_OUT, "DIR", 0, "The folder for the recording", 1},
     {"kernel", KEY_KERNEL, "PATTERN", 0, "Which kernels, such as force,'md::step*' (default: all)",
      2},
-    {"skip", KEY_SKIP, "N", 0, "Pass over each kernel's first N launches (default: 0)", 3},
-    {"count", KEY_COUNT, "N", 0, "Then save N launches of each (default: 1)", 4},
+    {"skip", KEY_SKIP, "N", 0, "Pass over each kernel's first N launches", 3},
+    {"count", KEY_COUNT, "N", 0, "Then save N launches of each (default: 1 with --skip)", 4},
     {"limit", KEY_LIMIT, "SIZE", 0, "The most to save in all, such as 500M (default: 1G)", 5},
     {"ptx", KEY_PTX, "FILE|DIR", 0, "The PTX of CUDA kernels that the program loads without it", 6},
     {0},
@@ -83,6 +81,7 @@ static bool take(void *data, int key, const char *value, GError **error)
         return *value || FAIL(error, FAULT_INPUT, "--kernel needs a kernel's name, or a pattern");
     }
     case KEY_SKIP:
+        selection->count = MAX(selection->count, 1);
         return take_number("--skip", value, 0, &selection->skip, error);
     case KEY_COUNT:
         return take_number("--count", value, 1, &selection->count, error);
@@ -111,59 +110,6 @@ static char **make_environment(Selection selection)
                             python_separate_arrays(environment_with_plugins(&recorders)));
 }
 
-static void say_launch(const json_t *launch, const char *verdict)
-{
-    const char *reason = record_text(launch, "reason");
-    g_autofree char *name = names_plain(record_text(launch, "kernel"));
-    progress_say("%s launch %.0f, of %s%s%s", verdict, record_number(launch, "number"), name,
-                 *reason ? ": " : "", reason);
-}
-
-static void say_saved(const json_t *launches)
-{
-    for (size_t i = 0; i < MIN(json_array_size(launches), MOST_LISTED); i++) {
-        say_launch(json_array_get(launches, i), "saved");
-    }
-    if (json_array_size(launches) > MOST_LISTED) {
-        progress_say("saved %zu more, which recording.json lists",
-                     json_array_size(launches) - MOST_LISTED);
-    }
-}
-
-/* Refusals for want of room differ in the sizes that they give, and are still one cause. */
-static const char *cause_of(const json_t *refusal)
-{
-    const char *reason = record_text(refusal, "reason");
-    const char *advice = g_strrstr(reason, ": raise --limit");
-    return advice ? advice : reason;
-}
-
-/* Each reason once, with the first launch that it is of. */
-static void say_refused(const json_t *refusals)
-{
-    g_autoptr(GHashTable) said = g_hash_table_new(g_str_hash, g_str_equal);
-    size_t left = json_array_size(refusals);
-    for (size_t i = 0; left > 0 && g_hash_table_size(said) < MOST_LISTED; i++) {
-        const char *reason = cause_of(json_array_get(refusals, i));
-        if (!g_hash_table_add(said, (char *)reason)) {
-            continue;
-        }
-        size_t others = 0;
-        for (size_t k = i + 1; k < json_array_size(refusals); k++) {
-            others += g_str_equal(cause_of(json_array_get(refusals, k)), reason);
-        }
-        say_launch(json_array_get(refusals, i), "refused");
-        if (others > 0) {
-            progress_say("refused %zu more for the same reason, which recording.json lists",
-                         others);
-        }
-        left -= others + 1;
-    }
-    if (left > 0) {
-        progress_say("refused %zu more for other reasons, which recording.json lists", left);
-    }
-}
-
 static bool refuse_unchosen(const json_t *kernels, GError **error)
 {
     g_autoptr(GString) list = g_string_new(NULL);
@@ -190,34 +136,6 @@ static bool check_ending(const char *program, int status, size_t saved, GError *
                                             program, WEXITSTATUS(status), kept);
 }
 
-static void say_changes(const json_t *kernels)
-{
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (size_t i = 0; i < json_array_size(kernels); i++) {
-        g_ptr_array_add(names, (char *)record_text(json_array_get(kernels, i), "name"));
-    }
-    g_autofree char *changes = environment_describe_changes(names);
-    if (changes) {
-        progress_say("%s", changes);
-    }
-}
-
-static size_t summarise(const json_t *manifest, const char *folder)
-{
-    const size_t saved = json_array_size(json_object_get(manifest, "launches"));
-    say_changes(json_object_get(manifest, "kernels"));
-    say_saved(json_object_get(manifest, "launches"));
-    say_refused(json_object_get(manifest, "refusals"));
-    if (saved > 0) {
-        g_autofree char *quoted = command_quote(folder);
-        g_autofree char *size =
-            g_format_size_full((guint64)record_number(manifest, "bytes"), G_FORMAT_SIZE_IEC_UNITS);
-        progress_say("recorded %zu of %.0f launches (%s); next: fpmap replay %s --as sr", saved,
-                     record_number(manifest, "seen"), size, quoted);
-    }
-    return saved;
-}
-
 static bool record(const Selection *selection, char **command, GError **error)
 {
     g_auto(GStrv) environment = make_environment(*selection);
@@ -230,12 +148,14 @@ static bool record(const Selection *selection, char **command, GError **error)
         manifest_abandon(selection->folder);
         return false;
     }
-    g_autoptr(json_t) manifest = manifest_finish(selection->folder, command, status, error);
+    g_autoptr(json_t) manifest =
+        manifest_finish(selection->folder, command, status, selection->count == 0, error);
     if (!manifest) {
         fault_append(error, "; a launch that was saved can be replayed by naming its own folder");
         return false;
     }
-    const size_t saved = summarise(manifest, selection->folder);
+    record_summary_say(manifest, selection->folder);
+    const size_t saved = json_array_size(json_object_get(manifest, "launches"));
     if (!check_ending(command[0], status, saved, error)) {
         if (record_number(manifest, "seen") == 0 && !WIFSIGNALED(status)) {
             environment_point_to_pocl(error);
@@ -272,6 +192,8 @@ bool record_command(int argc, char **argv, GError **error)
         options, "--out DIR -- PROGRAM [ARG...]",
         "Run a CUDA, OpenCL or SYCL program as it is, and save launches of its kernels for `fpmap "
         "replay`: their code, arguments, and memory before and after.\v"
+        "Without --skip and --count, it saves one typical launch of each kernel, and if they do "
+        "not all fit, of those that take the most time. "
         "A PATTERN may have * and ?, and matches a name with or without its C++ mangling and "
         "namespaces. A SIZE's K, M, G and T are powers of 1024.",
         take};
@@ -279,7 +201,7 @@ bool record_command(int argc, char **argv, GError **error)
     while (own < argc && strcmp(argv[own], "--") != 0) {
         own++;
     }
-    Selection selection = {.count = 1, .limit = 1 << 30};
+    Selection selection = {.limit = 1 << 30};
     if (!arguments_parse(&syntax, own, argv, &selection, error)) {
         return false;
     }

@@ -9,6 +9,7 @@
 
 #include "core/progress.h"
 #include "device/cuda/call.h"
+#include "replay/cuda/activity.h"
 #include "replay/cuda/modules.h"
 #include "replay/cuda/snapshot.h"
 #include "replay/recording/recorder.h"
@@ -38,6 +39,15 @@ static bool check_no_graph(CUstream stream, GError **error)
                 ", or choose another launch with --skip");
 }
 
+static uint64_t count_threads(const LaunchCall *launch)
+{
+    uint64_t threads = 1;
+    for (int i = 0; i < 3; i++) {
+        threads *= (uint64_t)launch->grid[i] * launch->block[i];
+    }
+    return threads;
+}
+
 /* If that gives a capture, the gate is held. */
 static Capture *begin_launch(const Watched *call, const CUpti_CallbackData *data)
 {
@@ -49,7 +59,7 @@ static Capture *begin_launch(const Watched *call, const CUpti_CallbackData *data
     g_autofree char *name = modules_name(launch->handle);
     const char *kernel = name ? name : data->symbolName;
     long number = 0;
-    if (!kernel || !recorder_wants(kernel, &number)) {
+    if (!kernel || !recorder_wants(kernel, count_threads(launch), &number)) {
         return NULL;
     }
     g_autoptr(Capture) capture = capture_new();
@@ -74,6 +84,7 @@ static void end_launch(CUresult result)
                        snapshot_after(&thread.launch, capture, &error);
     g_rw_lock_writer_unlock(&gate);
     if (taken) {
+        activity_flush();
         recorder_save(capture);
     } else {
         recorder_refuse(capture->kernel, capture->number, error);
@@ -86,7 +97,7 @@ static void refuse_graph(void)
     static const char name[] = "a CUDA graph";
     static atomic_flag said = ATOMIC_FLAG_INIT;
     long number = 0;
-    recorder_wants(name, &number);
+    recorder_wants(name, 1, &number);
     if (!atomic_flag_test_and_set(&said)) {
         g_autoptr(GError) reason = NULL;
         FAULT_SET(&reason, FAULT_RUN, GRAPH_ADVICE);
@@ -96,6 +107,7 @@ static void refuse_graph(void)
 
 static void enter(const Watched *call, const CUpti_CallbackData *data)
 {
+    activity_note_launch(data->correlationId, recorder_is_in_trials());
     if (call->kind == CALL_GRAPH) {
         refuse_graph();
     } else if (call->kind < CALL_GRAPH) {
@@ -153,14 +165,29 @@ static void CUPTIAPI on_call(void *unused G_GNUC_UNUSED, CUpti_CallbackDomain do
 }
 
 __attribute__((visibility("default"))) int InitializeInjection(void);
+__attribute__((visibility("default"))) void fpmap_mark_trials(int begin);
 
 int InitializeInjection(void)
 {
     static atomic_flag started = ATOMIC_FLAG_INIT;
     g_autoptr(GError) error = NULL;
-    if (!atomic_flag_test_and_set(&started) && recorder_selection() &&
-        !calls_subscribe(on_call, NULL, &error)) {
+    if (atomic_flag_test_and_set(&started) || !recorder_selection()) {
+        return 1;
+    }
+    if (!calls_subscribe(on_call, NULL, &error)) {
         progress_warn("CUDA is not recorded, since %s", error->message);
+    } else if (!activity_start(&error)) {
+        progress_warn("CUDA's kernels are not timed, since %s", error->message);
     }
     return 1;
+}
+
+/* sitecustomize.py calls this before and after an autotuner times a candidate. */
+void fpmap_mark_trials(int begin)
+{
+    if (begin) {
+        recorder_begin_trials();
+    } else {
+        recorder_end_trials();
+    }
 }

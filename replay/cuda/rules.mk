@@ -10,7 +10,7 @@ CUDA_PLUGIN = $(COMPILE) -MF /dev/null -shared -fPIC $(CUDA_CFLAGS) $(CUPTI_CFLA
 CUPTI_PLACES := /usr/local/cuda/lib64 /usr/local/cuda/extras/CUPTI/lib64 /usr/local/cuda/lib
 
 $(PLUGINS)/cuda-runner.so: $(addprefix replay/cuda/,runner.c memory.c arena.c) device/cuda/backend.c
-$(PLUGINS)/cuda-recorder.so: $(addprefix replay/cuda/,injection.c calls.c snapshot.c modules.c image.c reach.c)
+$(PLUGINS)/cuda-recorder.so: $(addprefix replay/cuda/,injection.c activity.c calls.c snapshot.c modules.c image.c reach.c)
 
 # With `now`, a driver that lacks a call fails to load the recorder, and the program runs on.
 $(PLUGINS)/cuda-recorder.so: private RECORDER = -fvisibility=hidden -Wl,-z,now,-z,nodelete \

@@ -6,6 +6,7 @@
 #include "replay/cuda/reach.h"
 #include "replay/recording/library.h"
 #include "replay/recording/recorder.h"
+#include "replay/recording/refusals.h"
 #include "rewrite/ptx/ptx.h"
 
 static bool describe_device(Capture *capture, int *architecture, GError **error)
@@ -57,15 +58,16 @@ static bool take_code(Capture *capture, Module *module, int architecture, GError
         }
         code = image_choose_ptx(texts, capture->kernel, architecture);
         if (!code) {
-            return FAIL(error, FAULT_RUN,
-                        "the program has no PTX for it, and %s has no .entry %s for sm_%d or older",
-                        supplied, capture->kernel, architecture);
+            return REFUSE(
+                error, CAUSE_NO_PTX,
+                "the program has no PTX for it, and %s has no .entry %s for sm_%d or older",
+                supplied, capture->kernel, architecture);
         }
     }
     if (!code) {
         g_autofree char *remedy = library_ptx_remedy(capture->kernel, architecture);
-        return FAIL(error, FAULT_RUN, "the program has no PTX for it that this GPU can run: %s",
-                    remedy);
+        return REFUSE(error, CAUSE_NO_PTX,
+                      "the program has no PTX for it that this GPU can run: %s", remedy);
     }
     capture->code = g_bytes_ref(code);
     if (module && module->images->len > 0 && !image_is_text(module->images->pdata[0])) {

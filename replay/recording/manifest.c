@@ -1,11 +1,11 @@
 #include "replay/recording/manifest.h"
 
-#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "core/files.h"
 #include "replay/recording/format.h"
+#include "replay/recording/refusals.h"
 #include "replay/recording/tally.h"
 
 static void remove_file(const char *folder, const char *name)
@@ -51,12 +51,24 @@ void manifest_abandon(const char *folder)
     rmdir(folder);
 }
 
-static bool add_tally(json_t *manifest, const char *folder, GError **error)
+static uint64_t total_time(const Tally *tally)
 {
-    Tally *tally = tally_open(folder, false, error);
-    if (!tally) {
-        return false;
+    uint64_t total = 0;
+    for (size_t i = 0; i < TALLY_KERNELS; i++) {
+        total += tally->kernels[i].nanoseconds;
     }
+    return total;
+}
+
+static void set_share(json_t *entry, const TalliedKernel *kernel, uint64_t total)
+{
+    if (kernel && total > 0) {
+        record_set_number(entry, "time_share", (double)kernel->nanoseconds / (double)total);
+    }
+}
+
+static json_t *list_kernels(const Tally *tally, uint64_t total)
+{
     json_t *kernels = json_array();
     for (const TalliedKernel *place = tally->kernels; place < tally->kernels + TALLY_KERNELS;
          place++) {
@@ -65,56 +77,92 @@ static bool add_tally(json_t *manifest, const char *folder, GError **error)
             json_t *kernel = json_object();
             record_set_text(kernel, "name", name);
             record_set_integer(kernel, "launches", place->launches);
+            set_share(kernel, place, total);
             json_array_append_new(kernels, kernel);
         }
     }
+    return kernels;
+}
+
+static void set_shares(const json_t *entries, Tally *tally, uint64_t total)
+{
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        json_t *entry = json_array_get(entries, i);
+        set_share(entry, tally_find(tally, record_text(entry, "kernel")), total);
+    }
+}
+
+static bool add_tally(json_t *manifest, const char *folder, GError **error)
+{
+    Tally *tally = tally_open(folder, false, error);
+    if (!tally) {
+        return false;
+    }
+    const uint64_t total = total_time(tally);
     record_set_integer(manifest, "bytes", (long long)tally->bytes);
     record_set_integer(manifest, "seen", tally->launches);
     if (tally->unwritten > 0) {
         record_set_integer(manifest, "unwritten", tally->unwritten);
     }
-    json_object_set_new(manifest, "kernels", kernels);
+    json_object_set_new(manifest, "kernels", list_kernels(tally, total));
+    set_shares(json_object_get(manifest, "launches"), tally, total);
+    set_shares(json_object_get(manifest, "refusals"), tally, total);
     tally_close(tally);
     return true;
 }
 
-static json_t *read_refusals(const char *folder)
+/* Each kernel is tried several times, and only the outcome matters. */
+static void drop_superseded(json_t *refusals, const json_t *launches)
 {
-    json_t *refusals = json_array();
-    g_autofree char *path = g_build_filename(folder, REFUSALS_FILE, NULL);
-    g_autofree char *text = NULL;
-    char *place = NULL;
-    if (g_file_get_contents(path, &text, NULL, NULL)) {
-        for (char *line = strtok_r(text, "\n", &place); line; line = strtok_r(NULL, "\n", &place)) {
-            json_array_append_new(refusals, json_loads(line, 0, NULL));
+    g_autoptr(GHashTable) settled = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < json_array_size(launches); i++) {
+        g_hash_table_add(settled, (char *)record_text(json_array_get(launches, i), "kernel"));
+    }
+    for (size_t i = json_array_size(refusals); i-- > 0;) {
+        const char *kernel = record_text(json_array_get(refusals, i), "kernel");
+        if (g_hash_table_contains(settled, kernel)) {
+            json_array_remove(refusals, i);
+        } else {
+            g_hash_table_add(settled, (char *)kernel);
         }
     }
-    return refusals;
 }
 
-static void add_launches(json_t *manifest, const char *folder)
+static json_t *refuse_cut_off(long number)
+{
+    g_autoptr(GError) reason = g_error_new_literal(REFUSAL_DOMAIN, CAUSE_CUT_OFF,
+                                                   "the program ended while it was being saved");
+    return refusal_new("a kernel", number, reason);
+}
+
+static void add_launches(json_t *manifest, const char *folder, bool typical)
 {
     json_t *launches = json_array();
-    json_t *refusals = read_refusals(folder);
+    json_t *refusals = refusals_read(folder);
     g_autoptr(GArray) numbers = format_launch_numbers(folder);
     for (guint i = 0; i < numbers->len; i++) {
         const long number = g_array_index(numbers, long, i);
         g_autofree char *own = format_launch_folder(folder, number);
         g_autoptr(json_t) launch = format_load(own, LAUNCH_FILE, "launch", NULL);
-        json_t *entry = json_object();
-        record_set_integer(entry, "number", number);
-        record_set_text(entry, "kernel", launch ? record_text(launch, "kernel") : "a kernel");
-        if (!launch) {
-            record_set_text(entry, "reason", "the program ended while it was being saved");
+        if (launch) {
+            json_t *entry = json_object();
+            record_set_integer(entry, "number", number);
+            record_set_text(entry, "kernel", record_text(launch, "kernel"));
+            json_array_append_new(launches, entry);
+        } else {
+            json_array_append_new(refusals, refuse_cut_off(number));
             files_remove_tree(own);
         }
-        json_array_append_new(launch ? launches : refusals, entry);
+    }
+    if (typical) {
+        drop_superseded(refusals, launches);
     }
     json_object_set_new(manifest, "launches", launches);
     json_object_set_new(manifest, "refusals", refusals);
 }
 
-json_t *manifest_finish(const char *folder, char *const *command, int wait_status, GError **error)
+json_t *manifest_finish(const char *folder, char *const *command, int wait_status, bool typical,
+                        GError **error)
 {
     g_autoptr(json_t) manifest = format_new("recording");
     json_t *words = json_array();
@@ -128,7 +176,7 @@ json_t *manifest_finish(const char *folder, char *const *command, int wait_statu
     } else {
         record_set_integer(manifest, "exit_status", WEXITSTATUS(wait_status));
     }
-    add_launches(manifest, folder);
+    add_launches(manifest, folder, typical);
     if (!add_tally(manifest, folder, error)) {
         return NULL;
     }

@@ -13,9 +13,12 @@ void manifest_abandon(const char *folder);
 
 /*
  * Writes recording.json for a program that has ended, and gives it: `command`; `exit_status` or
- * `signal`; `seen`, a count of all launches; `kernels` {name, launches}; `launches` {number,
- * kernel}; `refusals` {number, kernel, reason}; and `bytes`.
+ * `signal`; `seen`, a count of all launches; `kernels` {name, launches, time_share}; `launches`
+ * {number, kernel, time_share}; `refusals` {number, kernel, time_share, cause, reason}; and
+ * `bytes`. A `time_share` is the kernel's, and is there if any was timed. If the launches were
+ * `typical`, only a kernel that has none saved has a refusal, which is its last.
  */
-json_t *manifest_finish(const char *folder, char *const *command, int wait_status, GError **error);
+json_t *manifest_finish(const char *folder, char *const *command, int wait_status, bool typical,
+                        GError **error);
 
 #endif

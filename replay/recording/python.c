@@ -40,14 +40,16 @@ static bool user_gave_xla(const char *flag)
     return *first && (*first != '-' || strstr(first, name));
 }
 
+/* Ours come first, since XLA stops reading at a word that is no flag. */
 static char **add_xla_flags(char **environment)
 {
-    g_autoptr(GString) flags = g_string_new(g_getenv("XLA_FLAGS"));
+    g_autoptr(GString) flags = g_string_new(NULL);
     for (const char *const *flag = xla_flags; *flag; flag++) {
         if (!user_gave_xla(*flag)) {
-            g_string_append_printf(flags, "%s%s", flags->len > 0 ? " " : "", *flag);
+            g_string_append_printf(flags, "%s ", *flag);
         }
     }
+    g_string_append(flags, g_getenv("XLA_FLAGS") ? g_getenv("XLA_FLAGS") : "");
     g_autofree char *ours = g_strjoinv(" ", (char **)xla_flags);
     environment = g_environ_setenv(environment, "FPMAP_PYTHON_XLA_FLAGS", ours, TRUE);
     return g_environ_setenv(environment, "XLA_FLAGS", flags->str, TRUE);

@@ -12,7 +12,15 @@
 const Selection *recorder_selection(void);
 
 /* Counts a launch, gives its number, and says whether it is one to save. */
-bool recorder_wants(const char *kernel, long *number);
+bool recorder_wants(const char *kernel, uint64_t threads, long *number);
+
+/* While an autotuner times its candidates, no launch is typical. The calls may nest. */
+void recorder_begin_trials(void);
+void recorder_end_trials(void);
+bool recorder_is_in_trials(void);
+
+/* Of a finished launch on the device. That of a captured one comes before it is saved. */
+void recorder_add_time(const char *kernel, uint64_t nanoseconds);
 
 /* Counts a copy or a mapping by which the program may pass a kernel's results elsewhere. */
 void recorder_count_readback(void);

@@ -8,7 +8,7 @@ typedef struct {
     const char *folder;    /* this and the other paths are absolute */
     const char *kernels;   /* patterns, as for names_match */
     guint64 skip;          /* launches of each kernel */
-    guint64 count;         /* of each kernel, after those */
+    guint64 count;         /* of each kernel, after those; 0 for typical ones */
     guint64 limit;         /* bytes of code and memory, in all */
     const char *ptx;       /* a file or a folder of them; "" for none */
     const char *cuobjdump; /* "" if there is none */

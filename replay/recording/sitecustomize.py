@@ -145,7 +145,7 @@ def adjust_jax(bridge: ModuleType) -> None:
         named = {flag.partition("=")[0] for flag in flags}
         lost = [flag for flag in XLA_FLAGS if flag.partition("=")[0] not in named]
         if lost and all(flag.startswith("-") for flag in flags[:1]):
-            os.environ["XLA_FLAGS"] = " ".join([os.environ.get("XLA_FLAGS", ""), *lost])
+            os.environ["XLA_FLAGS"] = " ".join([*lost, os.environ.get("XLA_FLAGS", "")])
         return start()
 
 
@@ -158,6 +158,33 @@ def adjust_inductor(compile_fx: ModuleType) -> None:
             return lambda inputs: model(inputs)
 
 
+def mark_trials(autotuner: type, method: str) -> None:
+    """Tells the recorder which launches are an autotuner's, since none of those is typical."""
+    if RECORDING:
+
+        @around(autotuner, method)
+        def run_trial(bench: Function, *args: Any, **kwargs: Any) -> Any:
+            import ctypes
+
+            try:
+                mark = ctypes.CDLL(os.environ["CUDA_INJECTION64_PATH"]).fpmap_mark_trials
+            except (KeyError, OSError, AttributeError):  # the recorder is not in this process
+                return bench(*args, **kwargs)
+            mark(1)
+            try:
+                return bench(*args, **kwargs)
+            finally:
+                mark(0)
+
+
+def adjust_triton_autotuner(autotuner: ModuleType) -> None:
+    mark_trials(autotuner.Autotuner, "_bench")
+
+
+def adjust_inductor_autotuner(heuristics: ModuleType) -> None:
+    mark_trials(heuristics.CachingAutotuner, "bench")
+
+
 ADJUSTMENTS = {
     "cupy": adjust_cupy,
     "cupy.cuda.compiler": adjust_cupy_compiler,
@@ -166,6 +193,8 @@ ADJUSTMENTS = {
     "numba.cuda.cudadrv.driver": adjust_numba_linker,
     "numba.cuda.dispatcher": adjust_numba_dispatcher,
     "torch._inductor.compile_fx": adjust_inductor,
+    "torch._inductor.runtime.triton_heuristics": adjust_inductor_autotuner,
+    "triton.runtime.autotuner": adjust_triton_autotuner,
 }
 
 

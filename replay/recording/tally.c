@@ -45,7 +45,7 @@ static uint64_t hash_of(const char *name)
     return hash | (uint64_t)1 << 63;
 }
 
-long tally_count(Tally *tally, const char *kernel)
+TalliedKernel *tally_find(Tally *tally, const char *kernel)
 {
     const uint64_t hash = hash_of(kernel);
     for (size_t i = 0; i < TALLY_KERNELS; i++) {
@@ -56,8 +56,8 @@ long tally_count(Tally *tally, const char *kernel)
             g_strlcpy(place->name, plain, sizeof place->name);
         }
         if (found == 0 || found == hash) {
-            return place->launches++;
+            return place;
         }
     }
-    return -1;
+    return NULL;
 }

@@ -17,7 +17,15 @@ enum {
 typedef struct {
     _Atomic uint64_t hash; /* of the whole name; 0 if this place is free */
     atomic_long launches;
-    char name[112]; /* the plain one, cut short */
+    _Atomic uint64_t nanoseconds; /* of all of them */
+    char name[112];               /* the plain one, cut short */
+
+    /* These are typical.c's. */
+    _Atomic uint64_t threads; /* of its launches so far */
+    _Atomic uint64_t due;     /* the count of threads at which to capture the next */
+    atomic_size_t bytes;      /* of the launch that is saved; 0 if none is */
+    long number;
+    size_t changed_words;
 } TalliedKernel;
 
 typedef struct {
@@ -34,7 +42,7 @@ typedef struct {
 Tally *tally_open(const char *folder, bool create, GError **error);
 void tally_close(Tally *tally);
 
-/* Counts a launch of a kernel, and gives how many came before it; -1 if there is no place left. */
-long tally_count(Tally *tally, const char *kernel);
+/* A kernel's place, which is made if it is new; NULL if there is no place left. */
+TalliedKernel *tally_find(Tally *tally, const char *kernel);
 
 #endif

@@ -1,7 +1,8 @@
 /*
  * Stands in for the CUDA driver and CUPTI, with the host's memory as the device's. Whatever code it
- * is given, its one kernel does what tests/replay/walk.ptx says. Each module is at a new address.
- * With $ADDRESSES_TAKEN it grants no reservation where it was asked for.
+ * is given, its one kernel does what tests/replay/walk.ptx says. Each module is at a new address,
+ * and a launch takes a nanosecond for each element. With $ADDRESSES_TAKEN it grants no reservation
+ * where it was asked for.
  */
 #include <dlfcn.h>
 #include <math.h>
@@ -29,6 +30,7 @@ typedef struct {
     char function;
     char kernel;
     int registers;
+    const char *name; /* that its kernel was asked for by */
 } Loaded;
 
 static struct {
@@ -41,12 +43,17 @@ static int module_count;
 static bool capturing;
 static CUpti_CallbackFunc subscriber;
 static bool enabled[CUPTI_DRIVER_TRACE_CBID_SIZE];
+static uint32_t correlation;
+static GArray *activity; /* of the launches since the last flush, once it is enabled */
+static CUpti_BuffersCallbackCompleteFunc take_activity;
 
 static void show(CUpti_CallbackId id, CUpti_ApiCallbackSite site, const void *parameters,
                  CUresult result)
 {
-    const CUpti_CallbackData data = {
-        .callbackSite = site, .functionParams = parameters, .functionReturnValue = &result};
+    const CUpti_CallbackData data = {.callbackSite = site,
+                                     .functionParams = parameters,
+                                     .functionReturnValue = &result,
+                                     .correlationId = correlation};
     if (enabled[id]) {
         subscriber(NULL, CUPTI_CB_DOMAIN_DRIVER_API, id, &data);
     }
@@ -54,6 +61,7 @@ static void show(CUpti_CallbackId id, CUpti_ApiCallbackSite site, const void *pa
 
 #define SHOWN(name, work, ...)                                                                     \
     const name##_params shown = {__VA_ARGS__};                                                     \
+    correlation++;                                                                                 \
     show(CUPTI_DRIVER_TRACE_CBID_##name, CUPTI_API_ENTER, &shown, CUDA_SUCCESS);                   \
     const CUresult result = (work);                                                                \
     show(CUPTI_DRIVER_TRACE_CBID_##name, CUPTI_API_EXIT, &shown, result);                          \
@@ -85,6 +93,35 @@ CUptiResult cuptiEnableCallback(uint32_t enable, CUpti_SubscriberHandle handle,
 {
     enabled[id] = enable;
     return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc give,
+                                           CUpti_BuffersCallbackCompleteFunc take)
+{
+    take_activity = take;
+    return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind)
+{
+    activity = g_array_new(FALSE, FALSE, sizeof(CUpti_ActivityKernel9));
+    return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityFlushAll(uint32_t flags)
+{
+    const size_t size = activity->len * sizeof(CUpti_ActivityKernel9);
+    take_activity(NULL, 0, g_memdup2(activity->data, size), size, size);
+    g_array_set_size(activity, 0);
+    return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityGetNextRecord(uint8_t *buffer, size_t size, CUpti_Activity **record)
+{
+    const size_t at =
+        *record ? (size_t)((uint8_t *)*record - buffer) + sizeof(CUpti_ActivityKernel9) : 0;
+    *record = at < size ? (CUpti_Activity *)(void *)(buffer + at) : NULL;
+    return *record ? CUPTI_SUCCESS : CUPTI_ERROR_MAX_LIMIT_REACHED;
 }
 
 CUresult cuInit(unsigned flags)
@@ -181,6 +218,14 @@ static CUresult run(CUfunction function, void **parameters, void **extra)
         walk->table[0][i] = fmaf(step, *module->chosen, walk->table[0][i]);
         walk->table[1] = walk->table[0] + walk->count;
     }
+    if (activity && !capturing) {
+        const CUpti_ActivityKernel9 record = {.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
+                                              .name = module->name,
+                                              .correlationId = correlation,
+                                              .start = 1,
+                                              .end = 1 + (uint64_t)walk->count};
+        g_array_append_val(activity, record);
+    }
     return CUDA_SUCCESS;
 }
 
@@ -198,8 +243,8 @@ static uint64_t cubin[8] = {0x464c457f, [5] = sizeof cubin};
 /* clang-format off */
 SHOWS(cuModuleLoadData, (CUmodule *m, const void *code), load(m, 0, NULL, NULL), m, code)
 SHOWS(cuLibraryLoadData, (CUlibrary *l, const void *code, CUjit_option *o, void **v, unsigned n, CUlibraryOption *p, void **w, unsigned k), load(l, n, o, v), l, code, o, v, n, p, w, k)
-SHOWS(cuModuleGetFunction, (CUfunction *f, CUmodule m, const char *name), OK(*f = (void *)&owner(m)->function), f, m, name)
-SHOWS(cuLibraryGetKernel, (CUkernel *k, CUlibrary l, const char *name), OK(*k = (void *)&owner(l)->kernel), k, l, name)
+SHOWS(cuModuleGetFunction, (CUfunction *f, CUmodule m, const char *name), OK((*f = (void *)&owner(m)->function, owner(m)->name = g_intern_string(name))), f, m, name)
+SHOWS(cuLibraryGetKernel, (CUkernel *k, CUlibrary l, const char *name), OK((*k = (void *)&owner(l)->kernel, owner(l)->name = g_intern_string(name))), k, l, name)
 SHOWS(cuKernelGetFunction, (CUfunction *f, CUkernel k), IF(is_kernel(k), OK(*f = (void *)&owner(k)->function), INVALID_HANDLE), f, k)
 SHOWS(cuModuleUnload, (CUmodule m), OK(memset(m, 0, sizeof(Loaded))), m)
 SHOWS(cuLinkAddData_v2, (CUlinkState s, CUjitInputType t, void *d, size_t size, const char *name, unsigned n, CUjit_option *o, void **v), CUDA_SUCCESS, s, t, d, size, name, n, o, v)

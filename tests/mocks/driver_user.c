@@ -1,7 +1,8 @@
 /*
  * A program for the mock CUDA driver: driver_user ROUTE CODE. It loads a file by a route (module,
- * library, link or graph), launches its kernel three times, and prints the result.
+ * library, link, graph or tuned), launches its kernel three times, and prints the result.
  */
+#include <dlfcn.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
@@ -71,6 +72,23 @@ static void launch(CUfunction function, Walk walk, float step, bool extended)
     cuLaunchKernel(function, 1, 1, 1, COUNT, 1, 1, 0, NULL, NULL, extra);
 }
 
+/* Twenty trials that add nothing, marked as sitecustomize.py marks them, and one other launch. */
+static void autotune(CUfunction function, Walk walk)
+{
+    void (*mark)(int) = NULL;
+    *(void **)&mark =
+        dlsym(dlopen(g_getenv("CUDA_INJECTION64_PATH"), RTLD_NOW), "fpmap_mark_trials");
+    mark(1);
+    for (int i = 0; i < 20; i++) {
+        launch(function, walk, 0, false);
+    }
+    mark(0);
+    CUmodule module = NULL;
+    cuModuleLoadData(&module, "no PTX");
+    cuModuleGetFunction(&function, module, "nvjet_tst_64x8");
+    launch(function, walk, 0, false);
+}
+
 int main(int argc, char **argv)
 {
     g_autofree char *code = NULL;
@@ -94,6 +112,9 @@ int main(int argc, char **argv)
         launch(function, walk, 1, false);
         cuStreamEndCapture(NULL, &graph);
         cuGraphLaunch(NULL, NULL);
+    }
+    if (strcmp(argv[1], "tuned") == 0) {
+        autotune(function, walk);
     }
     float last = 0;
     for (int i = 1; i <= 3; i++) {

@@ -40,10 +40,11 @@ the_recorder_finds_its_libraries() {
 
 hacc() {
     faithful 1 ieee,f16 --kernel force -- "$WORK/force"
+    grep -q 'of force, which took [0-9]*% of the kernel time' said
 }
 
 pointers_in_structs_and_memory() {
-    faithful 1 ieee -- "$WORK/launches" pointers
+    faithful 1 ieee --count 1 -- "$WORK/launches" pointers
     [ -f recording/launch-0/before-7.bin ]
 }
 
@@ -73,7 +74,7 @@ two_threads() {
 }
 
 a_graph_is_refused_and_unharmed() {
-    faithful 1 ieee -- "$WORK/launches" graph
+    faithful 1 ieee --count 1 -- "$WORK/launches" graph
     grep -q 'refused launch 0, of blas::axpy: .*capturing a CUDA graph' said
     grep -q 'refused launch 1, of a CUDA graph' said
 }

@@ -32,7 +32,7 @@ a_launch_replays_at_its_addresses_or_at_others() {
 
 linked_code_keeps_its_ptx() {
     need test -x "$WALKER"
-    record 0 -- "$WALKER" link "$PTX"
+    record 0 --count 1 -- "$WALKER" link "$PTX"
     cmp "$PTX" recording/launch-0/code.ptx
     [ "$(stat -c %s recording/launch-0/image.bin)" = 64 ]
     replays
@@ -47,7 +47,7 @@ a_fatbin_gives_the_newest_ptx_that_runs() {
         images+=("--image3=kind=ptx,sm=$arch,file=$arch.ptx")
     done
     fatbinary -64 --create=walk.fatbin "${images[@]}"
-    record 0 -- "$WALKER" library walk.fatbin
+    record 0 --skip 0 -- "$WALKER" library walk.fatbin
     grep -q '^.target sm_86' recording/launch-0/code.ptx
     cmp walk.fatbin recording/launch-0/image.bin
     tr -d ' \n' <recording/launch-0/launch.json | grep -q '"cluster":\[1,1,1\],"shared_bytes":4096'
@@ -58,15 +58,31 @@ a_cubin_needs_its_ptx_given() {
     need test -x "$WALKER" -a -x "$(command -v ptxas)"
     ptxas -arch=sm_86 "$PTX" -o walk.cubin
     record 3 -- "$WALKER" module walk.cubin
-    grep -q 'refused launch 0, of walk: .*no PTX.*code=compute_86' said
+    grep -q 'refused launch 1, of walk: .*no PTX.*code=compute_86' said
     expect_status 2 "$FPMAP" replay recording --as ieee
     grep -q 'no PTX' said
     record 3 --ptx . -- "$WALKER" module walk.cubin
     grep -q 'has no .entry _Z4walk4Walkf' said
     mkdir -p cache/kernel && cp "$PTX" cache/kernel
     record 0 --ptx cache -- "$WALKER" module walk.cubin
-    cmp walk.cubin recording/launch-0/image.bin
+    cmp walk.cubin recording/launch-1/image.bin
     replays
+}
+
+the_default_passes_over_the_first_launch_and_an_autotuners() {
+    need test -x "$WALKER"
+    record 0 -- "$WALKER" tuned "$PTX"
+    [ "$(cat printed)" = 18 ]
+    saved 1
+    # It made three launches of 1,024 ns, and the other kernel one.
+    grep -q 'saved launch 22, of walk, which took 75% of the kernel time' said
+    grep -q 'refused launch 20, of nvjet_tst_64x8: .*no remedy' said
+    grep -q '"cause": "no-ptx"' recording/recording.json
+    replays
+    rm -r recording
+    record 0 --skip 5 -- "$WALKER" tuned "$PTX"
+    saved 1
+    grep -q 'saved launch 5, of walk' said
 }
 
 a_graph_is_refused() {
@@ -90,6 +106,10 @@ processes_share_the_count_and_the_limit() {
     saved 2
     [ "$(grep -c 'refused.*raise --limit' said)" = 1 ]
     grep -q 'refused 3 more for the same reason' said
+    [ "$(grep -c '"cause": "limit"' recording/recording.json)" = 4 ]
+    rm -r recording
+    record 0 -- "${twice[@]}"
+    saved 1
 }
 
 the_kernels_are_listed_if_none_is_chosen() {
@@ -137,6 +157,7 @@ bad_usage_leaves_nothing() {
 
 run_tests a_launch_replays_at_its_addresses_or_at_others linked_code_keeps_its_ptx \
     a_fatbin_gives_the_newest_ptx_that_runs a_cubin_needs_its_ptx_given a_graph_is_refused \
+    the_default_passes_over_the_first_launch_and_an_autotuners \
     processes_share_the_count_and_the_limit the_kernels_are_listed_if_none_is_chosen \
     a_failing_program_keeps_its_launches the_program_keeps_its_input_output_and_arguments \
     a_signal_is_passed_on bad_usage_leaves_nothing

@@ -86,7 +86,7 @@ flags_that_a_script_overwrites_are_restored() {
     record 3 -- python3 -c 'import os, jax._src.xla_bridge as bridge
 os.environ["XLA_FLAGS"] = "--xla_gpu_autotune_level=3"
 bridge.backends()'
-    [ "$(cat printed)" = '--xla_gpu_autotune_level=3 --xla_gpu_generate_line_info=true --xla_gpu_enable_command_buffer=' ]
+    [ "$(cat printed)" = '--xla_gpu_generate_line_info=true --xla_gpu_enable_command_buffer= --xla_gpu_autotune_level=3' ]
 }
 
 the_users_settings_stand() {
@@ -100,7 +100,7 @@ the_users_settings_stand() {
     grep -qx 'TRITON_CACHE_DIR=mine' printed
     grep -qx 'CUPY_ACCELERATORS=cub' printed
     grep -qx 'PYTORCH_CUDA_ALLOC_CONF=backend:native' printed
-    grep -qx 'XLA_FLAGS=--xla_gpu_autotune_level=2 --xla_gpu_generate_line_info=true --xla_gpu_enable_command_buffer=' printed
+    grep -qx 'XLA_FLAGS=--xla_gpu_generate_line_info=true --xla_gpu_enable_command_buffer= --xla_gpu_autotune_level=2' printed
     XLA_FLAGS=flags.txt record 3 -- env
     grep -qx 'XLA_FLAGS=flags.txt' printed
 }

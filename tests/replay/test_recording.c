@@ -56,7 +56,8 @@ static char *make_recording(bool finished)
     }
     if (finished) {
         g_autoptr(json_t) manifest = NULL;
-        require_ok(manifest = manifest_finish(folder, (char *[]){"./a", "\xff", NULL}, 0, &error));
+        require_ok(manifest =
+                       manifest_finish(folder, (char *[]){"./a", "\xff", NULL}, 0, false, &error));
     }
     return folder;
 }
@@ -232,7 +233,7 @@ TEST(patterns_see_through_mangling)
     }
 }
 
-static void the_remedy_for_no_ptx_fits_the_library(void **state G_GNUC_UNUSED)
+TEST(the_remedy_for_no_ptx_fits_the_library)
 {
     static const char *const cases[][2] = {
         {"_ZN2at6native29vectorized_elementwise_kernelILi2EEEv", "torch.compile"},
@@ -259,7 +260,7 @@ static bool is_said_to_differ(const char *kernel)
     return changes != NULL;
 }
 
-static void a_setting_is_named_only_where_it_changed_the_kernels(void **state G_GNUC_UNUSED)
+TEST(a_setting_is_named_only_where_it_changed_the_kernels)
 {
     g_unsetenv("CUPY_ACCELERATORS");
     g_unsetenv("XLA_FLAGS");

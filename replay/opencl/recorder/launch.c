@@ -118,7 +118,11 @@ static cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint d
                  .event = event};
     const char *name = kernels_name(kernel);
     long number = 0;
-    if (name && recorder_wants(name, &number)) {
+    uint64_t threads = 1;
+    for (cl_uint i = 0; global && i < MIN(dimensions, 3); i++) {
+        threads *= global[i];
+    }
+    if (name && recorder_wants(name, threads, &number)) {
         record(&call, name, number);
     }
     if (!call.was_made) {
@@ -147,7 +151,7 @@ static cl_int command_kernel(void *buffer, cl_command_queue queue, const void *p
     if (!name) {
         return CL_INVALID_KERNEL;
     }
-    if (recorder_wants(name, &number)) {
+    if (recorder_wants(name, 1, &number)) {
         g_autoptr(GError) reason = NULL;
         FAULT_SET(&reason, FAULT_RUN,
                   "it is in a command buffer or a SYCL graph, where memory cannot be copied round "
