@@ -117,3 +117,22 @@ bool arguments_take_folder(const char **folder, const char *value, GError **erro
     *folder = value;
     return true;
 }
+
+bool arguments_take_count(int *count, const char *option, const char *value, int least, int most,
+                          GError **error)
+{
+    gint64 number = 0;
+    const bool valid = g_ascii_string_to_signed(value, 10, least, most, &number, NULL);
+    *count = (int)number;
+    return valid || FAIL(error, FAULT_INPUT, "%s is a whole number from %d to %d, not '%.80s'",
+                         option, least, most, value);
+}
+
+int arguments_before_command(int argc, char **argv)
+{
+    int own = 2;
+    while (own < argc && strcmp(argv[own], "--") != 0) {
+        own++;
+    }
+    return own;
+}

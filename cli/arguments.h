@@ -33,4 +33,11 @@ const char *arguments_choose(const char *kind, const char *word, const GPtrArray
 /* Takes the value of an option that names a folder. */
 bool arguments_take_folder(const char **folder, const char *value, GError **error);
 
+/* The same for a whole number within limits. */
+bool arguments_take_count(int *count, const char *option, const char *value, int least, int most,
+                          GError **error);
+
+/* How many arguments come before the -- that a user's command follows; all, if there is none. */
+int arguments_before_command(int argc, char **argv);
+
 #endif

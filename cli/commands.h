@@ -17,6 +17,7 @@ Command math_command;
 Command eval_command;
 Command tune_command;
 Command stencil_command;
+Command exec_command;
 Command record_command;
 Command replay_command;
 Command report_command;

@@ -29,6 +29,7 @@ static const struct {
     {"tune", "choose the fastest formats for the types of your own kernel", tune_command},
     {"stencil", "generate and tune a 3D stencil from its formula, on one GPU or many",
      stencil_command},
+    {"exec", "run a whole program in other arithmetic, and judge its final answer", exec_command},
     {"record", "save the kernels that a CUDA, OpenCL or SYCL program launches", record_command},
     {"replay", "run them again in other arithmetic, to see how many bits they need",
      replay_command},

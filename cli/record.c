@@ -197,10 +197,7 @@ bool record_command(int argc, char **argv, GError **error)
         "A PATTERN may have * and ?, and matches a name with or without its C++ mangling and "
         "namespaces. A SIZE's K, M, G and T are powers of 1024.",
         take};
-    int own = 2;
-    while (own < argc && strcmp(argv[own], "--") != 0) {
-        own++;
-    }
+    const int own = arguments_before_command(argc, argv);
     Selection selection = {.limit = 1 << 30};
     if (!arguments_parse(&syntax, own, argv, &selection, error)) {
         return false;

@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "cli/commands.h"
+#include "cli/modes.h"
 #include "cli/output.h"
 #include "cli/question.h"
 #include "cli/recorded.h"
@@ -23,7 +24,6 @@ enum {
     SAMPLE_LIMIT = 100000,
     SUB_GROUP_LIMIT = 1024,
     TIMEOUT_LIMIT = 1000000,
-    MODE_LIMIT = 256,
 };
 
 #define DEFAULT_MODES "f16,bf16,sr,fast-math"
@@ -67,26 +67,6 @@ typedef struct {
     char device[RECORDED_DEVICE_SIZE];
     ReplaySettings settings;
 } Question;
-
-static bool take_modes(GArray *modes, const char *value, GError **error)
-{
-    g_auto(GStrv) words = g_strsplit(*value ? value : " ", ",", -1);
-    for (char **word = words; *word; word++) {
-        Mode mode;
-        if (!mode_parse(g_strstrip(*word), &mode, error)) {
-            return false;
-        }
-        bool known = mode_is_ieee(&mode);
-        for (guint i = 0; i < modes->len; i++) {
-            known |= strcmp(g_array_index(modes, Mode, i).name, mode.name) == 0;
-        }
-        g_array_append_vals(modes, &mode, !known);
-        if (modes->len > MODE_LIMIT) {
-            return FAIL(error, FAULT_INPUT, "--as takes up to %d modes", MODE_LIMIT);
-        }
-    }
-    return true;
-}
 
 static bool is_readable(const Format *type)
 {
@@ -142,16 +122,6 @@ static bool take_types(GPtrArray *types, const char *value, GError **error)
     return true;
 }
 
-static bool take_count(int *count, const char *option, const char *value, int least, int most,
-                       GError **error)
-{
-    gint64 number = 0;
-    const bool valid = g_ascii_string_to_signed(value, 10, least, most, &number, NULL);
-    *count = (int)number;
-    return valid || FAIL(error, FAULT_INPUT, "%s is a whole number from %d to %d, not '%.80s'",
-                         option, least, most, value);
-}
-
 static bool take(void *data, int key, const char *value, GError **error)
 {
     Question *question = ((Request *)data)->own;
@@ -159,15 +129,17 @@ static bool take(void *data, int key, const char *value, GError **error)
     switch (key) {
     case KEY_AS:
         question->modes_named = true;
-        return take_modes(question->modes, value, error);
+        return modes_take(question->modes, value, error);
     case KEY_TYPE:
         return take_types(question->types, value, error);
     case KEY_SAMPLES:
-        return take_count(&settings->samples, "--samples", value, 2, SAMPLE_LIMIT, error);
+        return arguments_take_count(&settings->samples, "--samples", value, 2, SAMPLE_LIMIT, error);
     case KEY_SUB_GROUP:
-        return take_count(&settings->sub_group, "--sub-group", value, 1, SUB_GROUP_LIMIT, error);
+        return arguments_take_count(&settings->sub_group, "--sub-group", value, 1, SUB_GROUP_LIMIT,
+                                    error);
     case KEY_TIMEOUT:
-        return take_count(&settings->timeout_seconds, "--timeout", value, 1, TIMEOUT_LIMIT, error);
+        return arguments_take_count(&settings->timeout_seconds, "--timeout", value, 1,
+                                    TIMEOUT_LIMIT, error);
     case KEY_BLAME:
         settings->blame = true;
         return true;
@@ -216,7 +188,7 @@ static bool complete_question(Question *question, GError **error)
         }
     }
     return question->modes_named ||
-           take_modes(question->modes, doubles ? "f32," DEFAULT_MODES : DEFAULT_MODES, error);
+           modes_take(question->modes, doubles ? "f32," DEFAULT_MODES : DEFAULT_MODES, error);
 }
 
 static bool keep(const void *execution, json_t *record, GError **error)
@@ -250,11 +222,7 @@ bool replay_command(int argc, char **argv, GError **error)
         "Run recorded kernels again under other arithmetic. DIR is from `fpmap record`, or from "
         "the "
         "Intercept Layer for OpenCL Applications. ieee always runs first and is compared with the "
-        "recording; the other modes are judged against it.\v"
-        "A mode is words with + between:\n"
-        "  a format    f32, tf32, f16, bf16, or any eXmY such as e6m12\n"
-        "  a noise     sr, updown, or mca, rr or pb with an optional :BITS\n"
-        "  fast math   fast-math, or some of contract, ftz, approx and reassoc\n\n"
+        "recording; the other modes are judged against it.\v" MODES_HELP
         "  fpmap replay hacc --as f16,sr,sr+fast-math --tolerance 1e-4 --blame",
         take};
     g_autoptr(GArray) modes = g_array_new(FALSE, FALSE, sizeof(Mode));

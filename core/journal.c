@@ -90,6 +90,20 @@ static bool mend_end(Journal *journal, GError **error)
     return last == '\n' || append_text(journal, "\n", error);
 }
 
+static bool refuse_used(const char *folder, GError **error)
+{
+    return FAIL(error, FAULT_INPUT,
+                "%s already holds a run: choose another --out, or finish it with --resume if "
+                "this command has that",
+                folder);
+}
+
+bool journal_check_unused(const char *folder, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, RUN_FILE, NULL);
+    return !g_file_test(path, G_FILE_TEST_EXISTS) || refuse_used(folder, error);
+}
+
 static bool open_file(Journal *journal, const char *folder, bool resume, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, RUN_FILE, NULL);
@@ -102,10 +116,7 @@ static bool open_file(Journal *journal, const char *folder, bool resume, GError 
     journal->file =
         open(path, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC | (resume ? 0 : O_EXCL), 0666);
     if (journal->file < 0 && errno == EEXIST) {
-        return FAIL(error, FAULT_INPUT,
-                    "%s already holds a run: choose another --out, or finish it with --resume if "
-                    "this command has that",
-                    folder);
+        return refuse_used(folder, error);
     }
     if (journal->file < 0) {
         return FAIL_DISK(error, "write", path);

@@ -19,6 +19,9 @@ typedef struct {
  */
 Journal *journal_open(const char *folder, json_t *header, bool resume, GError **error);
 
+/* For a command that has long work to do before it can open one. */
+bool journal_check_unused(const char *folder, GError **error);
+
 /* One that is only in memory. */
 Journal *journal_open_unkept(json_t *header);
 

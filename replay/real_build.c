@@ -6,12 +6,6 @@
 #include "replay/score.h"
 #include "rewrite/functions.h"
 
-/* CUDA's common float functions are within 4 ulps, and a rewritten one is seldom within 1. */
-#define INLINED_MAY_UNDERSTATE 4
-
-/* On an H100, rewritten exp, log, pow and sin had 0.94 to 1.88 times the float functions' error. */
-#define INLINED_MAY_OVERSTATE 2
-
 /* In a build with relaxed math, OpenCL lets a float's function be off by 2^-11. */
 #define RELAXED_FRACTION_BITS 10
 

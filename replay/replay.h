@@ -3,11 +3,7 @@
 #define REPLAY_REPLAY_H
 
 #include "replay/harness.h"
-
-typedef struct {
-    bool (*keep)(const void *data, json_t *record, GError **error);
-    const void *data;
-} Sink;
+#include "replay/sink.h"
 
 /*
  * Replays RecordedLaunches in order. Under a tolerance, each mode's errors are carried from one to

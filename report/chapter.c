@@ -4,6 +4,7 @@
 #include "report/advise/advice.h"
 #include "report/costs.h"
 #include "report/energy.h"
+#include "report/exec/exec.h"
 #include "report/instructions/instructions.h"
 #include "report/math/math.h"
 #include "report/ops/ops.h"
@@ -14,7 +15,7 @@
 
 static const Chapter *const chapters[] = {
     &ops_chapter,     &workloads_chapter, &math_chapter,    &instructions_chapter, &energy_chapter,
-    &stencil_chapter, &formulas_chapter,  &kernels_chapter, &replay_chapter,
+    &stencil_chapter, &formulas_chapter,  &kernels_chapter, &replay_chapter,       &exec_chapter,
 };
 
 static void clear_section(void *pointer)

@@ -96,7 +96,7 @@ if libclang=$(find_libclang); then
     fi
 fi
 
-for tool in nvdisasm cuobjdump llvm-objdump llvm-readelf spirv-val spirv-as spirv-dis; do
+for tool in nvdisasm cuobjdump ptxas llvm-objdump llvm-readelf spirv-val spirv-as spirv-dis; do
     if path=$(find_tool $tool); then
         link_to $tool "$path"
     fi

@@ -175,7 +175,7 @@ install_packages() {
 
 # Code from an NVRTC of a later major version than the driver would not load.
 install_cuda() {
-    local version=13.0 packages=(cuda-nvrtc-dev cuda-cudart-dev cuda-driver-dev cuda-cupti-dev)
+    local version=13.0 packages=(cuda-nvrtc-dev cuda-cudart-dev cuda-driver-dev cuda-cupti-dev cuda-nvcc-tools)
     if is_present cuda && { [ "$cuda" = wanted ] || have nvcc; }; then
         return 0
     fi

@@ -97,6 +97,11 @@ static bool has_magic(GBytes *image, const char *magic)
            starts_with(g_bytes_get_data(image, NULL), magic);
 }
 
+bool image_is_fatbin(GBytes *image)
+{
+    return has_magic(image, FATBIN_MAGIC);
+}
+
 bool image_is_text(GBytes *image)
 {
     return !has_magic(image, FATBIN_MAGIC) && !has_magic(image, ELFMAG);
@@ -213,4 +218,17 @@ GBytes *image_choose_ptx(const GPtrArray *texts, const char *kernel, int archite
         }
     }
     return best;
+}
+
+void image_add_newest_ptx(GPtrArray *newest, const GPtrArray *texts, int architecture)
+{
+    int best_rank = 1;
+    FOR_EACH (GBytes, text, texts) {
+        best_rank = MAX(best_rank, rank_of(text, architecture));
+    }
+    FOR_EACH (GBytes, text, texts) {
+        if (rank_of(text, architecture) == best_rank) {
+            g_ptr_array_add(newest, g_bytes_ref(text));
+        }
+    }
 }

@@ -13,6 +13,7 @@ void image_add(GPtrArray *images, const void *code);
 bool image_add_file(GPtrArray *images, const char *path, GError **error);
 
 bool image_is_text(GBytes *image);
+bool image_is_fatbin(GBytes *image);
 
 /*
  * Adds an image's PTX: a fatbin's for each architecture that it has, or what a cubin was assembled
@@ -25,5 +26,8 @@ bool image_add_ptx_files(GPtrArray *texts, const char *path, GError **error);
 
 /* The newest with that kernel that a device such as 90 can run, borrowed; or NULL. */
 GBytes *image_choose_ptx(const GPtrArray *texts, const char *kernel, int architecture);
+
+/* Adds all of some texts that are for the newest architecture that such a device can run. */
+void image_add_newest_ptx(GPtrArray *newest, const GPtrArray *texts, int architecture);
 
 #endif

@@ -129,7 +129,9 @@ static void say_start(Runs *runs, const char *title)
 {
     runs->made++;
     runs->planned = MAX(runs->planned, runs->made);
-    progress_say("run %d of %d: %s", runs->made, runs->planned, title);
+    if (title) {
+        progress_say("run %d of %d: %s", runs->made, runs->planned, title);
+    }
 }
 
 static bool read_run(Runs *runs, const Order *order, const RunResult *result, LiveRun *run,
@@ -386,7 +388,9 @@ bool runs_try(Runs *runs, Experiment *experiment, LiveRun *run, GError **error)
         order.spared = experiment->spared;
         order.watch = experiment->watch;
         g_auto(RunResult) result = {0};
-        runs_prepare(runs, &order.recipe, 1);
+        if (experiment->title) {
+            runs_prepare(runs, &order.recipe, 1);
+        }
         if (!interrupt_check(error)) {
             return false;
         }
@@ -407,8 +411,8 @@ bool runs_try(Runs *runs, Experiment *experiment, LiveRun *run, GError **error)
 bool runs_close(Runs *runs, GError **error)
 {
     g_clear_pointer(&runs->baseline, baseline_free);
-    g_strfreev(runs->environment);
+    g_clear_pointer(&runs->environment, g_strfreev);
     run_log_clear(&runs->log);
-    json_decref(runs->order.launched);
-    return sandbox_close(runs->sandbox, error);
+    json_decref(g_steal_pointer(&runs->order.launched));
+    return sandbox_close(g_steal_pointer(&runs->sandbox), error);
 }

@@ -34,7 +34,8 @@ bool runs_complete_baseline(Runs *runs, GError **error);
 void runs_prepare(Runs *runs, const Recipe *recipes, size_t count);
 
 typedef struct {
-    const char *title; /* for the progress */
+    const char
+        *title; /* for the progress; NULL if the caller shows that, and has prepared the recipe */
     Recipe recipe;
     uint64_t seed;
     json_t *spared; /* these two are as in an Order */
@@ -61,7 +62,7 @@ bool runs_try(Runs *runs, Experiment *experiment, LiveRun *run, GError **error);
 void live_run_clear(LiveRun *run);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LiveRun, live_run_clear)
 
-/* Leaves the user's files as the first run did. */
+/* Leaves the user's files as the first run did. A second call does nothing. */
 bool runs_close(Runs *runs, GError **error);
 
 #endif

@@ -182,10 +182,20 @@ void page_gallery(Page *page, const Gallery *gallery)
 static const char *class_of(CellKind kind)
 {
     static const char *const classes[] = {
-        [CELL_TEXT] = "text",  [CELL_NUMBER] = "number", [CELL_FORMAT] = "format",
-        [CELL_GROUP] = "text", [CELL_LONG] = "long",     [CELL_BARS] = "bars",
+        [CELL_TEXT] = "text",     [CELL_NUMBER] = "number", [CELL_FORMAT] = "format",
+        [CELL_GROUP] = "text",    [CELL_LONG] = "long",     [CELL_BARS] = "bars",
+        [CELL_MARKED] = "marked",
     };
     return classes[kind];
+}
+
+static void add_marked(Page *page, const char *cell)
+{
+    g_autofree char *escaped = g_markup_escape_text(cell, -1);
+    g_autoptr(GString) markup = g_string_new(escaped);
+    g_string_replace(markup, TABLE_MARK_START, "<mark>", 0);
+    g_string_replace(markup, TABLE_MARK_END, "</mark>", 0);
+    g_string_append_printf(page->text, "<td class=\"marked\">%s</td>", markup->str);
 }
 
 static void add_line(Page *page, const Table *table, const Line *line)
@@ -200,6 +210,8 @@ static void add_line(Page *page, const Table *table, const Line *line)
                 "<td class=\"format\"><span class=\"swatch\" style=\"background: #%06x\"></span>"
                 "%s</td>",
                 rows_colour(format), cell);
+        } else if (kind == CELL_MARKED) {
+            add_marked(page, cell);
         } else if (kind != CELL_GROUP) {
             add(page, "<td class=\"%s\">%s</td>", class_of(kind), cell);
         }

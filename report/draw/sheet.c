@@ -26,6 +26,7 @@ const char sheet_text[] =
     "         border-bottom: 1px solid #eee; vertical-align: top; }\n"
     ".format:first-child { position: sticky; left: 0; background: #fff; }\n"
     ".number { text-align: right; } td.bars { font-family: monospace; }\n"
+    "td.marked { font-family: monospace; white-space: pre; }\n"
     "td.long { white-space: normal; overflow-wrap: anywhere; min-width: 14rem; }\n"
     ".swatch { display: inline-block; width: .7em; height: .7em; margin-right: .4em; }\n"
     "summary { cursor: pointer; color: #05589c; margin: .5rem 0; }\n"

@@ -13,7 +13,12 @@ typedef enum {
     CELL_GROUP,  /* which a page shows as a heading */
     CELL_LONG,   /* which a page may wrap */
     CELL_BARS,   /* whose characters a page gives one width */
+    CELL_MARKED, /* for a page alone: a program's output, with parts between the marks below */
 } CellKind;
+
+/* Two characters of Unicode's private use. */
+#define TABLE_MARK_START "\xee\x80\x80"
+#define TABLE_MARK_END "\xee\x80\x81"
 
 typedef struct {
     const char *heading; /* NULL ends a list */

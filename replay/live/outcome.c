@@ -1,0 +1,140 @@
+#include "replay/live/outcome.h"
+
+#include <math.h>
+
+#include "replay/real_build.h"
+#include "rewrite/functions.h"
+
+/* Whether products are fused gives other rounding errors, of about the same size. */
+#define FUSING_MARGIN 2
+
+/* Coarse enough to move any result, with the range of the program's own types. */
+static const char *const probe_modes[] = {"e11m10", "e11m16"};
+
+ModeOutcome *outcome_new(const Mode *mode)
+{
+    ModeOutcome *outcome = g_new0(ModeOutcome, 1);
+    *outcome = (ModeOutcome){*mode, g_ptr_array_new_with_free_func((GDestroyNotify)answer_free),
+                             .kernel_seconds = (double)NAN, .seconds = (double)NAN};
+    return outcome;
+}
+
+int outcome_samples(const ModeOutcome *outcome, const ExecRequest *request)
+{
+    return outcome->mode.noise == NOISE_NONE ? 1 : request->samples;
+}
+
+static void take_run(ModeOutcome *outcome, Runs *runs, LiveRun *run)
+{
+    outcome->runs_on = run->runs_on;
+    outcome->stopped = run->stopped;
+    outcome->fault = g_strdup(run->log.fault);
+    if (!run->stopped && run->signal == 0 && run->exit_status == 0) {
+        outcome->kernel_seconds = fmin(outcome->kernel_seconds, run->log.seconds);
+        outcome->seconds = fmin(outcome->seconds, run->seconds);
+    }
+    if (!outcome->fault) {
+        baseline_observe(runs->baseline, run->answer);
+    }
+    g_ptr_array_add(outcome->answers, g_steal_pointer(&run->answer));
+}
+
+bool outcome_run(ModeOutcome *outcome, Runs *runs, const json_t *inspected, GError **error)
+{
+    const int samples = outcome_samples(outcome, runs->request);
+    Experiment experiment = {.recipe = {outcome->mode, .quick = true}};
+    for (int i = 0; i < samples; i++) {
+        g_autofree char *title = samples > 1
+                                     ? g_strdup_printf("%s, sample %d", outcome->mode.name, i + 1)
+                                     : g_strdup(outcome->mode.name);
+        g_auto(LiveRun) run = {0};
+        experiment.title = title;
+        experiment.seed = runs->request->seed * 1000003 + (uint64_t)i;
+        if (!runs_try(runs, &experiment, &run, error) ||
+            !reach_add(&outcome->reach, runs, inspected, &outcome->mode, &run.log, error)) {
+            return false;
+        }
+        take_run(outcome, runs, &run);
+        if (outcome->stopped || outcome->fault || outcome->reach.altered == 0) {
+            runs->planned -= samples - 1 - i;
+            break;
+        }
+    }
+    return true;
+}
+
+bool outcome_probe(Runs *runs, GError **error)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(probe_modes) &&
+                       baseline_wants_probe(runs->baseline, &runs->request->tolerance);
+         i++) {
+        Experiment experiment = {"very coarse, to find which numbers depend on the GPU",
+                                 {.quick = true},
+                                 .is_probe = true};
+        g_auto(LiveRun) run = {0};
+        runs->planned++;
+        if (!mode_parse(probe_modes[i], &experiment.recipe.mode, error) ||
+            !runs_try(runs, &experiment, &run, error)) {
+            return false;
+        }
+        if (!run.log.fault) {
+            baseline_take_probe(runs->baseline, run.answer);
+        }
+    }
+    return true;
+}
+
+/* A mode as precise as float stands for a real build, which replay/real_build.h says may differ. */
+static Criteria criteria_for(const ModeOutcome *outcome, const Tolerance *tolerance)
+{
+    const Reach *reach = &outcome->reach;
+    const int bits = outcome->mode.fraction_bits;
+    Criteria criteria = {*tolerance, 1, 1, .stop_is_miss = outcome->runs_on};
+    if (bits > COARSE_FRACTION_BITS && bits <= binary_of(STEP_F32).fraction_bits &&
+        (reach->uses_library || reach->may_fuse)) {
+        criteria.met_margin = reach->uses_library ? INLINED_MAY_UNDERSTATE : FUSING_MARGIN;
+        criteria.miss_margin = reach->uses_library ? INLINED_MAY_OVERSTATE : FUSING_MARGIN;
+    }
+    return criteria;
+}
+
+static void conclude(ModeOutcome *outcome, Verdict verdict, const char *reason, const char *remedy)
+{
+    outcome->verdict = verdict;
+    outcome->reason = reason;
+    outcome->remedy = remedy;
+}
+
+/* A miss stands even if some code was left, but not if the swap or an idle mode could be its cause.
+ */
+void outcome_judge(ModeOutcome *outcome, const Runs *runs)
+{
+    const Reach *reach = &outcome->reach;
+    outcome->criteria = criteria_for(outcome, &runs->request->tolerance);
+    outcome->judgement = judgement_new(runs->baseline, (Answer *const *)outcome->answers->pdata,
+                                       outcome->answers->len, &outcome->criteria);
+    const Judgement *judgement = outcome->judgement;
+    if (outcome->fault) {
+        conclude(outcome, VERDICT_NOT_SHOWN, outcome->fault, NULL);
+    } else if (reach->gap && (judgement->verdict != VERDICT_NOT_MET || reach->altered == 0)) {
+        conclude(outcome, VERDICT_NOT_SHOWN, reach->gap, reach->remedy);
+    } else if (reach->altered == 0) {
+        conclude(outcome, VERDICT_NOT_SHOWN, "it changes nothing in the kernels that ran",
+                 outcome->mode.noise == NOISE_NONE
+                     ? "For the program's own rounding errors, use --as sr"
+                     : NULL);
+    } else if (outcome->stopped && judgement->verdict == VERDICT_NOT_SHOWN) {
+        conclude(outcome, VERDICT_NOT_SHOWN, judgement->reason, "Give it longer with --timeout");
+    } else {
+        conclude(outcome, judgement->verdict, judgement->reason, judgement->remedy);
+    }
+}
+
+void outcome_free(ModeOutcome *outcome)
+{
+    g_clear_pointer(&outcome->judgement, judgement_free);
+    g_ptr_array_unref(outcome->answers);
+    reach_clear(&outcome->reach);
+    g_free(outcome->fault);
+    g_free(outcome);
+}

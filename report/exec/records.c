@@ -1,0 +1,57 @@
+#include <math.h>
+
+#include "report/exec/exec.h"
+
+GPtrArray *exec_records(const Rows *rows, const char *name)
+{
+    GPtrArray *records = g_ptr_array_new();
+    const char *id = NULL;
+    json_t *record = NULL;
+    json_object_foreach (rows->run->results, id, record) {
+        if (record_has(record, "suite", "exec") && record_has(record, "name", name)) {
+            g_ptr_array_add(records, record);
+        }
+    }
+    return records;
+}
+
+GPtrArray *exec_outputs(const Rows *rows, const char *mode)
+{
+    g_autoptr(GPtrArray) all = exec_records(rows, "output");
+    return rows_with(all, "variant", mode);
+}
+
+const json_t *exec_record(const Rows *rows, const char *name)
+{
+    g_autoptr(GPtrArray) records = exec_records(rows, name);
+    return records->len > 0 ? records->pdata[0] : NULL;
+}
+
+int exec_digits(const json_t *output)
+{
+    /* Bits that stand for a whole number of digits must give that number back. */
+    return (int)fmin(fmax(record_number(output, "significant_bits") * log10(2) + 1e-6, 0), 99);
+}
+
+static void add_place(GString *text, const json_t *place)
+{
+    g_autofree char *file = g_path_get_basename(record_text(place, "file"));
+    g_string_append_printf(text, "%s:%.0f", file, record_number(place, "line"));
+}
+
+char *exec_describe_line(const json_t *line)
+{
+    if (!*record_text(line, "file")) {
+        return g_strdup("an unknown line");
+    }
+    GString *text = g_string_new(NULL);
+    add_place(text, line);
+    const json_t *callers = json_object_get(line, "callers");
+    const size_t count = json_array_size(callers);
+    /* Of a long chain, as in a library's templates, the ends say the most. */
+    for (size_t i = 0; i < count; i = i == 0 && count > 3 ? count - 1 : i + 1) {
+        g_string_append(text, i == 0 ? ", called from " : count > 3 ? ", ... from " : ", from ");
+        add_place(text, json_array_get(callers, i));
+    }
+    return g_string_free(text, FALSE);
+}
