@@ -229,9 +229,12 @@ static bool anything_depends(const Baseline *baseline)
 bool baseline_wants_probe(const Baseline *baseline, const Tolerance *tolerance)
 {
     const bool is_device_given = baseline->first->spec->device;
-    const bool may_print_answer = !is_device_given && baseline_judges_device(baseline) &&
-                                  any_number(baseline, is_untried_real, NULL);
-    if (!baseline->is_probed && (may_print_answer || !anything_depends(baseline))) {
+    /* The probe may show that the answer is printed after all, or whose digits to report. */
+    const bool wants_every_real =
+        !tolerance_is_given(tolerance) || (!is_device_given && baseline_judges_device(baseline));
+    if (!baseline->is_probed &&
+        ((wants_every_real && any_number(baseline, is_untried_real, NULL)) ||
+         !anything_depends(baseline))) {
         return true;
     }
     const bool digits_suffice =

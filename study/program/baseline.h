@@ -34,9 +34,9 @@ bool baseline_wants_run(const Baseline *baseline);
 void baseline_observe(Baseline *baseline, const Answer *answer);
 
 /*
- * Whether a verdict could turn on numbers that no run has moved yet, which may be echoed inputs. A
- * probe settles that: a run in very coarse arithmetic, of about 10 bits. The tolerance may be all
- * 0.
+ * Whether a verdict, or with no tolerance the list of outputs, could turn on numbers that no run
+ * has moved yet, which may be echoed inputs. A probe settles that: a run in very coarse arithmetic,
+ * of about 10 bits. The tolerance may be all 0.
  */
 bool baseline_wants_probe(const Baseline *baseline, const Tolerance *tolerance);
 

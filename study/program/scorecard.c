@@ -152,7 +152,8 @@ static void note_errors(Scorecard *card, const ValuePair *pair, double differenc
         card->worst = *pair;
         card->error = error;
     }
-    if (pair->kind == VALUE_REAL && isfinite(difference) &&
+    if ((pair->kind == VALUE_REAL || pair->kind == VALUE_INTEGER_OR_ROUNDED) &&
+        isfinite(difference) &&
         (!is_unsteady || difference > FAR_BEYOND_JITTER * pair->nearby_jitter)) {
         card->steady_error = larger(error, card->steady_error);
     }

@@ -172,6 +172,16 @@ TEST(a_rebuilt_program_may_copy_floats_for_doubles)
     check(&everything, plain, (FakeRun){plain.printed, .copies = new_folder()}, VERDICT_NOT_MET,
           "copies 0 arrays");
     check(&everything, plain, plain, VERDICT_NOT_SHOWN, "nothing to judge");
+    const struct {
+        double x;
+        int64_t id;
+    } wide[] = {{sqrt(2), 1}, {sqrt(3), 2}, {sqrt(5), 3}};
+    const struct {
+        float x;
+        int32_t id;
+    } narrow[] = {{sqrtf(2), 1}, {sqrtf(3), 2}, {sqrtf(5), 3}};
+    check(&rebuilt, copying(wide, sizeof wide), copying(narrow, sizeof narrow), VERDICT_NOT_SHOWN,
+          "not clear");
     floats[5] = NAN;
     check(&rebuilt, plain, copying(floats, sizeof floats), VERDICT_NOT_MET,
           "(element 5 of copy 1) is nan");

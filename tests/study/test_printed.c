@@ -112,7 +112,7 @@ TEST(echoed_inputs_neither_pass_nor_block)
     assert_true(baseline_needs_copies(baseline));
     baseline_observe(baseline, sample);
     assert_false(baseline_needs_copies(baseline));
-    assert_false(baseline_wants_probe(baseline, &(Tolerance){0}));
+    assert_false(baseline_wants_probe(baseline, &(Tolerance){.absolute = 1}));
     baseline_take_probe(baseline, crashed);
     assert_true(baseline_wants_probe(baseline, &tolerance));
     baseline_take_probe(baseline, probe);
@@ -150,6 +150,13 @@ TEST(timers_are_told_from_answers)
           .again = WAS "0.498\n");
     CHECK(WAS "q 812.5\n", IS "q 20.1\n", 1e-5, MET, NULL, .slowed = WAS "q 270.3\n",
           .again = WAS "q 820.0\n");
+    CHECK("Gravity run\n" WAS "Performance: 1.2 +- 0.29\n",
+          "Gravity run\n" IS "Performance: 0.1 +- 0.02\n", 1e-5, MET, NULL,
+          .slowed = "Gravity run\n" WAS "Performance: 0.9 +- 0.54\n");
+    CHECK(WAS "1.2 Gmoves/s\n", IS "0.1 Gmoves/s\n", 1e-5, MET, NULL,
+          .slowed = WAS "1.1 Gmoves/s\n");
+    CHECK("time 0.123456\ntime 0.500000\n", "time 0.123456\ntime 0.600000\n", 1e-5, NOT_MET,
+          "0.600000");
     CHECK(WAS "pid 4001\n", IS "pid 4050\n", 1e-5, MET, NULL, .slowed = WAS "pid 4007\n");
     CHECK(WAS "free memory: 900 MB\n", IS "free memory: 880 MB\n", 1e-5, MET, NULL);
     CHECK(WAS "simulation time = 0.5\n", IS "simulation time = 0.500977\n", 1e-5, NOT_MET,

@@ -192,17 +192,25 @@ static TypeCandidates infer_type(const DeviceJudge *judge, const Copy *copy)
     return by_values.count == 1 ? by_values : of_place.count == 1 ? of_place : own;
 }
 
+/* A struct of a double and an int is also halved when its double becomes a float. */
+static bool is_all_floating(const Copy *copy)
+{
+    const NumberArray array = array_of(copy);
+    TypeVotes votes = {0};
+    type_votes_add(&votes, &array, NULL);
+    const TypeCandidates candidates = type_votes_decide(&votes, copy->size);
+    return candidates.count > 0 && !format_is_integer(candidates.types[0]);
+}
+
 static TypeCandidates candidates_for(const DeviceJudge *judge, const Copy *copy)
 {
     const Format *given = judge->facts->spec->device_type;
     const Format *f64 = &format_table[FORMAT_F64];
     if (judge->is_narrowed) {
-        return (TypeCandidates){{f64}, !given || given == f64};
+        return (TypeCandidates){{f64}, given ? given == f64 : is_all_floating(copy)};
     }
-    if (given) {
-        return (TypeCandidates){{given}, copy->size % given->size == 0};
-    }
-    return infer_type(judge, copy);
+    return given && copy->size % given->size == 0 ? (TypeCandidates){{given}, 1}
+                                                  : infer_type(judge, copy);
 }
 
 static Scorecard score_as(DeviceJudge *judge, const Format *type)

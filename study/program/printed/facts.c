@@ -72,6 +72,7 @@ static void add_to_columns(PrintedFacts *facts, const TextLine *line, guint64 he
         if (column->count++ == 0) {
             *column = (PrintedColumn){i, 1, .precision = {G_MAXINT16}};
         }
+        column->digits = (guint8)MAX(column->digits, numeral->digits - numeral->zeros);
         column->is_list |= numeral->continues_list;
         jitter_pool_add(&column->pool, (double)numeral->value, 0);
         note_format(facts, i, numeral);
@@ -202,7 +203,8 @@ static void assign_roles(PrintedFacts *facts, const RunTimes *times)
     FOR_EACH (const Numeral, numeral, facts->transcript->numerals) {
         NumberFacts *number = &facts->numbers[numeral_index];
         PrintedColumn *column = (PrintedColumn *)facts_column(facts, numeral_index);
-        const Readings readings = {numeral, number->slowed, number->again, column->moved};
+        const Readings readings = {numeral, number->slowed, number->again, column->moved,
+                                   column->digits};
         number->role = (guint8)role_of(column->wording, &readings, times);
         if (number->role != ROLE_SET_ASIDE) {
             jitter_pool_add(&column->pool, (double)numeral->value, number->jitter);

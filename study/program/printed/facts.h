@@ -40,6 +40,7 @@ typedef struct {
     JitterPool pool;
     Wording wording;
     PrintedPrecision precision;
+    guint8 digits; /* as Readings has them */
     bool is_list;
     bool keeps_zeros;
     bool moved; /* between unmodified runs */

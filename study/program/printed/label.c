@@ -31,10 +31,8 @@ enum {
 #define COUNT_WORDS                                                                                \
     "iteration iterations iter iters step steps cycle cycles count number num n index hits "       \
     "epoch epochs runs points"
-#define BYTE_UNITS "bytes byte kb mb gb tb kib mib gib tib kbytes mbytes gbytes"
-#define WORK_UNITS                                                                                 \
-    BYTE_UNITS " b it iter iters iterations op ops mop flop z zones cells elements items points "  \
-               "samples steps tok tokens updates lookups images frames interactions"
+#define BYTE_UNITS "bytes byte kb mb gb tb kib mib gib tib kbyte mbyte gbyte kbytes mbytes gbytes"
+#define PHYSICAL_UNITS "m km cm mm um nm ft kg g mol l j rad deg rev k c"
 
 /* Takes the next run of letters off a text. kernelTime and kernel_time have two. */
 static bool next_word(Span *text, Span *word)
@@ -87,9 +85,10 @@ static bool has_rate(Span text)
 {
     Span previous = {text.start, text.start};
     for (Span word; next_word(&text, &word); previous = word) {
-        const bool is_divided = word.start == previous.end + 1 && *previous.end == '/';
+        const bool is_divided =
+            span_length(previous) > 0 && previous.end[strspn(previous.end, " ")] == '/';
         if (word_is_among(word, "s sec second") &&
-            (is_divided ? word_is_among(previous, WORK_UNITS) : span_is(previous, "per"))) {
+            (is_divided ? !word_is_among(previous, PHYSICAL_UNITS) : span_is(previous, "per"))) {
             return true;
         }
     }
@@ -236,7 +235,7 @@ static Span column_title(const Transcript *transcript, const TextLine *line, gui
     return none;
 }
 
-/* A table's row has no words between its numbers, though it may start with some. */
+/* A table's row has only separators between its numbers, though it may start with words. */
 static bool is_table_row(const Transcript *transcript, const TextLine *line)
 {
     const Span row = transcript_span(transcript, line);
@@ -247,7 +246,8 @@ static bool is_table_row(const Transcript *transcript, const TextLine *line)
         return false;
     }
     for (guint i = line->first + 1; i < line->first + line->count; i++) {
-        if (has_letter(own_label(transcript, line, i))) {
+        const char *end = transcript_numeral_text(transcript, i - 1).end;
+        if (end + strspn(end, " \t,;|%") < transcript_numeral_text(transcript, i).start) {
             return false;
         }
     }
@@ -332,7 +332,8 @@ static LabelHint hint_of(const Context *context, Span label, bool has_unit)
 Wording label_wording(const Transcript *transcript, guint numeral)
 {
     const Context context = context_of(transcript, numeral);
-    const Span label = has_letter(context.title) ? context.title : context.label;
+    const bool is_titled = has_letter(context.title) && !speaks_of_timers(context.label);
+    const Span label = is_titled ? context.title : context.label;
     const double after = seconds_in_unit(context.unit);
     const double seconds = after > 0 ? after : seconds_in_label(label);
     return (Wording){hint_of(&context, label, seconds > 0), seconds};

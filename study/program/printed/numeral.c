@@ -12,14 +12,15 @@ enum {
 #define MONTHS "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*"
 #define CLOCK "\\d\\d?:\\d\\d:\\d\\d(?:[.,]\\d+)?"
 
-/* One that begins with a digit has one of "-/:.x " after its first digits, or is a UUID. */
+/* Dates, clock times, versions, addresses and UUIDs. may_be_incidental must let each through. */
 static const char INCIDENTAL[] =
     "(?:\\d{4}([-/])\\d\\d\\1\\d\\d(?:[T_ ]\\d\\d[-:]\\d\\d(?:[-:]\\d\\d(?:[.,]\\d+)?)?"
     "(?:Z|[-+]\\d\\d:?\\d\\d)?)?"
     "|\\d\\d?([-/])\\d\\d?\\2(?:19|20)\\d\\d"
     "|" CLOCK "(?: [AP]M)?"
     "|(?<!\\d )\\d\\d:[0-5]\\d(?![.:]\\d| +\\d+:)"
-    "|\\d+(?:\\.\\d+){2,}"
+    "|\\d{1,4}(?:\\.\\d{1,3})+\\.\\d+"
+    "|[IWEF]\\d{4} \\d\\d:\\d\\d:\\d+\\.\\d+(?: +\\d+)?" /* glog's time and thread */
     "|0x(?:0000)?[0-9a-fA-F]{9,12}"
     "|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
     "|(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? +)?"
@@ -85,7 +86,8 @@ static bool may_be_incidental(const LineScanner *scanner)
 {
     const char *at = scanner->at;
     const char *end = skip_name(at);
-    if (end - at == 8 && *end == '-') {
+    if ((end - at == 8 && *end == '-') ||
+        (end - at == 5 && g_ascii_isupper(*at) && skip_digits(at + 1) == end)) {
         return true;
     }
     if (!g_ascii_isdigit(*at)) {

@@ -6,6 +6,9 @@
  */
 #define CLOCK_NOISE 1e-4
 
+/* With no unit, anything smaller is a residual rather than a time. */
+#define LEAST_READING 1e-7
+
 /* Digits, without zeros at their end, in which a timer may well repeat itself; and never does. */
 enum {
     FEW_DIGITS = 3,
@@ -42,8 +45,9 @@ static bool follows_the_sleep(const Readings *readings, const RunTimes *times)
     }
     const double slowing = fabs(log(readings->slowed / first));
     const double noise = fabs(log(readings->again / first));
-    return first > 1e-7 && isfinite(slowing) && slowing > log(1.5) && noise < log(1.25) &&
-           slowing > 8 * noise;
+    const double expected = log1p(times->seconds_added / times->seconds);
+    return first > LEAST_READING && isfinite(slowing) && slowing > fmax(expected / 2, log(1.1)) &&
+           noise < log(1.25) && slowing > 8 * noise;
 }
 
 /* Seconds since 1970, or finer. */
@@ -56,25 +60,32 @@ static bool is_timestamp(double value)
 
 static NumberRole role_of_moved(Wording wording, const Readings *readings, const RunTimes *times)
 {
-    const bool moved_far = change_of(readings) > CLOCK_NOISE;
+    const double first = (double)readings->first->value;
+    const double change = change_of(readings);
+    const bool is_real = readings->first->form != NUMERAL_INTEGER;
+    bool is_suggested = wording.seconds > 0;
+    if (wording.hint != HINT_RESULT && is_timestamp(first)) {
+        return ROLE_SET_ASIDE;
+    }
     switch (wording.hint) {
     case HINT_RESULT:
         return ROLE_ANSWER;
-    case HINT_TIMER:
     case HINT_SIZE:
     case HINT_MEMORY:
-    case HINT_IDENTIFIER:
         return ROLE_SET_ASIDE;
+    case HINT_IDENTIFIER:
+        return is_real ? ROLE_ANSWER : ROLE_SET_ASIDE;
+    case HINT_TIMER:
+        return change > CLOCK_NOISE / 100 ? ROLE_SET_ASIDE : ROLE_MAYBE_TIMER;
     case HINT_TIME:
-        return moved_far || is_timestamp((double)readings->first->value) ? ROLE_SET_ASIDE
-                                                                         : ROLE_MAYBE_TIMER;
+        return change > CLOCK_NOISE ? ROLE_SET_ASIDE : ROLE_MAYBE_TIMER;
+    case HINT_BY_TIMER:
+        is_suggested = is_real && (first > LEAST_READING || first == 0);
+        break;
     default:
         break;
     }
-    const bool is_real = readings->first->form != NUMERAL_INTEGER;
-    const bool is_suggested = wording.hint == HINT_BY_TIMER ? is_real : wording.seconds > 0;
-    return (is_suggested && moved_far) || follows_the_sleep(readings, times) ||
-                   is_timestamp((double)readings->first->value)
+    return (is_suggested && change > CLOCK_NOISE) || follows_the_sleep(readings, times)
                ? ROLE_SET_ASIDE
                : ROLE_ANSWER;
 }
@@ -84,8 +95,9 @@ static NumberRole role_of_steady(Wording wording, const Readings *readings, cons
     const Numeral *numeral = readings->first;
     const int digits = numeral->value == 0 ? 0 : numeral->digits - numeral->zeros;
     const double most_seconds = 1 + times->seconds * g_get_num_processors();
-    const bool is_no_clock =
-        digits >= MANY_DIGITS || (double)numeral->value * wording.seconds > most_seconds;
+    const bool is_no_clock = digits >= MANY_DIGITS ||
+                             (readings->column_digits >= MANY_DIGITS && !readings->column_moved) ||
+                             (double)numeral->value * wording.seconds > most_seconds;
     switch (wording.hint) {
     case HINT_MEMORY:
         return ROLE_SET_ASIDE;

@@ -16,6 +16,7 @@ typedef struct {
     double slowed;     /* NaN if there was no such run, or it lacked the number */
     double again;      /* in another plain run; likewise */
     bool column_moved; /* another number of its column differs between them */
+    int column_digits; /* the most that one of its column has, without zeros at their end */
 } Readings;
 
 typedef struct {
