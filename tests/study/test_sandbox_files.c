@@ -73,6 +73,12 @@ TEST(renames_are_undone_in_order)
         "echo $RUN >empty/deep; ! mv -T in empty 2>/dev/null");
 }
 
+TEST(a_folder_that_changes_on_both_sides_of_a_rename_comes_back)
+{
+    require_as_one_run("mkdir d e g; echo a >d/x; echo b >g/x",
+                       "chmod 750 d; mv e f; rm -r d g; echo $RUN >d; ln -s g g");
+}
+
 TEST(common_tools_are_undone)
 {
     require_as_one_run(
@@ -308,6 +314,23 @@ TEST(a_static_program_has_its_outputs_undone_and_the_rest_named)
     assert_string_equal(named, "x");
 }
 
+TEST(a_program_that_never_loads_the_library_is_named)
+{
+    build_subject("cc -static", "a.c",
+                  "#include <stdio.h>\nint main(void) { return !fopen(\"new\", \"w\"); }\n");
+    g_autofree char *folder = folder_made_by(
+        "ln \"$SUBJECT\" tool; echo '#!./tool' >script; chmod +x script; touch -d 2001-01-01 *");
+    Sandbox *sandbox = sandbox_without_input();
+    g_auto(RunResult) result = {0};
+    const RunRequest request = {.command = (char *[]){"./script", NULL},
+                                .directory = folder,
+                                .folder = sandbox_folder(sandbox)};
+    require_ok(sandbox_run(sandbox, &request, &result, &error));
+    require_ok(sandbox_close(sandbox, &error));
+    require_contains(result.not_undone, "./script could not be watched");
+    require_contains(result.not_undone, "/new changed");
+}
+
 /* A limit on the size of files stands in for a full disk. The program may raise its own. */
 static Sandbox *sandbox_with_little_room(void)
 {
@@ -359,6 +382,7 @@ int main(int argc, char **argv G_GNUC_UNUSED)
         cmocka_unit_test(what_a_shell_writes_is_undone),
         cmocka_unit_test(links_lead_to_the_file_that_is_saved),
         cmocka_unit_test(renames_are_undone_in_order),
+        cmocka_unit_test(a_folder_that_changes_on_both_sides_of_a_rename_comes_back),
         cmocka_unit_test(common_tools_are_undone),
         cmocka_unit_test(a_script_cannot_shake_off_the_watch),
         cmocka_unit_test(the_c_librarys_calls_are_undone),
@@ -369,6 +393,7 @@ int main(int argc, char **argv G_GNUC_UNUSED)
         cmocka_unit_test(caches_and_exempt_folders_are_left),
         cmocka_unit_test(a_stale_output_is_told_from_one_that_was_written),
         cmocka_unit_test(a_static_program_has_its_outputs_undone_and_the_rest_named),
+        cmocka_unit_test(a_program_that_never_loads_the_library_is_named),
         cmocka_unit_test(a_file_that_cannot_be_saved_is_not_changed),
         cmocka_unit_test(the_kept_files_stay_if_they_cannot_be_set_aside),
     };

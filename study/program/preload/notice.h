@@ -24,6 +24,7 @@ typedef enum {
     NOTICE_LINK, /* gives it another name, by which it could be written */
     NOTICE_RENAME,
     NOTICE_EXECUTE,
+    NOTICE_LOADED, /* the library is in a new process; the path means nothing */
 } NoticeKind;
 
 /* Two strings follow for each path: a folder or nothing, and the rest. A rename has two paths. */

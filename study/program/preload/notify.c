@@ -38,7 +38,8 @@ static bool read_descriptor_path(int file, char path[PATH_MAX])
     for (int rest = file; rest > 0 || !*start; rest /= 10) {
         *--start = (char)('0' + rest % 10);
     }
-    start = memcpy(start - strlen(folder), folder, strlen(folder));
+    start -= sizeof folder - 1;
+    memcpy(start, folder, sizeof folder - 1);
     const long length =
         file < 0 ? -1 : syscall(SYS_readlinkat, AT_FDCWD, start, path, PATH_MAX - 1);
     path[length < 0 ? 0 : length] = '\0';

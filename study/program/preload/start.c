@@ -32,6 +32,11 @@ AT_LOAD static void find_own_path(void)
     }
 }
 
+AT_LOAD static void report_loading(void)
+{
+    notify(NOTICE_LOADED, AT_FDCWD, "/", false);
+}
+
 /* As on a terminal, a prompt is then flushed when the program starts to read. */
 AT_LOAD static void show_prompts(void)
 {

@@ -187,6 +187,25 @@ static bool supervise(Guardian *guardian, Run *run, Watch *watch, GError **error
     return true;
 }
 
+/* Any process may write in the user's folder, so a change counts only if we could have missed it.
+ */
+static void note_unseen_writes(Run *run, const Watch *watch, struct timespec began)
+{
+    const char *program = watch->unwatched ? watch->unwatched : run->command[0];
+    g_autofree char *unseen = watch->unwatched || !watch->has_heard
+                                  ? outputs_find_unseen(run->directory, began, watch)
+                                  : NULL;
+    if (unseen) {
+        g_string_append_printf(next_note(run),
+                               "%s %s, so what it writes is not undone, and %s changed while it "
+                               "ran (name such files with --output)",
+                               program,
+                               watch->unwatched ? "is statically linked"
+                                                : "could not be watched through LD_PRELOAD",
+                               unseen);
+    }
+}
+
 static bool execute(Guardian *guardian, Run *run, Watch *watch, GError **error)
 {
     g_autoptr(GArray) outputs = outputs_expect(run->files, run->directory, watch, error);
@@ -200,14 +219,7 @@ static bool execute(Guardian *guardian, Run *run, Watch *watch, GError **error)
     if (!processes_kill_all(&guardian->processes, is_watched ? error : NULL) || !is_watched) {
         return false;
     }
-    g_autofree char *unseen =
-        watch->unwatched ? outputs_find_unseen(run->directory, began, watch) : NULL;
-    if (unseen) {
-        g_string_append_printf(next_note(run),
-                               "%s is statically linked, so what it writes is not undone, and %s "
-                               "changed while it ran (name such files with --output)",
-                               watch->unwatched, unseen);
-    }
+    note_unseen_writes(run, watch, began);
     run->copies = outputs_collect(outputs, run->folder, watch, error);
     return run->copies;
 }

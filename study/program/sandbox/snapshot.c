@@ -83,7 +83,8 @@ bool snapshot_take(Snapshot *snapshot, Backup *backup, GError **error)
     struct stat status;
     snapshot->file = NULL;
     if (lstat(snapshot->path, &status) != 0) {
-        return errno == ENOENT || errno == ENOTDIR || FAIL_SYSTEM(error, "look at", snapshot->path);
+        return errno == ENOENT || errno == ENOTDIR || errno == ELOOP || errno == ENAMETOOLONG ||
+               FAIL_SYSTEM(error, "look at", snapshot->path);
     }
     snapshot->file =
         backup_add(backup, snapshot->path, &status, S_ISREG(status.st_mode) && status.st_nlink > 1);

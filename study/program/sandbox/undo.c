@@ -22,6 +22,7 @@ typedef struct {
 
 typedef struct {
     Snapshot snapshot;
+    guint step_count;  /* when it was added, so its step is the last of that many */
     guint valid_until; /* no step before this one renames it, or anything above or below it */
 } Entry;
 
@@ -89,7 +90,7 @@ static Entry *add_entry(UndoLog *log, const Snapshot *snapshot)
         step = add_step(log, (Step){.snapshots = g_ptr_array_new_with_free_func(free_entry)});
     }
     Entry *entry = g_new(Entry, 1);
-    *entry = (Entry){{g_strdup(snapshot->path), snapshot->file}, log->steps->len};
+    *entry = (Entry){{g_strdup(snapshot->path), snapshot->file}, log->steps->len, log->steps->len};
     g_ptr_array_add(step->snapshots, entry);
     g_hash_table_replace(log->latest, entry->snapshot.path, entry);
     return entry;
@@ -113,6 +114,39 @@ static Entry *find_entry(const UndoLog *log, const char *path)
     return entry;
 }
 
+static bool is_folder(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+/*
+ * A folder that an earlier step has saved can change with no new entry. But the last step is undone
+ * first, and needs the folders above its paths as they are now. `source` is where the folder is.
+ */
+static bool renew_folder(UndoLog *log, char *folder, char *source, GError **error)
+{
+    const Entry *entry = g_hash_table_lookup(log->latest, folder);
+    if (!entry || entry->step_count == log->steps->len || !is_folder(source)) {
+        return true;
+    }
+    Snapshot snapshot = {.path = source};
+    return snapshot_take(&snapshot, log->backup, error) &&
+           add_entry(log, &(Snapshot){folder, snapshot.file});
+}
+
+static bool renew_folders_above(UndoLog *log, const char *path, GError **error)
+{
+    g_autofree char *folder = g_strdup(path);
+    for (char *end; log->steps->len > 1 && (end = strrchr(folder, '/'));) {
+        *end = '\0';
+        if (!renew_folder(log, folder, folder, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool undo_save(UndoLog *log, const char *path, SaveKind kind, GError **error)
 {
     Entry *entry = find_entry(log, path);
@@ -122,6 +156,9 @@ bool undo_save(UndoLog *log, const char *path, SaveKind kind, GError **error)
             return false;
         }
         entry = add_entry(log, &snapshot);
+        if (!renew_folders_above(log, path, error)) {
+            return false;
+        }
     }
     return kind != SAVE_CONTENTS || snapshot_save_contents(&entry->snapshot, log->backup, error);
 }
@@ -135,12 +172,6 @@ bool undo_has_changed(const UndoLog *log, const char *path)
 {
     const Entry *entry = g_hash_table_lookup(log->latest, path);
     return entry && !snapshot_is_current(&entry->snapshot);
-}
-
-static bool is_folder(const char *path)
-{
-    struct stat status;
-    return lstat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
 /* Lists a tree, and is false at the first path in it whose loss the log could not undo yet. */
@@ -171,9 +202,10 @@ static bool save_unless_exempt(UndoLog *log, const Exemptions *exemptions, const
 static bool save_destinations(UndoLog *log, const Rename *request, const Exemptions *exemptions,
                               const GPtrArray *sources, GError **error)
 {
-    FOR_EACH (const char, source, sources) {
+    FOR_EACH (char, source, sources) {
         g_autofree char *path = g_strconcat(request->to, source + strlen(request->from), NULL);
-        if (!save_unless_exempt(log, exemptions, path, error)) {
+        if (!save_unless_exempt(log, exemptions, path, error) ||
+            !renew_folder(log, path, source, error) || !renew_folders_above(log, path, error)) {
             return false;
         }
     }
@@ -191,13 +223,25 @@ static void rename_and_log(UndoLog *log, Rename *request)
     }
 }
 
+static bool has_entries(const char *path)
+{
+    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    return folder && g_dir_read_name(folder);
+}
+
+/* Whether the call is bound to fail, or both names are one file's. */
 static bool changes_nothing(const Rename *request, const struct stat *source)
 {
     struct stat target;
-    return lstat(request->to, &target) == 0 &&
-           ((request->flags & RENAME_NOREPLACE) ||
-            S_ISDIR(source->st_mode) != S_ISDIR(target.st_mode) ||
-            (source->st_dev == target.st_dev && source->st_ino == target.st_ino));
+    if (lstat(request->to, &target) != 0) {
+        g_autofree char *parent = g_path_get_dirname(request->to);
+        return !is_folder(parent) || access(parent, W_OK | X_OK) != 0 ||
+               path_is_within(request->to, request->from);
+    }
+    return (request->flags & RENAME_NOREPLACE) ||
+           S_ISDIR(source->st_mode) != S_ISDIR(target.st_mode) ||
+           (S_ISDIR(target.st_mode) && has_entries(request->to)) ||
+           (source->st_dev == target.st_dev && source->st_ino == target.st_ino);
 }
 
 /*

@@ -155,7 +155,8 @@ static int answer(Watch *watch, const Message *message, GError **error)
     const Notice *notice = &message->notice;
     const char *strings = message->strings;
     g_autofree char *path = take_path(&strings, notice->follows_link);
-    if (!path) {
+    watch->has_heard = true;
+    if (!path || notice->kind == NOTICE_LOADED) {
         return ANSWER_PROCEED;
     }
     if (path_is_within(path, watch->protected_folder)) {

@@ -14,6 +14,7 @@ typedef struct {
     GHashTable *written; /* the paths that the program certainly wrote, removed or replaced */
     GHashTable *opened;  /* those of existing files that it opened in a way that lets it write */
     char *unwatched;     /* the last program that it started and that ignores LD_PRELOAD */
+    bool has_heard;      /* from any process at all */
 } Watch;
 
 /* The caller sets the first three fields. */
