@@ -20,6 +20,7 @@ import importlib.machinery
 import importlib.util
 import os
 import sys
+import warnings
 from types import FrameType, ModuleType
 
 TYPE_CHECKING = False  # importing typing would slow the start of every Python process
@@ -132,7 +133,9 @@ def adjust_numba_codegen(codegen: ModuleType) -> None:
                     library._cubin_cache.clear()
                     cubin = link(library, cc)
                 has_lto = getattr(library, "_lto", False)
-                ptx = library.get_lto_ptx(cc) if has_lto else library.get_asm_str(cc)
+                with warnings.catch_warnings():
+                    warnings.simplefilter("ignore")  # that libraries of machine code are left out
+                    ptx = library.get_lto_ptx(cc) if has_lto else library.get_asm_str(cc)
                 save(path_for(getattr(cubin, "code", cubin), ".ptx"), ptx.encode())
         return cubin
 

@@ -166,6 +166,16 @@ errors_that_pass_through_the_host_are_not_shown() {
     ! grep -q 'would pass' said
 }
 
+by_default_a_later_launch_is_recorded_and_all_are_timed() {
+    enter
+    "${DOUBLE[@]}" grow 1 0.001 1.01 40 >alone
+    record 0 -- "${DOUBLE[@]}" grow 1 0.001 1.01 40
+    cmp alone printed
+    saved 1
+    grep -q 'saved launch 31, of .*, which took 100% of the kernel time' said
+    replays
+}
+
 a_header_may_change_after_the_recording() {
     [ ${#DOUBLE[@]} = 2 ] || skip 'only OpenCL compiles as the program runs'
     KERNELS=$(mktemp -d -p "$WORK")
@@ -182,4 +192,5 @@ run_tests minima_and_stores rounding_to_whole_numbers conversions_from_integers 
     errors_are_carried_from_launch_to_launch a_close_call_on_a_math_function_is_not_met \
     errors_that_pass_through_the_host_are_not_shown relaxed_math_needs_a_wide_tolerance \
     a_product_that_may_be_fused_is_not_shown noise_is_drawn_anew_in_each_launch \
-    a_build_that_may_flush_is_not_met_on_subnormals a_header_may_change_after_the_recording
+    a_build_that_may_flush_is_not_met_on_subnormals by_default_a_later_launch_is_recorded_and_all_are_timed \
+    a_header_may_change_after_the_recording

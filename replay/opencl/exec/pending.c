@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "replay/live/agent.h"
+#include "replay/opencl/layer/profiling.h"
 #include "replay/opencl/layer/waiting.h"
 
 enum {
@@ -47,29 +48,14 @@ static void take_added(void)
     }
 }
 
-static cl_ulong read_clock(cl_event event, cl_profiling_info moment)
-{
-    cl_ulong time = 0;
-    return next->clGetEventProfilingInfo(event, moment, sizeof time, &time, NULL) == CL_SUCCESS
-               ? time
-               : 0;
-}
-
-static cl_ulong time_between(cl_event event, cl_profiling_info first, cl_profiling_info second)
-{
-    const cl_ulong start = read_clock(event, first);
-    const cl_ulong end = read_clock(event, second);
-    return end > start ? end - start : 0;
-}
-
 /* A device's clock is its own, so the start is counted from when the host enqueued it. */
 static void report_launch(Pending *pending, GHashTable *listened)
 {
     cl_event event = pending->event;
     pending->launch.start +=
-        time_between(event, CL_PROFILING_COMMAND_QUEUED, CL_PROFILING_COMMAND_START);
+        profiling_between(event, CL_PROFILING_COMMAND_QUEUED, CL_PROFILING_COMMAND_START);
     pending->launch.nanoseconds =
-        time_between(event, CL_PROFILING_COMMAND_START, CL_PROFILING_COMMAND_END);
+        profiling_between(event, CL_PROFILING_COMMAND_START, CL_PROFILING_COMMAND_END);
     agent_add_time(&pending->launch);
     if (pending->listened) {
         g_hash_table_insert(listened, pending->listened, pending->listened);

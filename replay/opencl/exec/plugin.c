@@ -11,12 +11,14 @@
 #include "replay/opencl/exec/copies.h"
 #include "replay/opencl/exec/launch.h"
 #include "replay/opencl/exec/queues.h"
+#include "replay/opencl/layer/profiling.h"
 
 const char plugin_name[] = "fpmap exec";
 
 void plugin_install(cl_icd_dispatch *table)
 {
     if (agent_order()) {
+        profiling_install(table);
         queues_install(table);
         copies_install(table);
         launch_install(table);

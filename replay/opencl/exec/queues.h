@@ -1,4 +1,4 @@
-/* Turns profiling on in every queue, hides that from the program, and follows its waits. */
+/* Follows the program's waits for its queues. */
 #ifndef REPLAY_OPENCL_EXEC_QUEUES_H
 #define REPLAY_OPENCL_EXEC_QUEUES_H
 

@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 #include "replay/opencl/layer/kernels.h"
+#include "replay/opencl/layer/profiling.h"
 #include "replay/opencl/layer/programs.h"
 #include "replay/opencl/layer/waiting.h"
 #include "replay/opencl/recorder/snapshot.h"
@@ -15,10 +16,31 @@ typedef struct {
     cl_int status;
 } Call;
 
-static void make_call(Call *call, cl_event *event)
+/* Gives a reference to its event, or NULL if it failed. */
+static cl_event make_call(Call *call)
 {
+    cl_event event = NULL;
     call->was_made = true;
-    call->status = layer_launch(&call->launch, event);
+    call->status = layer_launch(&call->launch, &event);
+    if (call->status == CL_SUCCESS && call->event) {
+        *call->event = event;
+        next->clRetainEvent(event);
+    }
+    return call->status == CL_SUCCESS ? event : NULL;
+}
+
+static void add_time(cl_event event, cl_int status G_GNUC_UNUSED, void *name)
+{
+    recorder_add_time(
+        name, profiling_between(event, CL_PROFILING_COMMAND_START, CL_PROFILING_COMMAND_END));
+    next->clReleaseEvent(event);
+}
+
+static void time_when_done(cl_event event, const char *name)
+{
+    if (next->clSetEventCallback(event, CL_COMPLETE, add_time, (char *)name) != CL_SUCCESS) {
+        next->clReleaseEvent(event);
+    }
 }
 
 static bool describe_shape(const Call *call, Capture *capture, GError **error)
@@ -71,16 +93,18 @@ static bool wait_for_turn(const Call *call, GError **error)
 
 static bool run(Call *call, GError **error)
 {
-    cl_event event = NULL;
-    make_call(call, &event);
+    const char *name = kernels_name(call->launch.kernel);
+    cl_event event = make_call(call);
     if (!opencl_check(call->status, "launch it, recorded or not", error)) {
         return false;
     }
-    if (call->event) {
-        *call->event = event;
-        next->clRetainEvent(event);
+    next->clRetainEvent(event);
+    if (!waiting_finish(call->launch.queue, event, error)) {
+        time_when_done(event, name);
+        return false;
     }
-    return waiting_finish(call->launch.queue, event, error);
+    add_time(event, CL_COMPLETE, (char *)name);
+    return true;
 }
 
 static bool take_capture(Call *call, Capture *capture, GError **error)
@@ -127,8 +151,11 @@ static cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint d
     }
     if (!call.was_made) {
         const bool entered = gate_enter();
-        make_call(&call, event);
+        cl_event made = make_call(&call);
         gate_leave(entered);
+        if (made) {
+            time_when_done(made, name ? name : "a kernel");
+        }
     }
     return call.status;
 }
