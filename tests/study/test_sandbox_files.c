@@ -149,7 +149,7 @@ TEST(the_c_librarys_calls_are_undone)
 
 TEST(python_is_undone)
 {
-    need_optional("python3");
+    need_program("python3");
     g_autofree char *python = shell_in(NULL, "python3 -Sc 'import sys; print(end=sys.executable)'");
     g_setenv("SUBJECT", python, TRUE);
     require_as_one_run("mkdir -p old/a; echo a >old/a/x; echo b >log",
