@@ -96,10 +96,23 @@ static GBytes *read_memory(uint64_t address, size_t size, GError **error)
     return copied ? g_bytes_new_take(g_steal_pointer(&copy), size) : NULL;
 }
 
+static void suspect_pool(size_t size, GError **error)
+{
+    if (size > recorder_selection()->limit / 2) {
+        g_autofree char *amount = g_format_size_full(size, G_FORMAT_SIZE_IEC_UNITS);
+        g_autofree char *advice = g_strdup_printf(
+            ". One allocation is %s: if that is a memory pool, turn the pool off or have it use "
+            "cudaMallocAsync",
+            amount);
+        fault_append(error, advice);
+    }
+}
+
 static bool take(Reach *reach, Allocation *allocation, size_t size, GError **error)
 {
     reach->bytes += size;
     if (!recorder_has_room(reach->bytes, error)) {
+        suspect_pool(size, error);
         return false;
     }
     ranges_add(reach->known,

@@ -23,7 +23,8 @@ enum {
 
 bool typical_is_due(TalliedKernel *kernel, uint64_t threads)
 {
-    const uint64_t total = kernel->threads += MAX(threads, 1);
+    const uint64_t added = MAX(threads, 1);
+    const uint64_t total = atomic_fetch_add(&kernel->threads, added) + added;
     uint64_t due = kernel->due;
     const uint64_t growth = due == 0                      ? FIRST_GROWTH
                             : kernel->bytes > LARGE_BYTES ? LARGE_GROWTH

@@ -108,6 +108,8 @@ processes_share_the_count_and_the_limit() {
     grep -q 'refused 3 more for the same reason' said
     [ "$(grep -c '"cause": "limit"' recording/recording.json)" = 4 ]
     rm -r recording
+    record 3 --limit 8K -- "$WALKER" module "$PTX"
+    grep -q 'One allocation is 4.0.*KiB: if that is a memory pool' said
     record 0 -- "${twice[@]}"
     saved 1
 }

@@ -173,7 +173,7 @@ by_default_a_later_launch_is_recorded_and_all_are_timed() {
     cmp alone printed
     saved 1
     grep -q 'saved launch 31, of .*, which took 100% of the kernel time' said
-    replays
+    replays ieee
 }
 
 a_header_may_change_after_the_recording() {
