@@ -42,12 +42,17 @@ static int precision_of(const Mode *mode, StepType type)
     return mode->precision > 0 ? mode->precision : format_of(mode, type).fraction_bits + 1;
 }
 
-bool arithmetic_skips_calls(const Mode *mode, StepType type)
+static bool needs_exact_result(const Mode *mode, StepType type)
 {
     const bool spares_exact =
         mode->noise == NOISE_SR ||
         (mode->noise == NOISE_RR && precision_of(mode, type) > binary_of(type).fraction_bits);
     return spares_exact && !narrows(mode, type);
+}
+
+bool arithmetic_skips_calls(const Arithmetic *arithmetic, StepType type)
+{
+    return !arithmetic->guesses_exact && needs_exact_result(arithmetic->mode, type);
 }
 
 static bool rounds_quickly(const Arithmetic *arithmetic, StepType type)
@@ -188,7 +193,10 @@ static StepId result_of(const Arithmetic *arithmetic, const GraphNode *node, Ste
     const Mode *mode = arithmetic->mode;
     const bool is_call = !has_exact_result(node->kind) && node->kind != STEP_CONVERT;
     const bool noisy =
-        mode->noise != NOISE_NONE && !(is_call && arithmetic_skips_calls(mode, node->type));
+        mode->noise != NOISE_NONE && !(is_call && needs_exact_result(mode, node->type));
+    if (is_call && arithmetic->guesses_exact && needs_exact_result(mode, node->type)) {
+        return rounding_unless_short(steps, plain_step(steps, node, operands));
+    }
     if (!noisy && (is_call || !narrows(mode, node->type))) {
         return to_nearest(arithmetic, node->type, plain_step(steps, node, operands));
     }

@@ -14,8 +14,9 @@ typedef struct {
     const Mode *mode;
     bool quick;
     bool allows_alarm;
-    bool flushes;    /* the instruction at hand does, whatever the mode */
-    int coarse_bits; /* unless 0, the instruction at hand keeps only so many bits of fraction */
+    bool guesses_exact; /* noise that spares exact results judges a function's by its bits */
+    bool flushes;       /* the instruction at hand does, whatever the mode */
+    int coarse_bits;    /* unless 0, the instruction at hand keeps only so many bits of fraction */
 } Arithmetic;
 
 /* What the mode makes of a format, which never gains bits, and whether that has fewer. */
@@ -29,7 +30,7 @@ bool arithmetic_alters(const Mode *mode, StepType type);
 bool arithmetic_flushes(const Mode *mode, StepType type);
 
 /* Whether it needs an exact result to act on, which a function of that type does not give. */
-bool arithmetic_skips_calls(const Mode *mode, StepType type);
+bool arithmetic_skips_calls(const Arithmetic *arithmetic, StepType type);
 
 void arithmetic_start(const Arithmetic *arithmetic);
 void arithmetic_end(const Arithmetic *arithmetic);

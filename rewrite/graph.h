@@ -73,6 +73,7 @@ typedef struct {
     GPtrArray *sites;
     GPtrArray *nodes;
     GPtrArray *left; /* of Left */
+    bool is_whole;   /* a module, and not one kernel of it */
 
     /* After rewrite_graph. Either range may be empty. */
     Steps *steps;

@@ -153,7 +153,7 @@ static void count_site(Rewriter *rewriter, Site *site)
         loosened |= taken[part];
         taken[part] = false;
     }
-    if (lane->kind == STEP_CALL && arithmetic_skips_calls(mode, lane->type)) {
+    if (lane->kind == STEP_CALL && arithmetic_skips_calls(&rewriter->arithmetic, lane->type)) {
         leave_function(rewriter, site);
         site->altered = loosened;
     } else if (arithmetic_alters(mode, type_of(site))) {
@@ -243,12 +243,12 @@ void rewrite_graph(Graph *graph, const RewriteOptions *options, Rewritten *rewri
     g_autoptr(GHashTable) forms = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) values = g_array_new(FALSE, TRUE, sizeof(Evaluated));
     const bool allows_alarm = !options->masked && !options->watched;
-    Rewriter rewriter = {
-        graph,
-        options,
-        {graph->steps, &options->mode, options->quick, .allows_alarm = allows_alarm},
-        {graph, &options->mode, .forms = forms},
-        .values = g_array_set_size(values, end_node)};
+    Rewriter rewriter = {graph,
+                         options,
+                         {graph->steps, &options->mode, options->quick,
+                          .allows_alarm = allows_alarm, .guesses_exact = graph->is_whole},
+                         {graph, &options->mode, .forms = forms},
+                         .values = g_array_set_size(values, end_node)};
     const StepId first = graph->steps->len;
     *rewritten = (Rewritten){0};
     for (guint i = 0; i < graph->sites->len; i++) {

@@ -16,7 +16,9 @@ void rng_seed(Steps *steps)
 {
     const StepId low = CONVERT(STEP_U64, CONTROL(CONTROL_SEED));
     const StepId high = CONVERT(STEP_U64, CONTROL(CONTROL_SEED + 1));
-    const StepId seed = scramble(steps, OR(low, SHIFT_LEFT(high, U32(32))));
+    const StepId epoch =
+        MULTIPLY(CONVERT(STEP_U64, CONTROL(CONTROL_EPOCH)), U64(0xda942042e4dd58b5));
+    const StepId seed = scramble(steps, ADD(OR(low, SHIFT_LEFT(high, U32(32))), epoch));
     const StepId thread = steps_add(steps, (Step){STEP_THREAD, .type = STEP_U64});
     const StepId odd_increment = U64(UINT64_C(1) << 32);
     STORE(SLOT_RANDOM, OR(scramble(steps, XOR(seed, thread)), odd_increment));

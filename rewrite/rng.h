@@ -1,6 +1,6 @@
 /*
- * Each thread's random numbers, as steps. They depend on the seed and the thread alone, so a sample
- * is repeatable however the threads are scheduled.
+ * Each thread's random numbers, as steps. They depend on the seed, the epoch and the thread
+ * alone, so a sample is repeatable however the threads are scheduled.
  *
  * The generator is a 32-bit linear congruential one, which costs one instruction. Each thread has
  * its own start and its own increment, which share SLOT_RANDOM.

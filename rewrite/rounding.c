@@ -95,6 +95,14 @@ StepId rounding_updown_native(Steps *steps, StepId number)
     return SELECT(AND(is_nonzero, IS_FINITE(number)), moved, number);
 }
 
+StepId rounding_unless_short(Steps *steps, StepId number)
+{
+    const int half = binary_of(steps_at(steps, number)->type).fraction_bits / 2;
+    const StepId ending = AND(CONVERT(STEP_U32, BITS(number)), U32((UINT64_C(1) << half) - 1));
+    const StepId heads = LESS(rng_word(steps), U32(UINT32_C(1) << 31));
+    return SELECT(OR(heads, EQUAL(ending, U32(0))), number, rounding_updown_native(steps, number));
+}
+
 StepId rounding_flush(Steps *steps, StepId number, double least)
 {
     const StepId zero = MULTIPLY(number, LIKE(number, 0));

@@ -41,6 +41,13 @@ StepId rounding_updown(Steps *steps, Binary format, StepId number);
 /* The same for a float or a double in its own format, which takes only its bits. */
 StepId rounding_updown_native(Steps *steps, StepId number);
 
+/*
+ * Stochastic rounding of a function's result, whose error is not known. One whose fraction ends in
+ * a half of zeros is taken as exact, as exp2(3) is. Any other moves a place up or down half the
+ * time.
+ */
+StepId rounding_unless_short(Steps *steps, StepId number);
+
 /* A float or a double below `least` to the zero of its sign. */
 StepId rounding_flush(Steps *steps, StepId number, double least);
 

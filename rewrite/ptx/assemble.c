@@ -7,6 +7,9 @@
 #include "core/files.h"
 #include "rewrite/control.h"
 
+/* A thread for each core. A ptxas before CUDA 12 lacks it. */
+#define IN_PARALLEL "--split-compile=0"
+
 /* What the first group of a pattern matches, or NULL. */
 static char *find(const char *pattern, const char *text)
 {
@@ -28,33 +31,38 @@ static bool lower_version(GString *ptx, const char *log)
     g_autofree char *known = find("Unsupported \\.version .*current version is '([0-9.]+)'", log);
     g_autofree char *line = known ? find("^\\s*(\\.version\\s+[0-9.]+)", ptx->str) : NULL;
     g_autofree char *lower = g_strconcat(".version ", known, NULL);
-    return line && g_string_replace(ptx, line, lower, 1) > 0;
+    return line && !g_str_equal(line, lower) && g_string_replace(ptx, line, lower, 1) > 0;
 }
 
-static bool run_ptxas(const char *const *command, const char *folder, const GString *ptx,
-                      char **log, GError **error)
+/* Each refusal that has a remedy is met at most once. */
+static bool run_ptxas(const char *folder, GString *ptx, const char **command, GError **error)
 {
-    return files_write(folder, "module.ptx", ptx->str, ptx->len, error) &&
-           command_run_logged(command, folder, NULL, log, error);
+    g_autofree char *log = NULL;
+    if (files_write(folder, "module.ptx", ptx->str, ptx->len, error) &&
+        command_run_logged(command, folder, NULL, &log, error)) {
+        return true;
+    }
+    const char **last = &command[g_strv_length((char **)command) - 1];
+    if (log && strstr(log, "split-compile") && g_str_equal(*last, IN_PARALLEL)) {
+        *last = NULL;
+    } else if (!log || !lower_version(ptx, log)) {
+        return false;
+    }
+    g_clear_error(error);
+    return run_ptxas(folder, ptx, command, error);
 }
 
 static GBytes *assemble_in(const char *folder, GString *ptx, const char *ptxas, int architecture,
                            GError **error)
 {
     g_autofree char *gpu = architecture_option(ptx->str, architecture);
-    const char *const command[] = {ptxas, gpu, "module.ptx", "--output-file=module.cubin", NULL};
-    g_autofree char *log = NULL;
-    g_autofree char *second_log = NULL;
-    g_autoptr(GError) failure = NULL;
-    if (!run_ptxas(command, folder, ptx, &log, &failure) && log && lower_version(ptx, log)) {
-        g_clear_error(&failure);
-        run_ptxas(command, folder, ptx, &second_log, &failure);
-    }
+    const char *command[] = {ptxas,       gpu, "module.ptx", "--output-file=module.cubin",
+                             IN_PARALLEL, NULL};
     g_autofree char *path = g_build_filename(folder, "module.cubin", NULL);
     char *cubin = NULL;
     size_t size = 0;
-    if (failure || !g_file_get_contents(path, &cubin, &size, &failure)) {
-        g_propagate_error(error, g_steal_pointer(&failure));
+    if (!run_ptxas(folder, ptx, command, error) ||
+        !g_file_get_contents(path, &cubin, &size, error)) {
         return NULL;
     }
     return g_bytes_new_take(cubin, size);

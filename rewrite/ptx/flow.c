@@ -17,6 +17,7 @@ typedef struct {
     GSList *edges[EDGE_KINDS];
     bool loaded;   /* from memory whose contents are not followed */
     bool raw;      /* see flow_is_raw */
+    bool doubtful; /* see flow_is_doubtful */
     bool computed; /* by an integer or a bitwise instruction... */
     bool counted;  /* ...and by one that treats its operands as numbers */
 } Register;
@@ -77,6 +78,7 @@ static void mark(const Scan *scan, const char *operand, Register marks)
         reg->uses |= marks.uses;
         reg->loaded |= marks.loaded;
         reg->raw |= marks.raw;
+        reg->doubtful |= marks.doubtful || marks.computed;
         reg->computed |= marks.computed;
         reg->counted |= marks.counted;
     }
@@ -97,8 +99,20 @@ static void connect(const Scan *scan, const char *from, Edges edges, const char 
     }
 }
 
+/* Whether an operand has an integer other than zero, or a special register such as %laneid. */
+static bool names_integer(const Scan *scan, const char *operand)
+{
+    bool found = false;
+    for (char *word; operand && !found && (word = ptx_next_word(&operand)); g_free(word)) {
+        found = g_ascii_isdigit(*word) ? g_ascii_strtoull(word, NULL, 0) != 0
+                                       : !g_hash_table_contains(scan->definitions, word);
+    }
+    return found;
+}
+
 static void connect_copy(const Scan *scan, const char *source, const char *target)
 {
+    mark(scan, target, (Register){.doubtful = names_integer(scan, source)});
     connect(scan, target, TO_SOURCES, source);
     connect(scan, source, TO_TAKERS, target);
     connect(scan, source, TO_KEEPERS, target);
@@ -140,6 +154,9 @@ static void read_store(const Scan *scan, const char *opcode, const char *address
     for (guint i = 0; memory && i < values->len; i++) {
         add_edge(values->pdata[i], TO_TAKERS, memory);
     }
+    if (memory && !type) {
+        memory->doubtful |= names_integer(scan, value) || !ptx_is(opcode, "st stmatrix");
+    }
 }
 
 static void read_atomic(const Scan *scan, const Statement *statement)
@@ -158,8 +175,14 @@ static void read_copy(const Scan *scan, const Statement *statement)
     char *const *operands = statement->operands;
     const FlowSet type = flow_set_of(ptx_result_type(statement->opcode));
     const bool is_special = *operands[1] == '%' && strchr(operands[1], '.'); /* as %tid.x is */
-    mark(scan, operands[0], (Register){.holds = is_special ? FLOW_INTEGER : type, .uses = type});
+    mark(scan, operands[0],
+         (Register){.holds = is_special ? FLOW_INTEGER : type,
+                    .uses = type,
+                    .raw = strchr(operands[1], ',') != NULL});
     connect_copy(scan, operands[1], operands[0]);
+    if (*operands[0] == '{' && ptx_has(statement->opcode, "b32")) {
+        mark(scan, operands[1], (Register){.doubtful = true}); /* a pair of narrow numbers */
+    }
     if (ptx_is(statement->opcode, "selp")) {
         connect_copy(scan, operands[2], operands[0]);
     }
@@ -174,9 +197,12 @@ static void read_float_arithmetic(const Scan *scan, const Statement *statement)
          (Register){.holds = is_byte_format          ? FLOW_UNKNOWN
                              : type_is_float(result) ? flow_set_of(result)
                                                      : FLOW_INTEGER});
+    const bool is_idiom = idioms_classify(scan->definitions, statement);
+    const bool from_integer = ptx_is(opcode, "cvt") && type_is_integer(ptx_operand_type(opcode));
+    mark(scan, statement->operands[0], (Register){.raw = is_idiom || from_integer});
     FlowSet uses = ptx_is_matrix_product(opcode) ? 0 : flow_set_of(ptx_operand_type(opcode));
     uses |= ptx_rounds_to_integer(opcode) ? 0 : FLOW_AS_NUMBER;
-    uses |= idioms_classify(scan->definitions, statement) ? FLOW_AS_BITS : 0;
+    uses |= is_idiom ? FLOW_AS_BITS : 0;
     for (char **operand = statement->operands + 1; *operand; operand++) {
         mark(scan, *operand, (Register){.uses = uses});
         if (ptx_is(opcode, "min max abs neg copysign")) {
@@ -273,6 +299,13 @@ static bool pass_raw(const Register *from, Register *to)
     return grows;
 }
 
+static bool pass_doubt(const Register *from, Register *to)
+{
+    const bool grows = from->doubtful && !to->doubtful;
+    to->doubtful |= from->doubtful;
+    return grows;
+}
+
 static void spread(const Flow *flow, Passing *pass, Edges edges)
 {
     g_autoptr(GPtrArray) pending = g_ptr_array_new();
@@ -322,6 +355,7 @@ Flow *flow_new(const PtxModule *module)
     g_ptr_array_foreach(flow->registers, type_integer, NULL);
     spread(flow, pass_the_rest, TO_TAKERS);
     spread(flow, pass_raw, TO_KEEPERS);
+    spread(flow, pass_doubt, TO_TAKERS);
     return flow;
 }
 
@@ -341,6 +375,7 @@ static Register gather(const Flow *flow, const Item *function, const char *opera
         all.holds |= reg ? reg->holds : 0;
         all.uses |= reg ? reg->uses : 0;
         all.raw |= reg && reg->raw;
+        all.doubtful |= reg && reg->doubtful;
     }
     return all;
 }
@@ -358,4 +393,9 @@ FlowSet flow_uses(const Flow *flow, const Item *function, const char *operand)
 bool flow_is_raw(const Flow *flow, const Item *function, const char *operand)
 {
     return gather(flow, function, operand).raw;
+}
+
+bool flow_is_doubtful(const Flow *flow, const Item *function, const char *operand)
+{
+    return gather(flow, function, operand).doubtful;
 }

@@ -52,7 +52,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Flow, flow_free)
 FlowSet flow_holds(const Flow *flow, const Item *function, const char *operand);
 FlowSet flow_uses(const Flow *flow, const Item *function, const char *operand);
 
-/* Whether one of them may hold a loaded value that no arithmetic has rounded. */
+/* Whether one may hold what no site has rounded: a loaded value, or one made from integers. */
 bool flow_is_raw(const Flow *flow, const Item *function, const char *operand);
+
+/* Whether one may hold the work of integer instructions, such as a count or a radix sort's key. */
+bool flow_is_doubtful(const Flow *flow, const Item *function, const char *operand);
 
 #endif

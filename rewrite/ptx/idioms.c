@@ -9,6 +9,13 @@ enum {
     HIGH_WORD_OF_SHIFTER = 0x43300000, /* under which a low word reads as 2^52 plus itself */
 };
 
+StepType idioms_type(const char *opcode)
+{
+    return g_str_has_suffix(opcode, ".f32")   ? STEP_F32
+           : g_str_has_suffix(opcode, ".f64") ? STEP_F64
+                                              : STEP_VOID;
+}
+
 GHashTable *idioms_find_definitions(const GArray *statements)
 {
     GHashTable *definitions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -59,12 +66,21 @@ static char *exponent_word(GHashTable *definitions, const char *operand)
     return g_strdup(high ? source_of(definitions, high) : source);
 }
 
+/* The exponential's result has an exponent made of integers too, and is no power of two. */
+static bool has_low_word(GHashTable *definitions, const char *operand)
+{
+    const char *source = source_of(definitions, operand);
+    g_autofree char *low = *source == '{' ? ptx_next_word(&source) : NULL;
+    return low && strcmp(source_of(definitions, low), "0") != 0;
+}
+
 static bool is_scale(GHashTable *definitions, const char *operand, double size)
 {
     g_autofree char *word = exponent_word(definitions, operand);
     const Statement *maker = g_hash_table_lookup(definitions, word);
     const bool from_integers = maker && ptx_is(maker->opcode, "add sub shl") &&
-                               (ptx_has(maker->opcode, "s32") || ptx_has(maker->opcode, "b32"));
+                               (ptx_has(maker->opcode, "s32") || ptx_has(maker->opcode, "b32")) &&
+                               !has_low_word(definitions, operand);
     int exponent = 0;
     return from_integers || (frexp(size, &exponent) == 0.5 && abs(exponent - 1) >= FAR_EXPONENT);
 }
@@ -116,10 +132,16 @@ bool idioms_is_directed(const char *opcode)
     return ptx_has(opcode, "rz") || ptx_has(opcode, "rm") || ptx_has(opcode, "rp");
 }
 
+const char *idioms_origin(GHashTable *definitions, const char *operand)
+{
+    const char *source = source_of(definitions, operand);
+    const Statement *maker = g_hash_table_lookup(definitions, source);
+    return maker && ptx_is(maker->opcode, "abs neg") && maker->operands[1]
+               ? source_of(definitions, maker->operands[1])
+               : source;
+}
+
 const Statement *idioms_maker(GHashTable *definitions, const char *operand)
 {
-    const Statement *maker = g_hash_table_lookup(definitions, source_of(definitions, operand));
-    return maker && ptx_is(maker->opcode, "abs neg") && maker->operands[1]
-               ? g_hash_table_lookup(definitions, source_of(definitions, maker->operands[1]))
-               : maker;
+    return g_hash_table_lookup(definitions, idioms_origin(definitions, operand));
 }

@@ -8,6 +8,9 @@
 #include "rewrite/ptx/module.h"
 #include "rewrite/steps.h"
 
+/* That which ends an opcode, if it is f32 or f64. */
+StepType idioms_type(const char *opcode);
+
 /* For each register of a function, the one Statement that sets it; NULL if several do. */
 GHashTable *idioms_find_definitions(const GArray *statements);
 
@@ -23,7 +26,8 @@ typedef enum {
 
 Idiom idioms_classify(GHashTable *definitions, const Statement *statement);
 
-/* The one instruction that computed an operand, but for moves and a change of sign; or NULL. */
+/* What an operand is, but for moves and a change of sign; and the one Statement that set that. */
+const char *idioms_origin(GHashTable *definitions, const char *operand);
 const Statement *idioms_maker(GHashTable *definitions, const char *operand);
 
 /* Whether an opcode rounds up, down or toward zero. */

@@ -24,6 +24,7 @@ static void free_item(void *data)
 
 void ptx_free(PtxModule *module)
 {
+    g_string_free(module->debugging, TRUE);
     sources_free(module->sources);
     g_ptr_array_unref(module->pointed_at);
     g_hash_table_unref(module->named);
@@ -117,7 +118,7 @@ static bool starts_with(const char *text, const char *directive)
     return g_str_has_prefix(text, directive) && g_ascii_isspace(text[strlen(directive)]);
 }
 
-/* These end with their line. Debugging information is dropped, and so is its mention here. */
+/* These end with their line. */
 static bool read_setting(Reader *reader)
 {
     const char *start = reader->place;
@@ -130,13 +131,14 @@ static bool read_setting(Reader *reader)
     g_autoptr(GString) line = g_string_new_len(start, reader->place - start);
     const char *quote = strchr(line->str, '"');
     if (!names_file) {
-        g_string_replace(line, ", debug", "", 0);
+        reader->module->unfused |= ptx_has(line->str, "debug");
         add_item(reader->module,
                  (Item){ITEM_SETTING, .head = g_strdup(line->str), .reached = true});
     } else if (quote) {
         const guint number = (guint)g_ascii_strtoull(line->str + strlen(".file"), NULL, 10);
         g_autofree char *path = g_strndup(quote + 1, (size_t)(string_end(quote) - quote - 1));
         sources_add_file(reader->module->sources, number, path);
+        g_string_append_printf(reader->module->debugging, "%s\n", line->str);
     }
     return true;
 }
@@ -174,6 +176,7 @@ static bool read_item(Reader *reader, GError **error)
         g_autofree char *section = g_strndup(start, (size_t)(reader->place - start));
         if (body && g_strstr_len(section, body - start, ".debug_str")) {
             sources_add_names(reader->module->sources, section + (body - start));
+            g_string_append_printf(reader->module->debugging, "%s\n", section);
         }
         return true;
     }
@@ -207,8 +210,11 @@ static char *copy_text(GBytes *code, GError **error)
 PtxModule *ptx_read_items(GBytes *code, GError **error)
 {
     g_autoptr(PtxModule) module = g_new(PtxModule, 1);
-    *module = (PtxModule){copy_text(code, error), g_ptr_array_new_with_free_func(free_item),
-                          g_hash_table_new(g_str_hash, g_str_equal), sources_new(),
+    *module = (PtxModule){copy_text(code, error),
+                          g_ptr_array_new_with_free_func(free_item),
+                          g_hash_table_new(g_str_hash, g_str_equal),
+                          sources_new(),
+                          g_string_new(NULL),
                           .pointed_at = g_ptr_array_new()};
     if (!module->text) {
         return NULL;

@@ -55,6 +55,8 @@ typedef struct {
     GPtrArray *items;  /* in order */
     GHashTable *named; /* a name's last Item that defines it, or else that declares it */
     Sources *sources;
+    GString *debugging; /* the text that those were read from */
+    bool unfused;       /* it was built for debugging, and ptxas then fuses no product into a sum */
     GPtrArray *pointed_at; /* of the functions reached, those whose address is taken */
     const Item *kernel;    /* NULL if the whole module is wanted */
 } PtxModule;

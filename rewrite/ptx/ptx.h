@@ -15,6 +15,12 @@ bool ptx_usage(GBytes *code, const char *kernel, Usage *usage, GError **error);
 bool ptx_rewrite(GBytes *code, const char *kernel, const RewriteOptions *options,
                  Rewritten *rewritten, GError **error);
 
+/*
+ * Joins the PTX of each object of a program that was built with -rdc into one module, to be
+ * rewritten. It fails if they use what none defines, as a launch from the device does.
+ */
+GBytes *ptx_link(GBytes *const *objects, size_t count, GError **error);
+
 /* The most for each of that many threads. They come in eights, split among four warp schedulers. */
 static inline int ptx_register_cap(size_t registers, size_t threads)
 {

@@ -1,5 +1,8 @@
 /* The module written again, with steps in place of its sites. */
+#include <string.h>
+
 #include "rewrite/control.h"
+#include "rewrite/ptx/idioms.h"
 #include "rewrite/ptx/kernels.h"
 #include "rewrite/ptx/outline.h"
 #include "rewrite/ptx/ptx.h"
@@ -24,7 +27,30 @@ static bool has_replacement(const PtxSites *sites, const GArray *statements)
     return found;
 }
 
-static void put_body(Translation *translation, const GArray *statements)
+/* A product that names its rounding is not fused, as none was in the build for debugging. */
+static void put_statement(GString *text, const Statement *statement, bool unfused)
+{
+    const char *opcode = statement->opcode;
+    const size_t start = text->len;
+    g_string_append_printf(text, "%s\n", statement->text);
+    if (unfused && ptx_is(opcode, "mul") && type_is_float(ptx_operand_type(opcode)) &&
+        !ptx_has(opcode, "rn") && !idioms_is_directed(opcode)) {
+        const char *after = strstr(text->str + start, opcode) + strlen("mul");
+        g_string_insert(text, after - text->str, ".rn");
+    }
+}
+
+/* Debugging information is dropped, and so is its mention in the target. */
+static void put_head(GString *text, const Item *item)
+{
+    g_autoptr(GString) head = g_string_new(item->head);
+    if (item->kind == ITEM_SETTING) {
+        g_string_replace(head, ", debug", "", 0);
+    }
+    g_string_append_printf(text, "%s\n", head->str);
+}
+
+static void put_body(Translation *translation, const GArray *statements, bool unfused)
 {
     const bool changes = has_replacement(translation->sites, statements);
     bool has_left = false;
@@ -39,7 +65,7 @@ static void put_body(Translation *translation, const GArray *statements)
         if (site) {
             translate_site(translation, statement, site);
         } else {
-            g_string_append_printf(translation->text, "%s\n", statement->text);
+            put_statement(translation->text, statement, unfused);
         }
         if (changes && i == 0) {
             translate_start(translation);
@@ -65,7 +91,7 @@ static size_t put_items(Translation *translation, const PtxModule *module,
         if (after_settings == 0 && item->kind != ITEM_SETTING) {
             after_settings = translation->text->len;
         }
-        g_string_append_printf(translation->text, "%s\n", item->head);
+        put_head(translation->text, item);
         const int register_cap = kernels_register_cap(module, item, options, changed);
         if (register_cap > 0) {
             g_string_append_printf(translation->text, ".maxnreg %d\n", register_cap);
@@ -73,7 +99,7 @@ static size_t put_items(Translation *translation, const PtxModule *module,
         if (item->statements) {
             translation->in_call = item->kind != ITEM_KERNEL;
             translation->outlines = outline_is_due(translation, item->statements);
-            put_body(translation, item->statements);
+            put_body(translation, item->statements, module->unfused);
         }
     }
     return after_settings > 0 ? after_settings : translation->text->len;
@@ -120,6 +146,7 @@ bool ptx_rewrite(GBytes *code, const char *kernel, const RewriteOptions *options
     }
     g_auto(PtxSites) sites;
     ptx_sites_init(&sites, module);
+    sites.graph.is_whole = !kernel;
     rewrite_graph(&sites.graph, options, rewritten);
     describe_callers(module, &sites, rewritten->sites);
     kernels_summarize(module, rewritten);

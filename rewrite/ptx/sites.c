@@ -4,6 +4,7 @@
 
 #include "rewrite/ptx/flow.h"
 #include "rewrite/ptx/idioms.h"
+#include "rewrite/ptx/splits.h"
 
 static const struct {
     const char *names;
@@ -33,17 +34,11 @@ typedef struct {
     PtxSites *sites;
     const Item *function;
     GHashTable *definitions;
-    GHashTable *held; /* by register */
+    GHashTable *splits; /* from splits_find */
+    GHashTable *held;   /* by register */
     const Flow *flow;
     bool has_warp_match; /* which the emulation of atomics needs */
 } Walk;
-
-static StepType type_of(const char *opcode)
-{
-    return g_str_has_suffix(opcode, ".f32")   ? STEP_F32
-           : g_str_has_suffix(opcode, ".f64") ? STEP_F64
-                                              : STEP_VOID;
-}
 
 static bool look_up(const Walk *walk, const char *operand, StepType type, Held *value)
 {
@@ -128,13 +123,14 @@ static void round_operands(const Walk *walk, const Statement *statement, guint f
     Site *site = add_site(walk, statement, ROLE_OPERANDS);
     site->first_operand = first;
     for (guint i = first; i < first + count; i++) {
-        round_operand(walk, site, statement->operands[i], type_of(statement->opcode));
+        round_operand(walk, site, statement->operands[i], idioms_type(statement->opcode));
     }
 }
 
 /*
  * The math library compares the high word of a double as if it were a float, and round() adds a
- * half toward zero before it truncates. Rounding either to nearest would break it.
+ * half toward zero before it truncates. Rounding either to nearest would break it, and so would
+ * rounding the quotient that the sine takes its multiple of pi / 2 from.
  */
 static bool must_stay_unrounded(const Walk *walk, const char *operand)
 {
@@ -142,8 +138,20 @@ static bool must_stay_unrounded(const Walk *walk, const char *operand)
     const bool unpacks =
         maker && ptx_is(maker->opcode, "mov") && *maker->operands[0] == '{' && maker->operands[1];
     return unpacks ? flow_holds(walk->flow, walk->function, maker->operands[1]) & FLOW_F64
-                   : maker && idioms_is_directed(maker->opcode) &&
+                   : maker &&
+                         (idioms_is_directed(maker->opcode) ||
+                          g_hash_table_contains(walk->splits, maker)) &&
                          !(flow_uses(walk->flow, walk->function, operand) & FLOW_AS_NUMBER);
+}
+
+/* A loop that asks whether its compare-and-swap took must see what the hardware compared. */
+static bool tests_swap(const Walk *walk, const Statement *statement)
+{
+    const char *opcode = statement->opcode;
+    return (ptx_has(opcode, "eq") || ptx_has(opcode, "ne") || ptx_has(opcode, "equ") ||
+            ptx_has(opcode, "neu")) &&
+           flow_uses(walk->flow, walk->function, statement->operands[1]) &
+               flow_uses(walk->flow, walk->function, statement->operands[2]) & FLOW_IN_SWAP;
 }
 
 /* A comparison, or a conversion to an integer or to a narrow format. */
@@ -153,9 +161,10 @@ static void visit_consumer(const Walk *walk, const Statement *statement)
     const Format *operand_type = ptx_operand_type(opcode);
     const guint first = ptx_is(opcode, "slct") ? 3 : 1;
     const guint count = ptx_is(opcode, "setp set") || strstr(opcode, "x2.f32") ? 2 : 1;
-    if (!type_of(opcode) || g_strv_length(statement->operands) < first + count) {
+    if (!idioms_type(opcode) || g_strv_length(statement->operands) < first + count) {
         leave(walk, statement, "narrower than f32", type_binary(operand_type));
-    } else if (!must_stay_unrounded(walk, statement->operands[first])) {
+    } else if (!must_stay_unrounded(walk, statement->operands[first]) &&
+               !(count == 2 && tests_swap(walk, statement))) {
         round_operands(walk, statement, first, count);
     }
 }
@@ -167,7 +176,7 @@ static bool is_consumer(const char *opcode)
                            ptx_result_is_minifloat(opcode);
     return type_is_float(ptx_operand_type(opcode)) &&
            (ptx_is(opcode, "setp set testp slct") || ptx_rounds_to_integer(opcode) ||
-            (ptx_is(opcode, "cvt") && to_narrow && type_of(opcode)));
+            (ptx_is(opcode, "cvt") && to_narrow && idioms_type(opcode)));
 }
 
 /* That of the registers that a load or a store names, if they hold only floats of its width. */
@@ -175,7 +184,9 @@ static StepType type_of_words(const Walk *walk, const Statement *statement, cons
 {
     const Format *nominal = ptx_result_type(statement->opcode);
     const Format *real = nominal ? format_sized(NUMBER_FLOAT, nominal->size) : NULL;
-    const bool holds = real && flow_holds(walk->flow, walk->function, word) == flow_set_of(real);
+    const bool holds =
+        real && flow_holds(walk->flow, walk->function, word) == flow_set_of(real) &&
+        (type_is_float(nominal) || !flow_is_doubtful(walk->flow, walk->function, word));
     return !holds              ? STEP_VOID
            : real == TYPE(F64) ? STEP_F64
            : real == TYPE(F32) ? STEP_F32
@@ -200,7 +211,7 @@ static void visit_load(const Walk *walk, const Statement *statement)
     }
 }
 
-/* A value that was only copied or chosen is rounded on its way out. */
+/* A value that no site has made is rounded on its way out. */
 static void visit_store(const Walk *walk, const Statement *statement)
 {
     const char *opcode = statement->opcode;
@@ -212,7 +223,7 @@ static void visit_store(const Walk *walk, const Statement *statement)
     g_auto(GStrv) words = g_strsplit_set(value + (*value == '{'), ",}", -1);
     StepType type = type_of_words(walk, statement, value);
     for (char **word = words; *word && **word; word++) {
-        type = type_of(opcode) || type_of_words(walk, statement, *word) ? type : STEP_VOID;
+        type = idioms_type(opcode) || type_of_words(walk, statement, *word) ? type : STEP_VOID;
     }
     Site *site = type && words[0] && *words[0] ? add_site(walk, statement, ROLE_OPERANDS) : NULL;
     for (char **word = words; site && *word && **word; word++) {
@@ -224,7 +235,7 @@ static void visit_store(const Walk *walk, const Statement *statement)
 static void visit_atomic(const Walk *walk, const Statement *statement)
 {
     const char *opcode = statement->opcode;
-    const StepType type = type_of(opcode);
+    const StepType type = idioms_type(opcode);
     const guint value = ptx_is(opcode, "atom") ? 2 : 1;
     const Binary format = type_binary(ptx_operand_type(opcode));
     if (!type || !ptx_is(opcode, "atom red") || ptx_has(opcode, "async") ||
@@ -245,7 +256,7 @@ static GraphNode *describe(const Walk *walk, const Statement *statement, StepKin
 {
     Graph *graph = &walk->sites->graph;
     const char *opcode = statement->opcode;
-    const StepType type = type_of(opcode);
+    const StepType type = idioms_type(opcode);
     GraphNode *operands[3] = {0};
     for (int i = 0; statement->operands[i + 1]; i++) {
         operands[i] = node_of(walk, statement->operands[i + 1], type);
@@ -280,7 +291,7 @@ static void visit_idiom(const Walk *walk, const Statement *statement, Idiom idio
     if (idiom == IDIOM_SCALE && ptx_is(statement->opcode, "fma mad")) {
         Site *site = add_site(walk, statement, ROLE_RESULTS);
         add_rounding(walk, site,
-                     new_input(walk, statement->operands[0], type_of(statement->opcode)));
+                     new_input(walk, statement->operands[0], idioms_type(statement->opcode)));
     } else {
         leave(walk, statement, "a shift or a scaling, as in the math library", BINARY_NONE);
     }
@@ -297,18 +308,46 @@ static void visit_directed(const Walk *walk, const Statement *statement, guint o
     }
 }
 
+/* The library makes a whole number from an integer, or by adding a magic number. */
+static bool is_whole(const Walk *walk, const char *operand)
+{
+    const Statement *maker = idioms_maker(walk->definitions, operand);
+    return maker && (ptx_is(maker->opcode, "cvt")
+                         ? !type_is_float(ptx_operand_type(maker->opcode))
+                         : idioms_classify(walk->definitions, maker) == IDIOM_MAGIC_NUMBER);
+}
+
+/* The constant keeps all its bits, and so does k, which may have more than the format. */
+static void visit_split(const Walk *walk, const Statement *statement)
+{
+    const StepType type = idioms_type(statement->opcode);
+    Site *site = add_site(walk, statement, ROLE_OPERANDS);
+    site->first_operand = 1;
+    for (int i = 1; statement->operands[i]; i++) {
+        const char *operand = statement->operands[i];
+        uint64_t bits = 0;
+        if (!idioms_constant(walk->definitions, operand, type, &bits) && !is_whole(walk, operand)) {
+            round_operand(walk, site, operand, type);
+        } else {
+            g_ptr_array_add(site->lanes, new_input(walk, operand, type));
+        }
+    }
+}
+
 /* The instruction's result, if steps replace it. */
 static GraphNode *visit_arithmetic(const Walk *walk, const Statement *statement, int row)
 {
     const char *opcode = statement->opcode;
     const Binary format = type_binary(ptx_result_type(opcode));
     const guint operands = operations[row].operands;
-    if (!type_of(opcode)) {
+    if (!idioms_type(opcode)) {
         leave(walk, statement, ptx_has(opcode, "f32x2") ? "packed" : "narrower than f32", format);
     } else if (g_strv_length(statement->operands) != operands + 1) {
         leave(walk, statement, "not understood", format);
     } else if (idioms_classify(walk->definitions, statement)) {
         visit_idiom(walk, statement, idioms_classify(walk->definitions, statement));
+    } else if (g_hash_table_contains(walk->splits, statement)) {
+        visit_split(walk, statement);
     } else if (idioms_is_directed(opcode)) {
         visit_directed(walk, statement, operands);
     } else {
@@ -359,7 +398,7 @@ static GraphNode *visit(const Walk *walk, const Statement *statement)
 static bool passes_on(const Walk *walk, const Statement *statement, Held *value)
 {
     const char *opcode = statement->opcode;
-    const StepType type = type_of(opcode);
+    const StepType type = idioms_type(opcode);
     if (!type || g_strv_length(statement->operands) != 2 || ptx_has(opcode, "ftz") ||
         !look_up(walk, statement->operands[1], type, value)) {
         return false;
@@ -415,7 +454,8 @@ void ptx_sites_init(PtxSites *sites, const PtxModule *module)
     FOR_EACH (const Item, item, module->items) {
         const GArray *statements = item->spared ? NULL : item->statements;
         g_autoptr(GHashTable) definitions = statements ? idioms_find_definitions(statements) : NULL;
-        const Walk walk = {sites, item, definitions, held, flow, has_warp_match};
+        g_autoptr(GHashTable) splits = statements ? splits_find(flow, item, definitions) : NULL;
+        const Walk walk = {sites, item, definitions, splits, held, flow, has_warp_match};
         for (guint k = 0; statements && k < statements->len; k++) {
             follow(&walk, &g_array_index(statements, Statement, k));
         }

@@ -337,6 +337,7 @@ bool spirv_rewrite(GBytes *code, const char *kernel, const RewriteOptions *optio
     }
     RewriteOptions careful = *options;
     careful.quick = false;
+    graph.is_whole = !kernel;
     rewrite_graph(&graph, &careful, rewritten);
     rewritten->uses_library = functions_are_called(&graph);
     spirv_summarize_kernels(&module, &graph, rewritten);

@@ -223,6 +223,24 @@ TEST(floats_that_stand_for_integers_are_left_alone)
     }
 }
 
+/* A user's own product with pi / 2 is rounded like any other. */
+TEST(the_sines_reduction_keeps_all_of_its_constants)
+{
+    g_autoptr(GBytes) code = bytes_of(
+        HEADER ".entry k()\n{ mul.f64 %fd2, %fd1, 0d3FE45F306DC9C883; cvt.rni.s32.f64 %r1, %fd2;"
+               "cvt.rn.f64.s32 %fd3, %r1; neg.f64 %fd4, %fd3;"
+               "fma.rn.f64 %fd5, %fd4, 0d3FF921FB54442D18, %fd1;"
+               "fma.rn.f64 %fd6, %fd4, 0d3C91A62633145C00, %fd5;"
+               "fma.rn.f64 %fd7, %fd6, 0d3FF921FB54442D18, %fd1; }");
+    g_auto(Rewritten) rewritten = rewrite(code, "k", "f32", (RewriteOptions){.quick = true});
+    g_autofree char *text = text_of(rewritten.code);
+    assert_int_equal(count_occurrences(text, "mul.f64"), 1);
+    require_contains(text, "cvt.rni.s32.f64 %r1, %fd2;");
+    assert_int_equal(count_occurrences(text, "fma.rn.f64 %fd5,"), 1);
+    assert_int_equal(count_occurrences(text, "0d3FF921FB54442D18"), 1);
+    assert_int_equal(count_occurrences(text, "fma.rn.f32"), 2);
+}
+
 /* The types that are stored through the kernel's parameter, which %rd1 points to. */
 static char *types_stored_by(const char *body)
 {
@@ -287,6 +305,25 @@ TEST(loads_stores_and_comparisons_are_rounded_where_that_can_show)
         {"cvt.rn.f32.s32 %f2, %r1; fma.rn.f32 %f1, %f2, 0f34000000, %f1;", 1},
         {"cvt.f64.f32 %fd1, %f9; mov.b64 {%r1, %r2}, %fd1; mov.b32 %f1, %r2; abs.f32 %f2, %f1;"
          "setp.lt.f32 %p1, %f2, 0f4086232B;",
+         0},
+        /* An exponential's result may be beyond the format. */
+        {"mov.f64 %fd2, %fd3; mov.b64 {%r1, %r3}, %fd2; add.s32 %r2, %r3, %r4;"
+         "mov.b64 %fd1, {%r1, %r2}; st.global.f64 [%rd1], %fd1;",
+         1},
+        /* A loop that asks whether its swap took. */
+        {"again: mov.f64 %fd2, %fd1; mov.b64 %rd2, %fd2; atom.cas.b64 %rd3, [%rd1], %rd2, %rd4;"
+         "mov.b64 %fd1, %rd3; setp.neu.f64 %p1, %fd1, %fd2;",
+         0},
+        /* Integers that share their memory with floats, or are made from one's bits. */
+        {"st.shared.f32 [%r1], %f1; atom.shared.add.u32 %r2, [%r3], 1; ld.shared.u32 %r4, [%r3];"
+         "setp.lt.u32 %p1, %r5, %r4; st.global.u32 [%rd1], %r4;",
+         0},
+        {"st.shared.f32 [%r1], %f1; st.shared.u32 [%r3], 1; ld.shared.u32 %r4, [%r3];"
+         "st.global.u32 [%rd1], %r4;",
+         0},
+        {"mov.f64 %fd1, %fd2; mov.b64 %rd1, %fd1; shl.b64 %rd2, %rd1, 11; st.local.u64 [%rd5], "
+         "%rd2;"
+         "ld.local.u64 %rd3, [%rd5]; shr.u64 %rd4, %rd3, 62;",
          0},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -374,6 +411,7 @@ RUN_TESTS(cmocka_unit_test(rewritten_code_assembles_in_every_mode),
           cmocka_unit_test(stores_are_traced_to_their_pointers_and_types),
           cmocka_unit_test(a_register_is_followed_only_while_its_value_is_certain),
           cmocka_unit_test(floats_that_stand_for_integers_are_left_alone),
+          cmocka_unit_test(the_sines_reduction_keeps_all_of_its_constants),
           cmocka_unit_test(untyped_bits_have_the_type_of_what_made_them),
           cmocka_unit_test(loads_stores_and_comparisons_are_rounded_where_that_can_show),
           cmocka_unit_test(an_instruction_that_is_left_matters_if_the_mode_would_change_it),

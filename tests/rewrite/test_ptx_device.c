@@ -151,11 +151,22 @@ TEST(every_operation_rounds_as_mpfr_does)
     }
 }
 
-static void check_against_host(size_t index, const char *words, RewriteOptions options)
+/* With so many more sites after its end that the kernel's own become calls. */
+static GBytes *lengthened(GBytes *code, int sites)
+{
+    GString *text = g_string_new_len(g_bytes_get_data(code, NULL), (gssize)g_bytes_get_size(code));
+    for (int i = 0; i < sites; i++) {
+        g_string_replace(text, "\n}", "\nfma.rn.f64 %wide, %wide, %wide, %wide;\n}", 1);
+    }
+    return g_string_free_to_bytes(text);
+}
+
+static void check_against_host(size_t index, const char *words, RewriteOptions options, int padding)
 {
     const StepType type = formats[index].type;
     g_autofree char *mode = g_strconcat(formats[index].name, words, NULL);
-    g_autoptr(GBytes) code = operations_in(type);
+    g_autoptr(GBytes) operations = operations_in(type);
+    g_autoptr(GBytes) code = lengthened(operations, padding);
     g_auto(Interpreter) host;
     interpreter_init(&host);
     for (StepKind kind = STEP_ADD; kind <= STEP_SQRT; kind++) {
@@ -196,10 +207,11 @@ TEST(noise_masks_and_the_watch_give_what_they_do_on_the_host)
     need_gpu();
     for (size_t i = 0; i < G_N_ELEMENTS(chosen); i++) {
         for (size_t k = 0; k < G_N_ELEMENTS(words); k++) {
-            check_against_host(chosen[i], words[k], (RewriteOptions){.quick = true});
+            check_against_host(chosen[i], words[k], (RewriteOptions){.quick = true}, 0);
         }
-        check_against_host(chosen[i], "+sr", (RewriteOptions){.masked = true, .watched = true});
-        check_against_host(chosen[i], "+ftz", (RewriteOptions){.quick = true, .masked = true});
+        check_against_host(chosen[i], "+sr", (RewriteOptions){.masked = true, .watched = true}, 0);
+        check_against_host(chosen[i], "+ftz", (RewriteOptions){.quick = true, .masked = true}, 0);
+        check_against_host(chosen[i], "+mca:20", (RewriteOptions){.masked = true}, 500);
     }
 }
 
@@ -250,6 +262,22 @@ TEST(the_inlined_math_library_survives_other_arithmetic)
         }
     }
     require(failures->len == 0, "%s", failures->str);
+}
+
+/* The library's reductions keep more bits of pi and of log(2) than the format has. */
+TEST(large_arguments_lose_no_more_than_in_a_float_library)
+{
+    need_gpu();
+    g_autoptr(GBytes) code = nvcc_ptx("tests/rewrite/library.cu", "sm_75", "-DLARGE");
+    uint32_t control[INTERPRETER_WORDS] = {0};
+    launch(code, "f32", (RewriteOptions){.quick = true}, control);
+    for (int i = 0; i < THREADS * 4; i++) {
+        const double x = 0.25 + (i >> 2) / 2048.0;
+        const double truths[] = {exp(16 * x), sin(0x1p10 * x), cos(0x1p24 * x), sin(0x1p60 * x)};
+        const double got = stage.outputs[i / 4][i % 4];
+        require(fabs(got / truths[i % 4] - 1) < 0x1p-21, "function %d of %a gave %a and not %a",
+                i % 4, x, got, truths[i % 4]);
+    }
 }
 
 /* A runner has one kernel in one shape. These calls of the driver share its context. */
@@ -376,4 +404,5 @@ RUN_TESTS(cmocka_unit_test(every_operation_rounds_as_mpfr_does),
           cmocka_unit_test(noise_masks_and_the_watch_give_what_they_do_on_the_host),
           cmocka_unit_test(called_functions_draw_anew_and_repeatably),
           cmocka_unit_test(the_inlined_math_library_survives_other_arithmetic),
+          cmocka_unit_test(large_arguments_lose_no_more_than_in_a_float_library),
           cmocka_unit_test(a_whole_module_runs_in_any_shape_as_it_does_on_the_host))

@@ -130,7 +130,7 @@ TEST(the_control_block_is_set_in_the_cubin)
         require_ok((set = ptx_set_control(cubin, words, rewritten.control_words, &error)));
         assert_true(g_bytes_equal(set, expected));
         assert_in_range(g_bytes_get_size(cubin), 1, 100000);
-        require_fault(ptx_set_control(cubin, words, 100, &error), FAULT_RUN, "has 19 words");
+        require_fault(ptx_set_control(cubin, words, 100, &error), FAULT_RUN, "and not 100");
         g_autoptr(GBytes) cut = g_bytes_new_from_bytes(cubin, 0, g_bytes_get_size(cubin) / 2);
         require_fault(ptx_set_control(cut, words, 2, &error), FAULT_RUN, "no initial values");
     }
@@ -145,7 +145,101 @@ TEST(ptx_from_a_later_compiler_for_one_architecture_assembles)
     require_fault(ptx_assemble(rewritten.code, "ptxas", 80, &error), FAULT_RUN, "ptxas failed");
 }
 
-RUN_TESTS(cmocka_unit_test(only_the_kernels_that_run_are_rewritten),
+static char *text_of(GBytes *code)
+{
+    return g_strndup(g_bytes_get_data(code, NULL), g_bytes_get_size(code));
+}
+
+TEST(what_a_build_for_debugging_kept_apart_is_not_fused)
+{
+    g_auto(Rewritten) rewritten = rewrite(".version 8.0\n.target sm_90, debug\n"
+                                          ".entry k() { @%p mul.ftz.f32 %f1, %f2, %f3; }",
+                                          "f32", (RewriteOptions){0});
+    g_autofree char *text = text_of(rewritten.code);
+    require_contains(text, "@%p mul.rn.ftz.f32");
+}
+
+TEST(the_common_modes_never_raise_the_alarm)
+{
+    static const char *const modes[] = {"f32", "sr", "f32+sr", "f16", "bf16"};
+    static const char text[] = HEADER ".entry k() {" SQUARE "add.f32 %f1, %f2, %f3; }";
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(modes); i++) {
+        g_auto(Rewritten) rewritten =
+            rewrite(text, modes[i / 2], (RewriteOptions){.quick = true, .masked = i % 2});
+        assert_int_equal(rewritten.may_alarm, g_str_equal(modes[i / 2], "bf16") && i % 2 == 0);
+    }
+}
+
+TEST(a_long_kernels_sites_share_a_few_functions)
+{
+    g_autoptr(GString) text = g_string_new(HEADER ".entry k() {" SQUARE);
+    for (int i = 0; i < 400; i++) {
+        g_string_append(text, "fma.rn.f64 %fd2, %fd2, %fd1, %fd2;");
+    }
+    g_string_append(text, "st.f64 [%rd1], %fd2; }");
+    g_auto(Rewritten) rewritten = rewrite(text->str, "mca", (RewriteOptions){0});
+    g_autofree char *code = text_of(rewritten.code);
+    assert_int_equal(count_occurrences(code, "\tcall "), 401);
+    assert_in_range(count_occurrences(code, ".func "), 1, 3);
+    g_bytes_unref(assemble(rewritten.code));
+}
+
+/* Each has a private table, a weak function and a file 1, and needs something from the other. */
+static const char *const objects[] = {
+    HEADER ".extern .func far();\n.extern .global .f64 gain;\n.extern .func free(.param .b64 p);\n"
+           ".extern .func never_called();\n"
+           ".global .u32 table[1] = {1};\n.visible .global .u64 where = generic(gain);\n"
+           ".weak .func both() { ret; }\n"
+           ".visible .entry k() .maxntid 32 {" REGISTERS "\n.loc 1 5 0\n"
+           "mov.u64 %rd1, table; add.f64 %fd1, %fd1, %fd1; call far; call both; }\n"
+           ".file 1 \"table.cu\"\n",
+    ".version 8.1\n.target sm_90\n.address_size 64\n"
+    ".global .u32 table[1] = {2};\n.visible .global .f64 gain;\n.weak .func both() { ret; }\n"
+    ".visible .func far() {" REGISTERS "\n.loc 1 9 0\n"
+    ".loc 1 7 0, function_name $L__info_string0, inlined_at 1 9 0\n"
+    "mov.u64 %rd1, table; add.f64 %fd1, %fd1, %fd1; call both; ret; }\n.file 1 \"table 2.cu\"\n"
+    ".section .debug_str {\n$L__info_string0:\n.b8 102,0\n}\n",
+    HEADER ".extern .func __cudaCDP2LaunchDeviceV2();\n"
+           ".visible .entry parent() { call __cudaCDP2LaunchDeviceV2; }",
+};
+
+static GBytes *link_objects(const char *indices, GError **error)
+{
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    for (; *indices; indices++) {
+        const char *text = objects[*indices - '0'];
+        g_ptr_array_add(texts, g_bytes_new_static(text, strlen(text)));
+    }
+    return ptx_link((GBytes **)texts->pdata, texts->len, error);
+}
+
+TEST(objects_are_linked_into_one_module)
+{
+    g_autoptr(GBytes) linked = NULL;
+    require_ok((linked = link_objects("01", &error)));
+    g_autofree char *text = text_of(linked);
+    g_autofree char *far = item_text(linked, "far");
+    require_contains(text, ".version 8.1");
+    require_contains(text, "table$1[1] = {2}");
+    require_contains(far, "table$1;");
+    g_auto(Rewritten) rewritten = rewrite(text, "f32", (RewriteOptions){0});
+    g_autofree char *second = record_line(json_array_get(rewritten.sites, 1));
+    assert_string_equal(record_text(json_array_get(rewritten.sites, 0), "file"), "table.cu");
+    require_contains(second, "\"table 2.cu\",\"line\":7,\"inlined\":\"f\",\"callers\":"
+                             "[{\"file\":\"table 2.cu\",\"line\":9}]");
+    require_near(record_number(json_object_get(rewritten.kernels, "k"), "rewritten"), 2, 0);
+    g_bytes_unref(assemble(rewritten.code));
+
+    require_fault(link_objects("0", &error), FAULT_INPUT, "uses gain, which no object");
+    require_fault(link_objects("011", &error), FAULT_INPUT, "two objects of the PTX define gain");
+    require_fault(link_objects("012", &error), FAULT_INPUT, "as to launch others");
+}
+
+RUN_TESTS(cmocka_unit_test(what_a_build_for_debugging_kept_apart_is_not_fused),
+          cmocka_unit_test(the_common_modes_never_raise_the_alarm),
+          cmocka_unit_test(a_long_kernels_sites_share_a_few_functions),
+          cmocka_unit_test(objects_are_linked_into_one_module),
+          cmocka_unit_test(only_the_kernels_that_run_are_rewritten),
           cmocka_unit_test(each_kernel_has_the_summary_of_what_it_reaches),
           cmocka_unit_test(a_site_has_its_callers),
           cmocka_unit_test(the_control_block_is_set_in_the_cubin),

@@ -213,7 +213,13 @@ TEST(a_called_function_has_its_own_random_numbers_and_its_switch)
     check_rewriting("caller", "updown", (RewriteOptions){.masked = true});
 }
 
-RUN_TESTS(cmocka_unit_test(each_step_is_the_instruction_that_it_means),
+TEST(quick_code_raises_the_alarm_as_it_ends)
+{
+    check_rewriting("alarm", "bf16", (RewriteOptions){.quick = true});
+}
+
+RUN_TESTS(cmocka_unit_test(quick_code_raises_the_alarm_as_it_ends),
+          cmocka_unit_test(each_step_is_the_instruction_that_it_means),
           cmocka_unit_test(each_instruction_is_read_as_what_it_means),
           cmocka_unit_test(comparisons_stores_loads_and_atomics_see_rounded_values),
           cmocka_unit_test(a_called_function_has_its_own_random_numbers_and_its_switch))

@@ -316,7 +316,29 @@ TEST(one_threads_draws_are_independent)
     }
 }
 
-RUN_TESTS(cmocka_unit_test(operations_round_once_to_nearest),
+/* The interpreter's function is exp. */
+TEST(in_a_whole_module_a_functions_result_moves_unless_it_looks_exact)
+{
+    g_auto(Interpreter) interpreter;
+    interpreter_init(&interpreter);
+    interpreter.graph.is_whole = true;
+    interpreter_add(&interpreter, STEP_CALL, STEP_F32, NULL, NULL);
+    interpreter_rewrite(&interpreter, "sr", (RewriteOptions){.quick = true});
+    int counts[3] = {0};
+    for (uint32_t *epoch = &interpreter.control[CONTROL_EPOCH]; *epoch < SAMPLES; ++*epoch) {
+        const double places =
+            0x1p22 * (interpreter_run(&interpreter, (double[]){1, 0, 0}) - (double)(float)M_E);
+        require(places == -1 || places == 0 || places == 1, "it moved %g places", places);
+        counts[(int)places + 1]++;
+        require_near(interpreter_run(&interpreter, (double[]){0, 0, 0}), 1, 0);
+    }
+    assert_true(is_likely(counts[0], SAMPLES, 0.25) && is_likely(counts[2], SAMPLES, 0.25));
+    assert_int_equal(
+        json_array_size(json_object_get(interpreter.rewritten.summary, "uninstrumented")), 0);
+}
+
+RUN_TESTS(cmocka_unit_test(in_a_whole_module_a_functions_result_moves_unless_it_looks_exact),
+          cmocka_unit_test(operations_round_once_to_nearest),
           cmocka_unit_test(flushing_takes_operands_and_results),
           cmocka_unit_test(operands_are_rounded_to_the_format_first),
           cmocka_unit_test(stochastic_rounding_picks_a_neighbour_by_its_nearness),
