@@ -334,6 +334,7 @@ static bool run_again(Runs *runs, double pause, GError **error)
 
 bool runs_complete_baseline(Runs *runs, GError **error)
 {
+    baseline_await_next_second(runs->baseline);
     bool ran = run_again(runs, CLAMP(PAUSE_SHARE * runs->seconds, LEAST_PAUSE, MOST_PAUSE), error);
     while (ran && baseline_wants_run(runs->baseline)) {
         runs->planned++;

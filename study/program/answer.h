@@ -5,6 +5,7 @@
  * The whole of a study goes like this:
  *
  *     baseline = baseline_new(answer_read(a plain run))                        baseline.h
+ *     baseline_await_next_second
  *     baseline_add(answer_read(a slowed run), the seconds added)
  *     if baseline_wants_run:  baseline_add(answer_read(a plain run), 0)
  *     for each sample of each mode:  baseline_observe(answer_read(that run))

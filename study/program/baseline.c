@@ -46,7 +46,8 @@ Baseline *baseline_new(Answer *first, GError **error)
     g_autoptr(Baseline) baseline = g_new(Baseline, 1);
     *baseline = (Baseline){first, g_ptr_array_new_with_free_func((GDestroyNotify)answer_free),
                            g_new0(ChannelFacts, first->channels->len),
-                           .times = {first->seconds, 0, first->spec->rebuilt}, .plain_runs = 1};
+                           .times = {first->seconds, 0, first->spec->rebuilt},
+                           .first_ended = g_get_real_time()};
     g_ptr_array_add(baseline->runs, first);
     if (!check_files(first, error) || !check_match(first, error)) {
         return NULL;
@@ -57,6 +58,14 @@ Baseline *baseline_new(Answer *first, GError **error)
     }
     baseline->device = first->copies ? device_new(first->copies, first->spec) : NULL;
     return g_steal_pointer(&baseline);
+}
+
+/* time() reads a coarse clock, which can be a tick behind. */
+void baseline_await_next_second(const Baseline *baseline)
+{
+    const gint64 tick = G_USEC_PER_SEC / 50;
+    const gint64 next = (baseline->first_ended / G_USEC_PER_SEC + 1) * G_USEC_PER_SEC + tick;
+    g_usleep((gulong)CLAMP(next - g_get_real_time(), 0, G_USEC_PER_SEC + tick));
 }
 
 static bool check_alike(const Answer *first, const Answer *answer, GError **error)
@@ -88,7 +97,6 @@ bool baseline_add(Baseline *baseline, Answer *answer, double seconds_added, GErr
         return false;
     }
     g_ptr_array_add(baseline->runs, answer);
-    baseline->plain_runs += seconds_added <= 0;
     baseline->times.seconds_added =
         seconds_added > 0 ? seconds_added : baseline->times.seconds_added;
     FOR_EACH (const Channel, channel, answer->channels) {

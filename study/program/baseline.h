@@ -17,6 +17,12 @@ typedef struct Baseline Baseline;
 Baseline *baseline_new(Answer *first, GError **error);
 
 /*
+ * Call it before the second run. It waits until the clock's second has changed since baseline_new:
+ * with the same srand(time(NULL)), two runs would look steady, and every later one like a miss.
+ */
+void baseline_await_next_second(const Baseline *baseline);
+
+/*
  * Takes the answer of another unmodified run, to which sleeps added that many seconds, or 0. At
  * least one must be added before anything below is called, and before any rewritten run is
  * observed. Fails if the run ended otherwise than the first, or left out a file.

@@ -55,8 +55,8 @@ struct Baseline {
     ChannelFacts *channels;
     DeviceFacts *device; /* NULL if the first run saved no copies */
     RunTimes times;
-    guint plain_runs;
-    bool is_probed; /* by a run that came to an end of its own */
+    gint64 first_ended; /* as g_get_real_time has it */
+    bool is_probed;     /* by a run that came to an end of its own */
 };
 
 /* Whether the arrays from the device are part of the answer, as far as is known by now. */

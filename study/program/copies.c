@@ -265,12 +265,13 @@ static void list_copies(Copies *copies, GPtrArray *headers)
     g_ptr_array_sort(headers, by_place);
     for (guint i = 0; i < headers->len; i++) {
         const Header *header = headers->pdata[i];
-        const Header *next = i + 1 < headers->len ? headers->pdata[i + 1] : NULL;
-        const Copy copy = {header->sequence, copies->places, !next || next->place != header->place,
+        const Header *next = headers->pdata[MIN(i + 1, headers->len - 1)];
+        const Copy copy = {header->sequence, copies->places,
+                           i + 1 == headers->len || next->place != header->place,
                            (const char *)(header + 1), header->size};
         g_array_append_val(copies->kept, copy);
         copies->places += copy.is_last;
-        copies->concurrent |= next && next->thread != header->thread;
+        copies->concurrent |= next->thread != header->thread;
     }
     g_array_sort(copies->kept, copies_by_sequence);
 }

@@ -1,4 +1,6 @@
 /* Verdicts on what a program prints. */
+#include <time.h>
+
 #include "core/random.h"
 #include "study/program/marks.h"
 #include "tests/support/answers.h"
@@ -189,6 +191,14 @@ TEST(jitter_is_not_held_against_a_mode_and_does_not_pass_one)
     assert_true(baseline_wants_run(baseline));
 }
 
+TEST(the_second_run_gets_another_seed_from_the_clock)
+{
+    const time_t seed = time(NULL);
+    g_autoptr(Baseline) baseline = baseline_new(fake_answer(&everything, (FakeRun){0}), NULL);
+    baseline_await_next_second(baseline);
+    assert_true(time(NULL) > seed);
+}
+
 TEST(text_and_integers_are_named_results)
 {
     CHECK(WAS "PASS\n", IS "FAIL\n", 1e-5, NOT_MET,
@@ -354,6 +364,7 @@ RUN_TESTS(cmocka_unit_test(rounding_in_print_counts_both_ways),
           cmocka_unit_test(a_probe_that_is_cut_short_does_not_make_progress_an_answer),
           cmocka_unit_test(timers_are_told_from_answers),
           cmocka_unit_test(jitter_is_not_held_against_a_mode_and_does_not_pass_one),
+          cmocka_unit_test(the_second_run_gets_another_seed_from_the_clock),
           cmocka_unit_test(text_and_integers_are_named_results),
           cmocka_unit_test(threads_may_print_in_any_order_but_a_ranking_may_not_change),
           cmocka_unit_test(how_a_run_ends_and_the_margins_are_heeded),

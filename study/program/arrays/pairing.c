@@ -36,17 +36,20 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Places, places_clear)
 /* The leading bits that they share, in a sample of words. Numbers that are close share many. */
 static guint likeness(const Copy *a, const Copy *b)
 {
+    if (!a || !b || a->size != b->size) {
+        return 0;
+    }
     const size_t word_size = MIN(a->size, sizeof(uint64_t));
     const size_t words = a->size / word_size;
     guint bits = 1;
-    for (size_t i = 0; a->size == b->size && i < words; i += words / WORDS_COMPARED + 1) {
+    for (size_t i = 0; i < words; i += words / WORDS_COMPARED + 1) {
         uint64_t first = 0;
         uint64_t second = 0;
         memcpy(&first, a->bytes + i * word_size, word_size);
         memcpy(&second, b->bytes + i * word_size, word_size);
         bits += (guint)(8 * word_size) - (first == second ? 0 : g_bit_storage(first ^ second));
     }
-    return a->size == b->size ? bits : 0;
+    return bits;
 }
 
 /* Puts the second's places in the first's order. False if one has no partner of its size. */

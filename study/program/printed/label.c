@@ -113,7 +113,7 @@ static double seconds_in_label(Span label)
 {
     const char *start = label.start;
     for (Span word; next_word(&label, &word);) {
-        const char before = word.start > start ? word.start[-1] : ' ';
+        const int before = word.start > start ? word.start[-1] : ' ';
         const bool is_set_off = strchr("([_", before) || span_length(word) > 1;
         if (is_set_off && before != '/' && seconds_in(word) > 0 && !span_is(word, "second")) {
             return seconds_in(word);

@@ -62,7 +62,7 @@ static const char *skip_name(const char *at)
     return at;
 }
 
-static char before(const LineScanner *scanner, const char *at)
+static int before(const LineScanner *scanner, const char *at)
 {
     return at > scanner->line.start ? at[-1] : ' ';
 }
@@ -268,7 +268,7 @@ static const char *skip_sign(const LineScanner *scanner)
 static const char *read_number(const LineScanner *scanner, Numeral *numeral)
 {
     const char *at = skip_sign(scanner);
-    const char previous = before(scanner, scanner->at);
+    const int previous = before(scanner, scanner->at);
     const char *end = NULL;
     if (at[0] == '0' && g_ascii_tolower(at[1]) == 'x') {
         end = read_hex(at, numeral);

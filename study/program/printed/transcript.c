@@ -7,7 +7,7 @@
 /* Past ESC [ ... m, ESC ] ... BEL, or ESC and one or two characters. */
 static const char *skip_escape(const char *at, const char *end)
 {
-    const char kind = ++at < end ? *at++ : '\0';
+    const int kind = ++at < end ? *at++ : '\0';
     if (kind == '[') {
         while (at < end && *at >= ' ' && *at < '@') {
             at++;
