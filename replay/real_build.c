@@ -6,9 +6,6 @@
 #include "replay/score.h"
 #include "rewrite/functions.h"
 
-/* In a build with relaxed math, OpenCL lets a float's function be off by 2^-11. */
-#define RELAXED_FRACTION_BITS 10
-
 static int function_bits(const Capture *capture)
 {
     return opencl_is_relaxed(capture->options) ? RELAXED_FRACTION_BITS : COARSE_FRACTION_BITS;

@@ -22,6 +22,9 @@
 /* On an H100, rewritten exp, log, pow and sin had 0.94 to 1.88 times the float functions' error. */
 #define INLINED_MAY_OVERSTATE 2
 
+/* In a build with relaxed math, OpenCL lets a float's function be off by 2^-11. */
+#define RELAXED_FRACTION_BITS 10
+
 /* The set of Differences that can show in that launch, under that mode. */
 guint real_build_differences(const RecordedLaunch *launch, const Mode *mode);
 

@@ -5,6 +5,7 @@
 
 #include "replay/live/culprits.h"
 #include "replay/live/nan.h"
+#include "replay/live/opencl_checks.h"
 #include "replay/recording/environment.h"
 #include "replay/recording/names.h"
 #include "study/program/marks.h"
@@ -285,8 +286,12 @@ bool exec_study(Runs *runs, const DeviceInfo *device, Sink sink, bool colour, ch
     if (!runs_complete_baseline(runs, error) || !run_modes(&exec, device, error)) {
         return false;
     }
+    g_auto(LiveRun) control = {0};
     FOR_EACH (ModeOutcome, outcome, outcomes) {
         outcome_judge(outcome, runs);
+        if (!opencl_check_outcome(outcome, runs, &control, error)) {
+            return false;
+        }
         if (!*marked && shows_digits(outcome)) {
             *marked = marks_render(runs->baseline, outcome->judgement, TERMINAL_ROWS, colour);
         }

@@ -24,6 +24,8 @@ bool order_write(const Order *order, GError **error)
                   recipe->masked, "watched", recipe->watched, "seed", (json_int_t)order->seed,
                   "pause_seconds", order->pause_seconds, "pause_every",
                   (json_int_t)order->pause_every, "saves_copies", order->saves_copies);
+    record_set_integer(fields, "fast_math_parts", recipe->mode.fast_math);
+    record_set_integer(fields, "function_bits", recipe->mode.function_bits);
     set_path(fields, "store", order->store);
     set_path(fields, "cuobjdump", order->cuobjdump);
     set_path(fields, "ptxas", order->ptxas);
@@ -76,5 +78,12 @@ bool order_read(const char *folder, Order *order, GError **error)
         .pause_every = (long)record_number(fields, "pause_every"),
         .saves_copies = record_flag(fields, "saves_copies"),
     };
-    return mode_parse(record_text(fields, "mode"), &order->recipe.mode, error);
+    Mode *mode = &order->recipe.mode;
+    if (!mode_parse(record_text(fields, "mode"), mode, error)) {
+        return false;
+    }
+    /* A mode may be looser than its name says. */
+    mode->fast_math |= (guint)json_integer_value(json_object_get(fields, "fast_math_parts"));
+    mode->function_bits = (int)json_integer_value(json_object_get(fields, "function_bits"));
+    return true;
 }

@@ -190,6 +190,9 @@ static bool note_kernel(Survey *survey, const KernelLog *kernel, GError **error)
     for (size_t i = 0; i < MAX(json_array_size(kernel->uses), 1); i++) {
         const json_t *use = json_array_get(kernel->uses, i);
         const char *build = record_text(use, "build");
+        survey->reach->from_source |= *build && record_flag(use, "from_source");
+        survey->reach->relaxed |= *build && record_flag(use, "relaxed");
+        survey->reach->may_flush |= *build && record_flag(use, "may_flush");
         if (!*build) {
             note_left(survey, kernel->name, use, entry);
         } else if (!note_rewritten(survey, kernel->name, build, entry, error)) {

@@ -23,6 +23,9 @@ typedef struct {
     long altered;      /* how many instructions the mode acts on */
     bool uses_library; /* these two are as in a Rewritten */
     bool may_fuse;
+    bool from_source; /* these three are as in a KernelUse, of any that was rewritten */
+    bool relaxed;
+    bool may_flush;
 
     /* NULL, or the code that matters most among what was left, and what to do about it. */
     char *gap;

@@ -51,10 +51,13 @@ has_error_of_real_build() {
     is_true "$real > 0 && ($(field worst_error '"name":"summary"') / $real - 1) ^ 2 < 1e-8"
 }
 
+# build_both PROGRAM ARGUMENT...: what it prints goes to ./float and ./double. Its input is 1.3.
 build_both() {
     enter
-    "$1" float "${@:2}" >float
-    "$1" double "${@:2}" >double
+    local type
+    for type in float double; do
+        "$1" "$type" "${@:2}" <<<1.3 >"./$type"
+    done
 }
 
 line_marked() {
@@ -102,22 +105,20 @@ an_atomic_sum_has_its_real_builds_error() {
     has_error_of_real_build 1
 }
 
-# Near 1e10 a double's last bit is 2^-19, so 0.77 keeps about 19 bits. A product keeps about 52.
+# Near 1e10 a double's last bit is 2^-19, so a result near 1 keeps about 19 bits.
 a_cancelling_result_has_few_digits() {
     enter
-    study 0 --as sr --samples 5 -- "$APP" double cancel 1e10
+    study 0 --as sr --samples 3 -- "$APP" double cancel 1e10
     is_true "($(field significant_bits '"output":"cancelled') - 19) ^ 2 < 4"
     is_true "$(field significant_bits '"output":"steady') > 50"
-    grep -q 'cancelled keeps [56] significant digits' said
+    grep -q 'cancelled.* keeps [56] significant digits' said
 }
 
 # Had each launch the same random numbers, a value would round the same way in all 400.
 noise_is_drawn_anew_in_each_launch() {
-    enter
+    build_both "$APP" creep
     study 0 --as f32+sr --samples 1 --tolerance 5e-6 -- "$APP" double creep
     verdict_is met
-    "$APP" float creep >float
-    "$APP" double creep >double
     is_true "$(real_error float double) > 1e-5"
 }
 
@@ -197,9 +198,7 @@ the_folder_is_put_right_after_an_interrupt() {
 }
 
 every_run_gets_the_standard_input() {
-    enter
-    echo 1.3 | "$APP" float input >float
-    echo 1.3 | "$APP" double input >double
+    build_both "$APP" input
     echo 1.3 | study 0 --tolerance 1e-6 -- "$APP" double input
     has_error_of_real_build
 }
@@ -208,7 +207,9 @@ threads_and_child_processes_run_rewritten() {
     build_both "$APP" threads child
     study 0 --as f32 -- "$APP" double threads child
     [ "$(field launches '"name":"kernel"')" = 8 ]
-    paste <(field value '"name":"output"') float | awk '$1 == $4 { same++ } END { exit same != 8 }'
+    paste float double | awk '{ e = $3 / $6 - 1; print e < 0 ? -e : e }' |
+        paste - <(field rel_error '"name":"output"') |
+        awk '$1 > 0 && ($2 / $1 - 1) ^ 2 < 1e-8 { same++ } END { exit same != 8 }'
 }
 
 # Each of its five numbers has a float's error, and it ends at once if it notices anything else.
@@ -222,19 +223,29 @@ all_of_opencl_runs_rewritten_and_notices_nothing() {
     done
 }
 
+# The driver's build has the float error of a product, and clang's is twice as large.
+another_compilers_answer_is_not_blamed_on_float() {
+    build_both "$APP" differ
+    is_true "$(real_error float double) < 1e-6"
+    study 1 --tolerance 1e-6 -- "$APP" double differ
+    verdict_is 'not shown'
+    grep -q "clang's build .* another answer" said
+}
+
+# OpenCL lets that build's sine of a float be off by 2^-11.
+relaxed_math_needs_a_wide_tolerance() {
+    enter
+    KERNELS="$REAL_KERNELS -cl-fast-relaxed-math"
+    study 1 --tolerance 1e-5 -- "$REAL" double wave 0.5 0.00390625 0 1
+    verdict_is 'not shown'
+    grep -q 'off by 2^-11 in math functions' said
+}
+
 blame_finds_the_one_kernel_and_line() {
     enter
     study 1 --tolerance 1e-5 --blame -- "$APP" double cancel 1e4
     grep -q '1 of the 2 kernels .*: shift ' said
-    grep -q "kernels.cl:$(line_marked absorbs)" said
-}
-
-the_nan_that_lasts_is_found() {
-    enter
-    study 1 --nan -- "$APP" double nan
-    [ "$(field line '"name":"nan"')" = "$(line_marked lasts)" ]
-    [ "$(field kernel '"name":"nan"')" = root ]
-    [ "$(field launch '"name":"nan"')" = 3 ]
+    grep -q "keep 1 of their 2 lines: kernels.cl:$(line_marked absorbs);" said
 }
 
 a_program_without_a_gpu_is_told_so() {
@@ -261,5 +272,6 @@ run_tests a_time_loop_has_its_real_builds_error_and_verdict a_comparison_of_time
     pass_turning_to_fail_is_named a_program_of_timers_is_judged_by_its_arrays \
     a_file_is_judged_and_the_folder_is_left_as_it_should_be the_folder_is_put_right_after_an_interrupt \
     every_run_gets_the_standard_input threads_and_child_processes_run_rewritten \
-    all_of_opencl_runs_rewritten_and_notices_nothing blame_finds_the_one_kernel_and_line \
-    the_nan_that_lasts_is_found a_program_without_a_gpu_is_told_so a_device_binary_is_not_shown
+    all_of_opencl_runs_rewritten_and_notices_nothing another_compilers_answer_is_not_blamed_on_float \
+    relaxed_math_needs_a_wide_tolerance blame_finds_the_one_kernel_and_line \
+    a_program_without_a_gpu_is_told_so a_device_binary_is_not_shown

@@ -82,7 +82,6 @@ static void note_kernel(KernelUse use, const GError *error)
     char *colon = reason && !use.module ? strstr(reason, ": ") : NULL;
     if (colon) {
         *colon = '\0';
-        colon[2] = g_ascii_toupper(colon[2]);
     }
     use.reason = reason;
     use.remedy = colon ? colon + 2 : NULL;

@@ -7,8 +7,7 @@ kernel void scale(global REAL *y, REAL p)
 kernel void shift(global REAL *y, REAL p)
 {
     const REAL small = y[get_global_id(0)] * (REAL)0.7;
-    const REAL sum = small + p; /* absorbs */
-    y[get_global_id(0)] = sum * (REAL)0.5;
+    y[get_global_id(0)] = small + p; /* absorbs */
 }
 
 kernel void newton(global REAL *y, REAL p)
@@ -22,6 +21,16 @@ kernel void root(global REAL *y, REAL p)
     const size_t i = get_global_id(0);
     const REAL guarded = fmax(sqrt(-y[i]), y[i]); /* harmless */
     y[i] = guarded + sqrt(p);                     /* lasts */
+}
+
+/* PoCL's compiler has a macro of this name, and clang has none. */
+kernel void differ(global REAL *y, REAL p)
+{
+#ifdef sin
+    y[get_global_id(0)] *= p;
+#else
+    y[get_global_id(0)] *= 2 * p;
+#endif
 }
 
 /* It is never launched, and the rewriter cannot act on it. */

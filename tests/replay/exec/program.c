@@ -66,16 +66,19 @@ static double scaled(double p)
     return y[0];
 }
 
-/* The result is 0.77, after a sum with 1e4 or 1e10 has taken that many of its digits. */
+/* The later results are about 1, less the digits that a sum with a large number takes.
+ */
 static int cancel(void)
 {
     const double large = g_ascii_strtod(arguments[3], NULL);
     double y[COUNT];
     ramp(y);
-    apply("scale", y, 1.0000001);
+    apply("scale", y, 1.3);
     printf("steady %.17g\n", y[0]);
     apply("shift", y, large);
-    printf("cancelled %.17g\n", 2 * y[0] - large);
+    for (int i = 0; i < 16; i++) {
+        printf("cancelled %.17g\n", y[i] - large);
+    }
     return 0;
 }
 
@@ -92,6 +95,15 @@ static int creep(void)
     for (int i = 0; i < COUNT; i++) {
         printf("%.17g\n", y[i]);
     }
+    return 0;
+}
+
+static int differ(void)
+{
+    double y[COUNT];
+    ramp(y);
+    apply("differ", y, 1.3);
+    printf("value %.17g\n", y[0]);
     return 0;
 }
 
@@ -235,19 +247,13 @@ static const struct {
     int (*run)(void);
     bool builds_its_own;
 } cases[] = {
-    {"cancel", cancel, false},
-    {"creep", creep, false},
-    {"converge", converge, false},
-    {"status", end_badly, false},
-    {"verify", verify, false},
-    {"timer", time_only, false},
-    {"files", write_files, false},
-    {"input", read_input, false},
-    {"threads", use_threads, false},
-    {"nan", make_nan, false},
-    {"save", save_binary, false},
-    {"binary", run_binary, true},
-    {"everything", run_everything, true},
+    {"cancel", cancel, false},    {"creep", creep, false},
+    {"differ", differ, false},    {"converge", converge, false},
+    {"status", end_badly, false}, {"verify", verify, false},
+    {"timer", time_only, false},  {"files", write_files, false},
+    {"input", read_input, false}, {"threads", use_threads, false},
+    {"nan", make_nan, false},     {"save", save_binary, false},
+    {"binary", run_binary, true}, {"everything", run_everything, true},
 };
 
 int main(int argc, char **argv)
