@@ -86,7 +86,8 @@ static GBytes *extract_ptx(const Module *module, int architecture, GError **erro
         FAULT_SET(error, FAULT_RUN, NO_PTX);
         return NULL;
     }
-    return g_bytes_ref(parts->pdata[0]);
+    return parts->len == 1 ? g_bytes_ref(parts->pdata[0])
+                           : ptx_link((GBytes *const *)parts->pdata, parts->len, error);
 }
 
 /* What is found goes in the store, a reason too, so that each module is searched in one run only.
