@@ -127,11 +127,12 @@ static void leave_function(const Rewriter *rewriter, const Site *site)
     graph_leave(rewriter->graph, &where, LEFT_FUNCTION, binary_of(type_of(site)));
 }
 
-/* A site whose instruction stays has no result for noise or fast math to act on. */
+/* A site whose instruction stays has no result for noise or fast math to act on, but a call. */
 static bool is_affected(const RewriteOptions *options, const Site *site)
 {
     const Mode *mode = &options->mode;
-    if (site->role == ROLE_OPERANDS || site->role == ROLE_RESULTS) {
+    const GraphNode *lane = site->lanes->pdata[0];
+    if (site->role == ROLE_OPERANDS || (site->role == ROLE_RESULTS && lane->kind != STEP_CALL)) {
         return arithmetic_narrows(mode, binary_of(type_of(site))) ||
                (site->role == ROLE_OPERANDS && arithmetic_flushes(mode, type_of(site)));
     }

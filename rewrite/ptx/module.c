@@ -228,3 +228,14 @@ PtxModule *ptx_read_items(GBytes *code, GError **error)
     }
     return g_steal_pointer(&module);
 }
+
+guint64 ptx_target(const PtxModule *module)
+{
+    FOR_EACH (const Item, item, module->items) {
+        const char *name = item->kind == ITEM_SETTING ? strstr(item->head, "sm_") : NULL;
+        if (name && g_str_has_prefix(item->head, ".target")) {
+            return g_ascii_strtoull(name + strlen("sm_"), NULL, 10);
+        }
+    }
+    return 0;
+}

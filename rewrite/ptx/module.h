@@ -72,6 +72,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtxModule, ptx_free)
 /* The Items that one of a module that is read may come to use, itself first. */
 GPtrArray *ptx_reach(const PtxModule *module, Item *start);
 
+/* The number in the module's `.target sm_90`. */
+guint64 ptx_target(const PtxModule *module);
+
 /* For ptx_read. */
 bool ptx_read_body(const PtxModule *module, Item *item, GError **error);
 
@@ -96,6 +99,9 @@ bool ptx_result_is_minifloat(const char *opcode);
 
 /* Whether it converts a float to a whole number, in an integer or in a float. */
 bool ptx_rounds_to_integer(const char *opcode);
+
+/* Whether it compares a float, or converts one to an integer or to a narrow format. */
+bool ptx_consumes_float(const char *opcode);
 
 /* Whether it runs on the tensor cores. */
 bool ptx_is_matrix_product(const char *opcode);

@@ -37,6 +37,7 @@ typedef struct {
     GHashTable *splits; /* from splits_find */
     GHashTable *held;   /* by register */
     const Flow *flow;
+    bool is_whole;
     bool has_warp_match; /* which the emulation of atomics needs */
 } Walk;
 
@@ -154,7 +155,6 @@ static bool tests_swap(const Walk *walk, const Statement *statement)
                flow_uses(walk->flow, walk->function, statement->operands[2]) & FLOW_IN_SWAP;
 }
 
-/* A comparison, or a conversion to an integer or to a narrow format. */
 static void visit_consumer(const Walk *walk, const Statement *statement)
 {
     const char *opcode = statement->opcode;
@@ -167,16 +167,6 @@ static void visit_consumer(const Walk *walk, const Statement *statement)
                !(count == 2 && tests_swap(walk, statement))) {
         round_operands(walk, statement, first, count);
     }
-}
-
-static bool is_consumer(const char *opcode)
-{
-    const Format *result = ptx_result_type(opcode);
-    const bool to_narrow = (result && format_is_narrow(result)) || ptx_has(opcode, "tf32") ||
-                           ptx_result_is_minifloat(opcode);
-    return type_is_float(ptx_operand_type(opcode)) &&
-           (ptx_is(opcode, "setp set testp slct") || ptx_rounds_to_integer(opcode) ||
-            (ptx_is(opcode, "cvt") && to_narrow && idioms_type(opcode)));
 }
 
 /* That of the registers that a load or a store names, if they hold only floats of its width. */
@@ -308,16 +298,6 @@ static void visit_directed(const Walk *walk, const Statement *statement, guint o
     }
 }
 
-/* The library makes a whole number from an integer, or by adding a magic number. */
-static bool is_whole(const Walk *walk, const char *operand)
-{
-    const Statement *maker = idioms_maker(walk->definitions, operand);
-    return maker && (ptx_is(maker->opcode, "cvt")
-                         ? !type_is_float(ptx_operand_type(maker->opcode))
-                         : idioms_classify(walk->definitions, maker) == IDIOM_MAGIC_NUMBER);
-}
-
-/* The constant keeps all its bits, and so does k, which may have more than the format. */
 static void visit_split(const Walk *walk, const Statement *statement)
 {
     const StepType type = idioms_type(statement->opcode);
@@ -325,8 +305,7 @@ static void visit_split(const Walk *walk, const Statement *statement)
     site->first_operand = 1;
     for (int i = 1; statement->operands[i]; i++) {
         const char *operand = statement->operands[i];
-        uint64_t bits = 0;
-        if (!idioms_constant(walk->definitions, operand, type, &bits) && !is_whole(walk, operand)) {
+        if (!splits_keep_bits(walk->definitions, operand, type)) {
             round_operand(walk, site, operand, type);
         } else {
             g_ptr_array_add(site->lanes, new_input(walk, operand, type));
@@ -373,11 +352,40 @@ static bool multiplies_float_matrices(const char *opcode)
     return ptx_is_matrix_product(opcode) && !ptx_has(opcode, "s32") && !ptx_has(opcode, "i8");
 }
 
+/*
+ * The library's pow is a function of its own. In a whole module it stays as it is, between rounded
+ * operands and a rounded result. So pow(2, 3) is still 8, and the result has its caller's line.
+ */
+static bool is_library_pow(const Walk *walk, const char *name)
+{
+    return walk->is_whole && g_str_has_prefix(name, "__internal_accurate_pow");
+}
+
+static bool takes_power(const Walk *walk, const Statement *statement)
+{
+    const Statement *call = statement - 1; /* a body starts with its brace */
+    return ptx_is(statement->opcode, "ld") && ptx_is(call->opcode, "call") &&
+           g_strv_length(call->operands) > 1 && is_library_pow(walk, call->operands[1]);
+}
+
+static void visit_power(const Walk *walk, const Statement *statement)
+{
+    Site *site = add_site(walk, statement, ROLE_RESULTS);
+    GraphNode *power = new_input(walk, statement->operands[0], STEP_F64);
+    g_ptr_array_add(site->lanes, graph_call(&walk->sites->graph, add_handle(walk, "mov.f64"), false,
+                                            power, NULL, NULL));
+}
+
 /* The instruction's result, if steps replace it. */
 static GraphNode *visit(const Walk *walk, const Statement *statement)
 {
     const char *opcode = statement->opcode;
-    if (adds_in_memory(opcode)) {
+    if (is_library_pow(walk, walk->function->name) && !ptx_is(opcode, "ld")) {
+        return NULL;
+    }
+    if (takes_power(walk, statement)) {
+        visit_power(walk, statement);
+    } else if (adds_in_memory(opcode)) {
         visit_atomic(walk, statement);
     } else if (multiplies_float_matrices(opcode)) {
         leave(walk, statement, LEFT_TENSOR_CORES,
@@ -386,7 +394,7 @@ static GraphNode *visit(const Walk *walk, const Statement *statement)
         visit_load(walk, statement);
     } else if (ptx_is(opcode, "st")) {
         visit_store(walk, statement);
-    } else if (is_consumer(opcode)) {
+    } else if (ptx_consumes_float(opcode)) {
         visit_consumer(walk, statement);
     } else if (find_operation(opcode) >= 0) {
         return visit_arithmetic(walk, statement, find_operation(opcode));
@@ -431,31 +439,20 @@ static void follow(const Walk *walk, const Statement *statement)
     }
 }
 
-/* The number in the module's `.target sm_90`. */
-static guint64 target_of(const PtxModule *module)
-{
-    FOR_EACH (const Item, item, module->items) {
-        const char *name = item->kind == ITEM_SETTING ? strstr(item->head, "sm_") : NULL;
-        if (name && g_str_has_prefix(item->head, ".target")) {
-            return g_ascii_strtoull(name + strlen("sm_"), NULL, 10);
-        }
-    }
-    return 0;
-}
-
 void ptx_sites_init(PtxSites *sites, const PtxModule *module)
 {
     *sites = (PtxSites){.handles = g_ptr_array_new_with_free_func(g_free),
                         .site_of = g_hash_table_new(NULL, NULL)};
     graph_init(&sites->graph);
     g_autoptr(Flow) flow = flow_new(module);
-    const bool has_warp_match = target_of(module) >= 70;
+    const bool has_warp_match = ptx_target(module) >= 70;
     g_autoptr(GHashTable) held = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     FOR_EACH (const Item, item, module->items) {
         const GArray *statements = item->spared ? NULL : item->statements;
         g_autoptr(GHashTable) definitions = statements ? idioms_find_definitions(statements) : NULL;
         g_autoptr(GHashTable) splits = statements ? splits_find(flow, item, definitions) : NULL;
-        const Walk walk = {sites, item, definitions, splits, held, flow, has_warp_match};
+        const Walk walk = {sites, item, definitions,     splits,
+                           held,  flow, !module->kernel, has_warp_match};
         for (guint k = 0; statements && k < statements->len; k++) {
             follow(&walk, &g_array_index(statements, Statement, k));
         }

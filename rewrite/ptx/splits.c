@@ -89,3 +89,14 @@ GHashTable *splits_find(const Flow *flow, const Item *function, GHashTable *defi
     }
     return found;
 }
+
+/* The library makes k from an integer, or by adding a magic number. */
+bool splits_keep_bits(GHashTable *definitions, const char *operand, StepType type)
+{
+    uint64_t bits = 0;
+    const Statement *maker = idioms_maker(definitions, operand);
+    return idioms_constant(definitions, operand, type, &bits) ||
+           (maker && (ptx_is(maker->opcode, "cvt")
+                          ? type_is_integer(ptx_operand_type(maker->opcode))
+                          : idioms_classify(definitions, maker) == IDIOM_MAGIC_NUMBER));
+}

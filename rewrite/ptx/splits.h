@@ -8,8 +8,12 @@
 #define REWRITE_PTX_SPLITS_H
 
 #include "rewrite/ptx/flow.h"
+#include "rewrite/steps.h"
 
 /* The set of a function's Statements that multiply by a head, or by its reciprocal to find k. */
 GHashTable *splits_find(const Flow *flow, const Item *function, GHashTable *definitions);
+
+/* Whether an operand of one is the constant, or k, which may have more bits than the format. */
+bool splits_keep_bits(GHashTable *definitions, const char *operand, StepType type);
 
 #endif

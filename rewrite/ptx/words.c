@@ -78,6 +78,17 @@ bool ptx_rounds_to_integer(const char *opcode)
                                      ptx_has(opcode, "rmi") || ptx_has(opcode, "rpi"));
 }
 
+bool ptx_consumes_float(const char *opcode)
+{
+    const Format *result = ptx_result_type(opcode);
+    const bool to_narrow = (result && format_is_narrow(result)) || ptx_has(opcode, "tf32") ||
+                           ptx_result_is_minifloat(opcode);
+    const bool is_wide = g_str_has_suffix(opcode, ".f32") || g_str_has_suffix(opcode, ".f64");
+    return type_is_float(ptx_operand_type(opcode)) &&
+           (ptx_is(opcode, "setp set testp slct") || ptx_rounds_to_integer(opcode) ||
+            (ptx_is(opcode, "cvt") && to_narrow && is_wide));
+}
+
 bool ptx_is_matrix_product(const char *opcode)
 {
     return ptx_has(opcode, "mma") || ptx_has(opcode, "mma_async");

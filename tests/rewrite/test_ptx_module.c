@@ -159,6 +159,22 @@ TEST(what_a_build_for_debugging_kept_apart_is_not_fused)
     require_contains(text, "@%p mul.rn.ftz.f32");
 }
 
+TEST(the_librarys_pow_is_one_operation_at_its_callers_line)
+{
+    g_auto(Rewritten) rewritten =
+        rewrite(HEADER ".func (.param .b64 r) __internal_accurate_pow() {" SQUARE "ret; }\n"
+                       ".entry k() {" REGISTERS "\n.loc 1 4 0\n{ .param .b64 r;"
+                       "call.uni (r), __internal_accurate_pow, (); ld.param.b64 %fd1, [r]; }"
+                       "st.f64 [%rd1], %fd1; }\n.file 1 \"main.cu\"\n",
+                "sr", (RewriteOptions){.quick = true});
+    g_autofree char *library = item_text(rewritten.code, "__internal_accurate_pow");
+    g_autofree char *summary = record_line(rewritten.summary);
+    require_lacks(library, "fpmap");
+    require_contains(summary, "\"rewritten\":1,\"uninstrumented\":[]");
+    require_near(record_number(json_array_get(rewritten.sites, 0), "line"), 4, 0);
+    g_bytes_unref(assemble(rewritten.code));
+}
+
 TEST(the_common_modes_never_raise_the_alarm)
 {
     static const char *const modes[] = {"f32", "sr", "f32+sr", "f16", "bf16"};
@@ -235,7 +251,8 @@ TEST(objects_are_linked_into_one_module)
     require_fault(link_objects("012", &error), FAULT_INPUT, "as to launch others");
 }
 
-RUN_TESTS(cmocka_unit_test(what_a_build_for_debugging_kept_apart_is_not_fused),
+RUN_TESTS(cmocka_unit_test(the_librarys_pow_is_one_operation_at_its_callers_line),
+          cmocka_unit_test(what_a_build_for_debugging_kept_apart_is_not_fused),
           cmocka_unit_test(the_common_modes_never_raise_the_alarm),
           cmocka_unit_test(a_long_kernels_sites_share_a_few_functions),
           cmocka_unit_test(objects_are_linked_into_one_module),
