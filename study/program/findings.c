@@ -207,6 +207,9 @@ static OutputScore measures_of(const Scorecard *card, const OutputLabel *label)
         .norm_error = card->largest_difference > 0 ? card->largest_difference / card->scale : 0,
         .significant_bits = least_bits(card),
         .median_bits = median_bits(card),
+        .significant_digits = isfinite(card->least_digits) && !card->criteria->tolerance.normwise
+                                  ? card->least_digits
+                                  : floor(least_bits(card) * log10(2)),
         .all_digits_hold = label->is_text && !card->has_noise,
         .is_unsteady = card->is_unsteady,
         .verdict = scorecard_verdict(card),

@@ -209,6 +209,7 @@ void judgement_record_output(const Judgement *judgement, const OutputScore *outp
     record_set_number(record, "rel_error", output->error);
     record_set_number(record, "norm_error", output->norm_error);
     record_set_number(record, "significant_bits", output->significant_bits);
+    record_set_number(record, "significant_digits", output->significant_digits);
     record_set_text(record, "outcome", failure_name(output->failure));
     if (tolerance_is_given(&judgement->tolerance)) {
         verdict_record(record, &judgement->tolerance, output->verdict, output->reason,

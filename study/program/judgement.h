@@ -60,7 +60,9 @@ typedef struct {
      */
     double significant_bits;
     double median_bits;
-    bool all_digits_hold; /* it is printed, and every digit printed is significant */
+    double
+        significant_digits; /* whole decimal ones; of a printed number, those that are not marked */
+    bool all_digits_hold;   /* it is printed, and every digit printed is significant */
     bool is_unsteady; /* unmodified runs differ in it by more than the tolerance, or else 0.1% */
 
     Verdict verdict;
@@ -98,8 +100,8 @@ Judgement *judgement_new(Baseline *baseline, Answer *const *samples, size_t coun
                          const Criteria *criteria);
 
 /*
- * Sets `place`, `values`, `value`, `reference`, `rel_error`, `norm_error`, `significant_bits` and
- * `outcome`, and with a tolerance the verdict's fields.
+ * Sets `place`, `values`, `value`, `reference`, `rel_error`, `norm_error`, `significant_bits`,
+ * `significant_digits` and `outcome`, and with a tolerance the verdict's fields.
  */
 void judgement_record_output(const Judgement *judgement, const OutputScore *output, json_t *record);
 

@@ -38,7 +38,8 @@ double tolerance_allows(const Tolerance *tolerance, double reference, double sca
 
 Scorecard scorecard_new(const Criteria *criteria)
 {
-    return (Scorecard){criteria, .finding = FINDING_AGREES, .least_bits = HUGE_VAL};
+    return (Scorecard){criteria, .finding = FINDING_AGREES, .least_bits = HUGE_VAL,
+                       .least_digits = HUGE_VAL};
 }
 
 /* The true difference is within `rounding` of the one that is seen. */

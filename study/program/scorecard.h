@@ -97,6 +97,7 @@ typedef struct {
     double scale;
     double atol_needed;
     double least_bits;
+    double least_digits; /* that are left unmarked; set by the caller, for printed numbers alone */
     guint32 with_bits[SCORECARD_MOST_BITS + 1]; /* how many values have each whole number of them */
     bool has_noise;    /* a digit or bit that is shown is not significant */
     bool has_evidence; /* a value depends on the GPU */

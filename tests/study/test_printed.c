@@ -285,6 +285,7 @@ TEST(digits_that_mean_nothing_are_marked)
     g_autoptr(Judgement) judgement =
         judgement_new(baseline, (Answer *[]){first, second}, 2, &(Criteria){0});
     require_near(output_at(judgement, 0)->significant_bits, log2(0.123456789 / 6e-6), 1e-6);
+    require_near(output_at(judgement, 0)->significant_digits, 5, 0);
     assert_false(output_at(judgement, 0)->all_digits_hold);
     g_autofree char *plain = marks_render(baseline, judgement, 30, false);
     g_autofree char *coloured = marks_render(baseline, judgement, 30, true);

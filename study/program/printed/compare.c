@@ -262,8 +262,12 @@ static void judge_number(const NumberJudge *judge, const TextLine *line, guint o
         return;
     }
     const ValuePair pair = compare_number(facts, index, &worst);
-    scorecard_add(&judge->cards[MAX(number->column, judge->shared) - judge->shared], &pair);
-    judge->digits[index] = significant_digits(reference, &pair);
+    Scorecard *card = &judge->cards[MAX(number->column, judge->shared) - judge->shared];
+    const guint8 digits = judge->digits[index] = significant_digits(reference, &pair);
+    scorecard_add(card, &pair);
+    if (reference->form != NUMERAL_HEX && (digits != ALL_DIGITS || reference->digits > 0)) {
+        card->least_digits = fmin(card->least_digits, MIN(digits, reference->digits));
+    }
 }
 
 static void judge_numbers(const NumberJudge *judge, const GArray *alignments)
