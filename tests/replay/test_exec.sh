@@ -225,9 +225,9 @@ all_of_opencl_runs_rewritten_and_notices_nothing() {
 
 # The driver's build has the float error of a product, and clang's is twice as large.
 another_compilers_answer_is_not_blamed_on_float() {
-    build_both "$APP" differ
+    build_both "$APP" once differ 1.3
     is_true "$(real_error float double) < 1e-6"
-    study 1 --tolerance 1e-6 -- "$APP" double differ
+    study 1 --tolerance 1e-6 -- "$APP" double once differ 1.3
     verdict_is 'not shown'
     grep -q "clang's build .* another answer" said
 }
@@ -246,6 +246,15 @@ blame_finds_the_one_kernel_and_line() {
     study 1 --tolerance 1e-5 --blame -- "$APP" double cancel 1e4
     grep -q '1 of the 2 kernels .*: shift ' said
     grep -q "keep 1 of their 2 lines: kernels.cl:$(line_marked absorbs);" said
+}
+
+# p is the rounded square, so the answer is 0 unless the product is fused, as the driver has it.
+code_with_every_switch_off_gives_the_unmodified_answer() {
+    build_both "$APP" once residual 1.2100000000000002
+    [ "$(cat double)" != 'value 0' ] || skip 'this processor has no FMA'
+    study 1 --tolerance 1e-15 --blame -- "$APP" double once residual 1.2100000000000002
+    verdict_is 'not met'
+    grep -q 'keep 1 of their 1 lines.* the error is then 0.0e+00' said
 }
 
 a_program_without_a_gpu_is_told_so() {
@@ -274,4 +283,5 @@ run_tests a_time_loop_has_its_real_builds_error_and_verdict a_comparison_of_time
     every_run_gets_the_standard_input threads_and_child_processes_run_rewritten \
     all_of_opencl_runs_rewritten_and_notices_nothing another_compilers_answer_is_not_blamed_on_float \
     relaxed_math_needs_a_wide_tolerance blame_finds_the_one_kernel_and_line \
+    code_with_every_switch_off_gives_the_unmodified_answer \
     a_program_without_a_gpu_is_told_so a_device_binary_is_not_shown

@@ -5,6 +5,7 @@
 #include "core/text.h"
 #include "replay/live/agent.h"
 #include "replay/opencl/exec/macros.h"
+#include "replay/opencl/layer/module.h"
 #include "replay/opencl/layer/programs.h"
 #include "replay/opencl/spirv.h"
 
@@ -48,7 +49,10 @@ static GBytes *compile(const Capture *capture, cl_context context, cl_device_id 
     Capture as_on_device = *capture;
     g_autoptr(GBytes) source = macros_prepend(capture, context, device, error);
     as_on_device.code = source;
-    return source ? opencl_compile(&as_on_device, order->clang, order->llvm_spirv, error) : NULL;
+    g_autoptr(GBytes) code =
+        source ? opencl_compile(&as_on_device, order->clang, order->llvm_spirv, error) : NULL;
+    /* llvm-spirv writes a * b + c as mad. PoCL fuses that expression in a source, but not mad. */
+    return code ? module_fuse_mads(code) : NULL;
 }
 
 bool code_find(cl_program program, cl_context context, cl_device_id device, Capture *capture,

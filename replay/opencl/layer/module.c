@@ -127,3 +127,22 @@ GBytes *module_specialize(GBytes *module, GHashTable *values)
     }
     return g_bytes_new_take(copy, size);
 }
+
+GBytes *module_fuse_mads(GBytes *module)
+{
+    static const char standard_name[] = "OpenCL.std";
+    const size_t size = g_bytes_get_size(module);
+    uint32_t *copy = g_memdup2(g_bytes_get_data(module, NULL), size);
+    uint32_t standard = 0;
+    for (Walk walk = walk_start(module); walk_step(&walk);) {
+        uint32_t *words = copy + walk.at;
+        if (walk.opcode == SpvOpExtInstImport && walk.length > 4 &&
+            memcmp(words + 2, standard_name, sizeof standard_name) == 0) {
+            standard = words[1];
+        } else if (walk.opcode == SpvOpExtInst && walk.length > 4 && words[3] == standard &&
+                   words[4] == OpenCLstd_Mad) {
+            words[4] = OpenCLstd_Fma;
+        }
+    }
+    return g_bytes_new_take(copy, size);
+}

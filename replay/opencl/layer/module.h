@@ -20,4 +20,7 @@ const char *module_find_import(GBytes *importer, GBytes *exporter);
 /* A copy whose specialization constants default to `values`: a uint64_t for each of some ids. */
 GBytes *module_specialize(GBytes *module, GHashTable *values);
 
+/* A copy that calls fma wherever this calls mad. */
+GBytes *module_fuse_mads(GBytes *module);
+
 #endif

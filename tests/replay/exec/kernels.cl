@@ -23,6 +23,11 @@ kernel void root(global REAL *y, REAL p)
     y[i] = guarded + sqrt(p);                     /* lasts */
 }
 
+kernel void residual(global REAL *y, REAL p)
+{
+    y[get_global_id(0)] = y[get_global_id(0)] * y[get_global_id(0)] - p;
+}
+
 /* PoCL's compiler has a macro of this name, and clang has none. */
 kernel void differ(global REAL *y, REAL p)
 {

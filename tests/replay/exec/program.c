@@ -1,5 +1,5 @@
 /*
- * exec-opencl float|double CASE [ARGUMENT] is a user's program for `fpmap exec`. It takes
+ * exec-opencl float|double CASE [ARGUMENT...] is a user's program for `fpmap exec`. It takes
  * kernels.cl from the folder in $KERNELS. The host always computes in double.
  */
 #include <math.h>
@@ -98,11 +98,12 @@ static int creep(void)
     return 0;
 }
 
-static int differ(void)
+/* Of the kernel and the p that the arguments give. */
+static int launch_once(void)
 {
     double y[COUNT];
     ramp(y);
-    apply("differ", y, 1.3);
+    apply(arguments[3], y, g_ascii_strtod(arguments[4], NULL));
     printf("value %.17g\n", y[0]);
     return 0;
 }
@@ -248,7 +249,7 @@ static const struct {
     bool builds_its_own;
 } cases[] = {
     {"cancel", cancel, false},    {"creep", creep, false},
-    {"differ", differ, false},    {"converge", converge, false},
+    {"once", launch_once, false},    {"converge", converge, false},
     {"status", end_badly, false}, {"verify", verify, false},
     {"timer", time_only, false},  {"files", write_files, false},
     {"input", read_input, false}, {"threads", use_threads, false},
