@@ -109,7 +109,7 @@ static const char *after(const char *text, const char *word)
 
 static bool is_known(const SourceLine *line)
 {
-    return line->file && line->line > 0;
+    return line && line->file && line->line > 0;
 }
 
 const SourceLine *sources_locate(Sources *sources, const char *directive)
