@@ -60,7 +60,7 @@ LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(call RPATH,../lib) $(LDFLAGS)
 
 FOLDERS := core formats reference input input/formula input/source device device/cpu study \
     study/program study/program/sandbox study/program/printed study/program/arrays \
-    rewrite rewrite/ptx rewrite/spirv micro micro/ops micro/instructions micro/math composite \
+    rewrite rewrite/ptx rewrite/ptx/watch rewrite/spirv micro micro/ops micro/instructions micro/math composite \
     apps apps/host apps/lu apps/cg apps/particles apps/stencil \
     tune/formula tune/formula/bound tune/kernel replay replay/recording replay/live \
     report $(patsubst %/,%,$(wildcard report/*/))

@@ -25,6 +25,8 @@ typedef struct {
      * launched cooperatively, so that a grid which the GPU held at once still fits.
      */
     int registers;
+
+    int usual_registers; /* the same count for any kernel, or 0; traced code stays near it */
 } LaunchedKernel;
 
 typedef struct {
@@ -32,6 +34,7 @@ typedef struct {
     bool quick;   /* PTX may use faster steps, and must run again without if any raises the alarm */
     bool masked;  /* the mode applies only at the sites that the control block chooses */
     bool watched; /* the sites note the infinities and NaNs that they make */
+    bool traced;  /* instead of those two: it logs and heals their births, as watch.h says */
     size_t sub_group; /* SPIR-V is pinned to this size, unless it is 0 */
     size_t threads; /* noise in PTX is repeatable in launches of up to this many, or 2^20 if more */
 

@@ -5,7 +5,7 @@
 
 #include "core/files.h"
 #include "core/progress.h"
-#include "replay/live/log.h"
+#include "replay/live/births.h"
 #include "replay/live/places.h"
 #include "replay/recording/tally.h"
 #include "rewrite/control.h"
@@ -106,12 +106,15 @@ uint32_t *agent_start_control(const Rebuilt *rebuilt, uint32_t epoch, GError **e
     words[CONTROL_SEED] = (uint32_t)seed;
     words[CONTROL_SEED + 1] = (uint32_t)(seed >> 32);
     words[CONTROL_EPOCH] = epoch;
-    if (order.recipe.masked && rebuilt->control_words > 0) {
+    if ((order.recipe.masked || order.watch) && rebuilt->control_words > 0) {
         g_autoptr(json_t) sites = store_sites(rebuilt->key, error);
         if (!sites) {
             return NULL;
         }
-        for (size_t i = 0; i < json_array_size(sites); i++) {
+        if (order.watch) {
+            births_obey(order.watch, (int)process, sites, words);
+        }
+        for (size_t i = 0; order.recipe.masked && i < json_array_size(sites); i++) {
             words[control_word(i, SITE_CHOSEN)] =
                 !places_have(order.spared, json_array_get(sites, i));
         }
@@ -143,7 +146,7 @@ void agent_report_control(const Rebuilt *rebuilt, const uint32_t *words)
         }
     }
     g_autoptr(json_t) event = json_object();
-    record_set_integer(event, "process", getpid());
+    record_set_integer(event, "process", (long long)process);
     record_set_text(event, "build", rebuilt->key);
     json_object_set_new(event, "words", pairs);
     log_event("control", event);
@@ -156,6 +159,7 @@ void agent_note_kernel(const KernelUse *use)
     record_set_text(event, "module", use->module);
     record_set_integer(event, "block", (long long)use->block);
     record_set_integer(event, "registers", use->registers);
+    record_set_integer(event, "usual_registers", use->usual_registers);
     record_set_text(event, "build", use->rebuilt ? use->rebuilt->key : NULL);
     record_set_text(event, "reason", use->reason);
     record_set_text(event, "remedy", use->remedy);
@@ -190,7 +194,7 @@ void agent_add_time(const TimedLaunch *launch)
     time->launches++;
     time->nanoseconds += launch->nanoseconds;
     if (order.recipe.watched) {
-        const LaunchRow row = {launch->start, launch->grid, launch->epoch, timed_process,
+        const LaunchRow row = {launch->start, launch->grid, launch->epoch, (int32_t)process,
                                g_str_hash(launch->kernel)};
         g_array_append_val(rows, row);
     }

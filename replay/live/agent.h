@@ -41,9 +41,10 @@ void agent_report_control(const Rebuilt *rebuilt, const uint32_t *words);
 
 typedef struct {
     const char *name;
-    const char *module; /* its id, or NULL if that is not known */
-    size_t block;       /* in threads; 0 if it does not matter */
-    int registers;      /* of the original, if it is launched cooperatively */
+    const char *module;  /* its id, or NULL if that is not known */
+    size_t block;        /* in threads; 0 if it does not matter */
+    int registers;       /* of the original, if it is launched cooperatively */
+    int usual_registers; /* of the original, in an unmodified run; or 0 */
 
     const Rebuilt *rebuilt; /* if it is certain that this is what runs */
 

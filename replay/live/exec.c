@@ -224,6 +224,13 @@ static bool falls_back_to_noise(const Exec *exec)
            only->reach.altered == 0 && !only->reach.gap;
 }
 
+static json_t *inspect(const Runs *runs, const DeviceInfo *device)
+{
+    const bool is_cuda = g_str_has_prefix(device->architecture, "sm_");
+    return reach_inspect(
+        runs, is_cuda ? (int)g_ascii_strtoll(device->architecture + strlen("sm_"), NULL, 10) : 0);
+}
+
 static bool run_modes(const Exec *exec, const DeviceInfo *device, GError **error)
 {
     Runs *runs = exec->runs;
@@ -232,9 +239,7 @@ static bool run_modes(const Exec *exec, const DeviceInfo *device, GError **error
         g_array_append_vals(recipes, &(Recipe){outcome->mode, .quick = true}, 1);
     }
     runs_prepare(runs, (const Recipe *)(void *)recipes->data, recipes->len);
-    const bool is_cuda = g_str_has_prefix(device->architecture, "sm_");
-    g_autoptr(json_t) inspected = reach_inspect(
-        runs, is_cuda ? (int)g_ascii_strtoll(device->architecture + strlen("sm_"), NULL, 10) : 0);
+    g_autoptr(json_t) inspected = inspect(runs, device);
     for (guint i = 0; i < exec->outcomes->len; i++) {
         if (!outcome_run(exec->outcomes->pdata[i], runs, inspected, error)) {
             return false;
@@ -266,12 +271,13 @@ static bool blame(const Exec *exec, GError **error)
     return true;
 }
 
-static bool find_nan(const Exec *exec, GError **error)
+static bool find_nan(const Exec *exec, const DeviceInfo *device, GError **error)
 {
     const GArray *modes = exec->runs->request->modes;
     const Mode mode = modes->len > 0 ? g_array_index(modes, Mode, 0) : mode_ieee();
     g_autoptr(json_t) record = begin_record(exec, "nan", "program", mode.name, NULL);
-    return nan_find(exec->runs, &mode, record, error) && keep(exec, record, error);
+    g_autoptr(json_t) inspected = inspect(exec->runs, device);
+    return nan_find(exec->runs, &mode, inspected, record, error) && keep(exec, record, error);
 }
 
 bool exec_study(Runs *runs, const DeviceInfo *device, Sink sink, bool colour, char **marked,
@@ -280,7 +286,7 @@ bool exec_study(Runs *runs, const DeviceInfo *device, Sink sink, bool colour, ch
     g_autoptr(GPtrArray) outcomes = g_ptr_array_new_with_free_func((GDestroyNotify)outcome_free);
     const Exec exec = {runs, sink, outcomes};
     if (runs->request->finds_nan) {
-        return find_nan(&exec, error);
+        return find_nan(&exec, device, error);
     }
     choose_modes(&exec);
     if (!runs_complete_baseline(runs, error) || !run_modes(&exec, device, error)) {

@@ -12,7 +12,7 @@ typedef struct {
     uint64_t start;
     uint64_t grid;
     uint32_t epoch;
-    int32_t process;
+    int32_t process; /* its place among those of the run */
     uint64_t kernel; /* the g_str_hash of its name */
 } LaunchRow;
 

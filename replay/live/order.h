@@ -20,9 +20,9 @@
 /* How a module is rewritten. Two runs with the same Recipe load the same code. */
 typedef struct {
     Mode mode;
-    bool quick; /* these three are as in RewriteOptions */
+    bool quick; /* these two are as in RewriteOptions */
     bool masked;
-    bool watched;
+    bool watched; /* its `traced` */
 } Recipe;
 
 typedef struct {
@@ -40,14 +40,15 @@ typedef struct {
 
     /*
      * What earlier runs launched: by a module's id and then a kernel's name, its largest `block`,
-     * its `registers` if it was launched cooperatively, and `missing` if the module's PTX lacks it.
+     * its `usual_registers`, which are also `registers` if it was launched cooperatively, and
+     * `missing` if the module's PTX lacks it.
      */
     json_t *launched;
 
     /* For masked code, a set of the places (places.h) that keep their own arithmetic. */
     json_t *spared;
 
-    /* For watched code; or NULL. */
+    /* For watched code, what to heal (births.h); or NULL. */
     json_t *watch;
 
     /* To tell timers from results, the program sleeps this long before every so many launches. */

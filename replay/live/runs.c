@@ -108,6 +108,7 @@ static bool learn(Runs *runs, const RunLog *log, bool unmodified)
                 json_t *known = member(member(runs->order.launched, module), kernel->name);
                 raise_to(known, "block", use);
                 raise_to(known, "registers", use);
+                raise_to(known, "usual_registers", use);
                 record_set_flag(known, "missing", record_flag(use, "missing"));
                 unforeseen |= !unmodified;
             }

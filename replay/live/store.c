@@ -108,9 +108,10 @@ static GArray *list_kernels(json_t *launched)
     const char *name = NULL;
     json_t *use = NULL;
     json_object_foreach (launched, name, use) {
-        const LaunchedKernel kernel = {name,
-                                       (size_t)json_integer_value(json_object_get(use, "block")),
-                                       (int)json_integer_value(json_object_get(use, "registers"))};
+        const LaunchedKernel kernel = {
+            name, (size_t)json_integer_value(json_object_get(use, "block")),
+            (int)json_integer_value(json_object_get(use, "registers")),
+            (int)json_integer_value(json_object_get(use, "usual_registers"))};
         g_array_append_val(kernels, kernel);
     }
     return kernels;
@@ -121,7 +122,7 @@ static GBytes *compile(const Order *order, const ModuleCode *module, json_t *lau
 {
     const Recipe *recipe = &order->recipe;
     RewriteOptions options = {
-        .mode = recipe->mode, .masked = recipe->masked, .watched = recipe->watched};
+        .mode = recipe->mode, .masked = recipe->masked, .traced = recipe->watched};
     if (module->kind == CODE_SPIRV) {
         return spirv_rewrite(module->code, NULL, &options, rewritten, error)
                    ? g_bytes_ref(rewritten->code)

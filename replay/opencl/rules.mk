@@ -19,9 +19,11 @@ $(OPENCL_PLUGINS): $(BUILD)/libshared.a
 all: $(if $(HAVE_OPENCL),$(OPENCL_PLUGINS))
 
 # Programs for the tests to record, built as a user would build them.
-OPENCL_SUBJECTS := $(addprefix $(BUILD)/mocks/,opencl-subject force-opencl real-opencl module-opencl exec-opencl)
+OPENCL_SUBJECTS := $(addprefix $(BUILD)/mocks/,opencl-subject force-opencl real-opencl module-opencl exec-opencl \
+    nan-opencl)
 $(BUILD)/mocks/module-opencl: tests/rewrite/module_opencl.c rewrite/control.h
 $(BUILD)/mocks/exec-opencl: $(wildcard tests/replay/exec/*.[ch])
+$(BUILD)/mocks/nan-opencl: tests/replay/nan/program.c
 $(BUILD)/mocks/real-opencl: tests/replay/real/program.c
 $(BUILD)/mocks/opencl-subject: tests/replay/opencl_subject.c
 $(BUILD)/mocks/force-opencl: examples/hacc/force_opencl.c examples/hacc/particles.h

@@ -7,6 +7,7 @@ enum {
     LARGEST_BLOCK = 1024,
     BLOCK_REGISTERS = 65536,
     LEAST_CAP = 24, /* ptxas allows no fewer registers */
+    FULL_OCCUPANCY_CAP = 32,
 };
 
 static bool is_kernel(const Item *item)
@@ -94,6 +95,13 @@ static LaunchedKernel find_launch(const RewriteOptions *options, const char *nam
     return (LaunchedKernel){0};
 }
 
+/* Left to itself, ptxas gives up half the occupancy to the code that runs only after a birth. */
+static int traced_cap(LaunchedKernel launch)
+{
+    const int wanted = MAX(launch.usual_registers * 5 / 4, FULL_OCCUPANCY_CAP);
+    return MIN((wanted + 7) / 8 * 8, ptx_register_cap(BLOCK_REGISTERS, launch.largest_block));
+}
+
 /*
  * Steps take registers, and a launch fails if its block then needs more than there are. That holds
  * too for a spared kernel that shares a function with another. One that states its own bounds is
@@ -110,6 +118,10 @@ int kernels_register_cap(const PtxModule *module, Item *item, const RewriteOptio
     if (launch.registers > 0) {
         return CLAMP((launch.registers + 7) / 8 * 8, LEAST_CAP,
                      ptx_register_cap(BLOCK_REGISTERS, 1));
+    }
+    if (options->traced && launch.usual_registers > 0 && launch.largest_block > 0 &&
+        !ptx_has(item->head, "minnctapersm")) {
+        return traced_cap(launch);
     }
     if (ptx_has(item->head, "maxntid") || ptx_has(item->head, "reqntid")) {
         return 0;

@@ -7,6 +7,7 @@
 #include "rewrite/ptx/outline.h"
 #include "rewrite/ptx/ptx.h"
 #include "rewrite/ptx/translate.h"
+#include "rewrite/ptx/watch/watch.h"
 
 enum {
     LEAST_COUNTERS = 1 << 20,
@@ -28,15 +29,27 @@ static bool has_replacement(const PtxSites *sites, const GArray *statements)
 }
 
 /* A product that names its rounding is not fused, as none was in the build for debugging. */
-static void put_statement(GString *text, const Statement *statement, bool unfused)
+static void keep_unfused(Statement *statement)
 {
     const char *opcode = statement->opcode;
-    const size_t start = text->len;
-    g_string_append_printf(text, "%s\n", statement->text);
-    if (unfused && ptx_is(opcode, "mul") && type_is_float(ptx_operand_type(opcode)) &&
+    if (ptx_is(opcode, "mul") && type_is_float(ptx_operand_type(opcode)) &&
         !ptx_has(opcode, "rn") && !idioms_is_directed(opcode)) {
-        const char *after = strstr(text->str + start, opcode) + strlen("mul");
-        g_string_insert(text, after - text->str, ".rn");
+        char *rounded = g_strconcat("mul.rn", opcode + strlen("mul"), NULL);
+        GString *text = g_string_new(statement->text);
+        g_string_replace(text, opcode, rounded, 1);
+        g_free(statement->text);
+        g_free(statement->opcode);
+        statement->text = g_string_free(text, FALSE);
+        statement->opcode = rounded;
+    }
+}
+
+static void keep_all_unfused(const PtxModule *module)
+{
+    FOR_EACH (const Item, item, module->items) {
+        for (guint i = 0; module->unfused && item->statements && i < item->statements->len; i++) {
+            keep_unfused(&g_array_index(item->statements, Statement, i));
+        }
     }
 }
 
@@ -50,8 +63,9 @@ static void put_head(GString *text, const Item *item)
     g_string_append_printf(text, "%s\n", head->str);
 }
 
-static void put_body(Translation *translation, const GArray *statements, bool unfused)
+static void put_body(Translation *translation, const Item *function, Watch *watch)
 {
+    const GArray *statements = function->statements;
     const bool changes = has_replacement(translation->sites, statements);
     bool has_left = false;
     for (guint i = 0; i < statements->len; i++) {
@@ -62,10 +76,12 @@ static void put_body(Translation *translation, const GArray *statements, bool un
             translate_end(translation);
         }
         has_left = leaves && !statement->guard;
-        if (site) {
+        if (watch_covers(watch, function)) {
+            watch_put(watch, translation, function, i, site);
+        } else if (site) {
             translate_site(translation, statement, site);
         } else {
-            put_statement(translation->text, statement, unfused);
+            g_string_append_printf(translation->text, "%s\n", statement->text);
         }
         if (changes && i == 0) {
             translate_start(translation);
@@ -75,11 +91,12 @@ static void put_body(Translation *translation, const GArray *statements, bool un
 
 /* Returns the place in the text after the settings, where variables may be declared. */
 static size_t put_items(Translation *translation, const PtxModule *module,
-                        const RewriteOptions *options)
+                        const RewriteOptions *options, Watch *watch)
 {
     g_autoptr(GHashTable) changed = g_hash_table_new(NULL, NULL);
     FOR_EACH (Item, item, module->items) {
-        if (item->statements && has_replacement(translation->sites, item->statements)) {
+        if (watch_covers(watch, item) ||
+            (item->statements && has_replacement(translation->sites, item->statements))) {
             g_hash_table_add(changed, item);
         }
     }
@@ -99,7 +116,7 @@ static size_t put_items(Translation *translation, const PtxModule *module,
         if (item->statements) {
             translation->in_call = item->kind != ITEM_KERNEL;
             translation->outlines = outline_is_due(translation, item->statements);
-            put_body(translation, item->statements, module->unfused);
+            put_body(translation, item, watch);
         }
     }
     return after_settings > 0 ? after_settings : translation->text->len;
@@ -149,8 +166,10 @@ bool ptx_rewrite(GBytes *code, const char *kernel, const RewriteOptions *options
     sites.graph.is_whole = !kernel;
     rewrite_graph(&sites.graph, options, rewritten);
     describe_callers(module, &sites, rewritten->sites);
+    keep_all_unfused(module);
+    g_autoptr(Watch) watch = options->traced ? watch_new(module, &sites, rewritten) : NULL;
     kernels_summarize(module, rewritten);
-    if (!kernel) {
+    if (!kernel && !watch) {
         rewritten->control_words = control_size(sites.graph.sites->len);
     }
 
@@ -158,7 +177,7 @@ bool ptx_rewrite(GBytes *code, const char *kernel, const RewriteOptions *options
     translation_init(&translation, &sites);
     translation.counters = (size_t)1 << g_bit_storage(MAX(options->threads, LEAST_COUNTERS) - 1);
     translation.by_launch = !kernel;
-    const size_t place = put_items(&translation, module, options);
+    const size_t place = put_items(&translation, module, options, watch);
     declare_additions(&translation, place, rewritten->control_words);
     rewritten->code = g_bytes_new(translation.text->str, translation.text->len);
     return true;

@@ -11,13 +11,16 @@
 #include "rewrite/spirv/sites.h"
 #include "rewrite/spirv/spirv.h"
 #include "rewrite/spirv/translate.h"
+#include "rewrite/spirv/watch.h"
 
 typedef struct {
     const SpirvModule *module;
     const Graph *graph;
     Builder *builder;
     Translator translator;
+    SpirvWatch *watch; /* or NULL */
     bool has_control;
+    bool has_steps;
     Id block; /* the variable that is the control block, if kernels do not take it as an argument */
     uint32_t sub_group;
     GHashTable *replaced; /* from instructions to their sites */
@@ -86,7 +89,8 @@ static void copy_group(Splicer *splicer, const Instruction *instruction)
     guint count = 0;
     for (guint i = 2; i < instruction->count; i++) {
         if (survives(splicer, instruction->words[i])) {
-            targets[count++] = instruction->words[i];
+            targets[count++] =
+                spirv_watch_rename(splicer->watch, splicer->builder, instruction->words[i]);
         }
     }
     if (count) {
@@ -106,7 +110,7 @@ static bool keeps_mode(const Splicer *splicer, const Instruction *instruction)
     case SpvExecutionModeContractionOff:
     case SpvExecutionModeDenormFlushToZero:
     case EXECUTION_FAST_MATH_DEFAULT:
-        return !splicer->has_control;
+        return !splicer->has_steps;
     default:
         return true;
     }
@@ -173,7 +177,12 @@ static void write_global(Splicer *splicer, const Instruction *instruction)
     if (spirv_facts(splicer->module, instruction->result)->built_in == SpvBuiltInGlobalLinearId) {
         splicer->translator.linear_id = instruction->result;
     }
-    if (stays) {
+    if (stays && instruction->op == SpvOpDecorate && instruction->count > 1) {
+        const Id target =
+            spirv_watch_rename(splicer->watch, splicer->builder, instruction->words[1]);
+        builder_join(splicer->builder, splicer->section, SpvOpDecorate, WORDS(target),
+                     (Words){instruction->words + 2, instruction->count - 2});
+    } else if (stays) {
         copy(splicer, splicer->section, instruction);
     }
 }
@@ -223,6 +232,20 @@ static const Instruction *write_head(Splicer *splicer, const Instruction *functi
     return at;
 }
 
+static void write_watched(Splicer *splicer, const Instruction *instruction, const Site *site, Id id)
+{
+    g_autofree uint32_t *words = g_memdup2(instruction->words, instruction->count * sizeof *words);
+    Instruction renamed = *instruction;
+    renamed.words = words;
+    renamed.result = words[2] = id;
+    if (site) {
+        spirv_translate_site(&splicer->translator, site, &renamed);
+    } else {
+        copy(splicer, SECTION_FUNCTIONS, &renamed);
+    }
+    spirv_watch_put(splicer->watch, &splicer->translator, instruction);
+}
+
 static void write_function(Splicer *splicer, const Instruction *function)
 {
     const SpirvModule *module = splicer->module;
@@ -231,7 +254,10 @@ static void write_function(Splicer *splicer, const Instruction *function)
     for (const Instruction *at = grows ? write_head(splicer, function) : function;
          at->function == function->result; at++) {
         const Site *site = g_hash_table_lookup(splicer->replaced, at);
-        if (site && site->role == ROLE_ATOMIC) {
+        const Id id = spirv_watch_rename(splicer->watch, splicer->builder, at->result);
+        if (id != at->result) {
+            write_watched(splicer, at, site, id);
+        } else if (site && site->role == ROLE_ATOMIC) {
             const AtomicCall call = atomic_call(translator, site, at);
             g_array_append_val(splicer->atomics, call);
         } else if (site) {
@@ -258,7 +284,7 @@ static void write_entry_point(Splicer *splicer, const Instruction *entry)
     }
     interface.count -= lists_index;
     builder_join(builder, SECTION_MODEL, SpvOpEntryPoint, operands_of(entry), interface);
-    if (splicer->has_control) {
+    if (splicer->has_steps) {
         builder_add(builder, SECTION_MODES, SpvOpExecutionMode,
                     WORDS(kernel, SpvExecutionModeContractionOff));
     }
@@ -282,8 +308,8 @@ static void find_replaced(Splicer *splicer)
     }
 }
 
-static GBytes *splice(const SpirvModule *module, const Graph *graph, size_t control_words,
-                      uint32_t sub_group)
+static GBytes *splice(const SpirvModule *module, const Graph *graph, SpirvWatch *watch,
+                      size_t control_words, uint32_t sub_group)
 {
     g_auto(Builder) builder;
     builder_init(&builder, module);
@@ -298,6 +324,7 @@ static GBytes *splice(const SpirvModule *module, const Graph *graph, size_t cont
                        .builder = &builder,
                        .steps = graph->steps,
                        .values = values},
+        .watch = watch,
         .has_control = control_words > 0,
         .block = control_words > 0 && !module->kernel ? builder_id(&builder) : 0,
         .sub_group = sub_group,
@@ -305,6 +332,7 @@ static GBytes *splice(const SpirvModule *module, const Graph *graph, size_t cont
         .atomics = atomics,
     };
     find_replaced(&splicer);
+    splicer.has_steps = g_hash_table_size(replaced) > 0;
     for (const Instruction *at = module->first; at < module->end; at++) {
         if (!at->function && !is_debugging(module, at)) {
             write_global(&splicer, at);
@@ -316,6 +344,7 @@ static GBytes *splice(const SpirvModule *module, const Graph *graph, size_t cont
         atomic_write_function(&splicer.translator, &g_array_index(atomics, AtomicCall, i));
     }
     spirv_translate_finish(&splicer.translator);
+    spirv_watch_finish(watch, &splicer.translator);
     if (splicer.block) {
         control_define(&splicer.translator, splicer.block, control_words);
     }
@@ -339,9 +368,10 @@ bool spirv_rewrite(GBytes *code, const char *kernel, const RewriteOptions *optio
     careful.quick = false;
     graph.is_whole = !kernel;
     rewrite_graph(&graph, &careful, rewritten);
+    g_autoptr(SpirvWatch) watch = options->traced ? spirv_watch_new(&module, rewritten) : NULL;
     rewritten->uses_library = functions_are_called(&graph);
     spirv_summarize_kernels(&module, &graph, rewritten);
     rewritten->code =
-        splice(&module, &graph, rewritten->control_words, (uint32_t)options->sub_group);
+        splice(&module, &graph, watch, rewritten->control_words, (uint32_t)options->sub_group);
     return true;
 }

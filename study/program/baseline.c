@@ -286,10 +286,10 @@ char *baseline_describe_set_aside(const Baseline *baseline)
 }
 
 /* A rate is infinite when its timer reads 0. */
-static char *find_printed_not_finite(const Transcript *transcript)
+static char *find_printed_not_finite(const Transcript *transcript, bool only_nan)
 {
     FOR_EACH (const Numeral, numeral, transcript->numerals) {
-        if (numeral->form == NUMERAL_SPECIAL &&
+        if (numeral->form == NUMERAL_SPECIAL && (!only_nan || isnan(numeral->value)) &&
             label_wording(transcript, numeral_index).hint != HINT_TIMER) {
             g_autofree char *name = label_text(transcript, numeral_index);
             g_autofree char *place = transcript_place(transcript, numeral_index);
@@ -303,29 +303,32 @@ static char *find_printed_not_finite(const Transcript *transcript)
     return NULL;
 }
 
-static char *find_not_finite_in(const Channel *channel)
+static char *find_not_finite_in(const Channel *channel, bool only_nan)
 {
     if (channel->transcript) {
-        return find_printed_not_finite(channel->transcript);
+        return find_printed_not_finite(channel->transcript, only_nan);
     }
-    const size_t index = channel->array.type ? array_find_not_finite(&channel->array) : SIZE_MAX;
+    const size_t index =
+        channel->array.type ? array_find_not_finite(&channel->array, only_nan) : SIZE_MAX;
     return index == SIZE_MAX ? NULL
                              : g_strdup_printf("%s (element %zu) is %Lg", channel->name, index,
                                                array_element(&channel->array, index));
 }
 
-char *baseline_find_not_finite(const Baseline *baseline, const Answer *answer)
+char *baseline_find_not_finite(const Baseline *baseline, const Answer *answer, NotFinite sought)
 {
+    const bool only_nan = sought & NOT_FINITE_NAN;
     answer = answer ? answer : baseline->first;
-    FOR_EACH (const Channel, channel, answer->channels) {
-        char *found = find_not_finite_in(channel);
-        if (found) {
-            return found;
-        }
+    if (sought & NOT_FINITE_ON_DEVICE) {
+        return answer->copies && baseline_judges_device(baseline)
+                   ? device_find_not_finite(answer->copies, answer->spec->device_type, only_nan)
+                   : NULL;
     }
-    return answer->copies && baseline_judges_device(baseline)
-               ? device_find_not_finite(answer->copies, answer->spec->device_type)
-               : NULL;
+    char *found = NULL;
+    for (guint i = 0; !found && i < answer->channels->len; i++) {
+        found = find_not_finite_in(answer_channel(answer, i), only_nan);
+    }
+    return found;
 }
 
 void baseline_free(Baseline *baseline)

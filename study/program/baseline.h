@@ -56,12 +56,20 @@ bool baseline_needs_copies(const Baseline *baseline);
  */
 char *baseline_describe_set_aside(const Baseline *baseline);
 
+/* One of the first two, for printed numbers and files; or with the third for the device's arrays.
+ */
+typedef enum {
+    NOT_FINITE_ANY = 0,
+    NOT_FINITE_NAN = 1,
+    NOT_FINITE_ON_DEVICE = 2,
+} NotFinite;
+
 /*
  * Where an answer first holds a NaN or an infinity, or NULL: "energy (line 12 of stdout) is nan".
  * Timers and rates are passed over. With a NULL answer, it is the first unmodified run's. This one
  * needs no second run.
  */
-char *baseline_find_not_finite(const Baseline *baseline, const Answer *answer);
+char *baseline_find_not_finite(const Baseline *baseline, const Answer *answer, NotFinite sought);
 
 void baseline_free(Baseline *baseline);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Baseline, baseline_free)

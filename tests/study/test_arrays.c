@@ -200,9 +200,9 @@ TEST(memory_that_was_never_set_is_unsteady_and_a_nan_is_found)
     }
     g_autoptr(Baseline) baseline = fake_baseline(&everything, runs[0], runs[1], NULL);
     g_autoptr(Answer) sample = fake_answer(&everything, runs[2]);
-    g_autofree char *found = baseline_find_not_finite(baseline, sample);
+    g_autofree char *found = baseline_find_not_finite(baseline, sample, NOT_FINITE_ON_DEVICE);
     assert_string_equal(found, "device array 1 (element 599 of copy 1) is nan");
-    assert_null(baseline_find_not_finite(baseline, NULL));
+    assert_null(baseline_find_not_finite(baseline, NULL, NOT_FINITE_ON_DEVICE));
     assert_true(baseline_wants_run(baseline));
     AnswerSpec typed = {.device = true, .device_type = F64};
     g_autoptr(Baseline) known = fake_baseline(&typed, runs[0], runs[1], NULL);

@@ -335,9 +335,9 @@ TEST(the_first_nan_is_found_and_a_rate_is_passed_over)
     g_autoptr(Baseline) baseline = fake_baseline(&everything, plain, plain, NULL);
     g_autoptr(Answer) clean =
         fake_answer(&everything, (FakeRun){.printed = "inf GB/s\n*** NaN check ***\n"});
-    g_autofree char *found = baseline_find_not_finite(baseline, NULL);
+    g_autofree char *found = baseline_find_not_finite(baseline, NULL, NOT_FINITE_ANY);
     assert_string_equal(found, "loss (line 3 of stdout) is nan");
-    assert_null(baseline_find_not_finite(baseline, clean));
+    assert_null(baseline_find_not_finite(baseline, clean, NOT_FINITE_ANY));
 }
 
 TEST(bad_options_and_unlike_runs_are_errors)

@@ -103,6 +103,9 @@ static bool log_use(const Noted *launch, const char *name, GError **error)
         call_check(cuFuncGetAttribute(&use.registers, CU_FUNC_ATTRIBUTE_NUM_REGS, function),
                    "cuFuncGetAttribute", error);
     }
+    if (!agent_order()->rewrites && !cause && !use.reason) {
+        cuFuncGetAttribute(&use.usual_registers, CU_FUNC_ATTRIBUTE_NUM_REGS, function); /* a hint */
+    }
     if (use.rebuilt && !controls_add(module, &cause)) {
         use.rebuilt = NULL;
         use.reason = cause->message;

@@ -36,11 +36,11 @@ bool array_is_same(const NumberArray *first, const NumberArray *second)
            (first->size == 0 || memcmp(first->bytes, second->bytes, first->size) == 0);
 }
 
-size_t array_find_not_finite(const NumberArray *array)
+size_t array_find_not_finite(const NumberArray *array, bool only_nan)
 {
     const size_t length = format_is_integer(array->type) ? 0 : array_length(array);
     for (size_t i = 0; i < length; i++) {
-        if (!isfinite(array_element(array, i))) {
+        if (only_nan ? isnan(array_element(array, i)) : !isfinite(array_element(array, i))) {
             return i;
         }
     }

@@ -16,7 +16,7 @@ long double array_element(const NumberArray *array, size_t index);
 bool array_is_same(const NumberArray *first, const NumberArray *second);
 
 /* Its first NaN or infinity, or SIZE_MAX. */
-size_t array_find_not_finite(const NumberArray *array);
+size_t array_find_not_finite(const NumberArray *array, bool only_nan);
 
 /* One array in every run. They all have one length, but a rebuilt program's may have another type.
  */

@@ -337,7 +337,7 @@ void device_compare(const DeviceFacts *facts, const GPtrArray *samples, Findings
     array_runs_clear(&judge.runs);
 }
 
-char *device_find_not_finite(const Copies *copies, const Format *type)
+char *device_find_not_finite(const Copies *copies, const Format *type, bool only_nan)
 {
     FOR_EACH (const Copy, copy, copies->kept) {
         NumberArray array = array_of(copy);
@@ -347,7 +347,7 @@ char *device_find_not_finite(const Copies *copies, const Format *type)
             type ? (TypeCandidates){{type}, 1} : type_votes_decide(&votes, copy->size);
         for (guint i = 0; i < candidates.count; i++) {
             array.type = candidates.types[i];
-            const size_t index = array_find_not_finite(&array);
+            const size_t index = array_find_not_finite(&array, only_nan);
             if (index != SIZE_MAX) {
                 return g_strdup_printf("device array %u (element %zu of copy %" PRIu64 ") is %Lg",
                                        copy->place + 1, index, copy->sequence + 1,

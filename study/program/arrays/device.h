@@ -24,7 +24,7 @@ bool device_depends(const DeviceFacts *facts);
 void device_compare(const DeviceFacts *facts, const GPtrArray *samples, Findings *findings);
 
 /* As baseline_find_not_finite. `type` may be NULL. */
-char *device_find_not_finite(const Copies *copies, const Format *type);
+char *device_find_not_finite(const Copies *copies, const Format *type, bool only_nan);
 
 void device_free(DeviceFacts *facts);
 
