@@ -78,6 +78,18 @@ GPtrArray *text_expand_braces(const char *pattern)
     return words;
 }
 
+Figure text_exact(double value)
+{
+    Figure figure = {"nan"};
+    for (int digits = 15; digits <= 17 && !isnan(value); digits++) {
+        g_snprintf(figure.text, sizeof figure.text, "%.*g", digits, value);
+        if (g_ascii_strtod(figure.text, NULL) == value) {
+            break;
+        }
+    }
+    return figure;
+}
+
 Figure text_count(double value)
 {
     char digits[24];

@@ -27,6 +27,9 @@ typedef struct {
 /* Three significant digits, or a whole number with commas: 0.0312, 4.00, 32,985. "-" for NaN. */
 Figure text_figure(double value);
 
+/* The fewest digits, of 15 or more, that read back as that double; or nan, inf or -inf. */
+Figure text_exact(double value);
+
 /* A whole number with commas. */
 Figure text_count(double value);
 

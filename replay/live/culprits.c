@@ -20,7 +20,7 @@ enum {
 
 typedef struct {
     Runs *runs;
-    const Mode *mode;
+    Recipe recipe;
     Criteria criteria;
     double threshold;
     gint64 start;
@@ -57,15 +57,15 @@ static double error_of(const Search *search, const LiveRun *run)
 
 static bool run_sparing(Search *search, json_t *spared, LiveRun *run, GError **error)
 {
-    Experiment experiment = {.recipe = {*search->mode, .masked = true},
-                             .seed = search->runs->request->seed,
-                             .spared = spared};
+    Experiment experiment = {
+        .recipe = search->recipe, .seed = search->runs->request->seed, .spared = spared};
     progress_start((size_t)MIN(search->attempts, search->most_attempts - 1), "the whole program",
                    seconds_left(search));
     search->attempts++;
     if (!runs_try(search->runs, &experiment, run, error)) {
         return false;
     }
+    search->recipe = experiment.recipe;
     if (run->log.fault && !search->fault) {
         search->fault = g_strdup(run->log.fault);
     }
@@ -109,7 +109,7 @@ static bool add_sites(Search *search, const char *build, GError **error)
         json_t *site = json_array_get(sites, i);
         const char *function = place_of_function(site);
         g_autofree char *line = place_of_line(site);
-        if (!acts_on(search->mode, site)) {
+        if (!acts_on(&search->recipe.mode, site)) {
             continue;
         }
         if (!json_object_get(search->sites, function)) {
@@ -158,14 +158,13 @@ static bool survey(Search *search, GError **error)
 {
     g_auto(LiveRun) run = {0};
     g_autoptr(json_t) nothing = json_object();
-    Experiment experiment = {"with a switch on every instruction, for --blame",
-                             {*search->mode, .masked = true},
-                             search->runs->request->seed,
-                             .spared = nothing};
+    Experiment experiment = {"with a switch on every instruction, for --blame", search->recipe,
+                             search->runs->request->seed, .spared = nothing};
     search->runs->planned++;
     if (!runs_try(search->runs, &experiment, &run, error)) {
         return false;
     }
+    search->recipe = experiment.recipe;
     search->fault = g_strdup(run.log.fault);
     search->typical_seconds = fmax(run.stopped ? 2 * search->runs->seconds : run.seconds, 0.05);
     search->most_attempts =
@@ -297,7 +296,7 @@ bool culprits_find(Runs *runs, const ModeOutcome *outcome, json_t *record, GErro
     g_autoptr(json_t) errors = json_object();
     const Tolerance tolerance = tolerance_for(outcome);
     Search search = {runs,
-                     &outcome->mode,
+                     {outcome->mode, .quick = true, .masked = true},
                      {tolerance, .stop_is_miss = true},
                      tolerance.relative > 0 ? tolerance.relative : 1,
                      .sites = sites,
@@ -310,6 +309,9 @@ bool culprits_find(Runs *runs, const ModeOutcome *outcome, json_t *record, GErro
         progress_end();
     }
     tolerance_record(&tolerance, record);
+    record_set_flag(record, "has_margin",
+                    tolerance_is_given(&runs->request->tolerance) &&
+                        outcome->criteria.met_margin > 1);
     record_set_integer(record, "runs", search.attempts + 1);
     if (search.fault) {
         json_object_del(record, "kernels");

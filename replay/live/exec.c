@@ -97,10 +97,14 @@ static json_t *describe_marks(const Exec *exec, const ModeOutcome *outcome)
     return described;
 }
 
-/* Whether it shows the digits of the program as it is, and not those of a narrower one. */
-static bool shows_digits(const ModeOutcome *outcome)
+/* Marks are for the digits of the program as it is, and not for those of a narrower one. */
+static bool has_marks(const ModeOutcome *outcome)
 {
-    return outcome->mode.noise != NOISE_NONE && outcome->mode.exponent_bits == 0 &&
+    bool is_text = false;
+    FOR_EACH (const OutputScore, output, outcome->judgement->outputs) {
+        is_text |= output->kind != OUTPUT_DEVICE;
+    }
+    return is_text && outcome->mode.noise != NOISE_NONE && outcome->mode.exponent_bits == 0 &&
            !outcome->fault && outcome->reach.altered > 0;
 }
 
@@ -126,7 +130,7 @@ static bool keep_summary(const Exec *exec, const ModeOutcome *outcome, GError **
     record_set_text(record, "left", outcome->reach.gap);
     record_set_number(record, "slowdown", slowdown_of(exec, outcome));
     record_set_number(record, "wall_slowdown", outcome->seconds / exec->runs->seconds);
-    if (shows_digits(outcome)) {
+    if (has_marks(outcome)) {
         json_object_set_new(record, "printed", describe_marks(exec, outcome));
     }
     return keep(exec, record, error);
@@ -298,7 +302,7 @@ bool exec_study(Runs *runs, const DeviceInfo *device, Sink sink, bool colour, ch
         if (!opencl_check_outcome(outcome, runs, &control, error)) {
             return false;
         }
-        if (!*marked && shows_digits(outcome)) {
+        if (!*marked && has_marks(outcome)) {
             *marked = marks_render(runs->baseline, outcome->judgement, TERMINAL_ROWS, colour);
         }
         if (!keep_outputs(&exec, outcome, error) || !keep_summary(&exec, outcome, error)) {

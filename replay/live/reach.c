@@ -206,15 +206,17 @@ static bool note_kernel(Survey *survey, const KernelLog *kernel, GError **error)
  * found. */
 static double rewritten_share(const Reach *reach, const RunLog *first)
 {
-    double seconds = 0;
+    double left = 0;
+    double all = 0;
     FOR_EACH (const KernelLog, kernel, first->kernels) {
         const json_t *entry = json_object_get(reach->kernels, kernel->name);
         const json_t *use = json_array_get(kernel->uses, 0);
         const bool rewritten =
             entry ? record_flag(entry, "rewritten") : use && !json_object_get(use, "reason");
-        seconds += rewritten ? kernel->seconds : 0;
+        left += rewritten ? 0 : kernel->seconds;
+        all += kernel->seconds;
     }
-    return seconds / first->seconds;
+    return 1 - left / all;
 }
 
 bool reach_add(Reach *reach, const Runs *runs, const json_t *inspected, const Mode *mode,

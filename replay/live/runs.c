@@ -330,6 +330,14 @@ static bool run_again(Runs *runs, double pause, GError **error)
         return false;
     }
     learn(runs, &run.log, true);
+    /* The first run may have compiled and autotuned, or found the GPU's clock low. */
+    if (!run.stopped && run.log.seconds > 0 && run.log.seconds < runs->log.seconds) {
+        const RunLog first = runs->log;
+        runs->log = run.log;
+        runs->log.launches = MAX(first.launches, run.log.launches);
+        run.log = first;
+    }
+    runs->seconds = run.stopped ? runs->seconds : fmin(runs->seconds, run.seconds - pause);
     return baseline_add(runs->baseline, g_steal_pointer(&run.answer), pause, error);
 }
 

@@ -13,7 +13,8 @@ typedef struct {
     char **environment;
     Order order; /* what all the runs' orders have in common */
 
-    /* Of the first unmodified run, which is the one that the user's files keep. */
+    /* Of the first unmodified run, which the user's files keep. A quicker one replaces its times.
+     */
     Baseline *baseline;
     RunLog log;
     double seconds;

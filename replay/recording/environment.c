@@ -61,7 +61,9 @@ void environment_explain_no_launch(const PluginNames *plugins, GError **error)
 {
     g_autofree char *cuda = files_find_library(plugins->cuda, NULL);
     g_autofree char *opencl = files_find_library(plugins->opencl, NULL);
-    FAULT_SET(error, FAULT_RUN, "no kernel launch was seen. For CUDA, %s. For OpenCL and SYCL, %s",
+    FAULT_SET(error, FAULT_RUN,
+              "no kernel launch was seen: give a program that runs CUDA, OpenCL or SYCL kernels "
+              "(HIP's cannot be followed). For CUDA, %s. For OpenCL and SYCL, %s",
               cuda ? "check that the program finds a GPU, that no profiler is attached, and that "
                      "libcupti is installed or on LD_LIBRARY_PATH"
                    : "build fpmap again with CUDA's CUPTI installed",

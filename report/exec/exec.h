@@ -19,9 +19,6 @@ GPtrArray *exec_outputs(const Rows *rows, const char *mode);
 /* The only record of that name, or NULL. */
 const json_t *exec_record(const Rows *rows, const char *name);
 
-/* An output's significant digits, rounded down. */
-int exec_digits(const json_t *output);
-
 /* "reduce.h:40, called from main.cu:17", of a line that blame found. */
 char *exec_describe_line(const json_t *line);
 

@@ -32,7 +32,7 @@ static void find_coverage(GString *text, const Rows *rows)
     FOR_EACH (const json_t, summary, summaries) {
         covered = fmin(covered, record_number(summary, "covered"));
         if (!record_flag(summary, "idle") && record_number(summary, "slowdown") > 0) {
-            text_list_printf(costs, "%s %.1fx", record_param(summary, "mode"),
+            text_list_printf(costs, "%s: %.1fx", record_param(summary, "mode"),
                              record_number(summary, "slowdown"));
         }
     }
@@ -41,7 +41,7 @@ static void find_coverage(GString *text, const Rows *rows)
         add_share(text, covered);
         g_string_append(text, " of the kernel time ran rewritten");
         if (costs->len > 0) {
-            g_string_append_printf(text, " (emulation's time: %s)", costs->str);
+            g_string_append_printf(text, " (slowdown, %s)", costs->str);
         }
         g_string_append(text, ". The host's arithmetic is left as it is.");
     }
@@ -66,37 +66,51 @@ static void add_digits(GString *text, const json_t *summary, const GPtrArray *ou
             g_ptr_array_add(noisy, output);
         }
     }
-    const json_t *least = find_worst(noisy, "significant_bits", -1);
-    const json_t *most = find_worst(noisy, "significant_bits", 1);
+    const json_t *least = find_worst(noisy, "significant_digits", -1);
+    const double fewest = record_number(least, "significant_digits");
+    const double most =
+        record_number(find_worst(noisy, "significant_digits", 1), "significant_digits");
+    const guint whole = outputs->len - noisy->len;
     g_string_append_printf(text, "\nIn %.0f samples of %s, ", record_number(summary, "samples"),
                            record_param(summary, "mode"));
     if (!least) {
-        g_string_append(text, "no printed digit changes.");
+        g_string_append(text, "every digit that is printed is significant.");
         return;
     }
-    g_string_append_printf(text, "%s keeps %d significant digit%s", record_param(least, "output"),
-                           exec_digits(least), exec_digits(least) == 1 ? "" : "s");
-    if (exec_digits(most) > exec_digits(least)) {
-        g_string_append_printf(text, ", and %s keeps %d", record_param(most, "output"),
-                               exec_digits(most));
-    }
-    const guint whole = outputs->len - noisy->len;
     if (whole > 0) {
-        g_string_append_printf(text, "; %u other%s every digit that is printed", whole,
-                               whole > 1 ? "s keep" : " keeps");
+        g_string_append_printf(text, "%u output%s significant in every digit that is printed, and ",
+                               whole, whole > 1 ? "s are" : " is");
     }
-    g_string_append(text, ".");
+    if (noisy->len > 1) {
+        g_string_append_printf(text, "%u %s have ", noisy->len, whole > 0 ? "others" : "outputs");
+    } else {
+        g_string_append_printf(text, "%s has ", record_param(least, "output"));
+    }
+    if (most > fewest) {
+        g_string_append_printf(text, "%.0f to %.0f significant digits; %s has the fewest.", fewest,
+                               most, record_param(least, "output"));
+    } else {
+        g_string_append_printf(text, "%.0f significant digit%s.", fewest, fewest == 1 ? "" : "s");
+    }
 }
 
 static void add_error(GString *text, const char *mode, const GPtrArray *outputs)
 {
     const json_t *worst = find_worst(outputs, "rel_error", 1);
-    if (worst && record_number(worst, "rel_error") > 0) {
-        g_string_append_printf(text, "\n%s moves %s by %.1e%s.", mode,
-                               record_param(worst, "output"), record_number(worst, "rel_error"),
-                               outputs->len > 1 ? ", and no output by more" : "");
+    FOR_EACH (const json_t, output, outputs) {
+        worst = isnan(record_number(output, "rel_error")) ? output : worst;
+    }
+    const double error = record_number(worst, "rel_error");
+    if (error > 0) {
+        g_string_append_printf(text, "\nUnder %s the %srelative error is %.1e, in %s.", mode,
+                               outputs->len > 1 ? "largest " : "", error,
+                               record_param(worst, "output"));
+    } else if (error == 0) {
+        g_string_append_printf(text, "\nUnder %s no digit of the answer changes.", mode);
     } else if (worst) {
-        g_string_append_printf(text, "\n%s changes no digit of the answer.", mode);
+        g_string_append_printf(text, "\nUnder %s, %s has %s where it had %s.", mode,
+                               record_param(worst, "output"), record_text(worst, "value"),
+                               record_text(worst, "reference"));
     }
 }
 
@@ -155,18 +169,21 @@ static void add_blamed_lines(GString *text, const json_t *blame)
     const json_t *lines = json_object_get(blame, "lines");
     const double needed = record_number(lines, "needed");
     if (record_flag(blame, "no_lines")) {
-        g_string_append(text, " For source lines, build with nvcc -lineinfo, or with -g for SYCL.");
+        g_string_append(text,
+                        "\nFor source lines, build with nvcc -lineinfo, or with -g for SYCL.");
     } else if (needed > 0 && record_number(lines, "undecided") == 0) {
         g_autofree char *first =
             exec_describe_line(json_array_get(json_object_get(lines, "culprits"), 0));
         g_string_append_printf(
-            text, " It is enough to keep %.0f of their %.0f lines%s %s; the error is then %.1e.",
-            needed, record_number(lines, "of"), needed > 1 ? ", above all" : ":", first,
-            record_number(lines, "rel_error"));
+            text,
+            "\nOf the %.0f source line%s there, it is enough to keep %.0f%s %s. The error is then "
+            "%.2g.",
+            record_number(lines, "of"), record_number(lines, "of") > 1 ? "s" : "", needed,
+            needed > 1 ? ", above all" : ":", first, record_number(lines, "rel_error"));
     } else if (lines) {
         g_string_append_printf(text,
-                               " Of their %.0f lines, %.0f were found to need it, and %.0f were "
-                               "not tried: raise --budget.",
+                               "\nOf the %.0f source lines there, %.0f need it so far, and %.0f "
+                               "were not tried: raise --budget.",
                                record_number(lines, "of"), needed,
                                record_number(lines, "undecided"));
     }
@@ -185,11 +202,12 @@ static void find_blame(GString *text, const Rows *rows)
     if (!kernels) {
         return;
     }
-    g_string_append_printf(text,
-                           "\nFor %s to stay within %s, %zu of the %.0f kernels and functions must "
-                           "keep their precision",
-                           record_param(blame, "mode"), tolerance_text(&tolerance).text,
-                           json_array_size(culprits), record_number(kernels, "of"));
+    g_string_append_printf(
+        text, "\nFor %s to stay within %s%s, keep the precision of %zu of %.0f kernel%s",
+        record_param(blame, "mode"), tolerance_text(&tolerance).text,
+        record_flag(blame, "has_margin") ? ", which leaves a margin for a real build" : "",
+        json_array_size(culprits), record_number(kernels, "of"),
+        record_number(kernels, "of") > 1 ? "s and functions" : "");
     if (json_array_size(culprits) > 0) {
         const json_t *first = json_array_get(culprits, 0);
         g_string_append_printf(text, "%s %.100s (",

@@ -1,5 +1,3 @@
-#include <math.h>
-
 #include "report/exec/exec.h"
 
 GPtrArray *exec_records(const Rows *rows, const char *name)
@@ -25,12 +23,6 @@ const json_t *exec_record(const Rows *rows, const char *name)
 {
     g_autoptr(GPtrArray) records = exec_records(rows, name);
     return records->len > 0 ? records->pdata[0] : NULL;
-}
-
-int exec_digits(const json_t *output)
-{
-    /* Bits that stand for a whole number of digits must give that number back. */
-    return (int)fmin(fmax(record_number(output, "significant_bits") * log10(2) + 1e-6, 0), 99);
 }
 
 static void add_place(GString *text, const json_t *place)

@@ -28,13 +28,14 @@ static bool is_among_worst(const GPtrArray *outputs, guint index, guint count)
     return worse < count;
 }
 
-static void add_number(Table *table, const json_t *record, const char *field, const char *format)
+static void add_error(Table *table, const json_t *record)
 {
-    char text[G_ASCII_DTOSTR_BUF_SIZE] = "-";
-    if (!isnan(record_number(record, field))) {
-        g_ascii_formatd(text, sizeof text, format, record_number(record, field));
+    const double error = record_number(record, "rel_error");
+    if (error > 0) {
+        table_cell(table, "%.1e", error);
+    } else {
+        table_text(table, error == 0 ? "0" : "");
     }
-    table_text(table, text);
 }
 
 static void add_output(Table *table, const json_t *output)
@@ -43,11 +44,11 @@ static void add_output(Table *table, const json_t *output)
     table_begin_line(table, mode, false);
     table_text(table, mode);
     table_cell(table, "%.44s", record_param(output, "output"));
-    add_number(table, output, "reference", "%.10g");
-    add_number(table, output, "value", "%.10g");
-    add_number(table, output, "rel_error", "%.1e");
+    table_cell(table, "%.10g", g_ascii_strtod(record_text(output, "reference"), NULL));
+    table_cell(table, "%.10g", g_ascii_strtod(record_text(output, "value"), NULL));
+    add_error(table, output);
     if (record_flag(output, "noisy")) {
-        table_cell(table, "%d%s", exec_digits(output),
+        table_cell(table, "%.0f%s", record_number(output, "significant_digits"),
                    record_flag(output, "all_digits_hold") ? " (all)" : "");
     } else {
         table_text(table, "");
@@ -129,7 +130,7 @@ static void add_error_alone(Table *table, const json_t *culprit)
     if (record_flag(culprit, "breaks")) {
         table_text(table, "breaks the run");
     } else {
-        add_number(table, culprit, "rel_error", "%.1e");
+        add_error(table, culprit);
     }
 }
 

@@ -204,8 +204,8 @@ void judgement_record_output(const Judgement *judgement, const OutputScore *outp
 {
     record_set_text(record, "place", output->place);
     record_set_integer(record, "values", (long long)output->count);
-    record_set_number(record, "value", output->value);
-    record_set_number(record, "reference", output->reference);
+    record_set_text(record, "value", text_exact(output->value).text);
+    record_set_text(record, "reference", text_exact(output->reference).text);
     record_set_number(record, "rel_error", output->error);
     record_set_number(record, "norm_error", output->norm_error);
     record_set_number(record, "significant_bits", output->significant_bits);
