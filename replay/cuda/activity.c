@@ -3,13 +3,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include <cupti.h>
-
+#include "replay/cuda/kernel_records.h"
 #include "replay/recording/recorder.h"
-
-enum {
-    BUFFER_BYTES = 1 << 20
-};
 
 static pid_t timed_process;
 static GMutex lock;
@@ -33,26 +28,11 @@ static bool was_trial(uint32_t correlation)
     return count % 2 == 1;
 }
 
-static void CUPTIAPI give_buffer(uint8_t **buffer, size_t *size, size_t *most_records)
+static void take_record(const KernelRecord *record)
 {
-    *buffer = g_malloc(BUFFER_BYTES);
-    *size = BUFFER_BYTES;
-    *most_records = 0;
-}
-
-/* Later versions of the record only add fields at its end. */
-static void CUPTIAPI take_buffer(CUcontext context G_GNUC_UNUSED, uint32_t stream G_GNUC_UNUSED,
-                                 uint8_t *buffer, size_t size G_GNUC_UNUSED, size_t used)
-{
-    for (CUpti_Activity *record = NULL;
-         cuptiActivityGetNextRecord(buffer, used, &record) == CUPTI_SUCCESS;) {
-        const CUpti_ActivityKernel9 *kernel = (const CUpti_ActivityKernel9 *)(void *)record;
-        if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL && kernel->name &&
-            kernel->start > 0 && kernel->end > kernel->start && !was_trial(kernel->correlationId)) {
-            recorder_add_time(kernel->name, kernel->end - kernel->start);
-        }
+    if (kernel_record_nanoseconds(record) > 0 && !was_trial(record->correlationId)) {
+        recorder_add_time(record->name, kernel_record_nanoseconds(record));
     }
-    g_free(buffer);
 }
 
 void activity_flush(void)
@@ -72,14 +52,8 @@ static void flush_at_exit(void)
 bool activity_start(GError **error)
 {
     switches = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    CUptiResult result = cuptiActivityRegisterCallbacks(give_buffer, take_buffer);
-    if (result == CUPTI_SUCCESS) {
-        result = cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
-    }
-    if (result != CUPTI_SUCCESS) {
-        const char *reason = "an unknown error";
-        cuptiGetResultString(result, &reason);
-        return FAIL(error, FAULT_RUN, "CUPTI gives %s", reason);
+    if (!kernel_records_start(take_record, NULL, error)) {
+        return false;
     }
     timed_process = getpid();
     return atexit(flush_at_exit) == 0 || FAIL(error, FAULT_RUN, "atexit failed");

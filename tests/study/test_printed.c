@@ -296,7 +296,7 @@ TEST(digits_that_mean_nothing_are_marked)
 
     g_autoptr(json_t) record = json_object();
     judgement_record_output(judgement, output_at(judgement, 0), record);
-    require_near(record_number(record, "value"), -0.123453789, 1e-15);
+    assert_string_equal(record_text(record, "value"), "-0.123453789");
     require_near(record_number(record, "rel_error"), 3e-6 / 0.123456789, 1e-12);
 }
 

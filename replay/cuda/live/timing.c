@@ -1,12 +1,7 @@
 #include "replay/cuda/live/timing.h"
 
-#include <cupti.h>
-
+#include "replay/cuda/kernel_records.h"
 #include "replay/live/agent.h"
-
-enum {
-    BUFFER_BYTES = 1 << 20
-};
 
 static GMutex lock;
 static GArray *graph_launches; /* their correlation ids, which rise */
@@ -39,43 +34,17 @@ static uint32_t epoch_of(uint32_t correlation)
     return low;
 }
 
-static void CUPTIAPI give_buffer(uint8_t **buffer, size_t *size, size_t *most_records)
+static void take_record(const KernelRecord *record)
 {
-    *buffer = g_malloc(BUFFER_BYTES);
-    *size = BUFFER_BYTES;
-    *most_records = 0;
-}
-
-/* Later versions of the record only add fields at its end. */
-static void CUPTIAPI take_buffer(CUcontext context G_GNUC_UNUSED, uint32_t stream G_GNUC_UNUSED,
-                                 uint8_t *buffer, size_t size G_GNUC_UNUSED, size_t used)
-{
-    for (CUpti_Activity *record = NULL;
-         cuptiActivityGetNextRecord(buffer, used, &record) == CUPTI_SUCCESS;) {
-        const CUpti_ActivityKernel9 *kernel = (const CUpti_ActivityKernel9 *)(void *)record;
-        if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL && kernel->name) {
-            const bool finished = kernel->start > 0 && kernel->end > kernel->start;
-            agent_add_time(&(TimedLaunch){kernel->name, epoch_of(kernel->correlationId),
-                                          (uint64_t)kernel->gridId,
-                                          kernel->start > 0 ? kernel->start : UINT64_MAX,
-                                          finished ? kernel->end - kernel->start : 0});
-        }
-    }
-    g_free(buffer);
-    agent_flush();
+    agent_add_time(&(TimedLaunch){
+        record->name, epoch_of(record->correlationId), (uint64_t)record->gridId,
+        record->start > 0 ? record->start : UINT64_MAX, kernel_record_nanoseconds(record)});
 }
 
 bool timing_start(GError **error)
 {
     graph_launches = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    CUptiResult result = cuptiActivityRegisterCallbacks(give_buffer, take_buffer);
-    if (result == CUPTI_SUCCESS) {
-        result = cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
-    }
-    const char *reason = "an unknown error";
-    cuptiGetResultString(result, &reason);
-    return result == CUPTI_SUCCESS ||
-           FAIL(error, FAULT_RUN, "CUPTI cannot time the kernels, and gives %s", reason);
+    return kernel_records_start(take_record, agent_flush, error);
 }
 
 void timing_flush(bool is_last)
