@@ -62,7 +62,9 @@ FOLDERS := core formats reference input input/formula input/source device device
     study/program study/program/sandbox study/program/printed study/program/arrays \
     rewrite rewrite/ptx rewrite/ptx/watch rewrite/spirv micro micro/ops micro/instructions micro/math composite \
     apps apps/host apps/lu apps/cg apps/particles apps/stencil \
-    tune/formula tune/formula/bound tune/kernel replay replay/recording replay/live \
+    tune/formula tune/formula/bound tune/kernel \
+    tune/program tune/program/build tune/program/model tune/program/edit \
+    replay replay/recording replay/live \
     report $(patsubst %/,%,$(wildcard report/*/))
 LIBRARY_SOURCES := $(filter-out device/rtc.c,$(wildcard $(FOLDERS:=/*.c) replay/cuda/cubin.c \
     replay/opencl/spirv.c replay/opencl/headers.c))
@@ -140,7 +142,7 @@ $(BUILD)/libshared.a: $(patsubst %.c,$(BUILD)/shared/%.o,$(SHARED_SOURCES))
 	@rm -f $@
 	@$(AR) qcs $@ $^
 
-include input/source/rules.mk study/program/preload/rules.mk $(wildcard replay/*/rules.mk) packaging/rules.mk
+include input/source/rules.mk tune/program/rules.mk study/program/preload/rules.mk $(wildcard replay/*/rules.mk) packaging/rules.mk
 
 # Links to the disassemblers, which need not be on the user's PATH. A file stands for them, since make
 # takes a link to be as old as what it points to.

@@ -16,6 +16,7 @@ Command advise_command;
 Command math_command;
 Command eval_command;
 Command tune_command;
+Command patch_command;
 Command stencil_command;
 Command exec_command;
 Command record_command;

@@ -27,6 +27,7 @@ static const struct {
      math_command},
     {"eval", "find the error and speed of your own formula in every format", eval_command},
     {"tune", "choose the fastest formats for the types of your own kernel", tune_command},
+    {"patch", "write a diff that turns a whole program's doubles into floats", patch_command},
     {"stencil", "generate and tune a 3D stencil from its formula, on one GPU or many",
      stencil_command},
     {"exec", "run a whole program in other arithmetic, and judge its final answer", exec_command},

@@ -68,6 +68,16 @@ static const AstReader *load_reader(GError **error)
     return loaded;
 }
 
+bool ast_prepare_details(GError **error)
+{
+    const AstReader *reader = load_reader(error);
+    return reader && (reader->has_details() ||
+                      FAIL(error, FAULT_RUN,
+                           "whole programs are read with libclang 17 or later, and this one is "
+                           "older. Install a newer clang (apt: clang-19; conda-forge: clangdev), "
+                           "or set FPMAP_LIBCLANG to its libclang"));
+}
+
 Ast *ast_read(const AstRequest *request, GError **error)
 {
     const AstReader *reader = load_reader(error);

@@ -24,6 +24,7 @@ typedef struct {
     guint line;
     bool starts_line;  /* of those that backslashes join */
     bool in_directive; /* its line starts with # */
+    bool is_skipped;   /* by an #if; set only for a request with a `folder` */
 } Token;
 
 typedef struct {
@@ -59,12 +60,16 @@ struct AstType {
     GArray *fields;         /* a record's AstFields */
     bool is_union;
     bool has_base;
+    bool has_attribute;    /* a record's, such as an alignment */
+    const AstType *result; /* of a function... */
+    GPtrArray *parameters; /* ...and its AstTypes */
 };
 
 typedef struct {
     const char *name;
     const AstType *type;
     bool is_addressable; /* it is public, and no bit-field */
+    const char *usr;
 } AstField;
 
 typedef enum {
@@ -94,6 +99,61 @@ typedef enum {
     AST_EXPRESSION, /* any other */
 } AstKind;
 
+/* Finer than a kind. */
+typedef enum {
+    FORM_OTHER,
+    FORM_FIELD,
+    FORM_METHOD,
+    FORM_CONSTRUCTOR,
+    FORM_INITIALIZED_FIELD, /* before its value, in a constructor or as a designator */
+    FORM_MEMBER,
+    FORM_THIS,
+    FORM_INTEGER,
+    FORM_NULL,
+    FORM_STRING,
+    FORM_SIZEOF,
+    FORM_NEW,
+    FORM_LAMBDA,
+    FORM_COMPOUND_LITERAL,
+    FORM_BLOCK,
+    FORM_RETURN,
+    FORM_ASM,
+    FORM_HOST, /* these four are CUDA's attributes */
+    FORM_DEVICE,
+    FORM_GLOBAL,
+    FORM_SHARED,
+} AstForm;
+
+typedef struct {
+    const char *path; /* as in AstFile; NULL if it is outside the request's `folder` */
+    guint offset;
+} AstPlace;
+
+/* What a request with a `folder` adds to a node. */
+typedef struct {
+    AstForm form;
+
+    /* A node's place is that of its name, or else of its first token. The three differ in macros.
+     */
+    AstPlace spelled;  /* the token itself, which may be in a #define */
+    AstPlace written;  /* in a macro's argument the token, and in its body the macro's name */
+    AstPlace expanded; /* the name of the outermost macro */
+    AstPlace first;    /* where a declaration's first token is spelled */
+
+    const char *operation; /* of a unary or binary operator: "+=" */
+    const char *usr;       /* clang's name for a declaration, which is the same in every file */
+
+    /* For an instance of a template, or a part of one: the template's USR, and its arguments. */
+    const char *pattern;
+    const char *pattern_arguments;
+
+    bool is_template; /* or a part of one, whose types are not known yet */
+    bool is_argument; /* of the call that is its parent */
+    bool is_virtual;
+    bool is_defaulted;
+    bool is_extern;
+} AstDetail;
+
 typedef struct AstNode AstNode;
 struct AstNode {
     AstKind kind;
@@ -119,6 +179,7 @@ struct AstNode {
     bool is_definition;
     bool has_value; /* an integer constant: a sizeof, in a list, or to or from a floating type */
     long long value;
+    AstDetail detail;
 };
 
 typedef struct {
@@ -126,11 +187,12 @@ typedef struct {
     guint line;
     guint offset;
     const char *message;
+    bool is_fatal; /* such as a missing header */
 } AstError;
 
 typedef struct {
-    const AstNode *root; /* over the declarations of the request's `focus` */
-    GArray *files;       /* an AstFile for each that was read, or with a focus for that alone */
+    const AstNode *root; /* over the declarations of the request's `focus` or `folder` */
+    GArray *files;       /* an AstFile for each that was read, or for those in the tree alone */
     GArray *errors;
     GHashTable *macros;    /* if there is no focus: their names... */
     GPtrArray *assertions; /* ...and the message of each global static_assert, as a literal */
@@ -145,13 +207,23 @@ typedef struct {
     const char *const *options; /* clang's */
     GHashTable *overlays;       /* for a path, the text to read in its place */
     const char *focus;          /* the file whose tree is wanted, or NULL for no tree */
+
+    /*
+     * In place of a focus: the tree is of `path` and of all the files whose real paths start so,
+     * and its nodes have details. That takes libclang 17.
+     */
+    const char *folder;
 } AstRequest;
 
 /* What the plug-in exports, as fpmap_ast_reader. */
 typedef struct {
     bool (*open)(const char *library, GError **error);
+    bool (*has_details)(void);
     bool (*read)(const AstRequest *request, Ast *ast, GError **error);
 } AstReader;
+
+/* Fails unless a request with a `folder` can be served. After it, any thread may read. */
+bool ast_prepare_details(GError **error);
 
 /* It fails if libclang is missing, saying what to install, but not on errors in the code. */
 Ast *ast_read(const AstRequest *request, GError **error);

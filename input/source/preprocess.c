@@ -182,7 +182,7 @@ Unit *preprocess(const PreprocessRequest *request, GError **error)
     g_autoptr(GHashTable) overlays = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     g_hash_table_insert(overlays, PREPROCESS_HEADERS, embedded_text("input/source/headers.cuh"));
     g_autofree char *path = g_strconcat(*request->path == '-' ? "./" : "", request->path, NULL);
-    const AstRequest reading = {path, (const char *const *)options, overlays, NULL};
+    const AstRequest reading = {path, (const char *const *)options, overlays, .focus = NULL};
     g_autoptr(Ast) plain = check_file(path, error) ? ast_read(&reading, error) : NULL;
     if (!plain || !note_inputs(request, plain, error)) {
         return NULL;

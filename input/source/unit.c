@@ -49,7 +49,7 @@ bool unit_parse(Unit *unit, const char *declarations, GError **error)
     g_hash_table_insert(overlays, MAIN_PATH, whole);
     g_hash_table_insert(overlays, UNIT_PATH, unit->text);
     g_clear_pointer(&unit->ast, ast_free);
-    unit->ast = ast_read(&(AstRequest){MAIN_PATH, options, overlays, UNIT_PATH}, error);
+    unit->ast = ast_read(&(AstRequest){MAIN_PATH, options, overlays, .focus = UNIT_PATH}, error);
     return unit->ast != NULL;
 }
 

@@ -1,5 +1,6 @@
 /* The plug-in's entry: loads libclang, parses, and copies out the tokens and the errors. */
 #include <dlfcn.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "input/source/libclang/library.h"
@@ -8,11 +9,26 @@ struct Libclang clang;
 
 static bool open_library(const char *name, GError **error)
 {
-    void *library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
+    /* It looks for clang's own headers beside the name by which it was opened. */
+    g_autofree char *real = strchr(name, '/') ? realpath(name, NULL) : NULL;
+    void *library = dlopen(real ? real : name, RTLD_NOW | RTLD_LOCAL);
     bool whole = library != NULL;
 #define LOOK_UP(call) whole = whole && (*(void **)&clang.call = dlsym(library, "clang_" #call));
     LIBCLANG_CALLS(LOOK_UP)
-    return whole || FAIL(error, FAULT_RUN, "%s", dlerror());
+    if (!whole) {
+        return FAIL(error, FAULT_RUN, "%s", dlerror());
+    }
+    LOOK_UP(getCursorBinaryOperatorKind)
+    LOOK_UP(getCursorUnaryOperatorKind)
+    LOOK_UP(getBinaryOperatorKindSpelling)
+    LOOK_UP(getUnaryOperatorKindSpelling)
+    clang.has_operators = whole;
+    return true;
+}
+
+static bool has_details(void)
+{
+    return clang.has_operators;
 }
 
 const char *libclang_keep(Ast *ast, CXString string)
@@ -123,6 +139,8 @@ static void add_errors(Ast *ast, CXTranslationUnit unit)
         if (clang.getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error) {
             AstError found = {.message =
                                   libclang_keep(ast, clang.getDiagnosticSpelling(diagnostic))};
+            found.is_fatal = clang.getDiagnosticSeverity(diagnostic) == CXDiagnostic_Fatal ||
+                             g_str_has_suffix(found.message, "file not found");
             CXFile file = NULL;
             clang.getExpansionLocation(clang.getDiagnosticLocation(diagnostic), &file, &found.line,
                                        NULL, &found.offset);
@@ -133,12 +151,76 @@ static void add_errors(Ast *ast, CXTranslationUnit unit)
     }
 }
 
-static void copy_unit(Ast *ast, CXTranslationUnit unit, const char *focus)
+/* A file that is included twice is skipped the second time, and yet has declarations. */
+static bool holds_declaration(const Ast *ast, const char *path, guint begin, guint end)
+{
+    FOR_EACH (const AstNode, node, ast->root->children) {
+        const AstPlace place = node->detail.expanded;
+        if (place.path == path && place.offset >= begin && place.offset < end) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void mark_range(const Ast *ast, const char *path, guint begin, guint end)
+{
+    FOR_EACH (const AstFile, file, ast->files) {
+        if (file->path == path && !holds_declaration(ast, path, begin, end)) {
+            FOR_EACH (Token, token, file->tokens) {
+                token->is_skipped |= token->begin >= begin && token->begin < end;
+            }
+        }
+    }
+}
+
+static void mark_skipped(const Ast *ast, const Focus *focus)
+{
+    CXSourceRangeList *skipped = clang.getAllSkippedRanges(focus->unit);
+    for (unsigned i = 0; i < skipped->count; i++) {
+        CXFile file = NULL;
+        unsigned begin = 0;
+        clang.getExpansionLocation(clang.getRangeStart(skipped->ranges[i]), &file, NULL, NULL,
+                                   &begin);
+        mark_range(ast, g_hash_table_lookup(focus->paths, file), begin,
+                   libclang_offset(clang.getRangeEnd(skipped->ranges[i])));
+    }
+    clang.disposeSourceRangeList(skipped);
+}
+
+static void add_to_focus(Ast *ast, const Focus *focus, CXFile file)
+{
+    add_file(ast, focus->unit, file);
+    g_hash_table_insert(focus->paths, file,
+                        (char *)g_array_index(ast->files, AstFile, ast->files->len - 1).path);
+}
+
+static void focus_on_folder(Ast *ast, const Focus *focus, const AstRequest *request)
+{
+    g_autoptr(GPtrArray) files = g_ptr_array_new();
+    clang.getInclusions(focus->unit, note_file, files);
+    FOR_EACH (void, file, files) {
+        g_autofree char *real = realpath(libclang_keep(ast, clang.getFileName(file)), NULL);
+        if (real && (g_str_has_prefix(real, request->folder) || g_str_equal(real, request->path))) {
+            add_to_focus(ast, focus, file);
+        }
+    }
+}
+
+static void copy_unit(Ast *ast, CXTranslationUnit unit, const AstRequest *request)
 {
     add_errors(ast, unit);
-    if (focus) {
-        add_file(ast, unit, clang.getFile(unit, focus));
-        ast->root = libclang_tree(ast, unit, clang.getFile(unit, focus));
+    g_autoptr(GHashTable) paths = g_hash_table_new(NULL, NULL);
+    const Focus focus = {unit, paths, request->folder != NULL};
+    if (request->focus) {
+        add_to_focus(ast, &focus, clang.getFile(unit, request->focus));
+        ast->root = libclang_tree(ast, &focus);
+        return;
+    }
+    if (request->folder) {
+        focus_on_folder(ast, &focus, request);
+        ast->root = libclang_tree(ast, &focus);
+        mark_skipped(ast, &focus);
         return;
     }
     g_autoptr(GPtrArray) files = g_ptr_array_new();
@@ -158,16 +240,17 @@ static bool read_code(const AstRequest *request, Ast *ast, GError **error)
 {
     g_autoptr(GArray) overlays = g_array_new(FALSE, FALSE, sizeof(struct CXUnsavedFile));
     g_hash_table_foreach(request->overlays, add_overlay, overlays);
-    const unsigned no_tree =
-        CXTranslationUnit_DetailedPreprocessingRecord | CXTranslationUnit_SkipFunctionBodies;
+    const unsigned flags =
+        CXTranslationUnit_KeepGoing |
+        (request->focus ? 0 : CXTranslationUnit_DetailedPreprocessingRecord) |
+        (request->focus || request->folder ? 0 : CXTranslationUnit_SkipFunctionBodies);
     CXIndex index = clang.createIndex(0, 0);
     CXTranslationUnit unit = NULL;
     const enum CXErrorCode code = clang.parseTranslationUnit2(
         index, request->path, request->options, (int)g_strv_length((char **)request->options),
-        (struct CXUnsavedFile *)(void *)overlays->data, overlays->len,
-        CXTranslationUnit_KeepGoing | (request->focus ? 0 : no_tree), &unit);
+        (struct CXUnsavedFile *)(void *)overlays->data, overlays->len, flags, &unit);
     if (code == CXError_Success) {
-        copy_unit(ast, unit, request->focus);
+        copy_unit(ast, unit, request);
         clang.disposeTranslationUnit(unit);
     }
     clang.disposeIndex(index);
@@ -178,4 +261,5 @@ static bool read_code(const AstRequest *request, Ast *ast, GError **error)
                 code == CXError_Crashed ? "crashed" : "failed", request->path);
 }
 
-__attribute__((visibility("default"))) const AstReader fpmap_ast_reader = {open_library, read_code};
+__attribute__((visibility("default")))
+const AstReader fpmap_ast_reader = {open_library, has_details, read_code};

@@ -8,7 +8,7 @@ typedef struct {
 
 typedef struct {
     Ast *ast;
-    CXFile focus;
+    const Focus *focus;
     GHashTable *types;
     GHashTable *declarations; /* nodes, by the first word of their cursors */
     GArray *references;       /* to be resolved once all is copied */
@@ -77,10 +77,10 @@ static bool is_in_focus(const Copier *copier, CXCursor cursor)
     CXFile file = NULL;
     clang.getExpansionLocation(clang.getCursorLocation(cursor), &file, NULL, NULL, NULL);
     /* To clang_File_isEqual, all files that are only in memory are the same. */
-    return file == copier->focus;
+    return g_hash_table_contains(copier->focus->paths, file);
 }
 
-static AstNode *new_node(const Copier *copier, CXCursor cursor)
+static AstNode *new_node(const Copier *copier, CXCursor cursor, CXCursor parent)
 {
     Ast *ast = copier->ast;
     const CXSourceRange extent = clang.getCursorExtent(cursor);
@@ -95,6 +95,9 @@ static AstNode *new_node(const Copier *copier, CXCursor cursor)
                       libclang_keep(ast, clang.getTypeSpelling(type)),
                       .children = g_ptr_array_new(),
                       .scope = ""};
+    if (copier->focus->with_details) {
+        node->detail = libclang_detail(ast, copier->focus, cursor, parent);
+    }
     g_ptr_array_add(ast->blocks, node);
     g_ptr_array_add(ast->lists, node->children);
     if (clang.isDeclaration(cursor.kind)) {
@@ -146,14 +149,16 @@ static void expose(AstNode *node, CXCursor cursor)
 
 static void copy_children(const Copier *copier, AstNode *node, CXCursor cursor);
 
-static enum CXChildVisitResult copy_child(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
-                                          CXClientData data)
+static enum CXChildVisitResult copy_child(CXCursor cursor, CXCursor parent, CXClientData data)
 {
     const Copier *copier = data;
+    if (cursor.kind >= CXCursor_FirstPreprocessing && cursor.kind <= CXCursor_LastPreprocessing) {
+        return CXChildVisit_Continue;
+    }
     if (copier->parent == copier->ast->root && !is_in_focus(copier, cursor)) {
         return cursor.kind == CXCursor_Namespace ? CXChildVisit_Recurse : CXChildVisit_Continue;
     }
-    AstNode *node = new_node(copier, cursor);
+    AstNode *node = new_node(copier, cursor, parent);
     node->parent = copier->parent;
     g_ptr_array_add(copier->parent->children, node);
     copy_children(copier, node, cursor);
@@ -161,7 +166,8 @@ static enum CXChildVisitResult copy_child(CXCursor cursor, CXCursor parent G_GNU
     if (is_worth_evaluating(node, cursor)) {
         evaluate(node, cursor);
     }
-    if (node->kind == AST_NAME || node->kind == AST_CALL || node->kind == AST_TYPE_NAME) {
+    if (node->kind == AST_NAME || node->kind == AST_CALL || node->kind == AST_TYPE_NAME ||
+        node->detail.form == FORM_INITIALIZED_FIELD) {
         g_array_append_vals(copier->references,
                             &(Reference){node, clang.getCursorReferenced(cursor)}, 1);
     }
@@ -184,7 +190,7 @@ static const AstNode *resolve(const Copier *copier, CXCursor declaration)
     const CXCursor cursor = clang.isDeclaration(definition.kind) ? definition : declaration;
     AstNode *node = g_hash_table_lookup(copier->declarations, cursor.data[0]);
     if (!node) {
-        node = new_node(copier, cursor);
+        node = new_node(copier, cursor, cursor);
         node->is_external = !is_in_focus(copier, cursor);
         node->is_instance = !node->is_external;
         if (node->is_instance) {
@@ -194,14 +200,14 @@ static const AstNode *resolve(const Copier *copier, CXCursor declaration)
     return node;
 }
 
-const AstNode *libclang_tree(Ast *ast, CXTranslationUnit unit, CXFile focus)
+const AstNode *libclang_tree(Ast *ast, const Focus *focus)
 {
     g_autoptr(GHashTable) types = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) declarations = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) references = g_array_new(FALSE, FALSE, sizeof(Reference));
     const Copier copier = {ast, focus, types, declarations, references, NULL};
-    const CXCursor cursor = clang.getTranslationUnitCursor(unit);
-    AstNode *root = new_node(&copier, cursor);
+    const CXCursor cursor = clang.getTranslationUnitCursor(focus->unit);
+    AstNode *root = new_node(&copier, cursor, cursor);
     root->kind = AST_NAMESPACE;
     ast->root = root;
     copy_children(&copier, root, cursor);

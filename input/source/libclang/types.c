@@ -43,7 +43,8 @@ static enum CXVisitorResult add_field(CXCursor cursor, CXClientData data)
     const AstField field = {
         libclang_keep(members->ast, clang.getCursorSpelling(cursor)),
         libclang_type(members->ast, members->known, clang.getCursorType(cursor)),
-        clang.getCXXAccessSpecifier(cursor) == CX_CXXPublic && !clang.Cursor_isBitField(cursor)};
+        clang.getCXXAccessSpecifier(cursor) == CX_CXXPublic && !clang.Cursor_isBitField(cursor),
+        libclang_keep(members->ast, clang.getCursorUSR(cursor))};
     g_array_append_val(members->record->fields, field);
     return CXVisit_Continue;
 }
@@ -60,6 +61,7 @@ static void describe_record(Members members, CXType type)
     const CXCursor declaration = clang.getTypeDeclaration(type);
     const CXCursor pattern = clang.getSpecializedCursorTemplate(declaration);
     members.record->is_union = declaration.kind == CXCursor_UnionDecl;
+    members.record->has_attribute = clang.Cursor_hasAttrs(declaration);
     members.record->fields = g_array_new(FALSE, FALSE, sizeof(AstField));
     g_ptr_array_add(members.ast->arrays, members.record->fields);
     clang.visitChildren(declaration, note_base, members.record);
@@ -77,6 +79,19 @@ static void describe_integer(AstType *copy, CXType type)
     const long long size = clang.Type_getSizeOf(type);
     copy->size = (size_t)MAX(size, 0);
     copy->is_signed = type.kind >= CXType_Char_S;
+}
+
+static void describe_function(Members members, CXType type)
+{
+    AstType *function = members.record;
+    function->result = libclang_type(members.ast, members.known, clang.getResultType(type));
+    function->parameters = g_ptr_array_new();
+    g_ptr_array_add(members.ast->lists, function->parameters);
+    for (int i = 0; i < clang.getNumArgTypes(type); i++) {
+        g_ptr_array_add(
+            function->parameters,
+            (void *)libclang_type(members.ast, members.known, clang.getArgType(type, (unsigned)i)));
+    }
 }
 
 const AstType *libclang_type(Ast *ast, GHashTable *known, CXType type)
@@ -100,6 +115,10 @@ const AstType *libclang_type(Ast *ast, GHashTable *known, CXType type)
         describe_record((Members){ast, known, copy}, type);
     } else if (copy->kind == TYPE_INTEGER || copy->kind == TYPE_BOOL) {
         describe_integer(copy, type);
+    } else if (type.kind == CXType_FunctionProto || type.kind == CXType_FunctionNoProto) {
+        describe_function((Members){ast, known, copy}, type);
+    } else if (type.kind == CXType_VariableArray) {
+        copy->element = libclang_type(ast, known, clang.getArrayElementType(type));
     }
     return copy;
 }
