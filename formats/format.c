@@ -129,9 +129,10 @@ static bool find_mp(const char *name, Format *format)
 static const char *resolve_alias(const char *word)
 {
     static const char *const aliases[][2] = {
-        {"half", "f16"},  {"fp16", "f16"},         {"bfloat16", "bf16"},  {"single", "f32"},
-        {"float", "f32"}, {"fp32", "f32"},         {"float-float", "ff"}, {"double", "f64"},
-        {"fp64", "f64"},  {"double-double", "dd"}, {"int", "i32"},
+        {"half", "f16"},    {"fp16", "f16"},         {"bfloat16", "bf16"},  {"single", "f32"},
+        {"float", "f32"},   {"fp32", "f32"},         {"float-float", "ff"}, {"double", "f64"},
+        {"fp64", "f64"},    {"double-double", "dd"}, {"int", "i32"},        {"float16", "f16"},
+        {"float32", "f32"}, {"float64", "f64"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(aliases); i++) {
         if (g_ascii_strcasecmp(word, aliases[i][0]) == 0) {

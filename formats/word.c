@@ -113,6 +113,16 @@ double word_decode(const Format *format, uint64_t bits)
     return number.negative ? -size : size;
 }
 
+long double word_decode_exact(const Format *format, uint64_t bits)
+{
+    G_STATIC_ASSERT(LDBL_MANT_DIG >= 64);
+    if (!format_is_integer(format)) {
+        return (long double)word_decode(format, bits);
+    }
+    const Unpacked number = word_unpack(format, bits);
+    return number.negative ? -(long double)number.significand : (long double)number.significand;
+}
+
 double word_largest(const Format *format)
 {
     return word_decode(format, largest_magnitude(format) << padding(format));

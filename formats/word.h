@@ -20,6 +20,9 @@ void word_set(const Format *format, void *array, size_t index, uint64_t bits);
 /* Exact, except for an integer of more than 53 bits. */
 double word_decode(const Format *format, uint64_t bits);
 
+/* Exact for those too. */
+long double word_decode_exact(const Format *format, uint64_t bits);
+
 /*
  * Rounds to nearest even. An overflow gives the largest number if the format saturates, and
  * otherwise infinity or, lacking that, NaN. Where there is no NaN, one becomes what NVIDIA's cvt

@@ -133,7 +133,7 @@ static size_t locate(const NpyArray *array, size_t index)
     return place;
 }
 
-static uint64_t element_bits(const NpyArray *array, size_t index)
+uint64_t npy_bits(const NpyArray *array, size_t index)
 {
     const size_t size = array->type->size;
     return load(array->data.start + locate(array, index) * size, size, array->big_endian);
@@ -142,7 +142,7 @@ static uint64_t element_bits(const NpyArray *array, size_t index)
 static bool add_element(const Source *source, const NpyArray *array, size_t index, Numbers *numbers,
                         GError **error)
 {
-    const uint64_t bits = element_bits(array, index);
+    const uint64_t bits = npy_bits(array, index);
     const double value = word_decode(array->type, bits);
     if (!isfinite(value)) {
         return FAIL_AT(source, 0, error,
@@ -188,7 +188,7 @@ bool npy_read(const Source *source, const char *column, Numbers *numbers, GError
 
 double npy_element(const NpyArray *array, size_t index)
 {
-    return word_decode(array->type, element_bits(array, index));
+    return word_decode(array->type, npy_bits(array, index));
 }
 
 GString *npy_header(size_t element_size, const int shape[3])

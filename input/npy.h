@@ -2,6 +2,8 @@
 #ifndef INPUT_NPY_H
 #define INPUT_NPY_H
 
+#include <stdint.h>
+
 #include "input/numbers.h"
 #include "input/source_file.h"
 
@@ -24,7 +26,8 @@ bool npy_recognize(const Source *source);
 /* The array, which must be zeroed, then borrows the source's content. */
 bool npy_describe(const Source *source, NpyArray *array, GError **error);
 
-/* The nearest double to an element, with the last index varying fastest. */
+/* An element's bits, with the last index varying fastest; and the nearest double to it. */
+uint64_t npy_bits(const NpyArray *array, size_t index);
 double npy_element(const NpyArray *array, size_t index);
 
 /* What goes before the bytes of a three-dimensional array of floats. */

@@ -118,6 +118,15 @@ bool harness_adopt(Harness *harness, GError **error)
     return true;
 }
 
+/* A type with no infinity reaches past its eXmY: e4m3 to 448, and not 240. One more bit covers it.
+ */
+static Binary stored_format(const Mode *mode, const Format *type)
+{
+    Binary own = type_binary(type);
+    own.exponent_bits += type->specials != SPECIALS_IEEE;
+    return arithmetic_format(mode, own);
+}
+
 static GPtrArray *new_scores(const Harness *harness, GError **error)
 {
     g_autoptr(GPtrArray) scores = g_ptr_array_new_with_free_func((GDestroyNotify)score_free);
@@ -129,7 +138,7 @@ static GPtrArray *new_scores(const Harness *harness, GError **error)
             return NULL;
         }
         if (view->loaded && type_is_float(view->type)) {
-            score_watch_updates(score, arithmetic_format(&harness->mode, type_binary(view->type)));
+            score_watch_updates(score, stored_format(&harness->mode, view->type));
         }
         g_ptr_array_add(scores, score);
     }
@@ -143,12 +152,11 @@ static GPtrArray *new_scores(const Harness *harness, GError **error)
  */
 static void round_stores(const Harness *harness, const View *view, char *values)
 {
-    const Binary own = type_binary(view->type);
     const char *before = view_before(view, harness->launch->capture);
-    if (!arithmetic_narrows(&harness->mode, own)) {
+    if (!arithmetic_narrows(&harness->mode, type_binary(view->type))) {
         return;
     }
-    const Binary narrowed = arithmetic_format(&harness->mode, own);
+    const Binary narrowed = stored_format(&harness->mode, view->type);
     const Format format = format_ieee(narrowed.exponent_bits, narrowed.fraction_bits);
     for (size_t at = 0; (at = view_next_difference(view, values, before, at)) < view->size;
          at += view_step(view)) {

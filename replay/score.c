@@ -11,9 +11,9 @@ enum {
 
 /* How an element has strayed. Most of a pool never does, so its zeros stay untouched pages. */
 typedef struct {
-    double mean;     /* of the differences */
-    double root;     /* of the sum of their squares about that, which a square could overflow */
-    double farthest; /* value */
+    double mean;       /* of the differences */
+    double root;       /* of the sum of their squares about that, which a square could overflow */
+    uint64_t farthest; /* value's bits */
     bool strayed;
     bool moved; /* in some run that strayed, it did not keep its old value */
 } Cell;
@@ -34,8 +34,8 @@ struct Score {
 /* One element that counts. */
 typedef struct {
     size_t index;
-    double reference;
-    double value;
+    long double reference;
+    long double value;
     double distance;
     double mean;
     double deviation;
@@ -79,24 +79,27 @@ void score_free(Score *score)
     g_free(score);
 }
 
-static double distance_between(double value, double reference)
+static double distance_between(long double value, long double reference)
 {
     if (value == reference || (isnan(value) && isnan(reference))) {
         return 0;
     }
-    return isfinite(value) && isfinite(reference) ? fabs(value - reference) : HUGE_VAL;
+    return isfinite(value) && isfinite(reference) ? (double)fabsl(value - reference) : HUGE_VAL;
 }
 
 /* Welford's update, which is right for a cell that was left at zero while nothing strayed. */
-static void update(Cell *cell, double value, double reference, double runs)
+static void update(Cell *cell, const Score *score, uint64_t bits, long double reference)
 {
+    const double runs = (double)score->runs;
+    const long double value = word_decode_exact(score->type, bits);
     const double distance = distance_between(value, reference);
-    if (!cell->strayed || distance > distance_between(cell->farthest, reference)) {
-        cell->farthest = value;
+    if (!cell->strayed ||
+        distance > distance_between(word_decode_exact(score->type, cell->farthest), reference)) {
+        cell->farthest = bits;
     }
     cell->strayed = true;
     if (isfinite(reference) && isfinite(distance)) {
-        const double step = value - reference - cell->mean;
+        const double step = (double)(value - reference) - cell->mean;
         cell->mean += step / runs;
         cell->root = hypot(cell->root, step * sqrt((runs - 1) / runs));
     }
@@ -128,14 +131,19 @@ void score_watch_updates(Score *score, Binary format)
     score->held_in = format_ieee(format.exponent_bits, format.fraction_bits);
 }
 
-static double value_at(const Score *score, const char *array, size_t index)
+static uint64_t bits_at(const Score *score, const char *array, size_t index)
 {
-    return word_load(score->type, array + index * score->stride, 0);
+    return word_get(score->type, array + index * score->stride, 0);
+}
+
+static long double value_at(const Score *score, const char *array, size_t index)
+{
+    return word_decode_exact(score->type, bits_at(score, array, index));
 }
 
 static bool has_moved(const Score *score, size_t index, double value)
 {
-    const double old = value_at(score, score->before, index);
+    const double old = (double)value_at(score, score->before, index);
     return score->held_in.exponent_bits == 0 ||
            (value != old && value != word_round(&score->held_in, old));
 }
@@ -145,24 +153,23 @@ void score_add(Score *score, const void *values)
     score->runs++;
     for (size_t i = 0; (i = next_of_note(score, values, i)) < score->count; i++) {
         score->has_strays[i / STRETCH] = true;
-        const double value = value_at(score, values, i);
-        update(&score->cells[i], value, value_at(score, score->reference, i), (double)score->runs);
-        score->cells[i].moved |= has_moved(score, i, value);
+        const uint64_t bits = bits_at(score, values, i);
+        update(&score->cells[i], score, bits, value_at(score, score->reference, i));
+        score->cells[i].moved |= has_moved(score, i, word_decode(score->type, bits));
     }
 }
 
 static Reading read_element(const Score *score, size_t index)
 {
     const Cell *cell = &score->cells[index];
-    const double reference = value_at(score, score->reference, index);
-    const double value = cell->strayed ? cell->farthest : reference;
-    /* Two 64-bit integers can differ by less than a double tells apart. */
-    const double least = cell->strayed && !type_is_float(score->type);
+    const long double reference = value_at(score, score->reference, index);
+    const long double value =
+        cell->strayed ? word_decode_exact(score->type, cell->farthest) : reference;
     return (Reading){index,
                      reference,
                      value,
-                     fmax(distance_between(value, reference), least),
-                     reference + cell->mean,
+                     distance_between(value, reference),
+                     (double)reference + cell->mean,
                      score->runs > 1 ? cell->root / sqrt((double)score->runs - 1) : 0};
 }
 
@@ -180,7 +187,7 @@ static double element_bits(const Score *score, const Reading *reading)
         return 0;
     }
     return fmax(score->runs > 1 ? bits_of(score, reading->deviation, reading->mean)
-                                : bits_of(score, reading->distance, reading->reference),
+                                : bits_of(score, reading->distance, (double)reading->reference),
                 0);
 }
 
@@ -193,14 +200,12 @@ static void rank(Reading *worst, const Reading *reading)
     worst[place] = *reading;
 }
 
-/* Integers that differ by less than a double tells apart are taken to differ by 1. */
 static void judge_element(Deviation *judged, const Score *score, const Reading *reading)
 {
     const long double value = reading->value;
     const long double reference = reading->reference;
     if (!type_is_float(score->type)) {
-        deviation_add_integer(judged, reading->index,
-                              value + (value == reference && reading->distance > 0), reference);
+        deviation_add_integer(judged, reading->index, value, reference);
         return;
     }
     deviation_add(judged, reading->index, value, reference);
@@ -285,11 +290,11 @@ double score_error(const Score *score, const Tolerance *tolerance)
                                         : fmax(error, nextafter(tolerance->relative, HUGE_VAL));
 }
 
-static void set_value(json_t *object, const char *field, const Format *type, double value)
+static void set_value(json_t *object, const char *field, const Format *type, long double value)
 {
     const int digits = type_is_float(type) ? 2 + type->bits * 30103 / 100000 : 20;
     char text[40];
-    g_snprintf(text, sizeof text, "%.*g", digits, isnan(value) ? fabs(value) : value);
+    g_snprintf(text, sizeof text, "%.*Lg", digits, isnan(value) ? fabsl(value) : value);
     record_set_text(object, field, text);
 }
 

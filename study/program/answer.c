@@ -19,6 +19,12 @@ bool answer_spec_set_match(AnswerSpec *spec, const char *pattern, GError **error
 static bool find_type(const char *name, const Format **type, GError **error)
 {
     *type = format_lookup(name);
+    if (*type && (*type)->width % 4 != 0) {
+        return FAIL(error, FAULT_INPUT,
+                    "--output: %s cannot be read, since some programs pack its %d bits and others "
+                    "give each number a byte; write it as f16 or f32",
+                    (*type)->name, (*type)->width);
+    }
     return (*type && (format_is_word(*type) || format_is_integer(*type))) ||
            word_is_among((Span){name, name + strlen(name)}, "text npy") ||
            FAIL(error, FAULT_INPUT,
@@ -92,7 +98,7 @@ static void read_npy(Channel *channel, const Source *source)
     if (npy.big_endian || npy.fortran_order) {
         char *bytes = g_malloc(channel->array.size + 1);
         for (size_t i = 0; i < npy.count; i++) {
-            word_store(npy.type, bytes, i, npy_element(&npy, i));
+            word_set(npy.type, bytes, i, npy_bits(&npy, i));
         }
         g_bytes_unref(channel->storage);
         channel->storage = g_bytes_new_take(bytes, channel->array.size);

@@ -190,6 +190,7 @@ static void check_integer(const Format *format, long double number, long double 
     encoding_store(format, &stored, value);
     encoding_load(format, value, &bits);
     require(stored == bits && mpfr_get_ld(value, MPFR_RNDN) == expected &&
+                word_decode_exact(format, bits) == expected &&
                 word_decode(format, bits) == (double)expected &&
                 (fabsl((long double)(double)number - number) > 0 ||
                  word_encode(format, (double)number) == bits),
@@ -223,6 +224,7 @@ TEST(only_formats_that_kernels_compute_in_are_offered)
     require_fault(format_find("e4m3", &format, &error), FAULT_INPUT, "ff, f64, dd and mpN");
     require_fault(format_find("int", &format, &error), FAULT_INPUT, "'int'");
     assert_ptr_equal(format_lookup("INT"), &format_table[FORMAT_I32]);
+    assert_ptr_equal(format_lookup("float32"), &format_table[FORMAT_F32]);
     assert_ptr_equal(format_sized(NUMBER_FLOAT, 2), &format_table[FORMAT_F16]);
     assert_null(format_sized(NUMBER_FLOAT, 1));
     format = format_ieee(8, 10);

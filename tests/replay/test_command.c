@@ -234,6 +234,22 @@ TEST(a_struct_is_doubted_until_its_fields_are_given)
     require_near(record_number(integers, "differing"), COUNT / 2.0, 0);
 }
 
+/* The e4m3 numbers 448, 384, 2^-9 and 1.125. Only the last is not an e5m2, and it rounds to 1. */
+static float four_e4m3(float x G_GNUC_UNUSED)
+{
+    float bits = 0;
+    return *(float *)memcpy(&bits, "\x7e\x7c\x01\x39", sizeof bits);
+}
+
+TEST(a_type_with_no_infinity_keeps_its_range)
+{
+    g_autofree char *launch =
+        make_launch(KERNEL("    ((global uint *)out)[i] = 0x39017c7e;\n"), 0, four_e4m3, "");
+    g_autoptr(json_t) records = replay(launch, WORDS("--as", "e5m2", "--type", "out=e4m3"), 0);
+    require_near(record_number(under(records, "e5m2"), "differing"), COUNT, 0);
+    require_near(record_number(under(records, "e5m2"), "rel_error"), 0.125 / 448, 1e-9);
+}
+
 /* Its sentences, which end with the verdict. */
 static char *judge(const char *launch, const char *mode, const char *option, int status)
 {
@@ -334,6 +350,7 @@ RUN_TESTS(cmocka_unit_test(an_overflow_is_found_at_its_line),
           cmocka_unit_test(a_seed_repeats_its_samples),
           cmocka_unit_test(another_answer_is_noticed_and_names_stay_text),
           cmocka_unit_test(a_struct_is_doubted_until_its_fields_are_given),
+          cmocka_unit_test(a_type_with_no_infinity_keeps_its_range),
           cmocka_unit_test(a_header_that_changed_and_was_not_recorded_is_named),
           cmocka_unit_test(a_source_that_clang_builds_otherwise_shows_nothing),
           cmocka_unit_test(values_near_zero_need_an_absolute_tolerance),

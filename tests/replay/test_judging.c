@@ -83,6 +83,10 @@ TEST(integers_and_unknown_bytes_are_compared)
     const int64_t next = large + 1;
     g_autoptr(json_t) whole = judge(TYPE(I64), sizeof zero, &zero, &large, &next, 1);
     require_near(record_number(whole, "bits"), 60, 0);
+    assert_string_equal(record_text(entry_of(whole, "worst", 0), "value"), "1152921504606846977");
+    const int64_t farther = large + 64;
+    g_autoptr(json_t) apart = judge(TYPE(I64), sizeof zero, &zero, &large, &farther, 1);
+    require_near(record_number(apart, "bits"), 54, 0);
     g_autoptr(json_t) bytes = judge(NULL, sizeof zero, &zero, &large, &next, 1);
     require_near(record_number(bytes, "differing"), 1, 0);
     assert_null(json_object_get(bytes, "rel_error"));

@@ -329,6 +329,41 @@ TEST(files_are_text_npy_or_raw)
                   "no whole number of f64");
 }
 
+/* One row of two 64-bit integers, with the header that numpy.save gives it. */
+static FakeRun writing_integers(char byte_order, const char *fortran_order, uint64_t last)
+{
+    g_autoptr(GString) file = g_string_new_len("\x93NUMPY\1\0v\0", 10);
+    g_string_append_printf(file, "{'descr': '%ci8', 'fortran_order': %s, 'shape': (1, 2), }",
+                           byte_order, fortran_order);
+    g_string_append_printf(file, "%*s\n", (int)(127 - file->len), "");
+    const uint64_t row[] = {0, byte_order == '>' ? GUINT64_TO_BE(last) : last};
+    g_string_append_len(file, (const char *)row, sizeof row);
+    return writing(file->str, file->len);
+}
+
+TEST(integers_keep_all_their_bits_in_any_order)
+{
+    const uint64_t large = UINT64_C(1) << 60;
+    g_auto(AnswerSpec) spec = {0};
+    require_ok(answer_spec_add_output(&spec, "out", &error));
+    for (int i = 0; i < 4; i++) {
+        const char bytes = "<>"[i % 2];
+        const char *fortran = i / 2 ? "True" : "False";
+        check(&spec, writing_integers(bytes, fortran, large),
+              writing_integers(bytes, fortran, large + 1), VERDICT_NOT_MET,
+              "is 1152921504606846977 and was 1152921504606846976");
+    }
+}
+
+TEST(four_bits_are_packed_and_six_are_refused)
+{
+    g_auto(AnswerSpec) spec = {0};
+    require_fault(answer_spec_add_output(&spec, "out:e2m3", &error), FAULT_INPUT, "6 bits");
+    require_ok(answer_spec_add_output(&spec, "out:e2m1", &error));
+    check(&spec, writing("\x21\x07", 2), writing("\x21\x06", 2), VERDICT_NOT_MET,
+          "out (element 2) is 4 and was 6");
+}
+
 RUN_TESTS(cmocka_unit_test(the_type_of_a_copy_is_inferred_or_the_verdict_is_withheld),
           cmocka_unit_test(integers_structs_and_halves_are_not_taken_for_floats),
           cmocka_unit_test(a_rebuilt_program_may_copy_floats_for_doubles),
@@ -336,4 +371,6 @@ RUN_TESTS(cmocka_unit_test(the_type_of_a_copy_is_inferred_or_the_verdict_is_with
           cmocka_unit_test(the_arrays_stand_in_for_digits_that_are_not_printed),
           cmocka_unit_test(the_final_state_is_judged_past_the_limit_and_after_more_steps),
           cmocka_unit_test(processes_may_copy_in_any_order),
-          cmocka_unit_test(files_are_text_npy_or_raw))
+          cmocka_unit_test(files_are_text_npy_or_raw),
+          cmocka_unit_test(integers_keep_all_their_bits_in_any_order),
+          cmocka_unit_test(four_bits_are_packed_and_six_are_refused))

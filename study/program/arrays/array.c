@@ -24,10 +24,7 @@ long double array_element(const NumberArray *array, size_t index)
         return (long double)*(float *)memcpy(&value, array->bytes + index * sizeof value,
                                              sizeof value);
     }
-    const uint64_t bits = word_get(array->type, array->bytes, index);
-    return array->type == &format_table[FORMAT_U64]   ? (long double)bits
-           : array->type == &format_table[FORMAT_I64] ? (long double)(int64_t)bits
-                                                      : (long double)word_decode(array->type, bits);
+    return word_decode_exact(array->type, word_get(array->type, array->bytes, index));
 }
 
 bool array_is_same(const NumberArray *first, const NumberArray *second)
