@@ -5,7 +5,7 @@
 #include "cli/output.h"
 #include "cli/question.h"
 #include "cli/recorded.h"
-#include "core/text.h"
+#include "formats/word.h"
 #include "replay/replay.h"
 #include "report/replay/replay.h"
 
@@ -68,25 +68,6 @@ typedef struct {
     ReplaySettings settings;
 } Question;
 
-static bool is_readable(const Format *type)
-{
-    return (format_is_word(type) || format_is_integer(type)) && type->width % CHAR_BIT == 0;
-}
-
-static bool find_type(const char *name, const Format **type, GError **error)
-{
-    g_autoptr(GString) choices = g_string_new(NULL);
-    for (const Format *row = format_table; row < format_table + FORMAT_COUNT; row++) {
-        if (is_readable(row)) {
-            text_list_add(choices, row->name);
-        }
-    }
-    *type = format_lookup(name);
-    return (*type && is_readable(*type)) ||
-           FAIL(error, FAULT_INPUT, "unknown element type '%.40s'; the types are %s", name,
-                choices->str);
-}
-
 /* Ends the word after its name. */
 static bool split_type(char *word, Fields *fields, GError **error)
 {
@@ -102,7 +83,7 @@ static bool split_type(char *word, Fields *fields, GError **error)
                     VIEWS_MOST_FIELDS);
     }
     for (fields->count = 0; names[fields->count]; fields->count++) {
-        if (!find_type(names[fields->count], &fields->types[fields->count], error)) {
+        if (!word_find_type(names[fields->count], CHAR_BIT, &fields->types[fields->count], error)) {
             return false;
         }
     }

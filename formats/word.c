@@ -8,6 +8,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/text.h"
+
 G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
 
 static uint64_t sign_bit(const Format *format)
@@ -24,6 +26,41 @@ static uint64_t all_bits(const Format *format)
 static int padding(const Format *format)
 {
     return format->width - format->exponent_bits - format->bits;
+}
+
+/* Why a user's array is not read as that type, or NULL. */
+static const char *objection_to(const Format *type, int least_width)
+{
+    if (!format_is_word(type) && !format_is_integer(type)) {
+        return "is not one word";
+    }
+    if (type->width < least_width) {
+        return "has too few bits to be read here";
+    }
+    if (type->width % 4 != 0) {
+        return "is packed by some programs, and given a byte by others";
+    }
+    return format_is_word(type) && padding(type) > 0
+               ? "is stored as a wider type, and would hide changes in its last bits"
+               : NULL;
+}
+
+bool word_find_type(const char *name, int least_width, const Format **type, GError **error)
+{
+    g_autoptr(GString) choices = g_string_new(NULL);
+    for (const Format *row = format_table; row < format_table + FORMAT_COUNT; row++) {
+        if (!objection_to(row, least_width)) {
+            text_list_add(choices, row->name);
+        }
+    }
+    *type = format_lookup(name);
+    if (!*type) {
+        return FAIL(error, FAULT_INPUT, "unknown element type '%.40s'; the types are %s", name,
+                    choices->str);
+    }
+    const char *objection = objection_to(*type, least_width);
+    return !objection || FAIL(error, FAULT_INPUT, "%s %s; the element types are %s", (*type)->name,
+                              objection, choices->str);
 }
 
 uint64_t word_get(const Format *format, const void *array, size_t index)

@@ -13,6 +13,10 @@ typedef struct {
     long exponent;
 } Unpacked;
 
+/* By name, the type of a user's array, which has at least `least_width` bits. The error lists them.
+ */
+bool word_find_type(const char *name, int least_width, const Format **type, GError **error);
+
 /* The bits of an array's element. Those narrower than a byte are packed from the low end up. */
 uint64_t word_get(const Format *format, const void *array, size_t index);
 void word_set(const Format *format, void *array, size_t index, uint64_t bits);

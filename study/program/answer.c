@@ -18,19 +18,15 @@ bool answer_spec_set_match(AnswerSpec *spec, const char *pattern, GError **error
 
 static bool find_type(const char *name, const Format **type, GError **error)
 {
-    *type = format_lookup(name);
-    if (*type && (*type)->width % 4 != 0) {
-        return FAIL(error, FAULT_INPUT,
-                    "--output: %s cannot be read, since some programs pack its %d bits and others "
-                    "give each number a byte; write it as f16 or f32",
-                    (*type)->name, (*type)->width);
+    if (word_is_among((Span){name, name + strlen(name)}, "text npy") ||
+        word_find_type(name, 1, type, error)) {
+        return true;
     }
-    return (*type && (format_is_word(*type) || format_is_integer(*type))) ||
-           word_is_among((Span){name, name + strlen(name)}, "text npy") ||
-           FAIL(error, FAULT_INPUT,
-                "--output: '%s' is not a type, such as f64, f32, f16, i32, text or npy; a file "
-                "with a colon in its name needs one of those after it",
-                name);
+    g_prefix_error(error, "--output: ");
+    fault_append(
+        error,
+        ", and also text and npy. A file with a colon in its name needs one of those after it");
+    return false;
 }
 
 static void add_file(AnswerSpec *spec, char *path, const Format *type)

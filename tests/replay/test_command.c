@@ -327,6 +327,8 @@ TEST(mistakes_are_named)
         {"--sub-group", "2.5", "--sub-group is a whole number"},
         {"--type", "out", "ARG=TYPE"},
         {"--type", "out=quad", "unknown element type 'quad'"},
+        {"--type", "out=tf32", "is stored as a wider type"},
+        {"--type", "out=e2m1", "too few bits"},
         {"--type", "out=f32:", "unknown element type"},
         {"--type", "result=f32", "there are in, out"},
         {"--kernel", "force", "the recording has step_on"},

@@ -355,10 +355,11 @@ TEST(integers_keep_all_their_bits_in_any_order)
     }
 }
 
-TEST(four_bits_are_packed_and_six_are_refused)
+TEST(four_bits_are_packed_and_unclear_layouts_are_refused)
 {
     g_auto(AnswerSpec) spec = {0};
-    require_fault(answer_spec_add_output(&spec, "out:e2m3", &error), FAULT_INPUT, "6 bits");
+    require_fault(answer_spec_add_output(&spec, "out:e2m3", &error), FAULT_INPUT, "packed by some");
+    require_fault(answer_spec_add_output(&spec, "device:tf32", &error), FAULT_INPUT, "last bits");
     require_ok(answer_spec_add_output(&spec, "out:e2m1", &error));
     check(&spec, writing("\x21\x07", 2), writing("\x21\x06", 2), VERDICT_NOT_MET,
           "out (element 2) is 4 and was 6");
@@ -373,4 +374,4 @@ RUN_TESTS(cmocka_unit_test(the_type_of_a_copy_is_inferred_or_the_verdict_is_with
           cmocka_unit_test(processes_may_copy_in_any_order),
           cmocka_unit_test(files_are_text_npy_or_raw),
           cmocka_unit_test(integers_keep_all_their_bits_in_any_order),
-          cmocka_unit_test(four_bits_are_packed_and_six_are_refused))
+          cmocka_unit_test(four_bits_are_packed_and_unclear_layouts_are_refused))

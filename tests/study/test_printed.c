@@ -345,7 +345,7 @@ TEST(bad_options_and_unlike_runs_are_errors)
     g_auto(AnswerSpec) spec = {0};
     require_fault(answer_spec_set_match(&spec, "(", &error), FAULT_INPUT, "--match");
     require_fault(answer_spec_add_output(&spec, "out.bin:f65", &error), FAULT_INPUT,
-                  "'f65' is not a type");
+                  "unknown element type 'f65'");
     require_fault(answer_spec_add_output(&spec, "device:text", &error), FAULT_INPUT,
                   "type of number");
     require_ok(answer_spec_set_match(&spec, "energy", &error));
