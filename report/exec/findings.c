@@ -71,7 +71,8 @@ static void add_digits(GString *text, const json_t *summary, const GPtrArray *ou
     const double most =
         record_number(find_worst(noisy, "significant_digits", 1), "significant_digits");
     const guint whole = outputs->len - noisy->len;
-    g_string_append_printf(text, "\nIn %.0f samples of %s, ", record_number(summary, "samples"),
+    g_string_append_printf(text, "\nIn %.0f sample%s of %s, ", record_number(summary, "samples"),
+                           record_number(summary, "samples") > 1 ? "s" : "",
                            record_param(summary, "mode"));
     if (!least) {
         g_string_append(text, "every digit that is printed is significant.");

@@ -349,8 +349,8 @@ static void check_round(void *module, const char *mode, int round, const double 
     interpreter_init(&sum);
     interpreter_add(&product, STEP_MULTIPLY, STEP_F64, NULL, NULL);
     interpreter_add(&sum, STEP_ADD, STEP_F64, NULL, NULL);
-    interpreter_rewrite(&product, mode, (RewriteOptions){0});
-    interpreter_rewrite(&sum, mode, (RewriteOptions){0});
+    interpreter_rewrite(&product, mode, (RewriteOptions){.quick = true});
+    interpreter_rewrite(&sum, mode, (RewriteOptions){.quick = true});
     for (int i = 0; i < THREADS; i++) {
         double x =
             on_host(&product, launches[0], i, 2 * round + 1, 1 + (double)i / THREADS, weights[0]);

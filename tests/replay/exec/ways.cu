@@ -61,7 +61,7 @@ __global__ void whole_loop(REAL *u)
 __global__ void drain(REAL *u, REAL *speed)
 {
     u[threadIdx.x] -= (REAL)0.0051;
-    speed[threadIdx.x] = fmin(1 / (u[threadIdx.x] * 0), (REAL)1);
+    speed[threadIdx.x] += fmin(1 / (u[threadIdx.x] * 0), (REAL)1);
     speed[threadIdx.x] += sqrt(u[threadIdx.x]); /* the NaN that lasts */
 }
 
