@@ -146,7 +146,8 @@ static void put_born(GString *text, const json_t *record)
     put_list(text, "Passed over, since it does not last", json_object_get(record, "harmless"));
     put_caveats(text, record);
     put_symptom(text, record);
-    PUT("\nThe first %s that lasts is born at ",
+    PUT("\n%s %s that lasts is born at ",
+        has(record, "latest_launch") || has(record, "launch_varies") ? "One" : "The first",
         record_has(record, "result", "nan") ? "NaN" : "infinity");
     put_place(text, record);
     put_launch(text, record);

@@ -57,8 +57,8 @@ static char *write_formula(const Arithmetic *arithmetic, const Watched *site, co
     }
     GString *formula = g_string_new(arithmetic->form == FORM_CONVERT ? type : arithmetic->name);
     for (guint i = 0; i < site->operands; i++) {
-        g_string_append_printf(formula, site->mixes_lanes ? "%s{%s$%u, ...}" : "%s%s$%u",
-                               i == 0 ? "(" : ",", i == 0 ? "" : " ", i);
+        g_string_append_printf(formula, site->mixes_lanes ? "%s{$%u, ...}" : "%s$%u",
+                               i == 0 ? "(" : ", ", i);
     }
     g_string_append(formula, arithmetic->form == FORM_WITH_INTEGER ? ", an integer)" : ")");
     return g_string_free(formula, FALSE);

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# `fpmap exec --nan` on a GPU: the cases that OpenCL has too, and those of PTX alone.
+# `fpmap exec --nan` on a GPU: the cases that run on OpenCL too, and more.
 # shellcheck source=tests/replay/recorded.sh
 source tests/replay/recorded.sh
 # shellcheck source=tests/replay/nan/cases.sh
@@ -13,6 +13,14 @@ fi
 KERNELS=$PWD/tests/replay/nan
 APP=$WORK/program
 nvcc -x cu -arch="sm_$ARCH" -lineinfo -Xlinker --export-dynamic "$KERNELS/program.c" -o "$APP"
+
+the_first_to_last_need_not_be_the_first_to_be_born() {
+    ask 1 -- overtaken
+    born overtaken overtakes 11 nan
+    has thread 3
+    ask 1 -- overwritten
+    born overwritten overwritten 19 nan
+}
 
 halves_overflow_in_conversions_and_in_either_lane() {
     ask 1 -- to_half
@@ -50,6 +58,7 @@ a_kernel_that_traps_on_its_nan_is_traced() {
     born trap trap 5 nan
 }
 
-run_tests "${NAN_CASES[@]}" halves_overflow_in_conversions_and_in_either_lane an_atomic_sum_overflows \
+run_tests "${NAN_CASES[@]}" the_first_to_last_need_not_be_the_first_to_be_born \
+    halves_overflow_in_conversions_and_in_either_lane an_atomic_sum_overflows \
     the_math_librarys_own_specials_are_passed_over_and_its_results_are_not \
     a_nan_that_needs_a_fused_product_still_appears a_kernel_that_traps_on_its_nan_is_traced

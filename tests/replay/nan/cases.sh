@@ -53,12 +53,6 @@ a_line_that_is_harmless_at_first_is_named_with_the_launch_that_is_not() {
     has harmless_launch 0
 }
 
-the_first_to_last_need_not_be_the_first_line_to_make_one() {
-    ask 1 -- overtaken
-    born overtaken overtakes 11 nan
-    has thread 3
-}
-
 a_nan_is_traced_back_to_the_overflow_that_it_was_made_of() {
     ask 1 -- overflow
     born overflow overflows 10 inf
@@ -106,7 +100,6 @@ an_overflow_that_only_float_would_have_is_found_in_that_mode() {
 NAN_CASES=(
     the_nan_that_lasts_is_named_and_harmless_infinities_are_passed_over
     a_line_that_is_harmless_at_first_is_named_with_the_launch_that_is_not
-    the_first_to_last_need_not_be_the_first_line_to_make_one
     a_nan_is_traced_back_to_the_overflow_that_it_was_made_of
     a_mask_is_harmless_until_it_covers_a_row
     a_program_that_only_fails_is_traced_too
