@@ -249,7 +249,7 @@ static const struct {
     bool builds_its_own;
 } cases[] = {
     {"cancel", cancel, false},    {"creep", creep, false},
-    {"once", launch_once, false},    {"converge", converge, false},
+    {"once", launch_once, false}, {"converge", converge, false},
     {"status", end_badly, false}, {"verify", verify, false},
     {"timer", time_only, false},  {"files", write_files, false},
     {"input", read_input, false}, {"threads", use_threads, false},
