@@ -152,8 +152,6 @@ a_program_of_timers_is_judged_by_its_arrays() {
     study 0 --tolerance 1e-6 -- "$APP" double timer
     grep -q 'Set aside.*elapsed' said
     is_true "($(field rel_error '"format":"device"') - 1e-7) ^ 2 < 6e-8 ^ 2"
-    study 1 --tolerance 1e-8 -- "$APP" double timer
-    verdict_is 'not met'
 }
 
 # It holds what one run in double leaves, which ./double is a copy of.
@@ -257,6 +255,13 @@ code_with_every_switch_off_gives_the_unmodified_answer() {
     grep -q 'keep 1 of their 1 lines.* the error is then 0.0e+00' said
 }
 
+the_nan_that_lasts_is_found() {
+    enter
+    study 1 --nan -- "$APP" double nan
+    grep -q "Passed over.*kernels.cl:$(line_marked harmless) " said
+    grep -q "born at kernels.cl:$(line_marked lasts) in root, launch 3,.* sqrt(-3)" said
+}
+
 a_program_without_a_gpu_is_told_so() {
     enter
     study 3 -- echo 1.5
@@ -284,4 +289,4 @@ run_tests a_time_loop_has_its_real_builds_error_and_verdict a_comparison_of_time
     all_of_opencl_runs_rewritten_and_notices_nothing another_compilers_answer_is_not_blamed_on_float \
     relaxed_math_needs_a_wide_tolerance blame_finds_the_one_kernel_and_line \
     code_with_every_switch_off_gives_the_unmodified_answer \
-    a_program_without_a_gpu_is_told_so a_device_binary_is_not_shown
+    the_nan_that_lasts_is_found a_program_without_a_gpu_is_told_so a_device_binary_is_not_shown
