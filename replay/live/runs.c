@@ -1,6 +1,7 @@
 #include "replay/live/runs.h"
 
 #include <math.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -257,7 +258,8 @@ static bool check_ending(const Runs *runs, const RunResult *result, GError **err
                                           : g_strdup_printf("exit status %d", result->exit_status);
     FAULT_SET(error, FAULT_RUN, "%s fails unmodified, with %s%s%s%s", program, how,
               *words ? ", after printing \"" : "", words, *words ? "\"" : "");
-    if (!launched && result->signal == 0) {
+    /* A C++ program that finds no platform throws, and so aborts. */
+    if (!launched && (result->signal == 0 || result->signal == SIGABRT)) {
         environment_point_to_pocl(error);
     } else if (result->signal == 0) {
         fault_append(error, ". If that is how it always ends, run it as sh -c 'PROGRAM; exit 0'");

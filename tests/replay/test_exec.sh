@@ -111,7 +111,7 @@ a_cancelling_result_has_few_digits() {
     study 0 --as sr --samples 3 -- "$APP" double cancel 1e10
     is_true "($(field significant_bits '"output":"cancelled') - 19) ^ 2 < 4"
     is_true "$(field significant_bits '"output":"steady') > 50"
-    grep -q 'cancelled.* keeps [56] significant digits' said
+    field significant_digits '"output":"cancelled' | grep -q '^[56]'
 }
 
 # Had each launch the same random numbers, a value would round the same way in all 400.
