@@ -126,7 +126,9 @@ void outcome_judge(ModeOutcome *outcome, const Runs *runs)
     } else if (outcome->stopped && judgement->verdict == VERDICT_NOT_SHOWN) {
         conclude(outcome, VERDICT_NOT_SHOWN, judgement->reason, "Give it longer with --timeout");
     } else {
-        conclude(outcome, judgement->verdict, judgement->reason, judgement->remedy);
+        /* With a gap, no --atol would make it "met". */
+        conclude(outcome, judgement->verdict, judgement->reason,
+                 reach->gap ? NULL : judgement->remedy);
     }
 }
 

@@ -12,7 +12,7 @@ static const struct {
                                "under torch.compile"},
     [LIBRARY_NVIDIA] = {"cublas|cudnn|cusparse|cusolver|nccl|^nvjet_|^sm\\d+_xmma_|"
                         "^(volta|turing|ampere)_|cutlass_\\d+_|gemv2[NT]_kernel|gemvx|"
-                        "(regular|vector)_fft",
+                        "(regular|vector)_fft|curand",
                         "NVIDIA ships cuBLAS, cuDNN and its other libraries as machine "
                         "code, and there is no remedy but a kernel of your own"},
     [LIBRARY_CUPY_REDUCTION] = {"^cupy_(nan)?(sum|prod|mean|min|max|arg|cum)(?!imum)|^cupy_.*scan",

@@ -1,27 +1,26 @@
 #include <math.h>
 
+#include "report/draw/strip.h"
 #include "report/draw/style.h"
 #include "report/exec/exec.h"
 
 enum {
-    MOST_OUTPUTS = 24,
-    ROW_PIXELS = 22,
-    MARGIN_PIXELS = 150,
+    MOST_OUTPUTS = 24
 };
-
-static bool has_moved(const json_t *output)
-{
-    return record_number(output, "rel_error") > 0;
-}
 
 /* The names of the last outputs that some mode moves, since a program's results come at its end. */
 static GPtrArray *list_moved(const Rows *rows)
 {
     g_autoptr(GPtrArray) outputs = exec_records(rows, "output");
+    g_autoptr(json_t) moved = json_object();
+    FOR_EACH (const json_t, output, outputs) {
+        record_set_flag(moved, record_param(output, "output"),
+                        record_number(output, "rel_error") > 0);
+    }
     GPtrArray *names = g_ptr_array_new();
     FOR_EACH (const json_t, output, outputs) {
         const char *name = record_param(output, "output");
-        if (has_moved(output) && rows_index(names, name) == names->len) {
+        if (json_object_del(moved, name) == 0) {
             g_ptr_array_add(names, (char *)name);
         }
     }
@@ -42,31 +41,27 @@ static void draw_errors(Plot *plot, const Rows *rows, const char *name G_GNUC_UN
 {
     g_autoptr(GPtrArray) names = list_moved(rows);
     g_autoptr(GPtrArray) summaries = exec_records(rows, "summary");
+    if (names->len == 0 || summaries->len == 0) {
+        return;
+    }
+    g_auto(Strip) strip;
+    strip_init(&strip, plot);
+    FOR_EACH (const char, line, names) {
+        strip_line(&strip, line);
+    }
     for (guint i = 0; i < summaries->len; i++) {
         const char *mode = record_param(summaries->pdata[i], "mode");
         g_autoptr(GPtrArray) outputs = exec_outputs(rows, mode);
         FOR_EACH (const json_t, output, outputs) {
-            const guint row = rows_index(names, record_param(output, "output"));
-            if (row < names->len &&
-                plot_point(plot, record_number(output, "rel_error"), names->len - row)) {
-                plot_column(plot, record_param(output, "output"));
+            const char *line = record_param(output, "output");
+            if (rows_index(names, line) < names->len) {
+                strip_point(&strip, line, 0, record_number(output, "rel_error"));
             }
         }
         plot_keyed_series(plot, mode, style_nth("points", i).text);
     }
-    if (plot->blocks == 0) {
-        return;
-    }
-    draw_tolerance(plot, record_number(summaries->pdata[0], "tolerance"), AXIS_Y, 0.4,
-                   names->len + 0.6);
-    for (guint row = 0; row < names->len; row++) {
-        g_autofree char *brief =
-            g_utf8_substring(names->pdata[row], 0, MIN(g_utf8_strlen(names->pdata[row], -1), 32));
-        plot_tic(plot, AXIS_Y, names->len - row, brief);
-    }
-    plot->height = MARGIN_PIXELS + ROW_PIXELS * (int)MAX(names->len, 3);
-    plot->columns = "relative error, row, output";
-    plot_set(plot, "set yrange [0.4:%u.6]", names->len);
+    draw_tolerance(plot, record_number(summaries->pdata[0], "tolerance"), AXIS_Y, 0.5,
+                   names->len + 0.5);
     plot_log_axis(plot, AXIS_X, "relative error", 10);
 }
 
