@@ -93,7 +93,7 @@ static Criteria criteria_for(const ModeOutcome *outcome, const Tolerance *tolera
     if (bits > COARSE_FRACTION_BITS && bits <= binary_of(STEP_F32).fraction_bits &&
         (reach->uses_library || reach->may_fuse)) {
         criteria.met_margin = reach->uses_library ? INLINED_MAY_UNDERSTATE : FUSING_MARGIN;
-        criteria.miss_margin = reach->uses_library ? INLINED_MAY_OVERSTATE : FUSING_MARGIN;
+        criteria.miss_margin = INLINED_MAY_OVERSTATE;
     }
     return criteria;
 }
