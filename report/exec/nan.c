@@ -38,8 +38,12 @@ static void put_brief(GString *text, const json_t *birth)
     if (has(birth, "launch")) {
         PUT(", launch %.0f", record_number(birth, "launch"));
     }
-    PUT(": ");
-    put_operation(text, birth);
+    if (record_flag(birth, "library") && !record_flag(birth, "from_infinity")) {
+        PUT(": inside a math function, or a constant");
+    } else {
+        PUT(": ");
+        put_operation(text, birth);
+    }
 }
 
 static void put_list(GString *text, const char *heading, const json_t *births)
@@ -137,7 +141,8 @@ static void put_explanations(GString *text, const json_t *record)
             i + 1 == json_array_size(calls) ? ".\n" : "");
     }
     if (!has(record, "file") && !calls) {
-        PUT("To get the source line, build with -lineinfo, or for SPIR-V with -g.\n");
+        PUT("That code has no source lines. If you build it yourself, nvcc adds them with "
+            "-lineinfo, and clang with -g.\n");
     }
 }
 

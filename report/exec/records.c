@@ -1,5 +1,11 @@
 #include "report/exec/exec.h"
 
+#include <string.h>
+
+enum {
+    LEAST_DIGEST = 32 /* hexadecimal digits */
+};
+
 GPtrArray *exec_records(const Rows *rows, const char *name)
 {
     GPtrArray *records = g_ptr_array_new();
@@ -28,7 +34,14 @@ const json_t *exec_record(const Rows *rows, const char *name)
 static void add_place(GString *text, const json_t *place)
 {
     g_autofree char *file = g_path_get_basename(record_text(place, "file"));
-    g_string_append_printf(text, "%s:%.0f", file, record_number(place, "line"));
+    /* CuPy names its files by a digest. */
+    const size_t digits = strspn(file, "0123456789abcdef");
+    if (digits >= LEAST_DIGEST) {
+        g_string_append_printf(text, "%.8s...", file);
+    }
+    g_string_append_printf(text, "%s:%.0f",
+                           digits >= LEAST_DIGEST ? file + digits + (file[digits] == '.') : file,
+                           record_number(place, "line"));
 }
 
 char *exec_describe_line(const json_t *line)

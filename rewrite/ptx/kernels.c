@@ -119,8 +119,7 @@ int kernels_register_cap(const PtxModule *module, Item *item, const RewriteOptio
         return CLAMP((launch.registers + 7) / 8 * 8, LEAST_CAP,
                      ptx_register_cap(BLOCK_REGISTERS, 1));
     }
-    if (options->traced && launch.usual_registers > 0 && launch.largest_block > 0 &&
-        !ptx_has(item->head, "minnctapersm")) {
+    if (options->traced && launch.usual_registers > 0 && launch.largest_block > 0) {
         return traced_cap(launch);
     }
     if (ptx_has(item->head, "maxntid") || ptx_has(item->head, "reqntid")) {

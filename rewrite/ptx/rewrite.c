@@ -53,14 +53,26 @@ static void keep_all_unfused(const PtxModule *module)
     }
 }
 
-/* Debugging information is dropped, and so is its mention in the target. */
-static void put_head(GString *text, const Item *item)
+/*
+ * Debugging information is dropped, and so is its mention in the target. A cap on registers takes
+ * the place of a least number of blocks, which would overrule it.
+ */
+static void put_head(GString *text, const Item *item, int register_cap)
 {
     g_autoptr(GString) head = g_string_new(item->head);
     if (item->kind == ITEM_SETTING) {
         g_string_replace(head, ", debug", "", 0);
     }
+    const char *least = register_cap > 0 ? strstr(head->str, ".minnctapersm") : NULL;
+    if (least) {
+        const size_t word = strlen(".minnctapersm");
+        g_string_erase(head, least - head->str,
+                       (gssize)(word + strspn(least + word, " \t0123456789")));
+    }
     g_string_append_printf(text, "%s\n", head->str);
+    if (register_cap > 0) {
+        g_string_append_printf(text, ".maxnreg %d\n", register_cap);
+    }
 }
 
 static void put_body(Translation *translation, const Item *function, Watch *watch)
@@ -108,11 +120,7 @@ static size_t put_items(Translation *translation, const PtxModule *module,
         if (after_settings == 0 && item->kind != ITEM_SETTING) {
             after_settings = translation->text->len;
         }
-        put_head(translation->text, item);
-        const int register_cap = kernels_register_cap(module, item, options, changed);
-        if (register_cap > 0) {
-            g_string_append_printf(translation->text, ".maxnreg %d\n", register_cap);
-        }
+        put_head(translation->text, item, kernels_register_cap(module, item, options, changed));
         if (item->statements) {
             translation->in_call = item->kind != ITEM_KERNEL;
             translation->outlines = outline_is_due(translation, item->statements);

@@ -12,7 +12,7 @@ if ! [[ $ARCH =~ ^[0-9]+$ ]] || ! command -v nvcc >/dev/null; then
 fi
 KERNELS=$PWD/tests/replay/nan
 APP=$WORK/program
-nvcc -x cu -arch="sm_$ARCH" -lineinfo -Xlinker --export-dynamic "$KERNELS/program.c" -o "$APP"
+nvcc -x cu -arch="sm_$ARCH" -lineinfo "$KERNELS/program.c" -o "$APP"
 
 the_first_to_last_need_not_be_the_first_to_be_born() {
     ask 1 -- overtaken

@@ -57,7 +57,8 @@ TEST(only_the_kernels_that_run_are_rewritten)
                     {"second", false, ".maxnreg 64"},  {"rounds_down", false, NULL},
                     {"through", false, ".maxnreg 40"}, {"pointed", true, NULL},
                     {"maker", false, ".maxnreg 64"}};
-    const LaunchedKernel kernels[] = {{"first", .largest_block = 400}, {"through", 64, 34}};
+    const LaunchedKernel kernels[] = {{"first", .largest_block = 400},
+                                      {"through", 64, .registers = 34}};
     g_auto(Rewritten) rewritten =
         rewrite(program, "sr", (RewriteOptions){.kernels = kernels, .kernel_count = 2});
     for (size_t i = 0; i < G_N_ELEMENTS(expected); i++) {

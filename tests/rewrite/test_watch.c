@@ -12,7 +12,7 @@ static Rewritten trace(const char *body, const char *mode)
 {
     g_autofree char *text = g_strconcat(
         ".version 8.1\n.target sm_90\n.address_size 64\n.global .u32 count;\n.global .u32 done;\n"
-        ".visible .entry copy(.param .u64 at)\n{\n.reg .u64 %rd;\n.reg .f32 %f<12>;\n"
+        ".visible .entry late(.param .u64 at)\n{\n.reg .u64 %rd;\n.reg .f32 %f<12>;\n"
         ".reg .b32 %r<6>;\n.reg .b16 %h<3>;\n.reg .pred %p;\nld.param.u64 %rd, [at];\n"
         "ld.global.v4.f32 {%f0, %f1, %f2, %f3}, [%rd];\n",
         body, "\nret;\n}\n", NULL);
@@ -62,7 +62,8 @@ TEST(a_chain_is_tested_only_where_an_infinity_could_vanish)
               "st.global.f32 [%rd], %f8;",
               "ieee");
     check_formulas(&rewritten, "$0 + $1; $0 * $1 + 2; sqrt($0); $0 / $1; ");
-    assert_int_equal(count_in(&rewritten, "setp.geu"), 2);
+    assert_int_equal(count_in(&rewritten, "fma.rn.f32 %fpmap_limit"), 1);
+    assert_int_equal(count_in(&rewritten, "setp.geu"), 1);
     assert_int_equal(count_in(&rewritten, "call "), 1);
 }
 

@@ -112,8 +112,8 @@ static void check_lane(Rerun *rerun, const WatchSite *site, const CheckedCells *
     const Format *type = site->result.type;
     const Cell result = lane_of(cells->result, site->result, lane);
     const bool splits = site->operand.lanes < site->result.lanes;
-    spares_put_move(text, 1, SUSPECT, "0");
-    screen_put_test(text, rerun_load(rerun, result), (Packing){type, 1});
+    screen_put_start(text);
+    screen_put_test(text, rerun_load(rerun, result), (Packing){type, 1}, true);
     for (size_t i = 0; i < G_N_ELEMENTS(cells->conditions); i++) {
         if (cells->conditions[i].offset) {
             const char *condition = rerun_load(rerun, cells->conditions[i]);
@@ -144,10 +144,11 @@ void rerun_check(Rerun *rerun, const WatchSite *site, const CheckedCells *cells)
 
 static void define(const Rerun *rerun, guint number, GString *text)
 {
-    PUT(text, ".func fpmap_rerun%u(.param .b64 frame)\n{\n", number);
+    PUT(text, ".func fpmap_rerun%u(.param .b64 fpmap_given)\n{\n", number);
     PUT(text, "\t.reg .b64 %%fpmap_frame, %%fpmap_wide;\n");
     spares_declare(&rerun->spares, text);
-    PUT(text, "\tld.param.b64 %%fpmap_frame, [frame];\n\tst.local.b32 " AT ", 0;\n", FRAME_HEALED);
+    PUT(text, "\tld.param.b64 %%fpmap_frame, [fpmap_given];\n\tst.local.b32 " AT ", 0;\n",
+        FRAME_HEALED);
     PUT(text, "%s\tret;\n}\n", rerun->body->str);
 }
 

@@ -15,7 +15,7 @@ const char *spares_take(Spares *spares, int bits)
 
 void spares_declare(const Spares *spares, GString *text)
 {
-    PUT("\t.reg .pred %s;\n\t.reg .b32 %%fpmap_bits<2>;\n", SUSPECT);
+    PUT("\t.reg .pred %s;\n\t.reg .b32 %%fpmap_bits<2>, %%fpmap_limit;\n", SUSPECT);
     for (int bits = 1; bits < (int)G_N_ELEMENTS(spares->counts); bits++) {
         if (spares->counts[bits] > 0) {
             PUT("\t.reg .%s %%fpmap_spare%d_<%u>;\n", type_of(bits), bits, spares->counts[bits]);
@@ -47,25 +47,39 @@ static guint infinity_of(const Format *type)
     return ((1U << type->exponent_bits) - 1) << (width - 1 - type->exponent_bits);
 }
 
-/*
- * A double's high word is read as a float, which keeps the test off the f64 pipe; only doubles
- * above 2^1017 are suspected wrongly. In halves, adding 1 to an exponent of all ones carries into
- * the sign.
- */
-void screen_put_test(GString *text, const char *value, Packing packing)
+void screen_put_start(GString *text)
 {
+    PUT("\tmov.pred %s, 0;\n\tmov.f32 %%fpmap_limit, 0f7F800000;\n", SUSPECT);
+}
+
+/* Adding 1 to an exponent of all ones carries into the sign. */
+static void put_narrow_test(GString *text, const Format *type)
+{
+    const guint exponents = infinity_of(type) * 0x10001;
+    PUT("\tand.b32 %%fpmap_bits1, %%fpmap_bits1, %#x;\n", exponents);
+    PUT("\tadd.u32 %%fpmap_bits1, %%fpmap_bits1, %#x;\n", 0x80008000 - exponents);
+    PUT("\tand.b32 %%fpmap_bits1, %%fpmap_bits1, 0x80008000;\n");
+    PUT("\tsetp.ne.or.u32 %s, %%fpmap_bits1, 0, %s;\n", SUSPECT, SUSPECT);
+}
+
+/*
+ * The limit is an infinity, to which each value adds its product with 0: a NaN unless it is finite.
+ * That is quicker than a chain of comparisons. A double's high word is read as a float, which keeps
+ * the test off the f64 pipe; only doubles above 2^1017 are suspected wrongly.
+ */
+void screen_put_test(GString *text, const char *value, Packing packing, bool is_last)
+{
+    const bool is_narrow = format_is_narrow(packing.type);
     put_unpacking(text, value, packing);
-    if (format_is_narrow(packing.type)) {
-        const guint exponents = infinity_of(packing.type) * 0x10001;
-        PUT("\tand.b32 %%fpmap_bits1, %%fpmap_bits1, %#x;\n", exponents);
-        PUT("\tadd.u32 %%fpmap_bits1, %%fpmap_bits1, %#x;\n", 0x80008000 - exponents);
-        PUT("\tand.b32 %%fpmap_bits1, %%fpmap_bits1, 0x80008000;\n");
-        PUT("\tsetp.ne.or.u32 %s, %%fpmap_bits1, 0, %s;\n", SUSPECT, SUSPECT);
-        return;
+    if (is_narrow) {
+        put_narrow_test(text, packing.type);
     }
-    for (guint word = 2 - packing.lanes; word < 2; word++) {
-        PUT("\tabs.f32 %%fpmap_bits%u, %%fpmap_bits%u;\n", word, word);
-        PUT("\tsetp.geu.or.f32 %s, %%fpmap_bits%u, 0f7F800000, %s;\n", SUSPECT, word, SUSPECT);
+    for (guint word = 2 - packing.lanes; !is_narrow && word < 2U - is_last; word++) {
+        PUT("\tfma.rn.f32 %%fpmap_limit, %%fpmap_bits%u, 0f00000000, %%fpmap_limit;\n", word);
+    }
+    if (is_last) {
+        PUT("\tabs.f32 %%fpmap_bits1, %s;\n", is_narrow ? "0f00000000" : "%fpmap_bits1");
+        PUT("\tsetp.geu.or.f32 %s, %%fpmap_bits1, %%fpmap_limit, %s;\n", SUSPECT, SUSPECT);
     }
 }
 

@@ -4,7 +4,7 @@
 
 #include "rewrite/ptx/watch/sites.h"
 
-/* A predicate, which the code below sets or leaves. */
+/* A predicate. */
 #define SUSPECT "%fpmap_suspect"
 
 /* A function's extra registers, which are declared once they have been counted. Zeros at first. */
@@ -20,8 +20,12 @@ void spares_declare(const Spares *spares, GString *text);
 
 void spares_put_move(GString *text, int bits, const char *to, const char *from);
 
-/* One instruction for most types. It sets SUSPECT if the value may not be finite. */
-void screen_put_test(GString *text, const char *value, Packing packing);
+/*
+ * A series of tests, at one instruction each for most types. After the last, SUSPECT says whether
+ * any of the values may not be finite.
+ */
+void screen_put_start(GString *text);
+void screen_put_test(GString *text, const char *value, Packing packing, bool is_last);
 
 /* Gives the register that gets a number's rank: 0 if it is finite, 1 if infinite, 2 for a NaN. */
 const char *screen_put_rank(GString *text, Spares *spares, const char *value, Packing packing,

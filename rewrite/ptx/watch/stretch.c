@@ -411,17 +411,27 @@ static void put_search_for_causes(Stretch *stretch)
     }
 }
 
+/* Nothing can pass on the last site's result, so that is the last to be tested. */
+static void put_tests(const Stretch *stretch)
+{
+    guint sites = 0;
+    screen_put_start(stretch->text);
+    FOR_EACH (const Value, value, stretch->values) {
+        sites += value->packing.type != NULL;
+        if (value->packing.type && !value->is_passed_on) {
+            screen_put_test(stretch->text, value->name, value->packing, sites == stretch->length);
+        }
+    }
+}
+
 void stretch_end(Stretch *stretch, guint index)
 {
     GString *text = stretch->text;
     if (stretch->length == 0) {
         return;
     }
-    spares_put_move(text, 1, SUSPECT, "0");
+    put_tests(stretch);
     FOR_EACH (const Value, value, stretch->values) {
-        if (value->packing.type && !value->is_passed_on) {
-            screen_put_test(text, value->name, value->packing);
-        }
         if (is_read_outside(stretch, value, index)) {
             rerun_output(&stretch->rerun, value->cell, value->reg->name);
         }

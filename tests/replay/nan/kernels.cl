@@ -3,10 +3,10 @@
  * answer in `out`. The tests name lines by their marks.
  */
 #ifdef __CUDACC__
-#include <cuda_bf16.h>
-#include <cuda_fp16.h>
-#define KERNEL(name) extern "C" __global__ void name(double *in, double *out, int step)
+#define HEAD(name) extern "C" __global__ void name(double *in, double *out, int step)
+#define KERNEL(name) HEAD(name); static const void *name##_entry = kernels[#name] = (void *)name; HEAD(name)
 #define I threadIdx.x
+
 #else
 #define KERNEL(name) kernel void name(global double *in, global double *out, int step)
 #define I get_global_id(0)

@@ -24,14 +24,18 @@ static void check(int status)
 }
 
 #ifdef __CUDACC__
-#include <dlfcn.h>
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+#include <map>
+#include <string>
+
+static std::map<std::string, void *> kernels;
 
 #include "kernels.cl"
 
-/* Link with -rdynamic, so that a kernel can be found by its name. */
 static void compute(const char *name, double *values)
 {
-    void *kernel = dlsym(RTLD_DEFAULT, name);
+    void *kernel = kernels[name];
     double *in = NULL;
     check(cudaMalloc(&in, 3 * BYTES));
     double *out = in + THREADS;
