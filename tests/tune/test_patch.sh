@@ -176,6 +176,12 @@ int main(void)
     double buffer[2];
 #endif
     buffer[1] = halo[1] * shown;
+#define DECLARE(name, type) type name = 1
+    typedef double unit;
+    unit one = 1, two = 2, three = 3, model = 4;
+    DECLARE(declared, unit);
+    __typeof__(model) alike = one + two + three;
+    printf("%zu %zu\n", fwrite(&declared, 8, 1, file), fwrite(&alike, 8, 1, file));
     printf("%g %ld %g %g %ld %d %g %ld %ld %g %g %g %d %g\n", pooled[3], word.bits, by_eight[1], loaded,
            ftell(file), MPI_Send(sent, 2, MPI_DOUBLE), cublasDnrm2(2, blas), bits, more_bits, in_register,
            floored + squared, pointer(plain), elapsed < 60, buffer[1]);
@@ -196,6 +202,8 @@ copied in main: memcpy treats it as bytes, or as another type
 in_register in main: it is an operand of an asm statement
 floored in main: 1e-300 is outside the range of a float
 squared in main: 1e-60 is outside the range of a float
+model, alike in main: the library function fwrite()
+declared in main: its type is not written where it could be changed
 twice() is called through a pointer
 start in main: it holds a time
 halo in main: code that this build leaves out uses it with MPI_DOUBLE (main.c:38)

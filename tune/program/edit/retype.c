@@ -119,7 +119,7 @@ static void settle(const Retyping *retyping, const Term *term, Context context)
     } else if (term->macro && !is_float) {
         retyping->votes[term->macro->index] |= WANTS_DOUBLE;
     }
-    if (is_chosen(retyping, term->rewrite) &&
+    if (term->site && is_chosen(retyping, term->rewrite) &&
         !(retyping->votes[term->site->index] & IS_REWRITTEN)) {
         retyping->votes[term->site->index] |= IS_REWRITTEN;
         g_array_append_vals(retyping->rewrites, &(Rewrite){context.formula, .term = term}, 1);

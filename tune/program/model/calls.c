@@ -176,10 +176,8 @@ static Slot *read_foreign(const Call *call, bool keeps_values, const char *reaso
                 type_has_double(operand->type) || type_innermost(type)->kind == TYPE_VOID;
         }
         Slot *slot = read_object(walk, operand);
-        slot_keep(slot, at, reason);
-        for (; argument != operand; argument = ast_last_child(argument)) {
-            slot_join(slot, written_slot(walk, argument));
-        }
+        slot_keep(slot_join(slot, operand != argument ? casts_slot(walk, argument) : NULL), at,
+                  reason);
     }
     for (guint i = 0; takes_memory && i < call->arguments->len; i++) {
         note_foreign_size(walk, call->arguments->pdata[i], reason);

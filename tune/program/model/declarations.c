@@ -154,9 +154,11 @@ Slot *template_slot(const Walk *walk, const AstNode *declaration)
 Slot *unwritten_slot(const Walk *walk, const AstNode *node)
 {
     Slot *slot = template_slot(walk, ast_is_expression(node) ? walk->node : node);
-    return slot ? slot
-                : slot_keep(slot_new(walk->model), spot_of(walk, node),
-                            "its type comes from a library, a macro's argument or a decltype");
+    return slot
+               ? slot
+               : slot_keep(
+                     slot_new(walk->model), spot_of(walk, node),
+                     "its type is not written where it could be changed, as in a macro's argument");
 }
 
 void use_template(const Walk *walk, Slot *use, const AstNode *instance)
@@ -254,12 +256,14 @@ static const char *reason_of_type(const AstType *type)
     return NULL;
 }
 
+static const AstNode *function_holding(const AstNode *node)
+{
+    return !node || node->kind == AST_FUNCTION ? node : function_holding(node->parent);
+}
+
 static const char *reason_of(const Walk *walk, const AstNode *node, const AstType *type)
 {
-    const AstNode *function = node;
-    while (function && function->kind != AST_FUNCTION) {
-        function = function->parent;
-    }
+    const AstNode *function = function_holding(node);
     const bool in_signature =
         node == function || (node->kind == AST_PARAMETER && node->parent == function);
     const char *reason = function ? reason_of_function(walk, function, in_signature) : NULL;
@@ -290,9 +294,10 @@ Slot *declared_slot(const Walk *walk, const AstNode *node)
     slot = slot ? slot : words.is_deduced ? slot_new(walk->model) : unwritten_slot(walk, node);
     slot_join(slot, keyed_slot(walk->survey, key_of(walk->model, node)));
     const char *reason = reason_of(walk, node, type);
-    if (reason && strstr(reason, "() ")) {
+    if (reason && function_holding(node) && strstr(reason, "() ")) {
         /* All that stays for one function's sake is listed once. */
-        slot_join(slot, keyed_slot(walk->survey, reason));
+        slot_root(slot_join(slot, keyed_slot(walk->survey, reason)))->has_twin |=
+            has_float_twin(walk, function_holding(node));
     }
     slot_keep(slot, spot_of(walk, node), reason);
     slot_root(slot)->is_clock |= strstr(type->spelling, "chrono::") != NULL;

@@ -56,9 +56,13 @@ static Change *add_change(const Finder *finder, ChangeKind kind, const char *nam
     return change;
 }
 
+/* No float ever reaches the double one of two overloads, so nothing is lost there. */
 static ChangeReach reach_of(const Slot *root)
 {
-    return root->is_device ? REACH_DEVICE : root->meets_device ? REACH_HOST : REACH_HOST_ONLY;
+    return root->has_twin       ? REACH_HOST_ONLY
+           : root->is_device    ? REACH_DEVICE
+           : root->meets_device ? REACH_HOST
+                                : REACH_HOST_ONLY;
 }
 
 static const char *name_of(const Declaration *declaration, Model *model)

@@ -114,6 +114,7 @@ Slot *slot_join(Slot *a, Slot *b)
     root->has_text |= other->has_text;
     root->computes |= other->computes;
     root->is_device |= other->is_device;
+    root->has_twin |= other->has_twin;
     root->is_clock |= other->is_clock;
     point_at(a, root);
     point_at(b, root);

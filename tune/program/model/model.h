@@ -32,6 +32,7 @@ struct Slot {
     Spot reason_at;
     bool has_text; /* a Site is its */
     bool computes; /* it is an operand of arithmetic */
+    bool has_twin; /* it is in a function that floats have their own overload of */
     bool is_clock;
     bool is_device;
     bool meets_device;

@@ -199,7 +199,8 @@ static Slot *read_name(Walk *walk, const AstNode *node)
     return slot;
 }
 
-Slot *written_slot(const Walk *walk, const AstNode *node)
+/* The slot of the type that an expression writes out, or a new one if it writes none. */
+static Slot *written_slot(const Walk *walk, const AstNode *node)
 {
     if (!type_has_double(node->type)) {
         return NULL;
@@ -210,6 +211,13 @@ Slot *written_slot(const Walk *walk, const AstNode *node)
     g_auto(Words) words = words_of_expression(walk, node);
     Slot *slot = words_slot(walk, &words);
     return slot ? slot : unwritten_slot(walk, node);
+}
+
+Slot *casts_slot(const Walk *walk, const AstNode *node)
+{
+    return is_conversion(node)
+               ? slot_join(written_slot(walk, node), casts_slot(walk, ast_last_child(node)))
+               : NULL;
 }
 
 static bool is_compared(const AstNode *node)
@@ -305,7 +313,7 @@ static void note_address(const Walk *walk, const AstNode *operand)
 {
     operand = ast_unwrap(operand);
     const AstNode *object = operand->detail.form == FORM_MEMBER ? ast_last_child(operand) : NULL;
-    if (ast_is_expression(object) && type_is_all_doubles(type_innermost(object->type))) {
+    if (object && ast_is_expression(object) && type_is_all_doubles(type_innermost(object->type))) {
         join_fields(walk->survey, object->type);
     }
 }

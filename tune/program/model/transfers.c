@@ -108,9 +108,7 @@ static void read_argument(Walk *walk, Transfer *transfer, const AstNode *argumen
     }
     /* A symbol is passed by reference, so it may be a plain double. */
     Slot *slot = read_object(walk, operand);
-    for (; argument != operand; argument = ast_last_child(argument)) {
-        slot = slot_join(slot, written_slot(walk, argument));
-    }
+    slot = slot_join(slot, casts_slot(walk, argument));
     if (!is_transfer(walk, operand)) {
         add_element(walk->model, transfer, slot, operand->type);
     }

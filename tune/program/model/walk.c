@@ -44,20 +44,32 @@ static Slot *declare(const Walk *walk, const AstNode *node)
     return slot;
 }
 
+static bool is_typeof_operand(const Walk *walk, const AstNode *node)
+{
+    const Token *token = spelled_spot(walk, node).token;
+    return (node->detail.expanded.path && node->begin < node->parent->name_at) ||
+           (token && IS_ANY(token - 1, "typeof", "__typeof__", "__typeof"));
+}
+
 static void visit_variable(Walk *walk, const AstNode *node)
 {
     Slot *slot = declare(walk, node);
 
     const AstNode *value = NULL;
+    bool is_auto = slot && is_deduced(walk, node);
     FOR_EACH (const AstNode, child, node->children) {
         if (value) {
             visit(walk, value); /* the length of an array */
         }
         value = ast_is_expression(child) ? child : NULL;
+        if (value && slot && type_has_double(value->type) && is_typeof_operand(walk, value)) {
+            slot_join(slot, read_object(walk, g_steal_pointer(&value)));
+            is_auto = false;
+        }
     }
     if (value) {
         assign_integer(walk, node, value);
-        assign(walk, slot, node->type, value, slot && is_deduced(walk, node));
+        assign(walk, slot, node->type, value, is_auto);
     }
 }
 
@@ -191,8 +203,13 @@ static void visit_asm(Walk *walk, const AstNode *node)
     }
 }
 
-static void visit_typedef(const Walk *walk, const AstNode *node)
+static void visit_typedef(Walk *walk, const AstNode *node)
 {
+    FOR_EACH (const AstNode, child, node->children) {
+        if (ast_is_expression(child) && type_has_double(child->type)) {
+            slot_join(declared_slot(walk, node), read_object(walk, child)); /* in a decltype */
+        }
+    }
     /* One of plain `double` is an Alias, which follows its uses. */
     if (!g_str_equal(node->type->spelling, "double")) {
         declare(walk, node);
@@ -254,14 +271,31 @@ static void look_ahead(const Walk *walk, const AstNode *node)
     }
 }
 
+/* As in `DECLARE(real, x)`. */
+static bool is_macro_argument(const Walk *walk, const Token *word)
+{
+    const Token *opener = word - 1;
+    for (int depth = 0; opener->kind != TOKEN_END && !token_is(opener, ";"); opener--) {
+        if ((depth += token_is(opener, ")") - token_is(opener, "(")) < 0) {
+            const Macro *macro = sources_macro(walk->model->sources, opener - 1);
+            return macro && macro->takes_arguments && IS_ANY(word - 1, "(", ",") &&
+                   IS_ANY(word + 1, ")", ",", "*");
+        }
+    }
+    return false;
+}
+
 /* Every use of an alias needs a site, so that it can stay double when the alias does not. */
 static void add_remaining_uses(const Walk *walk)
 {
     FOR_EACH (SourceFile, file, walk->model->sources->files) {
         for (const Token *token = source_first_token(file); token->kind != TOKEN_END; token++) {
-            if (!token->is_skipped && !token->in_directive &&
-                token_has_double(walk->survey, token)) {
-                word_site(walk, (Spot){file, token});
+            const bool is_use =
+                !token->is_skipped && !token->in_directive && token_has_double(walk->survey, token);
+            Site *site = is_use ? word_site(walk, (Spot){file, token}) : NULL;
+            if (site && site->declarators->len == 0 && is_macro_argument(walk, token)) {
+                slot_keep(site_slot(walk->model, site, NULL), site->at,
+                          "its type is a macro's argument");
             }
         }
     }

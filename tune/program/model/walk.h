@@ -125,8 +125,8 @@ Slot *join_fields(Survey *survey, const AstType *type);
 /* The expression inside any parentheses and casts. */
 const AstNode *without_casts(const AstNode *node);
 
-/* The slot of the type that a cast or a `new` writes out, or NULL if that has no double. */
-Slot *written_slot(const Walk *walk, const AstNode *node);
+/* The slot of the types in those casts, or NULL if they have no double. */
+Slot *casts_slot(const Walk *walk, const AstNode *node);
 
 /* Whether an expression of type double is a variable or an element, and not a computed value. */
 bool is_storage(const Walk *walk, const AstNode *node);

@@ -184,6 +184,11 @@ static void scan_backward(Scan *scan, const Token *name, bool may_be_listed)
             return;
         }
         scan->words.is_deduced |= IS_ANY(token, "auto", "__auto_type");
+        if (token_is(token, ")") &&
+            IS_ANY(opener_of(token) - 1, "decltype", "typeof", "__typeof__", "__typeof")) {
+            scan->words.is_deduced = true;
+            return;
+        }
         if (token_is(token, ")") && opener_of(token)[-1].text[0] == '_') {
             next = opener_of(token); /* an attribute, such as __launch_bounds__(128) */
         } else if (token_is(token, ",") && may_be_listed) {
