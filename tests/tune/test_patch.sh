@@ -63,14 +63,18 @@ c_changes_with_its_literals_calls_sizes_and_formats() {
 #define MEAN(a, b) (HALF * ((a) + (b)))
 typedef struct { real x, y; int id; } Point;
 typedef real *Row;
+#define NEW(type, n) ((type *)checked_malloc((n) * sizeof(type)))
+char *duplicate(char *from, size_t bytes);
 double norm(const Point *, double scale);
 void *checked_malloc(size_t bytes);
 E
     sed 's/$/\r/' >norm.c <<'E'
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include "grid.h"
 void *checked_malloc(size_t bytes) { void *p = malloc(bytes); if (!p) abort(); return p; }
+char *duplicate(char *from, size_t bytes) { return memcpy(malloc(bytes), from, bytes); }
 double norm(const Point *p, double scale)
 {
 	return scale * sqrt(pow(p->x, 2.0) + pow(p->y, 2));   // Euclid
@@ -96,7 +100,9 @@ int main(void)
     double first, second, least = DBL_MAX;
     sscanf("1.5 7 8 2.5", "%lf %d %*d %le", &first, &n, &second);
     for (int i = 0; i < 10; i++) u[i] = MEAN(first, i * STEP) * M_PI;
-    memcpy(v, u, bytes);
+    double *w = NEW(double, 10);
+    memcpy(w, u, bytes);
+    memcpy(v, (double *)duplicate((char *)w, bytes), bytes);
     for (size_t i = 0; i < sizeof table / sizeof(double); i++) least = fmin(least, table[i]);
     points[0] = (Point){v[9], second, 1};
     double root = 2, step = 1;
@@ -140,6 +146,7 @@ E
 typedef double real;
 union Bits { double number; long bits; };
 struct Record { double weight; int id; };
+static char *carve(size_t bytes) { static char *next; return (next = next ? next : malloc(64)) + bytes; }
 static double twice(double x) { return 2 * x; }
 static double seconds(void) { struct timeval t; gettimeofday(&t, 0); return t.tv_sec + 1e-6 * t.tv_usec; }
 int main(void)
@@ -147,6 +154,10 @@ int main(void)
     real a = 1, b = 2, c = 3, d = 4, e = 5, f = 6, g = 7, h = 8;
     void *pool = malloc(4 * sizeof(real));
     real *pooled = pool;
+    double *carved = (double *)carve(sizeof(double));
+    double twin[2] = {1, 2}, other[2];
+    void *moved = memcpy(other, twin, sizeof twin);
+    a += ((double *)moved)[1];
     pooled[3] = a + b + c + d + e + f + g + h;
     union Bits word = {1.5};
     double source[2] = {1, 2}, *by_eight = malloc(2 * 8);
@@ -190,6 +201,8 @@ E
     retype_and_compare "gcc $CHECKED -I../library main.c -o app"
     has ../said <<'E'
 pooled in main: its memory is also reached through a void *
+carved in main: its memory is also reached through a void * or a char *
+twin, other in main: memcpy treats it as bytes
 number: it shares its memory in a union
 source, by_eight in main: the size for malloc is not written with sizeof
 saved in main: the library function fwrite() depends on its type
@@ -206,8 +219,8 @@ model, alike in main: the library function fwrite()
 declared in main: its type is not written where it could be changed
 twice() is called through a pointer
 start in main: it holds a time
-halo in main: code that this build leaves out uses it with MPI_DOUBLE (main.c:38)
-main.c:39: shown
+halo in main: code that this build leaves out uses it with MPI_DOUBLE (main.c:43)
+main.c:44: shown
 E
     has main.c <<<$'typedef float real;\nmalloc(4 * sizeof(double))\ndouble *pooled\nfloat plain = 0.5;\nfloat buffer[4];'
 }

@@ -236,7 +236,7 @@ static void reinterpret(const Walk *walk, const AstNode *node, Slot *to, Slot *f
         const AstType *innermost = type_innermost(types[i]);
         slot = slot_join(slot, join_fields(walk->survey, innermost));
         are_doubles &= type_has_double(innermost) || type_is_all_doubles(innermost);
-        is_untyped |= innermost->kind == TYPE_VOID || innermost->size == 1;
+        is_untyped |= type_is_untyped(types[i]);
     }
     if (!are_doubles) {
         slot_keep(slot, spot_of(walk, node),
@@ -271,7 +271,7 @@ static Slot *read_conversion(Walk *walk, const AstNode *node)
     }
     Slot *to = written_slot(walk, node);
     const AstNode *source = without_casts(operand);
-    if (is_pointer(node->type) && type_innermost(operand->type)->kind == TYPE_VOID &&
+    if (is_pointer(node->type) && type_is_untyped(operand->type) &&
         type_innermost(node->type)->kind != TYPE_VOID && is_transfer(walk, source)) {
         read_transfer(walk, source, to, node->type);
         return to;

@@ -39,38 +39,54 @@ static Transfer *add_transfer(const Walk *walk, TransferKind kind, const AstNode
     return transfer;
 }
 
-static bool is_untyped(const AstType *type)
-{
-    return type->kind == TYPE_POINTER && type_innermost(type)->kind == TYPE_VOID;
-}
-
 static bool calls_memory_function(const AstNode *node, const void *data G_GNUC_UNUSED)
 {
     return node->kind == AST_CALL && library_kind(node->name) == LIBRARY_MEMORY;
 }
 
-/* What a pool would do: keep memory elsewhere, or give it a type. */
+static bool is_text(const AstType *type)
+{
+    return g_str_equal(type->spelling, "const char *");
+}
+
+/* What a pool would do: keep memory elsewhere, step through it, or give it a type. */
 static bool handles_memory(const AstNode *node, const void *function)
 {
     const AstNode *owner = node->kind == AST_NAME ? node->target : NULL;
-    if (owner && is_untyped(node->type)) {
+    if (owner && type_is_untyped(node->type) && !is_text(node->type)) {
         while (owner && owner != function) {
             owner = owner->parent;
         }
         return !owner;
     }
-    return (node->kind == AST_CAST || node->kind == AST_IMPLICIT_CAST) && node->type->element &&
-           is_untyped(node->type) != is_untyped(ast_last_child(node)->type);
+    const AstNode *operand = ast_is_expression(node) ? ast_last_child(node) : NULL;
+    if (!operand || node->kind == AST_CALL) {
+        return false;
+    }
+    if (node->kind == AST_CAST || node->kind == AST_IMPLICIT_CAST) {
+        return node->type->element && operand->type->kind == TYPE_POINTER &&
+               type_is_untyped(node->type) != type_is_untyped(operand->type);
+    }
+    return type_is_untyped(ast_child(node, 0)->type) && node->kind != AST_PARENTHESES &&
+           !IS_ONE_OF(node->detail.operation, "=", "==", "!=", "!", "&", "&&", "||") &&
+           !(node->kind == AST_UNARY && type_is_untyped(node->type) &&
+             *node->detail.operation == '*');
 }
 
 bool is_memory_wrapper(const AstNode *function)
 {
-    bool has_untyped = function->type->result && is_untyped(function->type->result);
-    for (guint i = 0; function->type->parameters && i < function->type->parameters->len; i++) {
-        has_untyped |= is_untyped(function->type->parameters->pdata[i]);
+    const GPtrArray *parameters = function->type->parameters;
+    if (!parameters || type_has_double(function->type)) {
+        return false;
     }
-    return has_untyped && !type_has_double(function->type) &&
-           ast_find(function, calls_memory_function, NULL) &&
+    bool has_untyped = type_is_untyped(function->type->result);
+    FOR_EACH (const AstType, type, parameters) {
+        has_untyped |= type_is_untyped(type) && !is_text(type);
+        if (type_holds_doubles(type)) {
+            return false;
+        }
+    }
+    return has_untyped && ast_find(function, calls_memory_function, NULL) &&
            !ast_find(function, handles_memory, function);
 }
 
@@ -88,11 +104,13 @@ static void add_element(Model *model, const Transfer *transfer, Slot *slot, cons
     g_ptr_array_add(transfer->elements, MODEL_NEW(model, Element, slot, .type = type));
 }
 
+static void read_arguments(Walk *walk, Transfer *transfer, const AstNode *call);
+
 static void read_argument(Walk *walk, Transfer *transfer, const AstNode *argument, bool is_fill)
 {
     const AstNode *operand = without_casts(argument);
-    const bool is_memory = is_untyped(argument->type) || type_has_double(operand->type) ||
-                           type_holds_doubles(operand->type);
+    const bool is_memory = (type_is_untyped(argument->type) && !is_text(argument->type)) ||
+                           type_has_double(operand->type) || type_holds_doubles(operand->type);
     if (is_zero(walk, argument)) {
         return;
     }
@@ -107,29 +125,30 @@ static void read_argument(Walk *walk, Transfer *transfer, const AstNode *argumen
         return;
     }
     /* A symbol is passed by reference, so it may be a plain double. */
-    Slot *slot = read_object(walk, operand);
-    slot = slot_join(slot, casts_slot(walk, argument));
+    Slot *slot = casts_slot(walk, argument);
     if (!is_transfer(walk, operand)) {
-        add_element(walk->model, transfer, slot, operand->type);
+        add_element(walk->model, transfer, slot_join(read_object(walk, operand), slot),
+                    operand->type);
+        return;
+    }
+    read_arguments(walk, transfer, operand);
+    if (slot) {
+        add_element(walk->model, transfer, slot, NULL);
     }
 }
 
-void read_transfer(Walk *walk, const AstNode *call, Slot *result, const AstType *type)
+static void read_arguments(Walk *walk, Transfer *transfer, const AstNode *call)
 {
-    Transfer *transfer = add_transfer(walk, TRANSFER_MEMORY, call, call->name);
-    transfer->is_product = !strstr(call->name, "Symbol");
-    if (type) {
-        add_element(walk->model, transfer, result, type);
-    }
     g_autoptr(GPtrArray) arguments = arguments_of(call);
     FOR_EACH (const AstNode, argument, arguments) {
-        read_argument(walk, transfer, argument, argument_index == 1 && strstr(call->name, "emset"));
-    }
-    /* Flags and the direction of a copy are integers too, and narrower than a size_t. */
-    for (guint i = transfer->sizes->len; call->target->is_external && i-- > 0;) {
-        const AstType *integer = ((const AstNode *)transfer->sizes->pdata[i])->type;
-        if (integer->size < sizeof(size_t)) {
-            g_ptr_array_remove_index(transfer->sizes, i);
+        const bool is_fill = argument_index == 1 && strstr(call->name, "emset");
+        const AstType *given = argument->type;
+        /* A library's flags, and the direction of its copies, are narrower than a size_t. */
+        if (call->target->is_external && given->kind == TYPE_INTEGER &&
+            given->size < sizeof(size_t) && !is_fill) {
+            visit(walk, argument);
+        } else {
+            read_argument(walk, transfer, argument, is_fill);
         }
     }
     if (callee_name(call)) {
@@ -138,6 +157,24 @@ void read_transfer(Walk *walk, const AstNode *call, Slot *result, const AstType 
             add_element(walk->model, transfer, words_slot(walk, &words), NULL);
         }
     }
+}
+
+static bool is_result_used(const AstNode *call)
+{
+    const AstNode *parent = call->parent;
+    return parent->kind == AST_VARIABLE || parent->detail.form == FORM_RETURN ||
+           (ast_is_expression(parent) && parent->type->kind != TYPE_VOID) ||
+           call->detail.is_argument;
+}
+
+void read_transfer(Walk *walk, const AstNode *call, Slot *result, const AstType *type)
+{
+    Transfer *transfer = add_transfer(walk, TRANSFER_MEMORY, call, call->name);
+    transfer->is_product = !strstr(call->name, "Symbol");
+    if (type || (type_is_untyped(call->type) && is_result_used(call))) {
+        add_element(walk->model, transfer, result, type ? type : call->type);
+    }
+    read_arguments(walk, transfer, call);
 }
 
 void read_sizeof(Walk *walk, const AstNode *node)

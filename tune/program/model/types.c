@@ -53,6 +53,12 @@ const AstType *type_innermost(const AstType *type)
     return type->element ? type_innermost(type->element) : type;
 }
 
+bool type_is_untyped(const AstType *type)
+{
+    const AstType *innermost = type_innermost(type);
+    return type->kind == TYPE_POINTER && (innermost->kind == TYPE_VOID || innermost->size == 1);
+}
+
 static const AstType *without_arrays(const AstType *type)
 {
     return type->kind == TYPE_ARRAY ? without_arrays(type->element) : type;

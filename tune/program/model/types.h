@@ -27,6 +27,9 @@ static inline bool type_is_floating(const AstType *type)
 /* What is left under all pointers, references and arrays. */
 const AstType *type_innermost(const AstType *type);
 
+/* Whether it points to void or to chars, as memory of any type is passed. */
+bool type_is_untyped(const AstType *type);
+
 /* Adds the AstFields with doubles that lie in the memory of a struct, or of an array of them. */
 void type_add_double_fields(const AstType *type, GPtrArray *fields);
 

@@ -12,6 +12,7 @@ typedef struct {
     const Survey *survey;
     SourceFile *file;
     Words words;
+    Spot call; /* the name of the macro whose body is being read, or nothing */
 } Scan;
 
 static bool has_double(const Survey *survey, const Token *token, int depth)
@@ -53,8 +54,38 @@ const Token *token_qualifier(const Token *name)
     return name;
 }
 
+/* The token that starts the argument for a parameter of the macro, or NULL. */
+static const Token *argument_for(const Scan *scan, const Token *parameter)
+{
+    const Macro *macro =
+        scan->call.token ? sources_macro(scan->survey->model->sources, scan->call.token) : NULL;
+    if (!macro || !macro->takes_arguments || macro->name.file != scan->file ||
+        parameter < macro->body || parameter >= macro->end ||
+        !token_is(scan->call.token + 1, "(")) {
+        return NULL;
+    }
+    const Token *argument = scan->call.token + 2;
+    for (const Token *name = macro->name.token + 2; name < macro->body; name += 2) {
+        if (token_is(name, parameter->text)) {
+            return argument;
+        }
+        while (!IS_ANY(argument, ",", ")", "")) {
+            argument = token_is(argument, "(") ? token_closer(argument) : argument;
+            argument += argument->kind != TOKEN_END;
+        }
+        argument += token_is(argument, ",");
+    }
+    return NULL;
+}
+
 static bool take(Scan *scan, const Token *token)
 {
+    const Token *argument = argument_for(scan, token);
+    argument = argument && token_is(argument, "const") ? argument + 1 : argument;
+    if (argument && token_has_double(scan->survey, argument)) {
+        g_array_append_vals(scan->words.spots, &(Spot){scan->call.file, argument}, 1);
+        return true;
+    }
     const bool found = token_has_double(scan->survey, token);
     if (found) {
         g_array_append_vals(scan->words.spots, &(Spot){scan->file, token}, 1);
@@ -201,9 +232,12 @@ static void scan_backward(Scan *scan, const Token *name, bool may_be_listed)
     }
 }
 
-static Scan new_scan(const Walk *walk, Spot spot)
+static Scan new_scan(const Walk *walk, const AstNode *node, Spot spot)
 {
-    return (Scan){walk->survey, spot.file, {.spots = g_array_new(FALSE, FALSE, sizeof(Spot))}};
+    return (Scan){walk->survey,
+                  spot.file,
+                  {.spots = g_array_new(FALSE, FALSE, sizeof(Spot))},
+                  sources_spot(walk->model->sources, node->detail.written)};
 }
 
 void words_clear(Words *words)
@@ -227,7 +261,7 @@ static void scan_trailing_result(Scan *scan, const Token *name)
 Words words_of_declaration(const Walk *walk, const AstNode *node)
 {
     const Spot name = spelled_spot(walk, node);
-    Scan scan = new_scan(walk, name);
+    Scan scan = new_scan(walk, node, name);
     if (name.token && (!*node->name || g_str_has_prefix(node->name, name.token->text))) {
         if (token_is(name.token - 1, "using")) {
             scan_forward(&scan, name.token + 2);
@@ -246,7 +280,8 @@ Words words_of_declaration(const Walk *walk, const AstNode *node)
     const Spot first = sources_spot(walk->model->sources, node->detail.first);
     if (scan.words.spots->len == 0 && !scan.words.is_deduced && first.token &&
         first.token->in_directive) {
-        scan = (Scan){walk->survey, first.file, {.spots = scan.words.spots}};
+        scan.file = first.file;
+        scan.words = (Words){.spots = scan.words.spots};
         scan_forward(&scan, first.token);
     }
     return scan.words;
@@ -257,7 +292,7 @@ Words words_of_expression(const Walk *walk, const AstNode *node)
     const Spot written = sources_spot(walk->model->sources, node->detail.written);
     const bool is_type = written.token && token_has_double(walk->survey, written.token);
     const Spot start = is_type ? written : spelled_spot(walk, node);
-    Scan scan = new_scan(walk, start);
+    Scan scan = new_scan(walk, node, start);
     const Token *token = start.token;
     if (!token) {
         return scan.words;
@@ -273,7 +308,7 @@ Words words_of_expression(const Walk *walk, const AstNode *node)
 Words words_of_name(const Walk *walk, const AstNode *node)
 {
     const Spot name = spelled_spot(walk, node);
-    Scan scan = new_scan(walk, name);
+    Scan scan = new_scan(walk, node, name);
     if (name.token) {
         scan_qualifiers(&scan, name.token, true);
         if (token_is(name.token + 1, "<") && !token_is(name.token, "operator") &&
