@@ -158,6 +158,8 @@ int main(void)
     double twin[2] = {1, 2}, other[2];
     void *moved = memcpy(other, twin, sizeof twin);
     a += ((double *)moved)[1];
+    size_t bytes = 2 * sizeof(double);
+    double *own = malloc(bytes), *second = (double *)((char *)pool + bytes);
     pooled[3] = a + b + c + d + e + f + g + h;
     union Bits word = {1.5};
     double source[2] = {1, 2}, *by_eight = malloc(2 * 8);
@@ -203,6 +205,7 @@ E
 pooled in main: its memory is also reached through a void *
 carved in main: its memory is also reached through a void * or a char *
 twin, other in main: memcpy treats it as bytes
+own in main: its size also measures untyped memory
 number: it shares its memory in a union
 source, by_eight in main: the size for malloc is not written with sizeof
 saved in main: the library function fwrite() depends on its type
@@ -219,8 +222,8 @@ model, alike in main: the library function fwrite()
 declared in main: its type is not written where it could be changed
 twice() is called through a pointer
 start in main: it holds a time
-halo in main: code that this build leaves out uses it with MPI_DOUBLE (main.c:43)
-main.c:44: shown
+halo in main: code that this build leaves out uses it with MPI_DOUBLE (main.c:45)
+main.c:46: shown
 E
     has main.c <<<$'typedef float real;\nmalloc(4 * sizeof(double))\ndouble *pooled\nfloat plain = 0.5;\nfloat buffer[4];'
 }

@@ -30,18 +30,20 @@ static const char solver[] =
     "    printf(\"%.4g %.4g %.4g\\n\", kept[7], sum, copy[1].mass * copy[1].speed);\n"
     "}\n";
 
-static const char kernels[] = "__global__ void step(double *u, double dt)\n"
-                              "{\n"
-                              "    double r = u[0];\n"
-                              "    u[1] = dt * exp(-2.0 * r);\n"
-                              "    u[2] = 1.0 / sqrt(r) + pow(dt + 1, 2.0);\n"
-                              "}\n"
-                              "__global__ void sloppy(float *x) { x[0] = x[1] * 0.1; }\n"
-                              "double run(double *u, double length, double seconds)\n"
-                              "{\n"
-                              "    step<<<1, 1>>>(u, length / 8);\n"
-                              "    return 1e9 / seconds;\n"
-                              "}\n";
+static const char kernels[] =
+    "__global__ void step(double *u, double dt)\n"
+    "{\n"
+    "    double r = u[0];\n"
+    "    u[1] = dt * exp(-2.0 * r);\n"
+    "    u[2] = 1.0 / sqrt(r) + pow(dt + 1, 2.0);\n"
+    "}\n"
+    "__global__ void clamp(double *x, double least) { *x = fmax(least * 2, hypot(*x, least)); }\n"
+    "__global__ void sloppy(float *x) { x[0] = x[1] * 0.1; }\n"
+    "double run(double *u, double length, double seconds)\n"
+    "{\n"
+    "    step<<<1, 1>>>(u, length / 8);\n"
+    "    return 1e9 / seconds;\n"
+    "}\n";
 
 static Project *open_with(const char *name, const char *text, const char *command)
 {
@@ -171,7 +173,8 @@ TEST(the_changes_of_a_kernel_are_sorted_by_kind_and_reach)
                                      "rsqrt in step", "dt in step");
     require_contains(fast->diff, "u[1] = dt * __expf(-2.0f * r);");
     require_contains(fast->diff, "u[2] = rsqrtf(r) + pow(dt + 1, 2.0f);");
-    g_autoptr(Patch) cast = PATCH_OF(project, "line 4 in step", "line 5 in step");
+    g_autoptr(Patch) cast = PATCH_OF(project, "line 4 in step", "line 5 in step", "least in clamp");
+    require_contains(cast->diff, "fmax((double)(least * 2), hypot(*x, (double)least))");
     require_contains(cast->diff, "u[1] = (float)dt * exp(-2.0f * (float)r);");
     const FunctionCensus counts = count_in(project, cast, "step");
     assert_int_equal(counts.operations, 0);

@@ -16,6 +16,7 @@ typedef enum {
     WANTS_DOUBLE = 2,
     WANTS_NAME = 4, /* a call must be renamed to be float */
     IS_REWRITTEN = 8,
+    IS_WIDENED = 16,
 } Vote;
 
 /* An operation has the greatest of its operands'. */
@@ -84,6 +85,47 @@ static void note_lines(const Retyping *retyping, const Term *term, guint8 vote)
     }
 }
 
+static void widen(const Retyping *retyping, const SourceFile *file, const Token *first,
+                  const Token *last, bool is_primary)
+{
+    edits_add(retyping->edits, file, first->begin, first->begin, "(double)%s",
+              is_primary ? "" : "(");
+    if (!is_primary) {
+        edits_add(retyping->edits, file, last->end, last->end, ")");
+    }
+}
+
+/* Device code has no fmax(float, double). In a macro, which serves other calls too, all are cast.
+ */
+static void widen_operands(const Retyping *retyping, const Term *call)
+{
+    const Spot name = call->site->at;
+    bool is_mixed = false;
+    FOR_EACH (const Term, operand, call->operands) {
+        is_mixed |= precision_of(retyping, operand) == PRECISION_LOWERED;
+    }
+    if (!is_mixed || !name.file->in_gpu_unit || !token_is(name.token + 1, "(") ||
+        (retyping->votes[call->site->index] & IS_WIDENED)) {
+        return;
+    }
+    retyping->votes[call->site->index] |= IS_WIDENED;
+    const Token *closer = token_closer(name.token + 1);
+    const Token *first = name.token + 2;
+    FOR_EACH (const Term, operand, call->operands) {
+        const Token *end = first;
+        while (end < closer && !token_is(end, ",")) {
+            end = IS_ANY(end, "(", "[", "{") ? token_closer(end) + 1 : end + 1;
+        }
+        if (first < end && end <= closer &&
+            (name.token->in_directive || precision_of(retyping, operand) == PRECISION_LOWERED)) {
+            widen(retyping, name.file, first, end - 1,
+                  !name.token->in_directive && operand->kind != TERM_OPERATOR &&
+                      operand->node->kind != AST_BINARY);
+        }
+        first = end + 1;
+    }
+}
+
 typedef struct {
     const Formula *formula;
     bool is_float;
@@ -113,6 +155,9 @@ static void settle(const Retyping *retyping, const Term *term, Context context)
                 : 0;
     if (term->site && !(is_free && term->kind == TERM_LITERAL)) {
         retyping->votes[term->site->index] |= vote;
+    }
+    if (term->site && term->is_overloaded && !is_float) {
+        widen_operands(retyping, term);
     }
     if (term->macro && is_float && !is_free && !context.in_constant) {
         g_ptr_array_add(retyping->constants, (Term *)term);
@@ -313,7 +358,7 @@ GArray *retype_subset(const Model *model, const bool *chosen, GArray *lines)
         rewrite->has_cast = operand->kind == TERM_VARIABLE && operand->site &&
                             is_voted_float(&retyping, operand->site);
     }
-    /* These go first, and so take the place of any edit to the text that they replace. */
+    /* These take the place of any later edit to the text that they replace. */
     faster_edit(model, rewrites, retyping.edits);
     FOR_EACH (const Site, site, model->sites) {
         edit_site(&retyping, site);

@@ -162,7 +162,11 @@ static Slot *read_foreign(const Call *call, bool keeps_values, const char *reaso
     Walk *walk = call->walk;
     const Spot at = spot_of(walk, call->node);
     slot_keep(call->object, at, reason);
-    bool takes_memory = false;
+    bool takes_memory =
+        type_is_untyped(call->node->type) ||
+        (call->callee &&
+         g_regex_match_simple("vector<[a-z ]*char\\b", call->callee->detail.pattern_arguments,
+                              G_REGEX_RAW, 0));
     FOR_EACH (const AstNode, argument, call->arguments) {
         const AstType *type = parameter_type(call, argument_index);
         const AstNode *operand = type->element ? without_casts(argument) : argument;

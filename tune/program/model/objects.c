@@ -333,6 +333,17 @@ static void note_operator(const Walk *walk, const AstNode *node)
     }
 }
 
+/* `new char[bytes]` and `pool + bytes` go on counting in doubles, whatever else the size serves. */
+static void note_byte_counts(const Walk *walk, const AstNode *node)
+{
+    const AstNode *first = ast_child(node, 0);
+    if (first && (type_is_untyped(node->type) || type_is_untyped(first->type))) {
+        FOR_EACH (const AstNode, child, node->children) {
+            note_foreign_size(walk, child, "its size also measures untyped memory");
+        }
+    }
+}
+
 /* Anything else, such as a subscript or a sum of a pointer and an offset, has its parts' slot. */
 static Slot *read_parts(Walk *walk, const AstNode *node)
 {
@@ -402,5 +413,6 @@ Slot *read_object(Walk *walk, const AstNode *node)
     if (*node->detail.operation) {
         note_operator(walk, node);
     }
+    note_byte_counts(walk, node);
     return read_parts(walk, node);
 }
