@@ -239,11 +239,16 @@ relaxed_math_needs_a_wide_tolerance() {
     grep -q 'off by 2^-11 in math functions' said
 }
 
+# blamed kernels|lines: that part of the blame's record.
+blamed() {
+    grep -oE "\"$1\":\{\"culprits\":\[[^]]*\][^}]*\}" records
+}
+
 blame_finds_the_one_kernel_and_line() {
     enter
     study 1 --tolerance 1e-5 --blame -- "$APP" double cancel 1e4
-    grep -q '1 of the 2 kernels .*: shift ' said
-    grep -q "keep 1 of their 2 lines: kernels.cl:$(line_marked absorbs);" said
+    blamed kernels | grep -q '"function":"shift".*"needed":1,"of":2,'
+    blamed lines | grep -q "\"line\":$(line_marked absorbs)[,}].*\"needed\":1,\"of\":2,"
 }
 
 # p is the rounded square, so the answer is 0 unless the product is fused, as the driver has it.
@@ -252,7 +257,7 @@ code_with_every_switch_off_gives_the_unmodified_answer() {
     [ "$(cat double)" != 'value 0' ] || skip 'this processor has no FMA'
     study 1 --tolerance 1e-15 --blame -- "$APP" double once residual 1.2100000000000002
     verdict_is 'not met'
-    grep -q 'keep 1 of their 1 lines.* the error is then 0.0e+00' said
+    blamed lines | grep -q '"needed":1,"of":1,.*"rel_error":0.0}'
 }
 
 the_nan_that_lasts_is_found() {
