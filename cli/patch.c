@@ -117,14 +117,40 @@ static void print_remarks(const char *heading, GArray *remarks, bool verbose)
     }
 }
 
-static void add_kernel(Table *table, const FunctionCensus *before, const FunctionCensus *after)
+static guint doubles_in(const FunctionCensus *function)
+{
+    return function ? function->operations + function->conversions : 0;
+}
+
+/* A function may be in only one of the builds. */
+static void add_row(Table *table, const char *name, const FunctionCensus *before,
+                    const FunctionCensus *after)
 {
     table_begin_line(table, "", false);
-    table_text(table, before->name);
-    table_text(table, text_count(before->operations).text);
+    table_text(table, name);
+    table_text(table, text_count(before ? before->operations : 0).text);
     table_text(table, text_count(after ? after->operations : 0).text);
-    table_text(table, text_count(before->conversions).text);
+    table_text(table, text_count(before ? before->conversions : 0).text);
     table_text(table, text_count(after ? after->conversions : 0).text);
+}
+
+/* Those that still have doubles are all shown. */
+static void add_rows(Table *table, const Census *before, const Census *after, bool verbose)
+{
+    FOR_EACH (const FunctionCensus, function, after->functions) {
+        if (doubles_in(function) > 0) {
+            add_row(table, function->name, census_find(before, function->name), function);
+        }
+    }
+    FOR_EACH (const FunctionCensus, function, before->functions) {
+        const FunctionCensus *patched = census_find(after, function->name);
+        if (doubles_in(function) > 0 && doubles_in(patched) == 0 &&
+            (verbose || table->lines->len < MOST_ROWS)) {
+            add_row(table, function->name, function, patched);
+        }
+    }
+    add_row(table, "all", &(FunctionCensus){NULL, before->operations, before->conversions},
+            &(FunctionCensus){NULL, after->operations, after->conversions});
 }
 
 static void print_census(const Build *original, const Build *patched, bool verbose)
@@ -144,18 +170,7 @@ static void print_census(const Build *original, const Build *patched, bool verbo
         {"conversions", CELL_NUMBER}, {"patched", CELL_NUMBER},          {0},
     };
     g_autoptr(Table) table = table_new("Double precision in the GPU's code", "", columns);
-    guint rows = 0;
-    FOR_EACH (const FunctionCensus, function, before->functions) {
-        const FunctionCensus *patched_function = census_find(after, function->name);
-        const bool remains =
-            patched_function && patched_function->operations + patched_function->conversions > 0;
-        if (function->operations + function->conversions > 0 &&
-            (rows++ < MOST_ROWS || verbose || remains)) {
-            add_kernel(table, function, patched_function);
-        }
-    }
-    add_kernel(table, &(FunctionCensus){"all", before->operations, before->conversions},
-               &(FunctionCensus){"all", after->operations, after->conversions});
+    add_rows(table, before, after, verbose);
     table_print(stdout, table, true);
 }
 

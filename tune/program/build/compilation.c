@@ -337,15 +337,15 @@ void compilations_add(GPtrArray *compilations, const char *compiler, const char 
     g_free(command.output);
 }
 
-static char **arguments_of(const json_t *entry)
+static char **arguments_of(const char *line, const json_t *list)
 {
     char **words = NULL;
-    const char *line = json_string_value(json_object_get(entry, "command"));
+
     if (line) {
         return g_shell_parse_argv(line, NULL, &words, NULL) ? words : NULL;
     }
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    const json_t *list = json_object_get(entry, "arguments");
+
     for (size_t i = 0; json_is_string(json_array_get(list, i)); i++) {
         g_strv_builder_add(builder, json_string_value(json_array_get(list, i)));
     }
@@ -362,10 +362,14 @@ bool compilations_add_database(GPtrArray *compilations, const char *path, GError
     }
     g_autofree char *parent = g_path_get_dirname(path);
     for (size_t i = 0; i < json_array_size(entries); i++) {
-        const json_t *entry = json_array_get(entries, i);
-        const char *directory = json_string_value(json_object_get(entry, "directory"));
-        g_auto(GStrv) arguments = arguments_of(entry);
-        if (!directory || !arguments || !*arguments) {
+        const char *directory = NULL;
+        const char *line = NULL;
+        json_t *list = NULL;
+        const bool is_entry =
+            json_unpack(json_array_get(entries, i), "{s:s, s?s, s?o}", "directory", &directory,
+                        "command", &line, "arguments", &list) == 0;
+        g_auto(GStrv) arguments = is_entry ? arguments_of(line, list) : NULL;
+        if (!arguments || !*arguments) {
             return FAIL(error, FAULT_INPUT,
                         "entry %zu of compile_commands.json lacks its directory or its command",
                         i + 1);

@@ -161,7 +161,7 @@ static void add_values_left(const Finder *finder, GHashTable *members)
         FOR_EACH (const Term, term, terms) {
             const Slot *root = term->slot ? slot_root(term->slot) : NULL;
             if (root && root->reason && formula->function && formula->function->is_device &&
-                !g_hash_table_contains(members, root) &&
+                !formula->function->has_twin && !g_hash_table_contains(members, root) &&
                 g_hash_table_add(said, (char *)model_text(model, "%p %s", (void *)formula->function,
                                                           root->reason))) {
                 g_ptr_array_add(

@@ -72,6 +72,7 @@ typedef struct {
     Spot begin; /* its extent, where macros are expanded */
     const Token *end;
     bool is_defined; /* it is no prototype */
+    bool has_twin;   /* an overload for floats */
     bool is_kernel;
     bool is_device;
     bool is_host;

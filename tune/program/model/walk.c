@@ -124,6 +124,9 @@ static void visit_function(const Walk *outer, const AstNode *node)
     walk.node = node;
     const bool is_lambda = g_str_equal(node->name, "operator()") && !token_is(at.token, "operator");
     walk.function = is_lambda ? outer->function : function_of(outer, node, at);
+    if (!is_lambda) {
+        walk.function->has_twin = has_float_twin(&walk, node);
+    }
     declare(&walk, node);
     const AstNode *before = node;
     FOR_EACH (const AstNode, child, node->children) {
