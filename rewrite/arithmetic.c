@@ -75,7 +75,7 @@ static bool is_quickly(const Arithmetic *arithmetic, StepType type, StepType har
 void arithmetic_start(const Arithmetic *arithmetic)
 {
     if (arithmetic->mode->noise != NOISE_NONE) {
-        rng_seed(arithmetic->steps);
+        rng_seed(arithmetic->steps, arithmetic->mode->extreme);
     }
     if (quick_may_alarm(arithmetic->steps)) {
         quick_start(arithmetic->steps);
@@ -177,7 +177,7 @@ static StepId round_generally(const Arithmetic *arithmetic, StepType type, Unrou
     const Noise noise = arithmetic->mode->noise;
     const Binary format = format_of(arithmetic->mode, type);
     if (noise == NOISE_SR) {
-        return rounding_stochastic(steps, format, value);
+        return rounding_stochastic(steps, format, value, arithmetic->mode->extreme);
     }
     if (noise == NOISE_MCA || noise == NOISE_RR) {
         value = noise_result(steps, precision_of(arithmetic->mode, type), value, noise == NOISE_RR);
@@ -209,7 +209,7 @@ static StepId result_of(const Arithmetic *arithmetic, const GraphNode *node, Ste
     const bool divides = node->kind == STEP_DIVIDE || node->kind == STEP_SQRT;
     if (has_exact_result(node->kind) && !divides && mode->noise == NOISE_SR &&
         is_quickly(arithmetic, node->type, STEP_F64)) {
-        return quick_stochastic_double(steps, node->kind, operands);
+        return quick_stochastic_double(steps, node->kind, operands, mode->extreme);
     }
     if (has_exact_result(node->kind) && rounds_quickly(arithmetic, node->type)) {
         return quick_operation(steps, format_of(mode, node->type), node->kind, operands);
@@ -255,7 +255,7 @@ Forms arithmetic_apply(const Arithmetic *arithmetic, const GraphNode *node, Form
     if (has_exact_result(node->kind) && arithmetic->mode->noise == NOISE_SR &&
         is_quickly(arithmetic, node->type, STEP_F32)) {
         return quick_stochastic_float(arithmetic->steps, node->kind, ready,
-                                      least_of(arithmetic, node->type));
+                                      least_of(arithmetic, node->type), arithmetic->mode->extreme);
     }
     const StepId result = result_of(arithmetic, node, plain);
     return flushed(arithmetic, node->type,

@@ -33,6 +33,7 @@ typedef struct {
     int exponent_bits; /* 0 for each instruction's own; none gets more than its own */
     int fraction_bits; /* stored */
     Noise noise;
+    bool extreme;      /* sr draws only from the ends of its range, as rng.h says */
     int precision;     /* the virtual one; 0 for that of the format */
     guint fast_math;   /* a bit for each FastMathPart */
     int function_bits; /* unless 0, math functions on doubles keep only so many bits of fraction */

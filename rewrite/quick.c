@@ -169,11 +169,12 @@ static StepId overflow_as_float(Steps *steps, StepId scaled)
  * Adds random bits to those that a float lacks, and drops them. The values stay doubles from one
  * operation to the next, since converting is the slowest thing that a GPU does with them.
  */
-Forms quick_stochastic_float(Steps *steps, StepKind kind, Forms *operands[3], double least)
+Forms quick_stochastic_float(Steps *steps, StepKind kind, Forms *operands[3], double least,
+                             bool extreme)
 {
     const StepType type = steps_at(steps, operands[0]->plain)->type;
     const StepId result = BITS(scaled_result(steps, kind, operands));
-    const StepId random = SHIFT_RIGHT(rng_word(steps), U32(32 - DROPPED_BITS));
+    const StepId random = SHIFT_RIGHT(rng_rounding_word(steps, extreme), U32(32 - DROPPED_BITS));
     const StepId word =
         AND(ADD(result, CONVERT(STEP_U64, random)), U64(UINT64_MAX << DROPPED_BITS));
     Forms value = {
@@ -203,10 +204,11 @@ static StepId fused_error(Steps *steps, const StepId operands[3], StepId cut, St
 }
 
 /* `lost` times `lift` is to the binade of `cut` as the chance of the next double out is to 1. */
-static StepId step_out_by_chance(Steps *steps, StepId cut, StepId lost, StepId lift)
+static StepId step_out_by_chance(Steps *steps, StepId cut, StepId lost, StepId lift, bool extreme)
 {
     const StepId binade = AND(BITS(cut), U64(DOUBLE_EXPONENT));
-    const StepId fraction = SHIFT_LEFT(CONVERT(STEP_U64, rng_word(steps)), U32(DBL_MANT_DIG - 33));
+    const StepId fraction =
+        SHIFT_LEFT(CONVERT(STEP_U64, rng_rounding_word(steps, extreme)), U32(DBL_MANT_DIG - 33));
     const StepId drawn = BITS(OR(binade, fraction));
     const StepId steps_out = LESS(FMA(ABSOLUTE(lost), NEGATE(lift), drawn), BITS(binade));
     return BITS(ADD(BITS(cut), SELECT(steps_out, U64(1), U64(0))));
@@ -216,19 +218,19 @@ static StepId step_out_by_chance(Steps *steps, StepId cut, StepId lost, StepId l
  * Rounds toward zero, finds what that lost, and by chance adds one to the bits. An infinity or a
  * NaN fails the comparison, and stays. What a tiny product loses would underflow unless scaled.
  */
-StepId quick_stochastic_double(Steps *steps, StepKind kind, const StepId operands[3])
+StepId quick_stochastic_double(Steps *steps, StepKind kind, const StepId operands[3], bool extreme)
 {
     const StepId cut = directed(steps, DIRECTION_TO_ZERO, kind, operands);
     const StepId per_ulp = F64(1 / DBL_EPSILON);
     if (kind == STEP_ADD || kind == STEP_SUBTRACT) {
         const StepId term = kind == STEP_ADD ? operands[1] : NEGATE(operands[1]);
         return step_out_by_chance(steps, cut, exact_sum_error(steps, cut, operands[0], term),
-                                  per_ulp);
+                                  per_ulp, extreme);
     }
     StepId tiny = LESS(ABSOLUTE(cut), F64(0x1p-500));
     tiny = operands[2] ? AND(tiny, LESS(ABSOLUTE(operands[2]), F64(0x1p-500))) : tiny;
     const StepId lost = fused_error(steps, operands, cut, SELECT(tiny, per_ulp, F64(1)));
-    return step_out_by_chance(steps, cut, lost, SELECT(tiny, F64(1), per_ulp));
+    return step_out_by_chance(steps, cut, lost, SELECT(tiny, F64(1), per_ulp), extreme);
 }
 
 bool quick_may_alarm(const Steps *steps)

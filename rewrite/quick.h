@@ -32,10 +32,11 @@ StepId quick_to_float(Steps *steps, StepId number);
 StepId quick_as_floats(Steps *steps, StepKind kind, const StepId operands[3]);
 
 /* ADD to SQRT of floats in either type, rounded stochastically. It fills in the forms it needs. */
-Forms quick_stochastic_float(Steps *steps, StepKind kind, Forms *operands[3], double least);
+Forms quick_stochastic_float(Steps *steps, StepKind kind, Forms *operands[3], double least,
+                             bool extreme);
 
 /* ADD, SUBTRACT, MULTIPLY or FMA of doubles, rounded stochastically. */
-StepId quick_stochastic_double(Steps *steps, StepKind kind, const StepId operands[3]);
+StepId quick_stochastic_double(Steps *steps, StepKind kind, const StepId operands[3], bool extreme);
 
 /* Whether any step leads to the alarm. */
 bool quick_may_alarm(const Steps *steps);

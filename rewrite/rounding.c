@@ -63,7 +63,7 @@ StepId rounding_nearest(Steps *steps, Binary format, Unrounded value)
     return from_ulps(steps, &ulps, SELECT(AND(tied, NOT(EQUAL(excess, F64(0)))), decided, even));
 }
 
-StepId rounding_stochastic(Steps *steps, Binary format, Unrounded value)
+StepId rounding_stochastic(Steps *steps, Binary format, Unrounded value, bool extreme)
 {
     const StepId excess = value.low ? outward(steps, value) : 0;
     const Ulps ulps = to_ulps(steps, format, value.high, excess ? LESS(excess, F64(0)) : 0);
@@ -73,7 +73,8 @@ StepId rounding_stochastic(Steps *steps, Binary format, Unrounded value)
         value.low = in_ulps(steps, &ulps, excess);
         part = ADD(part, exact_excess(steps, value));
     }
-    return from_ulps(steps, &ulps, ADD(below, FLOOR(ADD(part, rng_uniform(steps)))));
+    return from_ulps(steps, &ulps,
+                     ADD(below, FLOOR(ADD(part, rng_rounding_uniform(steps, extreme)))));
 }
 
 StepId rounding_updown(Steps *steps, Binary format, StepId number)

@@ -33,7 +33,7 @@ static inline double binary_least_normal(Binary format)
 StepId rounding_nearest(Steps *steps, Binary format, Unrounded value);
 
 /* To a neighbour, with a chance that falls in a line from 1 at it to 0 at the other. */
-StepId rounding_stochastic(Steps *steps, Binary format, Unrounded value);
+StepId rounding_stochastic(Steps *steps, Binary format, Unrounded value, bool extreme);
 
 /* A number of the format to the next above or below, with equal chances. Zero stays. */
 StepId rounding_updown(Steps *steps, Binary format, StepId number);

@@ -240,7 +240,7 @@ static bool run_modes(const Exec *exec, const DeviceInfo *device, GError **error
     Runs *runs = exec->runs;
     g_autoptr(GArray) recipes = g_array_new(FALSE, FALSE, sizeof(Recipe));
     FOR_EACH (const ModeOutcome, outcome, exec->outcomes) {
-        g_array_append_vals(recipes, &(Recipe){outcome->mode, .quick = true}, 1);
+        outcome_add_recipes(outcome, runs->request, recipes);
     }
     runs_prepare(runs, (const Recipe *)(void *)recipes->data, recipes->len);
     g_autoptr(json_t) inspected = inspect(runs, device);

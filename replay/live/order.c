@@ -25,6 +25,7 @@ bool order_write(const Order *order, GError **error)
                   "pause_seconds", order->pause_seconds, "pause_every",
                   (json_int_t)order->pause_every, "saves_copies", order->saves_copies);
     record_set_integer(fields, "fast_math_parts", recipe->mode.fast_math);
+    record_set_flag(fields, "extreme", recipe->mode.extreme);
     record_set_integer(fields, "function_bits", recipe->mode.function_bits);
     set_path(fields, "store", order->store);
     set_path(fields, "cuobjdump", order->cuobjdump);
@@ -85,5 +86,6 @@ bool order_read(const char *folder, Order *order, GError **error)
     /* A mode may be looser than its name says. */
     mode->fast_math |= (guint)json_integer_value(json_object_get(fields, "fast_math_parts"));
     mode->function_bits = (int)json_integer_value(json_object_get(fields, "function_bits"));
+    mode->extreme = record_flag(fields, "extreme");
     return true;
 }

@@ -4,6 +4,7 @@
 
 #include "replay/real_build.h"
 #include "rewrite/functions.h"
+#include "rewrite/rng.h"
 
 /* Whether products are fused gives other rounding errors, of about the same size. */
 #define FUSING_MARGIN 2
@@ -39,6 +40,24 @@ static void take_run(ModeOutcome *outcome, Runs *runs, LiveRun *run)
     g_ptr_array_add(outcome->answers, g_steal_pointer(&run->answer));
 }
 
+/*
+ * The program's own digits are measured with the last two samples as a pair of mirror images, which
+ * between them try both ways of nearly every rounding (rewrite/rng.h).
+ */
+static bool is_paired(const ModeOutcome *outcome, const ExecRequest *request, int sample)
+{
+    return outcome->mode.noise == NOISE_SR && outcome->mode.exponent_bits == 0 &&
+           request->samples > 2 && sample >= request->samples - 2;
+}
+
+void outcome_add_recipes(const ModeOutcome *outcome, const ExecRequest *request, GArray *recipes)
+{
+    Recipe recipe = {outcome->mode, .quick = true};
+    g_array_append_val(recipes, recipe);
+    recipe.mode.extreme = is_paired(outcome, request, request->samples - 1);
+    g_array_append_vals(recipes, &recipe, recipe.mode.extreme);
+}
+
 bool outcome_run(ModeOutcome *outcome, Runs *runs, const json_t *inspected, GError **error)
 {
     const int samples = outcome_samples(outcome, runs->request);
@@ -49,7 +68,10 @@ bool outcome_run(ModeOutcome *outcome, Runs *runs, const json_t *inspected, GErr
                                      : g_strdup(outcome->mode.name);
         g_auto(LiveRun) run = {0};
         experiment.title = title;
-        experiment.seed = runs->request->seed * 1000003 + (uint64_t)i;
+        experiment.recipe.mode.extreme = is_paired(outcome, runs->request, i);
+        experiment.seed = experiment.recipe.mode.extreme && i == samples - 1
+                              ? experiment.seed ^ RNG_MIRROR
+                              : runs->request->seed * 1000003 + (uint64_t)i;
         if (!runs_try(runs, &experiment, &run, error) ||
             !reach_add(&outcome->reach, runs, inspected, &outcome->mode, &run.log, error)) {
             return false;

@@ -28,6 +28,9 @@ ModeOutcome *outcome_new(const Mode *mode);
 /* How many runs it takes, unless one fails. */
 int outcome_samples(const ModeOutcome *outcome, const ExecRequest *request);
 
+/* Adds the Recipes that its runs will use to an array. */
+void outcome_add_recipes(const ModeOutcome *outcome, const ExecRequest *request, GArray *recipes);
+
 /* `inspected` is from reach_inspect. */
 bool outcome_run(ModeOutcome *outcome, Runs *runs, const json_t *inspected, GError **error);
 

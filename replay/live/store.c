@@ -65,9 +65,9 @@ static char *key_of(const Order *order, const ModuleCode *module, const json_t *
     char *kernels = launched ? json_dumps(launched, JSON_SORT_KEYS) : NULL;
     g_autofree char *code = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, module->code);
     g_autofree char *all = g_strdup_printf(
-        "exec %s %s sm_%d %s %u %d %d%d%d %s", order->toolchain, code, module->architecture,
-        recipe->mode.name, recipe->mode.fast_math, recipe->mode.function_bits, recipe->quick,
-        recipe->masked, recipe->watched, kernels ? kernels : "");
+        "exec %s %s sm_%d %s %u %d %d%d%d%d %s", order->toolchain, code, module->architecture,
+        recipe->mode.name, recipe->mode.fast_math, recipe->mode.function_bits, recipe->mode.extreme,
+        recipe->quick, recipe->masked, recipe->watched, kernels ? kernels : "");
     g_free(kernels);
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, all, -1);
 }

@@ -1,5 +1,6 @@
 /* The one definition of rounding, computed on the host and judged by MPFR. */
 #include "rewrite/control.h"
+#include "rewrite/rng.h"
 #include "tests/support/check.h"
 #include "tests/support/interpreter.h"
 #include "tests/support/rounding.h"
@@ -176,6 +177,37 @@ TEST(stochastic_rounding_picks_a_neighbour_by_its_nearness)
     try_all(own_cases, G_N_ELEMENTS(own_cases), "+sr", operand_count(6000) / 30, check_stochastic);
 }
 
+/* The sum is `sixteenths` of an ulp above 1. It is the thread's second rounding. */
+static void check_mirror_images(StepType type, bool quick, int sixteenths)
+{
+    const double ulp = type == STEP_F32 ? 0x1p-23 : 0x1p-52;
+    const double operands[] = {1, sixteenths * ulp / 16, 0};
+    g_auto(Interpreter) interpreter;
+    interpreter_init(&interpreter);
+    interpreter_add(&interpreter, STEP_MULTIPLY, type, NULL, NULL);
+    interpreter_add(&interpreter, STEP_ADD, type, NULL, NULL);
+    const RewriteOptions options = {{.noise = NOISE_SR, .extreme = true}, .quick = quick};
+    interpreter_rewrite(&interpreter, NULL, options);
+    int ups = 0;
+    for (interpreter.thread = 0; interpreter.thread < 200; interpreter.thread++) {
+        interpreter.control[CONTROL_SEED + 1] = 0;
+        const double first = interpreter_run(&interpreter, operands);
+        interpreter.control[CONTROL_SEED + 1] = RNG_MIRROR >> 32;
+        const double second = interpreter_run(&interpreter, operands);
+        require(fmin(first, second) == 1 && fmax(first, second) == (sixteenths > 0 ? 1 + ulp : 1),
+                "%d sixteenths round to %a and %a", sixteenths, first, second);
+        ups += first > 1;
+    }
+    assert_true(sixteenths == 0 || is_likely(ups, 200, 0.5));
+}
+
+TEST(a_run_and_its_mirror_image_round_an_inexact_result_both_ways)
+{
+    for (int i = 0; i < 4 * 16; i++) {
+        check_mirror_images(i % 2 ? STEP_F32 : STEP_F64, i / 2 % 2, i / 4);
+    }
+}
+
 static void check_jolted(Interpreter *interpreter, Case given, StepKind kind, double operands[3])
 {
     const double nearest = oracle_round(given.format, kind, operands, MPFR_RNDN);
@@ -342,6 +374,7 @@ RUN_TESTS(cmocka_unit_test(in_a_whole_module_a_functions_result_moves_unless_it_
           cmocka_unit_test(flushing_takes_operands_and_results),
           cmocka_unit_test(operands_are_rounded_to_the_format_first),
           cmocka_unit_test(stochastic_rounding_picks_a_neighbour_by_its_nearness),
+          cmocka_unit_test(a_run_and_its_mirror_image_round_an_inexact_result_both_ways),
           cmocka_unit_test(updown_moves_the_nearest_number_one_place),
           cmocka_unit_test(monte_carlo_arithmetic_has_the_variance_of_its_definition),
           cmocka_unit_test(a_double_is_disturbed_below_its_last_place),

@@ -32,7 +32,7 @@ GraphNode *interpreter_add(Interpreter *interpreter, StepKind kind, StepType typ
 
 void interpreter_rewrite(Interpreter *interpreter, const char *mode, RewriteOptions options)
 {
-    require_ok(mode_parse(mode, &options.mode, &error));
+    require_ok(!mode || mode_parse(mode, &options.mode, &error));
     rewrite_graph(&interpreter->graph, &options, &interpreter->rewritten);
     interpreter->values = g_new0(uint64_t, interpreter->graph.steps->len);
 }

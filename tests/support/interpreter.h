@@ -25,7 +25,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Interpreter, interpreter_clear)
 GraphNode *interpreter_add(Interpreter *interpreter, StepKind kind, StepType type, GraphNode *a,
                            GraphNode *b);
 
-/* The options' mode is parsed from `mode`. */
+/* The options' mode is parsed from `mode`, unless that is NULL. */
 void interpreter_rewrite(Interpreter *interpreter, const char *mode, RewriteOptions options);
 
 /* The last site's result. An input's handle is its place here, and every call is of exp. */
