@@ -37,11 +37,17 @@ static char *find_field(const char *header, const char *key, const char *pattern
     return g_regex_match(regex, header, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
 }
 
-static bool parse_type(NpyArray *array, const char *type)
+static bool parse_type(NpyArray *array, const char *type, bool takes_any)
 {
+    array->big_endian = type[0] == '>';
     if (g_regex_match_simple("^[<>=|][fiu][1248]$", type, G_REGEX_RAW, 0)) {
-        array->big_endian = type[0] == '>';
         array->type = format_sized((NumberKind)type[1], (size_t)(type[2] - '0'));
+    } else if (takes_any && g_regex_match_simple("^[<>=]c(8|16)$", type, G_REGEX_RAW, 0)) {
+        array->type = &format_table[type[2] == '8' ? FORMAT_F32 : FORMAT_F64];
+        array->is_complex = true;
+        array->count = array->count > SIZE_MAX / 2 ? SIZE_MAX : 2 * array->count;
+    } else if (takes_any && g_str_equal(type, "|b1")) {
+        array->type = &format_table[FORMAT_U8];
     }
     return array->type != NULL;
 }
@@ -68,7 +74,8 @@ static bool parse_shape(NpyArray *array, const char *shape)
     return true;
 }
 
-static bool parse_header(const Source *source, const char *header, NpyArray *array, GError **error)
+static bool parse_header(const Source *source, const char *header, bool takes_any, NpyArray *array,
+                         GError **error)
 {
     g_autofree char *type = find_field(header, "descr", "['\"]?([^'\"]*)");
     g_autofree char *order = find_field(header, "fortran_order", "(True|False)");
@@ -79,7 +86,7 @@ static bool parse_header(const Source *source, const char *header, NpyArray *arr
     if (type[0] == '[') {
         return FAIL_AT(source, 0, error, "the array is structured; save one field of it");
     }
-    if (!parse_type(array, type)) {
+    if (!parse_type(array, type, takes_any)) {
         return FAIL_AT(source, 0, error,
                        "the array's type is '%s'; save it as float16, float32, float64 or integers",
                        span_excerpt((Span){type, strchr(type, 0)}).text);
@@ -88,7 +95,7 @@ static bool parse_header(const Source *source, const char *header, NpyArray *arr
     return true;
 }
 
-bool npy_describe(const Source *source, NpyArray *array, GError **error)
+static bool describe(const Source *source, bool takes_any, NpyArray *array, GError **error)
 {
     const char *start = source->content.start;
     const size_t size = span_length(source->content);
@@ -105,7 +112,7 @@ bool npy_describe(const Source *source, NpyArray *array, GError **error)
         return FAIL_AT(source, 0, error, "the .npy header is cut short");
     }
     g_autofree char *header = g_strndup(start + header_at, MIN(length, HEADER_LIMIT));
-    if (!parse_header(source, header, array, error)) {
+    if (!parse_header(source, header, takes_any, array, error)) {
         return false;
     }
     array->data = (Span){start + header_at + length, source->content.end};
@@ -118,6 +125,16 @@ bool npy_describe(const Source *source, NpyArray *array, GError **error)
         return FAIL_AT(source, 0, error, "more data follow the array; save one array in a file");
     }
     return array->count > 0 || FAIL_AT(source, 0, error, "the array is empty");
+}
+
+bool npy_describe(const Source *source, NpyArray *array, GError **error)
+{
+    return describe(source, false, array, error);
+}
+
+bool npy_describe_any(const Source *source, NpyArray *array, GError **error)
+{
+    return describe(source, true, array, error);
 }
 
 /* Where the file has the element that is at `index` in C order. */
@@ -136,7 +153,9 @@ static size_t locate(const NpyArray *array, size_t index)
 uint64_t npy_bits(const NpyArray *array, size_t index)
 {
     const size_t size = array->type->size;
-    return load(array->data.start + locate(array, index) * size, size, array->big_endian);
+    const size_t parts = array->is_complex ? 2 : 1;
+    const size_t place = parts * locate(array, index / parts) + index % parts;
+    return load(array->data.start + place * size, size, array->big_endian);
 }
 
 static bool add_element(const Source *source, const NpyArray *array, size_t index, Numbers *numbers,

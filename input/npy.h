@@ -15,6 +15,7 @@ typedef struct {
     const Format *type;
     bool big_endian;
     bool fortran_order;
+    bool is_complex; /* then `count` and indices are of real and imaginary parts, in turn */
     size_t rank;
     size_t shape[NPY_RANK_LIMIT];
     size_t count; /* SIZE_MAX if it overflows */
@@ -25,6 +26,9 @@ bool npy_recognize(const Source *source);
 
 /* The array, which must be zeroed, then borrows the source's content. */
 bool npy_describe(const Source *source, NpyArray *array, GError **error);
+
+/* The same, and it also takes complex numbers, and booleans as bytes. */
+bool npy_describe_any(const Source *source, NpyArray *array, GError **error);
 
 /* An element's bits, with the last index varying fastest; and the nearest double to it. */
 uint64_t npy_bits(const NpyArray *array, size_t index);

@@ -28,6 +28,7 @@ typedef struct {
     int attempts;
     int most_attempts;
     char *fault;
+    char *doubt; /* why the latest attempt that did not miss is not "met" either, or NULL */
 
     json_t *sites;  /* by a function's name, its lines by their places: each a site of that line */
     json_t *shares; /* by a function's name: the kernel time of the kernels that reach it */
@@ -46,13 +47,16 @@ static double seconds_left(const Search *search)
 }
 
 /* On the side of the threshold that the verdict is, whatever else went into that. */
-static double error_of(const Search *search, const LiveRun *run)
+static double error_of(Search *search, const LiveRun *run)
 {
     g_autoptr(Judgement) judgement =
         judgement_new(search->runs->baseline, &run->answer, 1, &search->criteria);
-    return judgement->verdict == VERDICT_NOT_MET
-               ? fmax(judgement->error, nextafter(search->threshold, HUGE_VAL))
-               : fmin(judgement->error, search->threshold);
+    if (judgement->verdict == VERDICT_NOT_MET || isinf(judgement->error)) {
+        return fmax(judgement->error, nextafter(search->threshold, HUGE_VAL));
+    }
+    g_free(search->doubt);
+    search->doubt = g_strdup(judgement->reason);
+    return fmin(judgement->error, search->threshold);
 }
 
 static bool run_sparing(Search *search, json_t *spared, LiveRun *run, GError **error)
@@ -303,6 +307,8 @@ bool culprits_find(Runs *runs, const ModeOutcome *outcome, json_t *record, GErro
                      .shares = shares,
                      .errors = errors};
     bool searched = survey(&search, error);
+    /* With the mode everywhere it does not miss, so there is no miss for the search to follow. */
+    search.fault = search.fault ? search.fault : g_steal_pointer(&search.doubt);
     if (searched && !search.fault) {
         progress_begin("blaming", (size_t)search.most_attempts);
         searched = blame_functions(&search, record, error);
@@ -313,11 +319,13 @@ bool culprits_find(Runs *runs, const ModeOutcome *outcome, json_t *record, GErro
                     tolerance_is_given(&runs->request->tolerance) &&
                         outcome->criteria.met_margin > 1);
     record_set_integer(record, "runs", search.attempts + 1);
+    record_set_text(record, "doubt", search.doubt);
     if (search.fault) {
         json_object_del(record, "kernels");
         json_object_del(record, "lines");
         record_set_text(record, "blame_failure", search.fault);
     }
     g_free(search.fault);
+    g_free(search.doubt);
     return searched;
 }

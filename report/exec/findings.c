@@ -223,6 +223,11 @@ static void find_blame(GString *text, const Rows *rows)
                                record_number(kernels, "undecided"));
     }
     add_blamed_lines(text, blame);
+    if (*record_text(blame, "doubt")) {
+        g_string_append_printf(
+            text, "\nThat removes every miss that can be seen, but is not shown to be enough: %s.",
+            record_text(blame, "doubt"));
+    }
 }
 
 static void find_nan(GString *text, const Rows *rows)

@@ -86,7 +86,7 @@ static void read_npy(Channel *channel, const Source *source)
 {
     g_autoptr(GError) error = NULL;
     NpyArray npy = {0};
-    if (!npy_describe(source, &npy, &error)) {
+    if (!npy_describe_any(source, &npy, &error)) {
         channel->problem = g_strdup_printf("cannot be read (%s)", error->message);
         return;
     }
@@ -113,7 +113,63 @@ static bool is_binary(Span content)
            memchr(content.start, '\0', span_length(content));
 }
 
-static void read_contents(Channel *channel, const Format *type)
+/* In a file that has no newline, a carriage return ends a line rather than overwrites it. */
+static Transcript *read_text(const char *name, Span content)
+{
+    const size_t size = span_length(content);
+    if (memchr(content.start, '\n', size)) {
+        return transcript_new(name, content, NULL);
+    }
+    g_autofree char *text = g_strdelimit(g_strndup(content.start, size), "\r", '\n');
+    return transcript_new(name, (Span){text, text + size}, NULL);
+}
+
+/* Takes a record off a file of Fortran's, in which each has its length before and after it. */
+static bool next_record(Span *file, Span *record)
+{
+    guint32 length = 0;
+    if (span_length(*file) <= 2 * sizeof length) {
+        return false;
+    }
+    memcpy(&length, file->start, sizeof length);
+    const char *start = file->start + sizeof length;
+    if (length == 0 || length > span_length(*file) - 2 * sizeof length ||
+        memcmp(start + length, &length, sizeof length) != 0) {
+        return false;
+    }
+    *record = (Span){start, start + length};
+    file->start = record->end + sizeof length;
+    return true;
+}
+
+static bool is_in_records(Span content)
+{
+    size_t count = 0;
+    for (Span record; next_record(&content, &record);) {
+        count++;
+    }
+    return count > 0 && span_length(content) == 0;
+}
+
+static void join_records(Channel *channel, Span content, size_t value_size)
+{
+    g_autoptr(GString) joined = g_string_sized_new(span_length(content));
+    for (Span record; next_record(&content, &record);) {
+        if (span_length(record) % value_size != 0) {
+            channel->problem =
+                g_strdup_printf("has a Fortran record of %zu bytes, which is no whole number of "
+                                "%s; write the values to a file of their own",
+                                span_length(record), channel->array.type->name);
+            return;
+        }
+        g_string_append_len(joined, record.start, (gssize)span_length(record));
+    }
+    g_bytes_unref(channel->storage);
+    channel->storage = g_string_free_to_bytes(g_steal_pointer(&joined));
+    channel->array.bytes = g_bytes_get_data(channel->storage, &channel->array.size);
+}
+
+static void read_contents(Channel *channel, const Format *type, bool rebuilt)
 {
     const Source source = {channel->name, .content = span_of(channel->storage)};
     const size_t size = span_length(source.content);
@@ -122,11 +178,15 @@ static void read_contents(Channel *channel, const Format *type)
     } else if (type) {
         channel->array = (NumberArray){source.content.start, size, type};
         channel->is_raw = true;
+        if (!format_is_integer(type) && is_in_records(source.content)) {
+            join_records(channel, source.content,
+                         rebuilt ? MIN(type->size, format_table[FORMAT_F32].size) : type->size);
+        }
     } else if (size > LONGEST_TEXT || is_binary(source.content)) {
         channel->problem = g_strdup("is neither .npy nor text of up to 1 GiB; if it is raw "
                                     "numbers, give their type, as in FILE:f64");
     } else {
-        channel->transcript = transcript_new(channel->name, source.content, NULL);
+        channel->transcript = read_text(channel->name, source.content);
     }
 }
 
@@ -139,9 +199,11 @@ static bool add_file_channel(Answer *answer, guint index, const char *copy, GErr
     Channel channel = {.name = text_one_line(answer->spec->files[index])};
     if (file) {
         channel.storage = g_mapped_file_get_bytes(file);
-        read_contents(&channel, answer->spec->file_types->pdata[index]);
+        read_contents(&channel, answer->spec->file_types->pdata[index], answer->spec->rebuilt);
     } else {
-        channel.problem = g_strdup("was not written");
+        channel.problem = g_strdup(g_file_test(answer->spec->files[index], G_FILE_TEST_IS_DIR)
+                                       ? "is a folder; name the files in it"
+                                       : "was not written");
     }
     g_array_append_val(answer->channels, channel);
     return true;

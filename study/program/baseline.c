@@ -1,5 +1,7 @@
 #include "study/program/baseline.h"
 
+#include <string.h>
+
 #include "study/program/contents.h"
 
 enum {
@@ -117,14 +119,21 @@ bool baseline_add(Baseline *baseline, Answer *answer, double seconds_added, GErr
 
 typedef bool (*NumberTest)(const PrintedFacts *facts, guint number, const Tolerance *tolerance);
 
+static bool any_number_in(const PrintedFacts *facts, NumberTest test, const Tolerance *tolerance)
+{
+    for (guint i = 0; facts && i < facts->transcript->numerals->len; i++) {
+        if (test(facts, i, tolerance)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool any_number(const Baseline *baseline, NumberTest test, const Tolerance *tolerance)
 {
     for (guint channel = 0; channel < channel_count(baseline); channel++) {
-        const PrintedFacts *facts = baseline->channels[channel].printed;
-        for (guint i = 0; facts && i < facts->transcript->numerals->len; i++) {
-            if (test(facts, i, tolerance)) {
-                return true;
-            }
+        if (any_number_in(baseline->channels[channel].printed, test, tolerance)) {
+            return true;
         }
     }
     return false;
@@ -186,8 +195,7 @@ static void observe(Baseline *baseline, const Answer *answer, bool is_probe)
         ChannelFacts *facts = &baseline->channels[channel_index];
         const Channel *first = answer_channel(baseline->first, channel_index);
         if (facts->printed && channel->transcript) {
-            g_auto(Alignment) alignment =
-                alignment_new(first->transcript, channel->transcript, facts->printed->any_order);
+            g_auto(Alignment) alignment = facts_align(facts->printed, channel->transcript);
             facts_observe(facts->printed, &alignment, is_probe, ended_well);
         } else if (first->array.type && channel->array.type &&
                    (ended_well || first->array.size == channel->array.size)) {
@@ -234,6 +242,18 @@ static bool anything_depends(const Baseline *baseline)
             device_depends(baseline->device));
 }
 
+/* A text file of real numbers, of which no run has moved one. */
+static bool has_untried_file(const Baseline *baseline)
+{
+    for (guint channel = FIRST_FILE_CHANNEL; channel < channel_count(baseline); channel++) {
+        const PrintedFacts *facts = baseline->channels[channel].printed;
+        if (facts && facts_has_reals(facts) && !any_number_in(facts, depends, NULL)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool baseline_wants_probe(const Baseline *baseline, const Tolerance *tolerance)
 {
     const bool is_device_given = baseline->first->spec->device;
@@ -242,7 +262,7 @@ bool baseline_wants_probe(const Baseline *baseline, const Tolerance *tolerance)
         !tolerance_is_given(tolerance) || (!is_device_given && baseline_judges_device(baseline));
     if (!baseline->is_probed &&
         ((wants_every_real && any_number(baseline, is_untried_real, NULL)) ||
-         !anything_depends(baseline))) {
+         !anything_depends(baseline) || has_untried_file(baseline))) {
         return true;
     }
     const bool digits_suffice =
@@ -251,17 +271,27 @@ bool baseline_wants_probe(const Baseline *baseline, const Tolerance *tolerance)
            any_number(baseline, is_untried_and_coarse, tolerance);
 }
 
-static void name_set_aside(const PrintedFacts *facts, GPtrArray *names)
+typedef struct {
+    GPtrArray *names;
+    guint unnamed; /* columns that have no label, or only a unit */
+    char *place;   /* of the first of those */
+} SetAside;
+
+static void name_set_aside(const PrintedFacts *facts, SetAside *list)
 {
     g_autofree bool *is_named = g_new0(bool, facts->columns->len);
-    for (guint i = 0; i < facts->transcript->numerals->len && names->len <= MOST_NAMED; i++) {
+    for (guint i = 0; i < facts->transcript->numerals->len && list->names->len <= MOST_NAMED; i++) {
         const NumberFacts *number = &facts->numbers[i];
-        if (number->role == ROLE_SET_ASIDE && !is_named[number->column]) {
-            is_named[number->column] = true;
-            g_autofree char *name = label_text(facts->transcript, i);
-            if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL)) {
-                g_ptr_array_add(names, g_steal_pointer(&name));
-            }
+        if (number->role != ROLE_SET_ASIDE || is_named[number->column]) {
+            continue;
+        }
+        is_named[number->column] = true;
+        g_autofree char *name = label_text(facts->transcript, i);
+        g_autofree char *place = transcript_place(facts->transcript, i);
+        if (g_str_equal(name, place) || word_is_among((Span){name, strchr(name, 0)}, TIME_UNITS)) {
+            list->place = list->unnamed++ == 0 ? g_steal_pointer(&place) : list->place;
+        } else if (!g_ptr_array_find_with_equal_func(list->names, name, g_str_equal, NULL)) {
+            g_ptr_array_add(list->names, g_steal_pointer(&name));
         }
     }
 }
@@ -269,10 +299,18 @@ static void name_set_aside(const PrintedFacts *facts, GPtrArray *names)
 char *baseline_describe_set_aside(const Baseline *baseline)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    SetAside list = {names, 0, NULL};
     for (guint i = 0; i < channel_count(baseline); i++) {
         if (baseline->channels[i].printed) {
-            name_set_aside(baseline->channels[i].printed, names);
+            name_set_aside(baseline->channels[i].printed, &list);
         }
+    }
+    g_autofree char *place = list.place;
+    if (list.unnamed > 0 && names->len <= MOST_NAMED) {
+        g_ptr_array_add(
+            names, list.unnamed == 1
+                       ? g_strdup_printf("the number at %s", place)
+                       : g_strdup_printf("%u with no label, the first at %s", list.unnamed, place));
     }
     if (names->len == 0) {
         return NULL;
@@ -285,12 +323,11 @@ char *baseline_describe_set_aside(const Baseline *baseline)
     return g_string_free(text, FALSE);
 }
 
-/* A rate is infinite when its timer reads 0. */
 static char *find_printed_not_finite(const Transcript *transcript, bool only_nan)
 {
     FOR_EACH (const Numeral, numeral, transcript->numerals) {
         if (numeral->form == NUMERAL_SPECIAL && (!only_nan || isnan(numeral->value)) &&
-            label_wording(transcript, numeral_index).hint != HINT_TIMER) {
+            !role_excuses(label_wording(transcript, numeral_index), numeral->value)) {
             g_autofree char *name = label_text(transcript, numeral_index);
             g_autofree char *place = transcript_place(transcript, numeral_index);
             const Span text = transcript_numeral_text(transcript, numeral_index);

@@ -146,7 +146,8 @@ static const char *remedy_for(const Scorecard *card, const OutputLabel *label)
                           : NULL;
     case FINDING_UNSTEADY:
     case FINDING_JITTER:
-        return is_printed ? "Give the program a fixed seed, or name the steady lines with --match"
+        return is_printed ? "If it is a timer, name the other lines with --match; if it is random, "
+                            "give the program a fixed seed"
                           : "Give the program a fixed seed and set all that it copies or writes, "
                             "or allow for the jitter with --norm or --atol";
     case FINDING_MAYBE_TIMER:

@@ -52,8 +52,7 @@ static guint8 *judge_transcript(const PrintedFacts *facts, const GPtrArray *chan
     g_autoptr(GArray) alignments = g_array_new(FALSE, FALSE, sizeof(Alignment));
     g_array_set_clear_func(alignments, (GDestroyNotify)alignment_clear);
     FOR_EACH (const Channel, channel, channels) {
-        const Alignment alignment =
-            alignment_new(facts->transcript, channel->transcript, facts->any_order);
+        const Alignment alignment = facts_align(facts, channel->transcript);
         g_array_append_val(alignments, alignment);
     }
     return printed_compare(facts, alignments, kind, findings);

@@ -154,7 +154,7 @@ static void note_errors(Scorecard *card, const ValuePair *pair, double differenc
         card->error = error;
     }
     if ((pair->kind == VALUE_REAL || pair->kind == VALUE_INTEGER_OR_ROUNDED) &&
-        isfinite(difference) &&
+        isfinite(difference) && !pair->may_be_clock &&
         (!is_unsteady || difference > FAR_BEYOND_JITTER * pair->nearby_jitter)) {
         card->steady_error = larger(error, card->steady_error);
     }
@@ -174,7 +174,9 @@ static double atol_for(const Criteria *criteria, const ValuePair *pair, double d
 void scorecard_add(Scorecard *card, const ValuePair *pair)
 {
     const double difference = (double)distance_between(pair->value, pair->reference);
-    const Finding finding = find(card->criteria, pair, difference);
+    const Finding found = find(card->criteria, pair, difference);
+    const Finding finding =
+        pair->may_be_clock && found <= FINDING_MISS ? FINDING_MAYBE_TIMER : found;
     const double error = error_of(&card->criteria->tolerance, pair, difference);
     if (finding != FINDING_AGREES) {
         const double unsteadiness = pair->jitter / fabs((double)pair->reference);

@@ -30,6 +30,7 @@ typedef struct {
     long double value;
     ValueKind kind;
     bool depends;         /* it is known to depend on the GPU's arithmetic */
+    bool may_be_clock;    /* it jitters and moves as a timer would */
     double rounding;      /* how far printing can have changed their difference */
     double resolution;    /* the least relative error that its digits or its type can show */
     double jitter;        /* between unmodified runs; infinite if they have nothing in common */

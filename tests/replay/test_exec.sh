@@ -251,6 +251,14 @@ blame_finds_the_one_kernel_and_line() {
     blamed lines | grep -q "\"line\":$(line_marked absorbs)[,}].*\"needed\":1,\"of\":2,"
 }
 
+too_few_digits_do_not_acquit_a_kernel() {
+    enter
+    # shellcheck disable=SC2016
+    study 1 --tolerance 1e-9 --blame -- sh -c '"$0" double cancel 1e4 | awk "$1"' "$APP" \
+        '{ printf "%.2f\n", $NF }'
+    grep -q 'Nothing is blamed: too few digits' said
+}
+
 # p is the rounded square, so the answer is 0 unless the product is fused, as the driver has it.
 code_with_every_switch_off_gives_the_unmodified_answer() {
     build_both "$APP" once residual 1.2100000000000002
@@ -293,5 +301,5 @@ run_tests a_time_loop_has_its_real_builds_error_and_verdict a_comparison_of_time
     every_run_gets_the_standard_input threads_and_child_processes_run_rewritten \
     all_of_opencl_runs_rewritten_and_notices_nothing another_compilers_answer_is_not_blamed_on_float \
     relaxed_math_needs_a_wide_tolerance blame_finds_the_one_kernel_and_line \
-    code_with_every_switch_off_gives_the_unmodified_answer \
+    too_few_digits_do_not_acquit_a_kernel code_with_every_switch_off_gives_the_unmodified_answer \
     the_nan_that_lasts_is_found a_program_without_a_gpu_is_told_so a_device_binary_is_not_shown

@@ -151,6 +151,20 @@ TEST(integers_structs_and_halves_are_not_taken_for_floats)
           VERDICT_NOT_MET, "an error of 0.002");
 }
 
+TEST(a_small_change_in_large_integers_does_not_pass)
+{
+    int32_t narrow[2][LENGTH];
+    int64_t wide[2][LENGTH];
+    for (int32_t i = 0; i < 2 * LENGTH; i++) {
+        narrow[i % 2][i / 2] = 100000000 + 400000 * (i / 2) + (i % 6 == 1);
+        wide[i % 2][i / 2] = 1000000000 + 400000 * (i / 2) + (i % 6 == 1);
+    }
+    check(&everything, copying(narrow[0], sizeof *narrow), copying(narrow[1], sizeof *narrow),
+          VERDICT_NOT_SHOWN, "device:");
+    check(&everything, copying(wide[0], sizeof *wide), copying(wide[1], sizeof *wide),
+          VERDICT_NOT_SHOWN, "device:");
+}
+
 static void fill(double *doubles, float *floats)
 {
     for (size_t i = 0; i < LENGTH; i++) {
@@ -365,7 +379,59 @@ TEST(four_bits_are_packed_and_unclear_layouts_are_refused)
           "out (element 2) is 4 and was 6");
 }
 
-RUN_TESTS(cmocka_unit_test(the_type_of_a_copy_is_inferred_or_the_verdict_is_withheld),
+/* A 2 by 2 array in Fortran's order, so the file's second number is the array's third. */
+static FakeRun writing_complex(double second_imaginary)
+{
+    static const char header[] =
+        "\x93NUMPY\1\0\x3a\0{'descr': '<c16', 'fortran_order': True, 'shape': (2, 2)}\n";
+    const double parts[] = {1, 2, 3, second_imaginary, 5, 6, 7, 8};
+    g_autoptr(GString) file = g_string_new_len(header, sizeof header - 1);
+    g_string_append_len(file, (const char *)parts, sizeof parts);
+    return writing(file->str, file->len);
+}
+
+static FakeRun writing_records(double value, guint32 length)
+{
+    g_autoptr(GString) file = g_string_new(NULL);
+    for (int i = 1; i <= 2; i++) {
+        g_string_append_len(file, (const char *)&length, sizeof length);
+        g_string_append_len(file, (const char *)(double[]){1, value * i}, length);
+        g_string_append_len(file, (const char *)&length, sizeof length);
+    }
+    return writing(file->str, file->len);
+}
+
+TEST(fortran_records_are_read_without_their_lengths)
+{
+    g_auto(AnswerSpec) spec = {0};
+    require_ok(answer_spec_add_output(&spec, "out:f64", &error));
+    check(&spec, writing_records(0.3, 16), writing_records(0.3000001, 16), VERDICT_MET, NULL);
+    check(&spec, writing_records(0.3, 16), writing_records(0.4, 16), VERDICT_NOT_MET,
+          "(element 1) is 0.4 and was 0.3");
+    require_fault(baseline_new(fake_answer(&spec, writing_records(0.3, 12)), &error), FAULT_INPUT,
+                  "Fortran record of 12 bytes");
+}
+
+TEST(all_of_a_file_is_judged_or_the_verdict_is_withheld)
+{
+    g_auto(AnswerSpec) spec = {0};
+    require_ok(answer_spec_add_output(&spec, "out", &error));
+    check(&spec, writing_complex(4), writing_complex(4.000001), VERDICT_MET, NULL);
+    check(&spec, writing_complex(4), writing_complex(4.5), VERDICT_NOT_MET,
+          "(element 5) is 4.5 and was 4");
+    check(&spec, writing("0.125\r1.5000001\r", 16), writing("0.119\r1.5000002\r", 16),
+          VERDICT_NOT_MET, "is 0.119");
+    FakeRun plain = writing("0.000000\n", 9);
+    FakeRun sample = plain;
+    plain.printed = "e = 1.2345678\n";
+    sample.printed = "e = 1.2345679\n";
+    check(&spec, plain, sample, VERDICT_NOT_SHOWN, "no number in out");
+}
+
+RUN_TESTS(cmocka_unit_test(fortran_records_are_read_without_their_lengths),
+          cmocka_unit_test(a_small_change_in_large_integers_does_not_pass),
+          cmocka_unit_test(all_of_a_file_is_judged_or_the_verdict_is_withheld),
+          cmocka_unit_test(the_type_of_a_copy_is_inferred_or_the_verdict_is_withheld),
           cmocka_unit_test(integers_structs_and_halves_are_not_taken_for_floats),
           cmocka_unit_test(a_rebuilt_program_may_copy_floats_for_doubles),
           cmocka_unit_test(memory_that_was_never_set_is_unsteady_and_a_nan_is_found),

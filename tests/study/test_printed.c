@@ -159,6 +159,8 @@ TEST(timers_are_told_from_answers)
           .slowed = WAS "1.1 Gmoves/s\n");
     CHECK("time 0.123456\ntime 0.500000\n", "time 0.123456\ntime 0.600000\n", 1e-5, NOT_MET,
           "0.600000");
+    CHECK(WAS "== 2 passed in 1.05s ==\n", IS "== 2 passed in 9.82s ==\n", 1e-5, MET, NULL,
+          .slowed = WAS "== 2 passed in 1.30s ==\n");
     CHECK(WAS "pid 4001\n", IS "pid 4050\n", 1e-5, MET, NULL, .slowed = WAS "pid 4007\n");
     CHECK(WAS "free memory: 900 MB\n", IS "free memory: 880 MB\n", 1e-5, MET, NULL);
     CHECK(WAS "simulation time = 0.5\n", IS "simulation time = 0.500977\n", 1e-5, NOT_MET,
@@ -175,6 +177,62 @@ TEST(timers_are_told_from_answers)
     g_autofree char *listed = baseline_describe_set_aside(baseline);
     require_contains(listed, ": Elapsed; FOM");
     assert_false(baseline_wants_run(baseline));
+}
+
+/* Each is steady in the unmodified runs, and has few digits, as a timer may. */
+TEST(a_result_with_a_timers_word_is_not_set_aside)
+{
+    static const char *const labels[][2] = {{"wall shear =", ""},
+                                            {"eta =", ""},
+                                            {"bandwidth =", ""},
+                                            {"flux =", " neutrons/s"},
+                                            {"free energy =", " kB"},
+                                            {"performance:", ""},
+                                            {"mean escape time", " s"},
+                                            {"Running until t =", ""},
+                                            {"GPU/CPU ratio", ""},
+                                            {"Writing at time", ""},
+                                            {" 0%|  | 0/5 [00:00<?, ?it/s]mean", ""}};
+    for (size_t i = 0; i < G_N_ELEMENTS(labels); i++) {
+        g_autofree char *was = g_strdup_printf(WAS "%s 0.125%s\n", labels[i][0], labels[i][1]);
+        g_autofree char *is = g_strdup_printf(IS "%s 0.119%s\n", labels[i][0], labels[i][1]);
+        g_autofree char *nan = g_strdup_printf(IS "%s nan%s\n", labels[i][0], labels[i][1]);
+        const FakeRun plain = {.printed = was};
+        g_autoptr(Baseline) baseline = fake_baseline(&everything, plain, plain, NULL);
+        g_autoptr(Judgement) judgement =
+            fake_judgement(baseline, &everything, (FakeRun){.printed = is},
+                           (Criteria){.tolerance.relative = 1e-5});
+        g_autoptr(Answer) broken = fake_answer(&everything, (FakeRun){.printed = nan});
+        g_autofree char *found = baseline_find_not_finite(baseline, broken, NOT_FINITE_NAN);
+        require(judgement->verdict != VERDICT_MET && found, "%s", labels[i][0]);
+    }
+    CHECK(WAS "steps taken: 53\n", IS "steps taken: 24\n", 1e-5, NOT_MET, "an integer");
+    CHECK(WAS "slp 1013.25 mb\n", IS "slp 1019.25 mb\n", 1e-5, NOT_MET, "slp",
+          .slowed = WAS "slp 1013.26 mb\n");
+    CHECK(WAS "Total time: 0.01 s\nwall time 0.2\n812 GB/s\n",
+          IS "Total time: 0.45 s\nwall time 0.9\n20 GB/s\n", 1e-5, MET, NULL);
+}
+
+TEST(an_unlabelled_timer_is_no_miss)
+{
+    CHECK(WAS "gemm 0.01230\n", IS "gemm 0.51000\n", 1e-5, NOT_SHOWN, "may be a timer",
+          .slowed = WAS "gemm 0.01234\n", .again = WAS "gemm 0.01227\n");
+    CHECK(WAS "error 0.01230\n", IS "error 0.51000\n", 1e-5, NOT_MET, "error",
+          .slowed = WAS "error 0.01234\n", .again = WAS "error 0.01227\n");
+#define THERMO "Step Temp CPU S/CPU CPULeft\n"
+    CHECK(THERMO "50 1.2345678 0.11 454.5 0.12\n99.1% CPU use, 3.1 Matom-step/s, 81.2 ns/day\n",
+          THERMO "50 1.2345679 4.10 12.19 4.20\n91.4% CPU use, 0.1 Matom-step/s, 2.2 ns/day\n",
+          1e-5, MET, NULL,
+          .slowed = THERMO
+          "50 1.2345678 0.13 384.6 0.14\n97.0% CPU use, 2.9 Matom-step/s, 71.0 ns/day\n");
+    CHECK(WAS " 0%|  | 0/5 [00:00<?, ?it/s]saved\n", IS "60%|# | 3/5 [00:02<00:01, 1.5it/s]saved\n",
+          1e-5, MET, NULL);
+
+    g_autoptr(Baseline) baseline =
+        fake_baseline(&everything, (FakeRun){.printed = WAS "0.5 s\n0.4 s, took 0.1\n"},
+                      (FakeRun){.printed = WAS "1.5 s\n1.4 s, took 0.2\n"}, NULL);
+    g_autofree char *listed = baseline_describe_set_aside(baseline);
+    require_contains(listed, ": took; 2 with no label, the first at line 2 of stdout");
 }
 
 TEST(jitter_is_not_held_against_a_mode_and_does_not_pass_one)
@@ -227,7 +285,8 @@ TEST(threads_may_print_in_any_order_but_a_ranking_may_not_change)
           1e-5, MET, NULL);
     CHECK("s 1.000000\ns 2.000000\n", "s 2.000001\ns 1.000000\n", 1e-5, MET, NULL,
           .slowed = "s 2.000000\ns 1.000000\n");
-    CHECK("s 1.000000\ns 2.000000\n", "s 2.000000\ns 1.000000\n", 1e-5, NOT_MET, "2.000000");
+    CHECK("s 1.000000\ns 2.000000\n", "s 2.000001\ns 1.000000\n", 1e-5, NOT_SHOWN, "another order");
+    CHECK("s 1.000000\ns 2.000000\n", "s 2.000000\ns 1.100000\n", 1e-5, NOT_MET, "2.000000");
     CHECK(WAS "best 7\nbest 3\n", IS "best 3\nbest 7\n", 1e-5, NOT_SHOWN, "another order");
 }
 
@@ -364,6 +423,8 @@ RUN_TESTS(cmocka_unit_test(rounding_in_print_counts_both_ways),
           cmocka_unit_test(echoed_inputs_neither_pass_nor_block),
           cmocka_unit_test(a_probe_that_is_cut_short_does_not_make_progress_an_answer),
           cmocka_unit_test(timers_are_told_from_answers),
+          cmocka_unit_test(a_result_with_a_timers_word_is_not_set_aside),
+          cmocka_unit_test(an_unlabelled_timer_is_no_miss),
           cmocka_unit_test(jitter_is_not_held_against_a_mode_and_does_not_pass_one),
           cmocka_unit_test(the_second_run_gets_another_seed_from_the_clock),
           cmocka_unit_test(text_and_integers_are_named_results),

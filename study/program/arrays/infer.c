@@ -103,6 +103,24 @@ static void vote_on_halves(TypeVotes *votes, uint32_t half)
     }
 }
 
+static bool is_absurd(uint32_t half)
+{
+    return abs(exponent_of(half)) > ABSURD && !is_float_special(half);
+}
+
+/* Large integers make absurd floats, and one of 64 bits makes a float that stands beside a zero. */
+static void vote_on_large_integers(TypeVotes *votes, uint64_t word, uint64_t other, bool is_whole)
+{
+    const uint32_t high = (uint32_t)(word >> 32);
+    const bool high_changes = high != (uint32_t)(other >> 32);
+    const bool low_changes = (uint32_t)word != (uint32_t)other;
+    const bool is_large_integer =
+        (is_whole && !high_changes && high + 1 <= 1) ||
+        ((!low_changes || is_absurd((uint32_t)word)) && (!high_changes || is_absurd(high)));
+    votes->changes++;
+    votes->large_integers += is_large_integer;
+}
+
 static guint count_of(const guint16 *votes)
 {
     guint count = 0;
@@ -156,6 +174,10 @@ void type_votes_add(TypeVotes *votes, const NumberArray *array, const NumberArra
                 const Vote vote = other ? vote_of_change(word, changed)
                                         : vote_of_value((uint32_t)word, (uint32_t)(word >> 32));
                 heard += cast(votes, vote, word ? word : changed, i);
+                if (other) {
+                    vote_on_large_integers(votes, word ? word : changed, word ? changed : word,
+                                           8 * (i + 1) <= array->size);
+                }
             }
         }
     }
@@ -221,7 +243,13 @@ TypeCandidates type_votes_decide(const TypeVotes *votes, size_t size)
     if (size % sizeof(float) == 0 && count > 0 && 10U * total[VOTE_INTEGERS] >= 9 * count) {
         return (TypeCandidates){{&format_table[FORMAT_I32]}, 1};
     }
-    return size % sizeof(float) != 0 || is_mixed
-               ? (TypeCandidates){0}
-               : decide_among_floats(votes, size % sizeof(double) == 0);
+    if (size % sizeof(float) != 0 || is_mixed) {
+        return (TypeCandidates){0};
+    }
+    const TypeCandidates floats = decide_among_floats(votes, size % sizeof(double) == 0);
+    const bool may_be_integers = floats.count > 0 && votes->changes > 0 &&
+                                 10U * votes->large_integers >= 9U * votes->changes &&
+                                 (floats.count == 2 || floats.types[0]->size == sizeof(float));
+    return may_be_integers ? (TypeCandidates){{floats.types[0], &format_table[FORMAT_I32]}, 2}
+                           : floats;
 }

@@ -32,9 +32,11 @@ enum {
 typedef struct {
     guint16 total[VOTE_COUNT];
     guint16 by_field[INFER_MOST_PERIOD - 1][INFER_MOST_PERIOD][VOTE_COUNT];
-    guint16 halves;     /* words that look like two 16-bit floats... */
-    guint16 not_halves; /* ...and that do not */
-    guint16 seen[256];  /* hashes of words that have voted */
+    guint16 halves;        /* words that look like two 16-bit floats... */
+    guint16 not_halves;    /* ...and that do not */
+    size_t changes;        /* words that differ between runs... */
+    size_t large_integers; /* ...and those that look like large integers */
+    guint16 seen[256];     /* hashes of words that have voted */
 } TypeVotes;
 
 /* The words of an array that differ in another of its size; with NULL, all its words. */

@@ -204,6 +204,9 @@ static ValuePair compare_number(const PrintedFacts *facts, guint index, const Co
         value->value,
         kind,
         .depends = number->dependence == DEPENDENCE_SHOWN && kind != VALUE_MAYBE_TIMER,
+        .may_be_clock =
+            role_may_be_clock(facts_column(facts, index)->wording, (double)reference->value,
+                              number->jitter, (double)value->value),
         .rounding = (unit + facts_unit(facts, index, value)) / 2,
         .resolution = step > 0 && size > 0 ? step / 2 / size : DBL_EPSILON / 2,
         .jitter = number->jitter,
@@ -312,6 +315,7 @@ guint8 *printed_compare(const PrintedFacts *facts, const GArray *alignments, Out
     const NumberJudge judge = {facts, cards, facts->columns->len - count,
                                memset(g_malloc(size), ALL_DIGITS, size)};
     judge_numbers(&judge, alignments);
+    bool depends = false;
     for (guint i = 0; i < count; i++) {
         const PrintedColumn *column =
             &g_array_index(facts->columns, PrintedColumn, judge.shared + i);
@@ -320,6 +324,12 @@ guint8 *printed_compare(const PrintedFacts *facts, const GArray *alignments, Out
                                     : label_text(transcript, column->first);
         findings_add_output(findings, &(OutputLabel){kind, name, true, place_of, transcript},
                             &cards[i]);
+        depends |= cards[i].has_evidence;
+    }
+    if (kind == OUTPUT_FILE && !depends && facts_has_reals(facts)) {
+        findings_doubt(findings, "Write more digits, or leave the file out if it holds no result",
+                       "no number in %s was seen to depend on the GPU's arithmetic",
+                       transcript->name);
     }
     return judge.digits;
 }

@@ -7,6 +7,7 @@ enum {
     MOST_COLUMNS = 64,   /* of one line; the rest of it is one more */
     LABELS_READ = 5000,  /* at each end of a transcript; between, only of numbers that move */
     LONG_COLUMN = 8,     /* so long that a format that keeps zeros would have shown one */
+    MOST_SHUFFLED = 64,  /* lines, if unmodified runs kept their order */
     DIGITS_OF_G = 6,     /* printf's and iostream's default */
     DIGITS_OF_REPR = 12, /* so many that the format drops nothing but zeros */
 };
@@ -109,22 +110,52 @@ PrintedFacts *facts_new(const Transcript *first)
     return facts;
 }
 
-/* Whether a number that is not labelled as a timer differs by more than an order of summation does.
- */
-static bool results_differ(const PrintedFacts *facts, const Alignment *alignment)
+/* The largest relative difference of a number that is not labelled as a timer. */
+static long double difference_of(const PrintedFacts *facts, const Alignment *alignment)
 {
+    long double largest = 0;
     FOR_EACH (const TextLine, line, facts->transcript->lines) {
         const TextLine *other = alignment_counterpart(alignment, line_index);
         for (guint i = 0; other && i < line->count; i++) {
             const long double a = transcript_numeral(facts->transcript, line->first + i)->value;
             const long double b = transcript_numeral(alignment->second, other->first + i)->value;
-            if (distance_between(a, b) > 1e-6L * fabsl(a) &&
-                facts_column(facts, line->first + i)->wording.hint < HINT_TIME) {
-                return true;
+            const long double distance = distance_between(a, b);
+            if (distance > 0 && facts_column(facts, line->first + i)->wording.hint < HINT_TIME) {
+                largest = fmaxl(largest, isfinite(a) ? distance / fabsl(a) : HUGE_VALL);
             }
         }
     }
-    return false;
+    return largest;
+}
+
+/* By more than an order of summation does. */
+static bool results_differ(const PrintedFacts *facts, const Alignment *alignment)
+{
+    return difference_of(facts, alignment) > 1e-6L;
+}
+
+/* Many values are close to some other by chance, so only a few lines may have changed places. */
+static bool is_shuffle(const PrintedFacts *facts, const Alignment *in_order,
+                       const Alignment *sorted)
+{
+    guint moved = 0;
+    for (guint i = 0; i < facts->transcript->lines->len; i++) {
+        moved += in_order->forward[i] != sorted->forward[i];
+    }
+    return moved > 0 && moved <= MOST_SHUFFLED &&
+           difference_of(facts, sorted) < fminl(difference_of(facts, in_order), 1) / 100;
+}
+
+Alignment facts_align(const PrintedFacts *facts, const Transcript *other)
+{
+    Alignment alignment = alignment_new(facts->transcript, other, facts->any_order);
+    if (facts->any_order || !results_differ(facts, &alignment)) {
+        return alignment;
+    }
+    Alignment sorted = alignment_new(facts->transcript, other, true);
+    const bool is_shuffled = is_shuffle(facts, &alignment, &sorted);
+    alignment_clear(is_shuffled ? &alignment : &sorted);
+    return is_shuffled ? sorted : alignment;
 }
 
 static Alignment align_unmodified(PrintedFacts *facts, const Transcript *other)
@@ -282,6 +313,16 @@ ValueKind facts_kind(const PrintedFacts *facts, guint number)
                                 facts->numbers[number].dependence == DEPENDENCE_SHOWN &&
                                 facts_column(facts, number)->wording.hint != HINT_COUNT;
     return may_be_rounded ? VALUE_INTEGER_OR_ROUNDED : VALUE_INTEGER;
+}
+
+bool facts_has_reals(const PrintedFacts *facts)
+{
+    for (guint i = 0; i < facts->transcript->numerals->len; i++) {
+        if (facts_is_answer(facts, i) && facts_kind(facts, i) == VALUE_REAL) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static double ten_to(int place)

@@ -62,6 +62,12 @@ PrintedFacts *facts_new(const Transcript *first);
 void facts_add_unmodified(PrintedFacts *facts, const Transcript *other, bool is_slowed,
                           const RunTimes *times);
 
+/*
+ * Pairs a rewritten run's lines. The ranks of a program may print in another order there, though by
+ * chance they kept one order in the unmodified runs.
+ */
+Alignment facts_align(const PrintedFacts *facts, const Transcript *other);
+
 /* Of a rewritten run. One that did not end as it should may have been cut short anywhere. */
 void facts_observe(PrintedFacts *facts, const Alignment *alignment, bool is_probe, bool ended_well);
 
@@ -77,6 +83,9 @@ static inline bool facts_is_answer(const PrintedFacts *facts, guint number)
 }
 
 ValueKind facts_kind(const PrintedFacts *facts, guint number);
+
+/* Whether any of its answers is a real number. */
+bool facts_has_reals(const PrintedFacts *facts);
 
 /* The unit to which a run's numeral for that number was rounded; 0 if it is exact. */
 double facts_unit(const PrintedFacts *facts, guint number, const Numeral *numeral);

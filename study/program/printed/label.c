@@ -11,9 +11,10 @@ enum {
 
 #define TIME_WORDS "time times timing timings duration t"
 #define TIMER_WORDS                                                                                \
-    "elapsed wall walltime wallclock runtime took takes taken timer timers latency speedup eta "   \
-    "throughput bandwidth fom grind flops mflops gflops tflops mflop gflop tflop mops gops tops "  \
-    "mlups glups mlup gups fps performance perf mfu"
+    "elapsed walltime wallclock runtime took timer timers latency speedup throughput fom flops "   \
+    "mflops gflops tflops mflop gflop tflop mops gops mlups glups mlup gups fps mfu"
+/* Results have these too: wall shear, steps taken, a viscosity eta, a kernel's bandwidth. */
+#define LOOSE_TIMER_WORDS "wall takes taken eta bandwidth performance perf grind tops"
 #define PHASE_WORDS                                                                                \
     "kernel kernels cpu gpu host device execution exec run running compute computation init "      \
     "initialization initialisation setup alloc allocation malloc copy memcpy transfer offload "    \
@@ -21,17 +22,19 @@ enum {
     "solver user sys system real spent"
 #define PLAIN_WORDS                                                                                \
     "min max avg average mean median total overall std stddev dev best per for of in over and "    \
-    "the x"
+    "the x other"
 #define MODEL_WORDS                                                                                \
     "simulation simulated sim physical model final stop end start current initial dt timestep "    \
-    "step steps"
+    "step steps until at reached"
 #define RESULT_WORDS                                                                               \
     "error errors err residual res norm sum checksum diff difference loss energy result value "    \
-    "mass estimate integral accuracy price rms"
+    "mass estimate integral accuracy price rms pressure temperature"
 #define COUNT_WORDS                                                                                \
     "iteration iterations iter iters step steps cycle cycles count number num n index hits "       \
     "epoch epochs runs points"
 #define BYTE_UNITS "bytes byte kb mb gb tb kib mib gib tib kbyte mbyte gbyte kbytes mbytes gbytes"
+#define MEMORY_WORDS "memory mem free used allocated rss heap"
+#define WORK_UNITS BYTE_UNITS " b it iter iters iterations steps samples tokens tok images ops"
 #define PHYSICAL_UNITS "m km cm mm um nm ft kg g mol l j rad deg rev k c"
 
 /* Takes the next run of letters off a text. kernelTime and kernel_time have two. */
@@ -80,15 +83,30 @@ static bool has_letter(Span text)
     return next_word(&text, &word);
 }
 
-/* GB/s and "steps per second", but not m/s. */
+/* GB/s, ns/day and "steps per second", but not m/s. */
 static bool has_rate(Span text)
 {
     Span previous = {text.start, text.start};
     for (Span word; next_word(&text, &word); previous = word) {
         const bool is_divided =
             span_length(previous) > 0 && previous.end[strspn(previous.end, " ")] == '/';
-        if (word_is_among(word, "s sec second") &&
+        const bool is_clock =
+            word_is_among(word, "s sec second") ||
+            (word_is_among(word, "day cpu") && word_is_among(previous, "s ns tau"));
+        if (is_clock &&
             (is_divided ? !word_is_among(previous, PHYSICAL_UNITS) : span_is(previous, "per"))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* MB and Mbytes; but mb may be millibars, and Tb a temperature, unless the line is about memory. */
+static bool has_bytes(Span text, Span line)
+{
+    for (Span word; next_word(&text, &word);) {
+        if (word_is_among(word, BYTE_UNITS) &&
+            (span_length(word) > 2 || word.end[-1] == 'B' || has_any(line, MEMORY_WORDS " size"))) {
             return true;
         }
     }
@@ -129,11 +147,14 @@ static Span unit_after(const char *at)
     at += *at == '(' || *at == '[';
     at += strncmp(at, "\xc2\xb5", 2) == 0 || strncmp(at, "\xce\xbc", 2) == 0 ? 2 : 0;
     Span unit = {at, at};
-    while (g_ascii_isalpha(*unit.end) || *unit.end == '/' || *unit.end == '%') {
+    while (g_ascii_isalpha(*unit.end) || *unit.end == '/' || *unit.end == '%' ||
+           (*unit.end == '-' && unit.end > at && g_ascii_isalpha(unit.end[1]))) {
         unit.end++;
     }
-    const char next = unit.end[strspn(unit.end, " ")];
-    return next == '=' || g_ascii_isdigit(*unit.end) || *unit.end == '_' ? (Span){at, at} : unit;
+    const char *next = unit.end + strspn(unit.end, " ");
+    return (*next == '=' && next[1] != '=') || g_ascii_isdigit(*unit.end) || *unit.end == '_'
+               ? (Span){at, at}
+               : unit;
 }
 
 static double seconds_in_unit(Span unit)
@@ -145,10 +166,11 @@ static double seconds_in_unit(Span unit)
 
 static bool is_unit(Span unit)
 {
-    return seconds_in_unit(unit) > 0 || has_rate(unit) || has_any(unit, BYTE_UNITS " " TIMER_WORDS);
+    return seconds_in_unit(unit) > 0 || has_rate(unit) ||
+           has_any(unit, BYTE_UNITS " " TIMER_WORDS " " LOOSE_TIMER_WORDS);
 }
 
-/* The text since the number before, without that one's unit. */
+/* The text since the number before, without that one's unit or a progress bar. */
 static Span own_label(const Transcript *transcript, const TextLine *line, guint numeral)
 {
     Span label = {transcript_span(transcript, line).start,
@@ -160,6 +182,10 @@ static Span own_label(const Transcript *transcript, const TextLine *line, guint 
         label.start = unit.end <= label.end && is_unit(unit) && !is_own ? unit.end : label.start;
     }
     label.start = label.end - MIN(span_length(label), LONGEST_LABEL);
+    const char *bar_end = memmem(label.start, span_length(label), "%|", 2)
+                              ? memrchr(label.start, ']', span_length(label))
+                              : NULL;
+    label.start = bar_end ? bar_end + 1 : label.start;
     return label;
 }
 
@@ -278,30 +304,73 @@ static Context context_of(const Transcript *transcript, guint numeral)
 
 static bool speaks_of_timers(Span text)
 {
-    return has_any(text, "time timing timings ms msec sec seconds " TIMER_WORDS) || has_rate(text);
+    return has_any(text,
+                   "time timing timings ms msec sec seconds " TIMER_WORDS " " LOOSE_TIMER_WORDS) ||
+           has_rate(text);
 }
 
+/* "Total time (s)" is a timer, but "mean escape time (s)" need not be. */
 static LabelHint hint_of_time(Span label, bool has_unit)
 {
+    const bool has_word = has_any(label, "time timing duration");
+    if ((has_unit || has_word) && has_any(label, LOOSE_TIMER_WORDS)) {
+        return has_any(label, "simulated physical model") ? HINT_MODEL_TIME : HINT_TIMER;
+    }
     if (has_any(label, MODEL_WORDS) && !has_any(label, "per average avg cpu gpu kernel")) {
         return HINT_MODEL_TIME;
     }
-    const bool has_word = has_any(label, "time timing duration");
-    return has_any(label, PHASE_WORDS) || (has_unit && has_word && has_any(label, PLAIN_WORDS))
+    const bool is_plain =
+        has_unit && has_word && has_any(label, PLAIN_WORDS) &&
+        has_only(label, PLAIN_WORDS " " TIME_WORDS " " TIME_UNITS " " COUNT_WORDS);
+    return has_any(label, PHASE_WORDS) || is_plain ? HINT_TIMER
+           : has_unit || has_word                  ? HINT_TIME
+                                                   : HINT_MODEL_TIME;
+}
+
+/* Bytes and iterations a second are surely a speed. Neutrons a second may be a result. */
+static LabelHint hint_of_rate(Span label, Span unit)
+{
+    if (has_any(unit, WORK_UNITS " " TIMER_WORDS)) {
+        return HINT_TIMER;
+    }
+    return has_any(label, WORK_UNITS " " TIMER_WORDS " " LOOSE_TIMER_WORDS) &&
+                   !has_any(label, RESULT_WORDS)
                ? HINT_TIMER
-           : has_unit || has_word ? HINT_TIME
-                                  : HINT_MODEL_TIME;
+               : HINT_RATE;
+}
+
+/* Of a label that has no word of time, and no unit. */
+static LabelHint hint_of_bare(const Context *context, Span label)
+{
+    const char *neutral = PLAIN_WORDS " " PHASE_WORDS " " COUNT_WORDS;
+    const bool is_count = has_any(label, COUNT_WORDS) || has_any(context->unit, COUNT_WORDS);
+    if (has_any(label, "pid process port seed job tid")) {
+        return HINT_IDENTIFIER;
+    }
+    if (has_any(label, "cpuleft") || has_any(context->unit, "tops") ||
+        (has_any(label, LOOSE_TIMER_WORDS) && !has_any(label, COUNT_WORDS) &&
+         (!has_any(label, "wall eta") || has_only(label, "wall eta clock " PLAIN_WORDS)))) {
+        return HINT_TIME;
+    }
+    const bool is_cpu_share = span_is(context->unit, "%") && has_any(context->line, "cpu") &&
+                              has_any(context->line, "use usage load utilization");
+    if (is_cpu_share || (has_only(label, neutral) && has_only(context->unit, neutral) &&
+                         (speaks_of_timers(context->line) || speaks_of_timers(context->heading)))) {
+        return HINT_BY_TIMER;
+    }
+    return is_count ? HINT_COUNT : HINT_NONE;
 }
 
 /* "3 steps took 0.5 s" has a timer, but "time for 3 steps" counts steps. */
 static LabelHint hint_of(const Context *context, Span label, bool has_unit)
 {
     if (has_rate(context->unit) || has_rate(label) || has_any(context->unit, TIMER_WORDS)) {
-        return HINT_TIMER;
+        return hint_of_rate(label, context->unit);
     }
-    if (has_any(context->unit, BYTE_UNITS) || has_any(label, BYTE_UNITS " sizeof")) {
-        return has_any(context->line, "memory mem free used allocated rss heap") ? HINT_MEMORY
-                                                                                 : HINT_SIZE;
+    if ((has_bytes(context->unit, context->line) || has_bytes(label, context->line) ||
+         has_any(label, "sizeof")) &&
+        !has_any(label, "energy entropy pressure temperature")) {
+        return has_any(context->line, MEMORY_WORDS) ? HINT_MEMORY : HINT_SIZE;
     }
     const bool is_timed = has_unit || has_any(label, TIME_WORDS " dt timestep");
     if (has_any(label, RESULT_WORDS) && !has_unit && !has_any(label, "time elapsed took")) {
@@ -314,19 +383,7 @@ static LabelHint hint_of(const Context *context, Span label, bool has_unit)
     if (has_any(label, TIMER_WORDS)) {
         return has_any(label, "simulated physical model") ? HINT_MODEL_TIME : HINT_TIMER;
     }
-    if (is_timed) {
-        return hint_of_time(label, has_unit);
-    }
-    if (has_any(label, "pid process port seed job tid")) {
-        return HINT_IDENTIFIER;
-    }
-    const char *neutral = PLAIN_WORDS " " PHASE_WORDS " " COUNT_WORDS;
-    if (has_only(label, neutral) && has_only(context->unit, neutral) &&
-        (speaks_of_timers(context->line) || speaks_of_timers(context->heading))) {
-        return HINT_BY_TIMER;
-    }
-    return has_any(label, COUNT_WORDS) || has_any(context->unit, COUNT_WORDS) ? HINT_COUNT
-                                                                              : HINT_NONE;
+    return is_timed ? hint_of_time(label, has_unit) : hint_of_bare(context, label);
 }
 
 Wording label_wording(const Transcript *transcript, guint numeral)
@@ -348,6 +405,8 @@ static char *tidy_name(Span text)
     while (text.end > text.start && strchr(edges, text.end[-1])) {
         text.end--;
     }
+    text.end -=
+        text.end > text.start && text.end[-1] == ')' && !memchr(text.start, '(', span_length(text));
     return transcript_quote(text, LONGEST_NAME);
 }
 

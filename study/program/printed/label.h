@@ -10,7 +10,8 @@ typedef enum {
     HINT_RESULT,     /* "residual", "energy" */
     HINT_COUNT,      /* "iterations", "steps" */
     HINT_MODEL_TIME, /* "simulation time", "dt" */
-    HINT_TIME,       /* "time" or a unit of time, and no more */
+    HINT_TIME,       /* "time", "eta" or a unit of time, and no more */
+    HINT_RATE,       /* "neutrons/s" */
     HINT_TIMER,      /* "elapsed", "kernel time", "GB/s" */
     HINT_BY_TIMER,   /* "max" or "total", on a line or under a heading that speaks of timers */
     HINT_SIZE,       /* in bytes */

@@ -114,6 +114,20 @@ static const char *skip_incidental(const LineScanner *scanner)
     return found && g_match_info_fetch_pos(match, 0, NULL, &end) ? scanner->line.start + end : NULL;
 }
 
+/*
+ * A progress bar that other text interrupts: "40%|####  | 2/5 [00:01<00:02, 1.9it/s]INFO saved".
+ * How far it had been redrawn by then depends on the speed.
+ */
+static const char *skip_interrupted_bar(const LineScanner *scanner)
+{
+    const char *at = skip_digits(scanner->at);
+    if (at == scanner->at || strncmp(at, "%|", 2) != 0) {
+        return NULL;
+    }
+    const char *end = memchr(at, ']', MIN((size_t)(scanner->line.end - at), LONGEST));
+    return end && end + 1 + strspn(end + 1, " ") < scanner->line.end ? end + 1 : NULL;
+}
+
 static long double power_of_ten(int exponent)
 {
     long double power = 1;
@@ -126,13 +140,13 @@ static long double power_of_ten(int exponent)
 }
 
 /* Zeros at the end are taken off first, so that 0.5 and 0.500 get the very same value. */
-static void set_value(Numeral *numeral, Span mantissa, int exponent)
+static void set_value(Numeral *numeral, Span mantissa, const char *point, int exponent)
 {
     guint64 whole = 0;
     int place = exponent;
     bool in_fraction = false;
     for (const char *at = mantissa.start; at < mantissa.end; at++) {
-        in_fraction |= *at == '.';
+        in_fraction |= at == point;
         if (g_ascii_isdigit(*at) && numeral->digits < MOST_DIGITS) {
             whole = whole * 10 + (guint64)(*at - '0');
             numeral->digits = (guint8)(numeral->digits + (whole > 0));
@@ -159,7 +173,7 @@ static const char *skip_thousands(const LineScanner *scanner, const char *start,
     }
     const char *after = *at == '.' ? skip_digits(at + 1) : at;
     const bool is_among_words = scanner->at > scanner->line.start
-                                    ? strchr(" \t=:$", scanner->at[-1]) != NULL
+                                    ? strchr(" \t=:$\"", scanner->at[-1]) != NULL
                                     : *after == ' ' && g_ascii_isalpha(after[1]);
     const bool row_goes_on = *after == ',' && after[1] && !g_ascii_isspace(after[1]);
     const bool is_grouped = end - start <= 3 && *start != '0' && is_among_words && !row_goes_on;
@@ -186,13 +200,39 @@ static const char *skip_exponent(Span mantissa, int *exponent)
     return end;
 }
 
+/* Fields that are full run together: 1250.0003666.667. Each is given the decimals of the last. */
+static const char *skip_decimals(const char *start)
+{
+    const char *end = skip_digits(start);
+    long decimals = 0;
+    for (const char *at = end; *at == '.' && g_ascii_isdigit(at[1]) && at - start < LONGEST;
+         at += 1 + decimals) {
+        decimals = skip_digits(at + 1) - (at + 1);
+    }
+    return decimals > 0 && decimals < end - start ? start + decimals : end;
+}
+
+/* 0,25 between semicolons, or 0,2512 among words. Elsewhere the comma separates two numbers. */
+static bool is_decimal_comma(const LineScanner *scanner, const char *at)
+{
+    if (*at != ',' || !g_ascii_isdigit(at[1]) || scanner->depth > 0) {
+        return false;
+    }
+    const char *digits_end = skip_digits(at + 1);
+    const char *end = digits_end + strspn(digits_end, "eE+-0123456789");
+    const int previous = scanner->at > scanner->line.start ? scanner->at[-1] : ';';
+    const bool is_alone = scanner->at == scanner->line.start && end == scanner->line.end;
+    const bool is_field = !is_alone && strchr(";\t", previous) && strchr(";\t\n", *end);
+    return is_field || (strchr(" =", previous) && digits_end - at > 4 && strchr(" \n", *end));
+}
+
 /* "3." is a real number in a repr, and elsewhere an integer at the end of a sentence. */
 static const char *skip_fraction(const LineScanner *scanner, const char *at)
 {
     const bool has_point = *at == '.' && at[1] != '.' &&
                            (g_ascii_isdigit(at[1]) || scanner->depth > 0 ||
                             (g_ascii_tolower(at[1]) == 'e' && (at[2] == '+' || at[2] == '-')));
-    return has_point ? skip_digits(at + 1) : at;
+    return has_point || is_decimal_comma(scanner, at) ? skip_decimals(at + 1) : at;
 }
 
 static const char *read_decimal(const LineScanner *scanner, const char *start, Numeral *numeral)
@@ -215,7 +255,7 @@ static const char *read_decimal(const LineScanner *scanner, const char *start, N
     if (is_name || is_too_long || end - start > LONGEST) {
         return NULL;
     }
-    set_value(numeral, mantissa, exponent);
+    set_value(numeral, mantissa, whole, exponent);
     return end;
 }
 
@@ -239,9 +279,14 @@ static const char *read_special(const LineScanner *scanner, const char *start, N
         return NULL;
     }
     const char *next = word.end + (*word.end == ' ' || *word.end == '-');
-    if (word_is_among((Span){next, skip_name(next)}, "norm error check checks count values test") ||
-        *next == ':' || *next == '=' ||
-        word_is_among(word_before(scanner, scanner->at), "no for without")) {
+    const Span next_word = {next, skip_name(next)};
+    const Span previous = word_before(scanner, scanner->at);
+    const bool is_assigned = memchr(previous.end, '=', (size_t)(scanner->at - previous.end));
+    const bool is_label =
+        word_is_among(next_word, "check checks count values test") ||
+        (g_ascii_tolower(*start) == 'i' && word_is_among(next_word, "norm error")) ||
+        *next == ':' || *next == '=' || word_is_among(previous, "no for without");
+    if (is_label && !is_assigned) {
         return NULL;
     }
     numeral->form = NUMERAL_SPECIAL;
@@ -330,8 +375,9 @@ static Piece next_piece(const LineScanner *scanner)
     const char *end = NULL;
     if (g_ascii_isspace(*at)) {
         piece.kind = PIECE_SPACE;
-    } else if (g_ascii_isalnum(*at) && may_be_incidental(scanner) &&
-               (end = skip_incidental(scanner))) {
+    } else if ((end = skip_interrupted_bar(scanner)) ||
+               (g_ascii_isalnum(*at) && may_be_incidental(scanner) &&
+                (end = skip_incidental(scanner)))) {
         piece.kind = PIECE_INCIDENTAL;
     } else if ((end = read_number(scanner, &piece.numeral))) {
         piece.kind = is_version(scanner, &piece) ? PIECE_INCIDENTAL : PIECE_NUMBER;

@@ -9,6 +9,9 @@
 /* With no unit, anything smaller is a residual rather than a time. */
 #define LEAST_READING 1e-7
 
+/* By more than this, no mode changes a time or a rate. */
+#define MOST_SLOWING 1000
+
 /* Digits, without zeros at their end, in which a timer may well repeat itself; and never does. */
 enum {
     FEW_DIGITS = 3,
@@ -78,6 +81,7 @@ static NumberRole role_of_moved(Wording wording, const Readings *readings, const
     case HINT_TIMER:
         return change > CLOCK_NOISE / 100 ? ROLE_SET_ASIDE : ROLE_MAYBE_TIMER;
     case HINT_TIME:
+    case HINT_RATE:
         return change > CLOCK_NOISE ? ROLE_SET_ASIDE : ROLE_MAYBE_TIMER;
     case HINT_BY_TIMER:
         is_suggested = is_real && (first > LEAST_READING || first == 0);
@@ -108,6 +112,7 @@ static NumberRole role_of_steady(Wording wording, const Readings *readings, cons
                : is_no_clock                                                    ? ROLE_ANSWER
                                                                                 : ROLE_MAYBE_TIMER;
     case HINT_TIME:
+    case HINT_RATE:
         return is_no_clock                                                      ? ROLE_ANSWER
                : readings->column_moved || (digits == 0 && wording.seconds > 0) ? ROLE_SET_ASIDE
                                                                                 : ROLE_MAYBE_TIMER;
@@ -119,10 +124,23 @@ static NumberRole role_of_steady(Wording wording, const Readings *readings, cons
     }
 }
 
+/* A rate is infinite when its timer reads 0. */
+bool role_excuses(Wording wording, long double value)
+{
+    return (wording.hint == HINT_TIMER && !isfinite(value)) ||
+           (wording.hint == HINT_RATE && isinf(value));
+}
+
+bool role_may_be_clock(Wording wording, double first, double jitter, double value)
+{
+    return wording.hint != HINT_RESULT && first > LEAST_READING && isfinite(jitter) &&
+           jitter > CLOCK_NOISE * first && value > first / MOST_SLOWING &&
+           value < first * MOST_SLOWING;
+}
+
 NumberRole role_of(Wording wording, const Readings *readings, const RunTimes *times)
 {
-    const bool is_infinite_rate = !isfinite(readings->first->value) && wording.hint == HINT_TIMER;
-    return is_infinite_rate          ? ROLE_SET_ASIDE
-           : change_of(readings) > 0 ? role_of_moved(wording, readings, times)
-                                     : role_of_steady(wording, readings, times);
+    return role_excuses(wording, readings->first->value) ? ROLE_SET_ASIDE
+           : change_of(readings) > 0                     ? role_of_moved(wording, readings, times)
+                                                         : role_of_steady(wording, readings, times);
 }

@@ -27,4 +27,13 @@ typedef struct {
 
 NumberRole role_of(Wording wording, const Readings *readings, const RunTimes *times);
 
+/* Whether a NaN or an infinity is only that of a timer or a rate. */
+bool role_excuses(Wording wording, long double value);
+
+/*
+ * Whether an answer that jitters, and that a mode takes to `value`, could be a timer after all. One
+ * that is read from the device's events does not follow the sleeps, and may have any label.
+ */
+bool role_may_be_clock(Wording wording, double first, double jitter, double value);
+
 #endif
