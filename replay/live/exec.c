@@ -64,6 +64,7 @@ static bool keep_outputs(const Exec *exec, const ModeOutcome *outcome, GError **
             verdict_record(record, &judgement->tolerance, VERDICT_NOT_SHOWN, outcome->reach.gap,
                            outcome->reach.remedy);
         }
+        record_set_flag(record, "unsteady", output->is_unsteady);
         record_set_flag(record, "all_digits_hold", output->all_digits_hold);
         record_set_flag(record, "noisy", outcome->mode.noise != NOISE_NONE);
         record_set_flag(record, "emulated", true);

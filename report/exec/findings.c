@@ -115,6 +115,31 @@ static void add_error(GString *text, const char *mode, const GPtrArray *outputs)
     }
 }
 
+/* An output that unmodified runs do not repeat says nothing of the arithmetic. */
+static GPtrArray *set_unsteady_apart(GString *text, const GPtrArray *outputs, bool says_so)
+{
+    GPtrArray *steady = g_ptr_array_new();
+    const json_t *first = NULL;
+    FOR_EACH (json_t, output, outputs) {
+        if (!record_flag(output, "unsteady")) {
+            g_ptr_array_add(steady, output);
+        } else if (!first) {
+            first = output;
+        }
+    }
+    if (first && says_so) {
+        g_string_append_printf(text, "\nUnmodified runs already differ by over 0.1%% in %s",
+                               record_param(first, "output"));
+        if (outputs->len - steady->len > 1) {
+            g_string_append_printf(text, " and %u more", outputs->len - steady->len - 1);
+        }
+        g_string_append(
+            text,
+            ", as after a random seed or for a timer. The figures below leave such outputs out.");
+    }
+    return steady;
+}
+
 /* With no tolerance: what was measured, and then whatever keeps that from being the whole truth. */
 static void add_measurement(GString *text, const json_t *summary, const GPtrArray *outputs)
 {
@@ -160,7 +185,9 @@ static void find_answers(GString *text, const Rows *rows)
         if (*record_text(summary, "verdict")) {
             add_verdict(text, summary);
         } else {
-            add_measurement(text, summary, outputs);
+            g_autoptr(GPtrArray) steady =
+                set_unsteady_apart(text, outputs, summary == summaries->pdata[0]);
+            add_measurement(text, summary, steady);
         }
     }
 }

@@ -13,7 +13,7 @@ enum {
 /* Outputs are ranked by their verdicts, and then by their errors. A missing error is infinite. */
 static double badness(const json_t *output)
 {
-    const double error = record_number(output, "rel_error");
+    const double error = record_flag(output, "unsteady") ? -1 : record_number(output, "rel_error");
     return record_has(output, "verdict", "not met") * 1e10 +
            (isnan(error) ? 1e9 : fmin(error, 1e8));
 }
@@ -53,7 +53,8 @@ static void add_output(Table *table, const json_t *output)
     } else {
         table_text(table, "");
     }
-    const char *outcome = record_text(output, "outcome");
+    const char *outcome =
+        record_flag(output, "unsteady") ? "unsteady" : record_text(output, "outcome");
     table_text(table, *record_text(output, "verdict") ? record_text(output, "verdict") : outcome);
 }
 
