@@ -20,7 +20,7 @@ enum {
     MOST_PAUSES = 500,
 
     /* A run that launches this many times as much, and this many more, no longer converges. */
-    RUNAWAY_FACTOR = 20,
+    RUNAWAY_FACTOR = 10,
     RUNAWAY_LAUNCHES = 10000,
 };
 

@@ -9,8 +9,8 @@ mapfile -t PAGES < <(find README.md docs -name '*.md' | sort)
 mapfile -t COMMANDS < <(fpmap --help | sed -nE 's/^  ([a-z]+)  .*/\1/p')
 SHARED=docs/commands/options.md
 OPTION='--[a-z][a-z_-]*'
-# Of nvcc, mpirun and pkg-config.
-FOREIGN_OPTIONS=(--use_fast_math --enable-recovery --cflags --libs)
+# Of nvcc, mpirun, pkg-config and XLA.
+FOREIGN_OPTIONS=(--use_fast_math --enable-recovery --cflags --libs --xla_gpu_{autotune_level,enable_command_buffer,generate_line_info})
 [ ${#PAGES[@]} -gt 1 ] && [ ${#COMMANDS[@]} -gt 1 ] || exit 1
 
 finds_nothing() {
