@@ -35,6 +35,8 @@ typedef struct {
     bool flushes; /* by its own nature, as .ftz does */
     Role role;
     bool inexact;        /* it stays, and has a rounding error of its own */
+    bool moves;          /* a load or a store, whose bits need not be a number's... */
+    bool copies;         /* ...and a store of what was only loaded */
     guint first_operand; /* of those that ROLE_OPERANDS rounds, as the reader counts them */
     GPtrArray *lanes;
 

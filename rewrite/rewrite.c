@@ -1,5 +1,7 @@
 #include "rewrite/rewrite.h"
 
+#include <float.h>
+
 #include "rewrite/arithmetic.h"
 #include "rewrite/control.h"
 #include "rewrite/emit.h"
@@ -84,12 +86,28 @@ static void watch(Rewriter *rewriter, const GraphNode *lane, StepId result)
              AND(NOT(EQUAL(result, result)), is_sound(rewriter, lane, lane->site, false)));
 }
 
-static StepId rewrite_lane(Rewriter *rewriter, GraphNode *lane, StepId spared)
+/*
+ * Programs keep integers among floats, such as a particle's type after its position. A small one
+ * reads as a subnormal and a negative one as a NaN, so those are moved as they are.
+ */
+static StepId may_be_integer(Steps *steps, StepId value)
+{
+    const bool wide = steps_at(steps, value)->type == STEP_F64;
+    const StepId largest_subnormal =
+        LIKE(value, wide ? DBL_MIN - DBL_TRUE_MIN : (double)(FLT_MIN - FLT_TRUE_MIN));
+    return NOT(LESS(largest_subnormal, ABSOLUTE(value)));
+}
+
+static StepId rewrite_lane(Rewriter *rewriter, const Site *site, GraphNode *lane, StepId spared)
 {
     Steps *steps = rewriter->graph->steps;
     const GraphNode *form = fast_math_transform(&rewriter->fast, lane);
     g_array_set_size(rewriter->values, rewriter->graph->nodes->len);
     Forms result = *altered(rewriter, form);
+    if (site->moves && rewriter->graph->is_whole) {
+        const StepId moved = native(rewriter, lane->operands[0]);
+        result = (Forms){.plain = SELECT(may_be_integer(steps, moved), moved, result.plain)};
+    }
     if (spared) {
         result = (Forms){.plain = SELECT(spared, native(rewriter, lane), result.plain)};
     }
@@ -132,6 +150,9 @@ static bool is_affected(const RewriteOptions *options, const Site *site)
 {
     const Mode *mode = &options->mode;
     const GraphNode *lane = site->lanes->pdata[0];
+    if (site->copies && options->spares_copies) {
+        return false;
+    }
     if (site->role == ROLE_OPERANDS || (site->role == ROLE_RESULTS && lane->kind != STEP_CALL)) {
         return arithmetic_narrows(mode, binary_of(type_of(site))) ||
                (site->role == ROLE_OPERANDS && arithmetic_flushes(mode, type_of(site)));
@@ -180,7 +201,7 @@ static void rewrite_site(Rewriter *rewriter, guint index, guint end_node)
     const StepId spared =
         options->masked ? EQUAL(CONTROL(control_word(index, SITE_CHOSEN)), U32(0)) : 0;
     for (guint i = 0; i < site->lanes->len; i++) {
-        const StepId result = rewrite_lane(rewriter, site->lanes->pdata[i], spared);
+        const StepId result = rewrite_lane(rewriter, site, site->lanes->pdata[i], spared);
         g_array_append_val(site->results, result);
     }
     /* Even a site that only passes on an earlier value needs a step, to count as replaced. */

@@ -35,7 +35,8 @@ typedef struct {
     bool masked;  /* the mode applies only at the sites that the control block chooses */
     bool watched; /* the sites note the infinities and NaNs that they make */
     bool traced;  /* instead of those two: it logs and heals their births, as watch.h says */
-    size_t sub_group; /* SPIR-V is pinned to this size, unless it is 0 */
+    bool spares_copies; /* what PTX only loads and stores again is not rounded */
+    size_t sub_group;   /* SPIR-V is pinned to this size, unless it is 0 */
     size_t threads; /* noise in PTX is repeatable in launches of up to this many, or 2^20 if more */
 
     /* Of a whole PTX module, only these and what they call are rewritten; for NULL, all. */
@@ -71,9 +72,9 @@ typedef struct {
 
     /*
      * An object with a member for each kernel that was rewritten. Each has `instructions`,
-     * `rewritten` and `uninstrumented` as above, and the flags `uses_library` and `may_fuse`, of
-     * all that it reaches; and `functions`, the names of those that have floating point, with its
-     * own.
+     * `rewritten` and `uninstrumented` as above, and the flags `uses_library`, `may_fuse` and
+     * `rounds_copies`, of all that it reaches; and `functions`, the names of those that have
+     * floating point, with its own.
      */
     json_t *kernels;
 } Rewritten;

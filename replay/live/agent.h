@@ -54,9 +54,9 @@ typedef struct {
     bool missing;    /* the module's code lacks it */
     bool unforeseen; /* it would have been rewritten, had an earlier run launched it so */
 
-    bool from_source; /* its SPIR-V is clang's build of OpenCL C, which may differ from the driver's
-                       */
-    bool relaxed;     /* these two are opencl_is_relaxed and opencl_may_flush of its options */
+    /* Its code may not be what the driver runs: it is clang's SPIR-V, or PTX for an older GPU. */
+    bool from_source;
+    bool relaxed; /* these two are opencl_is_relaxed and opencl_may_flush of its options */
     bool may_flush;
 } KernelUse;
 

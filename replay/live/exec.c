@@ -3,9 +3,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "replay/live/checks.h"
 #include "replay/live/culprits.h"
 #include "replay/live/nan.h"
-#include "replay/live/opencl_checks.h"
 #include "replay/recording/environment.h"
 #include "replay/recording/names.h"
 #include "study/program/marks.h"
@@ -300,7 +300,7 @@ bool exec_study(Runs *runs, const DeviceInfo *device, Sink sink, bool colour, ch
     g_auto(LiveRun) control = {0};
     FOR_EACH (ModeOutcome, outcome, outcomes) {
         outcome_judge(outcome, runs);
-        if (!opencl_check_outcome(outcome, runs, &control, error)) {
+        if (!checks_make(outcome, runs, &control, error)) {
             return false;
         }
         if (!*marked && has_marks(outcome)) {

@@ -13,11 +13,10 @@ typedef enum {
     ARITHMETIC_UNKNOWN = (1 << 4) - 1,
 } ArithmeticKind;
 
-/* Takes cuobjdump's listing, and adds each function's set to an object, under its name. */
-void machine_code_classify(const char *listing, json_t *kinds);
-
-/* The same for some kernels of the cubin or fatbin at `path`. Those that it cannot find are left
- * out. */
+/*
+ * Adds the set of each of some kernels of the cubin or fatbin at `path` to an object, under its
+ * name. That takes in all that the kernel may call. Those that it cannot find are left out.
+ */
 void machine_code_inspect(const char *cuobjdump, const char *path, int architecture,
                           const GPtrArray *kernels, json_t *kinds);
 

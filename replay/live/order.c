@@ -27,6 +27,7 @@ bool order_write(const Order *order, GError **error)
     record_set_integer(fields, "fast_math_parts", recipe->mode.fast_math);
     record_set_flag(fields, "extreme", recipe->mode.extreme);
     record_set_integer(fields, "function_bits", recipe->mode.function_bits);
+    record_set_flag(fields, "spares_copies", recipe->spares_copies);
     set_path(fields, "store", order->store);
     set_path(fields, "cuobjdump", order->cuobjdump);
     set_path(fields, "ptxas", order->ptxas);
@@ -70,7 +71,8 @@ bool order_read(const char *folder, Order *order, GError **error)
         .rewrites = record_flag(fields, "rewrites"),
         .recipe = {.quick = record_flag(fields, "quick"),
                    .masked = record_flag(fields, "masked"),
-                   .watched = record_flag(fields, "watched")},
+                   .watched = record_flag(fields, "watched"),
+                   .spares_copies = record_flag(fields, "spares_copies")},
         .seed = (uint64_t)json_integer_value(json_object_get(fields, "seed")),
         .launched = optional(fields, "launched"),
         .spared = optional(fields, "spared"),

@@ -23,6 +23,7 @@ typedef struct {
     bool quick; /* these two are as in RewriteOptions */
     bool masked;
     bool watched; /* its `traced` */
+    bool spares_copies;
 } Recipe;
 
 typedef struct {

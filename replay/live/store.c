@@ -65,9 +65,10 @@ static char *key_of(const Order *order, const ModuleCode *module, const json_t *
     char *kernels = launched ? json_dumps(launched, JSON_SORT_KEYS) : NULL;
     g_autofree char *code = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, module->code);
     g_autofree char *all = g_strdup_printf(
-        "exec %s %s sm_%d %s %u %d %d%d%d%d %s", order->toolchain, code, module->architecture,
+        "exec %s %s sm_%d %s %u %d %d%d%d%d%d %s", order->toolchain, code, module->architecture,
         recipe->mode.name, recipe->mode.fast_math, recipe->mode.function_bits, recipe->mode.extreme,
-        recipe->quick, recipe->masked, recipe->watched, kernels ? kernels : "");
+        recipe->quick, recipe->masked, recipe->watched, recipe->spares_copies,
+        kernels ? kernels : "");
     g_free(kernels);
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, all, -1);
 }
@@ -130,6 +131,7 @@ static GBytes *compile(const Order *order, const ModuleCode *module, json_t *lau
     }
     g_autoptr(GArray) kernels = list_kernels(launched);
     options.quick = recipe->quick;
+    options.spares_copies = recipe->spares_copies;
     options.kernels = launched ? (const LaunchedKernel *)(void *)kernels->data : NULL;
     options.kernel_count = kernels->len;
     return ptx_rewrite(module->code, NULL, &options, rewritten, error)

@@ -132,6 +132,22 @@ bool idioms_is_directed(const char *opcode)
     return ptx_has(opcode, "rz") || ptx_has(opcode, "rm") || ptx_has(opcode, "rp");
 }
 
+/* From zero, nextafter gives the least subnormal a sign. */
+bool idioms_steps_to_neighbour(GHashTable *definitions, const Statement *statement)
+{
+    const StepType type = idioms_type(statement->opcode);
+    uint64_t bits = 0;
+    return type && ptx_is(statement->opcode, "copysign") &&
+           g_strv_length(statement->operands) == 3 &&
+           idioms_constant(definitions, statement->operands[2], type, &bits) && bits == 1;
+}
+
+bool idioms_is_loaded(GHashTable *definitions, const char *operand)
+{
+    const Statement *maker = g_hash_table_lookup(definitions, source_of(definitions, operand));
+    return maker && (ptx_is(maker->opcode, "ld ldu") && !ptx_has(maker->opcode, "param"));
+}
+
 const char *idioms_origin(GHashTable *definitions, const char *operand)
 {
     const char *source = source_of(definitions, operand);

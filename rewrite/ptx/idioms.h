@@ -33,4 +33,10 @@ const Statement *idioms_maker(GHashTable *definitions, const char *operand);
 /* Whether an opcode rounds up, down or toward zero. */
 bool idioms_is_directed(const char *opcode);
 
+/* Whether it is the mark of an inlined nextafter, whose step is one place of its own type. */
+bool idioms_steps_to_neighbour(GHashTable *definitions, const Statement *statement);
+
+/* Whether an operand is just what was read from memory. */
+bool idioms_is_loaded(GHashTable *definitions, const char *operand);
+
 #endif

@@ -57,6 +57,7 @@ static json_t *summarize(const PtxModule *module, Item *kernel, const json_t *fu
         record_set_flag(summary, "uses_library",
                         record_flag(part, "uses_library") || is_library_table(item));
         record_set_flag(summary, "may_fuse", record_flag(part, "may_fuse"));
+        record_set_flag(summary, "rounds_copies", record_flag(part, "rounds_copies"));
     }
     json_object_set_new(summary, "functions", names);
     return summary;

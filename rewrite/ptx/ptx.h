@@ -29,6 +29,9 @@ static inline int ptx_register_cap(size_t registers, size_t threads)
 
 bool ptx_has_kernel(GBytes *code, const char *kernel);
 
+/* That it was compiled for, such as 90; or 0. */
+int ptx_architecture(GBytes *code);
+
 /*
  * The names of the module's .global and .const variables that the kernel can reach, but for the
  * compiler's own constants and the tables of functions, which each module must have afresh.

@@ -109,6 +109,12 @@ bool ptx_has_kernel(GBytes *code, const char *kernel)
     return item && item->kind == ITEM_KERNEL && item->body;
 }
 
+int ptx_architecture(GBytes *code)
+{
+    g_autoptr(PtxModule) module = ptx_read_items(code, NULL);
+    return module ? (int)ptx_target(module) : 0;
+}
+
 /* The compiler's own strings and tables never change, and the driver need not know their names. */
 static bool is_compilers(const char *name)
 {

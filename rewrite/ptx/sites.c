@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "rewrite/ptx/flow.h"
+#include "rewrite/ptx/generator.h"
 #include "rewrite/ptx/idioms.h"
 #include "rewrite/ptx/splits.h"
 
@@ -34,8 +35,9 @@ typedef struct {
     PtxSites *sites;
     const Item *function;
     GHashTable *definitions;
-    GHashTable *splits; /* from splits_find */
-    GHashTable *held;   /* by register */
+    GHashTable *splits;    /* from splits_find */
+    GHashTable *generator; /* from generator_find */
+    GHashTable *held;      /* by register */
     const Flow *flow;
     bool is_whole;
     bool has_warp_match; /* which the emulation of atomics needs */
@@ -196,6 +198,7 @@ static void visit_load(const Walk *walk, const Statement *statement)
         const StepType type = type_of_words(walk, statement, name);
         if (type && uses & FLOW_AS_BITS && !(uses & FLOW_IN_SWAP)) {
             site = site ? site : add_site(walk, statement, ROLE_RESULTS);
+            site->moves = true;
             add_rounding(walk, site, new_input(walk, name, type));
         }
     }
@@ -218,6 +221,8 @@ static void visit_store(const Walk *walk, const Statement *statement)
     Site *site = type && words[0] && *words[0] ? add_site(walk, statement, ROLE_OPERANDS) : NULL;
     for (char **word = words; site && *word && **word; word++) {
         site->first_operand = 1;
+        site->moves = true;
+        site->copies |= idioms_is_loaded(walk->definitions, *word);
         round_operand(walk, site, *word, type);
     }
 }
@@ -383,7 +388,11 @@ static GraphNode *visit(const Walk *walk, const Statement *statement)
     if (is_library_pow(walk, walk->function->name) && !ptx_is(opcode, "ld")) {
         return NULL;
     }
-    if (takes_power(walk, statement)) {
+    if (g_hash_table_contains(walk->generator, statement)) {
+        leave(walk, statement, "integers in doubles, as in cuRAND", BINARY_NONE);
+    } else if (idioms_steps_to_neighbour(walk->definitions, statement)) {
+        leave(walk, statement, "part of nextafter", binary_of(idioms_type(opcode)));
+    } else if (takes_power(walk, statement)) {
         visit_power(walk, statement);
     } else if (adds_in_memory(opcode)) {
         visit_atomic(walk, statement);
@@ -451,7 +460,8 @@ void ptx_sites_init(PtxSites *sites, const PtxModule *module)
         const GArray *statements = item->spared ? NULL : item->statements;
         g_autoptr(GHashTable) definitions = statements ? idioms_find_definitions(statements) : NULL;
         g_autoptr(GHashTable) splits = statements ? splits_find(flow, item, definitions) : NULL;
-        const Walk walk = {sites, item, definitions,     splits,
+        g_autoptr(GHashTable) generator = statements ? generator_find(item, definitions) : NULL;
+        const Walk walk = {sites, item, definitions,     splits,        generator,
                            held,  flow, !module->kernel, has_warp_match};
         for (guint k = 0; statements && k < statements->len; k++) {
             follow(&walk, &g_array_index(statements, Statement, k));

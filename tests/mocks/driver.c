@@ -2,7 +2,8 @@
  * Stands in for the CUDA driver and CUPTI, with the host's memory as the device's. Whatever code it
  * is given, its one kernel does what tests/replay/walk.ptx says. Each module is at a new address,
  * and a launch takes a nanosecond for each element. With $ADDRESSES_TAKEN it grants no reservation
- * where it was asked for.
+ * where it was asked for. With $SWAP_IGNORED it loads the code that the program gave, whatever a
+ * subscriber puts in its place, and otherwise such code takes steps $SWAP_GAIN times as long.
  */
 #include <dlfcn.h>
 #include <math.h>
@@ -30,6 +31,8 @@ typedef struct {
     char function;
     char kernel;
     int registers;
+    bool lacks_control; /* the block that rewritten code has */
+    float gain;
     const char *name; /* that its kernel was asked for by */
 } Loaded;
 
@@ -60,7 +63,7 @@ static void show(CUpti_CallbackId id, CUpti_ApiCallbackSite site, const void *pa
 }
 
 #define SHOWN(name, work, ...)                                                                     \
-    const name##_params shown = {__VA_ARGS__};                                                     \
+    name##_params shown = {__VA_ARGS__};                                                           \
     correlation++;                                                                                 \
     show(CUPTI_DRIVER_TRACE_CBID_##name, CUPTI_API_ENTER, &shown, CUDA_SUCCESS);                   \
     const CUresult result = (work);                                                                \
@@ -165,7 +168,11 @@ CUresult cuMemGetAddressRange(CUdeviceptr *start, size_t *size, CUdeviceptr addr
 CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *asked, void **answers,
                                 CUdeviceptr address)
 {
-    const bool found = cuMemGetAddressRange(answers[1], answers[2], address) == CUDA_SUCCESS;
+    CUdeviceptr start = 0;
+    size_t size = 0;
+    const bool found =
+        cuMemGetAddressRange(count > 1 ? answers[1] : &start, count > 2 ? answers[2] : &size,
+                             address) == CUDA_SUCCESS;
     *(unsigned *)answers[0] = found ? CU_MEMORYTYPE_DEVICE : 0;
     return CUDA_SUCCESS;
 }
@@ -179,13 +186,26 @@ CUresult cuMemAddressReserve(CUdeviceptr *start, size_t size, size_t alignment, 
 static CUresult load(void *handle, unsigned count, const CUjit_option *options, void **values)
 {
     Loaded *module = &modules[module_count++ % 256];
-    *module = (Loaded){.chosen = &module->scales[1], .registers = 96};
+    *module = (Loaded){.chosen = &module->scales[1], .registers = 96, .gain = 1};
     for (unsigned i = 0; i < count; i++) {
         if (options[i] == CU_JIT_MAX_REGISTERS) {
             module->registers = GPOINTER_TO_INT(values[i]);
         }
     }
     *(Loaded **)handle = module;
+    return CUDA_SUCCESS;
+}
+
+/* `shown` is the code as the subscriber left it. */
+static CUresult load_shown(CUmodule *module, const void *given, const void *shown)
+{
+    load(module, 0, NULL, NULL);
+    const char *gain = getenv("SWAP_GAIN");
+    Loaded *loaded = *(Loaded **)module;
+    loaded->lacks_control = shown != given && getenv("SWAP_IGNORED");
+    if (shown != given && gain && !loaded->lacks_control) {
+        loaded->gain = strtof(gain, NULL);
+    }
     return CUDA_SUCCESS;
 }
 
@@ -205,15 +225,17 @@ static CUresult find_global(CUdeviceptr *address, size_t *size, Loaded *module, 
     const bool scales = strcmp(name, "scales") == 0;
     const bool chosen = strcmp(name, "chosen") == 0;
     *address = (uintptr_t)(scales ? module->scales : chosen ? (void *)&module->chosen : other);
-    *size = sizeof *other;
-    return CUDA_SUCCESS;
+    if (size) {
+        *size = sizeof *other;
+    }
+    return IF(scales || chosen || !module->lacks_control, CUDA_SUCCESS, NOT_FOUND);
 }
 
 static CUresult run(CUfunction function, void **parameters, void **extra)
 {
     const Loaded *module = owner(function);
     const Walk *walk = parameters ? parameters[0] : extra[1];
-    const float step = *(const float *)(parameters ? parameters[1] : walk + 1);
+    const float step = *(const float *)(parameters ? parameters[1] : walk + 1) * module->gain;
     for (int i = 0; !capturing && i < walk->count; i++) {
         walk->table[0][i] = fmaf(step, *module->chosen, walk->table[0][i]);
         walk->table[1] = walk->table[0] + walk->count;
@@ -241,7 +263,7 @@ static int device_attribute(CUdevice_attribute attribute)
 static uint64_t cubin[8] = {0x464c457f, [5] = sizeof cubin};
 
 /* clang-format off */
-SHOWS(cuModuleLoadData, (CUmodule *m, const void *code), load(m, 0, NULL, NULL), m, code)
+SHOWS(cuModuleLoadData, (CUmodule *m, const void *code), load_shown(m, code, shown.image), m, code)
 SHOWS(cuLibraryLoadData, (CUlibrary *l, const void *code, CUjit_option *o, void **v, unsigned n, CUlibraryOption *p, void **w, unsigned k), load(l, n, o, v), l, code, o, v, n, p, w, k)
 SHOWS(cuModuleGetFunction, (CUfunction *f, CUmodule m, const char *name), OK((*f = (void *)&owner(m)->function, owner(m)->name = g_intern_string(name))), f, m, name)
 SHOWS(cuLibraryGetKernel, (CUkernel *k, CUlibrary l, const char *name), OK((*k = (void *)&owner(l)->kernel, owner(l)->name = g_intern_string(name))), k, l, name)
@@ -274,6 +296,7 @@ DOES(cuMemGetInfo, (size_t *available, size_t *total), OK(*available = *total = 
 DOES(cuMemGetAllocationGranularity, (size_t *size, const CUmemAllocationProp *p, CUmemAllocationGranularity_flags f), OK(*size = GRANULE))
 DOES(cuMemSetAccess, (CUdeviceptr a, size_t size, const CUmemAccessDesc *d, size_t n), IF((a | size) % GRANULE == 0 && mprotect(HOST(a), size, PROT_READ | PROT_WRITE) == 0, CUDA_SUCCESS, INVALID_VALUE))
 DOES(cuMemcpyHtoD, (CUdeviceptr to, const void *from, size_t size), OK(memcpy(HOST(to), from, size)))
+DOES(cuMemcpyDtoHAsync, (void *to, CUdeviceptr from, size_t size, CUstream s), OK(memcpy(to, HOST(from), size)))
 DOES(cuMemcpyDtoD, (CUdeviceptr to, CUdeviceptr from, size_t size), OK(memcpy(HOST(to), HOST(from), size)))
 DOES(cuMemsetD8, (CUdeviceptr to, unsigned char byte, size_t size), OK(memset(HOST(to), byte, size)))
 DOES(cuMemsetD32, (CUdeviceptr to, unsigned word, size_t count), OK(memset(HOST(to), 0, 4 * count)))

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# `fpmap record`, and the CUDA recorder and runner against a driver that needs no GPU.
+# `fpmap record`, and the CUDA recorder, runner and plug-in of `exec`, against a driver that needs no GPU.
 # shellcheck source=tests/replay/recorded.sh
 source tests/replay/recorded.sh
 
@@ -28,6 +28,20 @@ a_launch_replays_at_its_addresses_or_at_others() {
     record 0 -- "$WALKER" module "$PTX"
     replays
     ADDRESSES_TAKEN=1 replays ieee,bf16
+}
+
+# In the mock, swapped code has the same error in any mode, and also with nothing rewritten.
+exec_gives_a_verdict_only_if_the_swap_took_and_did_no_harm() {
+    need test -x "$WALKER"
+    need command -v ptxas
+    local study=("$FPMAP" exec --json --as bf16 --tolerance 0.1 --output device:f32 -- "$WALKER" module "$PTX")
+    SWAP_GAIN=1.01 "${study[@]}" >records
+    grep '"name":"summary"' records | grep '"verdict":"met"' | grep -E '"covered":1(\.0)?[,}]' |
+        grep -E '"worst_error":0\.0(1000|0999)'
+    SWAP_IGNORED=1 "${study[@]}" >records || [ $? = 1 ]
+    grep '"name":"summary"' records | grep '"verdict":"not shown"' | grep 'did not load the rewritten'
+    SWAP_GAIN=2.01 "${study[@]}" >records || [ $? = 1 ]
+    grep '"name":"summary"' records | grep '"verdict":"not shown"' | grep 'even with nothing rewritten'
 }
 
 linked_code_keeps_its_ptx() {
@@ -162,4 +176,4 @@ run_tests a_launch_replays_at_its_addresses_or_at_others linked_code_keeps_its_p
     the_default_passes_over_the_first_launch_and_an_autotuners \
     processes_share_the_count_and_the_limit the_kernels_are_listed_if_none_is_chosen \
     a_failing_program_keeps_its_launches the_program_keeps_its_input_output_and_arguments \
-    a_signal_is_passed_on bad_usage_leaves_nothing
+    exec_gives_a_verdict_only_if_the_swap_took_and_did_no_harm a_signal_is_passed_on bad_usage_leaves_nothing

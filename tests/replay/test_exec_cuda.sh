@@ -88,6 +88,16 @@ a_nan_is_traced_through_a_graph() {
     grep '"name":"nan"' records | grep "\"line\":$(line_marked 'the NaN that lasts')," | grep '"launch":294,'
 }
 
+other_data_that_is_moved_as_doubles_gives_no_false_miss() {
+    local real
+    real=$("$WORK/float" tagged)
+    study 0 --tolerance 1e-6 -- "$WORK/double" tagged
+    is_true "$(field value output) == ${real#result }"
+    study 1 --tolerance 1e-6 -- "$WORK/double" paired
+    [ "$(field verdict summary)" = 'not shown' ]
+    grep 'only copy' said
+}
+
 a_library_with_no_ptx_leaves_the_verdict_not_shown() {
     study 1 --tolerance 1e-3 -- "$WORK/library"
     [ "$(field verdict summary)" = 'not shown' ]
@@ -102,4 +112,4 @@ a_program_with_no_ptx_is_told_how_to_get_it() {
 run_tests every_way_of_launching_gives_the_real_builds_bits a_child_process_and_separate_compilation_do_too \
     arrays_are_judged_when_nothing_is_printed a_graph_gets_new_noise_each_time_it_is_launched blame_finds_the_line \
     a_nan_is_traced_through_a_graph a_library_with_no_ptx_leaves_the_verdict_not_shown \
-    a_program_with_no_ptx_is_told_how_to_get_it
+    a_program_with_no_ptx_is_told_how_to_get_it other_data_that_is_moved_as_doubles_gives_no_false_miss

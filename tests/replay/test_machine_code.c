@@ -58,4 +58,36 @@ TEST(only_arithmetic_on_floats_and_doubles_counts)
     assert_int_equal(json_object_size(unknown), 0);
 }
 
-RUN_TESTS(cmocka_unit_test(only_arithmetic_on_floats_and_doubles_counts))
+static json_int_t kinds_of_linked(const char *source)
+{
+    g_autofree char *cuobjdump = files_find_library("cuobjdump", NULL);
+    g_autofree char *folder = scratch_folder();
+    require_ok(files_write(folder, "k.cu", source, strlen(source), &error));
+    require_ok(command_run(WORDS("nvcc", "-cubin", "-rdc=true", "-arch=sm_90", "k.cu"), folder,
+                           NULL, &error));
+    g_autofree char *path = g_build_filename(folder, "k.cubin", NULL);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_autoptr(json_t) kinds = json_object();
+    g_ptr_array_add(names, "k");
+    machine_code_inspect(cuobjdump, path, 90, names, kinds);
+    require(json_object_get(kinds, "k"), "k was not found");
+    return json_integer_value(json_object_get(kinds, "k"));
+}
+
+#define OTHER "#include <cstdio>\n__global__ void other(float *f) { f[0] += f[1]; }\n"
+#define KERNEL "extern \"C\" __global__ void k(double *d, float *f) "
+
+TEST(so_does_that_of_what_a_kernel_calls_or_launches)
+{
+    need_program("nvcc");
+    need_plugin("cuobjdump");
+    assert_int_equal(
+        kinds_of_linked(OTHER
+                        "__device__ __noinline__ void add(double *d) { d[0] += d[1]; }\n" KERNEL
+                        "{ add(d); printf(\"added\"); }"),
+        DOUBLES_ROUNDED);
+    assert_true(kinds_of_linked(OTHER KERNEL "{ other<<<1, 1>>>(f); }") & FLOATS_ROUNDED);
+}
+
+RUN_TESTS(cmocka_unit_test(only_arithmetic_on_floats_and_doubles_counts),
+          cmocka_unit_test(so_does_that_of_what_a_kernel_calls_or_launches))

@@ -5,6 +5,7 @@
 #include "rewrite/ptx/module.h"
 #include "rewrite/ptx/ptx.h"
 #include "tests/support/check.h"
+#include "tests/support/nvcc.h"
 
 #define HEADER ".version 8.0\n.target sm_90\n.address_size 64\n"
 #define REGISTERS ".reg .f64 %fd<4>; .reg .b64 %rd<4>;"
@@ -176,6 +177,37 @@ TEST(the_librarys_pow_is_one_operation_at_its_callers_line)
     g_bytes_unref(assemble(rewritten.code));
 }
 
+TEST(curands_integers_keep_their_doubles_and_nextafter_is_not_emulated)
+{
+    g_autoptr(GBytes) code = nvcc_ptx("tests/rewrite/generator.cu", "sm_90", "-lineinfo");
+    g_autofree char *text = text_of(code);
+    g_auto(Rewritten) rewritten = rewrite(text, "f32", (RewriteOptions){0});
+    g_autofree char *narrow = record_line(json_object_get(rewritten.kernels, "float_neighbour"));
+    g_autofree char *neighbour = record_line(json_object_get(rewritten.kernels, "neighbour"));
+    require_near(record_number(json_object_get(rewritten.kernels, "seed"), "rewritten"), 0, 0);
+    require_near(record_number(json_object_get(rewritten.kernels, "draw"), "rewritten"), 2, 0);
+    require_contains(neighbour, "\"unemulated\":true");
+    require_lacks(narrow, "unemulated");
+}
+
+TEST(a_copy_is_rounded_unless_it_is_spared)
+{
+    static const char text[] =
+        HEADER ".entry copy() {" REGISTERS "ld.f64 %fd1, [%rd1]; st.f64 [%rd2], %fd1; }"
+               ".entry convert() {" REGISTERS "cvt.rn.f64.s64 %fd1, %rd1; st.f64 [%rd2], %fd1; }";
+    for (int spares = 0; spares <= 1; spares++) {
+        g_auto(Rewritten) rewritten =
+            rewrite(text, "f32", (RewriteOptions){.spares_copies = spares});
+        const json_t *copy = json_object_get(rewritten.kernels, "copy");
+        const json_t *convert = json_object_get(rewritten.kernels, "convert");
+        require_near(record_number(copy, "rewritten"), !spares, 0);
+        assert_int_equal(record_flag(copy, "rounds_copies"), !spares);
+        require_near(record_number(convert, "rewritten"), 1, 0);
+        assert_false(record_flag(convert, "rounds_copies"));
+        g_bytes_unref(assemble(rewritten.code));
+    }
+}
+
 TEST(the_common_modes_never_raise_the_alarm)
 {
     static const char *const modes[] = {"f32", "sr", "f32+sr", "f16", "bf16"};
@@ -252,7 +284,9 @@ TEST(objects_are_linked_into_one_module)
     require_fault(link_objects("012", &error), FAULT_INPUT, "as to launch others");
 }
 
-RUN_TESTS(cmocka_unit_test(the_librarys_pow_is_one_operation_at_its_callers_line),
+RUN_TESTS(cmocka_unit_test(curands_integers_keep_their_doubles_and_nextafter_is_not_emulated),
+          cmocka_unit_test(a_copy_is_rounded_unless_it_is_spared),
+          cmocka_unit_test(the_librarys_pow_is_one_operation_at_its_callers_line),
           cmocka_unit_test(what_a_build_for_debugging_kept_apart_is_not_fused),
           cmocka_unit_test(the_common_modes_never_raise_the_alarm),
           cmocka_unit_test(a_long_kernels_sites_share_a_few_functions),

@@ -222,6 +222,8 @@ void swap_describe(Module *module, KernelUse *use)
     } else if (agent_order()->rewrites) {
         use->unforeseen = !was_foreseen(swap, use);
         use->rebuilt = use->unforeseen ? NULL : swap->rebuilt;
+        use->from_source =
+            use->rebuilt && ptx_architecture(swap->code.code) < swap->code.architecture;
         use->reason = use->unforeseen ? "each run launches it in another way" : NULL;
     }
     if (error) {

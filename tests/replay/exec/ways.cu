@@ -65,6 +65,26 @@ __global__ void drain(REAL *u, REAL *speed)
     speed[threadIdx.x] += sqrt(u[threadIdx.x]); /* the NaN that lasts */
 }
 
+__global__ void move_reals(const REAL *from, REAL *to)
+{
+    to[threadIdx.x] = from[threadIdx.x];
+}
+
+__global__ void use_tag(REAL *u)
+{
+    u[0] = fma(u[0], (REAL)(*(const int *)(u + 1) + 1), (REAL)0.1);
+}
+
+__global__ void use_float(REAL *u)
+{
+    u[0] = fma(u[0], (REAL) * (const float *)(u + 2), (REAL)0.1);
+}
+
+__global__ void move_pairs(const double *from, double *to)
+{
+    to[threadIdx.x] = from[threadIdx.x];
+}
+
 static REAL *start()
 {
     REAL values[2 * COUNT];
@@ -239,6 +259,28 @@ static void not_a_number()
     print(u + COUNT);
 }
 
+/* An integer in the place of a number, as a particle's type is kept beside its position. */
+static void tagged()
+{
+    REAL *u = start();
+    const long long tag = 3;
+    CHECK(cudaMemcpy(u + COUNT, &tag, sizeof tag, cudaMemcpyDefault));
+    move_reals<<<1, 1>>>(u + COUNT, u + 1);
+    use_tag<<<1, 1>>>(u);
+    print(u);
+}
+
+/* Two floats are copied as one double. */
+static void paired()
+{
+    REAL *u = start();
+    const float pair[] = {0.7F, 0.3F};
+    CHECK(cudaMemcpy(u + COUNT, pair, sizeof pair, cudaMemcpyDefault));
+    move_pairs<<<1, 1>>>((double *)(u + COUNT), (double *)(u + 2));
+    use_float<<<1, 1>>>(u);
+    print(u);
+}
+
 int main(int argc, char **argv)
 {
     const std::map<std::string, void (*)()> ways = {{"plain", plain},
@@ -252,6 +294,8 @@ int main(int argc, char **argv)
                                                     {"pitched", pitched},
                                                     {"managed", managed},
                                                     {"captured_copy", captured_copy},
+                                                    {"tagged", tagged},
+                                                    {"paired", paired},
                                                     {"not_a_number", not_a_number}};
     if (argc != 2) {
         return 2;
