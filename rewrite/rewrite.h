@@ -72,9 +72,9 @@ typedef struct {
 
     /*
      * An object with a member for each kernel that was rewritten. Each has `instructions`,
-     * `rewritten` and `uninstrumented` as above, and the flags `uses_library`, `may_fuse` and
-     * `rounds_copies`, of all that it reaches; and `functions`, the names of those that have
-     * floating point, with its own.
+     * `rewritten` and `uninstrumented` as above, and the flags `uses_library`, `may_fuse`,
+     * `rounds_copies` and `has_atomics`, of all that it reaches; and `functions`, the names of
+     * those that have floating point, with its own.
      */
     json_t *kernels;
 } Rewritten;

@@ -79,6 +79,7 @@ json_t *summary_of_functions(const Graph *graph, const Mode *mode)
         record_set_flag(summary, "uses_library", functions_seem_inlined(site));
         record_set_flag(summary, "may_fuse", fast_math_could_fuse(site));
         record_set_flag(summary, "rounds_copies", site->copies && site->altered);
+        record_set_flag(summary, "has_atomics", site->role == ROLE_ATOMIC && site->altered);
     }
     FOR_EACH (const Left, left, graph->left) {
         g_autoptr(json_t) entry = describe_left(left, mode);

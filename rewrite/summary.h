@@ -10,7 +10,7 @@ json_t *summary_new(void);
 
 /*
  * After the graph has its steps: an object with a summary for each function that has any floating
- * point, and there also the flags `uses_library`, `may_fuse` and `rounds_copies`.
+ * point, and there also the flags `uses_library`, `may_fuse`, `rounds_copies` and `has_atomics`.
  */
 json_t *summary_of_functions(const Graph *graph, const Mode *mode);
 

@@ -192,6 +192,21 @@ static bool bisect(Search *search, GPtrArray *places, double share_of_budget, Bi
     return bisection_run(bisection, error);
 }
 
+/* With what was kept for the lines. The attempts that were made already cost nothing. */
+static bool bisect_further(Search *search, GPtrArray *places, Bisection *bisection, GError **error)
+{
+    g_auto(Bisection) further = {0};
+    if (!bisect(search, places, 1, &further, error)) {
+        return false;
+    }
+    if (further.undecided < bisection->undecided) {
+        bisection_clear(bisection);
+        *bisection = further;
+        further.culprits = NULL;
+    }
+    return true;
+}
+
 static json_t *describe_culprit(const Culprit *culprit, const char *function)
 {
     json_t *entry = json_object();
@@ -264,6 +279,14 @@ static bool blame_functions(Search *search, json_t *record, GError **error)
     if (!(bisection.floor <= search->threshold)) {
         record_set_text(record, "blame_failure",
                         "the answer is outside the tolerance even with every switch off");
+        return true;
+    }
+    if (bisection.undecided > 0 && !bisect_further(search, functions, &bisection, error)) {
+        return false;
+    }
+    if (bisection.undecided > 0 && bisection.culprits->len == 0) {
+        record_set_text(record, "blame_failure",
+                        "time ran out before any kernel was singled out, so raise --budget");
         return true;
     }
     g_autoptr(GPtrArray) guilty = g_ptr_array_new();

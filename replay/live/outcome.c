@@ -9,6 +9,9 @@
 /* Whether products are fused gives other rounding errors, of about the same size. */
 #define FUSING_MARGIN 2
 
+/* Emulated atomics add in another order, which gave up to 4.4 times a real build's error. */
+#define ATOMIC_MARGIN 5
+
 /* Coarse enough to move any result, with the range of the program's own types. */
 static const char *const probe_modes[] = {"e11m10", "e11m16"};
 
@@ -112,8 +115,12 @@ static Criteria criteria_for(const ModeOutcome *outcome, const Tolerance *tolera
     const Reach *reach = &outcome->reach;
     const int bits = outcome->mode.fraction_bits;
     Criteria criteria = {*tolerance, 1, 1, .stop_is_miss = outcome->runs_on};
-    if (bits > COARSE_FRACTION_BITS && bits <= binary_of(STEP_F32).fraction_bits &&
-        (reach->uses_library || reach->may_fuse)) {
+    if (bits <= COARSE_FRACTION_BITS || bits > binary_of(STEP_F32).fraction_bits) {
+        return criteria;
+    }
+    if (reach->has_atomics) {
+        criteria.met_margin = criteria.miss_margin = ATOMIC_MARGIN;
+    } else if (reach->uses_library || reach->may_fuse) {
         criteria.met_margin = reach->uses_library ? INLINED_MAY_UNDERSTATE : FUSING_MARGIN;
         criteria.miss_margin = INLINED_MAY_OVERSTATE;
     }

@@ -167,6 +167,7 @@ static bool note_rewritten(Survey *survey, const char *kernel, const char *build
     survey->reach->uses_library |= record_flag(flags, "uses_library");
     survey->reach->may_fuse |= record_flag(flags, "may_fuse");
     survey->reach->rounds_copies |= record_flag(own, "rounds_copies");
+    survey->reach->has_atomics |= record_flag(own, "has_atomics");
     record_set_flag(entry, "rewritten", !json_object_get(entry, "reason"));
     for (size_t i = 0; i < json_array_size(left); i++) {
         if (record_flag(json_array_get(left, i), "unemulated")) {

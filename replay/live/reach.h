@@ -23,8 +23,9 @@ typedef struct {
     long altered;      /* how many instructions the mode acts on */
     bool uses_library; /* these two are as in a Rewritten */
     bool may_fuse;
-    bool rounds_copies; /* as in a Rewritten's `kernels` */
-    bool from_source;   /* these three are as in a KernelUse, of any that was rewritten */
+    bool rounds_copies; /* these two are as in a Rewritten's `kernels` */
+    bool has_atomics;
+    bool from_source; /* these three are as in a KernelUse, of any that was rewritten */
     bool relaxed;
     bool may_flush;
 

@@ -58,6 +58,7 @@ static json_t *summarize(const PtxModule *module, Item *kernel, const json_t *fu
                         record_flag(part, "uses_library") || is_library_table(item));
         record_set_flag(summary, "may_fuse", record_flag(part, "may_fuse"));
         record_set_flag(summary, "rounds_copies", record_flag(part, "rounds_copies"));
+        record_set_flag(summary, "has_atomics", record_flag(part, "has_atomics"));
     }
     json_object_set_new(summary, "functions", names);
     return summary;

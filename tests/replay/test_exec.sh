@@ -244,6 +244,13 @@ blamed() {
     grep -oE "\"$1\":\{\"culprits\":\[[^]]*\][^}]*\}" records
 }
 
+blame_with_no_time_clears_no_kernel() {
+    enter
+    # shellcheck disable=SC2016
+    study 1 --tolerance 1e-5 --blame --budget 1 -- sh -c 'sleep 0.5; "$0" double cancel 1e4' "$APP"
+    grep -q 'Nothing is blamed: time ran out' said
+}
+
 blame_finds_the_one_kernel_and_line() {
     enter
     study 1 --tolerance 1e-5 --blame -- "$APP" double cancel 1e4
@@ -300,6 +307,6 @@ run_tests a_time_loop_has_its_real_builds_error_and_verdict a_comparison_of_time
     a_file_is_judged_and_the_folder_is_left_as_it_should_be the_folder_is_put_right_after_an_interrupt \
     every_run_gets_the_standard_input threads_and_child_processes_run_rewritten \
     all_of_opencl_runs_rewritten_and_notices_nothing another_compilers_answer_is_not_blamed_on_float \
-    relaxed_math_needs_a_wide_tolerance blame_finds_the_one_kernel_and_line \
+    relaxed_math_needs_a_wide_tolerance blame_with_no_time_clears_no_kernel blame_finds_the_one_kernel_and_line \
     too_few_digits_do_not_acquit_a_kernel code_with_every_switch_off_gives_the_unmodified_answer \
     the_nan_that_lasts_is_found a_program_without_a_gpu_is_told_so a_device_binary_is_not_shown

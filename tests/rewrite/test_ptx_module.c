@@ -208,6 +208,15 @@ TEST(a_copy_is_rounded_unless_it_is_spared)
     }
 }
 
+TEST(a_kernel_has_atomics_only_if_the_mode_changes_them)
+{
+    static const char text[] = HEADER ".entry wide() {" SQUARE "red.add.f64 [%rd1], %fd2; }"
+                                      ".entry narrow() {" SQUARE "red.add.f32 [%rd1], %f2; }";
+    g_auto(Rewritten) rewritten = rewrite(text, "f32", (RewriteOptions){0});
+    assert_true(record_flag(json_object_get(rewritten.kernels, "wide"), "has_atomics"));
+    assert_false(record_flag(json_object_get(rewritten.kernels, "narrow"), "has_atomics"));
+}
+
 TEST(the_common_modes_never_raise_the_alarm)
 {
     static const char *const modes[] = {"f32", "sr", "f32+sr", "f16", "bf16"};
@@ -284,7 +293,8 @@ TEST(objects_are_linked_into_one_module)
     require_fault(link_objects("012", &error), FAULT_INPUT, "as to launch others");
 }
 
-RUN_TESTS(cmocka_unit_test(curands_integers_keep_their_doubles_and_nextafter_is_not_emulated),
+RUN_TESTS(cmocka_unit_test(a_kernel_has_atomics_only_if_the_mode_changes_them),
+          cmocka_unit_test(curands_integers_keep_their_doubles_and_nextafter_is_not_emulated),
           cmocka_unit_test(a_copy_is_rounded_unless_it_is_spared),
           cmocka_unit_test(the_librarys_pow_is_one_operation_at_its_callers_line),
           cmocka_unit_test(what_a_build_for_debugging_kept_apart_is_not_fused),
