@@ -257,7 +257,12 @@ static bool run_modes(const Exec *exec, const DeviceInfo *device, GError **error
     if (runs->request->modes->len == 0 && !asks_digits(runs->request) && exec->outcomes->len > 1) {
         g_ptr_array_remove_index(exec->outcomes, 0);
     }
-    return outcome_probe(runs, error);
+    /* If no mode's run came to an end, there are no numbers to ask about. */
+    bool any_ended = false;
+    FOR_EACH (const ModeOutcome, outcome, exec->outcomes) {
+        any_ended |= !outcome->stopped && !outcome->fault;
+    }
+    return !any_ended || outcome_probe(runs, error);
 }
 
 /* The first mode that has an error to explain. */

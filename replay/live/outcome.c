@@ -134,6 +134,22 @@ static void conclude(ModeOutcome *outcome, Verdict verdict, const char *reason, 
     outcome->remedy = remedy;
 }
 
+/*
+ * A program may check itself against doubles on the host, or a threshold that is meant for them. A
+ * real build in float changes that check too, so its failing alone does not settle the question.
+ */
+static bool only_its_own_check_fails(const ModeOutcome *outcome)
+{
+    const Judgement *judgement = outcome->judgement;
+    bool all_met = judgement->outputs->len > 0;
+    FOR_EACH (const OutputScore, output, judgement->outputs) {
+        all_met &= output->verdict == VERDICT_MET;
+    }
+    return all_met && outcome->mode.exponent_bits > 0 &&
+           tolerance_is_given(&judgement->tolerance) &&
+           (judgement->failure == FAILURE_TEXT || judgement->failure == FAILURE_EXIT_STATUS);
+}
+
 /* A miss stands even if some code was left, but not if the swap or an idle mode could be its cause.
  */
 void outcome_judge(ModeOutcome *outcome, const Runs *runs)
@@ -154,6 +170,11 @@ void outcome_judge(ModeOutcome *outcome, const Runs *runs)
                      : NULL);
     } else if (outcome->stopped && judgement->verdict == VERDICT_NOT_SHOWN) {
         conclude(outcome, VERDICT_NOT_SHOWN, judgement->reason, "Give it longer with --timeout");
+    } else if (only_its_own_check_fails(outcome)) {
+        conclude(
+            outcome, VERDICT_NOT_SHOWN, judgement->reason,
+            "The numbers that were compared are within the tolerance, and a real build may also "
+            "change what the program checks them against: try one, as `fpmap patch` does");
     } else {
         /* With a gap, no --atol would make it "met". */
         conclude(outcome, judgement->verdict, judgement->reason,

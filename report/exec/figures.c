@@ -27,14 +27,14 @@ static GPtrArray *list_moved(const Rows *rows)
     return g_ptr_array_remove_range(names, 0, names->len - MIN(names->len, MOST_OUTPUTS));
 }
 
-static void draw_tolerance(Plot *plot, double tolerance, Axis along, double from, double to)
+static void draw_tolerance(Plot *plot, const char *key, double tolerance, Axis along, double from,
+                           double to)
 {
     for (int i = 0; i < 2; i++) {
         const double place = i == 0 ? from : to;
         plot_point(plot, along == AXIS_X ? place : tolerance, along == AXIS_X ? tolerance : place);
     }
-    plot_keyed_series(plot, "tolerance",
-                      style_of("lines linewidth 1.5 dashtype 2", STYLE_KEY_GREY).text);
+    plot_keyed_series(plot, key, style_of("lines linewidth 1.5 dashtype 2", STYLE_KEY_GREY).text);
 }
 
 static void draw_errors(Plot *plot, const Rows *rows, const char *name G_GNUC_UNUSED)
@@ -60,7 +60,7 @@ static void draw_errors(Plot *plot, const Rows *rows, const char *name G_GNUC_UN
         }
         plot_keyed_series(plot, mode, style_nth("points", i).text);
     }
-    draw_tolerance(plot, record_number(summaries->pdata[0], "tolerance"), AXIS_Y, 0.5,
+    draw_tolerance(plot, "tolerance", record_number(summaries->pdata[0], "tolerance"), AXIS_Y, 0.5,
                    names->len + 0.5);
     plot_log_axis(plot, AXIS_X, "relative error", 10);
 }
@@ -78,7 +78,7 @@ static void draw_culprits(Plot *plot, const Rows *rows, const char *name G_GNUC_
         plot_keyed_series(plot, brief, style_nth("points", i).text);
     }
     if (plot->blocks > 0) {
-        draw_tolerance(plot, record_number(blame, "tolerance"), AXIS_X, 1e-9, 100);
+        draw_tolerance(plot, "aimed at", record_number(blame, "tolerance"), AXIS_X, 1e-9, 100);
         plot_label(plot, AXIS_X, "share of the kernel time (%)");
         plot_set(plot, "set xrange [-2:102]");
         plot_log_axis(plot, AXIS_Y, "relative error of the answer", 10);

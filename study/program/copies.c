@@ -7,8 +7,17 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "core/rank.h"
+
 #define LEDGER_NAME "ledger"
 #define LOG_PREFIX "log-"
+
+/* A sequence number in a log has the MPI rank above this many bits, and counts that rank's copies.
+ */
+enum {
+    RANK_SHIFT = 40,
+    RANKS = 256, /* any more share their counts */
+};
 
 /* Mapped by every process of a run. It starts as zeros. */
 typedef struct {
@@ -16,6 +25,7 @@ typedef struct {
     _Atomic uint64_t finished;
     _Atomic uint64_t bytes;
     uint64_t limit; /* 0 for the default */
+    _Atomic uint64_t counts[RANKS];
 } Ledger;
 
 /* In a log, each copy's bytes follow one of these, and are padded to a multiple of 8. */
@@ -36,6 +46,7 @@ typedef struct {
 typedef struct {
     char *folder;
     pid_t process;
+    uint64_t rank;
     Ledger *ledger;
     int log;
     off_t end;
@@ -112,7 +123,11 @@ static bool open_writer(Writer *writer, const char *folder, GError **error)
     Ledger *ledger = map_ledger(folder, error);
     if (ledger) {
         *writer =
-            (Writer){g_strdup(folder), getpid(), ledger, .log = -1,
+            (Writer){g_strdup(folder),
+                     getpid(),
+                     (uint64_t)rank_find().index % RANKS,
+                     ledger,
+                     .log = -1,
                      .places = g_hash_table_new_full(hash_place, is_same_place, g_free, NULL)};
     }
     return ledger != NULL;
@@ -176,7 +191,8 @@ static Place *find_room(Writer *writer, const Place *wanted)
 
 static bool save(Writer *writer, uint64_t address, const void *bytes, size_t size, GError **error)
 {
-    const uint64_t sequence = writer->ledger->started++;
+    const uint64_t sequence = writer->rank << RANK_SHIFT | writer->ledger->counts[writer->rank]++;
+    writer->ledger->started++;
     if (!open_log(writer, error)) {
         return false;
     }
@@ -220,7 +236,7 @@ static void list_log(GMappedFile *log, GPtrArray *headers)
 }
 
 static bool read_file(Copies *copies, const char *folder, const char *name, GPtrArray *headers,
-                      GError **error)
+                      uint64_t earlier[RANKS], GError **error)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
     GMappedFile *file = g_mapped_file_new(path, FALSE, error);
@@ -235,6 +251,9 @@ static bool read_file(Copies *copies, const char *folder, const char *name, GPtr
         const bool is_whole = g_mapped_file_get_length(file) == sizeof *ledger;
         copies->made = is_whole ? ledger->started : 0;
         copies->incomplete = !is_whole || ledger->finished != ledger->started;
+        for (size_t rank = 1; is_whole && rank < RANKS; rank++) {
+            earlier[rank] = earlier[rank - 1] + ledger->counts[rank - 1];
+        }
     }
     return true;
 }
@@ -260,18 +279,21 @@ static int copies_by_sequence(const void *first, const void *second)
     return (a->sequence > b->sequence) - (a->sequence < b->sequence);
 }
 
-static void list_copies(Copies *copies, GPtrArray *headers)
+/* `earlier` has how many copies the ranks before each one made. */
+static void list_copies(Copies *copies, GPtrArray *headers, const uint64_t earlier[RANKS])
 {
     g_ptr_array_sort(headers, by_place);
     for (guint i = 0; i < headers->len; i++) {
         const Header *header = headers->pdata[i];
         const Header *next = headers->pdata[MIN(i + 1, headers->len - 1)];
-        const Copy copy = {header->sequence, copies->places,
+        const uint64_t rank = (header->sequence >> RANK_SHIFT) % RANKS;
+        const Copy copy = {earlier[rank] + header->sequence - (rank << RANK_SHIFT), copies->places,
                            i + 1 == headers->len || next->place != header->place,
                            (const char *)(header + 1), header->size};
         g_array_append_val(copies->kept, copy);
         copies->places += copy.is_last;
-        copies->concurrent |= next->thread != header->thread;
+        copies->concurrent |=
+            next->thread != header->thread && next->sequence >> RANK_SHIFT == rank;
     }
     g_array_sort(copies->kept, copies_by_sequence);
 }
@@ -289,12 +311,13 @@ Copies *copies_read(const char *folder, GError **error)
         return NULL;
     }
     g_autoptr(GPtrArray) headers = g_ptr_array_new();
+    uint64_t earlier[RANKS] = {0};
     for (const char *name = NULL; (name = g_dir_read_name(directory));) {
-        if (!read_file(copies, folder, name, headers, error)) {
+        if (!read_file(copies, folder, name, headers, earlier, error)) {
             return NULL;
         }
     }
-    list_copies(copies, headers);
+    list_copies(copies, headers, earlier);
     return g_steal_pointer(&copies);
 }
 

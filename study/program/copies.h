@@ -3,8 +3,9 @@
  * and read when the run is over. This file depends on core/ alone.
  *
  * Each process appends to a log of its own, and a counter in a file that they all map puts the
- * copies in one order. Once a run has saved its limit, a copy overwrites the latest one of the same
- * place, which is an address and a size in one process. So the final state is always there.
+ * copies in one order, which under MPI is rank by rank. Once a run has saved its limit, a copy
+ * overwrites the latest one of the same place, which is an address and a size in one process. So
+ * the final state is always there.
  */
 #ifndef STUDY_PROGRAM_COPIES_H
 #define STUDY_PROGRAM_COPIES_H

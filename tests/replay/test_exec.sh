@@ -134,7 +134,7 @@ a_changed_exit_status_is_named() {
     enter
     expect_status 4 "$APP" float status
     study 1 --tolerance 1e-3 -- "$APP" double status
-    verdict_is 'not met'
+    verdict_is 'not shown'
     [ "$(field outcome '"name":"summary"')" = 'exit status' ]
 }
 
@@ -142,8 +142,10 @@ pass_turning_to_fail_is_named() {
     build_both "$APP" verify
     grep -q FAIL float
     study 1 --tolerance 1e-3 -- "$APP" double verify
+    verdict_is 'not shown'
+    grep -q 'not shown.*FAIL.*are within the tolerance' said
+    study 1 --tolerance 1e-12 -- "$APP" double verify
     verdict_is 'not met'
-    grep -q 'not met.*FAIL' said
 }
 
 # Its module has a kernel that cannot be emulated, which is never launched.

@@ -302,6 +302,35 @@ TEST(processes_may_copy_in_any_order)
           "0.0001");
 }
 
+/* Each rank copies the other's values when they are `exchanged`, which likeness would hide. */
+static FakeRun in_two_ranks(int first, bool exchanged)
+{
+    const char *folder = new_folder();
+    for (int turn = 0; turn < 2; turn++) {
+        const int rank = first ^ turn;
+        double values[LENGTH];
+        for (size_t i = 0; i < LENGTH; i++) {
+            values[i] = sqrt((double)i + 2 + 1000 * (rank ^ exchanged)) * (1 + 1e-9 * first);
+        }
+        const pid_t child = fork();
+        if (child == 0) {
+            g_setenv("OMPI_COMM_WORLD_RANK", rank ? "1" : "0", TRUE);
+            g_setenv("OMPI_COMM_WORLD_LOCAL_RANK", rank ? "1" : "0", TRUE);
+            g_setenv("OMPI_COMM_WORLD_SIZE", "2", TRUE);
+            _exit(!copies_save(folder, 4096, values, sizeof values, NULL));
+        }
+        int status = 0;
+        assert_true(waitpid(child, &status, 0) == child && status == 0);
+    }
+    return (FakeRun){.copies = folder};
+}
+
+TEST(ranks_are_paired_by_their_numbers)
+{
+    check(&everything, in_two_ranks(0, false), in_two_ranks(1, false), VERDICT_MET, NULL);
+    check(&everything, in_two_ranks(0, false), in_two_ranks(1, true), VERDICT_NOT_MET, "of copy");
+}
+
 static FakeRun writing(const void *bytes, size_t size)
 {
     g_autofree char *path = g_build_filename(new_folder(), "copy", NULL);
@@ -438,6 +467,7 @@ RUN_TESTS(cmocka_unit_test(fortran_records_are_read_without_their_lengths),
           cmocka_unit_test(the_arrays_stand_in_for_digits_that_are_not_printed),
           cmocka_unit_test(the_final_state_is_judged_past_the_limit_and_after_more_steps),
           cmocka_unit_test(processes_may_copy_in_any_order),
+          cmocka_unit_test(ranks_are_paired_by_their_numbers),
           cmocka_unit_test(files_are_text_npy_or_raw),
           cmocka_unit_test(integers_keep_all_their_bits_in_any_order),
           cmocka_unit_test(four_bits_are_packed_and_unclear_layouts_are_refused))

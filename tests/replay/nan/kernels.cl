@@ -126,7 +126,7 @@ KERNEL(library)
 
 KERNEL(log_of_zero)
 {
-    out[I] += logf((float)in[0] - step / 8.0F); /* log_of_zero */
+    out[I] += logf(fabsf((float)in[0] - step / 8.0F)); /* log_of_zero */
 }
 
 KERNEL(pow_of_zero)
