@@ -63,7 +63,7 @@ FOLDERS := core formats reference input input/formula input/source device device
     rewrite rewrite/ptx rewrite/ptx/watch rewrite/spirv micro micro/ops micro/instructions micro/math composite \
     apps apps/host apps/lu apps/cg apps/particles apps/stencil \
     tune/formula tune/formula/bound tune/kernel \
-    tune/program tune/program/build tune/program/model tune/program/edit \
+    tune/program tune/program/build tune/program/model tune/program/edit tune/program/search \
     replay replay/recording replay/live \
     report $(patsubst %/,%,$(wildcard report/*/))
 LIBRARY_SOURCES := $(filter-out device/rtc.c,$(wildcard $(FOLDERS:=/*.c) replay/cuda/cubin.c \

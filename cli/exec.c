@@ -6,7 +6,6 @@
 #include "cli/output.h"
 #include "cli/question.h"
 #include "core/command.h"
-#include "device/catalog.h"
 #include "replay/live/exec.h"
 #include "replay/live/reach.h"
 #include "report/exec/exec.h"
@@ -117,22 +116,6 @@ static bool check_question(const Request *request, GError **error)
                                 journal_check_unused(request->folder, error));
 }
 
-/* The program chooses its own device, so only the first run tells which it is. */
-static DeviceInfo device_of(const RunLog *log)
-{
-    DeviceInfo device = {0};
-    g_strlcpy(device.backend, log->backend ? log->backend : "cuda", sizeof device.backend);
-    g_strlcpy(device.name, log->device ? log->device : "an unknown device", sizeof device.name);
-    g_autoptr(GArray) devices =
-        g_str_equal(device.backend, "cuda") ? catalog_list("cuda", NULL) : NULL;
-    for (guint i = 0; devices && i < devices->len; i++) {
-        if (g_str_equal(g_array_index(devices, DeviceInfo, i).name, device.name)) {
-            return g_array_index(devices, DeviceInfo, i);
-        }
-    }
-    return device;
-}
-
 static bool keep(const void *execution, json_t *record, GError **error)
 {
     return execute_store(execution, record, error);
@@ -178,7 +161,7 @@ static bool answer(Request *request, GError **error)
     if (!runs_open(runs, &question->exec, error) || !reach_check_any(runs, error)) {
         return false;
     }
-    question->device = device_of(&runs->log);
+    question->device = question_device_of(&runs->log);
     return question_answer_compiled(request, "exec", &question->device, conduct, conclude, error);
 }
 

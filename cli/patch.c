@@ -1,32 +1,58 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "cli/patch_float.h"
+#include "cli/question.h"
 #include "core/command.h"
 #include "core/progress.h"
-#include "core/text.h"
-#include "report/draw/table.h"
-#include "tune/program/build/census.h"
-#include "tune/program/project.h"
+#include "replay/live/trials.h"
+#include "report/folder.h"
+#include "report/patch/patch.h"
+#include "tune/program/search/proof.h"
+#include "tune/program/search/records.h"
 
 enum {
-    KEY_BUILD = ARGUMENTS_FIRST_KEY,
+    KEY_BUILD = KEY_OWN,
     KEY_AS,
     KEY_EMIT,
     KEY_VERBOSE,
+    KEY_ALSO,
+    KEY_MATCH,
+    KEY_OUTPUT,
+    KEY_BUDGET,
+    KEY_TIMEOUT,
+    KEY_RECALL,
 };
 
 enum {
-    MOST_ROWS = 10 /* of each list, without --verbose */
+    DEFAULT_BUDGET = 120,
+    SECONDS_LIMIT = 10000000,
 };
+
+#define SEARCH_EXAMPLE "fpmap patch --build make --tolerance 1e-5 --emit faster.patch -- ./app"
+#define FLOAT_EXAMPLE "fpmap patch --build make --as f32 --emit float.patch"
 
 static const struct argp_option options[] = {
     {"build", KEY_BUILD, "COMMAND", 0, "What builds the program from this folder, such as make", 1},
-    {"as", KEY_AS, "f32", 0, "Turn every double that can be into a float", 1},
-    {"emit", KEY_EMIT, "FILE", 0, "Where to write the patch, a unified diff", 1},
-    {"verbose", KEY_VERBOSE, NULL, 0, "List every change, and all that stays as it is", 1},
+    {"tolerance", KEY_TOLERANCE, "T", 0,
+     "The relative error that you accept in every value of the answer", 1},
+    {"emit", KEY_EMIT, "FILE", 0, "Where to write the patch, a unified diff (default: print it)",
+     1},
+    {"also", KEY_ALSO, "COMMAND", 0,
+     "A further input that must pass, such as './app large.in'. It may be repeated", 2},
+    {"match", KEY_MATCH, "REGEX", 0, "Judge only the numbers on the lines that match", 2},
+    {"output", KEY_OUTPUT, "FILE[:TYPE]", 0,
+     "Also judge a file that it writes, or with `device` the arrays that it copies back", 2},
+    {"budget", KEY_BUDGET, "SECONDS", 0, "For the search, without the proof (default: 120)", 3},
+    {"resume", KEY_RECALL, NULL, 0, "Go on from what the same search found before", 3},
+    {"timeout", KEY_TIMEOUT, "SECONDS", 0,
+     "When a patched run has hung (default: 3, and 3 times the unmodified run's)", 3},
+    {"out", KEY_OUT, "DIR", 0, "Write the records and a report here", 4},
+    {"as", KEY_AS, "f32", 0,
+     "PatchSearch and run nothing: turn every double that can be into a float", 5},
+    {"verbose", KEY_VERBOSE, NULL, 0, "List every change, and all that stays as it is", 5},
     {0},
 };
 
@@ -35,269 +61,291 @@ typedef struct {
     const char *as;
     const char *emit;
     bool verbose;
-} PatchRequest;
+    bool resumes;
+    bool has_search_option;
+    ExecRequest exec;
+    GPtrArray *commands; /* as the user gave them, each a list of words */
+    GString *text;       /* of the options that say what is run and judged */
 
-static bool take(void *data, int key, const char *value, GError **error)
+    const Project *project;
+    const Project *switched;
+    const Stage *stage;
+    Trials trials;
+    char *diff; /* of the winner */
+} Question;
+
+static bool take_also(Question *question, const char *value, GError **error)
 {
-    PatchRequest *request = data;
+    char **words = NULL;
+    if (!g_shell_parse_argv(value, NULL, &words, NULL)) {
+        return FAIL(error, FAULT_INPUT,
+                    "--also takes a program and its arguments as one word, not '%.80s'", value);
+    }
+    g_ptr_array_add(question->commands, words);
+    return true;
+}
+
+static bool take_search_option(Question *question, int key, const char *value, GError **error)
+{
+    ExecRequest *exec = &question->exec;
+    question->has_search_option = true;
+    if (key != KEY_BUDGET && key != KEY_RECALL) {
+        g_string_append_printf(question->text, "%d %s\n", key, value);
+    }
     switch (key) {
-    case KEY_BUILD:
-        request->build = value;
-        return value[strspn(value, " \t\n")] || FAIL(error, FAULT_INPUT, "--build needs a command");
-    case KEY_AS:
-        request->as = value;
-        return g_ascii_strcasecmp(value, "f32") == 0 ||
-               FAIL(error, FAULT_INPUT, "--as takes f32, not '%s'", value);
-    case KEY_EMIT:
-        request->emit = value;
-        return *value || FAIL(error, FAULT_INPUT, "--emit needs a file");
-    case KEY_VERBOSE:
-        request->verbose = true;
+    case KEY_ALSO:
+        return take_also(question, value, error);
+    case KEY_MATCH:
+        return answer_spec_set_match(&exec->answer, value, error);
+    case KEY_OUTPUT:
+        return answer_spec_add_output(&exec->answer, value, error);
+    case KEY_BUDGET:
+        return request_take_number(&exec->budget, "--budget", value, 0, SECONDS_LIMIT, error);
+    case KEY_TIMEOUT:
+        return request_take_number(&exec->timeout, "--timeout", value, 0.1, SECONDS_LIMIT, error);
+    case KEY_RECALL:
+        question->resumes = true;
         return true;
     default:
         return FAIL(error, FAULT_INPUT,
-                    "patch takes no operand such as '%s'; put the command of --build in quotes",
+                    "patch takes no operand such as '%.80s'; put the command of --build in quotes, "
+                    "and -- before the program",
                     value);
     }
 }
 
-static G_GNUC_PRINTF(1, 2) void print_line(const char *format, ...)
+static bool take(void *data, int key, const char *value, GError **error)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    g_autofree char *line = text_one_line(text);
-    puts(line);
-}
-
-static void print_changes(const Project *project, const bool *chosen)
-{
-    static const char *const reaches[] = {"host only", "host", "device"};
-    FOR_EACH (const Part, part, project->parts) {
-        bool is_headed = false;
-        FOR_EACH (const Change, change, part->changes) {
-            const SourceLine *place = change->places->pdata[0];
-            if (chosen[change->index] && !is_headed) {
-                print_line("%s:", part->function ? part->function : "In no function");
-                is_headed = true;
-            }
-            if (chosen[change->index]) {
-                print_line("  %s:%u: %s (%s)", place->file, place->line, change->name,
-                           reaches[change->reach]);
-            }
-        }
+    Question *question = ((Request *)data)->own;
+    switch (key) {
+    case KEY_BUILD:
+        question->build = value;
+        return value[strspn(value, " \t\n")] || FAIL(error, FAULT_INPUT, "--build needs a command");
+    case KEY_AS:
+        question->as = value;
+        return g_ascii_strcasecmp(value, "f32") == 0 ||
+               FAIL(error, FAULT_INPUT, "--as takes f32, not '%s'", value);
+    case KEY_EMIT:
+        question->emit = value;
+        return *value || FAIL(error, FAULT_INPUT, "--emit needs a file");
+    case KEY_VERBOSE:
+        question->verbose = true;
+        return true;
+    default:
+        return take_search_option(question, key, value, error);
     }
 }
 
-static int compare_reach(const void *a, const void *b)
+static bool check_as_float(const Request *request, GError **error)
 {
-    return (int)((const Remark *)b)->reach - (int)((const Remark *)a)->reach;
+    const Question *question = request->own;
+    if (question->has_search_option || *question->exec.command || request->folder ||
+        request->json || tolerance_is_given(&request->settings.tolerance)) {
+        return FAIL(error, FAULT_INPUT,
+                    "--as runs nothing, and takes only --build, --emit and --verbose; to search "
+                    "within a tolerance, leave it out");
+    }
+    return (question->build && question->emit) ||
+           FAIL(error, FAULT_INPUT, "patch needs %s, as in `" FLOAT_EXAMPLE "`",
+                question->build ? "--emit" : "--build");
 }
 
-static void print_remarks(const char *heading, GArray *remarks, bool verbose)
+static bool check_search(const Request *request, GError **error)
 {
-    g_array_sort(remarks, compare_reach);
-    if (remarks->len > 0) {
-        printf("\n%s\n", heading);
+    const Question *question = request->own;
+    const char *missing = !question->build                                    ? "--build"
+                          : !tolerance_is_given(&request->settings.tolerance) ? "--tolerance"
+                          : !*question->exec.command                          ? "a program to run"
+                                                                              : NULL;
+    if (missing) {
+        return FAIL(error, FAULT_INPUT, "patch needs %s, as in `" SEARCH_EXAMPLE "`", missing);
     }
-    FOR_EACH (const Remark, remark, remarks) {
-        if (remark_index == MOST_ROWS && !verbose) {
-            printf("  and %u more, which --verbose lists\n", remarks->len - MOST_ROWS);
-            return;
-        }
-        const SourceLine cause = remark->cause;
-        const bool is_elsewhere =
-            cause.file && (cause.file != remark->at.file || cause.line != remark->at.line);
-        g_autofree char *where =
-            is_elsewhere ? g_strdup_printf(" (%s:%u)", cause.file, cause.line) : NULL;
-        print_line("  %s:%u: %s%s%s%s", remark->at.file, remark->at.line, remark->name,
-                   remark->reason ? ": " : "", remark->reason ? remark->reason : "",
-                   where ? where : "");
-    }
+    return proof_check_tools(error) &&
+           (!request->folder || (folder_check(request->folder, false, error) &&
+                                 journal_check_unused(request->folder, error)));
 }
 
-static guint doubles_in(const FunctionCensus *function)
+static char *describe_question(const Question *question, const DeviceInfo *device)
 {
-    return function ? function->operations + function->conversions : 0;
+    g_autofree char *command = g_strjoinv("\n", question->exec.command);
+    return g_strjoin("\n", question->project->folder, question->build, command, question->text->str,
+                     tolerance_text(&question->exec.tolerance).text, device->name, NULL);
 }
 
-/* A function may be in only one of the builds. */
-static void add_row(Table *table, const char *name, const FunctionCensus *before,
-                    const FunctionCensus *after)
+static bool store_records(const Question *question, const PatchSearch *search,
+                          const Execution *execution, GError **error)
 {
-    table_begin_line(table, "", false);
-    table_text(table, name);
-    table_text(table, text_count(before ? before->operations : 0).text);
-    table_text(table, text_count(after ? after->operations : 0).text);
-    table_text(table, text_count(before ? before->conversions : 0).text);
-    table_text(table, text_count(after ? after->conversions : 0).text);
-}
-
-/* Those that still have doubles are all shown. */
-static void add_rows(Table *table, const Census *before, const Census *after, bool verbose)
-{
-    FOR_EACH (const FunctionCensus, function, after->functions) {
-        if (doubles_in(function) > 0) {
-            add_row(table, function->name, census_find(before, function->name), function);
-        }
-    }
-    FOR_EACH (const FunctionCensus, function, before->functions) {
-        const FunctionCensus *patched = census_find(after, function->name);
-        if (doubles_in(function) > 0 && doubles_in(patched) == 0 &&
-            (verbose || table->lines->len < MOST_ROWS)) {
-            add_row(table, function->name, function, patched);
-        }
-    }
-    add_row(table, "all", &(FunctionCensus){NULL, before->operations, before->conversions},
-            &(FunctionCensus){NULL, after->operations, after->conversions});
-}
-
-static void print_census(const Build *original, const Build *patched, bool verbose)
-{
-    g_autoptr(GError) error = NULL;
-    g_autoptr(Census) before = census_take(original, &error);
-    g_autoptr(Census) after = before ? census_take(patched, &error) : NULL;
-    if (!after) {
-        progress_warn("the f64 instructions are not counted: %s", error->message);
-        return;
-    }
-    if (before->functions->len == 0) {
-        return;
-    }
-    static const Column columns[] = {
-        {"function", CELL_TEXT},      {"f64 instructions", CELL_NUMBER}, {"patched", CELL_NUMBER},
-        {"conversions", CELL_NUMBER}, {"patched", CELL_NUMBER},          {0},
-    };
-    g_autoptr(Table) table = table_new("Double precision in the GPU's code", "", columns);
-    add_rows(table, before, after, verbose);
-    table_print(stdout, table, true);
-}
-
-static void print_summary(const Project *project, const bool *chosen, const Patch *patch)
-{
-    guint counts[CHANGE_FAST_MATH + 1] = {0};
-    FOR_EACH (const Change, change, project->changes) {
-        counts[change->kind] += !chosen[change->index]         ? 0
-                                : change->kind == CHANGE_GROUP ? 1
-                                                               : change->places->len;
-    }
-    g_autoptr(GString) list = g_string_new(NULL);
-    if (project->unswitched) {
-        text_list_printf(list, "the program's own switch %s", project->unswitched->switch_name);
-    }
-    static const char *const nouns[][2] = {{"group of declarations", "groups of declarations"},
-                                           {"line with stray doubles", "lines with stray doubles"},
-                                           {"line with pow", "lines with pow"}};
-    for (size_t i = 0; i < G_N_ELEMENTS(nouns); i++) {
-        if (counts[i] > 0) {
-            text_list_printf(list, "%u %s", counts[i], nouns[i][counts[i] > 1]);
-        }
-    }
-    const guint files = g_hash_table_size(patch->edited);
-    printf("\nThe patch changes %u file%s: %s.\n", files, files > 1 ? "s" : "", list->str);
-}
-
-static bool write_patch(const PatchRequest *request, const Patch *patch, GError **error)
-{
-    g_autofree char *text = g_strconcat(
-        "// Written by fpmap patch --as f32. It builds; its results have not been checked.\n",
-        patch->diff, NULL);
-    g_autofree char *file = command_quote(request->emit);
-    if (!output_emit(request->emit, text, error)) {
-        return false;
-    }
-    print_line(
-        "It builds, and has not been run. Apply it with `patch -p1 < %s`, and check the results.",
-        file);
-    return true;
-}
-
-static void clear_refusal(void *remark)
-{
-    g_free((char *)((Remark *)remark)->reason);
-}
-
-static bool patch_as_float(const PatchRequest *request, const Project *project, GError **error)
-{
-    g_autofree bool *chosen = project_choose(
-        project, KIND(CHANGE_GROUP) | KIND(CHANGE_STRAYS) | KIND(CHANGE_POWER), REACH_HOST_ONLY);
-    g_autoptr(GArray) refused = g_array_new(FALSE, FALSE, sizeof(Remark));
-    g_array_set_clear_func(refused, clear_refusal);
-    g_autoptr(Patch) whole = project_patch(project, chosen);
-    g_autoptr(Build) build = NULL;
-    if (*whole->diff) {
-        progress_say("building the patched copy");
-        if (!(build = project_build_what_builds(project, chosen, refused, error))) {
+    g_autofree char *program = g_path_get_basename(question->exec.command[0]);
+    g_autoptr(json_t) records = patch_search_records(search, program, &question->exec.tolerance);
+    json_t *chosen = json_array_get(records, json_array_size(records) - 1);
+    record_set_integer(chosen, "inputs", question->commands->len);
+    record_set_text(chosen, "diff", question->diff);
+    for (size_t i = 0; i < json_array_size(records); i++) {
+        if (!execute_store(execution, json_array_get(records, i), error)) {
             return false;
         }
     }
-    g_autoptr(Patch) patch = project_patch(project, chosen);
-    if (request->verbose) {
-        print_changes(project, chosen);
-    }
-    if (*patch->diff) {
-        print_census((project->unswitched ? project->unswitched : project)->build, build,
-                     request->verbose);
-    }
-    g_autoptr(GArray) left = g_array_new(FALSE, FALSE, sizeof(Remark));
-    g_array_append_vals(left, refused->data, refused->len);
-    FOR_EACH (const Remark, remark, project->left) {
-        g_array_append_vals(left, remark, 1);
-    }
-    print_remarks("Left as double:", left, request->verbose);
-    print_remarks("Now float, and named in code that this build does not compile, so check these:",
-                  patch->unchecked, request->verbose);
-    if (!*patch->diff) {
-        return FAIL(error, FAULT_CHECK,
-                    "wrote no patch: the program has no double that can be changed");
-    }
-    print_summary(project, chosen, patch);
-    return write_patch(request, patch, error);
+    return journal_flush(execution->journal, error);
 }
 
-static bool patch_program(const PatchRequest *request, GError **error)
+static bool conduct(const Request *request, const Execution *execution, GError **error)
 {
-    progress_say("building a copy of this folder");
-    g_autoptr(Project) project = project_open(".", request->build, error);
-    if (!project || !project->switch_name) {
-        return project && patch_as_float(request, project, error);
+    Question *question = request->own;
+    g_autofree char *text = describe_question(question, execution->device);
+    g_auto(PatchSearch) search = {question->stage,
+                                  question->switched,
+                                  &question->trials.bench,
+                                  question->exec.budget,
+                                  text,
+                                  question->resumes,
+                                  .jobs = g_get_num_processors()};
+    if (!patch_search_run(&search, error) || !trials_close(&question->trials, error)) {
+        return false;
+    }
+    question->diff = search.proof.winner ? g_strdup(search.proof.winner->patch->diff) : NULL;
+    return store_records(question, &search, execution, error);
+}
+
+static bool hand_over(const Request *request, GError **error)
+{
+    const Question *question = request->own;
+    if (!question->emit) {
+        printf("%s%s", request->json ? "" : "\n", request->json ? "" : question->diff);
+        return true;
+    }
+    g_autofree char *text = g_strdup_printf(
+        "// Written by fpmap patch. The answer was within %s on the inputs tried.\n%s",
+        tolerance_text(&question->exec.tolerance).text, question->diff);
+    return output_emit(question->emit, text, error);
+}
+
+static bool conclude(const Request *request, const Run *run, GError **error)
+{
+    const Question *question = request->own;
+    g_auto(Rows) rows;
+    rows_init(&rows, run, "patch");
+    if (question->diff && !hand_over(request, error)) {
+        return false;
+    }
+    g_autoptr(GString) text = patch_findings(&rows, question->verbose);
+    if (question->diff && question->emit) {
+        g_autofree char *file = command_quote(question->emit);
+        g_string_append_printf(text, "\nApply it with `patch -p1 < %s`.", file);
+    }
+    output_verdict(text->str, request->json);
+    const Verdict verdict = verdict_of(patch_chosen(&rows));
+    return verdict == VERDICT_NOT_MET ? FAIL(error, FAULT_CHECK, "found no faster patch")
+                                      : verdict_conclude(verdict, error);
+}
+
+static bool search_on_stage(Request *request, const GPtrArray *commands, GError **error)
+{
+    Question *question = request->own;
+    Trials *trials = &question->trials;
+    if (!trials_open(trials, &question->exec, commands, error) ||
+        !stage_check_program(question->stage, &trials->bench, error)) {
+        return false;
+    }
+    const TrialInput *first = trials->inputs->pdata[0];
+    const DeviceInfo device = question_device_of(&first->runs.log);
+    return question_answer_compiled(request, "patch", &device, conduct, conclude, error);
+}
+
+static bool search_project(Request *request, GError **error)
+{
+    Question *question = request->own;
+    ExecRequest *exec = &question->exec;
+    g_autoptr(Stage) stage = stage_open(question->project, error);
+    if (!stage) {
+        return false;
+    }
+    question->stage = stage;
+    exec->directory = stage->folder;
+    exec->settings = stage->settings;
+    exec->tolerance = request->settings.tolerance;
+    for (char **file = exec->answer.files; file && *file; file++) {
+        g_autofree char *given = *file;
+        *file = stage_relative(stage, given);
+    }
+    g_ptr_array_insert(question->commands, 0, g_strdupv(exec->command));
+    g_autoptr(GPtrArray) commands = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
+    for (guint i = 0; i < question->commands->len; i++) {
+        g_ptr_array_add(commands, stage_command(stage, question->commands->pdata[i]));
+    }
+    const bool answered = search_on_stage(request, commands, error);
+    /* That a file could not be put right matters more than any other error. */
+    g_autoptr(GError) loss = NULL;
+    if (!trials_close(&question->trials, &loss)) {
+        g_clear_error(error);
+        g_propagate_error(error, g_steal_pointer(&loss));
+        return false;
+    }
+    return answered;
+}
+
+/* `switched` stays NULL if the program has no switch that works. */
+static bool open_switch(const Project *project, Project **switched, GError **error)
+{
+    if (!project->switch_name) {
+        return true;
     }
     progress_say("building with the program's own switch, %s, set to float", project->switch_name);
     g_autoptr(GError) cause = NULL;
-    g_autoptr(Project) switched = project_switch(project, &cause);
+    *switched = project_switch(project, &cause);
     if (fault_is(cause, FAULT_CHECK)) {
         progress_warn("the switch is not used, since %s", cause->message);
     } else if (cause) {
         g_propagate_error(error, g_steal_pointer(&cause));
         return false;
     }
-    return patch_as_float(request, switched ? switched : project, error);
+    return true;
+}
+
+static bool answer(Request *request, GError **error)
+{
+    Question *question = request->own;
+    if (!(question->as ? check_as_float : check_search)(request, error) ||
+        (question->emit && !output_check_file("--emit", question->emit, OUTPUT_CODE, error))) {
+        return false;
+    }
+    progress_say("building a copy of this folder");
+    g_autoptr(Project) project = project_open(".", question->build, error);
+    g_autoptr(Project) switched = NULL;
+    if (!project || !open_switch(project, &switched, error)) {
+        return false;
+    }
+    question->project = project;
+    question->switched = switched;
+    return question->as ? patch_as_float(switched ? switched : project, question->emit,
+                                         question->verbose, error)
+                        : search_project(request, error);
 }
 
 bool patch_command(int argc, char **argv, GError **error)
 {
+    static const Key keys[] = {KEY_ATOL, KEY_NORM, KEY_JSON, 0};
     const Syntax syntax = {
-        options, NULL,
-        "Write a patch that turns the doubles of a CUDA, HIP, C or C++ program into floats. Run it "
-        "in "
-        "the program's folder. It builds a copy, changes none of your files, and needs no GPU.\v"
-        "Literals, casts, math calls, sizes and scanf formats change with the declarations. What "
-        "is "
-        "not understood stays double, and is listed with the reason. The patch is known to build; "
-        "the program is not run.",
+        options, "[-- PROGRAM [ARG...]]",
+        "Find the fastest version of a CUDA, HIP, C or C++ program whose answer stays within a "
+        "tolerance, and write it as a diff. Run it in the program's folder. It builds and runs "
+        "copies, and changes none of your files.\v"
+        "It turns doubles into floats, pow into products, and math calls into faster ones. What is "
+        "not understood stays as it is, and is listed with the reason.\n\n"
+        "  " SEARCH_EXAMPLE "\n  " FLOAT_EXAMPLE,
         take};
-    PatchRequest request = {0};
-    if (!arguments_parse(&syntax, argc, argv, &request, error)) {
-        return false;
-    }
-    if (!request.build || !request.as || !request.emit) {
-        return FAIL(error, FAULT_INPUT,
-                    "patch needs %s, as in `fpmap patch --build make --as f32 --emit float.patch`",
-                    !request.build ? "--build"
-                    : !request.as  ? "--as"
-                                   : "--emit");
-    }
-    return output_check_file("--emit", request.emit, OUTPUT_CODE, error) &&
-           patch_program(&request, error);
+    const int own = arguments_before_command(argc, argv);
+    g_autoptr(GPtrArray) commands = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
+    g_autoptr(GString) text = g_string_new(NULL);
+    Question question = {.exec = {argv + MIN(own + 1, argc), .budget = DEFAULT_BUDGET},
+                         .commands = commands,
+                         .text = text};
+    g_auto(Request) request;
+    request_init(&request, &question);
+    const bool parsed = request_parse(&request, keys, &syntax, own, argv, error);
+    g_free(request.command);
+    request.command = request_command_line(argc, argv);
+    const bool answered = parsed && answer(&request, error);
+    answer_spec_clear(&question.exec.answer);
+    g_free(question.diff);
+    return answered;
 }

@@ -148,6 +148,22 @@ bool question_answer_in_rounds(Request *request, const char *command, Prepare *p
            answer(request, &device, (Course){.conduct = conduct, .conclude = conclude}, error);
 }
 
+DeviceInfo question_device_of(const RunLog *log)
+{
+    DeviceInfo device = {0};
+    const char *unnamed = log->kernels->len > 0 ? "cuda" : "unknown";
+    g_strlcpy(device.backend, log->backend ? log->backend : unnamed, sizeof device.backend);
+    g_strlcpy(device.name, log->device ? log->device : "an unknown device", sizeof device.name);
+    g_autoptr(GArray) devices =
+        g_str_equal(device.backend, "cuda") ? catalog_list("cuda", NULL) : NULL;
+    for (guint i = 0; devices && i < devices->len; i++) {
+        if (g_str_equal(g_array_index(devices, DeviceInfo, i).name, device.name)) {
+            return g_array_index(devices, DeviceInfo, i);
+        }
+    }
+    return device;
+}
+
 bool question_answer_compiled(Request *request, const char *command, const DeviceInfo *device,
                               Conduct *conduct, Conclude *conclude, GError **error)
 {

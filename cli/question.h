@@ -3,6 +3,7 @@
 #define CLI_QUESTION_H
 
 #include "cli/request.h"
+#include "replay/live/log.h"
 #include "study/execute.h"
 
 typedef bool PlanQuestion(Plan *plan, const Request *request, const DeviceInfo *device,
@@ -28,7 +29,11 @@ typedef bool Prepare(const Request *request, const DeviceInfo *device, GError **
 bool question_answer_in_rounds(Request *request, const char *command, Prepare *prepare,
                                Conduct *conduct, Conclude *conclude, GError **error);
 
-/* The same, for code that comes with its device. The Execution has no toolchain. */
+/* A user's program chooses its own device, so only a run of it tells which that is. */
+DeviceInfo question_device_of(const RunLog *log);
+
+/* As question_answer_in_rounds, for code that comes with its device. The Execution has no
+ * toolchain. */
 bool question_answer_compiled(Request *request, const char *command, const DeviceInfo *device,
                               Conduct *conduct, Conclude *conclude, GError **error);
 

@@ -8,14 +8,16 @@
 #include "report/instructions/instructions.h"
 #include "report/math/math.h"
 #include "report/ops/ops.h"
+#include "report/patch/patch.h"
 #include "report/replay/replay.h"
 #include "report/stencil/stencil.h"
 #include "report/tune/tune.h"
 #include "report/workloads/workloads.h"
 
 static const Chapter *const chapters[] = {
-    &ops_chapter,     &workloads_chapter, &math_chapter,    &instructions_chapter, &energy_chapter,
-    &stencil_chapter, &formulas_chapter,  &kernels_chapter, &replay_chapter,       &exec_chapter,
+    &ops_chapter,    &workloads_chapter, &math_chapter,     &instructions_chapter,
+    &energy_chapter, &stencil_chapter,   &formulas_chapter, &kernels_chapter,
+    &replay_chapter, &exec_chapter,      &patch_chapter,
 };
 
 static void clear_section(void *pointer)

@@ -9,9 +9,11 @@
 
 typedef struct {
     char **command;
-    AnswerSpec answer;
-    GArray *modes; /* of Mode; empty for the default ones */
-    int samples;   /* of each mode that has noise */
+    const char *directory; /* NULL: the current one */
+    char **settings;       /* NAME=VALUE, for the program's environment; or NULL */
+    AnswerSpec answer;     /* if it is `rebuilt`, no run's files are kept and none needs a kernel */
+    GArray *modes;         /* of Mode; empty for the default ones */
+    int samples;           /* of each mode that has noise */
     uint64_t seed;
     Tolerance tolerance;
     bool blames;

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "core/command.h"
 #include "core/files.h"
 #include "core/interrupt.h"
 #include "core/parallel.h"
@@ -149,15 +150,16 @@ static bool read_run(Runs *runs, const Order *order, const RunResult *result, Li
     return run->answer && run_log_read(order->folder, &run->log, error);
 }
 
-/* `limit` is 0 for the first run. The caller clears `result`. */
+/* `limit` is 0 for the first run. Copies are saved if the order has that and the answer needs it.
+ */
 static bool make_run(Runs *runs, Order order, double limit, LiveRun *run, RunResult *result,
                      GError **error)
 {
     g_autofree char *folder =
         g_strdup_printf("%s/run-%d", sandbox_folder(runs->sandbox), runs->made);
     order.folder = folder;
-    order.saves_copies = runs->baseline ? baseline_needs_copies(runs->baseline)
-                                        : answer_spec_needs_copies(&runs->request->answer);
+    order.saves_copies &= runs->baseline ? baseline_needs_copies(runs->baseline)
+                                         : answer_spec_needs_copies(&runs->request->answer);
     Tally *tally = order_write(&order, error) ? tally_open(folder, true, error) : NULL;
     if (!tally) {
         fault_append(error, FILES_SCRATCH_REMEDY);
@@ -166,10 +168,11 @@ static bool make_run(Runs *runs, Order order, double limit, LiveRun *run, RunRes
     Watchdog watchdog = {tally, limit, .usual_launches = runs->log.launches};
     runs->environment = g_environ_setenv(runs->environment, ORDER_VARIABLE, folder, TRUE);
     const RunRequest request = {.command = runs->request->command,
+                                .directory = runs->request->directory,
                                 .environment = runs->environment,
                                 .folder = folder,
                                 .files = runs->request->answer.files,
-                                .is_kept = limit == 0,
+                                .is_kept = limit == 0 && !runs->request->answer.rebuilt,
                                 .must_stop = limit > 0 ? must_stop : NULL,
                                 .context = &watchdog};
     const bool ran = sandbox_run(runs->sandbox, &request, result, error) &&
@@ -286,13 +289,25 @@ static bool run_first(Runs *runs, GError **error)
     if (!check_ending(runs, &result, error)) {
         return false;
     }
-    if (runs->log.kernels->len == 0) {
+    if (runs->log.kernels->len == 0 && !runs->request->answer.rebuilt) {
         environment_explain_no_launch(&plugins, error);
         return false;
     }
     learn(runs, &runs->log, true);
     runs->baseline = baseline_new(g_steal_pointer(&run.answer), error);
     return runs->baseline != NULL;
+}
+
+/* A variable that the plug-ins have set stays as it is. */
+static char **add_settings(char **environment, char **settings)
+{
+    for (; settings && *settings; settings++) {
+        g_auto(GStrv) pair = g_strsplit(*settings, "=", 2);
+        if (g_strcmp0(g_environ_getenv(environment, pair[0]), g_getenv(pair[0])) == 0) {
+            environment = g_environ_setenv(environment, pair[0], pair[1], TRUE);
+        }
+    }
+    return environment;
 }
 
 bool runs_open(Runs *runs, const ExecRequest *request, GError **error)
@@ -305,14 +320,15 @@ bool runs_open(Runs *runs, const ExecRequest *request, GError **error)
     choose_cache(runs);
     g_autofree char *store = g_build_filename(sandbox_folder(runs->sandbox), "modules", NULL);
     const char *ptxas = find_tool("ptxas");
-    runs->environment = environment_with_plugins(&plugins);
+    runs->environment = add_settings(environment_with_plugins(&plugins), request->settings);
     runs->order = (Order){.store = g_intern_string(store),
                           .cuobjdump = find_tool("cuobjdump"),
                           .ptxas = ptxas,
                           .clang = find_tool("clang"),
                           .llvm_spirv = find_tool("llvm-spirv"),
                           .toolchain = identify_toolchain(ptxas),
-                          .launched = json_object()};
+                          .launched = json_object(),
+                          .saves_copies = true};
     return (g_mkdir_with_parents(store, 0700) == 0 || FAIL_DISK(error, "make", store)) &&
            run_first(runs, error);
 }
@@ -346,7 +362,8 @@ static bool run_again(Runs *runs, double pause, GError **error)
 bool runs_complete_baseline(Runs *runs, GError **error)
 {
     baseline_await_next_second(runs->baseline);
-    bool ran = run_again(runs, CLAMP(PAUSE_SHARE * runs->seconds, LEAST_PAUSE, MOST_PAUSE), error);
+    const double pause = CLAMP(PAUSE_SHARE * runs->seconds, LEAST_PAUSE, MOST_PAUSE);
+    bool ran = run_again(runs, runs->log.kernels->len > 0 ? pause : 0, error);
     while (ran && baseline_wants_run(runs->baseline)) {
         runs->planned++;
         ran = run_again(runs, 0, error);
@@ -418,6 +435,32 @@ bool runs_try(Runs *runs, Experiment *experiment, LiveRun *run, GError **error)
         runs->planned++;
         live_run_clear(run);
     }
+}
+
+bool runs_observe(Runs *runs, double limit, bool may_save_copies, LiveRun *run, GError **error)
+{
+    Order order = runs->order;
+    order.saves_copies = may_save_copies;
+    g_auto(RunResult) result = {0};
+    say_start(runs, NULL);
+    return make_run(runs, order, limit, run, &result, error);
+}
+
+bool runs_under(Runs *runs, const char *const *tool, double limit, RunResult *result,
+                GError **error)
+{
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    command_add(words, tool);
+    command_add(words, (const char *const *)runs->request->command);
+    g_auto(GStrv) command = g_strv_builder_end(words);
+    g_auto(GStrv) environment = add_settings(g_get_environ(), runs->request->settings);
+    g_autofree char *folder = g_build_filename(sandbox_folder(runs->sandbox), "tool", NULL);
+    Watchdog watchdog = {&(Tally){0}, .limit = limit};
+    const RunRequest request = {command, runs->request->directory, environment,
+                                folder,  .must_stop = must_stop,   .context = &watchdog};
+    const bool ran = sandbox_run(runs->sandbox, &request, result, error);
+    files_remove_tree(folder);
+    return ran;
 }
 
 bool runs_close(Runs *runs, GError **error)

@@ -60,6 +60,13 @@ typedef struct {
  */
 bool runs_try(Runs *runs, Experiment *experiment, LiveRun *run, GError **error);
 
+/* One run with nothing rewritten, of whatever build is now in the request's directory. */
+bool runs_observe(Runs *runs, double limit, bool may_save_copies, LiveRun *run, GError **error);
+
+/* The same with no plug-in, as the arguments of a tool. The caller clears `result`. */
+bool runs_under(Runs *runs, const char *const *tool, double limit, RunResult *result,
+                GError **error);
+
 void live_run_clear(LiveRun *run);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LiveRun, live_run_clear)
 

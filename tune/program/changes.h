@@ -32,6 +32,7 @@ typedef struct {
     GPtrArray
         *functions; /* the names of those that declare or use it: kernels first, the host's last */
     guint index;    /* in the list, and so in a subset */
+    bool is_memory; /* it has arrays or fields, and so changes how many bytes move */
 } Change;
 
 /* The level between a program and a change. Each change is in one part: its first function's. */

@@ -242,8 +242,8 @@ static G_GNUC_PRINTF(2, 3) void add_option(GStrvBuilder *options, const char *fo
 
 static void add_cuda_options(GStrvBuilder *options, const Command *command)
 {
-    /* The version decides how clang reads a launch, and it assumes an old one of a new toolkit. */
-    command_add(options, (const char *[]){"-nocudalib", "-Xclang", "-target-sdk-version=12.5",
+    /* Clang reads a launch in the old way unless it knows the version, as clang 17 knows this. */
+    command_add(options, (const char *[]){"-nocudalib", "-Xclang", "-target-sdk-version=12.0",
                                           "--no-cuda-version-check", NULL});
     add_option(options, "--cuda-gpu-arch=sm_%d",
                command->sm ? CLAMP(command->sm, OLDEST_SM, NEWEST_SM) : DEFAULT_SM);

@@ -107,17 +107,22 @@ static int compare_functions(const void *a, const void *b)
     return rank_of(*(Function *const *)a) - rank_of(*(Function *const *)b);
 }
 
-static const char *describe_group(Model *model, const GPtrArray *declarations, ChangeReach reach)
+static bool has_memory(const GPtrArray *declarations)
 {
-    static const char *const sides[] = {"on the host alone", "on the host, with the device's data",
-                                        "on the device"};
     bool is_memory = false;
     FOR_EACH (const Declaration, declaration, declarations) {
         is_memory |=
             declaration->node->type->element || declaration->node->detail.form == FORM_FIELD;
     }
-    const char *gain =
-        is_memory ? "halves the bytes that are stored and moved" : "makes its arithmetic float";
+    return is_memory;
+}
+
+static const char *describe_group(Model *model, const GPtrArray *declarations, ChangeReach reach)
+{
+    static const char *const sides[] = {"on the host alone", "on the host, with the device's data",
+                                        "on the device"};
+    const char *gain = has_memory(declarations) ? "halves the bytes that are stored and moved"
+                                                : "makes its arithmetic float";
     return declarations->len == 1
                ? model_text(model, "It is used %s, and as a float it %s.", sides[reach], gain)
                : model_text(model,
@@ -144,6 +149,7 @@ static void add_group(const Finder *finder, Slot *root, const GPtrArray *declara
     Change *change =
         add_change(finder, CHANGE_GROUP, name, describe_group(model, declarations, reach_of(root)));
     change->reach = reach_of(root);
+    change->is_memory = has_memory(declarations);
     FOR_EACH (const Declaration, declaration, declarations) {
         add_place(model, change, declaration->at);
     }

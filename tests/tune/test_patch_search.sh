@@ -1,0 +1,88 @@
+#!/usr/bin/env bash
+# The search of `fpmap patch`, as a user runs it. These programs take real time, so no test turns on
+# which build is faster; tests/tune/test_patch_search.c has those.
+# shellcheck source=tests/support/tap.sh
+source tests/support/tap.sh
+
+BUILD='gcc main.c -lm -o app'
+
+# enter STATEMENTS: a program with `x`, which is 1/3 of its argument, in a new folder.
+enter() {
+    need_plugin ast-reader.so
+    cd "$(mktemp -d)"
+    mkdir program
+    cd program
+    printf '#include <stdio.h>\n#include <stdlib.h>\n%s\n%s\n%s\n}\n' 'int main(int n, char **words) {' \
+        'double x = atoi(words[1]) / 3.0;' "$1" >main.c
+}
+
+snapshot() {
+    find . -type f -printf '%p %s %T@\n' | sort
+}
+
+# search STATUS ARGUMENT...: leaves ../records and ../said, and the folder as it was.
+search() {
+    local expected=$1 before status=0
+    shift
+    before=$(snapshot)
+    "$FPMAP_BUILD/fpmap" patch --build "$BUILD" --json --emit ../faster.patch "$@" >../records 2>../said || status=$?
+    cat ../said
+    diff <(echo "$before") <(snapshot)
+    [ $status = "$expected" ] && [ ! -e ../faster.patch ]
+}
+
+paths_into_the_folder_lead_to_the_patched_copy() {
+    enter 'FILE *file = fopen(words[2], "w"); fprintf(file, "%.15e\n", x); puts(words[0]);'
+    $BUILD
+    echo mine >out.txt
+    search 1 --tolerance 1e-10 --output "$PWD/out.txt" --out ../run -- "$PWD/app" 1 "$PWD/out.txt"
+    grep -q 'main.c:4: x in main: .*out.txt.* is 3.333333432674408e-01' ../said
+    grep -q 'Nothing is faster within 1e-10, of the 1 patch tried' ../said
+    grep -q 'by rebuilding alone' ../said
+    grep -q '"name":"chosen".*"verdict":"not met".*"builds":2' ../records
+    grep -q 'What needs its precision' ../run/report.html
+    grep -q '^2.98' ../run/figures/patch-tradeoff.dat
+}
+
+a_further_input_must_pass_too() {
+    enter 'printf("value %.15e\n", x + 1);'
+    search 1 --tolerance 1e-10 --also './app 1' -- ./app 3
+    grep -q '"name":"candidate".*"verdict":"not met","verdict_reason":"on input 2,' ../records
+}
+
+a_patch_that_never_ends_is_stopped() {
+    enter 'for (volatile int spins = 0; x == x + 1; spins = 0) {} printf("value %.15e\n", x);'
+    search 1 --tolerance 1e-3 --timeout 1 -- ./app 2000000000
+    grep -q 'x in main: it was stopped' ../said
+}
+
+too_few_digits_are_not_shown() {
+    enter 'printf("value %.3f\n", x + 1e6 - 1e6 + 1 / (1 + 1e7 * (x * x - 1.0 / 9)));'
+    search 1 --tolerance 1e-9 -- ./app 1
+    grep -q '"name":"chosen".*"verdict":"not shown","verdict_reason":"even the unmodified' ../records
+}
+
+a_program_that_the_build_does_not_make_is_refused() {
+    enter 'printf("value %.15e\n", x);'
+    gcc main.c -o stale
+    search 2 --tolerance 1e-3 -- ./stale 1
+    grep -q 'runs the same without what --build makes' ../said
+    search 2 --tolerance 1e-3 --also './stale 2' -- ./app 1
+    grep -q 'runs the same without what --build makes' ../said
+}
+
+mistakes_are_told_at_once() {
+    enter 'return x > 0;'
+    search 3 --tolerance 1e-3 -- ./app 1
+    grep -q './app fails unmodified, with exit status 1' ../said
+    search 2 -- ./app 1
+    grep -q 'patch needs --tolerance' ../said
+    search 2 --tolerance 1e-3
+    grep -q 'patch needs a program to run' ../said
+    search 2 --tolerance 1e-3 --as f32 -- ./app 1
+    grep -q -e '--as runs nothing' ../said
+}
+
+run_tests paths_into_the_folder_lead_to_the_patched_copy a_further_input_must_pass_too \
+    a_patch_that_never_ends_is_stopped too_few_digits_are_not_shown \
+    a_program_that_the_build_does_not_make_is_refused mistakes_are_told_at_once
