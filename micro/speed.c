@@ -150,7 +150,8 @@ static bool measure_rate(Bench *bench, Configuration configuration, double targe
         return false;
     }
     const double rate = bench_results_per_trip(bench) * trips / summary.median;
-    if (!timing_record_rate(record, rate, bench->loop->bound * clock_hz, error)) {
+    if (!timing_record_rate(record, rate, bench->loop->bound * clock_hz, clock_hz / info->clock_hz,
+                            error)) {
         return false;
     }
     record_set_number(record, "per_clock",

@@ -102,14 +102,24 @@ TEST(a_summary_is_the_median_and_the_quartiles)
     require_near(summary.spread, 2.0 / 3, 1e-15);
 }
 
+/* The first is from a healthy H100, whose clock was measured at 1925 of its 1980 MHz. */
+TEST(a_clock_that_dipped_while_it_was_measured_fails_no_row)
+{
+    g_autoptr(json_t) record = json_object();
+    require_ok(timing_record_rate(record, 16436e9, 16264e9, 1925.0 / 1980, &error));
+    require_fault(timing_record_rate(record, 104e9, 100e9, 0.98, &error), FAULT_CHECK, "above");
+    require_fault(timing_record_rate(record, 107e9, 100e9, 0.5, &error), FAULT_CHECK, "above");
+    require_ok(timing_record_rate(record, 100.5e9, 100e9, 1.2, &error));
+}
+
 TEST(a_rate_above_the_bound_fails)
 {
     g_autoptr(json_t) record = json_object();
-    require_fault(timing_record_rate(record, 102e9, 100e9, &error), FAULT_CHECK,
+    require_fault(timing_record_rate(record, 102e9, 100e9, 1, &error), FAULT_CHECK,
                   "above the hardware");
-    require_ok(timing_record_rate(record, 102e9, (double)NAN, &error));
+    require_ok(timing_record_rate(record, 102e9, (double)NAN, 1, &error));
     assert_null(json_object_get(record, "peak_fraction"));
-    require_ok(timing_record_rate(record, 100.5e9, 100e9, &error));
+    require_ok(timing_record_rate(record, 100.5e9, 100e9, 1, &error));
     require_near(record_number(record, "peak_fraction"), 1.005, 1e-12);
 }
 
@@ -138,4 +148,5 @@ RUN_TESTS(cmocka_unit_test(a_median_time_goes_with_its_own_clock),
           cmocka_unit_test(brief_launches_are_told_from_work_that_keeps_the_device_busy),
           cmocka_unit_test(a_slope_cancels_the_launch_and_ignores_a_spike),
           cmocka_unit_test(a_summary_is_the_median_and_the_quartiles),
+          cmocka_unit_test(a_clock_that_dipped_while_it_was_measured_fails_no_row),
           cmocka_unit_test(a_rate_above_the_bound_fails))
