@@ -10,7 +10,7 @@ static void add_error(Table *table, const json_t *record)
 {
     const double error = record_number(record, "rel_error");
     if (isnan(error)) {
-        table_text(table, NULL);
+        table_text(table, "");
     } else {
         table_cell(table, "%.2g", error);
     }
@@ -30,9 +30,9 @@ static Table *table_of_candidates(const Rows *rows)
     static const Column columns[] = {{"patch", CELL_LONG},   {"speed-up", CELL_NUMBER},
                                      {"error", CELL_NUMBER}, {"outcome", CELL_TEXT},
                                      {"why", CELL_LONG},     {0}};
-    Table *table =
-        table_new("What was tried",
-                  "The speed-up is from one run, unless the patch was put to the proof.", columns);
+    Table *table = table_new(
+        "What was tried",
+        "The speed-up is the best of up to three runs, or the median of a proof's.", columns);
     table->page_only = true;
     g_autoptr(GPtrArray) candidates = patch_records(rows, "candidate");
     FOR_EACH (const json_t, candidate, candidates) {

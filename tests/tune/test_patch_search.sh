@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
-# The search of `fpmap patch`, as a user runs it. These programs take real time, so no test turns on
-# which build is faster; tests/tune/test_patch_search.c has those.
+# The search of `fpmap patch`, as a user runs it. No test turns on a measured time.
 # shellcheck source=tests/support/tap.sh
 source tests/support/tap.sh
 
@@ -44,6 +43,29 @@ paths_into_the_folder_lead_to_the_patched_copy() {
     grep -q '^2.98' ../run/figures/patch-tradeoff.dat
 }
 
+# A launch on the mock driver always takes the same time, and a float build makes half as many.
+a_patch_is_timed_by_its_kernels_sanitized_and_written() {
+    local walker=$FPMAP_BUILD/mocks/driver/user
+    need_tool "CUDA's toolkit and CUPTI" test -x "$walker"
+    export WALK="$walker module $PWD/tests/replay/walk.ptx >/dev/null"
+    export LD_LIBRARY_PATH=$FPMAP_BUILD/mocks/driver${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+    enter 'for (size_t i = 0; i < sizeof x; i += 4) if (system(getenv("WALK"))) return 1;
+        printf("value %.15e\n", x);'
+    # shellcheck disable=SC2016
+    printf '#!/bin/sh\nshift 4; "$@" >&9\n' >../compute-sanitizer
+    chmod +x ../compute-sanitizer
+    PATH=$PWD/..:$PATH "$FPMAP_BUILD/fpmap" patch --build "$BUILD" --tolerance 1e-6 \
+        --emit faster.patch -- ./app 1 >../said 9>../sanitized
+    cat ../said
+    grep -q 'the kernels run 2.00x as fast.*with an error of 3e-08, on this one input' ../said
+    grep -q 'It is clean under compute-sanitizer' ../said
+    [ "$(cat ../sanitized)" = 'value 3.333333432674408e-01' ]
+    git apply --check faster.patch
+    patch -p1 <faster.patch
+    $BUILD
+    ./app 1 | diff ../sanitized -
+}
+
 a_further_input_must_pass_too() {
     enter 'printf("value %.15e\n", x + 1);'
     search 1 --tolerance 1e-10 --also './app 1' -- ./app 3
@@ -52,7 +74,7 @@ a_further_input_must_pass_too() {
 
 a_patch_that_never_ends_is_stopped() {
     enter 'for (volatile int spins = 0; x == x + 1; spins = 0) {} printf("value %.15e\n", x);'
-    search 1 --tolerance 1e-3 --timeout 1 -- ./app 2000000000
+    search 1 --tolerance 1e-3 --timeout 1 --out ../run -- ./app 2000000000
     grep -q 'x in main: it was stopped' ../said
 }
 
@@ -83,6 +105,7 @@ mistakes_are_told_at_once() {
     grep -q -e '--as runs nothing' ../said
 }
 
-run_tests paths_into_the_folder_lead_to_the_patched_copy a_further_input_must_pass_too \
+run_tests a_patch_is_timed_by_its_kernels_sanitized_and_written \
+    paths_into_the_folder_lead_to_the_patched_copy a_further_input_must_pass_too \
     a_patch_that_never_ends_is_stopped too_few_digits_are_not_shown \
     a_program_that_the_build_does_not_make_is_refused mistakes_are_told_at_once

@@ -12,6 +12,14 @@
 /* Errors below this are all alike to the choice between contenders of one speed. */
 #define LEAST_ERROR 1e-17
 
+#define CLEAR_GAIN 1.25
+
+/* The most runs of one contender, by what is timed. */
+enum {
+    KERNEL_RUNS = 2,
+    WALL_RUNS = 3,
+};
+
 static void contender_free(void *data)
 {
     Contender *contender = data;
@@ -251,9 +259,29 @@ static bool only_adds_conversions(const Census *before, const Census *after)
            after->conversions > before->conversions;
 }
 
+/* One run can be slow by chance, so a patch with no clear gain gets the best of a few. */
+static bool measure(const Bench *bench, Contender *contender, GError **error)
+{
+    const Trial original = {.kernel_seconds = bench->kernel_seconds, .seconds = bench->seconds};
+    const double usual = contenders_time(bench, &original);
+    if (!bench->run(bench->data, TRIAL_JUDGED, &contender->trial, error)) {
+        return false;
+    }
+    contender->speedup = usual / contenders_time(bench, &contender->trial);
+    const int runs = isnan(bench->kernel_seconds) ? WALL_RUNS : KERNEL_RUNS;
+    for (int i = 1; i < runs && contender_is_met(contender) && contender->speedup < CLEAR_GAIN;
+         i++) {
+        g_auto(Trial) again = {0};
+        if (!bench->run(bench->data, TRIAL_TIMED, &again, error)) {
+            return false;
+        }
+        contender->speedup = fmax(contender->speedup, usual / contenders_time(bench, &again));
+    }
+    return true;
+}
+
 static bool run_one(const PatchSearch *search, const Job *job, GError **error)
 {
-    const Bench *bench = search->bench;
     Contender *contender = job->contender;
     if (job->build->failure) {
         rule_out(search, contender, FATE_UNBUILDABLE,
@@ -263,10 +291,7 @@ static bool run_one(const PatchSearch *search, const Job *job, GError **error)
                  g_strdup_printf("it adds %u conversions, and saves no f64 instruction",
                                  job->census->conversions - search->census->conversions));
     } else if (stage_show(search->stage, job->build, error) &&
-               bench->run(bench->data, TRIAL_JUDGED, &contender->trial, error)) {
-        const Trial original = {.kernel_seconds = bench->kernel_seconds, .seconds = bench->seconds};
-        contender->speedup =
-            contenders_time(bench, &original) / contenders_time(bench, &contender->trial);
+               measure(search->bench, contender, error)) {
         settle(search, contender, FATE_RAN);
     } else {
         return false;

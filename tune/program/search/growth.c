@@ -84,53 +84,91 @@ static void sort_out(const Growth *growth, const GArray *steps, GPtrArray *sets)
     }
 }
 
+/* How a step's speed stands beside the start's. */
 typedef enum {
-    JOIN_ALL, /* changes that convert to and fro alone may cease to together */
-    JOIN_NO_SLOWER,
-    JOIN_FASTER,
-} Joining;
+    PACE_FASTER,
+    PACE_SAME,
+    PACE_SLOWER, /* changes that convert to and fro alone may cease to together */
+    PACES,
+} Pace;
 
-/* Of the first `count` steps that passed. */
-static const Contender *join(const Growth *growth, Joining joining, guint count)
+static Pace pace_of(const Growth *growth, const Step *step)
 {
-    static const char *const kinds[] = {"that pass", "that are no slower", "that are faster"};
-    g_autoptr(GPtrArray) changes = g_ptr_array_new();
-    for (guint i = 0; i < count; i++) {
-        const Step *step = &g_array_index(growth->passed, Step, i);
-        const double with = step->contender->speedup;
-        const double without = growth->start->speedup;
-        if (joining == JOIN_ALL || (joining == JOIN_FASTER ? verdict_is_faster(with, without)
-                                                           : !verdict_is_faster(without, with))) {
-            g_ptr_array_extend(changes, step->changes, NULL, NULL);
-        }
+    const double with = step->contender->speedup;
+    const double without = growth->start->speedup;
+    return verdict_is_faster(with, without)   ? PACE_FASTER
+           : verdict_is_faster(without, with) ? PACE_SLOWER
+                                              : PACE_SAME;
+}
+
+static int compare_speeds(const void *a, const void *b)
+{
+    return order_of(((const Step *)b)->contender->speedup, ((const Step *)a)->contender->speedup);
+}
+
+/* How many of the sorted steps have that pace or a better one. */
+static guint count_up_to(const Growth *growth, Pace pace)
+{
+    guint count = 0;
+    FOR_EACH (const Step, step, growth->passed) {
+        count += pace_of(growth, step) <= pace;
     }
-    g_autofree char *title = g_strdup_printf("with %u changes %s", changes->len, kinds[joining]);
+    return count;
+}
+
+/* Adds the changes of some of the steps that passed, and gives the contender with all so far. */
+static const Contender *join(const Growth *growth, GPtrArray *changes, guint from, guint to)
+{
+    for (guint i = from; i < to; i++) {
+        g_ptr_array_extend(changes, g_array_index(growth->passed, Step, i).changes, NULL, NULL);
+    }
+    g_autofree char *title = g_strdup_printf("with %u changes that pass apart", changes->len);
     Contender *contender = add_to_start(growth, changes, title);
     contender->is_for_speed = true;
     return contender;
 }
 
-static int compare_errors(const void *a, const void *b)
+/* After each level, so that a search which is cut short has what it found put together. */
+static bool join_by_pace(const Growth *growth, GError **error)
 {
-    return order_of(((const Step *)a)->contender->trial.error,
-                    ((const Step *)b)->contender->trial.error);
+    g_array_sort(growth->passed, compare_speeds);
+    for (Pace pace = 0; pace < PACES; pace++) {
+        g_autoptr(GPtrArray) changes = g_ptr_array_new();
+        join(growth, changes, 0, count_up_to(growth, pace));
+    }
+    return contenders_try(growth->search, error);
 }
 
-/* Errors add up. While the whole misses, it leaves out ever more of the steps with the largest. */
-static bool join_passed(const Growth *growth, GError **error)
+/*
+ * Steps that pass apart can miss together: errors add up, and two exact floats make a float
+ * product. This adds to `kept` those of a range that pass with it, by bisection.
+ */
+static bool gather(const Growth *growth, GPtrArray *kept, guint from, guint to, GError **error)
 {
-    g_array_sort(growth->passed, compare_errors);
-    const guint count = growth->passed->len;
-    for (guint left_out = 0; left_out + 1 < count; left_out = 2 * left_out + 1) {
-        const Contender *whole = join(growth, JOIN_ALL, count - left_out);
-        join(growth, JOIN_NO_SLOWER, count - left_out);
-        join(growth, JOIN_FASTER, count - left_out);
-        if (!contenders_try(growth->search, error)) {
+    const gint before = (gint)kept->len;
+    const Contender *joined = join(growth, kept, from, to);
+    if (!contenders_try(growth->search, error)) {
+        return false;
+    }
+    if (contender_is_met(joined)) {
+        return true;
+    }
+    g_ptr_array_set_size(kept, before);
+    const guint middle = (from + to) / 2;
+    return middle == from || joined->fate == FATE_DROPPED || joined->fate == FATE_UNTRIED ||
+           (gather(growth, kept, from, middle, error) && gather(growth, kept, middle, to, error));
+}
+
+static bool gather_by_pace(const Growth *growth, GError **error)
+{
+    g_autoptr(GPtrArray) kept = g_ptr_array_new();
+    guint from = 0;
+    for (Pace pace = 0; pace < PACES && !growth->search->is_spent; pace++) {
+        const guint to = count_up_to(growth, pace);
+        if (!gather(growth, kept, from, to, error)) {
             return false;
         }
-        if (whole->fate != FATE_UNBUILDABLE && whole->trial.verdict != VERDICT_NOT_MET) {
-            break;
-        }
+        from = to;
     }
     return true;
 }
@@ -145,10 +183,10 @@ bool growth_run(PatchSearch *search, const Contender *start, GPtrArray *sets, GE
             return false;
         }
         sort_out(&growth, steps, sets);
-        if (!search->is_spent && !join_passed(&growth, error)) {
+        if (!search->is_spent && !join_by_pace(&growth, error)) {
             return false;
         }
     }
     g_ptr_array_set_size(sets, 0);
-    return true;
+    return gather_by_pace(&growth, error);
 }

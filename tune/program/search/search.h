@@ -26,7 +26,7 @@ typedef struct {
 
     Fate fate;
     Trial trial;
-    double speedup; /* by one run; NaN if that did not end well */
+    double speedup; /* NaN if its run did not end well */
     bool is_recalled;
     bool is_noise; /* the proof found no gain */
 } Contender;
