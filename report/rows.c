@@ -29,6 +29,19 @@ GPtrArray *rows_distinct(const GPtrArray *records, const char *field)
     return list;
 }
 
+GPtrArray *rows_in_order(const Rows *rows, const char *suite, const char *name)
+{
+    GPtrArray *records = g_ptr_array_new();
+    const char *id = NULL;
+    json_t *record = NULL;
+    json_object_foreach (rows->run->results, id, record) {
+        if (record_has(record, "suite", suite) && record_has(record, "name", name)) {
+            g_ptr_array_add(records, record);
+        }
+    }
+    return records;
+}
+
 GPtrArray *rows_with(const GPtrArray *records, const char *field, const char *text)
 {
     GPtrArray *selected = g_ptr_array_new();

@@ -8,15 +8,7 @@ enum {
 
 GPtrArray *exec_records(const Rows *rows, const char *name)
 {
-    GPtrArray *records = g_ptr_array_new();
-    const char *id = NULL;
-    json_t *record = NULL;
-    json_object_foreach (rows->run->results, id, record) {
-        if (record_has(record, "suite", "exec") && record_has(record, "name", name)) {
-            g_ptr_array_add(records, record);
-        }
-    }
-    return records;
+    return rows_in_order(rows, "exec", name);
 }
 
 GPtrArray *exec_outputs(const Rows *rows, const char *mode)

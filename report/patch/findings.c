@@ -9,15 +9,7 @@ enum {
 
 GPtrArray *patch_records(const Rows *rows, const char *name)
 {
-    GPtrArray *records = g_ptr_array_new();
-    const char *id = NULL;
-    json_t *record = NULL;
-    json_object_foreach (rows->run->results, id, record) {
-        if (record_has(record, "suite", "patch") && record_has(record, "name", name)) {
-            g_ptr_array_add(records, record);
-        }
-    }
-    return records;
+    return rows_in_order(rows, "patch", name);
 }
 
 const json_t *patch_chosen(const Rows *rows)

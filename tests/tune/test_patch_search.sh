@@ -66,6 +66,13 @@ a_patch_is_timed_by_its_kernels_sanitized_and_written() {
     ./app 1 | diff ../sanitized -
 }
 
+a_programs_own_switch_is_tried() {
+    enter 'real y = x; printf("value %.15e\n", y);'
+    sed -i '1i #ifdef SINGLE\ntypedef float real;\n#else\ntypedef double real;\n#endif' main.c
+    search 1 --tolerance 1e-10 -- ./app 1
+    grep -q '"title":"the switch SINGLE","fate":"ran".*"verdict":"not met"' ../records
+}
+
 a_further_input_must_pass_too() {
     enter 'printf("value %.15e\n", x + 1);'
     search 1 --tolerance 1e-10 --also './app 1' -- ./app 3
@@ -107,5 +114,5 @@ mistakes_are_told_at_once() {
 
 run_tests a_patch_is_timed_by_its_kernels_sanitized_and_written \
     paths_into_the_folder_lead_to_the_patched_copy a_further_input_must_pass_too \
-    a_patch_that_never_ends_is_stopped too_few_digits_are_not_shown \
+    a_programs_own_switch_is_tried a_patch_that_never_ends_is_stopped too_few_digits_are_not_shown \
     a_program_that_the_build_does_not_make_is_refused mistakes_are_told_at_once

@@ -47,12 +47,14 @@ static const Contender *add_kinds(PatchSearch *search, const Project *project, u
     return contenders_add(search, project, chosen, title);
 }
 
+/* All float runs first: the others are "met" only once some run has moved the answer. */
 static Opening plan_opening(PatchSearch *search, const Project *project)
 {
     const ChangeReach reach = reach_of(project);
-    Opening opening = {.bare = add_kinds(search, project, 0, reach, "")};
+    Opening opening = {0};
     opening.all_float =
         add_kinds(search, project, FREE | NARROWING, MIN(reach, REACH_HOST), "all float");
+    opening.bare = add_kinds(search, project, 0, reach, "");
     opening.device_float =
         add_kinds(search, project, FREE | NARROWING, reach, "all float on the device");
     opening.costless = add_kinds(search, project, FREE, reach, "pow as a product");
