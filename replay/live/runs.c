@@ -8,11 +8,10 @@
 #include "core/command.h"
 #include "core/files.h"
 #include "core/interrupt.h"
-#include "core/parallel.h"
 #include "core/progress.h"
 #include "core/text.h"
 #include "device/cache.h"
-#include "replay/live/store.h"
+#include "replay/live/launched.h"
 #include "replay/recording/environment.h"
 #include "replay/recording/tally.h"
 
@@ -78,45 +77,6 @@ static double time_limit(const Runs *runs, const Allowance *allowance)
                ? runs->request->timeout
                : ceil(allowance->seconds + allowance->of_run * runs->seconds +
                       allowance->of_kernels * runs->log.seconds);
-}
-
-static bool raise_to(json_t *fields, const char *name, const json_t *use)
-{
-    const json_int_t value = json_integer_value(json_object_get(use, name));
-    const bool raises = value > json_integer_value(json_object_get(fields, name));
-    if (raises) {
-        record_set_integer(fields, name, value);
-    }
-    return raises;
-}
-
-static json_t *member(json_t *object, const char *name)
-{
-    if (!json_object_get(object, name)) {
-        json_object_set_new(object, name, json_object());
-    }
-    return json_object_get(object, name);
-}
-
-/* Adds a run's launches to those that are foreseen, and says whether it should have had more. */
-static bool learn(Runs *runs, const RunLog *log, bool unmodified)
-{
-    bool unforeseen = false;
-    FOR_EACH (const KernelLog, kernel, log->kernels) {
-        for (size_t i = 0; i < json_array_size(kernel->uses); i++) {
-            const json_t *use = json_array_get(kernel->uses, i);
-            const char *module = record_text(use, "module");
-            if (*module && (unmodified || record_flag(use, "unforeseen"))) {
-                json_t *known = member(member(runs->order.launched, module), kernel->name);
-                raise_to(known, "block", use);
-                raise_to(known, "registers", use);
-                raise_to(known, "usual_registers", use);
-                record_set_flag(known, "missing", record_flag(use, "missing"));
-                unforeseen |= !unmodified;
-            }
-        }
-    }
-    return unforeseen;
 }
 
 static void warn_once(const char *text)
@@ -231,17 +191,21 @@ static void choose_cache(const Runs *runs)
     sandbox_exempt(runs->sandbox, folder);
 }
 
-/* The last line that the program printed, of its errors if there are any. */
+/* The last line with words that the program printed, of its errors if there are any. */
 static char *last_words(const RunResult *result)
 {
     GBytes *stream = g_bytes_get_size(result->standard_error) > 0 ? result->standard_error
                                                                   : result->standard_output;
     size_t size = 0;
     const char *all = g_bytes_get_data(stream, &size);
-    const size_t length = MIN(size, 300);
-    g_autofree char *end = g_strchomp(g_strndup(length > 0 ? all + size - length : "", length));
-    const char *line = strrchr(end, '\n');
-    return text_one_line(line ? line + 1 : end);
+    const size_t length = MIN(size, 400);
+    g_autofree char *end = g_strndup(length > 0 ? all + size - length : "", length);
+    g_auto(GStrv) lines = g_strsplit(end, "\n", -1);
+    const char *last = "";
+    for (char **line = lines; *line; line++) {
+        last = g_regex_match_simple("[A-Za-z]", *line, G_REGEX_RAW, 0) ? g_strstrip(*line) : last;
+    }
+    return text_one_line(last);
 }
 
 static bool check_ending(const Runs *runs, const RunResult *result, GError **error)
@@ -293,7 +257,7 @@ static bool run_first(Runs *runs, GError **error)
         environment_explain_no_launch(&plugins, error);
         return false;
     }
-    learn(runs, &runs->log, true);
+    launched_add(runs->order.launched, &runs->log, true);
     runs->baseline = baseline_new(g_steal_pointer(&run.answer), error);
     return runs->baseline != NULL;
 }
@@ -347,7 +311,7 @@ static bool run_again(Runs *runs, double pause, GError **error)
     if (!make_run(runs, order, pause + time_limit(runs, &usual_allowance), &run, &result, error)) {
         return false;
     }
-    learn(runs, &run.log, true);
+    launched_add(runs->order.launched, &run.log, true);
     /* The first run may have compiled and autotuned, or found the GPU's clock low. */
     if (!run.stopped && run.log.seconds > 0 && run.log.seconds < runs->log.seconds) {
         const RunLog first = runs->log;
@@ -371,38 +335,9 @@ bool runs_complete_baseline(Runs *runs, GError **error)
     return ran;
 }
 
-typedef struct {
-    const Runs *runs;
-    const Recipe *recipes;
-    GPtrArray *modules; /* their ids */
-} Preparation;
-
-/* A module that fails here fails again in the run, which says why. */
-static void prepare_one(void *data, guint index)
-{
-    const Preparation *preparation = data;
-    const guint modules = preparation->modules->len;
-    Order order = preparation->runs->order;
-    order.recipe = preparation->recipes[index / modules];
-    g_auto(ModuleCode) module = {0};
-    if (store_get(&order, preparation->modules->pdata[index % modules], &module)) {
-        g_autoptr(Rebuilt) rebuilt G_GNUC_UNUSED = store_rebuild(&order, &module, NULL);
-    }
-    progress_step(order.recipe.mode.name);
-}
-
 void runs_prepare(Runs *runs, const Recipe *recipes, size_t count)
 {
-    g_autoptr(GPtrArray) modules = g_ptr_array_new();
-    const char *id = NULL;
-    json_t *kernels = NULL;
-    json_object_foreach (runs->order.launched, id, kernels) {
-        g_ptr_array_add(modules, (char *)id);
-    }
-    Preparation preparation = {runs, recipes, modules};
-    progress_begin_minor("rewriting", count * modules->len);
-    parallel_for((guint)count * modules->len, prepare_one, &preparation);
-    progress_end();
+    launched_rewrite(&runs->order, recipes, count);
 }
 
 bool runs_try(Runs *runs, Experiment *experiment, LiveRun *run, GError **error)
@@ -428,7 +363,8 @@ bool runs_try(Runs *runs, Experiment *experiment, LiveRun *run, GError **error)
             return false;
         }
         const bool alarmed = run->log.alarm && experiment->recipe.quick;
-        if ((!learn(runs, &run->log, false) || attempt >= MOST_ATTEMPTS) && !alarmed) {
+        if ((!launched_add(runs->order.launched, &run->log, false) || attempt >= MOST_ATTEMPTS) &&
+            !alarmed) {
             return true;
         }
         experiment->recipe.quick &= !alarmed;

@@ -27,6 +27,8 @@ declare -A ARGUMENTS=(
     [eval]="x+1 x=1 $SMALL"
     [tune]="../twice.cu $SMALL --types real --grid 1 --block 4 --arg x=random:4:1:2 --tolerance 1e-3"
     [stencil]="7pt $SMALL --size 6 --steps 1 --layout plain"
+    [exec]='-- true'
+    [patch]='--build true --as f32 --emit f32.patch'
     [record]='-- true'
     [replay]="$ROOT/tests/replay/version-1/opencl --as f16"
 )
@@ -42,7 +44,7 @@ NO_DRIVERS=(
     "no_cuda|$COMPILING|2|unknown device 'cuda:0' \(.+\); this machine has cpu"
     "no_hip|run|2|unknown device 'hip:0' \(.+\); this machine has cpu"
     "cuda_recording|replay|3|driver|cuInit|without its toolkit"
-    "nothing|record|3|no kernel launch was seen. For CUDA"
+    "nothing|record exec|3|no kernel launch was seen: .* For CUDA"
     "no_compiler|$COMPILING|3|need a C\+\+ compiler"
     "no_compiler|devices compare advise|0|.*"
     "no_linker|run|3|cannot compile even an empty kernel"
@@ -55,7 +57,7 @@ UNWRITABLE=(
     "locked_emit|$EMITTING|3|cannot write locked/out: Permission denied; give --emit"
     "read_only_emit|$EMITTING|3|cannot write mine: Permission denied"
     "locked_save|stencil|3|cannot write locked/out: Permission denied; give --save"
-    "locked_scratch|$COMPILING inspect replay|3|in .*locked: Permission denied; set TMPDIR"
+    "locked_scratch|$COMPILING inspect replay exec patch|3|in .*locked: Permission denied; set TMPDIR"
     "locked_scratch_warm|sum eval|0|.*"
     "locked_cache|eval inspect|0|kernels are not being cached: .*FPMAP_CACHE"
 )
@@ -180,7 +182,7 @@ is_built() {
 
 # What is no progress, warning or table is the message.
 messages() {
-    sed -nE '/^fpmap: (warning:|no GPU|measuring|compiling|replaying|searching|tried|no (cuda|hip) dev|the reference)/d; /^fpmap: /p' said
+    sed -nE '/^fpmap: (warning:|no GPU|measuring|compiling|replaying|searching|tried|no (cuda|hip) dev|the reference|run [0-9]+ of|building a copy)/d; /^fpmap: /p' said
 }
 
 nothing_is_harmed() {
