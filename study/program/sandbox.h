@@ -8,7 +8,9 @@
 #include "core/fault.h"
 
 /* A run is stopped when its standard output or its standard error grows past this. */
-enum { SANDBOX_OUTPUT_LIMIT_MIB = 256 };
+enum {
+    SANDBOX_OUTPUT_LIMIT_MIB = 256
+};
 
 typedef struct Sandbox Sandbox;
 
