@@ -50,8 +50,8 @@ static const struct argp_option options[] = {
     {"timeout", KEY_TIMEOUT, "SECONDS", 0,
      "When a patched run has hung (default: 3, and 3 times the unmodified run's)", 3},
     {"out", KEY_OUT, "DIR", 0, "Write the records and a report here", 4},
-    {"as", KEY_AS, "f32", 0,
-     "PatchSearch and run nothing: turn every double that can be into a float", 5},
+    {"as", KEY_AS, "f32", 0, "Search and run nothing: turn every double that can be into a float",
+     5},
     {"verbose", KEY_VERBOSE, NULL, 0, "List every change, and all that stays as it is", 5},
     {0},
 };

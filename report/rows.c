@@ -42,6 +42,12 @@ GPtrArray *rows_in_order(const Rows *rows, const char *suite, const char *name)
     return records;
 }
 
+const json_t *rows_first(const Rows *rows, const char *suite, const char *name)
+{
+    g_autoptr(GPtrArray) records = rows_in_order(rows, suite, name);
+    return records->len > 0 ? records->pdata[0] : NULL;
+}
+
 GPtrArray *rows_with(const GPtrArray *records, const char *field, const char *text)
 {
     GPtrArray *selected = g_ptr_array_new();

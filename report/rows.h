@@ -46,6 +46,9 @@ bool rows_is_host(const json_t *row);
 /* A suite's records of one name, borrowed, in the order that they were made in. */
 GPtrArray *rows_in_order(const Rows *rows, const char *suite, const char *name);
 
+/* The first of those, or NULL. */
+const json_t *rows_first(const Rows *rows, const char *suite, const char *name);
+
 /* Those of some records whose field has a text, borrowed. */
 GPtrArray *rows_with(const GPtrArray *records, const char *field, const char *text);
 

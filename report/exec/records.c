@@ -19,8 +19,7 @@ GPtrArray *exec_outputs(const Rows *rows, const char *mode)
 
 const json_t *exec_record(const Rows *rows, const char *name)
 {
-    g_autoptr(GPtrArray) records = exec_records(rows, name);
-    return records->len > 0 ? records->pdata[0] : NULL;
+    return rows_first(rows, "exec", name);
 }
 
 static void add_place(GString *text, const json_t *place)

@@ -28,7 +28,7 @@ static void draw_series(Plot *plot, const GPtrArray *candidates, const char *nam
 static void draw_tradeoff(Plot *plot, const Rows *rows, const char *name G_GNUC_UNUSED)
 {
     const json_t *chosen = patch_chosen(rows);
-    g_autoptr(GPtrArray) candidates = patch_records(rows, "candidate");
+    g_autoptr(GPtrArray) candidates = rows_in_order(rows, "patch", "candidate");
     draw_series(plot, candidates, "not met", style_points(CROSS, 1, STYLE_ALARM_RED));
     draw_series(plot, candidates, "not shown", style_points(OPEN_CIRCLE, 1, STYLE_KEY_GREY));
     draw_series(plot, candidates, "met", style_points(OPEN_CIRCLE, 1, style_nth_colour(0)));

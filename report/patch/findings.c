@@ -7,15 +7,9 @@ enum {
     MOST_LISTED = 5
 };
 
-GPtrArray *patch_records(const Rows *rows, const char *name)
-{
-    return rows_in_order(rows, "patch", name);
-}
-
 const json_t *patch_chosen(const Rows *rows)
 {
-    g_autoptr(GPtrArray) records = patch_records(rows, "chosen");
-    return records->len > 0 ? records->pdata[0] : NULL;
+    return rows_first(rows, "patch", "chosen");
 }
 
 static void add_gain(GString *text, const json_t *chosen)
@@ -49,7 +43,7 @@ static void find_answer(GString *text, const Rows *rows)
         return;
     }
     const Tolerance tolerance = tolerance_of(chosen);
-    g_autoptr(GPtrArray) candidates = patch_records(rows, "candidate");
+    g_autoptr(GPtrArray) candidates = rows_in_order(rows, "patch", "candidate");
     if (verdict_of(chosen) == VERDICT_MET) {
         add_gain(text, chosen);
     } else if (verdict_of(chosen) == VERDICT_NOT_SHOWN) {

@@ -10,9 +10,6 @@ extern const FigureKind patch_figures[];
 
 GPtrArray *patch_tables(const Rows *rows);
 
-/* The records of that name, in the order that they were made in. */
-GPtrArray *patch_records(const Rows *rows, const char *name);
-
 /* NULL if the search did not finish. */
 const json_t *patch_chosen(const Rows *rows);
 

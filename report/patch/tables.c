@@ -34,7 +34,7 @@ static Table *table_of_candidates(const Rows *rows)
         "What was tried",
         "The speed-up is the best of up to three runs, or the median of a proof's.", columns);
     table->page_only = true;
-    g_autoptr(GPtrArray) candidates = patch_records(rows, "candidate");
+    g_autoptr(GPtrArray) candidates = rows_in_order(rows, "patch", "candidate");
     FOR_EACH (const json_t, candidate, candidates) {
         table_begin_line(table, "", false);
         table_text(table, record_text(candidate, "title"));
@@ -53,7 +53,7 @@ static Table *table_of_outputs(const Rows *rows)
                                      {"error", CELL_NUMBER},    {0}};
     Table *table = table_new("The patched program's answer",
                              "Of an array or a column, the value that moved most.", columns);
-    g_autoptr(GPtrArray) outputs = patch_records(rows, "output");
+    g_autoptr(GPtrArray) outputs = rows_in_order(rows, "patch", "output");
     table->page_only = outputs->len > MOST_ROWS;
     FOR_EACH (const json_t, output, outputs) {
         table_begin_line(table, "", false);

@@ -228,6 +228,68 @@ E
     has main.c <<<$'typedef float real;\nmalloc(4 * sizeof(double))\ndouble *pooled\nfloat plain = 0.5;\nfloat buffer[4];'
 }
 
+a_power_keeps_its_value_and_a_size_its_meaning() {
+    enter_new_folder
+    cat >main.c <<'E'
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#define ROOT(n) ((double)(1.0 / n))
+#define NEXT (next++)
+struct Point { double x; } points[] = {{2}, {3}, {4}}, *next = points;
+int main(void)
+{
+    double x = 3, a = 18;
+    int i = 3;
+    long double wide = 3;
+    printf("%.3g %.3g %.3g %.3g %.3g\n", a / -pow(x, 2.0), 1 / powf(i, 2.0f), pow(x, ROOT(2)),
+           pow(NEXT->x, 2), pow(wide, 2.0));
+    double **rows = malloc(4 * sizeof(double)), **sound = malloc(4 * sizeof(double *));
+    rows[3] = NULL, sound[3] = NULL;
+    double from[3] = {1, 2, 3}, to[3], whole[3] = {1, 2, 3}, part[3] = {0}, counted[4], shifted[4];
+    double sought[2], mirrored[4], chosen = 1;
+    memcpy(to, from, 3 * sizeof(double *));
+    memcpy(part, whole, sizeof whole - 8);
+    char image[sizeof mirrored];
+    FILE *file = tmpfile();
+    fseek(file, sizeof sought, SEEK_SET);
+    printf("%g %g %zu %zu %ld %zu %d\n", to[2], part[1], sizeof counted / 8, sizeof shifted >> 3,
+           ftell(file), sizeof image, _Generic(chosen, double: 1, default: 0));
+}
+E
+    retype_and_compare "gcc $CHECKED main.c -lm -o app"
+    has main.c <<<$'a / -(x * x)\nfloat **sound = malloc(4 * sizeof(float *))'
+    has ../said <<<'rows in main: the size for malloc takes a pointer and a double to be equally large'
+}
+
+code_that_is_chosen_by_a_type_is_still_chosen() {
+    enter_new_folder
+    cat >main.cpp <<'E'
+#include <stdio.h>
+template <class T> int plain(T) { return 0; }
+int plain(double) { return 1; }
+template <class T> int special(T) { return 0; }
+template <> int special<double>(double) { return 1; }
+template <class T> struct Narrow { enum { KNOWN = 0 }; };
+template <> struct Narrow<double> { enum { KNOWN = 1 }; };
+template <class T> struct Both { enum { KNOWN = 0 }; };
+template <> struct Both<double> { enum { KNOWN = 1 }; };
+template <> struct Both<float> { enum { KNOWN = 1 }; };
+template <class T> int narrow(T) { return Narrow<T>::KNOWN; }
+template <class T> int both(T) { return Both<T>::KNOWN; }
+int main()
+{
+    double a = 1, b = 2, c = 3, thrown = 4;
+    try { throw 1.5; } catch (double first) { puts("caught"); }
+    try { throw thrown; } catch (const double &second) { puts("caught"); }
+    printf("%d %d %d %d\n", plain(2.0), special(a), narrow(b), both(c));
+}
+E
+    retype_and_compare 'g++ main.cpp -o app'
+    has main.cpp <<<$'plain(2.0f)\nfloat c = 3;'
+}
+
 cxx_templates_overloads_and_containers_change_together() {
     enter_new_folder
     cat >main.cpp <<'E'
@@ -475,6 +537,7 @@ mistakes_are_told_at_once() {
 
 run_tests c_changes_with_its_literals_calls_sizes_and_formats \
     what_would_compile_and_be_wrong_is_left_with_its_reason \
+    a_power_keeps_its_value_and_a_size_its_meaning code_that_is_chosen_by_a_type_is_still_chosen \
     cxx_templates_overloads_and_containers_change_together cuda_loses_its_f64_but_where_it_must_keep_it \
     hip_is_built_with_hipcc a_programs_own_switch_is_used a_change_that_does_not_build_is_found_and_left \
     a_configured_cmake_tree_is_built_in_the_copy no_link_or_path_leads_a_build_to_the_users_files \

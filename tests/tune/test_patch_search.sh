@@ -74,9 +74,10 @@ a_programs_own_switch_is_tried() {
 }
 
 a_further_input_must_pass_too() {
-    enter 'printf("value %.15e\n", x + 1);'
+    enter 'double *left = malloc(8); *left = 1; printf("value %.15e\n", x + 1);'
     search 1 --tolerance 1e-10 --also './app 1' -- ./app 3
     grep -q '"name":"candidate".*"verdict":"not met","verdict_reason":"on input 2,' ../records
+    grep -q 'left in main: the size for malloc is not written with sizeof' ../said
 }
 
 a_patch_that_never_ends_is_stopped() {

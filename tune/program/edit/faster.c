@@ -33,14 +33,22 @@ static const Token *comma_before_number(const Term *call, double *number)
     return literal && token_is(token, ",") ? token : NULL;
 }
 
-/* `x`, `p.x` or `p->x`, and no macro. */
+static bool is_in_macro_body(const AstNode *node, const void *data G_GNUC_UNUSED)
+{
+    return node->detail.spelled.path != node->detail.written.path ||
+           node->detail.spelled.offset != node->detail.written.offset;
+}
+
+/* `x`, `p.x` or `p->x`, and no macro. It has the type that it is passed as, so no int has. */
 static bool has_plain_base(const Term *call, const Token *comma)
 {
     const Term *base = call->operands->pdata[0];
     const AstNode *node = ast_unwrap(base->node);
     bool is_plain = base->kind == TERM_VARIABLE && node->kind == AST_NAME &&
                     g_str_equal(node->name, comma[-1].text) &&
-                    !strstr(node->type->spelling, "volatile");
+                    node->type->kind == (base->is_float ? TYPE_FLOAT : TYPE_DOUBLE) &&
+                    !strstr(node->type->spelling, "volatile") &&
+                    !ast_find(node, is_in_macro_body, NULL);
     for (const Token *token = call->site->at.token + 2; token < comma; token++) {
         is_plain = is_plain && (token->kind == TOKEN_WORD || IS_ANY(token, ".", "->"));
     }
@@ -51,7 +59,7 @@ static bool has_plain_base(const Term *call, const Token *comma)
 int faster_exponent(const Term *term)
 {
     if (!is_call_of(term, "pow") || term->operands->len != 2 ||
-        term->site->at.token->in_directive) {
+        term->node->type->kind == TYPE_LONG_DOUBLE || term->site->at.token->in_directive) {
         return 0;
     }
     const SourceFile *file = term->site->at.file;
@@ -59,7 +67,8 @@ int faster_exponent(const Term *term)
     double number = 0;
     const Token *comma = comma_before_number(term, &number);
     const bool is_bare = comma && comma + 2 == closer_of(term);
-    return comma && exponent->is_constant && (is_bare || exponent->kind == TERM_CAST) &&
+    return comma && exponent->is_constant &&
+                   (is_bare || (exponent->kind == TERM_CAST && exponent->value == number)) &&
                    !((const Term *)term->operands->pdata[0])->is_constant &&
                    (number == 2 || number == 3 || number == 4) &&
                    !(file->in_gpu_unit && file->in_host_unit)
@@ -104,13 +113,23 @@ Term *faster_reciprocal_root(const Formula *formula, const Term *term)
                : NULL;
 }
 
+/* Whether an operator before a token may bind it tighter than a product would: `a / -x`, `(int)x`.
+ */
+static bool is_bound_from_left(const Token *token)
+{
+    while (IS_ANY(token - 1, "+", "-")) {
+        token--;
+    }
+    return IS_ANY(token - 1, "/", "%", "!", ")");
+}
+
 static void edit_reciprocal_root(const Rewrite *rewrite, GArray *edits)
 {
     const Site *site = rewrite->term->site;
     const Token *slash = token_before(site);
     const char *name = rewrite->is_float ? "rsqrtf" : "rsqrt";
     if (slash[-1].kind == TOKEN_LITERAL && g_ascii_strtod(slash[-1].text, NULL) == 1 &&
-        !IS_ANY(slash - 2, "/", "%", ")")) {
+        !is_bound_from_left(slash - 1)) {
         edits_add(edits, site->at.file, slash[-1].begin, site->end, "%s", name);
     } else {
         edits_add(edits, site->at.file, slash->begin, slash->end, "*");
@@ -124,8 +143,13 @@ static void edit_product(const Term *call, const Token *comma, int exponent, GAr
     const Token *first = site->at.token + 2;
     const Token *closer = closer_of(call);
     const bool in_macro = call->at.token != token_before(site) + 1;
+    const AstNode *parent = call->node->parent;
+    while (parent->kind == AST_IMPLICIT_CAST) {
+        parent = parent->parent;
+    }
     const bool is_bare =
-        !in_macro && IS_ANY(token_before(site), "=", "+=", "-=", "(", ",", "+", "-", "return") &&
+        !in_macro && !(parent->kind == AST_UNARY && is_bound_from_left(token_before(site) + 1)) &&
+        IS_ANY(token_before(site), "=", "+=", "-=", "(", ",", "+", "-", "return") &&
         IS_ANY(closer + 1, ";", ")", ",", "+", "-");
     g_autoptr(GString) text = g_string_new(is_bare ? "" : "(");
     for (int i = 0; i < exponent; i++) {

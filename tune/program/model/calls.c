@@ -156,17 +156,19 @@ static Slot *read_own_call(const Call *call)
     return is_constructor(call) ? call->own : in_this_call(call, call->callee);
 }
 
+static bool is_of_runtime(const AstNode *callee)
+{
+    return g_str_has_prefix(callee->name, "cuda") || g_str_has_prefix(callee->name, "hip");
+}
+
 /* Nothing is known of it, so what it can reach stays as it is. */
 static Slot *read_foreign(const Call *call, bool keeps_values, const char *reason)
 {
     Walk *walk = call->walk;
     const Spot at = spot_of(walk, call->node);
     slot_keep(call->object, at, reason);
-    bool takes_memory =
-        type_is_untyped(call->node->type) ||
-        (call->callee &&
-         g_regex_match_simple("vector<[a-z ]*char\\b", call->callee->detail.pattern_arguments,
-                              G_REGEX_RAW, 0));
+    /* A size may be a file's offset or a buffer's length. The runtime's others are only limits. */
+    bool counts_bytes = !call->callee || !is_of_runtime(call->callee);
     FOR_EACH (const AstNode, argument, call->arguments) {
         const AstType *type = parameter_type(call, argument_index);
         const AstNode *operand = type->element ? without_casts(argument) : argument;
@@ -175,15 +177,15 @@ static Slot *read_foreign(const Call *call, bool keeps_values, const char *reaso
             continue;
         }
         if (operand->type->element || type_has_double(operand->type)) {
-            takes_memory |= slot_keep(join_fields(walk->survey, operand->type), at, reason) != NULL;
-            takes_memory |=
+            counts_bytes |= slot_keep(join_fields(walk->survey, operand->type), at, reason) != NULL;
+            counts_bytes |=
                 type_has_double(operand->type) || type_innermost(type)->kind == TYPE_VOID;
         }
         Slot *slot = read_object(walk, operand);
         slot_keep(slot_join(slot, operand != argument ? casts_slot(walk, argument) : NULL), at,
                   reason);
     }
-    for (guint i = 0; takes_memory && i < call->arguments->len; i++) {
+    for (guint i = 0; counts_bytes && i < call->arguments->len; i++) {
         note_foreign_size(walk, call->arguments->pdata[i], reason);
     }
     return slot_keep(call->own, at, reason);
@@ -267,8 +269,7 @@ static Slot *read_renamed(const Call *call)
 /* The runtime's templates, such as cudaMallocPitch, only cast their pointers to void. */
 static bool is_generic(const AstNode *callee)
 {
-    return callee->detail.pattern && !g_str_has_prefix(callee->name, "cuda") &&
-           !g_str_has_prefix(callee->name, "hip") &&
+    return callee->detail.pattern && !is_of_runtime(callee) &&
            (spelling_has_double(callee->detail.pattern_arguments) ||
             callee->detail.form == FORM_OTHER);
 }

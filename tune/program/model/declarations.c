@@ -181,7 +181,9 @@ static bool has_overload(const Walk *walk, const AstNode *function, const char *
     const GPtrArray *others = g_hash_table_lookup(walk->overloads, function->name);
     for (guint i = 0; others && i < others->len; i++) {
         const AstNode *other = others->pdata[i];
-        if (g_str_equal(other->scope, function->scope) &&
+        /* A template takes the calls that a plain function no longer fits exactly. */
+        const bool competes = !other->detail.is_template || (!spelling && !function->is_instance);
+        if (competes && g_str_equal(other->scope, function->scope) &&
             !g_str_equal(other->type->spelling, function->type->spelling) &&
             (!spelling || g_str_equal(other->type->spelling, spelling))) {
             return true;
@@ -271,6 +273,10 @@ static const char *reason_of(const Walk *walk, const AstNode *node, const AstTyp
         !has_attribute(node, FORM_SHARED) &&
         !g_hash_table_contains(walk->survey->defined, key_of(walk->model, node))) {
         return "its definition is not among the sources";
+    }
+    if (node->parent && node->parent->kind == AST_OTHER &&
+        starts_with_word(walk, node->parent, "catch")) {
+        return "it catches what is thrown as a double";
     }
     return reason ? reason : reason_of_type(type);
 }

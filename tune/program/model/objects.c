@@ -328,7 +328,7 @@ static void note_operator(const Walk *walk, const AstNode *node)
         assign_integer(walk, left->target, ast_last_child(node));
     } else if (g_str_equal(operation, "*=") && left->kind == AST_NAME && left->target) {
         assign_integer(walk, left->target, node);
-    } else if (g_str_equal(operation, "/")) {
+    } else if (IS_ONE_OF(operation, "/", "/=", ">>", ">>=")) {
         note_quotient(walk, node);
     }
 }
@@ -414,5 +414,6 @@ Slot *read_object(Walk *walk, const AstNode *node)
         note_operator(walk, node);
     }
     note_byte_counts(walk, node);
+    note_dispatch(walk, node);
     return read_parts(walk, node);
 }

@@ -1,17 +1,26 @@
 /*
  * malloc, memcpy and their kin take memory as bytes, so nothing makes a wrong size fail to compile.
- * Their pointers are joined with each other and with the sizeofs in their sizes, which are traced
- * back through integer variables, fields, parameters and results. A size with no sizeof in it, such
- * as `n * 8`, keeps its arrays as they are.
+ * Their pointers are joined with each other and with the sizeofs in their sizes. A size with no
+ * sizeof in it, such as `n * 8`, keeps its arrays as they are.
  */
 #include "tune/program/model/library.h"
 #include "tune/program/model/walk.h"
+
+/* A double is as large as a pointer, so a program can take one's size for the other's. */
+typedef enum {
+    HOLDS_UNKNOWN,
+    HOLDS_NUMBERS,
+    HOLDS_POINTERS,
+    HOLDINGS,
+} Holding;
 
 /* The elements that a pointer points to, or that a sizeof measures. */
 typedef struct {
     Slot *slot;
     const AstType *type; /* NULL if it is not known, as for sizeof(int) or a T */
     bool fits_any;       /* sizeof(T), for a T that is no double */
+    bool is_size;
+    Holding holds;
 } Element;
 
 typedef enum {
@@ -99,9 +108,31 @@ bool is_transfer(const Walk *walk, const AstNode *call)
              library_kind(callee->name) == LIBRARY_MEMORY));
 }
 
-static void add_element(Model *model, const Transfer *transfer, Slot *slot, const AstType *type)
+static Element *add_element(Model *model, const Transfer *transfer, Slot *slot, const AstType *type)
 {
-    g_ptr_array_add(transfer->elements, MODEL_NEW(model, Element, slot, .type = type));
+    Element *element = MODEL_NEW(model, Element, slot, .type = type);
+    g_ptr_array_add(transfer->elements, element);
+    return element;
+}
+
+static Holding holding_of(const AstType *object)
+{
+    return !object                        ? HOLDS_UNKNOWN
+           : object->kind == TYPE_POINTER ? HOLDS_POINTERS
+           : object->element              ? holding_of(object->element)
+                                          : HOLDS_NUMBERS;
+}
+
+/* A symbol is the object itself, and an allocator is given the address of the pointer to it. */
+static const AstType *object_of(const Transfer *transfer, const AstNode *argument)
+{
+    const AstType *type = without_casts(argument)->type;
+    if (strstr(transfer->text, "Symbol") && !type_is_untyped(argument->type)) {
+        return type;
+    }
+    return type->element && holding_of(argument->type->element) == HOLDS_POINTERS
+               ? type->element->element
+               : type->element;
 }
 
 static void read_arguments(Walk *walk, Transfer *transfer, const AstNode *call);
@@ -128,7 +159,8 @@ static void read_argument(Walk *walk, Transfer *transfer, const AstNode *argumen
     Slot *slot = casts_slot(walk, argument);
     if (!is_transfer(walk, operand)) {
         add_element(walk->model, transfer, slot_join(read_object(walk, operand), slot),
-                    operand->type);
+                    operand->type)
+            ->holds = holding_of(object_of(transfer, argument));
         return;
     }
     read_arguments(walk, transfer, operand);
@@ -172,9 +204,21 @@ void read_transfer(Walk *walk, const AstNode *call, Slot *result, const AstType 
     Transfer *transfer = add_transfer(walk, TRANSFER_MEMORY, call, call->name);
     transfer->is_product = !strstr(call->name, "Symbol");
     if (type || (type_is_untyped(call->type) && is_result_used(call))) {
-        add_element(walk->model, transfer, result, type ? type : call->type);
+        add_element(walk->model, transfer, result, type ? type : call->type)->holds =
+            holding_of(type ? type->element : NULL);
     }
     read_arguments(walk, transfer, call);
+}
+
+static Holding holding_of_words(const Words *words, const Token *keyword, const AstType *named)
+{
+    bool is_pointer =
+        holding_of(named) == HOLDS_POINTERS ||
+        (keyword && token_is(keyword + 1, "(") && token_is(token_closer(keyword + 1) - 1, "*"));
+    FOR_EACH (const Spot, word, words->spots) {
+        is_pointer |= token_is(word->token + 1, "*"); /* in a macro's argument */
+    }
+    return is_pointer ? HOLDS_POINTERS : words->spots->len > 0 ? HOLDS_NUMBERS : HOLDS_UNKNOWN;
 }
 
 void read_sizeof(Walk *walk, const AstNode *node)
@@ -184,7 +228,8 @@ void read_sizeof(Walk *walk, const AstNode *node)
     if (ast_is_expression(operand) &&
         (operand->kind == AST_PARENTHESES ||
          (operand->end == node->end && operand->begin != node->begin))) {
-        *element = (Element){read_object(walk, operand), .type = operand->type};
+        *element = (Element){read_object(walk, operand), .type = operand->type,
+                             .holds = holding_of(operand->type)};
     } else {
         g_auto(Words) words = words_of_expression(walk, node);
         const bool names_type = operand && operand->kind == AST_TYPE_NAME;
@@ -194,11 +239,13 @@ void read_sizeof(Walk *walk, const AstNode *node)
                                   (!names_type || type_has_double(operand->type));
         element->slot = words_slot(walk, &words);
         element->type = names_type ? operand->type : NULL;
+        element->holds = holding_of_words(&words, token, element->type);
         if (!element->slot && is_parameter) {
             element->slot = template_slot(walk, walk->node);
             element->fits_any = !element->slot;
         }
     }
+    element->is_size = true;
     g_hash_table_insert(walk->survey->sizes, (void *)node, element);
 }
 
@@ -217,6 +264,10 @@ void read_launch(Walk *walk, const AstNode *kernel, const AstNode *configuration
 
 void note_quotient(const Walk *walk, const AstNode *node)
 {
+    if (divides_by_width(walk->model, node)) {
+        note_foreign_size(walk, ast_child(node, 0),
+                          "its size in bytes is divided by a number, and not by a sizeof");
+    }
     if (without_casts(ast_last_child(node))->detail.form == FORM_SIZEOF) {
         g_ptr_array_extend(add_transfer(walk, TRANSFER_QUOTIENT, node, "")->sizes, node->children,
                            NULL, NULL);
@@ -230,89 +281,12 @@ void note_foreign_size(const Walk *walk, const AstNode *node, const char *reason
     }
 }
 
-/* What an integer is. A sum is the greater of its parts. */
-typedef enum {
-    AMOUNT_CONSTANT,
-    AMOUNT_BYTES, /* a multiple of a sizeof */
-    AMOUNT_COUNT,
-} Amount;
-
-typedef struct {
-    Survey *survey;
-    GPtrArray *elements; /* of the sizeofs that are found */
-    GHashTable *amounts; /* of the variables that have been traced */
-} Trace;
-
-static Amount trace_amount(const Trace *trace, const AstNode *node);
-
-/* A variable holds bytes if all that it is given does, but for a 0 to start from. */
-static Amount trace_variable(const Trace *trace, const AstNode *declaration)
-{
-    const char *key = key_of(trace->survey->model, declaration);
-    const GPtrArray *values = g_hash_table_lookup(trace->survey->integers, key);
-    Amount *known = g_hash_table_lookup(trace->amounts, key);
-    if (known || !values) {
-        return known ? *known : AMOUNT_COUNT;
-    }
-    known = g_new0(Amount, 1);
-    g_hash_table_insert(trace->amounts, (char *)key, known);
-    const Walk walk = {trace->survey, .model = trace->survey->model};
-    Amount amount = AMOUNT_CONSTANT;
-    bool is_scaled = false;
-    FOR_EACH (const AstNode, value, values) {
-        const bool scales = g_str_equal(value->detail.operation, "*=");
-        const Amount given = trace_amount(trace, scales ? ast_last_child(value) : value);
-        is_scaled |= scales && given == AMOUNT_BYTES;
-        if (!scales && !is_zero(&walk, value)) {
-            const bool is_number = without_casts(value)->detail.form == FORM_INTEGER;
-            amount = MAX(amount, is_number ? AMOUNT_COUNT : given);
-        }
-    }
-    return *known = is_scaled ? AMOUNT_BYTES : amount;
-}
-
-static Amount trace_operator(const Trace *trace, const AstNode *node)
-{
-    const char *operation = node->detail.operation;
-    const guint found = trace->elements->len;
-    const Amount right = trace_amount(trace, ast_last_child(node));
-    const Amount left = trace_amount(trace, ast_child(node, node->children->len - 2));
-    if (g_str_equal(operation, "/") && right == AMOUNT_BYTES) {
-        g_ptr_array_set_size(trace->elements, (int)found);
-        return AMOUNT_COUNT;
-    }
-    if (g_str_equal(operation, "*") && (left == AMOUNT_BYTES || right == AMOUNT_BYTES)) {
-        return AMOUNT_BYTES;
-    }
-    return IS_ONE_OF(operation, "/", "<<", "&") && left == AMOUNT_BYTES ? left : MAX(left, right);
-}
-
-static Amount trace_amount(const Trace *trace, const AstNode *node)
-{
-    node = without_casts(node);
-    Element *element = g_hash_table_lookup(trace->survey->sizes, node);
-    if (element) {
-        g_ptr_array_add(trace->elements, element);
-        return AMOUNT_BYTES;
-    }
-    if (node->kind == AST_BINARY || node->kind == AST_CONDITIONAL) {
-        return trace_operator(trace, node);
-    }
-    if ((node->kind == AST_NAME || node->kind == AST_CALL) && node->target) {
-        return trace_variable(trace, node->target);
-    }
-    return node->detail.form == FORM_INTEGER ? AMOUNT_CONSTANT : AMOUNT_COUNT;
-}
-
 /* Adds the sizeofs to the elements, and says whether the sizes are all made of them. */
 static bool trace_sizes(Survey *survey, const Transfer *transfer)
 {
     guint in_bytes = 0;
     FOR_EACH (const AstNode, size, transfer->sizes) {
-        g_autoptr(GHashTable) amounts =
-            g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-        in_bytes +=
-            trace_amount(&(Trace){survey, transfer->elements, amounts}, size) == AMOUNT_BYTES;
+        in_bytes += amount_is_bytes(survey, size, transfer->elements);
     }
     return in_bytes == transfer->sizes->len || (transfer->is_product && in_bytes > 0);
 }
@@ -344,6 +318,19 @@ static Slot *join_elements(Survey *survey, const Transfer *transfer, bool *fits)
     return slot;
 }
 
+/* To allocate more than is needed does no harm. */
+static bool mistakes_pointers(const Transfer *transfer)
+{
+    guint sizes[HOLDINGS] = {0};
+    guint objects[HOLDINGS] = {0};
+    FOR_EACH (const Element, element, transfer->elements) {
+        (element->is_size ? sizes : objects)[element->holds]++;
+    }
+    const bool only_allocates = objects[HOLDS_NUMBERS] == 1 && strstr(transfer->text, "lloc");
+    return (objects[HOLDS_POINTERS] && sizes[HOLDS_NUMBERS] && !sizes[HOLDS_POINTERS]) ||
+           (objects[HOLDS_NUMBERS] && sizes[HOLDS_POINTERS] && !only_allocates);
+}
+
 static void settle_memory(Survey *survey, const Transfer *transfer)
 {
     const bool is_typed = transfer->elements->len > 0;
@@ -361,6 +348,11 @@ static void settle_memory(Survey *survey, const Transfer *transfer)
     } else if (!fits || !is_typed) {
         slot_keep(slot, transfer->at,
                   model_text(survey->model, "%s treats it as bytes, or as another type", name));
+    } else if (mistakes_pointers(transfer)) {
+        slot_keep(slot, transfer->at,
+                  model_text(survey->model,
+                             "the size for %s takes a pointer and a double to be equally large",
+                             name));
     }
 }
 

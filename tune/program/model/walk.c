@@ -62,6 +62,10 @@ static void visit_variable(Walk *walk, const AstNode *node)
             visit(walk, value); /* the length of an array */
         }
         value = ast_is_expression(child) ? child : NULL;
+        if (value && !slot && node->type->element && node->type->kind != TYPE_POINTER &&
+            node->type->kind != TYPE_REFERENCE) {
+            note_foreign_size(walk, value, "its size is the length of an array of another type");
+        }
         if (value && slot && type_has_double(value->type) && is_typeof_operand(walk, value)) {
             slot_join(slot, read_object(walk, g_steal_pointer(&value)));
             is_auto = false;
@@ -128,6 +132,7 @@ static void visit_function(const Walk *outer, const AstNode *node)
         walk.function->has_twin = has_float_twin(&walk, node);
     }
     declare(&walk, node);
+    keep_specialised(&walk, node);
     const AstNode *before = node;
     FOR_EACH (const AstNode, child, node->children) {
         if (node->detail.form == FORM_CONSTRUCTOR && ast_is_expression(child)) {
@@ -242,6 +247,9 @@ void visit(Walk *walk, const AstNode *node)
     } else {
         visit_children(walk, node);
     }
+    if (node->kind == AST_RECORD) {
+        keep_specialised(walk, node);
+    }
     if (node->kind == AST_RECORD && node->type->is_union) {
         slot_keep(join_fields(walk->survey, node->type), spot_of(walk, node),
                   "it shares its memory in a union");
@@ -259,9 +267,10 @@ static void look_ahead(const Walk *walk, const AstNode *node)
     if (is_function && is_memory_wrapper(node)) {
         g_hash_table_add(walk->survey->wrappers, (char *)node->detail.usr);
     }
-    if (is_function && !node->detail.is_template) {
+    if (is_function) {
         g_ptr_array_add(model_list_in(walk->model, walk->overloads, node->name), (void *)node);
     }
+    note_specialisation(walk, node);
     const AstNode *named = node->kind == AST_TYPE_NAME ? node->target : NULL;
     const Token *token = named ? spelled_spot(walk, node).token : NULL;
     /* A library's `vector<double>::value_type` is decided by what stands before it. */
@@ -328,6 +337,7 @@ static Survey new_survey(Model *model)
                     .functions = model_table(model, true),
                     .integers = model_table(model, true),
                     .sizes = model_table(model, false),
+                    .specialised = model_table(model, true),
                     .visited = model_table(model, false),
                     .template_uses = model_list(model),
                     .transfers = model_list(model)};

@@ -21,6 +21,7 @@ typedef struct {
     GHashTable *functions;    /* by key, and by the place of their name */
     GHashTable *integers;     /* for the key of an integer, the expressions that it is given */
     GHashTable *sizes;        /* for a sizeof, its Size */
+    GHashTable *specialised;  /* "Traits<double>" and "Traits<float>", if the program has them */
     GHashTable *visited;      /* instances of templates */
     GPtrArray *template_uses; /* pairs of slots: that of a use, and the template's */
     GPtrArray *transfers;
@@ -172,13 +173,34 @@ void read_sizeof(Walk *walk, const AstNode *node);
 /* A launch's third argument sizes the kernel's `extern __shared__` arrays. */
 void read_launch(Walk *walk, const AstNode *kernel, const AstNode *configuration);
 
-/* The sizeofs in these must agree, as in `sizeof(a) / sizeof(double)`. */
+/* The sizeofs in these must agree, as in `sizeof(a) / sizeof(double)`. `sizeof(a) / 8` keeps a. */
 void note_quotient(const Walk *walk, const AstNode *node);
 
 /* The sizeofs in this keep their size, since it goes to a function that is not understood. */
 void note_foreign_size(const Walk *walk, const AstNode *node, const char *reason);
 
 void settle_transfers(Survey *survey);
+
+/* amounts.c: integers that count bytes. */
+
+/* Whether it is a multiple of a sizeof. Adds what `sizes` holds for each sizeof in it. */
+bool amount_is_bytes(Survey *survey, const AstNode *size, GPtrArray *elements);
+
+/* As in `bytes / 8` and `bytes >> 3`. */
+bool divides_by_width(const Model *model, const AstNode *quotient);
+
+/* dispatch.c: code that is chosen by a type, and would not be chosen for a float. */
+
+bool starts_with_word(const Walk *walk, const AstNode *node, const char *word);
+
+/* Keeps the operand of a `throw`, or of a `_Generic` with no case for floats. */
+void note_dispatch(Walk *walk, const AstNode *node);
+
+void note_specialisation(const Walk *walk, const AstNode *node);
+
+/* Keeps the T of a function or a class that names a class which is specialised for doubles alone.
+ */
+void keep_specialised(const Walk *walk, const AstNode *node);
 
 /* hazards.c and unread.c, once all is read. */
 

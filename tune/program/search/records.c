@@ -86,8 +86,9 @@ static void record_lists(const PatchSearch *search, json_t *record)
         add_entry(record, "needs", need->change->name, place_of(need->change),
                   need->evidence->trial.reason);
     }
+    const ChangeReach reach = patch_search_reach(project);
     FOR_EACH (const Remark, remark, project->left) {
-        if (remark->reach == REACH_DEVICE) {
+        if (remark->reach >= reach) {
             add_entry(record, "not_understood", remark->name, remark->at, remark->reason);
         }
     }

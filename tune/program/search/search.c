@@ -21,8 +21,7 @@ typedef struct {
     const Contender *bare;
 } Opening;
 
-/* The changes that can gain anything: the device's, unless the program has no device code. */
-static ChangeReach reach_of(const Project *project)
+ChangeReach patch_search_reach(const Project *project)
 {
     ChangeReach reach = REACH_HOST_ONLY;
     FOR_EACH (const Part, part, project->parts) {
@@ -50,7 +49,7 @@ static const Contender *add_kinds(PatchSearch *search, const Project *project, u
 /* All float runs first: the others are "met" only once some run has moved the answer. */
 static Opening plan_opening(PatchSearch *search, const Project *project)
 {
-    const ChangeReach reach = reach_of(project);
+    const ChangeReach reach = patch_search_reach(project);
     Opening opening = {0};
     opening.all_float =
         add_kinds(search, project, FREE | NARROWING, MIN(reach, REACH_HOST), "all float");
@@ -65,7 +64,7 @@ static Opening plan_opening(PatchSearch *search, const Project *project)
 static void add_set(GPtrArray *sets, const Contender *start, const GPtrArray *changes,
                     unsigned kinds)
 {
-    const ChangeReach reach = reach_of(start->project);
+    const ChangeReach reach = patch_search_reach(start->project);
     g_autoptr(GPtrArray) set = g_ptr_array_new();
     FOR_EACH (Change, change, changes) {
         if ((kinds & KIND(change->kind)) && change->reach >= reach &&

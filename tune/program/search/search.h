@@ -75,6 +75,9 @@ typedef struct {
     Build *lined;   /* the same with source lines in its PTX, for predictions */
 } PatchSearch;
 
+/* The changes that can gain anything: the device's, unless the program has no device code. */
+ChangeReach patch_search_reach(const Project *project);
+
 bool patch_search_run(PatchSearch *search, GError **error);
 
 void patch_search_clear(PatchSearch *search);
