@@ -246,8 +246,12 @@ int main(void)
     printf("%.3g %.3g %.3g %.3g %.3g\n", a / -pow(x, 2.0), 1 / powf(i, 2.0f), pow(x, ROOT(2)),
            pow(NEXT->x, 2), pow(wide, 2.0));
     double **rows = malloc(4 * sizeof(double)), **sound = malloc(4 * sizeof(double *));
-    rows[3] = NULL, sound[3] = NULL;
+    rows[3] = NULL;
+    sound[3] = NULL;
     double from[3] = {1, 2, 3}, to[3], whole[3] = {1, 2, 3}, part[3] = {0}, counted[4], shifted[4];
+    struct { double x, y; int id; } body = {1, 2, 3};
+    double *place = &body.x, avogadro_squared = pow(6e23, 2), ratio = exp(200.0) / exp(199.0);
+    printf("%g %g %.3g %ld\n", place[1], avogadro_squared, ratio, *(long *)&body.y);
     double sought[2], mirrored[4], chosen = 1;
     memcpy(to, from, 3 * sizeof(double *));
     memcpy(part, whole, sizeof whole - 8);
@@ -278,9 +282,11 @@ template <> struct Both<double> { enum { KNOWN = 1 }; };
 template <> struct Both<float> { enum { KNOWN = 1 }; };
 template <class T> int narrow(T) { return Narrow<T>::KNOWN; }
 template <class T> int both(T) { return Both<T>::KNOWN; }
+struct Made { int by; Made(double) : by(1) {} template <class T> Made(T) : by(0) {} };
 int main()
 {
     double a = 1, b = 2, c = 3, thrown = 4;
+    printf("%d\n", Made(thrown).by);
     try { throw 1.5; } catch (double first) { puts("caught"); }
     try { throw thrown; } catch (const double &second) { puts("caught"); }
     printf("%d %d %d %d\n", plain(2.0), special(a), narrow(b), both(c));
@@ -504,6 +510,10 @@ no_link_or_path_leads_a_build_to_the_users_files() {
     retype 2 'gcc main.c -o ../neighbour/app'
     has ../said <<<'/neighbour, outside its copy'
     [ ! -e ../neighbour/app ]
+
+    truncate -s 5M large.dat
+    retype 2 'ln -L large.dat same && echo >>same'
+    retype 0 "env -i 'PATH=$PATH' sh -c 'echo >>large.dat; gcc -c main.c'"
 }
 
 an_unseen_compiler_is_read_from_compile_commands() {

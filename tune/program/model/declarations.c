@@ -182,7 +182,9 @@ static bool has_overload(const Walk *walk, const AstNode *function, const char *
     for (guint i = 0; others && i < others->len; i++) {
         const AstNode *other = others->pdata[i];
         /* A template takes the calls that a plain function no longer fits exactly. */
-        const bool competes = !other->detail.is_template || (!spelling && !function->is_instance);
+        const bool competes = other->detail.is_template
+                                  ? !spelling && !function->is_instance
+                                  : spelling || function->detail.form != FORM_CONSTRUCTOR;
         if (competes && g_str_equal(other->scope, function->scope) &&
             !g_str_equal(other->type->spelling, function->type->spelling) &&
             (!spelling || g_str_equal(other->type->spelling, spelling))) {
@@ -194,7 +196,7 @@ static bool has_overload(const Walk *walk, const AstNode *function, const char *
 
 bool is_overloaded(const Walk *walk, const AstNode *function)
 {
-    return function->detail.form != FORM_CONSTRUCTOR && has_overload(walk, function, NULL);
+    return has_overload(walk, function, NULL);
 }
 
 bool has_float_twin(const Walk *walk, const AstNode *function)

@@ -308,10 +308,30 @@ bool is_storage(const Walk *walk, const AstNode *node)
     }
 }
 
-/* `&point.x` may be used as an array of the fields that follow. */
-static void note_address(const Walk *walk, const AstNode *operand)
+static void join_following_fields(const Walk *walk, const AstNode *first)
 {
-    operand = ast_unwrap(operand);
+    const GArray *fields = first->parent ? first->parent->type->fields : NULL;
+    Slot *slot = NULL;
+    for (guint i = 0; fields && i < fields->len; i++) {
+        const AstField *field = &g_array_index(fields, AstField, i);
+        const bool is_next = slot || g_str_equal(field->usr, first->detail.usr);
+        slot = is_next && field->type->kind == TYPE_DOUBLE
+                   ? slot_join(slot, keyed_slot(walk->survey, field->usr))
+                   : NULL;
+    }
+}
+
+/* `&point.x` may be used as an array of the fields that follow. */
+static void note_address(const Walk *walk, const AstNode *address)
+{
+    const AstNode *operand = ast_unwrap(ast_child(address, 0));
+    const AstNode *use = address;
+    while (is_conversion(use->parent)) {
+        use = use->parent;
+    }
+    if (operand->detail.form == FORM_MEMBER && operand->target && !use->detail.is_argument) {
+        join_following_fields(walk, operand->target);
+    }
     const AstNode *object = operand->detail.form == FORM_MEMBER ? ast_last_child(operand) : NULL;
     if (object && ast_is_expression(object) && type_is_all_doubles(type_innermost(object->type))) {
         join_fields(walk->survey, object->type);
@@ -323,7 +343,7 @@ static void note_operator(const Walk *walk, const AstNode *node)
     const char *operation = node->detail.operation;
     const AstNode *left = ast_unwrap(ast_child(node, 0));
     if (node->kind == AST_UNARY && g_str_equal(operation, "&")) {
-        note_address(walk, left);
+        note_address(walk, node);
     } else if (IS_ONE_OF(operation, "=", "+=") && left->kind == AST_NAME && left->target) {
         assign_integer(walk, left->target, ast_last_child(node));
     } else if (g_str_equal(operation, "*=") && left->kind == AST_NAME && left->target) {

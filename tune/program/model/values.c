@@ -212,6 +212,19 @@ bool calls_math(const Walk *walk, const AstNode *node)
     return math_function(walk, node) != NULL;
 }
 
+/* So can a power of constants. */
+static void fold_power(Term *call)
+{
+    const double a = ((const Term *)call->operands->pdata[0])->value;
+    const double b = ((const Term *)call->operands->pdata[call->operands->len - 1])->value;
+    set_value(call, g_str_equal(call->function, "pow")             ? pow(a, b)
+                    : g_str_equal(call->function, "exp")           ? exp(a)
+                    : g_str_equal(call->function, "exp2")          ? exp2(a)
+                    : g_str_equal(call->function, "exp10")         ? pow(10, a)
+                    : IS_ONE_OF(call->function, "ldexp", "scalbn") ? a * exp2(b)
+                                                                   : (double)NAN);
+}
+
 static Term *read_math(Walk *walk, const AstNode *node)
 {
     Term *term = new_term(walk, TERM_CALL, node);
@@ -225,6 +238,9 @@ static Term *read_math(Walk *walk, const AstNode *node)
         Term *operand = read_value(walk, argument);
         has_overloads = has_overloads && operand->kind != TERM_INTEGER;
         add_operand(walk, term, operand);
+    }
+    if (term->operands && !term->is_float) {
+        fold_power(term);
     }
     term->is_overloaded = has_overloads || kind == LIBRARY_OVERLOADED;
     if (name.token) {

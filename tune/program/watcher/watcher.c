@@ -13,6 +13,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <regex.h>
+#include <spawn.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -212,10 +213,97 @@ GUARD(int, symlink, (Path to, Path p), (to, p), refuses_entry(HERE, p), -1)
 GUARD(int, symlinkat, (Path to, int at, Path p), (to, at, p), refuses_entry(at, p), -1)
 GUARD(int, link, (Path p, Path q), (p, q), refuses_entry(HERE, p) || refuses_entry(HERE, q), -1)
 GUARD(int, linkat, (int a, Path p, int b, Path q, int f), (a, p, b, q, f),
-      refuses_entry(a, p) || refuses_entry(b, q), -1)
+      is_refused(a, p, f & AT_SYMLINK_FOLLOW ? CONTENTS : ENTRY) || refuses_entry(b, q), -1)
 GUARD(int, rename, (Path p, Path q), (p, q), refuses_entry(HERE, p) || refuses_entry(HERE, q), -1)
 GUARD(int, renameat, (int a, Path p, int b, Path q), (a, p, b, q),
       refuses_entry(a, p) || refuses_entry(b, q), -1)
 GUARD(int, renameat2, (int a, Path p, int b, Path q, unsigned f), (a, p, b, q, f),
       refuses_entry(a, p) || refuses_entry(b, q), -1)
 /* clang-format on */
+
+/* SCons and `env -i` start programs with an environment of their own, which gets these back. */
+static const char *const needed[] = {"LD_PRELOAD=", WATCHER_LOG "=", WATCHER_SCRATCH "=",
+                                     WATCHER_ORIGINAL "=", "CCACHE_DISABLE="};
+
+enum {
+    NEEDED = sizeof needed / sizeof *needed
+};
+
+static char *inherited[NEEDED];
+
+static char *find_variable(char *const *environment, const char *prefix)
+{
+    for (; environment && *environment; environment++) {
+        if (strncmp(*environment, prefix, strlen(prefix)) == 0) {
+            return *environment;
+        }
+    }
+    return NULL;
+}
+
+__attribute__((constructor)) static void note_inherited(void)
+{
+    for (size_t i = 0; i < NEEDED; i++) {
+        inherited[i] = find_variable(environ, needed[i]);
+    }
+}
+
+static size_t count_variables(char *const *environment)
+{
+    size_t count = 0;
+    while (environment && environment[count]) {
+        count++;
+    }
+    return count;
+}
+
+static void complete(char **whole, char *const *given, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        *whole++ = given[i];
+    }
+    for (size_t i = 0; i < NEEDED; i++) {
+        if (inherited[i] && !find_variable(given, needed[i])) {
+            *whole++ = inherited[i];
+        }
+    }
+    *whole = NULL;
+}
+
+/* The new environment is on the stack, since the child of a vfork may not allocate. */
+#define GUARD_START(name, parameters, arguments)                                                   \
+    int guard_##name parameters __asm__(#name);                                                    \
+    int guard_##name parameters                                                                    \
+    {                                                                                              \
+        const size_t count = count_variables(given);                                               \
+        char **whole = alloca((count + NEEDED + 1) * sizeof *whole);                               \
+        complete(whole, given, count);                                                             \
+        __typeof__(guard_##name) *next = NULL;                                                     \
+        *(void **)&next = dlsym(RTLD_NEXT, #name);                                                 \
+        return next arguments;                                                                     \
+    }
+
+typedef char *const *List;
+typedef const posix_spawn_file_actions_t *Actions;
+typedef const posix_spawnattr_t *Attributes;
+
+/* clang-format off */
+GUARD_START(execve, (Path p, List words, List given), (p, words, whole))
+GUARD_START(execvpe, (Path p, List words, List given), (p, words, whole))
+GUARD_START(posix_spawn, (pid_t *id, Path p, Actions a, Attributes b, List words, List given),
+            (id, p, a, b, words, whole))
+GUARD_START(posix_spawnp, (pid_t *id, Path p, Actions a, Attributes b, List words, List given),
+            (id, p, a, b, words, whole))
+/* clang-format on */
+
+int guard_execv(Path path, List words) __asm__("execv");
+int guard_execv(Path path, List words)
+{
+    return guard_execve(path, words, environ);
+}
+
+int guard_execvp(Path path, List words) __asm__("execvp");
+int guard_execvp(Path path, List words)
+{
+    return guard_execvpe(path, words, environ);
+}
