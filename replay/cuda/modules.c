@@ -100,7 +100,7 @@ static void note_load(const LoadCall *load, Module *module)
     handle->module = module;
     handle->module->library = load->library ? *load->library : NULL;
     handle->module->module = load->module ? *load->module : NULL;
-    g_hash_table_insert(handles, load->library ? (void *)*load->library : (void *)*load->module,
+    g_hash_table_insert(handles, module->library ? (void *)module->library : (void *)module->module,
                         handle);
 }
 
