@@ -4,10 +4,10 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/patch_float.h"
+#include "cli/patch_trials.h"
 #include "cli/question.h"
 #include "core/command.h"
 #include "core/progress.h"
-#include "replay/live/trials.h"
 #include "report/folder.h"
 #include "report/patch/patch.h"
 #include "tune/program/search/proof.h"
@@ -242,7 +242,7 @@ static bool search_on_stage(Request *request, const GPtrArray *commands, GError 
 {
     Question *question = request->own;
     Trials *trials = &question->trials;
-    if (!trials_open(trials, &question->exec, commands, error) ||
+    if (!patch_open_trials(trials, &question->exec, commands, error) ||
         !stage_check_program(question->stage, &trials->bench, error)) {
         return false;
     }

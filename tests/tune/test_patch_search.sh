@@ -66,6 +66,15 @@ a_patch_is_timed_by_its_kernels_sanitized_and_written() {
     ./app 1 | diff ../sanitized -
 }
 
+a_file_that_is_not_named_is_judged_too() {
+    enter 'FILE *file = fopen("result", "w"); fprintf(file, "%.15e%c", x + 1e9 - 1e9, n > 2 ? 0 : 10);
+        fclose(fopen("scratch", "w")); remove("scratch"); printf("value %.15e\n", x);'
+    search 1 --tolerance 1e-3 -- ./app 1
+    grep -q 'x in main: .*result.* is 0.0' ../said
+    search 2 --tolerance 1e-3 -- ./app 1 raw
+    grep -q 'writes result, which is not text' ../said
+}
+
 a_programs_own_switch_is_tried() {
     enter 'real y = x; printf("value %.15e\n", y);'
     sed -i '1i #ifdef SINGLE\ntypedef float real;\n#else\ntypedef double real;\n#endif' main.c
@@ -115,5 +124,6 @@ mistakes_are_told_at_once() {
 
 run_tests a_patch_is_timed_by_its_kernels_sanitized_and_written \
     paths_into_the_folder_lead_to_the_patched_copy a_further_input_must_pass_too \
+    a_file_that_is_not_named_is_judged_too \
     a_programs_own_switch_is_tried a_patch_that_never_ends_is_stopped too_few_digits_are_not_shown \
     a_program_that_the_build_does_not_make_is_refused mistakes_are_told_at_once
