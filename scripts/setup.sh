@@ -41,6 +41,7 @@ llvm-objdump llvm                 llvm                llvm-tools
 clang        clang-19             clang               clang
 clang-19     clang-19             clang19             clang-19
 opencl       ocl-icd-opencl-dev   ocl-icd-devel       -
+libclang-19  libclang-19-dev      clang-devel         -
 libclang     libclang-dev         clang-devel         -
 libclc       libclc-19            libclc              -
 mpirun       openmpi-bin          openmpi             openmpi
@@ -237,7 +238,8 @@ install_libclang() {
         return 0
     fi
     say "missing: libclang"
-    install_from_system libclang || install_from_conda "$DEPS/libclang" clangdev || {
+    # A distribution's default may be older than the 17 that `fpmap patch` needs.
+    install_from_system libclang-19 || install_from_system libclang || install_from_conda "$DEPS/libclang" clangdev || {
         say "cannot install it here. It is libclang-dev for apt, clang-devel for dnf, and conda-forge's"
         say "clangdev. LIBCLANG_ROOT names its folder, or with none leaves it out."
         return 1

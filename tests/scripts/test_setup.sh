@@ -39,7 +39,7 @@ setup_gets_a_pocl_and_its_clang_for_opencl() {
 
 setup_gets_libclang_where_there_is_none() {
     export LIBCLANG_ROOT=$TMPDIR
-    PURPOSE=build setup_with 0 cc apt-get | grep 'apt-get install .*libclang-dev'
+    PURPOSE=build setup_with 0 cc apt-get | grep 'apt-get install .*libclang-19-dev'
     PURPOSE=build setup_with 0 cc dnf | grep 'dnf install .*clang-devel'
     PURPOSE=build setup_with 1000 cc micromamba | grep 'micromamba create .*\.deps/libclang .*clangdev'
 }

@@ -45,6 +45,17 @@ need_plugin() {
     need_tool "$1" test -e "$FPMAP_BUILD/lib/fpmap/$1"
 }
 
+# `fpmap patch` refuses a libclang before 17, which serves `tune`.
+has_recent_libclang() (
+    cd "$(mktemp -d)" &&
+        [[ $("$FPMAP_BUILD/fpmap" patch --build false --as f32 --emit f32.patch 2>&1) != *'this one is older'* ]]
+)
+
+need_recent_libclang() {
+    need_plugin ast-reader.so
+    need_tool 'libclang 17 or later' has_recent_libclang
+}
+
 # Runs the command, with its output in ./said, and fails unless it ends with that status.
 expect_status() {
     local expected=$1 status=0

@@ -8,7 +8,7 @@ PATH=$FPMAP_BUILD:$PATH
 CHECKED='-fsanitize=address -Werror=incompatible-pointer-types -Werror=format'
 
 enter_new_folder() {
-    need_plugin ast-reader.so
+    need_recent_libclang
     cd "$(mktemp -d)"
     mkdir program
     cd program

@@ -4,6 +4,7 @@
  */
 #include "core/command.h"
 #include "core/files.h"
+#include "input/source/ast.h"
 #include "replay/live/trials.h"
 #include "tests/support/check.h"
 #include "tune/program/search/records.h"
@@ -98,6 +99,7 @@ static void open_rig(void)
 {
     static char *command[] = {"./app", NULL};
     need_plugin("ast-reader.so");
+    need_tool(ast_prepare_details(NULL), "libclang 17 or later");
     need_program("patch");
     rig.folder = scratch_folder();
     scratch_write(rig.folder, "main.c", source);
@@ -247,6 +249,7 @@ TEST(a_patch_must_be_clean_if_the_original_is)
 TEST(closing_removes_every_copy)
 {
     need_plugin("ast-reader.so");
+    need_tool(ast_prepare_details(NULL), "libclang 17 or later");
     need_program("patch");
     g_autofree char *copy = g_strdup(rig.project->build->folder);
     require_ok(trials_close(&rig.trials, &error));

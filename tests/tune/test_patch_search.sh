@@ -7,7 +7,7 @@ BUILD='gcc main.c -lm -o app'
 
 # enter STATEMENTS: a program with `x`, which is 1/3 of its argument, in a new folder.
 enter() {
-    need_plugin ast-reader.so
+    need_recent_libclang
     cd "$(mktemp -d)"
     mkdir program
     cd program
