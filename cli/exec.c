@@ -9,7 +9,6 @@
 #include "replay/live/exec.h"
 #include "replay/live/reach.h"
 #include "report/exec/exec.h"
-#include "report/folder.h"
 #include "study/verdict.h"
 
 enum {
@@ -112,13 +111,7 @@ static bool check_question(const Request *request, GError **error)
         return FAIL(error, FAULT_INPUT,
                     "--as needs a mode other than ieee, which is the program as it is");
     }
-    return !request->folder || (folder_check(request->folder, false, error) &&
-                                journal_check_unused(request->folder, error));
-}
-
-static bool keep(const void *execution, json_t *record, GError **error)
-{
-    return execute_store(execution, record, error);
+    return question_check_out(request, error);
 }
 
 /* The user's files are put right before the report is written among them. */
@@ -127,7 +120,7 @@ static bool conduct(const Request *request, const Execution *execution, GError *
     Question *question = request->own;
     g_autofree char *marked = NULL;
     const bool colour = isatty(STDOUT_FILENO) && !g_getenv("NO_COLOR");
-    if (!exec_study(&question->runs, &question->device, (Sink){keep, execution}, colour, &marked,
+    if (!exec_study(&question->runs, &question->device, question_sink(execution), colour, &marked,
                     error) ||
         !runs_close(&question->runs, error)) {
         return false;
@@ -192,15 +185,13 @@ bool exec_command(int argc, char **argv, GError **error)
         "  fpmap exec --as f32 --tolerance 1e-5 --blame -- ./app\n"
         "  fpmap exec --nan -- python train.py",
         take};
-    const int own = arguments_before_command(argc, argv);
     g_autoptr(GArray) modes = g_array_new(FALSE, FALSE, sizeof(Mode));
-    Question question = {.exec = {argv + MIN(own + 1, argc), .modes = modes,
-                                  .samples = DEFAULT_SAMPLES, .budget = DEFAULT_BUDGET}};
+    Question question = {
+        .exec = {.modes = modes, .samples = DEFAULT_SAMPLES, .budget = DEFAULT_BUDGET}};
     g_auto(Request) request;
     request_init(&request, &question);
-    const bool parsed = request_parse(&request, keys, &syntax, own, argv, error);
-    g_free(request.command);
-    request.command = request_command_line(argc, argv);
+    const bool parsed = request_parse_before_command(&request, keys, &syntax, argc, argv,
+                                                     &question.exec.command, error);
     const bool answered =
         parsed && check_question(&request, error) && answer_and_close(&request, error);
     answer_spec_clear(&question.exec.answer);

@@ -8,7 +8,6 @@
 #include "cli/question.h"
 #include "core/command.h"
 #include "core/progress.h"
-#include "report/folder.h"
 #include "report/patch/patch.h"
 #include "tune/program/search/proof.h"
 #include "tune/program/search/records.h"
@@ -160,9 +159,7 @@ static bool check_search(const Request *request, GError **error)
     if (missing) {
         return FAIL(error, FAULT_INPUT, "patch needs %s, as in `" SEARCH_EXAMPLE "`", missing);
     }
-    return proof_check_tools(error) &&
-           (!request->folder || (folder_check(request->folder, false, error) &&
-                                 journal_check_unused(request->folder, error)));
+    return proof_check_tools(error) && question_check_out(request, error);
 }
 
 static char *describe_question(const Question *question, const DeviceInfo *device)
@@ -333,17 +330,13 @@ bool patch_command(int argc, char **argv, GError **error)
         "not understood stays as it is, and is listed with the reason.\n\n"
         "  " SEARCH_EXAMPLE "\n  " FLOAT_EXAMPLE,
         take};
-    const int own = arguments_before_command(argc, argv);
     g_autoptr(GPtrArray) commands = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
     g_autoptr(GString) text = g_string_new(NULL);
-    Question question = {.exec = {argv + MIN(own + 1, argc), .budget = DEFAULT_BUDGET},
-                         .commands = commands,
-                         .text = text};
+    Question question = {.exec = {.budget = DEFAULT_BUDGET}, .commands = commands, .text = text};
     g_auto(Request) request;
     request_init(&request, &question);
-    const bool parsed = request_parse(&request, keys, &syntax, own, argv, error);
-    g_free(request.command);
-    request.command = request_command_line(argc, argv);
+    const bool parsed = request_parse_before_command(&request, keys, &syntax, argc, argv,
+                                                     &question.exec.command, error);
     const bool answered = parsed && answer(&request, error);
     answer_spec_clear(&question.exec.answer);
     g_free(question.diff);

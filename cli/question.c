@@ -8,6 +8,7 @@
 #include "core/command.h"
 #include "device/catalog.h"
 #include "report/chapter.h"
+#include "report/folder.h"
 
 enum {
     WEEK_SECONDS = 7 * 24 * 3600,
@@ -169,4 +170,20 @@ bool question_answer_compiled(Request *request, const char *command, const Devic
 {
     settings_add(request->settings.suites, command);
     return answer(request, device, (Course){NULL, conduct, conclude, .compiled = true}, error);
+}
+
+bool question_check_out(const Request *request, GError **error)
+{
+    return !request->folder || (folder_check(request->folder, false, error) &&
+                                journal_check_unused(request->folder, error));
+}
+
+static bool keep(const void *execution, json_t *record, GError **error)
+{
+    return execute_store(execution, record, error);
+}
+
+Sink question_sink(const Execution *execution)
+{
+    return (Sink){keep, execution};
 }

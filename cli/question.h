@@ -4,6 +4,7 @@
 
 #include "cli/request.h"
 #include "replay/live/log.h"
+#include "replay/sink.h"
 #include "study/execute.h"
 
 typedef bool PlanQuestion(Plan *plan, const Request *request, const DeviceInfo *device,
@@ -36,5 +37,11 @@ DeviceInfo question_device_of(const RunLog *log);
  * toolchain. */
 bool question_answer_compiled(Request *request, const char *command, const DeviceInfo *device,
                               Conduct *conduct, Conclude *conclude, GError **error);
+
+/* For a command that runs a user's program before it can open its RUN: that any --out is free. */
+bool question_check_out(const Request *request, GError **error);
+
+/* One that journals each record, and echoes it for --json. */
+Sink question_sink(const Execution *execution);
 
 #endif

@@ -172,15 +172,10 @@ static bool complete_question(Question *question, GError **error)
            modes_take(question->modes, doubles ? "f32," DEFAULT_MODES : DEFAULT_MODES, error);
 }
 
-static bool keep(const void *execution, json_t *record, GError **error)
-{
-    return execute_store(execution, record, error);
-}
-
 static bool conduct(const Request *request, const Execution *execution, GError **error)
 {
     const Question *question = request->own;
-    return replay_launches(question->launches, &question->settings, (Sink){keep, execution},
+    return replay_launches(question->launches, &question->settings, question_sink(execution),
                            error) &&
            journal_flush(execution->journal, error);
 }

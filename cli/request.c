@@ -160,7 +160,7 @@ bool request_wants_all(const Request *request)
     return request->device && g_ascii_strcasecmp(request->device, CATALOG_ALL) == 0;
 }
 
-char *request_command_line(int argc, char **argv)
+static char *command_line(int argc, char **argv)
 {
     GString *line = g_string_new("fpmap");
     for (int i = 1; i < argc; i++) {
@@ -184,7 +184,7 @@ bool request_parse(Request *request, const Key *keys, const Syntax *own, int arg
     const Syntax syntax = {&g_array_index(all, struct argp_option, 0), own->operands, own->about,
                            take};
     Parse parse = {request, own};
-    request->command = request_command_line(argc, argv);
+    request->command = command_line(argc, argv);
     const Settings *settings = &request->settings;
     return arguments_parse(&syntax, argc, argv, &parse, error) &&
            (request->instruction_types || suites_check_formats(settings->formats, error)) &&
@@ -192,4 +192,15 @@ bool request_parse(Request *request, const Key *keys, const Syntax *own, int arg
            (request->own_variants || suites_check_variants(settings->variants, error)) &&
            (!request->resume || request->folder ||
             FAIL(error, FAULT_INPUT, "--resume needs --out with the folder of the run to finish"));
+}
+
+bool request_parse_before_command(Request *request, const Key *keys, const Syntax *own, int argc,
+                                  char **argv, char ***command, GError **error)
+{
+    const int count = arguments_before_command(argc, argv);
+    *command = argv + MIN(count + 1, argc);
+    const bool parsed = request_parse(request, keys, own, count, argv, error);
+    g_free(request->command);
+    request->command = command_line(argc, argv);
+    return parsed;
 }

@@ -58,8 +58,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
 bool request_parse(Request *request, const Key *keys, const Syntax *own, int argc, char **argv,
                    GError **error);
 
-/* The command as it was typed. */
-char *request_command_line(int argc, char **argv);
+/* The same up to any --. `command` gets the user's program and its arguments, which follow that. */
+bool request_parse_before_command(Request *request, const Key *keys, const Syntax *own, int argc,
+                                  char **argv, char ***command, GError **error);
 
 /* Takes the value of an option that is a number within limits. */
 bool request_take_number(double *number, const char *option, const char *value, double least,

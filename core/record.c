@@ -89,6 +89,14 @@ void record_set_flag(json_t *record, const char *field, bool value)
     }
 }
 
+json_t *record_member(json_t *record, const char *field)
+{
+    if (!json_object_get(record, field)) {
+        json_object_set_new(record, field, json_object());
+    }
+    return json_object_get(record, field);
+}
+
 const char *record_text(const json_t *record, const char *field)
 {
     const char *text = json_string_value(json_object_get(record, field));

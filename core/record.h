@@ -32,6 +32,9 @@ void record_set_number(json_t *record, const char *field, double value);
 /* Leaves the field out if it is false. */
 void record_set_flag(json_t *record, const char *field, bool value);
 
+/* The object in a field, borrowed. An empty one is added if the field is missing. */
+json_t *record_member(json_t *record, const char *field);
+
 /* A field that is missing, or of another type, reads as "", NaN or false. */
 const char *record_text(const json_t *record, const char *field);
 double record_number(const json_t *record, const char *field);

@@ -155,7 +155,7 @@ static bool check_miss(ModeOutcome *outcome, Runs *runs, LiveRun *control, GErro
 bool checks_make(ModeOutcome *outcome, Runs *runs, LiveRun *control, GError **error)
 {
     const Reach *reach = &outcome->reach;
-    if (outcome->fault || reach->altered == 0) {
+    if (!outcome_counts(outcome)) {
         return true;
     }
     if (is_miss(outcome->judgement, &outcome->mode)) {

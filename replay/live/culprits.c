@@ -116,10 +116,7 @@ static bool add_sites(Search *search, const char *build, GError **error)
         if (!acts_on(&search->recipe.mode, site)) {
             continue;
         }
-        if (!json_object_get(search->sites, function)) {
-            json_object_set_new(search->sites, function, json_object());
-        }
-        json_object_set(json_object_get(search->sites, function), line, site);
+        json_object_set(record_member(search->sites, function), line, site);
     }
     return sites != NULL;
 }

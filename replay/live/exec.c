@@ -50,13 +50,11 @@ static double slowdown_of(const Exec *exec, const ModeOutcome *outcome)
 /* An output can be no better than "not shown" where its mode is for want of coverage. */
 static bool keep_outputs(const Exec *exec, const ModeOutcome *outcome, GError **error)
 {
-    static const char *const kinds[] = {"printed", "file", "device"};
     const Judgement *judgement = outcome->judgement;
-    const bool says_nothing = outcome->fault || outcome->reach.altered == 0;
-    for (guint i = 0; !says_nothing && i < judgement->outputs->len; i++) {
+    for (guint i = 0; outcome_counts(outcome) && i < judgement->outputs->len; i++) {
         const OutputScore *output = &g_array_index(judgement->outputs, OutputScore, i);
         g_autoptr(json_t) record =
-            begin_record(exec, "output", kinds[output->kind], outcome->mode.name,
+            begin_record(exec, "output", output_kind_name(output->kind), outcome->mode.name,
                          (const char *[]){"output", output->name, NULL});
         judgement_record_output(judgement, output, record);
         if (outcome->reach.gap && output->verdict == VERDICT_MET &&
@@ -106,13 +104,13 @@ static bool has_marks(const ModeOutcome *outcome)
         is_text |= output->kind != OUTPUT_DEVICE;
     }
     return is_text && outcome->mode.noise != NOISE_NONE && outcome->mode.exponent_bits == 0 &&
-           !outcome->fault && outcome->reach.altered > 0;
+           outcome_counts(outcome);
 }
 
 static bool keep_summary(const Exec *exec, const ModeOutcome *outcome, GError **error)
 {
     const Judgement *judgement = outcome->judgement;
-    const bool counts = !outcome->fault && outcome->reach.altered > 0;
+    const bool counts = outcome_counts(outcome);
     g_autoptr(json_t) record = begin_record(exec, "summary", "program", "default",
                                             (const char *[]){"mode", outcome->mode.name, NULL});
     if (tolerance_is_given(&judgement->tolerance)) {
@@ -270,8 +268,7 @@ static bool blame(const Exec *exec, GError **error)
 {
     FOR_EACH (const ModeOutcome, outcome, exec->outcomes) {
         const Judgement *judgement = outcome->judgement;
-        if (!outcome->fault && outcome->reach.altered > 0 && judgement->verdict != VERDICT_MET &&
-            judgement->error > 0) {
+        if (outcome_counts(outcome) && judgement->verdict != VERDICT_MET && judgement->error > 0) {
             g_autoptr(json_t) record =
                 begin_record(exec, "blame", "program", "default",
                              (const char *[]){"mode", outcome->mode.name, NULL});

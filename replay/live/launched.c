@@ -4,22 +4,12 @@
 #include "core/progress.h"
 #include "replay/live/store.h"
 
-static bool raise_to(json_t *fields, const char *name, const json_t *use)
+static void raise_to(json_t *fields, const char *name, const json_t *use)
 {
     const json_int_t value = json_integer_value(json_object_get(use, name));
-    const bool raises = value > json_integer_value(json_object_get(fields, name));
-    if (raises) {
+    if (value > json_integer_value(json_object_get(fields, name))) {
         record_set_integer(fields, name, value);
     }
-    return raises;
-}
-
-static json_t *member(json_t *object, const char *name)
-{
-    if (!json_object_get(object, name)) {
-        json_object_set_new(object, name, json_object());
-    }
-    return json_object_get(object, name);
 }
 
 bool launched_add(json_t *launched, const RunLog *log, bool unmodified)
@@ -30,7 +20,7 @@ bool launched_add(json_t *launched, const RunLog *log, bool unmodified)
             const json_t *use = json_array_get(kernel->uses, i);
             const char *module = record_text(use, "module");
             if (*module && (unmodified || record_flag(use, "unforeseen"))) {
-                json_t *known = member(member(launched, module), kernel->name);
+                json_t *known = record_member(record_member(launched, module), kernel->name);
                 raise_to(known, "block", use);
                 raise_to(known, "registers", use);
                 raise_to(known, "usual_registers", use);

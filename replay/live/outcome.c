@@ -33,7 +33,7 @@ static void take_run(ModeOutcome *outcome, Runs *runs, LiveRun *run)
     outcome->runs_on = run->runs_on;
     outcome->stopped = run->stopped;
     outcome->fault = g_strdup(run->log.fault);
-    if (!run->stopped && run->signal == 0 && run->exit_status == 0) {
+    if (live_run_ended_well(run)) {
         outcome->kernel_seconds = fmin(outcome->kernel_seconds, run->log.seconds);
         outcome->seconds = fmin(outcome->seconds, run->seconds);
     }

@@ -40,6 +40,12 @@ bool outcome_probe(Runs *runs, GError **error);
 
 void outcome_judge(ModeOutcome *outcome, const Runs *runs);
 
+/* Whether its runs say anything of the mode: it changed some instruction, and met no fault. */
+static inline bool outcome_counts(const ModeOutcome *outcome)
+{
+    return !outcome->fault && outcome->reach.altered > 0;
+}
+
 void outcome_free(ModeOutcome *outcome);
 
 #endif

@@ -184,11 +184,7 @@ static bool note_rewritten(Survey *survey, const char *kernel, const char *build
 
 static bool note_kernel(Survey *survey, const KernelLog *kernel, GError **error)
 {
-    json_t *kernels = survey->reach->kernels;
-    if (!json_object_get(kernels, kernel->name)) {
-        json_object_set_new(kernels, kernel->name, json_object());
-    }
-    json_t *entry = json_object_get(kernels, kernel->name);
+    json_t *entry = record_member(survey->reach->kernels, kernel->name);
     for (size_t i = 0; i < MAX(json_array_size(kernel->uses), 1); i++) {
         const json_t *use = json_array_get(kernel->uses, i);
         const char *build = record_text(use, "build");

@@ -67,6 +67,11 @@ bool runs_observe(Runs *runs, double limit, bool may_save_copies, LiveRun *run, 
 bool runs_under(Runs *runs, const char *const *tool, double limit, RunResult *result,
                 GError **error);
 
+static inline bool live_run_ended_well(const LiveRun *run)
+{
+    return !run->stopped && run->signal == 0 && run->exit_status == 0;
+}
+
 void live_run_clear(LiveRun *run);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LiveRun, live_run_clear)
 

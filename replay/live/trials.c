@@ -19,18 +19,12 @@
 /* An emulated run stands for a real build only if it misses by this many times. */
 #define CLEAR_MISS 4
 
-static bool ended_well(const LiveRun *run)
-{
-    return !run->stopped && run->signal == 0 && run->exit_status == 0;
-}
-
 static void add_outputs(Trial *trial, const Judgement *judgement, guint input)
 {
-    static const char *const kinds[] = {"printed", "file", "device"};
     FOR_EACH (const OutputScore, output, judgement->outputs) {
         json_t *entry = json_object();
         record_set_text(entry, "output", output->name);
-        record_set_text(entry, "kind", kinds[output->kind]);
+        record_set_text(entry, "kind", output_kind_name(output->kind));
         record_set_integer(entry, "input", input + 1);
         judgement_record_output(judgement, output, entry);
         json_array_append_new(trial->outputs, entry);
@@ -61,11 +55,11 @@ static bool run_input(TrialInput *input, guint index, TrialKind kind, Trial *tri
     if (!runs_observe(&input->runs, input->limit, kind == TRIAL_JUDGED, &run, error)) {
         return false;
     }
-    if (index == 0 && ended_well(&run)) {
+    if (index == 0 && live_run_ended_well(&run)) {
         trial->kernel_seconds = run.log.seconds > 0 ? run.log.seconds : (double)NAN;
         trial->seconds = run.seconds;
     }
-    if (kind == TRIAL_JUDGED || !needs_copies || !ended_well(&run)) {
+    if (kind == TRIAL_JUDGED || !needs_copies || !live_run_ended_well(&run)) {
         judge(input, index, &run, trial);
     }
     return true;

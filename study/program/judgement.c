@@ -3,6 +3,13 @@
 #include "study/program/contents.h"
 #include "study/program/printed/compare.h"
 
+const char *output_kind_name(OutputKind kind)
+{
+    static const char *const names[] = {
+        [OUTPUT_PRINTED] = "printed", [OUTPUT_FILE] = "file", [OUTPUT_DEVICE] = "device"};
+    return names[kind];
+}
+
 const char *failure_name(Failure failure)
 {
     static const char *const names[FAILURE_NONE + 1] = {

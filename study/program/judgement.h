@@ -42,6 +42,9 @@ typedef enum {
     OUTPUT_DEVICE,
 } OutputKind;
 
+/* As records have it: "printed", "file" or "device". */
+const char *output_kind_name(OutputKind kind);
+
 /* A printed number, a column of them, a file, or what was copied from one place on the device. */
 typedef struct {
     OutputKind kind;

@@ -7,6 +7,7 @@
 #include "replay/opencl/exec/code.h"
 #include "replay/opencl/exec/pending.h"
 #include "replay/opencl/layer/kernels.h"
+#include "replay/opencl/layer/launches.h"
 #include "replay/opencl/layer/programs.h"
 #include "replay/opencl/spirv.h"
 
@@ -209,39 +210,18 @@ static cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint d
     return enqueue_known(&call, build ? build : build_of_strangers(), event);
 }
 
-/* OpenCL defines it as this launch. */
-static cl_int enqueue_task(cl_command_queue queue, cl_kernel kernel, cl_uint event_count,
-                           const cl_event *events, cl_event *event)
-{
-    static const size_t one = 1;
-    return enqueue_kernel(queue, kernel, 1, NULL, &one, &one, event_count, events, event);
-}
-
 /* Such a launch has no event to time it by, so not even its share of the time could be told. */
-static cl_int command_kernel(void *buffer, cl_command_queue queue, const void *properties,
-                             cl_kernel kernel, cl_uint dimensions, const size_t *offset,
-                             const size_t *global, const size_t *local, cl_uint point_count,
-                             const cl_uint *points, cl_uint *point, void *command)
+static void refuse_command(const char *name)
 {
-    const char *name = kernels_name(kernel);
-    if (!name) {
-        return CL_INVALID_KERNEL;
-    }
     g_autoptr(GError) error = NULL;
     FAULT_SET(&error, FAULT_RUN,
               "%s is in a command buffer or a SYCL graph, whose launches exec cannot follow: "
               "enqueue it directly",
               name);
     agent_fault(error);
-    CommandKernel *add = layer_find_command_kernel(kernel);
-    return add ? add(buffer, queue, properties, kernel, dimensions, offset, global, local,
-                     point_count, points, point, command)
-               : CL_INVALID_OPERATION;
 }
 
 void launch_install(cl_icd_dispatch *table)
 {
-    table->clEnqueueNDRangeKernel = enqueue_kernel;
-    table->clEnqueueTask = enqueue_task;
-    WRAP_EXTENSION(clCommandNDRangeKernelKHR, command_kernel);
+    launches_install(table, enqueue_kernel, refuse_command);
 }

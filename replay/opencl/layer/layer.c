@@ -77,12 +77,6 @@ cl_context layer_context_of(cl_kernel kernel)
     return status == CL_SUCCESS ? context : NULL;
 }
 
-CommandKernel *layer_find_command_kernel(cl_kernel kernel)
-{
-    return (CommandKernel *)layer_find_extension(layer_context_of(kernel),
-                                                 "clCommandNDRangeKernelKHR");
-}
-
 static void *wrap(const char *name, void *own)
 {
     void *wrapper = own ? g_hash_table_lookup(wrappers, name) : NULL;

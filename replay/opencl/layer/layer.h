@@ -63,13 +63,4 @@ cl_int layer_launch(const LayerLaunch *launch, cl_event *event);
 /* 0 if the device has no sub-groups, or chose a work-group that their size may depend on. */
 size_t layer_sub_group_size(const LayerLaunch *launch, cl_device_id device);
 
-/* clCommandNDRangeKernelKHR is provisional, and the names of its types differ among the headers. */
-typedef cl_int CommandKernel(void *buffer, cl_command_queue queue, const void *properties,
-                             cl_kernel kernel, cl_uint dimensions, const size_t *offset,
-                             const size_t *global, const size_t *local, cl_uint point_count,
-                             const cl_uint *points, cl_uint *point, void *command);
-
-/* That of a kernel's driver, or NULL. */
-CommandKernel *layer_find_command_kernel(cl_kernel kernel);
-
 #endif

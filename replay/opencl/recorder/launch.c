@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 #include "replay/opencl/layer/kernels.h"
+#include "replay/opencl/layer/launches.h"
 #include "replay/opencl/layer/profiling.h"
 #include "replay/opencl/layer/programs.h"
 #include "replay/opencl/layer/waiting.h"
@@ -160,24 +161,9 @@ static cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint d
     return call.status;
 }
 
-/* OpenCL defines it as this launch. */
-static cl_int enqueue_task(cl_command_queue queue, cl_kernel kernel, cl_uint event_count,
-                           const cl_event *events, cl_event *event)
+static void refuse_command(const char *name)
 {
-    static const size_t one = 1;
-    return enqueue_kernel(queue, kernel, 1, NULL, &one, &one, event_count, events, event);
-}
-
-static cl_int command_kernel(void *buffer, cl_command_queue queue, const void *properties,
-                             cl_kernel kernel, cl_uint dimensions, const size_t *offset,
-                             const size_t *global, const size_t *local, cl_uint point_count,
-                             const cl_uint *points, cl_uint *point, void *command)
-{
-    const char *name = kernels_name(kernel);
     long number = 0;
-    if (!name) {
-        return CL_INVALID_KERNEL;
-    }
     if (recorder_wants(name, 1, &number)) {
         g_autoptr(GError) reason = NULL;
         FAULT_SET(&reason, FAULT_RUN,
@@ -185,15 +171,9 @@ static cl_int command_kernel(void *buffer, cl_command_queue queue, const void *p
                   "it: enqueue it directly");
         recorder_refuse(name, number, reason);
     }
-    CommandKernel *add = layer_find_command_kernel(kernel);
-    return add ? add(buffer, queue, properties, kernel, dimensions, offset, global, local,
-                     point_count, points, point, command)
-               : CL_INVALID_OPERATION;
 }
 
 void launch_install(cl_icd_dispatch *table)
 {
-    table->clEnqueueNDRangeKernel = enqueue_kernel;
-    table->clEnqueueTask = enqueue_task;
-    WRAP_EXTENSION(clCommandNDRangeKernelKHR, command_kernel);
+    launches_install(table, enqueue_kernel, refuse_command);
 }
